@@ -1,0 +1,3 @@
+from add_git.cli.main import main
+
+raise SystemExit(main())

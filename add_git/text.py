@@ -1,0 +1,47 @@
+"""Bytes to text and back, without losing a byte."""
+
+from collections.abc import Iterable
+
+BOM = "\ufeff"
+
+
+def decode(data: bytes) -> str:
+    return data.decode("utf-8", "surrogateescape")
+
+
+def encode(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")
+
+
+def plain(text: str) -> str:
+    """The text with LF line ends and no byte order mark."""
+    return text.removeprefix(BOM).replace("\r\n", "\n")
+
+
+def line_end(text: str) -> str:
+    """The line end that the first line uses."""
+    return "\r\n" if text[: text.find("\n") + 1].endswith("\r\n") else "\n"
+
+
+def styled_like(model: str, text: str) -> str:
+    """Plain text in the line ends and byte order mark of another."""
+    return (BOM if model.startswith(BOM) else "") + text.replace("\n", line_end(model))
+
+
+def keep_ends(text: str) -> list[str]:
+    """Lines as git counts them: `str.splitlines` would also cut at form feeds and U+2028."""
+    *whole, last = text.split("\n")
+    return [line + "\n" for line in whole] + ([last] if last else [])
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """A clause that names the nearest known word, or nothing."""
+    from difflib import get_close_matches
+
+    spelling = {candidate.lower(): candidate for candidate in known}
+    nearest = get_close_matches(word.lower()[:200], spelling, n=1)
+    return f"; did you mean `{spelling[nearest[0]]}`?" if nearest else ""
