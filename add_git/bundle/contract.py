@@ -1,0 +1,81 @@
+"""A task's contract: its rules, and the checks that cover them."""
+
+import re
+from typing import NamedTuple
+
+from add_git.bundle.node import Node
+
+_RULE = re.compile(r"- (M\d+|R:[A-Z0-9_]+)\b")
+_EDGE = re.compile(r"- ([EM]\d+|R:[A-Z0-9_]+)\b")
+_PROBED = re.compile(r"\s*- (A\d+)\b.*· probe:")
+_CHECK = re.compile(r"\s*- (\S+)\s+·\s+covers:([^·]*)", re.I)
+_PLACEHOLDER = re.compile(r"<[a-z_][^<>]*>")
+_REFERENT = re.compile(r"M\d+|R:[A-Z0-9_]+|E\d+")
+
+
+class Rule(NamedTuple):
+    id: str
+    line: int
+
+
+class Check(NamedTuple):
+    test: str
+    covers: list[str]
+    line: int
+
+
+def placeholder(line: str) -> str | None:
+    found = _PLACEHOLDER.search(re.sub(r"`[^`]*`", "", line))
+    return found[0] if found else None
+
+
+def is_quick(task: Node) -> bool:
+    return task.word("depth") == "quick"
+
+
+def _ids(task: Node, section: str, pattern: re.Pattern[str]) -> list[Rule]:
+    return [Rule(found[1], at) for at, line in task.section(section).numbered() if (found := pattern.match(line))]
+
+
+def edge_rules(task: Node) -> list[Rule]:
+    return [rule for rule in _ids(task, "EDGES", _EDGE) if not placeholder(task.lines[rule.line - 1])]
+
+
+def probed_assumptions(task: Node) -> list[Rule]:
+    return _ids(task, "ASSUMPTIONS", _PROBED)
+
+
+def rules(task: Node) -> list[Rule]:
+    return [*_ids(task, "RULES", _RULE), *edge_rules(task), *probed_assumptions(task)]
+
+
+def checks(task: Node) -> list[Check]:
+    return [
+        Check(found[1].strip("`"), found[2].replace(",", " ").split(), at)
+        for at, line in task.section("CHECKS").numbered()
+        if (found := _CHECK.match(line))
+    ]
+
+
+def illegal_referents(task: Node) -> list[tuple[Check, str]]:
+    """What checks claim to cover that cannot be covered at the task's depth. Scaffold lines claim nothing."""
+    quick = is_quick(task)
+    if quick:
+        named = {"goal", *(f"G{number + 1}" for number in range(len(task.texts("gives"))))}
+    else:
+        named = {rule.id for rule in probed_assumptions(task)}
+    return [
+        (check, referent)
+        for check in checks(task)
+        for referent in check.covers
+        if referent not in named and (quick or not _REFERENT.fullmatch(referent)) and not placeholder(check.test)
+    ]
+
+
+def legal_referents(task: Node) -> str:
+    return "`goal` or G<n>, the nth of `gives`" if is_quick(task) else "M<n>, R:<CODE>, E<n> or a probed A<n>"
+
+
+def card_goal(node: Node) -> tuple[int, str] | None:
+    """The CARD's `goal:` line, with its number."""
+    return next(((at, line) for at, line in node.section("CARD").numbered() if line.lower().startswith("goal:")), None)

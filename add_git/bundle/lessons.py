@@ -1,0 +1,33 @@
+"""The lessons of a spec."""
+
+import re
+from typing import NamedTuple
+
+from add_git.bundle.node import Node
+
+_TAGGED = re.compile(r"- \[\w+ · (?:(?P<id>[A-Z]\d{1,9}) · )?(?P<status>\w+)(?: · [^\]]*)?\] ?(?P<text>.*)")
+_DECISION = re.compile(r"- (?P<id>[A-Z]\d{1,9})(?P<status>) (?P<text>.*)")
+
+
+class Lesson(NamedTuple):
+    id: str
+    """Empty for the oldest lessons, which have none."""
+    status: str
+    text: str
+    """The lesson with its evidence. This, not the id, is what a lesson is."""
+    line: int
+
+
+def parse(line: str, number: int = 0, pattern: re.Pattern[str] = _TAGGED) -> Lesson | None:
+    found = pattern.match(line.rstrip())
+    return Lesson(found["id"] or "", found["status"].lower(), found["text"], number) if found else None
+
+
+def deltas(spec: Node) -> list[Lesson]:
+    return [lesson for number, line in spec.section("DELTAS").numbered() if (lesson := parse(line, number))]
+
+
+def named(spec: Node, lesson_id: str) -> Lesson | None:
+    """The lesson with this id. ADD 4.x numbers its decisions instead of its deltas."""
+    decisions = (parse(line, number, _DECISION) for number, line in spec.section("DECISIONS THAT BIND").numbered())
+    return next((each for each in (*deltas(spec), *decisions) if each and each.id == lesson_id.upper()), None)

@@ -1,0 +1,70 @@
+"""A run's receipt, as the engine writes it or as people do."""
+
+from functools import cached_property
+
+from add_git.bundle.edges import ref_path
+from add_git.bundle.node import Node
+from add_git.bundle.stamps import Stamp
+from add_git.bundle.values import as_list, as_map, as_text, as_texts
+
+_PASSING = ("pass", "passed", "ok")
+
+
+def cited(task: Node, stamp: Stamp) -> str | None:
+    """The path of the receipt or interview that a stamp cites."""
+    ref = stamp.text("receipt")
+    if not ref:
+        return None
+    if ref.startswith(("runs/", "interviews/")):
+        return f"{task.path.removesuffix('.md')}.d/{ref}"
+    return ref_path("" if ref.startswith("tasks/") else task.path, ref)
+
+
+class Receipt:
+    def __init__(self, node: Node) -> None:
+        self.node = node
+        self.path = node.path
+        self.values = {key.lower(): value for key, value in as_map(node.values.get("receipt")).items()}
+
+    @property
+    def name(self) -> str:
+        """How people refer to it: `runs/2.md`."""
+        return self.path.rpartition(".d/")[2]
+
+    @property
+    def exit(self) -> str:
+        return as_text(self.values.get("exit"))
+
+    @property
+    def is_green(self) -> bool:
+        if self.exit:
+            return self.exit == "0"
+        return bool(self.outcomes) and all(self.outcomes.values())
+
+    @cached_property
+    def outcomes(self) -> dict[str, bool]:
+        """Whether each reported test id passed. Hand-written receipts give `passed` and `failed` as counts."""
+        outcomes: dict[str, bool] = {}
+        for row in map(as_map, as_list(self.values.get("checks"))):
+            if test := as_text(row.get("id")):
+                outcomes[test] = outcomes.get(test, True) and as_text(row.get("outcome")).lower() in _PASSING
+        for key in ("passed", "failed"):
+            if not as_text(self.values.get(key)).isdigit():
+                for test in as_texts(self.values.get(key)):
+                    outcomes[test] = outcomes.get(test, True) and key == "passed"
+        return outcomes
+
+    @cached_property
+    def digest(self) -> dict[str, str] | None:
+        """Blob ids by path, relative to the bundle's parent; None if the run hashed nothing."""
+        if "scope_digest" not in self.values:
+            return None
+        rows = map(as_map, as_list(self.values["scope_digest"]))
+        return {as_text(row.get("path")): as_text(row.get("blob")).rpartition(":")[2].lower() for row in rows}
+
+
+def digest_rows(digest: dict[str, str]) -> list[dict[str, str]]:
+    return [
+        {"path": path, "blob": f"{'sha1' if len(blob) == 40 else 'sha256'}:{blob}"}
+        for path, blob in sorted(digest.items())
+    ]

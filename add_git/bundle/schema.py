@@ -1,0 +1,32 @@
+"""The node types, and the keys that each should and may have."""
+
+REQUIRED_KEYS = {
+    "Project": ("title", "goal"),
+    "Milestone": ("title", "goal", "status"),
+    "Task": ("title", "goal", "status"),
+    "Spec": ("title", "lens"),
+    "Persona": ("name", "vibe"),
+    "Prompt": ("title", "fills"),
+    "Run": ("runtime", "receipt"),
+    "Interview": ("task",),
+}
+
+EDGE_KEYS = ("depends_on", "needs", "tasks", "milestone", "relates_to", "task", "supersedes")
+
+_ANYWHERE = "type title description status generated verified tags sources relations " + " ".join(EDGE_KEYS)
+_WORK = "depth kind sensitivity scope gives persona advised_by "
+_OPTIONAL_KEYS = {
+    "Project": "invariants stage profile",
+    "Milestone": _WORK + "ratified amended stage",
+    "Task": _WORK + "rails risks fixes",
+    "Spec": "project open_deltas delta_seq",
+    "Persona": "use-when not-when flow task-kinds source",
+    "Prompt": "persona",
+    "Run": "computation",
+    "Interview": "receipt",
+}
+
+KNOWN_KEYS = {
+    kind: frozenset([*required, *_ANYWHERE.split(), *_OPTIONAL_KEYS[kind].split()])
+    for kind, required in REQUIRED_KEYS.items()
+}

@@ -1,0 +1,51 @@
+"""The set of files that a task's `scope:` names. Paths here are relative to the repository's root."""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterable
+from functools import cached_property
+
+from add_git.bundle.globs import Glob
+
+_WILDCARD = re.compile(r"[*?\[]")
+_BYTECODE = re.compile(r"(?:^|/)__pycache__/|\.py[co]$")
+
+
+def within(path: str, folder: str) -> bool:
+    """Whether a path is `folder` or lies below it. The root is the empty string."""
+    return not folder or path == folder or path.startswith(f"{folder}/")
+
+
+def is_bytecode(path: str) -> bool:
+    return _BYTECODE.search(path) is not None
+
+
+class ScopeEntry:
+    """A file, a folder with all below it, or a glob."""
+
+    def __init__(self, written: str, parent: str = "", exists: Callable[[str], bool] = bool) -> None:
+        self.written = written
+        pattern = posixpath.normpath(posixpath.join(parent, written.strip().lstrip("/")))
+        self.pattern = "" if pattern == "." else pattern
+        self._exists = exists
+        wildcard = _WILDCARD.search(self.pattern)
+        self.folder = self.pattern[: wildcard.start()].rpartition("/")[0] if wildcard else self.pattern
+        self.is_whole_folder = not wildcard or self.pattern[len(self.folder) :].lstrip("/") in ("**", "**/*")
+
+    @cached_property
+    def _glob(self) -> Glob:
+        # Brackets are plain text in a name such as `app/[id]`, if there is a path of that very name.
+        names = self.pattern.split("/")
+        for at, name in enumerate(names):
+            if "[" in name and self._exists("/".join(self.pattern.split("/")[: at + 1])):
+                names[at] = name.replace("[", "[[]")
+        return Glob("/".join(names))
+
+    def holds(self, path: str) -> bool:
+        if not within(path, self.folder):
+            return False
+        return self.is_whole_folder or within(path, self.pattern) or self._glob.matches(path)
+
+
+def holds(entries: Iterable[ScopeEntry], path: str) -> bool:
+    return any(entry.holds(path) for entry in entries)

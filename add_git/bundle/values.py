@@ -1,0 +1,74 @@
+"""What a frontmatter value can be."""
+
+from typing import TypeAlias
+
+Value: TypeAlias = "str | list[Value] | dict[str, Value]"
+Values: TypeAlias = dict[str, Value]
+
+MAX_DEPTH = 64
+
+
+class Unreadable(Exception):
+    """Frontmatter that has no reading. `line` counts from 1."""
+
+    def __init__(self, reason: str, fix: str, line: int = 0) -> None:
+        super().__init__(reason)
+        self.reason = reason
+        self.fix = fix
+        self.line = line
+
+
+class Spelled(str):
+    """A scalar as YAML reads it, which remembers how the ADD engine, knowing no escapes, reads it."""
+
+    literal: str
+
+
+def spelled(value: str, literal: str) -> str:
+    if value == literal:
+        return value
+    both = Spelled(value)
+    both.literal = literal
+    return both
+
+
+def literal(value: Value) -> Value:
+    """The value as the engine reads it, which is what compiled files hold."""
+    if isinstance(value, str):
+        return value.literal if isinstance(value, Spelled) else value
+    if isinstance(value, list):
+        return [literal(item) for item in value]
+    return {key: literal(item) for key, item in value.items()}
+
+
+def as_text(value: "Value | None") -> str:
+    return value if isinstance(value, str) else ""
+
+
+def as_list(value: "Value | None") -> list[Value]:
+    """A one-item list may be written bare."""
+    if isinstance(value, list):
+        return value
+    return [value] if value else []
+
+
+def as_texts(value: "Value | None") -> list[str]:
+    return [item for item in as_list(value) if isinstance(item, str) and item]
+
+
+def as_map(value: "Value | None") -> Values:
+    return value if isinstance(value, dict) else {}
+
+
+def shown(value: Value) -> str:
+    """The value on as few lines as it has, for people."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, list):
+        return "\n".join(map(shown, value))
+    return ", ".join(f"{key}: {shown(item)}" for key, item in value.items())
+
+
+def check_depth(depth: int) -> None:
+    if depth > MAX_DEPTH:
+        raise Unreadable(f"values are nested more than {MAX_DEPTH} deep", "flatten the value")

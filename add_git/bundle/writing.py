@@ -1,0 +1,29 @@
+"""Spelling a value so that YAML and the ADD engine, which knows no escapes, read the same thing."""
+
+import re
+
+from add_git.bundle.values import Value
+
+_PLAIN = re.compile(r"""[\w/.](?:[^\s"'#:,\[\]{}]|:(?=\S)| (?=[^\s#]))*""")
+# The engine strips a comment before it looks for quotes, and YAML forbids control characters.
+_UNWRITABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff\ud800-\udfff]+")
+
+
+def quoted(text: str) -> str:
+    """On one line. Where no spelling suits both readers, a double quote or backslash gives way to a look-alike."""
+    text = _UNWRITABLE.sub(" ", text)
+    if '"' not in text and "\\" not in text:
+        return f'"{text}"'
+    if "'" not in text:
+        return f"'{text}'"
+    return '"' + text.replace('"', "'").replace("\\", "\N{REVERSE SOLIDUS OPERATOR}") + '"'
+
+
+def inline(value: Value) -> str:
+    if isinstance(value, str):
+        return (
+            value if _PLAIN.fullmatch(value) and not _UNWRITABLE.search(value) and "?" not in value else quoted(value)
+        )
+    if isinstance(value, list):
+        return f"[ {', '.join(map(inline, value))} ]" if value else "[]"
+    return "{ " + ", ".join(f"{key}: {inline(item)}" for key, item in value.items()) + " }" if value else "{}"
