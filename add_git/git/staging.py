@@ -1,0 +1,28 @@
+"""Putting a generated file into the commit that is being made."""
+
+import os
+
+from add_git.git.command import Git
+from add_git.git.repository import Repository
+
+
+def stage(repo: Repository, path: str, text: str, mode: str) -> None:
+    """Stage this text, whatever the working copy holds."""
+    indexes = [repo.git]
+    # `git commit PATH` commits a temporary index and holds the real one, locked, beside it.
+    real = os.path.join(repo.git_dir, "index.lock")
+    if os.path.basename(repo.index_file).startswith("next-index-") and os.path.exists(real):
+        held = repo.git.with_env(GIT_INDEX_FILE=real)
+        if _staged_as(held, path) == _staged_as(repo.git, path):
+            indexes.append(held)
+    for git in indexes:
+        put(git, path, text, mode)
+
+
+def put(git: Git, path: str, text: str, mode: str) -> None:
+    blob = git.text("hash-object", "-w", "--stdin", "--no-filters", stdin=text)
+    git.text("update-index", "--add", "--cacheinfo", f"{mode},{blob},{path}")
+
+
+def _staged_as(git: Git, path: str) -> str:
+    return git.text("ls-files", "--stage", "--", path)

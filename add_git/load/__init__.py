@@ -1,0 +1,1 @@
+"""A snapshot to a bundle, reading only what is asked for."""

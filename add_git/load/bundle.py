@@ -1,0 +1,136 @@
+"""A bundle as one snapshot holds it."""
+
+import posixpath
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from functools import cached_property
+
+from add_git.bundle import layout
+from add_git.bundle.edges import leaves, through_links
+from add_git.bundle.node import Node
+from add_git.bundle.receipts import Receipt, cited
+from add_git.bundle.scope import ScopeEntry, within
+from add_git.bundle.stamps import Stamp
+from add_git.git.snapshot import SUBMODULE, SYMLINK, Committed, Entry, Snapshot
+from add_git.text import decode
+
+
+class Bundle:
+    """Paths are relative to the bundle unless they are called full. A file is parsed when first asked for."""
+
+    def __init__(self, snapshot: Snapshot, root: str, ignore: Iterable[str] = ()) -> None:
+        self.snapshot = snapshot
+        self.repo = snapshot.repo
+        self.root = root
+        self.parent = posixpath.dirname(root)
+        self.ignore = tuple(ignore)
+        # Shared by all versions of the bundle, which have most files in common.
+        self._parsed: dict[tuple[str, str], Node] = {}
+        self._versions = {snapshot.commit: self}
+
+    def at(self, commit: str) -> "Bundle":
+        """The same bundle in another commit."""
+        if commit not in self._versions:
+            other = self._versions[commit] = Bundle(Committed(self.repo, commit), self.root, self.ignore)
+            other._parsed, other._versions = self._parsed, self._versions
+        return self._versions[commit]
+
+    def full(self, path: str) -> str:
+        return f"{self.root}/{path}"
+
+    def own(self, full_paths: Iterable[str]) -> list[str]:
+        """Those of the full paths that lie in the bundle."""
+        prefix = f"{self.root}/"
+        return sorted(path[len(prefix) :] for path in full_paths if path.startswith(prefix))
+
+    @property
+    def exists(self) -> bool:
+        return self.snapshot.is_folder(self.root)
+
+    @property
+    def is_abf(self) -> bool:
+        """Whether there is a bundle, and not one of ADD 2.x."""
+        return self.exists and not self.has(layout.OLD_STATE)
+
+    @cached_property
+    def files(self) -> dict[str, Entry]:
+        start = len(self.root) + 1
+        return {path[start:]: entry for path, entry in self.snapshot.files(self.root).items() if path != self.root}
+
+    @cached_property
+    def links(self) -> dict[str, str]:
+        """The target of each symbolic link."""
+        return {path: self.text(path) or "" for path, entry in self.files.items() if entry.mode == SYMLINK}
+
+    def has(self, path: str) -> bool:
+        return not leaves(path) and self.snapshot.blob(self.full(path)) is not None
+
+    def text(self, path: str) -> str | None:
+        data = self.snapshot.read(self.full(path))
+        return None if data is None else decode(data)
+
+    def is_node(self, path: str) -> bool:
+        if not layout.is_node(path) or leaves(path):
+            return False
+        return not any(
+            fnmatchcase(name, pattern) or within(name, pattern.rstrip("/"))
+            for pattern in self.ignore
+            for name in (path, self.full(path))
+        )
+
+    def node(self, path: str) -> Node | None:
+        blob = self.snapshot.blob(self.full(path)) if self.is_node(path) else None
+        if blob and (path, blob) not in self._parsed:
+            self._parsed[path, blob] = Node(path, self.text(path) or "")
+        return self._parsed[path, blob] if blob else None
+
+    def stored(self, path: str, blob: str) -> Node:
+        """A version of a node that history has named by its blob."""
+        if (path, blob) not in self._parsed:
+            self._parsed[path, blob] = Node(path, decode(self.repo.objects.read([blob])[0]))
+        return self._parsed[path, blob]
+
+    def nodes(self, paths: Iterable[str] | None = None) -> list[Node]:
+        """The nodes at these paths, or all, read in one go. A link stands for its target within the bundle."""
+        wanted = {path: through_links(path, self.links) for path in (self.files if paths is None else paths)}
+        keys = {
+            (path, entry.id): self.full(target)
+            for path, target in sorted(wanted.items())
+            if self.is_node(path) and (entry := self.files.get(target)) and entry.mode not in (SUBMODULE, SYMLINK)
+        }
+        unread = [key for key in keys if key not in self._parsed]
+        for key, data in zip(unread, self.snapshot.read_all([keys[key] for key in unread]), strict=True):
+            self._parsed[key] = Node(key[0], decode(data))
+        return [self._parsed[key] for key in keys]
+
+    @cached_property
+    def main_nodes(self) -> list[Node]:
+        """All but the receipts and interviews, which are most of the files."""
+        return self.nodes(path for path in self.files if not layout.record_owner(path))
+
+    @cached_property
+    def tasks(self) -> list[Node]:
+        return [node for node in self.main_nodes if node.type == "Task"]
+
+    def receipt(self, task: Node, stamp: Stamp) -> Receipt | None:
+        """The receipt that a stamp cites, if it is there."""
+        path = cited(task, stamp)
+        return self.receipt_at(path) if path else None
+
+    def receipt_at(self, path: str) -> Receipt | None:
+        if node := self.node(path):
+            return Receipt(node)
+        # Some teams keep their receipts out of git.
+        data = self.snapshot.read_ignored(self.full(path)) if layout.record_owner(path) and not leaves(path) else None
+        return None if data is None else Receipt(Node(path, decode(data)))
+
+    def latest_receipt(self, task: Node) -> Receipt | None:
+        """That of the last run stamp, unless a receipt that no stamp cites has a higher number than any."""
+        runs = [path for stamp in task.stamps if stamp.act == "run" and (path := cited(task, stamp))]
+        present = self.own(self.snapshot.files(self.full(layout.runs_folder(task.path))))
+        highest = max([*runs, *filter(layout.record_owner, present)], key=layout.record_number, default=None)
+        path = runs[-1] if highest in runs else highest
+        return self.receipt_at(path) if path else None
+
+    def scope(self, entries: Iterable[str]) -> list[ScopeEntry]:
+        return [ScopeEntry(entry, self.parent, self.snapshot.exists) for entry in entries]

@@ -1,0 +1,54 @@
+"""Finding the node that a person names."""
+
+import os
+
+from add_git.bundle import layout
+from add_git.bundle.node import Node
+from add_git.errors import Failure
+from add_git.load.bundle import Bundle
+from add_git.text import suggestion
+
+
+def find(bundles: list[Bundle], name: str, types: tuple[str, ...] = ("Task",)) -> tuple[Bundle, Node]:
+    """`name` is a slug, a concept id or a path."""
+    found = [(bundle, node) for bundle in bundles for node in _named(bundle, name)]
+    for bundle, node in found:
+        need_readable(bundle, [node])
+    kinds = " or ".join(types).lower()
+    matches = [(bundle, node) for bundle, node in found if node.type in types]
+    if len(matches) > 1:
+        here = os.path.realpath(".")
+        nearby = [each for each in matches if f"{here}{os.sep}".startswith(_home(each[0]))]
+        matches = nearby if len(nearby) == 1 else matches
+    if len(matches) > 1:
+        paths = (bundle.full(node.path) for bundle, node in matches)
+        raise Failure(f"`{name}` names more than one {kinds}", "give its path", *paths)
+    if not matches:
+        slugs = (node.slug for bundle in bundles for node in bundle.main_nodes if node.type in types)
+        raise Failure(f"there is no {kinds} `{name}`{suggestion(layout.slug(name), slugs)}", "give a slug or a path")
+    return matches[0]
+
+
+def open_tasks(bundle: Bundle) -> list[Node]:
+    need_readable(bundle, bundle.main_nodes)
+    return [task for task in bundle.tasks if task.is_open_task]
+
+
+def need_readable(bundle: Bundle, nodes: list[Node]) -> None:
+    """An answer that left out an unreadable task could be a false all-clear."""
+    for node in nodes:
+        if node.problem and node.body_start:
+            raise Failure(f"{bundle.full(node.path)}:{node.problem.line}: {node.problem.reason}", node.problem.fix)
+
+
+def _home(bundle: Bundle) -> str:
+    return os.path.join(os.path.normpath(bundle.repo.path(bundle.parent)), "")
+
+
+def _named(bundle: Bundle, name: str) -> list[Node]:
+    file = name if name.endswith(".md") else f"{name}.md"
+    from_here = os.path.relpath(os.path.realpath(file), bundle.repo.root).replace(os.sep, "/")
+    paths = {file.lstrip("/"), *bundle.own([file, from_here])}
+    if "/" not in name:
+        paths |= {path for path in bundle.files if path.endswith(f"/{file}") and not layout.record_owner(path)}
+    return bundle.nodes(paths)
