@@ -1,0 +1,1 @@
+"""(base, ours, theirs) to merged text, for each kind of file."""
