@@ -1,0 +1,1 @@
+"""One module for each family of findings. Checks neither print nor write."""

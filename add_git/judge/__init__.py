@@ -1,0 +1,1 @@
+"""Chooses the base, reads the configuration, runs the checks and weighs their findings."""

@@ -1,0 +1,42 @@
+"""Results for programs."""
+
+import json
+from typing import Any
+
+from add_git.checks.finding import Finding
+from add_git.checks.needs import StaleNeed
+from add_git.judge.verdict import Verdict
+
+VERSION = 1
+
+
+def document(**keys: Any) -> str:
+    return json.dumps({"version": VERSION, **keys}, indent=2)
+
+
+def finding_keys(finding: Finding) -> dict[str, Any]:
+    return {
+        "code": finding.code,
+        "severity": finding.severity,
+        "path": finding.path,
+        "line": finding.line,
+        "message": "\n".join([finding.message, *finding.details]),
+        "fix": finding.fix,
+    }
+
+
+def verdict_json(verdict: Verdict) -> str:
+    return document(ok=verdict.ok, findings=[finding_keys(finding) for finding in verdict.findings])
+
+
+def dependent_keys(stale: StaleNeed, finding: Finding) -> dict[str, Any]:
+    need = stale.need
+    return {
+        "task": stale.task.slug,
+        "path": finding.path,
+        "provider": f"/{need.provider}",
+        "fragment": need.fragment,
+        "dropped": need.dropped,
+        "old": stale.old,
+        "new": need.text,
+    }
