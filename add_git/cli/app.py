@@ -1,0 +1,44 @@
+"""The commands, in the groups that `--help` shows. Each imports what it needs when it runs."""
+
+from collections.abc import Callable
+from typing import Annotated
+
+import typer
+
+from add_git import __version__
+from add_git.cli import evidence, judging, setup
+
+app = typer.Typer(
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    epilog="Exit 0: passed. Exit 1: errors were found, or the request was refused. Exit 2: could not check.",
+)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"add-git {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Git hooks, merge drivers and a CI judge for .add/ bundles. Start with: add-git install"""
+
+
+_PANELS: dict[str, list[Callable[..., None]]] = {
+    "Set up a clone": [setup.install, setup.uninstall, setup.doctor],
+    "Judge": [judging.verify, judging.check],
+    "Read the evidence": [evidence.hash_, evidence.fresh, evidence.stale],
+    "Compile and merge": [setup.sync],
+    "Called by git": [setup.hook, setup.merge_driver],
+}
+
+for panel, commands in _PANELS.items():
+    for command in commands:
+        app.command(command.__name__.strip("_").replace("_", "-"), rich_help_panel=panel)(command)

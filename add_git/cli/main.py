@@ -1,0 +1,55 @@
+"""The entry point. What git calls is served here, before typer and its start-up time."""
+
+import io
+import os
+import sys
+
+from add_git.errors import Failure
+
+
+def main(argv: list[str] | None = None) -> int:
+    args = sys.argv[1:] if argv is None else argv
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        code = _dispatch(args)
+        sys.stdout.flush()
+        return code
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except Failure as failure:
+        return _failed(failure)
+    except OSError as error:
+        return _failed(
+            Failure(f"{error.filename or 'a file'}: {error.strerror}", "mend that, and run the command again")
+        )
+
+
+def _failed(failure: Failure) -> int:
+    from add_git.report.terminal import complain
+
+    complain(failure)
+    return failure.exit_code
+
+
+def _dispatch(args: list[str]) -> int:
+    if len(args) > 1 and not args[1].startswith("-"):
+        if args[0] == "merge-driver":
+            from add_git.hooks.driver import merge_driver
+
+            return merge_driver(args[1:])
+        if args[0] == "hook":
+            from add_git.hooks.dispatch import run_hook
+
+            return run_hook(args[1], args[2:])
+    from add_git.cli.app import app
+
+    try:
+        app(args, prog_name="add-git")
+    except SystemExit as stop:
+        return stop.code if isinstance(stop.code, int) else int(stop.code is not None)
+    return 0

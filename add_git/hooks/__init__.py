@@ -1,0 +1,1 @@
+"""What each git hook does, and how a clone is wired up."""

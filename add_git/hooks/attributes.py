@@ -1,0 +1,110 @@
+"""The attribute lines that send a bundle's files to the merge driver.
+
+A rebase reads the attributes of its new base, which may predate add-git. So they stand twice:
+tracked in the bundle, for the team, and in `info/attributes`, which holds for every commit.
+"""
+
+import json
+import os
+import re
+
+from add_git import disk
+from add_git.bundle import layout
+from add_git.git.repository import Repository
+from add_git.hooks import shipped
+from add_git.hooks.registration import SETUP_FOLDER, remove_setup_file
+from add_git.hooks.wiring import Fault
+from add_git.text import BOM, line_end
+
+_BLOCK = re.compile(r"\n?^# add-git: begin\r?\n.*?^# add-git: end\r?\n?", re.M | re.S)
+_INERT = re.compile(rf"^([ \t{BOM}]*/?(?:index\.md|log\.md|graph\.json)\s[^\n]*?)\bmerge=(?:ours|union)\b", re.M)
+
+
+def _lines() -> list[list[str]]:
+    return [line.split() for line in shipped.text("merge_drivers", "attributes").splitlines()]
+
+
+class LocalAttributes:
+    name = "info/attributes"
+
+    def __init__(self, repo: Repository, roots: list[str]) -> None:
+        self.path = os.path.join(repo.common_dir, "info", "attributes")
+        # The quoted form lets a bundle's path hold spaces.
+        patterns = [(f"/{re.sub(r'[][*?]', '?', root)}/{line[0]}", line[1]) for root in roots for line in _lines()]
+        lines = (
+            f"{json.dumps(pattern, ensure_ascii=False) if ' ' in pattern else pattern} {merge}\n"
+            for pattern, merge in patterns
+        )
+        self.block = f"# add-git: begin\n{''.join(lines)}# add-git: end\n"
+
+    def fault(self) -> Fault | None:
+        return None if self.block in (disk.read(self.path) or "") else Fault("it does not name the merge driver")
+
+    def install(self) -> list[str]:
+        if not self.fault():
+            return []
+        rest = _BLOCK.sub("", disk.read(self.path) or "")
+        disk.write(self.path, f"{rest}\n{self.block}" if rest else self.block)
+        return [f"named the merge driver in {self.name}"]
+
+    def uninstall(self) -> list[str]:
+        rest, found = _BLOCK.subn("", disk.read(self.path) or "")
+        if found and rest:
+            disk.write(self.path, rest)
+        elif found:
+            disk.remove(self.path)
+        return [f"took the merge driver out of {self.name}"] if found else []
+
+
+class TrackedAttributes:
+    def __init__(self, repo: Repository, root: str) -> None:
+        self.name = f"{root}/{layout.ATTRIBUTES}"
+        self.path = repo.path(self.name)
+        self.undo_file = os.path.join(repo.common_dir, SETUP_FOLDER, "undo.json")
+
+    def _wanted(self, text: str) -> str:
+        text = _INERT.sub(r"\1merge=add-git", text)
+        present = [line.split() for line in text.removeprefix(BOM).splitlines()]
+        missing = [
+            line for line in _lines() if not any(words[:1] == line[:1] and line[1] in words for words in present)
+        ]
+        end = line_end(text)
+        return (
+            text + end * (bool(missing) and text[-1:] not in "\n") + "".join(" ".join(line) + end for line in missing)
+        )
+
+    def fault(self) -> Fault | None:
+        text = disk.read(self.path) or ""
+        if _INERT.search(text):
+            return Fault("it has `merge=ours`, which does nothing or, once configured, drops the other side")
+        return None if text == self._wanted(text) else Fault("it does not name the merge driver")
+
+    def _undo(self) -> dict[str, list[str | None]]:
+        """For each file that this clone changed: its text before and after."""
+        return dict(json.loads(disk.read(self.undo_file) or "{}"))
+
+    def install(self) -> list[str]:
+        before = disk.read(self.path)
+        after = self._wanted(before or "")
+        if after == before:
+            return []
+        disk.write_all({self.undo_file: json.dumps(self._undo() | {self.name: [before, after]}), self.path: after})
+        return [
+            f"named the merge driver in {self.name}" + ", in place of merge=ours" * bool(_INERT.search(before or ""))
+        ]
+
+    def uninstall(self) -> list[str]:
+        undo = self._undo()
+        if self.name not in undo:
+            return []
+        before, after = undo.pop(self.name)
+        untouched = disk.read(self.path) == after
+        if untouched and before is None:
+            disk.remove(self.path)
+        elif untouched and before is not None:
+            disk.write(self.path, before)
+        if undo:
+            disk.write(self.undo_file, json.dumps(undo))
+        else:
+            remove_setup_file(self.undo_file)
+        return [f"restored {self.name}" if untouched else f"left {self.name}, which has changed since the install"]

@@ -1,0 +1,29 @@
+"""From a hook's name to its function, importing no other."""
+
+import os
+from importlib import import_module
+
+from add_git.errors import Failure
+from add_git.git.repository import Repository
+
+HOOKS = {
+    "pre-commit": "commit.pre_commit",
+    "pre-merge-commit": "commit.pre_merge_commit",
+    "post-merge": "merged.post_merge",
+    "pre-push": "push.pre_push",
+    # The hook ids of the pre-commit framework.
+    "add-git-verify": "commit.framework_verify",
+    "add-git-sync": "commit.framework_sync",
+    "add-git-push": "push.framework_push",
+    "add-git-post-merge": "merged.post_merge",
+    "add-git-drivers": "install.framework_drivers",
+}
+
+
+def run_hook(name: str, args: list[str]) -> int:
+    if name not in HOOKS:
+        raise Failure(f"there is no hook `{name}`", f"use one of {', '.join(HOOKS)}")
+    if os.environ.get("ADD_GIT") == "0":
+        return 0
+    module, function = HOOKS[name].split(".")
+    return int(getattr(import_module(f"add_git.hooks.{module}"), function)(Repository(), args))

@@ -1,0 +1,41 @@
+"""Recompiling for a commit: from what it holds, and without touching a person's unstaged edits."""
+
+from add_git import disk
+from add_git.checks.compiled import held, recompile
+from add_git.errors import Refusal
+from add_git.git import staging
+from add_git.load.bundle import Bundle
+from add_git.notary.sync import Synced, on_disk, write
+from add_git.report import terminal
+from add_git.report.sync import remarks
+from add_git.text import plain, styled_like
+
+
+def from_snapshot(bundle: Bundle) -> Synced | None:
+    """None if nothing is behind. An unreadable node that got in earlier must not stop today's commit."""
+    try:
+        synced = Synced(bundle, recompile(bundle, held(bundle)))
+    except Refusal as refusal:
+        terminal.complain(refusal)
+        return None
+    if synced.compiled.moved:
+        terminal.warn(*remarks(bundle.root, synced.compiled._replace(unmarked=[])))
+    return synced if synced.compiled.behind else None
+
+
+def write_unedited(synced: Synced) -> None:
+    """Update the working copies that hold nothing but what the snapshot does."""
+    bundle, behind = synced.bundle, synced.compiled.behind
+    copies = {name: text for name in behind if (text := disk.read(on_disk(bundle, name))) is not None}
+    unedited = {name: text for name, text in copies.items() if plain(text) == plain(bundle.text(name) or "")}
+    # A line that moves between two files must not leave one working copy without reaching the other.
+    if not synced.compiled.moved or len(unedited) == len(copies):
+        texts = {name: styled_like(text, plain(behind[name])) for name, text in unedited.items()}
+        write(Synced(bundle, synced.compiled._replace(behind=texts)))
+
+
+def stage(synced: Synced) -> None:
+    bundle = synced.bundle
+    write_unedited(synced)
+    for name, text in synced.compiled.behind.items():
+        staging.stage(bundle.repo, bundle.full(name), text, bundle.files[name].mode)
