@@ -9,7 +9,7 @@ from add_git.bundle.markers import is_marker
 from add_git.bundle.values import Unreadable, Value, Values, as_map, check_depth, spelled
 
 _KEY = re.compile(r"""(?:([A-Za-z_][\w-]*+):|"([^"]*)" *:|'([^']*)' *:|([^\s#"'\[{:-][^:]*+):(?=\s|$))\s*""")
-_SURE_KEY = re.compile(r"[A-Za-z_][\w-]*+:(?:\s|$)")
+_SURE_KEY = re.compile(r"""(["']?)[A-Za-z_][\w-]*+\1:(?:\s|$)""")
 _BLOCK_SCALAR = re.compile(r"[|>][-+1-9]{0,2}(?:\s+#.*)?")
 _ANCHOR_OR_TAG = re.compile(r"(?:&[\w-]+|!!\w+)(?:\s|$)")
 
@@ -102,8 +102,7 @@ class _Reader:
         if is_marker(text):
             return False
         if head.startswith('computation: "') and not text.startswith("receipt:"):
-            closed = self.texts[rows[-1]].endswith('"') and self.texts[rows[-1]] != 'computation: "'
-            return not (_SURE_KEY.match(text) and (closed or head.count('"') > 1))
+            return len(rows) > 1 or head.count('"') == 1 or not _SURE_KEY.match(text)
         if head.startswith("test_cmd:"):
             return not _SURE_KEY.match(text)
         return not _KEY.match(text) or (head == "verified:" and text.endswith('" }'))

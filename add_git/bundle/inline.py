@@ -72,6 +72,8 @@ def _quoted(text: str, at: int, closer: str) -> tuple[str, int]:
     well = _WELL_QUOTED.match(text, at)
     if well and may_end(text, well.end()):
         return _unescaped(well[0]), well.end()
+    if not closer and len(text) > 1 and text.endswith(quote):
+        return text[1:-1], len(text)
     end = at
     while (end := text.find(quote, end + 1)) > 0:
         if may_end(text, end + 1):

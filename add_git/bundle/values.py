@@ -2,7 +2,7 @@
 
 from typing import TypeAlias
 
-Value: TypeAlias = "str | list[Value] | dict[str, Value]"
+Value: TypeAlias = str | list["Value"] | dict[str, "Value"]
 Values: TypeAlias = dict[str, Value]
 
 MAX_DEPTH = 64
@@ -41,22 +41,22 @@ def literal(value: Value) -> Value:
     return {key: literal(item) for key, item in value.items()}
 
 
-def as_text(value: "Value | None") -> str:
+def as_text(value: Value | None) -> str:
     return value if isinstance(value, str) else ""
 
 
-def as_list(value: "Value | None") -> list[Value]:
+def as_list(value: Value | None) -> list[Value]:
     """A one-item list may be written bare."""
     if isinstance(value, list):
         return value
     return [value] if value else []
 
 
-def as_texts(value: "Value | None") -> list[str]:
+def as_texts(value: Value | None) -> list[str]:
     return [item for item in as_list(value) if isinstance(item, str) and item]
 
 
-def as_map(value: "Value | None") -> Values:
+def as_map(value: Value | None) -> Values:
     return value if isinstance(value, dict) else {}
 
 

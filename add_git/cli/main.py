@@ -27,6 +27,11 @@ def main(argv: list[str] | None = None) -> int:
         return _failed(
             Failure(f"{error.filename or 'a file'}: {error.strerror}", "mend that, and run the command again")
         )
+    except Exception as error:
+        # Python's own exit code, 1, would read as a verdict.
+        if os.environ.get("ADD_GIT_DEBUG"):
+            raise
+        return _failed(Failure(f"internal error: {error!r}", "please report this; ADD_GIT_DEBUG=1 shows where it is"))
 
 
 def _failed(failure: Failure) -> int:

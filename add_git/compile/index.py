@@ -25,7 +25,7 @@ class Row(NamedTuple):
     facts: str = ""
     """What the node says of itself."""
     tail: str = ""
-    """What a person wrote after it. Read back from text, a spec's description is here too."""
+    """What a person wrote after it. Read back from text, a spec's description and a persona's use-when are here too."""
 
 
 class Index(NamedTuple):
@@ -55,8 +55,6 @@ def parse(text: str) -> Index | None:
 
 
 def _row(section: str, title: str, detail: str) -> Row:
-    if section == "Personas":
-        return Row(section, title, detail)
     facts, _, tail = detail.partition(DASH)
     if section != "Specs" and section != "Project" and _FACTS.fullmatch(facts):
         return Row(section, title, facts, tail)
@@ -89,7 +87,7 @@ def _compiled(section: str, path: str, values: Values, old: Row) -> Row:
 
 def _loses_words(old: Row, new: Row | None) -> bool:
     if new is None:
-        return bool(old.tail) and old.section != "Specs"
+        return bool(old.tail) and (bool(old.facts) or old.section not in ("Specs", "Personas"))
     if new.section in ("Specs", "Personas"):
         # An old description cannot be told from a tail, unless the tail follows today's description.
         return bool(new.facts) and _detail(old).startswith(new.facts + DASH)

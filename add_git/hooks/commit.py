@@ -13,12 +13,12 @@ from add_git.report import terminal
 
 def pre_merge_commit(repo: Repository, args: list[str]) -> int:
     snapshot = staged(repo)
-    return speak(run.introduced(snapshot, snapshot.tips))
+    return speak(run.introduced(snapshot, snapshot.tips[:1]))
 
 
 def pre_commit(repo: Repository, args: list[str]) -> int:
     snapshot = staged(repo)
-    if stopped := speak(run.introduced(snapshot, snapshot.tips)):
+    if stopped := speak(run.introduced(snapshot, snapshot.tips[:1])):
         return stopped
     for bundle in _touched(snapshot):
         from add_git.hooks import recompile

@@ -1,7 +1,7 @@
 """Merging frontmatter key by key, keeping the spelling, comments and order of what it takes."""
 
 import re
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -14,6 +14,11 @@ from add_git.merge.sequence import Clash, Sides, at, merge_keys, numbered, survi
 from add_git.merge.values import LAST_WRITER, ItemKey, is_list, keyed_items, merge_items, merge_value
 
 _TRAILING_COMMENT = re.compile(r"""[ \t]+#[^"'\]}\n]*$""", re.M)
+
+
+class _Name(NamedTuple):
+    key: str = ""
+    line: str = ""
 
 
 class _ListText(NamedTuple):
@@ -29,37 +34,39 @@ def _text(node: Node, start: int, end: int) -> str:
     return "".join(f"{line}\n" for line in node.lines[start:end])
 
 
-def _pieces(node: Node) -> dict[Hashable, str]:
-    """The fences, each field and each line between fields, under keys that recur in other versions."""
-    pieces: list[tuple[Hashable, str]] = [("open", _text(node, 0, 1))]
-    row, following = 1, ""
+def _pieces(node: Node) -> dict[tuple[_Name, int], str]:
+    """The fences, each field and each line between fields, under names that recur in other versions."""
+    if not node.body_start:
+        return {}
+    pieces = [(_Name(line="open"), _text(node, 0, 1))]
+    row = 1
     for field in [*node.fields, None]:
         start = field.span.start if field else node.body_start - 1
-        following = field.key if field else ""
-        pieces += [((line, "" if line.strip() else following), f"{line}\n") for line in node.lines[row:start]]
+        for line in node.lines[row:start]:
+            pieces.append((_Name(line=line if line.strip() else f"above {field and field.key}"), f"{line}\n"))
         if field:
-            pieces.append((f"{field.key.lower()}:", _text(node, *field.span)))
+            pieces.append((_Name(key=field.key.lower()), _text(node, *field.span)))
             row = field.span.end
-    pieces.append(("close", _text(node, node.body_start - 1, node.body_start)))
+    pieces.append((_Name(line="close"), _text(node, node.body_start - 1, node.body_start)))
     # Of a repeated key the last one counts, so it is the last that is number 0.
-    keys = numbered(key for key, _ in reversed(pieces))[::-1]
-    return {key: text for key, (_, text) in zip(keys, pieces, strict=True)} if node.body_start else {}
+    names = numbered(name for name, _ in reversed(pieces))[::-1]
+    return {name: text for name, (_, text) in zip(names, pieces, strict=True)}
 
 
 def merge_frontmatter(nodes: Sides[Node], conflicts: Conflicts, disputes: Mapping[str, str] | None = None) -> str:
     """`disputes` gives, by key, the reason why a person must decide it however it would merge."""
     pieces = nodes.map(_pieces)
-    keys = {(f"{key}:", 0): key for node in nodes for key in node.values}
     merged = []
-    for name in surviving_keys(pieces):
-        texts = at(pieces, name).map(lambda text: text or "")
-        key = keys.get(name)  # type: ignore[call-overload]
-        if key and disputes and key in disputes and texts.ours != texts.theirs:
-            merged.append(conflicts.mark(texts, disputes[key]))
-        elif key and texts.clashes:
-            merged.append(_merge_field(key, nodes, texts, conflicts))
-        else:
+    for name, repeat in surviving_keys(pieces):
+        texts = at(pieces, (name, repeat)).map(lambda text: text or "")
+        if disputes and name.key in disputes and texts.ours != texts.theirs:
+            merged.append(conflicts.mark(texts, disputes[name.key]))
+        elif not (name.key and texts.clashes):
             merged.append(texts.changed)
+        elif repeat:
+            merged.append(conflicts.text(texts, f"`{name.key}` is there twice, and both sides changed it"))
+        else:
+            merged.append(_merge_field(name.key, nodes, texts, conflicts))
     return "".join(merged)
 
 

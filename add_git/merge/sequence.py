@@ -1,7 +1,8 @@
 """Three-way merges of single values and of ordered sets."""
 
-from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from itertools import count
 from typing import Generic, NamedTuple, TypeVar
 
 T = TypeVar("T")
@@ -37,8 +38,8 @@ def at(sides: Sides[dict[K, T]], key: K) -> Sides[T | None]:
 
 def numbered(keys: Iterable[K]) -> list[tuple[K, int]]:
     """Makes repeated keys distinct."""
-    seen: Counter[K] = Counter()
-    return [(key, seen[key]) for key in keys if not seen.update([key])]
+    seen: defaultdict[K, Iterator[int]] = defaultdict(count)
+    return [(key, next(seen[key])) for key in keys]
 
 
 def ours_first(ours: list[K], theirs: list[K]) -> list[K]:
