@@ -16,7 +16,7 @@ PYTHON = str(BIN / "python")
 # For each job: the extra that it needs, and its commands.
 JOBS = {
     "demo": ("", [[PYTHON, "examples/demo.py"]]),
-    "test": ("test", [[PYTHON, "-m", "pytest", "-q", "-n", "auto"]]),
+    "test": ("test", [[PYTHON, "-m", "pytest", "-q", "-n", "auto", "--dist", "loadgroup"]]),
     "bench": ("test", [[PYTHON, "-m", "benchmarks"]]),
     "lint": (
         "lint",

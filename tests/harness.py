@@ -1,0 +1,275 @@
+"""Real repositories, driven by real git, the real ADD engine and add-git."""
+
+import contextlib
+import importlib.util
+import io
+import json
+import runpy
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+from add_git.cli.main import main
+
+PROJECT = Path(__file__).parent.parent
+ENGINE = Path(importlib.util.find_spec("add_method").origin).parent / "_bundled" / "tooling" / "cli.py"
+
+BODY = """\
+## CARD
+goal: {slug} works
+why: the shop needs it
+
+## RULES
+<must>
+- M1 {slug} rounds down
+</must>
+<reject>
+- R:NEGATIVE {slug} is never negative -> "NEGATIVE"
+</reject>
+
+## ASSUMPTIONS
+- A1 [who] n/a · anyone
+- A2 [which] n/a · all
+- A3 [when] n/a · always
+- A4 [absent] n/a · never absent
+- A5 [order] n/a · one value
+- A6 [experience] n/a · no screen
+
+## PLAN
+contract: one function
+
+## EDGES
+
+## CHECKS
+- test_rounds · covers: M1 · 1.9 gives 1
+- test_negative · covers: R:NEGATIVE · -1 is refused
+
+## EVIDENCE
+
+## LESSONS
+"""
+
+
+class Result(NamedTuple):
+    code: int
+    stdout: str
+    stderr: str
+
+    @property
+    def output(self):
+        return self.stdout + self.stderr
+
+    @property
+    def json(self):
+        return json.loads(self.stdout)
+
+
+def _in_process(folder, function):
+    """Starting Python anew for each command would triple the suite's time. Hooks do run as processes."""
+    out, err = io.StringIO(), io.StringIO()
+    with contextlib.chdir(folder), contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
+        try:
+            code = function()
+        except SystemExit as stop:
+            code = stop.code
+    return Result(code or 0, out.getvalue(), err.getvalue())
+
+
+def _engine(args):
+    saved = sys.argv, sys.path[:]
+    sys.argv = [str(ENGINE), *args]
+    sys.path.insert(0, str(ENGINE.parent))
+    try:
+        runpy.run_path(str(ENGINE), run_name="__main__")
+    finally:
+        sys.argv, sys.path[:] = saved
+        sys.modules.pop("add", None)
+
+
+def junit(outcomes):
+    tags = {"pass": "", "fail": "<failure/>", "skip": "<skipped/>"}
+    cases = "".join(
+        f'<testcase classname="tests.t" name="{name}">{tags[how]}</testcase>' for name, how in outcomes.items()
+    )
+    return f"<testsuite>{cases}</testsuite>"
+
+
+class Repo:
+    def __init__(self, path):
+        self.path = Path(path)
+
+    # Programs
+
+    def sh(self, *args, check=True, cwd=".", **options):
+        done = subprocess.run(
+            args, cwd=self.path / cwd, capture_output=True, encoding="utf-8", errors="replace", timeout=300, **options
+        )
+        assert not check or done.returncode == 0, f"{args}:\n{done.stdout}{done.stderr}"
+        assert "Traceback" not in done.stderr, done.stderr
+        return Result(done.returncode, done.stdout, done.stderr)
+
+    def git(self, *args, **options):
+        return self.sh("git", *args, **options)
+
+    def add_git(self, *args, cwd="."):
+        return _in_process(self.path / cwd, lambda: main(list(args)))
+
+    def engine(self, *args, check=True):
+        result = _in_process(self.path, lambda: _engine(args))
+        assert not check or result.code == 0, f"add {args}:\n{result.output}"
+        return result
+
+    # Files
+
+    def write(self, path, text):
+        file = self.path / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(text if isinstance(text, bytes) else text.encode())
+        return file
+
+    def read(self, path):
+        return (self.path / path).read_bytes().decode()
+
+    def append(self, path, text):
+        self.write(path, self.read(path) + text)
+
+    def edit(self, path, old, new):
+        text = self.read(path)
+        assert old in text, f"{old!r} is not in {path}:\n{text}"
+        self.write(path, text.replace(old, new))
+
+    def drop_lines(self, path, containing):
+        lines = self.read(path).splitlines(keepends=True)
+        assert any(containing in line for line in lines)
+        self.write(path, "".join(line for line in lines if containing not in line))
+
+    def remove(self, path):
+        (shutil.rmtree if (self.path / path).is_dir() else Path.unlink)(self.path / path)
+
+    def script(self, path, body):
+        self.write(path, f"#!/bin/sh\n{body}\n").chmod(0o755)
+
+    # Git
+
+    def commit(self, message="work", *, check=True, hooks=True):
+        self.git("add", "--all")
+        return self.git(
+            "commit", "-q", "--allow-empty", "-m", message, *([] if hooks else ["--no-verify"]), check=check
+        )
+
+    def switch(self, branch, start=None):
+        self.git("switch", "-q", *(["-c", branch, start] if start else [branch]))
+
+    def show(self, path, rev="HEAD"):
+        return self.git("show", f"{rev}:{path}").stdout
+
+    def rev(self, name="HEAD"):
+        return self.git("rev-parse", name).stdout.strip()
+
+    @property
+    def dirty(self):
+        return self.git("status", "--porcelain").stdout
+
+    def with_origin(self):
+        """Give this repository a bare origin that has its main."""
+        origin = Repo(self.path.with_name(f"{self.path.name}-origin.git"))
+        self.git("init", "-q", "--bare", "-b", "main", origin.path)
+        self.git("remote", "add", "origin", origin.path)
+        self.git("push", "-q", "--no-verify", "-u", "origin", "main")
+        return origin
+
+    def clone(self, name, *options):
+        clone = Repo(self.path.with_name(name))
+        self.git("clone", "-q", *options, self.path.as_uri(), clone.path)
+        return clone
+
+    # A task's life, through the engine
+
+    def task(self, slug, *, source=True, **keys):
+        """An authored task that is ready to freeze."""
+        keys = {"scope": f"[ src/{slug} ]", "gives": f"\n  - S1 {slug}(x) returns cents", **keys}
+        front = "".join(f"{key}:{' ' * (value[:1] != chr(10))}{value}\n" for key, value in keys.items() if value)
+        head = f"---\ntype: Task\ntitle: The {slug}\nstatus: direction\n{front}verified: []\n---\n"
+        self.write(f".add/tasks/{slug}.md", head + BODY.format(slug=slug))
+        if source:
+            self.write(f"src/{slug}/code.py", f"{slug.upper()} = 1\n")
+
+    def freeze(self, slug, *options):
+        self.engine("freeze", slug, "--by", "ann", *options)
+
+    def test_command(self, exit=0, **outcomes):
+        """A command that reports these outcomes as JUnit XML."""
+        report = self.path.with_name(f"{self.path.name}-junit.xml")
+        xml = junit({"test_rounds": "pass", "test_negative": "pass", **outcomes})
+        return [
+            "sh",
+            "-c",
+            f"echo {shlex.quote(xml)} > {shlex.quote(str(report))}; exit {exit}",
+            f"--junitxml={report}",
+        ]
+
+    def run(self, slug, exit=0, **outcomes):
+        self.engine("brief", slug, check=False)
+        self.engine("run", slug, "--", *self.test_command(exit, **outcomes), check=not exit)
+
+    def gate(self, slug, verdict="PASS", *options):
+        reason = [] if verdict == "PASS" else ["--reason", "the rounding is in doubt"]
+        self.engine("gate", slug, verdict, "--by", "ann", *reason, *options, check=verdict != "HARD-STOP")
+
+    def finish(self, slug):
+        self.freeze(slug)
+        self.run(slug)
+        self.gate(slug)
+
+    def done_task(self, slug, **keys):
+        self.task(slug, **keys)
+        self.finish(slug)
+
+    # Verdicts
+
+    def findings(self, *args, command="verify"):
+        result = self.add_git(command, "--format", "json", *args)
+        assert result.code in (0, 1), result.output
+        assert result.json["ok"] == (result.code == 0)
+        return result.json["findings"]
+
+    def codes(self, *args, severity=("error", "warn"), **options):
+        return sorted({found["code"] for found in self.findings(*args, **options) if found["severity"] in severity})
+
+    def errors(self, *args):
+        return self.codes(*args, severity=["error"])
+
+    def finding(self, code, *args, **options):
+        findings = self.findings(*args, **options)
+        matching = [found for found in findings if found["code"] == code]
+        assert matching, f"no {code} among {[found['code'] for found in findings]}"
+        return matching[0]
+
+    def lacks(self, code, *args, **options):
+        return code not in [found["code"] for found in self.findings(*args, **options)]
+
+    def cure(self, fix):
+        """Run the commands that a fix prints, filling in its blanks as a person would."""
+        blanks = {"<test command>": shlex.join(self.test_command()), "<name>": "ann", "<why>": "mending"}
+        commands = [step for step in fix.split(", then ") if step.split()[0] in ("add", "add-git", "git")]
+        assert commands, fix
+        for command in commands:
+            for blank, value in blanks.items():
+                command = command.replace(blank, value)
+            program, *args = shlex.split(command)
+            if program == "add" and args[0] == "run":
+                self.engine("brief", args[1], check=False)
+            result = {"add": self.engine, "add-git": self.add_git, "git": self.git}[program](*args)
+            assert result.code == 0, result.output
+
+    def assert_compiled_exactly(self):
+        """HEAD's index.md and graph.json are the engine's own compile of HEAD, and log.md is ours."""
+        assert self.dirty == ""
+        assert self.add_git("sync", "--check").code == 0, self.add_git("sync") and self.git("diff").stdout
+        for _ in range(2):
+            self.engine("doctor", "--sync")
+        assert self.git("diff", "--", ".add/index.md", ".add/graph.json").stdout == ""
+        self.git("checkout", "-q", "--", ".")
