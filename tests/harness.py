@@ -4,6 +4,7 @@ import contextlib
 import importlib.util
 import io
 import json
+import re
 import runpy
 import shlex
 import shutil
@@ -228,6 +229,22 @@ class Repo:
         self.task(slug, **keys)
         self.finish(slug)
 
+    def stamp(self, slug, text):
+        """Type a stamp by hand."""
+        head, _, body = self.read(f".add/tasks/{slug}.md").partition("\n---\n")
+        head = head.replace("verified: []", "verified:")
+        self.write(f".add/tasks/{slug}.md", f"{head}\n  - {{ by: ann, at: 2026-12-25, {text} }}\n---\n{body}")
+
+    def type_done(self, slug):
+        self.edit(f".add/tasks/{slug}.md", "status: direction", "status: done")
+
+    def land(self):
+        """Commit what is there to main, and start a branch from it."""
+        self.switch("main")
+        self.add_git("sync")
+        self.commit("Land", hooks=False)
+        self.git("switch", "-qC", "work")
+
     # Verdicts
 
     def findings(self, *args, command="verify"):
@@ -254,7 +271,8 @@ class Repo:
     def cure(self, fix):
         """Run the commands that a fix prints, filling in its blanks as a person would."""
         blanks = {"<test command>": shlex.join(self.test_command()), "<name>": "ann", "<why>": "mending"}
-        commands = [step for step in fix.split(", then ") if step.split()[0] in ("add", "add-git", "git")]
+        steps = re.split(r", then |; then |; or |, (?=(?:add|add-git|git) )", fix)
+        commands = [step for step in steps if step.split()[0] in ("add", "add-git", "git")]
         assert commands, fix
         for command in commands:
             for blank, value in blanks.items():

@@ -124,7 +124,7 @@ def test_evidence_recorded_with_lf_is_fresh_in_an_autocrlf_clone(repo):
 
 
 def test_what_the_engine_hashes_wrongly_is_not_held_against_it(repo):
-    repo.task("price", scope="[ src/price, .add/tasks, .add/index.md ]")
+    repo.task("price", scope="[ src/price/*, .add/tasks, .add/index.md ]")
     repo.write("src/price/debug.log", "ignored\n")
     (repo.path / "src/price/link").symlink_to("code.py")
     repo.freeze("price")

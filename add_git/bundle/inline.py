@@ -12,7 +12,7 @@ from add_git.bundle.values import Unreadable, Value, Values, check_depth, spelle
 _PAIR = r"""([\w-]+): (?:"([^"\\\n]*)"|([^\s,{}\[\]"'#]++(?: [^\s,{}\[\]"'#]++)*+))"""
 _SIMPLE_PAIR = re.compile(_PAIR)
 _SIMPLE_MAP = re.compile(rf"\{{ ?{_PAIR}(?:, {_PAIR})*+ ?\}}")
-_WELL_QUOTED = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+'""", re.S)
+WELL_QUOTED = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+'""", re.S)
 _GAP = re.compile(r"(?:\s++|(?<=\s)#[^\n]*+)*+")
 _COMMENT = re.compile(r"[ \t]#[^\n]*")
 _FLOW_KEY = re.compile(r"""(?:"([^"]*+)"|'([^']*+)'|([^\s,:{}\[\]][^,:{}\[\]]*+))\s*+:""")
@@ -69,7 +69,7 @@ def _skip(text: str, at: int) -> int:
 
 def _quoted(text: str, at: int, closer: str) -> tuple[str, int]:
     quote, may_end = text[at], re.compile(_ENDS[closer]).match
-    well = _WELL_QUOTED.match(text, at)
+    well = WELL_QUOTED.match(text, at)
     if well and may_end(text, well.end()):
         return _unescaped(well[0]), well.end()
     if not closer and len(text) > 1 and text.endswith(quote):
