@@ -3,7 +3,11 @@
 import re
 from typing import NamedTuple
 
+from add_git.bundle.fragments import canon
 from add_git.bundle.node import Node
+from add_git.bundle.values import shown
+
+BOUND_IDS = "the ids of EDGES and probed ASSUMPTIONS"
 
 _RULE = re.compile(r"- (M\d+|R:[A-Z0-9_]+)\b")
 _EDGE = re.compile(r"- ([EM]\d+|R:[A-Z0-9_]+)\b")
@@ -79,3 +83,30 @@ def legal_referents(task: Node) -> str:
 def card_goal(node: Node) -> tuple[int, str] | None:
     """The CARD's `goal:` line, with its number."""
     return next(((at, line) for at, line in node.section("CARD").numbered() if line.lower().startswith("goal:")), None)
+
+
+def terms(task: Node) -> dict[str, str]:
+    """What a seal covers, part by part, in canonical form."""
+    ids = [sorted(rule.id for rule in group) for group in (edge_rules(task), probed_assumptions(task))]
+    return {
+        "RULES": canon(task.section("RULES").lines),
+        "CHECKS": canon(task.section("CHECKS").lines),
+        "gives": canon(shown(task.values.get("gives", "")).split("\n")),
+        BOUND_IDS: "\n".join(ids[0] + ids[1]),
+    }
+
+
+def changed_terms(old: Node, new: Node) -> list[str]:
+    before, after = terms(old), terms(new)
+    return [name for name in before if before[name] != after[name]]
+
+
+def obligations(task: Node) -> list[str]:
+    """What a PASS must prove: every rule or, at quick depth, whatever the checks claim to cover."""
+    if is_quick(task):
+        return [*dict.fromkeys(referent for check in listed_checks(task) for referent in check.covers)]
+    return [*dict.fromkeys(rule.id for rule in rules(task))]
+
+
+def listed_checks(task: Node) -> list[Check]:
+    return [check for check in checks(task) if not placeholder(check.test)]

@@ -31,3 +31,9 @@ def named(spec: Node, lesson_id: str) -> Lesson | None:
     """The lesson with this id. ADD 4.x numbers its decisions instead of its deltas."""
     decisions = (parse(line, number, _DECISION) for number, line in spec.section("DECISIONS THAT BIND").numbered())
     return next((each for each in (*deltas(spec), *decisions) if each and each.id == lesson_id.upper()), None)
+
+
+def highest(spec: Node) -> int:
+    """The highest number that the spec has ever given."""
+    counter = spec.text("delta_seq")
+    return max([int(counter) if counter.isdecimal() else 0, *(int(each.id[1:]) for each in deltas(spec) if each.id)])

@@ -49,3 +49,14 @@ class ScopeEntry:
 
 def holds(entries: Iterable[ScopeEntry], path: str) -> bool:
     return any(entry.holds(path) for entry in entries)
+
+
+def covers(entries: list[ScopeEntry], other: ScopeEntry) -> bool:
+    """Whether the entries hold all that another could. This tries paths that only a wildcard can match."""
+    if any(entry.pattern == other.pattern for entry in entries):
+        return True
+    if other.is_whole_folder and other.folder == other.pattern and holds(entries, other.pattern):
+        return True
+    pattern = posixpath.join(other.folder, "**") if other.is_whole_folder else other.pattern
+    samples = [pattern.replace("**/", depth).replace("**", f"{depth}*") for depth in ("", "*/*/*/")]
+    return all(holds(entries, sample.replace("*", "\1\1").replace("?", "\1")) for sample in samples)
