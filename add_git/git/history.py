@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from add_git.git.repository import Repository
+from add_git.git.snapshot import can_exist
 
 _LOG = ("-c", "log.follow=false", "log", "-z", "--no-show-signature", "--no-notes", "--encoding=UTF-8")
 _CHANGES = ("--full-history", "--root", "--raw", "--no-abbrev", "--no-renames", "--no-relative")
@@ -50,3 +51,17 @@ def _commits(repo: Repository, *options: str) -> Iterator[Commit]:
             commit = Commit(ids.split()[0], ids.split()[1:], subject, {})
     if commit:
         yield commit
+
+
+def descendants(repo: Repository, start: str, revisions: Sequence[str], folders: Sequence[str]) -> list[str]:
+    """The commits after `start` that changed one of these folders."""
+    paths = [folder for folder in folders if can_exist(folder)] if all(folders) else []
+    return repo.git.text(
+        "rev-list", "--full-history", f"--ancestry-path={start}", *revisions, f"^{start}", "--", *paths
+    ).split()
+
+
+def first_commit(repo: Repository, tips: Sequence[str], folder: str) -> str | None:
+    """The oldest commit that has the folder."""
+    commits = repo.git.text("rev-list", "--topo-order", *tips, "--", folder).split() if tips else []
+    return commits[-1] if commits else None

@@ -2,6 +2,7 @@
 
 import os
 from functools import cached_property
+from typing import NamedTuple
 
 from add_git import disk
 from add_git.errors import Failure
@@ -9,6 +10,12 @@ from add_git.git.command import Git, GitFailed
 from add_git.git.objects import Objects
 
 UNSHALLOW = "git fetch --unshallow (on GitHub, check out with fetch-depth: 0; on GitLab, set GIT_DEPTH: 0)"
+
+
+class Ref(NamedTuple):
+    commit: str
+    points_to: str
+    upstream: str
 
 
 class Repository:
@@ -22,8 +29,8 @@ class Repository:
                 raise Failure("this is not a git repository", "cd into one, or run git init") from None
             raise
         inside, self.git_dir, self.common_dir, self.index_file = answers[:4]
-        self.has_work_tree = inside == "true"
-        self.root = os.path.realpath(os.path.join(start or ".", answers[4])) if self.has_work_tree else self.git_dir
+        self.is_bare = inside != "true"
+        self.root = os.path.realpath(os.path.join(start or ".", answers[4])) if not self.is_bare else self.git_dir
         # Git gives its hooks relative paths, which would not survive the move to the root.
         given = {"GIT_DIR": self.git_dir, "GIT_INDEX_FILE": self.index_file, "GIT_WORK_TREE": self.root}
         self.git = Git(self.root, {name: path for name, path in given.items() if name in os.environ})
@@ -36,7 +43,7 @@ class Repository:
         return self.git.text("rev-parse", "--path-format=absolute", "--git-path", name)
 
     def need_work_tree(self) -> None:
-        if not self.has_work_tree:
+        if self.is_bare:
             raise Failure("there is no working tree here", "run this in a checkout, or read a commit with --rev REV")
 
     def commit(self, revision: str) -> str | None:
@@ -85,10 +92,11 @@ class Repository:
     def holds(self, tip: str, commit: str) -> bool:
         return self.git.maybe("merge-base", "--is-ancestor", commit, tip) is not None
 
-    def refs(self, *patterns: str) -> dict[str, tuple[str, str]]:
-        """Each ref's commit, and the ref that it points to if it is symbolic."""
-        lines = self.git.text("for-each-ref", "--format=%(refname) %(objectname) %(symref)", *patterns).splitlines()
-        return {name: (commit, target) for name, commit, target in (line.split(" ") for line in lines)}
+    def refs(self, *patterns: str) -> dict[str, Ref]:
+        lines = self.git.text(
+            "for-each-ref", "--format=%(refname) %(objectname) %(symref) %(upstream)", "--", *patterns
+        )
+        return {name: Ref(*rest) for name, *rest in (line.split(" ") for line in lines.split("\n") if line)}
 
     def setting(self, key: str, *where: str) -> str | None:
         return self.git.maybe("config", *where, "--get", key)

@@ -18,7 +18,7 @@ class Entry(NamedTuple):
     id: str
 
 
-def _can_exist(path: str) -> bool:
+def can_exist(path: str) -> bool:
     """Paths come from files too, and git dies on one that leads out of the repository."""
     return not path.startswith(("/", "./", "../")) and path not in (".", "..") and "\0" not in path
 
@@ -52,7 +52,7 @@ class Snapshot(ABC):
 
     def prepare(self, folders: Iterable[str]) -> None:
         """List many folders in one go."""
-        wanted = {folder for folder in folders if _can_exist(folder) and not self._is_listed(folder)}
+        wanted = {folder for folder in folders if can_exist(folder) and not self._is_listed(folder)}
         if wanted:
             if "" in wanted or len(wanted) > MAX_PATHSPECS:
                 wanted = {""}
@@ -136,7 +136,7 @@ class Tree(Snapshot):
         return found is not None and found[1] == "tree"
 
     def _find(self, path: str) -> tuple[str, str] | None:
-        return self.repo.objects.find(self.tree, path) if _can_exist(path) else None
+        return self.repo.objects.find(self.tree, path) if can_exist(path) else None
 
     def changed_since(self, commit: str | None) -> set[str]:
         diff = ("diff-tree", "-r", "-z", "--no-renames", "--name-only", "--ignore-submodules=none")

@@ -52,6 +52,16 @@ def freshness(bundle: Bundle, runs: Sequence[tuple[Node, Receipt]]) -> list[Fres
     return [result._replace(vanished=[path for path in result.vanished if path not in ignored]) for result in results]
 
 
+def compare_versions(then: Bundle, now: Bundle, task: Node) -> Freshness:
+    """A task's scope in one version against the same scope in another."""
+    return _difference(_scope_files(then, task), _scope_files(now, task))
+
+
+def _difference(seen: dict[str, str], now: dict[str, str]) -> Freshness:
+    changed = (path for path in now.keys() & seen.keys() if now[path] != seen[path])
+    return Freshness(sorted(changed), sorted(now.keys() - seen.keys()), sorted(seen.keys() - now.keys()))
+
+
 def _scope_files(bundle: Bundle, task: Node) -> dict[str, str]:
     entries = bundle.scope(task.texts("scope"))
     bundle.snapshot.prepare(entry.folder for entry in entries)
@@ -76,13 +86,10 @@ def _compare(bundle: Bundle, task: Node, receipt: Receipt) -> Freshness:
         return Freshness([], [], [], unhashed=bool(task.texts("scope")))
     now = _scope_files(bundle, task)
     seen = {posixpath.normpath(posixpath.join(bundle.parent, path)): blob for path, blob in receipt.digest.items()}
-    if seen == now:
-        return Freshness([], [], [])
-    differing = (path for path in now.keys() & seen.keys() if now[path] != seen[path])
-    return Freshness(
-        changed=sorted(path for path in differing if _link_target(bundle.snapshot, path) != seen[path]),
-        added=sorted(now.keys() - seen.keys()),
-        vanished=sorted(path for path in seen.keys() - now.keys() if _counts(bundle, task, path)),
+    found = _difference(seen, now)
+    return found._replace(
+        changed=[path for path in found.changed if _link_target(bundle.snapshot, path) != seen[path]],
+        vanished=[path for path in found.vanished if _counts(bundle, task, path)],
     )
 
 

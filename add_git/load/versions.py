@@ -23,7 +23,7 @@ def record_content(node: Node) -> tuple[Values, list[str]]:
     return values, [line.rstrip() for line in node.lines[node.body_start :] if line.strip()]
 
 
-def _reads_alike(one: Stamp, other: Stamp) -> bool:
+def reads_alike(one: Stamp, other: Stamp) -> bool:
     return one.values.keys() == other.values.keys() and {**one.values, "receipt": ""} == {**other.values, "receipt": ""}
 
 
@@ -42,7 +42,7 @@ def align(old: Version, new: Version) -> dict[int, int]:
     for before in old.node.stamps:
         rest = new.node.stamps[start:]
         after = next((stamp for stamp in rest if stamp.values == before.values), None) or next(
-            (stamp for stamp in rest if _reads_alike(before, stamp) and _cites_alike(old, before, new, stamp)), None
+            (stamp for stamp in rest if reads_alike(before, stamp) and _cites_alike(old, before, new, stamp)), None
         )
         if after:
             kept[before.position] = after.position

@@ -1,0 +1,106 @@
+"""What a range of commits did to a bundle."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from add_git.bundle import layout
+from add_git.bundle.node import Node
+from add_git.bundle.stamps import Stamp
+from add_git.git import history
+from add_git.git.history import Commit
+from add_git.load.bundle import Bundle
+from add_git.load.versions import Version, align, renamed_to
+
+
+class Range(NamedTuple):
+    """From a base up to the snapshot that is judged."""
+
+    label: str
+    base: str | None
+    """None if all history is in the range."""
+    target: str | None
+    """The commit that the change is meant for. Its settings judge the change."""
+    published: str | None = None
+    """The trunk's remote branch."""
+    audit: bool = False
+
+
+class Change:
+    def __init__(self, tip: Bundle, span: Range, paths: set[str]) -> None:
+        self.tip = tip
+        self.span = span
+        self.paths = paths
+        """The full paths that differ from the base's, in the bundle or not."""
+        self.base = tip.at(span.base) if span.base else None
+        self.target = tip.at(span.target) if span.target else tip
+
+    @property
+    def revisions(self) -> list[str]:
+        """The range, as git names it."""
+        return [*self.tip.snapshot.tips, *(f"^{commit}" for commit in {self.span.base, self.span.target} if commit)]
+
+    @cached_property
+    def commits(self) -> list[Commit]:
+        """Those that touch the bundle, newest first."""
+        return list(history.log(self.tip.repo, self.revisions, self.tip.root)) if self.tip.snapshot.tips else []
+
+    @cached_property
+    def touched(self) -> list[str]:
+        return self.tip.own(self.paths)
+
+    @cached_property
+    def nodes(self) -> list[Node]:
+        """Those that the change adds or edits."""
+        return self.tip.nodes(self.touched) if self.touched else []
+
+    @cached_property
+    def tasks(self) -> list[Node]:
+        return [node for node in self.nodes if node.type == "Task"]
+
+    @cached_property
+    def _replaced(self) -> list[Version]:
+        nodes = self.base.nodes(self.touched) if self.base and self.touched else []
+        return [Version(self.base, node) for node in nodes if self.base]
+
+    def earlier(self) -> Iterator[Version]:
+        """The versions that the change must honour: the base's or, in an audit, each one that the trunk has had."""
+        yield from self._replaced
+        if self.span.audit and self.tip.snapshot.tips:
+            yield from self._versions(history.log(self.tip.repo, self.revisions[:1], self.tip.root, first_parent=True))
+
+    def on_the_way(self, path: str | None = None) -> Iterator[Version]:
+        """Every version that a commit of the range wrote, of one node or of all but the receipts. Newest first."""
+        return self._versions(self.commits, lambda each: each == path if path else not layout.record_owner(each))
+
+    def _versions(self, commits: Iterable[Commit], wanted: Callable[[str], bool] = bool) -> Iterator[Version]:
+        for commit in commits:
+            for path in filter(wanted, self.tip.own(commit.edits)):
+                if self.tip.is_node(path) and (blob := commit.edits[self.tip.full(path)].after):
+                    yield Version(self.tip.at(commit.id), self.tip.stored(path, blob))
+
+    def heir(self, old: Version) -> Node | None:
+        """What an earlier node is now: the one at its path, or the new one in which its stamps reappear."""
+        return self.tip.node(old.node.path) or renamed_to(old, self.tip, self._added)
+
+    @cached_property
+    def _added(self) -> list[Node]:
+        before = {old.node.path for old in self._replaced}
+        return [node for node in self.nodes if node.stamps and node.path not in before]
+
+    @cached_property
+    def _forebears(self) -> dict[str, Version]:
+        return {heir.path: old for old in self._replaced if (heir := self.heir(old))}
+
+    def before(self, node: Node) -> Version | None:
+        """What a node was in the base."""
+        if self.tip.full(node.path) not in self.paths:
+            return Version(self.base, node) if self.base else None
+        return self._forebears.get(node.path)
+
+    def is_new(self, node: Node, stamp: Stamp) -> bool:
+        old = self.before(node)
+        return not old or stamp.position not in align(old, Version(self.tip, node)).values()
+
+    def is_published(self, commit: str | None) -> bool:
+        return bool(commit and self.span.published and self.tip.repo.holds(self.span.published, commit))
