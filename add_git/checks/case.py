@@ -3,19 +3,24 @@
 from collections.abc import Callable, Iterable
 from functools import cached_property
 
-from add_git.bundle import layout
+from add_git.bundle import commit_sealed, layout
 from add_git.bundle.node import Node
+from add_git.bundle.receipts import cited
 from add_git.checks.catalog import CATALOG
 from add_git.checks.finding import Finding
 from add_git.load.bundle import Bundle
+from add_git.load.change import Change
 from add_git.load.lineage import Lineage
+from add_git.load.marks import Mark, marks
 
 
 class Case:
     """One version of a bundle. With `changed`, only the nodes that those paths bear on are looked at."""
 
-    def __init__(self, bundle: Bundle, changed: Iterable[str] | None = None) -> None:
+    def __init__(self, bundle: Bundle, changed: Iterable[str] | None = None, target: Bundle | None = None) -> None:
         self.bundle = bundle
+        self.target = target or bundle
+        """The version whose ignore rules and sensitive paths hold."""
         self.focus = None if changed is None else {*changed}
         if self.focus:
             self.focus |= {owner for path in self.focus if (owner := layout.record_owner(path))}
@@ -38,6 +43,20 @@ class Case:
     def lineage(self) -> Lineage:
         return Lineage(self.bundle)
 
+    @cached_property
+    def marks(self) -> dict[str, list[Mark]]:
+        return marks(self.bundle.repo, self.bundle.snapshot.tips)
+
+    def is_commit_sealed(self, task: Node) -> bool:
+        return commit_sealed.has_shape(task) or (not task.stamps and bool(self.marks.get(task.slug)))
+
+    @cached_property
+    def untracked_receipts(self) -> set[str]:
+        """Cited receipts that are absent because the team keeps them out of git."""
+        paths = {path for node in self.nodes for stamp in node.stamps if (path := cited(node, stamp))}
+        absent = [self.bundle.full(path) for path in paths if layout.record_owner(path) and not self.bundle.has(path)]
+        return set(self.bundle.own(self.target.snapshot.ignored(absent))) if absent else set()
+
     def finding(
         self,
         code: str,
@@ -53,4 +72,5 @@ class Case:
         return Finding(code, severity, self.bundle.full(path), line, message, fix, details, subject, lenient)
 
 
-Check = Callable[[Case], Iterable[Finding]]
+StateCheck = Callable[[Case], Iterable[Finding]]
+ChangeCheck = Callable[[Case, Change], Iterable[Finding]]

@@ -94,6 +94,171 @@ _TABLE = [
         "People and agents read these files instead of the nodes.",
         "Run `add-git sync` and commit the result.",
     ),
+    Kind(
+        "conflict_markers", STATE, ERROR,
+        "A bundle file holds an unresolved merge. Markers inside a code fence are text.",
+        "Both sides' words stand there, and no reader knows which hold.",
+        "Keep what is right of each side, and remove the markers.",
+    ),
+    Kind(
+        "dependency_cycle", STATE, ERROR,
+        "Nodes wait for each other in a circle, through `depends_on` and `needs`.",
+        "None of them can go first. Two branches that are each fine can make one together.",
+        "Remove one of the refs.",
+    ),
+    Kind(
+        "duplicate_lesson_id", STATE, ERROR,
+        "Two lessons of one spec have the same id.",
+        "A citation of that id could mean either.",
+        "Give the newer one the next free id, and raise `delta_seq`.",
+    ),
+    Kind(
+        "done_without_gate", STATE, ERROR,
+        "A task is `done`, but its last gate since any reopen or changed seal does not close it. "
+        "An `override` closes it, with a warning. A commit-sealed task needs a closing verdict in EVIDENCE.",
+        "Anyone can type `status: done`; the gate is the claim that someone stands behind.",
+        "Run and gate the task, or set its status back.",
+    ),
+    Kind(
+        "contract_drift", STATE, ERROR,
+        "The contract differs from its latest seal. With a base, also: since that freeze the scope or needs "
+        "were narrowed, the sensitivity or depth lowered, or the kind made `explore`.",
+        "What was approved is no longer what is being built.",
+        "Undo the edit, or freeze again. A done task then needs a new run and gate.",
+    ),
+    Kind(
+        "receipt_missing", STATE, ERROR,
+        "A stamp cites a receipt that is not there.",
+        "Deleting the evidence must not pass where corrupting it would fail.",
+        "Commit the receipt, or restore it from history.",
+    ),
+    Kind(
+        "evidence_untracked", STATE, WARN,
+        "The base's `.gitignore` ignores receipts. This is said once, instead of `receipt_missing`.",
+        "Every check that reads a receipt is skipped, so a PASS rests on its stamp alone.",
+        "Stop ignoring the receipts, and commit them.",
+    ),
+    Kind(
+        "receipt_mismatch", STATE, ERROR,
+        "A run stamp's outcome contradicts its receipt, or the receipt is another task's.",
+        "The stamp claims something that the run did not show.",
+        "Make both what the run recorded. If the base already has them so, add a waiver.",
+    ),
+    Kind(
+        "gate_unproven", STATE, ERROR,
+        "A done task's PASS rests on no run, on a failed run, or on a rule (at quick depth, a cited referent) "
+        "with no passing check.",
+        "A rule that no test proved is only a hope.",
+        "Run the checks with JUnit output, and gate again.",
+    ),
+    Kind(
+        "check_unreported", STATE, WARN,
+        "A listed check is absent from the gated receipt or did not pass, though others prove its rules.",
+        "It may have been skipped or renamed.",
+        "Run all of the checks, and gate again.",
+    ),
+    Kind(
+        "covers_coarse", STATE, INFO,
+        "A quick task's PASS rests on an exit code alone.",
+        "Nothing shows which tests ran.",
+        "Run with JUnit output, and gate again.",
+    ),
+    Kind(
+        "stamp_removed", CHANGE, ERROR,
+        "A stamp was edited, reordered or deleted, or its node was; or a HARD-STOP from any commit of the range "
+        "is not at the tip. Allowed: a rename, a renumbered receipt, and deleting a task that nothing needs and "
+        "that the base has as dropped or archived.",
+        "Stamps are the record. If they can vanish, a failure can be made never to have happened.",
+        "Put the stamps back. After a revert, restore the task and its receipts, then reopen it.",
+    ),
+    Kind(
+        "receipt_edited", CHANGE, ERROR,
+        "A receipt or interview that the base has was changed or deleted.",
+        "A receipt records one run.",
+        "Restore it, and run again for a new one.",
+    ),
+    Kind(
+        "scope_widened", CHANGE, WARN,
+        "The scope has grown since the commit that recorded the latest freeze.",
+        "The task may now change files that nobody approved.",
+        "Freeze again.",
+    ),
+    Kind(
+        "gate_stale", CHANGE, ERROR,
+        "A new PASS cites a receipt that matches the scope neither in the commit that records the gate nor in a "
+        "later one of the range. It is a warning once the trunk's remote branch holds that commit.",
+        "No test saw the code that was passed.",
+        "Run and gate again, and commit the code with the gate.",
+    ),
+    Kind(
+        "changed_after_gate", CHANGE, WARN,
+        "A new PASS did match its scope, and the scope changed later in the range.",
+        "What is merged is not what was tested. Teams that squash should raise this to an error.",
+        "Run and gate again.",
+    ),
+    Kind(
+        "risk_accepted", CHANGE, WARN,
+        "The change closes a task with RISK-ACCEPTED.",
+        "That excuses the evidence, so a reviewer should see the reason.",
+        "Agree to it in review, or earn a PASS.",
+    ),
+    Kind(
+        "gate_unscoped", CHANGE, WARN,
+        "A new gate closes a task that has no file in its scope.",
+        "Its evidence is tied to no code, so it can never go stale.",
+        "List the files under `scope`, then freeze, run and gate again.",
+    ),
+    Kind(
+        "gate_unsealed", CHANGE, ERROR,
+        "A new gate closes a task with no freeze before it.",
+        "There was no approved contract to pass.",
+        "Freeze, run and gate.",
+    ),
+    Kind(
+        "gate_below_floor", CHANGE, ERROR,
+        "A new freeze or closing gate claims less authority than the floor, the higher of the base's and the "
+        "change's; or a task at the human floor is closed by RISK-ACCEPTED or an override.",
+        "Sensitive work needs the approval that its sensitivity calls for.",
+        "Have it frozen or gated again at that authority.",
+    ),
+    Kind(
+        "gate_on_stale_needs", CHANGE, ERROR,
+        "A new PASS cites a receipt that is older than a change to what the task needs.",
+        "The tests ran against the old interface.",
+        "Run and gate again.",
+    ),
+    Kind(
+        "dependent_unverified", CHANGE, ERROR,
+        "The change makes the needs of a done task stale. In a commit hook this is a warning.",
+        "The task stays done on evidence for an interface that is gone.",
+        "Run and gate it again, or reopen it.",
+    ),
+    Kind(
+        "criterion_removed", CHANGE, WARN,
+        "An EXIT criterion of a frozen or ratified milestone is gone, not struck through.",
+        "A milestone could close by losing what it has not met.",
+        "Put it back, struck through and dated.",
+    ),
+    Kind(
+        "undeclared_sensitive", CHANGE, ERROR,
+        "A changed path is among the base's `sensitive_paths`, and is in no scope, as frozen at human authority, "
+        "of a task that is open or was gated in the range.",
+        "Sensitive code changed with no person's approval on record.",
+        "Put it in a task's scope and have a person freeze that. For a bot's lock file, land a waiver first.",
+    ),
+    Kind(
+        "citation_moved", CHANGE, ERROR,
+        "A citation of a lesson names another lesson than when it was written.",
+        "Two branches gave out one id, and one lesson took another.",
+        "Cite the id that the lesson has now.",
+    ),
+    Kind(
+        "seal_broken", CHANGE, ERROR,
+        "A commit-sealed task became done with no seal commit, or its contract or check files changed between seal "
+        "and verify, or after. For an open task, and in a commit hook, this is a warning.",
+        "The checks that passed are not the ones that were approved.",
+        "Commit as `refreeze(<slug>)`, run the checks, and commit as `verify(<slug>)`.",
+    ),
 ]  # fmt: skip
 
 CATALOG = {kind.code: kind for kind in _TABLE}

@@ -1,42 +1,114 @@
 """Tasks whose evidence is older than a change to what they need."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
+from add_git.bundle import lifecycle
+from add_git.bundle.node import Node
+from add_git.bundle.receipts import cited
+from add_git.bundle.stamps import PASS, SEALS, Stamp, latest
 from add_git.checks import remedies
 from add_git.checks.case import Case
+from add_git.checks.commit_seals import verified_at
 from add_git.checks.finding import Finding
-from add_git.checks.needs import Need, StaleNeed, evidence, stale_needs
+from add_git.checks.floors import floor
+from add_git.checks.needs import Need, as_seen, need_edges, read_need
+from add_git.load.change import Change
+from add_git.load.versions import Version
+
+
+class StaleNeed(NamedTuple):
+    task: Node
+    need: Need
+    seen: Need
+
+    @property
+    def said(self) -> str:
+        how = "was dropped" if self.need.dropped else "is gone" if self.need.text is None else "has changed"
+        return f"{self.task.slug} needs {self.need.name}, which {how}"
+
+    def texts(self) -> list[str]:
+        sides = {"was": self.seen.text, "now": self.need.text}
+        return [f"{label}  {line}" for label, text in sides.items() for line in (text or "(nothing)").split("\n")]
+
+
+def latest_evidence(task: Node) -> Stamp | None:
+    """The stamp of the latest passing receipt, else the latest freeze."""
+    passed = [stamp for stamp in task.stamps if stamp.outcome == PASS and stamp.act in ("run", "gate")]
+    return latest(passed, "run") or latest(passed, "gate") or latest(task.stamps, *SEALS)
+
+
+def gated_evidence(task: Node, gate: Stamp) -> Stamp:
+    """The run that a PASS rests on. Any other closing stamp is its own evidence."""
+    runs = (run for run in task.stamps if run.act == "run" and cited(task, run) == cited(task, gate))
+    return next(runs, gate) if gate.outcome == PASS else gate
+
+
+def stale_needs(case: Case, task: Node, evidence: Stamp | None) -> list[StaleNeed]:
+    """The needs that differ from what a stamp saw or, for a task without stamps, its verify commit."""
+    edges = [
+        edge for edge in need_edges(task) if case.looks_at(task.path) or case.looks_at(edge.target(case.bundle.has))
+    ]
+    if not edges or (task.stamps and not evidence):
+        return []
+    then = case.lineage.origin(task, evidence) if evidence else verified_at(case, task)
+    now = Version(case.bundle, task)
+    needs = (read_need(case.bundle, edge) for edge in edges)
+    pairs = (StaleNeed(task, need, as_seen(then, now, need)) for need in needs) if then else ()
+    return [pair for pair in pairs if pair.need.differs_from(pair.seen)]
+
+
+def _dependents(case: Case) -> Iterator[Node]:
+    for task in case.bundle.tasks:
+        if (
+            "needs" in task.values
+            and task.status not in ("dropped", "archived")
+            and (task.stamps or task.status == "done")
+        ):
+            yield task
 
 
 def stale_dependents(case: Case) -> Iterator[StaleNeed]:
-    for task in case.bundle.tasks:
-        if "needs" in task.values and task.status not in ("dropped", "archived") and (stamp := evidence(task)):
-
-            def in_focus(need: Need) -> bool:
-                return case.looks_at(need.edge.source) or case.looks_at(need.provider)
-
-            yield from stale_needs(case, task, stamp, in_focus)
+    for task in _dependents(case):
+        yield from stale_needs(case, task, latest_evidence(task))
 
 
-def texts(stale: StaleNeed) -> list[str]:
-    sides = {"was": stale.old, "now": stale.need.text}
-    return [f"{label}  {line}" for label, text in sides.items() for line in (text or "(nothing)").split("\n")]
-
-
-def cure(stale: StaleNeed) -> str:
-    if stale.need.dropped or stale.need.text is None:
-        return f"take `{stale.need.edge.ref}` out of needs, then {remedies.freeze(stale.task)}"
-    return remedies.run(stale.task)
+def _finding(case: Case, code: str, stale: StaleNeed, message: str, fix: str, *details: str) -> Finding:
+    task, need = stale.task, stale.need
+    if need.dropped or need.text is None:
+        fix = f"take `{need.edge.ref}` out of needs; then {remedies.freeze(task, floor(case, task))}"
+    elif not task.stamps:
+        fix = f"check it against the new text; then {remedies.mark(task, 'verify')}"
+    line, subject = task.line("needs", need.edge.item), f"{need.fragment} {need.text} {need.dropped}"
+    return case.finding(code, task.path, line, message, fix, *details, subject=subject)
 
 
 def describe(case: Case, stale: StaleNeed) -> Finding:
-    task, need = stale.task, stale.need
-    seen = "freeze" if stale.evidence.act.endswith("freeze") else "run"
-    message = f"{task.slug} needs {need.provider}#{need.fragment}, which {stale.change} since its {seen}"
-    line = task.line("needs", need.edge.item)
-    subject = f"{need.provider}#{need.fragment} {need.text}"
-    return case.finding("dependent_stale", task.path, line, message, cure(stale), *texts(stale), subject=subject)
+    message = f"{stale.said} since its evidence"
+    return _finding(case, "dependent_stale", stale, message, remedies.run(stale.task), *stale.texts())
 
 
 def stale(case: Case) -> Iterator[Finding]:
     return (describe(case, found) for found in stale_dependents(case))
+
+
+def unverified(case: Case, change: Change) -> Iterator[Finding]:
+    """Closed tasks whose needs this change made stale, before their gate or after it."""
+    for task in _dependents(case):
+        gate, old, now = lifecycle.closing_stamp(task), change.before(task), Version(case.bundle, task)
+        providers = (edge.target(case.bundle.has) for edge in need_edges(task))
+        if not any(case.bundle.full(path) in change.paths for path in (task.path, *providers)):
+            continue
+        new_pass = gate if gate and gate.outcome == PASS and change.is_new(task, gate) else None
+        if not new_pass and task.status != "done":
+            continue
+        for found in stale_needs(case, task, gate and gated_evidence(task, gate)):
+            fix = remedies.close(task, floor(case, task, change))
+            if new_pass and as_seen(case.lineage.origin(task, new_pass), now, found.need).differs_from(found.seen):
+                yield _finding(
+                    case, "gate_on_stale_needs", found, f"{found.said} since the run that its PASS cites", fix
+                )
+            elif task.status == "done" and (
+                not old or new_pass or found.need.differs_from(as_seen(old, now, found.need))
+            ):
+                yield _finding(case, "dependent_unverified", found, f"{found.said}, and the task is done", fix)

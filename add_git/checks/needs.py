@@ -1,13 +1,11 @@
-"""What a task needs, and whether that has changed since the task's evidence."""
+"""What a task needs, and how that differs from what the task once saw."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from add_git.bundle.edges import Edge, edges
 from add_git.bundle.fragments import fragment
 from add_git.bundle.node import Node
-from add_git.bundle.stamps import PASS, SEALS, Stamp, latest
-from add_git.checks.case import Case
 from add_git.load.bundle import Bundle
 from add_git.load.versions import Version
 
@@ -25,22 +23,16 @@ class Need(NamedTuple):
     def fragment(self) -> str:
         return self.edge.fragment or "gives"
 
-
-class StaleNeed(NamedTuple):
-    task: Node
-    need: Need
-    old: str | None
-    evidence: Stamp
-
     @property
-    def change(self) -> str:
-        if self.need.dropped:
-            return "was dropped"
-        return "is gone" if self.need.text is None else "has changed"
+    def name(self) -> str:
+        return f"{self.provider}#{self.fragment}"
+
+    def differs_from(self, seen: "Need") -> bool:
+        return self.text != seen.text or self.dropped > seen.dropped
 
 
-def need_edges(task: Node) -> list[Edge]:
-    return list(edges(task.path, task.values, ("needs",)))
+def need_edges(task: Node) -> Iterator[Edge]:
+    return edges(task.path, task.values, ("needs",))
 
 
 def read_need(bundle: Bundle, edge: Edge) -> Need:
@@ -50,28 +42,27 @@ def read_need(bundle: Bundle, edge: Edge) -> Need:
     return Need(edge, path, text, provider is not None and provider.status == "dropped")
 
 
-def evidence(task: Node) -> Stamp | None:
-    """The stamp that first cited the latest passing receipt, else the latest freeze."""
-    passed = [stamp for stamp in task.stamps if stamp.outcome == PASS and stamp.text("receipt")]
-    return latest(passed, "run") or latest(passed, "gate") or latest(task.stamps, *SEALS)
+def needs_of(version: Version) -> list[Need]:
+    return [read_need(version.bundle, edge) for edge in need_edges(version.node)]
 
 
-def stale_needs(case: Case, task: Node, stamp: Stamp, wanted: Callable[[Need], bool] = bool) -> Iterator[StaleNeed]:
-    """The needs that differ from what the stamp's run or freeze saw."""
-    for now in filter(wanted, (read_need(case.bundle, edge) for edge in need_edges(task))):
-        then = _as_seen(case.lineage.origin(task, stamp), task, now)
-        if then.text != now.text or now.dropped > then.dropped:
-            yield StaleNeed(task, now, then.text, stamp)
+def as_seen(then: Version, now: Version, need: Need) -> Need:
+    """The same need in an earlier version."""
+    if then.bundle.has(need.provider):
+        return read_need(then.bundle, need.edge._replace(ref=f"/{need.name}"))
+    former = _former_names(then, now, need)
+    return next((old for old in former if old.text == need.text), former[0] if former else need._replace(text=None))
 
 
-def _as_seen(origin: Version, task: Node, now: Need) -> Need:
-    if origin.bundle.has(now.provider):
-        return read_need(origin.bundle, now.edge._replace(ref=f"/{now.provider}#{now.fragment}"))
-    # A renamed provider is found through the entry that this one replaced.
-    refs = {edge.ref for edge in need_edges(task)}
-    replaced = [read_need(origin.bundle, edge) for edge in need_edges(origin.node) if edge.ref not in refs]
-    rivals = [need for need in replaced if need.fragment == now.fragment]
-    return next(
-        (need for need in rivals if need.text == now.text),
-        rivals[0] if rivals else now._replace(text=None, dropped=False),
-    )
+def _former_names(then: Version, now: Version, need: Need) -> list[Need]:
+    """A renamed provider shows as one that is gone, and one that is new, under the same fragment."""
+    if then.bundle.has(need.provider):
+        return []
+    return [old for old in needs_of(then) if old.fragment == need.fragment and not now.bundle.has(old.provider)]
+
+
+def lost_needs(then: Version, now: Version) -> list[str]:
+    current = needs_of(now)
+    kept = {each.name for need in current for each in (need, *_former_names(then, now, need))}
+    refs = {need.edge.ref for need in current}
+    return [old.name for old in needs_of(then) if old.name not in kept and old.edge.ref not in refs]

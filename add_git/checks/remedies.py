@@ -1,36 +1,69 @@
 """The commands that cure findings, quoted so that a name from a file stays one word."""
 
-from shlex import quote
+from shlex import join, quote
 
+from add_git.bundle import lifecycle, seals
+from add_git.bundle.authority import PROCESS
 from add_git.bundle.node import Node
+from add_git.git import history
+from add_git.load.bundle import Bundle
 
 _TOOL = "add"
 
 
-def _name(task: Node) -> str:
-    plain = task.path == f"tasks/{task.slug}.md" and not task.slug.startswith("-")
+def _name(task: Node | None) -> str:
+    if task is None:
+        return "<task>"
+    plain = task.path.partition("/")[2] == f"{task.slug}.md" and not task.slug.startswith("-")
     return quote(task.slug if plain else f"/{task.path}")
 
 
 def _signed(authority: str) -> str:
-    return "--by <name>" + (f" --authority {authority}" if authority != "process" else "")
+    return "--by <name>" + (f" --authority {authority}" if authority != PROCESS else "")
+
+
+def steps(*commands: str) -> str:
+    return ", then ".join(commands)
 
 
 def run(task: Node) -> str:
     return f"{_TOOL} run {_name(task)} -- <test command>"
 
 
-def freeze(task: Node, authority: str = "process") -> str:
+def freeze(task: Node | None, authority: str = PROCESS) -> str:
     return f"{_TOOL} freeze {_name(task)} {_signed(authority)}"
 
 
-def gate(task: Node, authority: str = "process") -> str:
+def gate(task: Node, authority: str = PROCESS) -> str:
     return f"{_TOOL} gate {_name(task)} PASS {_signed(authority)}"
+
+
+def close(task: Node, authority: str, *, freeze_first: bool = False) -> str:
+    """All that it takes to earn a new PASS."""
+    seal = lifecycle.standing_seal(task)
+    unsealed = freeze_first or not seal or not seals.matches(task, seal)
+    return steps(*[freeze(task, authority)] * unsealed, run(task), gate(task, authority))
 
 
 def reopen(task: Node, beat: str = "build") -> str:
     return f"{_TOOL} reopen {_name(task)} --to {beat} --reason <why>"
 
 
-def steps(*commands: str) -> str:
-    return ", then ".join(commands)
+def mark(task: Node, verb: str) -> str:
+    """The commit by which ADD 4.x seals or verifies."""
+    return f"git commit --allow-empty -m {quote(f'{verb}({task.slug})')}"
+
+
+def restore(commit: str, *paths: str) -> str:
+    return join(
+        ["git", "restore", f"--source={commit[:12]}", "--staged", "--worktree", "--", *(f":/{path}" for path in paths)]
+    )
+
+
+def recover(bundle: Bundle, path: str) -> str:
+    """Bring a missing file back from history, or stage it if it never was there."""
+    full, tips = bundle.full(path), bundle.snapshot.tips
+    for commit in history.log(bundle.repo, tips, full) if tips and bundle.is_node(path) else ():
+        if full in commit.edits:
+            return restore(commit.id if commit.edits[full].after else commit.parents[0], full)
+    return f"{join(['git', 'add', '--force', f':/{full}'])}, in the checkout that made it"

@@ -1,0 +1,69 @@
+"""Whether a task still is what was frozen."""
+
+from collections.abc import Iterator
+
+from add_git.bundle import authority, contract, lifecycle, seals
+from add_git.bundle.node import Node
+from add_git.bundle.scope import covers
+from add_git.bundle.stamps import Stamp
+from add_git.checks import remedies
+from add_git.checks.case import Case
+from add_git.checks.finding import Finding
+from add_git.checks.floors import floor
+from add_git.checks.needs import lost_needs
+from add_git.load.bundle import Bundle
+from add_git.load.change import Change
+from add_git.load.versions import Version
+
+_DEPTHS = {"quick": 0, "deep": 2}
+
+
+def _cure(task: Node, least: str, *, new_evidence: bool) -> str:
+    again = [remedies.run(task), remedies.gate(task, least)] if new_evidence and task.status == "done" else []
+    return "undo the edit; or " + remedies.steps(remedies.freeze(task, least), *again)
+
+
+def from_seal(case: Case) -> Iterator[Finding]:
+    for task in case.tasks:
+        seal = lifecycle.standing_seal(task)
+        if seal and not seals.matches(task, seal):
+            message = "RULES, CHECKS, EDGES, a probed assumption or `gives` has changed since this freeze"
+            fix = _cure(task, floor(case, task), new_evidence=True)
+            subject = f"{seal.position} {seals.direction(task)} {seals.binding(task)}"
+            yield case.finding("contract_drift", task.path, seal.line, message, fix, subject=subject)
+
+
+def since_freeze(case: Case, change: Change) -> Iterator[Finding]:
+    for task in change.tasks:
+        if seal := lifecycle.standing_seal(task):
+            frozen = case.lineage.origin(task, seal)
+            old = None if change.is_new(task, seal) else change.before(task)
+            known = set(_drifts(old.bundle, frozen, old.node, seal)) if old else set()
+            for drift in _drifts(case.bundle, frozen, task, seal):
+                code, key, message = drift
+                if code == "contract_drift" or drift not in known:
+                    fix = _cure(task, floor(case, task, change), new_evidence=key in ("verified", "scope"))
+                    line = seal.line if key == "verified" else task.line(key)
+                    said = f"{message} since the freeze"
+                    yield case.finding(code, task.path, line, said, fix, subject=message, lenient=drift in known)
+
+
+def _drifts(bundle: Bundle, frozen: Version, task: Node, seal: Stamp) -> Iterator[tuple[str, str, str]]:
+    """The code, the key and the words for each way in which a task has left its frozen self."""
+    was = frozen.node
+    old_scope, scope = bundle.scope(was.texts("scope")), bundle.scope(task.texts("scope"))
+    if lost := [entry.written for entry in old_scope if not covers(scope, entry)]:
+        yield "contract_drift", "scope", f"the scope has lost {', '.join(lost)}"
+    if gained := [entry.written for entry in scope if not covers(old_scope, entry)]:
+        yield "scope_widened", "scope", f"the scope has gained {', '.join(gained)}"
+    if lost := lost_needs(frozen, Version(bundle, task)):
+        yield "contract_drift", "needs", f"needs has lost {', '.join(lost)}"
+    if authority.rank(authority.sensitivity_floor(task)) < authority.rank(authority.sensitivity_floor(was)):
+        yield "contract_drift", "sensitivity", f"the sensitivity was lowered from {was.word('sensitivity')}"
+    if _DEPTHS.get(task.word("depth"), 1) < _DEPTHS.get(was.word("depth"), 1):
+        yield "contract_drift", "depth", f"the depth was lowered from {was.word('depth') or 'standard'}"
+    if task.word("kind") == "explore" != was.word("kind"):
+        yield "contract_drift", "kind", "the kind became explore, which needs no receipt,"
+    # A seal whose digests show the drift has its finding already, and one that proves there is none needs no history.
+    if seals.matches(task, seal) and not seals.proves(task, seal) and (parts := contract.changed_terms(was, task)):
+        yield "contract_drift", "verified", f"{' and '.join(parts)} changed"

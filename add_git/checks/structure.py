@@ -1,0 +1,62 @@
+"""Faults that merges leave behind: conflict markers, cycles and lesson ids that are used twice."""
+
+from collections.abc import Iterator
+from graphlib import CycleError, TopologicalSorter
+
+from add_git.bundle import layout, lessons
+from add_git.bundle.edges import Edge, edges
+from add_git.bundle.markers import first_conflict
+from add_git.checks.case import Case
+from add_git.checks.finding import Finding
+from add_git.text import plain
+
+
+def conflict_markers(case: Case) -> Iterator[Finding]:
+    texts = {node.path: node.source for node in case.nodes}
+    texts |= {name: case.bundle.text(name) or "" for name in (layout.GRAPH, layout.ATTRIBUTES) if case.looks_at(name)}
+    for path, text in texts.items():
+        if ("<<<<<<<" in text or ">>>>>>>" in text) and (line := first_conflict(plain(text).split("\n"))):
+            fix = "add-git sync" if path == layout.GRAPH else "keep what is right of each side, and remove the markers"
+            subject = str(text.count("<<<<<<<"))
+            yield case.finding("conflict_markers", path, line, "a merge was left unresolved", fix, subject=subject)
+
+
+def cycles(case: Case) -> Iterator[Finding]:
+    bundle = case.bundle
+    waits_for: dict[str, dict[str, Edge]] = {
+        node.path: {edge.target(bundle.has): edge for edge in edges(node.path, node.values, ("depends_on", "needs"))}
+        for node in bundle.main_nodes
+        if node.status != "dropped"
+    }
+    while cycle := _a_cycle(waits_for):
+        start = cycle.index(min(cycle))
+        cycle = [*cycle[start:], *cycle[: start + 1]]
+        edge = waits_for[cycle[0]].pop(cycle[1])
+        node = bundle.node(edge.source)
+        if node and any(map(case.looks_at, cycle)):
+            chain = " -> ".join(map(layout.slug, cycle))
+            message, fix = f"these wait for each other: {chain}", "remove one of these refs from depends_on or needs"
+            yield case.finding(
+                "dependency_cycle", node.path, node.line(edge.key, edge.item), message, fix, subject=chain
+            )
+
+
+def _a_cycle(waits_for: dict[str, dict[str, Edge]]) -> list[str]:
+    try:
+        TopologicalSorter(waits_for).prepare()
+    except CycleError as error:
+        return list(reversed(error.args[1][1:]))
+    return []
+
+
+def duplicate_lessons(case: Case) -> Iterator[Finding]:
+    for spec in (node for node in case.nodes if node.type == "Spec"):
+        first: dict[str, lessons.Lesson] = {}
+        numbered = [lesson for lesson in lessons.deltas(spec) if lesson.id]
+        # The newest stand first, and it is the newer one that should give way.
+        for lesson in reversed(numbered):
+            if (other := first.setdefault(lesson.id, lesson)) is not lesson:
+                free = lessons.highest(spec) + 1
+                message = f"{lesson.id} is also the id of the lesson on line {other.line}"
+                fix = f"call this one {lesson.id[0]}{free}, and set delta_seq to {free}"
+                yield case.finding("duplicate_lesson_id", spec.path, lesson.line, message, fix, subject=lesson.id)
