@@ -5,18 +5,22 @@ import os
 from add_git.bundle import layout
 from add_git.errors import Failure
 from add_git.git.snapshot import Snapshot
+from add_git.judge import config
+from add_git.judge.config import Config
 from add_git.load.bundle import Bundle
 
-DEFAULT = ".add"
+
+def configured(snapshot: Snapshot, settings: Config) -> list[Bundle]:
+    return [Bundle(snapshot, root, settings.ignore) for root in settings.bundles]
 
 
 def present(snapshot: Snapshot) -> list[Bundle]:
     """For hooks, which have nothing to do where there is no bundle."""
-    return [bundle for bundle in [Bundle(snapshot, DEFAULT)] if bundle.is_abf]
+    return [bundle for bundle in configured(snapshot, config.read(snapshot)) if bundle.is_abf]
 
 
 def required(snapshot: Snapshot) -> list[Bundle]:
-    bundles = [Bundle(snapshot, DEFAULT)]
+    bundles = configured(snapshot, config.read(snapshot).checked())
     for bundle in bundles:
         require(bundle)
     return bundles
@@ -36,4 +40,4 @@ def require(bundle: Bundle) -> None:
     if not snapshot.commit and os.path.isdir(bundle.repo.path(root)) and os.listdir(bundle.repo.path(root)):
         raise Failure(f"git sees no bundle at {root}/: it is ignored or not staged", f"git add --force {root}")
     where = f"commit {snapshot.commit[:10]}" if snapshot.commit else "this repository"
-    raise Failure(f"{where} has no bundle at {root}/", "add init")
+    raise Failure(f"{where} has no bundle at {root}/", f"add init, or list your bundles in {config.FILE}")

@@ -2,8 +2,8 @@
 
 from add_git.checks import dependents
 from add_git.checks.case import Case
+from add_git.checks.dependents import StaleNeed
 from add_git.checks.finding import Finding
-from add_git.checks.needs import StaleNeed
 from add_git.errors import Failure
 from add_git.git.repository import UNSHALLOW
 from add_git.git.snapshot import Snapshot

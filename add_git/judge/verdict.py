@@ -1,8 +1,9 @@
 """The outcome of judging."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from add_git.checks.catalog import ERROR, WARN
+from add_git.checks.catalog import ERROR, INFO, WARN
 from add_git.checks.finding import Finding
 
 
@@ -11,6 +12,19 @@ class Verdict(NamedTuple):
     notes: tuple[str, ...] = ()
     """What was judged, and what could not be."""
     strict: bool = False
+
+    @classmethod
+    def of_findings(cls, findings: Iterable[Finding], notes: Iterable[str] = ()) -> "Verdict":
+        return cls(sorted(findings, key=lambda finding: (finding.path, finding.line)), tuple(notes))
+
+    def without(self, earlier: "Verdict") -> "Verdict":
+        """Only what is new or has become an error."""
+        known = {finding.identity: finding.severity for finding in earlier.findings}
+        new = [each for each in self.findings if known.get(each.identity) not in (ERROR, each.severity)]
+        return self._replace(findings=new)
+
+    def shown(self, verbose: bool = False) -> list[Finding]:
+        return [finding for finding in self.findings if verbose or finding.severity != INFO]
 
     def of(self, severity: str) -> list[Finding]:
         return [finding for finding in self.findings if finding.severity == severity]

@@ -1,0 +1,23 @@
+"""From what a check found to how much it counts: severities, leniency and waivers."""
+
+from add_git.checks.catalog import ERROR, INFO, OFF, WARN
+from add_git.checks.finding import Finding
+from add_git.judge.config import Config
+
+# The change that needs one of these waived must not be the one that waives it.
+_WAIVED_ONLY_BY_THE_BASE = ("undeclared_sensitive", "rail_touched", "gate_below_floor")
+
+
+def weigh(finding: Finding, settings: Config, proposed: Config) -> Finding | None:
+    """`settings` are the base's, and `proposed` the change's own."""
+    severity = dict(settings.severity).get(finding.code, finding.severity)
+    if severity == OFF:
+        return None
+    finding = finding._replace(severity=WARN if finding.lenient and severity == ERROR else severity)
+    if waiver := settings.waiver(finding.code, finding.path):
+        return finding._replace(severity=INFO, message=f"{finding.message} (waived: {waiver.reason})")
+    if finding.severity == ERROR and (waiver := proposed.waiver(finding.code, finding.path)):
+        if finding.code in _WAIVED_ONLY_BY_THE_BASE:
+            return finding._replace(details=(*finding.details, "its waiver counts only once the base has it"))
+        return finding._replace(severity=WARN, message=f"{finding.message} (waived by this change: {waiver.reason})")
+    return finding
