@@ -17,7 +17,7 @@ if [ -x "$earlier" ]; then
     status=$?
     case $status:$hook in 0:* | *:post-*) ;; *) exit $status ;; esac
 fi
-[ "${ADD_GIT-}" = 0 ] && exit $status
+[ "${ADD_GIT-}" = 0 ] && [ "$hook" != pre-receive ] && exit $status
 
 program=$(git config --get add-git.executable)
 [ -x "$program" ] || program=add-git

@@ -33,7 +33,7 @@ def _options(
 
 _PANELS: dict[str, list[Callable[..., None]]] = {
     "Set up a clone": [setup.install, setup.uninstall, setup.doctor],
-    "Judge": [judging.verify, judging.check],
+    "Judge": [judging.verify, judging.check, judging.explain],
     "Read the evidence": [evidence.hash_, evidence.fresh, evidence.stale],
     "Compile and merge": [setup.sync],
     "Called by git": [setup.hook, setup.merge_driver],

@@ -8,12 +8,14 @@ from add_git.cli.options import Format, Output, finish, snapshot
 from add_git.git.repository import Repository
 
 
-def install() -> None:
+def install(
+    server: Annotated[bool, typer.Option("--server", help="Install pre-receive in a bare repository.")] = False,
+) -> None:
     """Install the hooks, the merge driver and the attributes. Hooks that you have keep running."""
     from add_git.hooks import install as wiring
     from add_git.report import terminal
 
-    done = wiring.install(Repository())
+    done = wiring.install(Repository(), server=server)
     terminal.say(*done.changes or ["nothing to change"])
     if not done.has_bundle:
         terminal.say("there is no bundle here yet; the hooks do nothing until there is")
@@ -40,7 +42,7 @@ def doctor(
     from add_git.report import data, terminal
 
     repo = Repository()
-    changes = wiring.install(repo).changes if fix else []
+    changes = wiring.install(repo, server=repo.is_bare).changes if fix else []
     faults = wiring.examine(repo)
     ok = not any(faults.values())
     if output == Output.json:

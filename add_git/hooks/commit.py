@@ -2,35 +2,66 @@
 
 import os
 
+from add_git.checks.catalog import ERROR
 from add_git.git.repository import Repository
-from add_git.git.snapshot import Snapshot
+from add_git.git.snapshot import Committed
 from add_git.git.uncommitted import WorkingTree, staged
 from add_git.hooks.speak import speak
-from add_git.judge import bundles, run
+from add_git.judge import bundles, config, occasions, ranges, trunk
+from add_git.judge.run import Trial
+from add_git.judge.verdict import Verdict
 from add_git.load.bundle import Bundle
 from add_git.report import terminal
 
 
+class _Commit:
+    """The commit that is being made."""
+
+    def __init__(self, repo: Repository) -> None:
+        self.repo = repo
+        self.snapshot = staged(repo)
+        self.trunk = trunk.find(repo)
+        self.trial = Trial(
+            self.snapshot, ranges.for_commit(self.snapshot, self.trunk), on_trunk=repo.branch == self.trunk.name
+        )
+        self.changed = self.snapshot.changed_since(repo.head)
+
+    def introduces(self) -> Verdict:
+        """What the range has with this commit and lacked without it."""
+        settings = self.trial.settings
+        roots = tuple(f"{root}/" for root in (*settings.bundles, *self.trial.proposed.bundles))
+        in_full = dict(settings.severity).get("changed_after_gate") == ERROR or bool(self.repo.merging)
+        in_full = in_full or any(path.startswith(roots) or path == config.FILE for path in self.changed)
+        occasion = occasions.COMMIT if in_full else occasions.SOURCE_COMMIT
+        if config.FILE in self.changed:
+            self.trial.proposed.checked()
+        verdict = self.trial.verdict(occasion)
+        if not self.repo.head or not verdict.shown():
+            return verdict
+        head = Committed(self.repo, self.repo.head)
+        return verdict.without(Trial(head, ranges.for_commit(head, self.trunk)).verdict(occasion))
+
+    def to_recompile(self) -> list[Bundle]:
+        touched = [
+            bundle for bundle in bundles.configured(self.snapshot, self.trial.proposed) if bundle.own(self.changed)
+        ]
+        return [bundle for bundle in touched if bundle.is_abf and self.trial.compiles]
+
+
 def pre_merge_commit(repo: Repository, args: list[str]) -> int:
-    snapshot = staged(repo)
-    return speak(run.introduced(snapshot, snapshot.tips[:1]))
+    return speak(_Commit(repo).introduces())
 
 
 def pre_commit(repo: Repository, args: list[str]) -> int:
-    snapshot = staged(repo)
-    if stopped := speak(run.introduced(snapshot, snapshot.tips[:1])):
+    commit = _Commit(repo)
+    if stopped := speak(commit.introduces()):
         return stopped
-    for bundle in _touched(snapshot):
+    for bundle in commit.to_recompile():
         from add_git.hooks import recompile
 
         if synced := recompile.from_snapshot(bundle):
             recompile.stage(synced)
     return 0
-
-
-def _touched(snapshot: Snapshot) -> list[Bundle]:
-    changed = snapshot.changed_since(snapshot.repo.head)
-    return [bundle for bundle in bundles.present(snapshot) if bundle.own(changed)]
 
 
 def _committing() -> bool:
@@ -41,8 +72,16 @@ def _committing() -> bool:
 def framework_verify(repo: Repository, args: list[str]) -> int:
     if _committing():
         return pre_merge_commit(repo, args)
+    from add_git.judge.verify import verify
+
     snapshot = WorkingTree(repo)
-    return speak(run.verify(snapshot)) if bundles.present(snapshot) else 0
+    if not bundles.present(snapshot):
+        return 0
+    # `pre-commit run --all-files` asks about the files, and CI runs it in shallow clones.
+    verdict = Trial(snapshot, None).verdict(occasions.VERIFY) if repo.shallow else verify(snapshot)[0]
+    if repo.shallow:
+        terminal.warn("add-git: change checks did not run, since this clone is shallow")
+    return speak(verdict)
 
 
 def framework_sync(repo: Repository, args: list[str]) -> int:
@@ -50,7 +89,7 @@ def framework_sync(repo: Repository, args: list[str]) -> int:
     from add_git.hooks import recompile
 
     rewritten: list[str] = []
-    for bundle in _touched(staged(repo)) if _committing() else bundles.present(WorkingTree(repo)):
+    for bundle in _Commit(repo).to_recompile() if _committing() else recompile.due(WorkingTree(repo)):
         if synced := recompile.from_snapshot(bundle):
             recompile.write_unedited(synced)
             rewritten += map(bundle.full, synced.compiled.behind)

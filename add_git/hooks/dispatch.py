@@ -11,6 +11,8 @@ HOOKS = {
     "pre-merge-commit": "commit.pre_merge_commit",
     "post-merge": "merged.post_merge",
     "pre-push": "push.pre_push",
+    "post-rewrite": "rewritten.post_rewrite",
+    "pre-receive": "push.pre_receive",
     # The hook ids of the pre-commit framework.
     "add-git-verify": "commit.framework_verify",
     "add-git-sync": "commit.framework_sync",
@@ -23,7 +25,8 @@ HOOKS = {
 def run_hook(name: str, args: list[str]) -> int:
     if name not in HOOKS:
         raise Failure(f"there is no hook `{name}`", f"use one of {', '.join(HOOKS)}")
-    if os.environ.get("ADD_GIT") == "0":
+    # A push to a local path passes its environment to the server's hook, which is not the pusher's to turn off.
+    if os.environ.get("ADD_GIT") == "0" and name != "pre-receive":
         return 0
     module, function = HOOKS[name].split(".")
     return int(getattr(import_module(f"add_git.hooks.{module}"), function)(Repository(), args))

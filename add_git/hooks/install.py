@@ -2,15 +2,16 @@
 
 from typing import NamedTuple
 
+from add_git.errors import Failure
 from add_git.git.repository import Repository
 from add_git.git.uncommitted import WorkingTree
 from add_git.hooks.attributes import LocalAttributes, TrackedAttributes
 from add_git.hooks.registration import Driver, Executable
 from add_git.hooks.scripts import Hook, HooksFolder
 from add_git.hooks.wiring import Fault, Wiring
-from add_git.judge import bundles
+from add_git.judge import bundles, config
 
-CLIENT_HOOKS = ("pre-commit", "pre-merge-commit", "post-merge", "pre-push")
+CLIENT_HOOKS = ("pre-commit", "pre-merge-commit", "post-merge", "post-rewrite", "pre-push")
 
 
 class Installed(NamedTuple):
@@ -21,31 +22,41 @@ class Installed(NamedTuple):
 
 
 def _roots(repo: Repository) -> list[str]:
-    return [bundle.root for bundle in bundles.present(WorkingTree(repo))]
+    return [] if repo.is_bare else [bundle.root for bundle in bundles.present(WorkingTree(repo))]
 
 
 def _for_merging(repo: Repository) -> list[Wiring]:
-    return [Executable(repo), Driver(repo), LocalAttributes(repo, [bundles.DEFAULT])]
+    return [
+        Executable(repo),
+        Driver(repo),
+        LocalAttributes(repo, list(config.read(WorkingTree(repo)).checked().bundles)),
+    ]
 
 
 def _wiring(repo: Repository) -> list[Wiring]:
     folder = HooksFolder(repo)
+    if repo.is_bare:
+        return [Executable(repo), Hook(folder, "pre-receive")]
     tracked = (TrackedAttributes(repo, root) for root in _roots(repo))
     return [*_for_merging(repo), *tracked, *(Hook(folder, name) for name in CLIENT_HOOKS)]
 
 
-def install(repo: Repository) -> Installed:
+def install(repo: Repository, *, server: bool) -> Installed:
+    if server and not repo.is_bare:
+        raise Failure("--server is for a bare repository, and this one has a working tree", "add-git install")
+    if repo.is_bare and not server:
+        raise Failure("there is no working tree here", "run this in a checkout; on a server, add-git install --server")
     wiring = _wiring(repo)
     changes = [change for piece in wiring for change in piece.install()]
     faults = {piece.name: fault for piece in wiring if (fault := piece.fault())}
-    return Installed(changes, faults, _uncommitted(repo), bool(_roots(repo)))
+    return Installed(changes, faults, _uncommitted(repo), server or bool(_roots(repo)))
 
 
 def _uncommitted(repo: Repository) -> list[str]:
     """What install wrote into the working tree, which the team needs too."""
     folder = HooksFolder(repo)
     paths = [TrackedAttributes(repo, root).name for root in _roots(repo)]
-    if not folder.manager() and not folder.path.is_relative_to(repo.common_dir):
+    if not repo.is_bare and not folder.manager() and not folder.path.is_relative_to(repo.common_dir):
         paths += [folder.shown(folder.path), folder.shown(folder.kept)]
     return [path for path in paths if repo.git.text("--no-optional-locks", "status", "--porcelain", "--", path)]
 

@@ -1,32 +1,71 @@
-"""pre-push."""
+"""pre-push and pre-receive."""
 
 import os
 import sys
 
+from add_git.checks.catalog import CATALOG, CONFORMANCE, ERROR, WARN
+from add_git.errors import Failure
 from add_git.git.repository import Repository
 from add_git.git.snapshot import Committed
 from add_git.hooks.speak import speak
-from add_git.judge import run
+from add_git.judge import config, occasions, ranges, trunk
+from add_git.judge.run import Trial
+from add_git.report import terminal
 from add_git.text import decode
 
 
+def _lines() -> list[list[str]]:
+    return [line.rsplit(" ", 3) for line in decode(sys.stdin.buffer.read()).splitlines()]
+
+
 def pre_push(repo: Repository, args: list[str]) -> int:
-    lines = (line.rsplit(" ", 3) for line in decode(sys.stdin.buffer.read()).splitlines())
-    return max((_judge(repo, ref, old, new) for _, new, ref, old in lines), default=0)
+    return _judge_all(repo, [(ref, old, new) for _, new, ref, old in _lines()])
+
+
+def pre_receive(repo: Repository, args: list[str]) -> int:
+    return _judge_all(repo, [(ref, old, new) for old, new, ref in _lines()])
 
 
 def framework_push(repo: Repository, args: list[str]) -> int:
     """The framework names only the first ref, and on a first push only its local name."""
-    told = {
-        name: os.environ.get(f"PRE_COMMIT_{name}", "")
-        for name in ("TO_REF", "FROM_REF", "LOCAL_BRANCH", "REMOTE_BRANCH")
-    }
-    return _judge(repo, told["REMOTE_BRANCH"], told["FROM_REF"], told["TO_REF"] or told["LOCAL_BRANCH"] or "HEAD")
+    new, old, local, remote = (
+        os.environ.get(f"PRE_COMMIT_{name}", "") for name in ("TO_REF", "FROM_REF", "LOCAL_BRANCH", "REMOTE_BRANCH")
+    )
+    return _judge_all(repo, [(remote or f"refs/heads/{repo.branch}", old, new or local or "HEAD")])
 
 
-def _judge(repo: Repository, ref: str, old: str, new: str) -> int:
-    commit = repo.commit(new)
-    if not commit:
+def _judge_all(repo: Repository, updates: list[tuple[str, str, str]]) -> int:
+    """One ref that cannot be judged hides nothing about the others."""
+    main, worst = trunk.find(repo), 0
+    for ref, old, new in updates:
+        try:
+            # A deletion, and a tag of something that is no commit, bring no bundle.
+            if commit := new.strip("0") and repo.commit(new):
+                worst = max(worst, _judge(Committed(repo, commit), main, ref, old if old.strip("0") else ""))
+        except Failure as failure:
+            terminal.complain(Failure(f"{ref}: {failure.message}", failure.fix, *failure.details))
+            worst = failure.exit_code
+    return worst
+
+
+def _judge(pushed: Committed, main: trunk.Trunk, ref: str, old: str) -> int:
+    branch = ref.removeprefix("refs/heads/")
+    in_sight = [
+        pushed,
+        *(Committed(pushed.repo, commit) for name in (old, main.tip) if name and (commit := pushed.repo.commit(name))),
+    ]
+    if not any(snapshot.is_folder(root) for snapshot in in_sight for root in config.read(snapshot).bundles):
         return 0
-    known = repo.commit(old) if old else None
-    return speak(run.introduced(Committed(repo, commit), [known] if known else []), f"add-git: {ref}")
+    trial = Trial(pushed, ranges.for_push(pushed, main, branch, old), on_trunk=branch == main.name)
+    if trial.span and config.FILE in pushed.changed_since(trial.span.base):
+        trial.proposed.checked()
+    verdict = trial.verdict(occasions.PUSH)
+    if trial.settings.is_draft(branch) and branch != main.name:
+        drafted = [
+            found._replace(severity=WARN)
+            if found.severity == ERROR and CATALOG[found.code].family != CONFORMANCE
+            else found
+            for found in verdict.findings
+        ]
+        verdict = verdict._replace(findings=drafted)
+    return speak(verdict, f"add-git: pushing {branch}")

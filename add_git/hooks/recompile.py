@@ -1,11 +1,17 @@
 """Recompiling for a commit: from what it holds, and without touching a person's unstaged edits."""
 
+from contextlib import suppress
+
 from add_git import disk
 from add_git.checks.compiled import held, recompile
 from add_git.errors import Refusal
 from add_git.git import staging
+from add_git.git.repository import Repository
+from add_git.git.snapshot import Snapshot
+from add_git.git.uncommitted import WorkingTree
+from add_git.judge import bundles, config, trunk
 from add_git.load.bundle import Bundle
-from add_git.notary.sync import Synced, on_disk, write
+from add_git.notary.sync import Synced, on_disk, refresh_ignored_graph, write
 from add_git.report import terminal
 from add_git.report.sync import remarks
 from add_git.text import plain, styled_like
@@ -39,3 +45,17 @@ def stage(synced: Synced) -> None:
     write_unedited(synced)
     for name, text in synced.compiled.behind.items():
         staging.stage(bundle.repo, bundle.full(name), text, bundle.files[name].mode)
+
+
+def due(snapshot: Snapshot) -> list[Bundle]:
+    """The bundles that are compiled on this branch."""
+    repo = snapshot.repo
+    compiles = config.read(snapshot).compiles(on_trunk=repo.branch == trunk.find(repo).name)
+    return bundles.present(snapshot) if compiles else []
+
+
+def refresh_ignored(repo: Repository) -> None:
+    """Git does not touch an ignored graph.json, so it would fall behind."""
+    for bundle in bundles.present(WorkingTree(repo)):
+        with suppress(Refusal):
+            refresh_ignored_graph(bundle)

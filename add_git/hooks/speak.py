@@ -1,6 +1,5 @@
 """How a hook gives its verdict."""
 
-from add_git.checks.catalog import INFO
 from add_git.judge.verdict import Verdict
 from add_git.report import terminal
 from add_git.report.text import finding_lines
@@ -8,7 +7,7 @@ from add_git.report.text import finding_lines
 
 def speak(verdict: Verdict, heading: str = "") -> int:
     """Print the errors and warnings, if there are any, and return the exit code."""
-    lines = [line for finding in verdict.findings if finding.severity != INFO for line in finding_lines(finding)]
+    lines = [line for finding in verdict.shown() for line in finding_lines(finding)]
     if lines:
         terminal.warn(*filter(None, [heading]), *lines)
     return 0 if verdict.ok else 1

@@ -3,8 +3,8 @@
 import json
 from typing import Any
 
+from add_git.checks.dependents import StaleNeed
 from add_git.checks.finding import Finding
-from add_git.checks.needs import StaleNeed
 from add_git.judge.verdict import Verdict
 
 VERSION = 1
@@ -26,7 +26,9 @@ def finding_keys(finding: Finding) -> dict[str, Any]:
 
 
 def verdict_json(verdict: Verdict) -> str:
-    return document(ok=verdict.ok, findings=[finding_keys(finding) for finding in verdict.findings])
+    return document(
+        ok=verdict.ok, findings=[finding_keys(finding) for finding in verdict.findings], notes=verdict.notes
+    )
 
 
 def dependent_keys(stale: StaleNeed, finding: Finding) -> dict[str, Any]:
@@ -37,6 +39,6 @@ def dependent_keys(stale: StaleNeed, finding: Finding) -> dict[str, Any]:
         "provider": f"/{need.provider}",
         "fragment": need.fragment,
         "dropped": need.dropped,
-        "old": stale.old,
+        "old": stale.seen.text,
         "new": need.text,
     }

@@ -7,7 +7,7 @@ from shlex import join
 
 from add_git.errors import Failure
 
-_UNSAFE = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNSAFE = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 # A CI runner reads these as commands, wherever the line came from.
 _RUNNER_COMMAND = re.compile(r"(^\s*:)(?=:)|(##)(?=\[)")
 _SEVERITY = re.compile(r"(?<=\d: )(error|warn|info)(?=\[\w+\] )")

@@ -28,7 +28,6 @@ def tally(verdict: Verdict) -> str:
 
 
 def verdict_lines(verdict: Verdict, *, verbose: bool = False) -> list[str]:
-    shown = (finding for finding in verdict.findings if verbose or finding.severity != INFO)
     hint = " (-v lists them)" if verdict.of(INFO) and not verbose else ""
-    lines = [line for finding in shown for line in finding_lines(finding, whole=verbose)]
+    lines = [line for finding in verdict.shown(verbose) for line in finding_lines(finding, whole=verbose)]
     return [*lines, *verdict.notes, tally(verdict) + hint]

@@ -1,0 +1,35 @@
+name: add-git verify
+description: Judges the .add/ bundle of a pull request, a merge queue or a push. Check out with fetch-depth 0.
+inputs:
+  base:
+    description: The ref to judge from. By default it comes from the event.
+    default: ""
+  strict:
+    description: Set to true to fail on warnings too.
+    default: "false"
+runs:
+  using: composite
+  steps:
+    - id: python
+      uses: actions/setup-python@v5
+      with:
+        python-version: "3.12"
+        update-environment: false
+    - name: Install add-git
+      shell: bash
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+      run: |
+        "$PYTHON" -m venv "$RUNNER_TEMP/add-git"
+        "$RUNNER_TEMP"/add-git/[bS]*/python -m pip install --quiet "$GITHUB_ACTION_PATH"
+    - name: Verify
+      shell: bash
+      env:
+        BASE: ${{ inputs.base }}
+        STRICT: ${{ inputs.strict }}
+      run: |
+        verify=("$RUNNER_TEMP"/add-git/[bS]*/python -I -m add_git verify)
+        if [ -n "$BASE" ]; then verify+=("--base=$BASE"); fi
+        if [ "$STRICT" = true ]; then verify+=(--strict); fi
+        "${verify[@]}" --format markdown >> "$GITHUB_STEP_SUMMARY" || true
+        "${verify[@]}" --format github

@@ -1,0 +1,27 @@
+"""Findings as GitHub Actions annotations."""
+
+from add_git.checks.catalog import ERROR, INFO, WARN
+from add_git.checks.finding import Finding
+from add_git.judge.verdict import Verdict
+from add_git.report.terminal import safe, visible
+from add_git.report.text import capped, tally
+
+_COMMANDS = {ERROR: "error", WARN: "warning", INFO: "notice"}
+
+
+def _data(*lines: str) -> str:
+    return "%0A".join(visible(line).replace("%", "%25") for line in lines)
+
+
+def _property(text: str) -> str:
+    return _data(text).replace(":", "%3A").replace(",", "%2C")
+
+
+def _annotation(finding: Finding) -> str:
+    where = f"file={_property(finding.path)},line={finding.line},title={finding.code}"
+    said = _data(finding.message, *capped(finding.details), f"fix: {finding.fix}")
+    return f"::{_COMMANDS[finding.severity]} {where}::{said}"
+
+
+def render(verdict: Verdict, *, verbose: bool = False) -> str:
+    return "\n".join([*map(_annotation, verdict.shown(verbose)), *map(safe, verdict.notes), tally(verdict)])
