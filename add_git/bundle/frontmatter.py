@@ -142,24 +142,23 @@ class _Reader:
             return self._block_scalar(head, rows[0])
         if head[0] in "&!*" and (_ANCHOR_OR_TAG.match(head) or self._is_alias(head)):
             raise _NeedsPyYAML
-        last = rows[-1]
-        if head[0] in "\"'" and last + 1 not in self.indents:
-            last = self._quote_end(head, rows)
-        if last > rows[0]:
+        if len(rows) > 1:
             if head[0] not in "\"'[{":
                 self._check_wrapped(rows)
-            head = "\n".join([head, *self.lines[rows[0] + 1 : last + 1]]).rstrip()
+            head = "\n".join([head, *self.lines[rows[0] + 1 : rows[-1] + 1]]).rstrip()
+        return self._inline(head, rows)
+
+    def _inline(self, text: str, rows: list[int]) -> Value:
+        after = rows[-1] + 1
         try:
-            return inline.read(head)
+            if text[0] in "\"'[{" and after < self.end and after not in self.indents:
+                # Within quotes, a line that starts with `#` is text.
+                end = next((at for at in range(after, self.end) if at in self.indents), self.end)
+                text = max(text, inline.well_formed_start("\n".join([text, *self.lines[after:end]])), key=len)
+            return inline.read(text)
         except Unreadable as problem:
             problem.line = rows[0] + 1
             raise
-
-    def _quote_end(self, head: str, rows: list[int]) -> int:
-        """The last line of a quoted value, in which a line that starts with `#` is text."""
-        following = next((at for at in range(rows[-1] + 1, self.end) if at in self.indents), self.end)
-        quoted = inline.WELL_QUOTED.match("\n".join([head, *self.lines[rows[0] + 1 : following]]))
-        return max(rows[-1], rows[0] + quoted[0].count("\n")) if quoted else rows[-1]
 
     def _is_alias(self, head: str) -> bool:
         # Without its anchor, `*name` is a glob.
@@ -227,7 +226,7 @@ class _Reader:
             # Other items may stand between its lines.
             own = {*rows}
             rest = (self.texts[at] for at in range(rows[0] + 1, rows[-1] + 1) if at in own or at not in self.indents)
-            return self._value("\n".join([head, *rest]), rows[:1], depth)
+            return self._inline("\n".join([head, *rest]), rows)
         return self._value(head, rows, depth)
 
     def _mapping(self, rows: list[int], first: str, margin: int, depth: int) -> Values:

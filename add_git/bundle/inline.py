@@ -12,7 +12,7 @@ from add_git.bundle.values import Unreadable, Value, Values, check_depth, spelle
 _PAIR = r"""([\w-]+): (?:"([^"\\\n]*)"|([^\s,{}\[\]"'#]++(?: [^\s,{}\[\]"'#]++)*+))"""
 _SIMPLE_PAIR = re.compile(_PAIR)
 _SIMPLE_MAP = re.compile(rf"\{{ ?{_PAIR}(?:, {_PAIR})*+ ?\}}")
-WELL_QUOTED = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+'""", re.S)
+_WELL_QUOTED = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+'""", re.S)
 _GAP = re.compile(r"(?:\s++|(?<=\s)#[^\n]*+)*+")
 _COMMENT = re.compile(r"[ \t]#[^\n]*")
 _FLOW_KEY = re.compile(r"""(?:"([^"]*+)"|'([^']*+)'|([^\s,:{}\[\]][^,:{}\[\]]*+))\s*+:""")
@@ -46,6 +46,16 @@ def read(text: str) -> Value:
     return value if _skip(text, end) == len(text) else _plain(text)
 
 
+def well_formed_start(text: str) -> str:
+    """The quoted scalar or the collection that `text` starts with, if it closes."""
+    if well := _WELL_QUOTED.match(text):
+        return well[0]
+    try:
+        return text[: _collection(text, 0, 0)[1]] if text[0] in "[{" else ""
+    except _Unclosed:
+        return ""
+
+
 def _plain(text: str) -> str:
     if "#" not in text or not (comment := _COMMENT.search(text)):
         return _folded(text)
@@ -69,7 +79,7 @@ def _skip(text: str, at: int) -> int:
 
 def _quoted(text: str, at: int, closer: str) -> tuple[str, int]:
     quote, may_end = text[at], re.compile(_ENDS[closer]).match
-    well = WELL_QUOTED.match(text, at)
+    well = _WELL_QUOTED.match(text, at)
     if well and may_end(text, well.end()):
         return _unescaped(well[0]), well.end()
     if not closer and len(text) > 1 and text.endswith(quote):
