@@ -101,6 +101,8 @@ def junit(outcomes):
 class Repo:
     def __init__(self, path):
         self.path = Path(path)
+        self.reported = {}
+        """What the tests report besides the two checks that every task has."""
 
     # Programs
 
@@ -204,7 +206,7 @@ class Repo:
     def test_command(self, exit=0, **outcomes):
         """A command that reports these outcomes as JUnit XML."""
         report = self.path.with_name(f"{self.path.name}-junit.xml")
-        xml = junit({"test_rounds": "pass", "test_negative": "pass", **outcomes})
+        xml = junit({"test_rounds": "pass", "test_negative": "pass", **self.reported, **outcomes})
         return [
             "sh",
             "-c",

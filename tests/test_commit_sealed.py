@@ -1,0 +1,148 @@
+"""Tasks of ADD 4.x, which commits seal."""
+
+import pytest
+
+TASK, CHECK, CODE = ".add/tasks/fee.md", "tests/test_fee.py", "src/fee/code.py"
+BASE = ("--base", "main")
+TEXT = """\
+---
+type: Task
+title: The fee
+status: build
+sensitivity: none
+scope: [ src/fee ]
+gives: [ fee(x) returns cents ]
+---
+## RULES
+- M1 the fee is flat
+
+## CHECKS
+- C1 covers: M1 · acceptance · tests/test_fee.py::test_flat · falsifier: a fee that grows
+
+## EVIDENCE
+"""
+
+
+def seal(repo):
+    repo.write(TASK, TEXT)
+    repo.write(CHECK, "def test_flat(): assert fee(1) == fee(2)\n")
+    repo.commit("freeze(fee): a flat fee")
+
+
+def build(repo):
+    repo.write(CODE, "FEE = 5\n")
+    repo.commit("Charge the fee")
+
+
+def verify(repo, verdict="PASS", head=None):
+    repo.append(TASK, f"freeze: {repo.rev('HEAD~')[:7]} · head: {head or repo.rev()[:7]}\nverdict: {verdict}\n")
+    if verdict != "HARD-STOP":
+        repo.edit(TASK, "status: build", "status: done")
+    return repo.commit(f"verify(fee): {verdict}")
+
+
+@pytest.fixture
+def work(installed):
+    installed.land()
+    return installed
+
+
+def test_the_honest_cycle_is_quiet_beside_an_engine_task(work):
+    work.done_task("price")
+    seal(work)
+    build(work)
+    verify(work)
+    assert work.codes(*BASE) == work.codes("--history") == []
+
+
+def test_a_bundle_of_add_4_gains_no_compiled_file(empty):
+    empty.write(".add/PROJECT.md", "---\ntype: Project\ntitle: shop\ngoal: sell\n---\n")
+    empty.add_git("install")
+    empty.commit()
+    empty.switch("work", "main")
+    seal(empty)
+    build(empty)
+    verify(empty)
+    empty.add_git("sync")
+    assert (empty.codes(*BASE), empty.dirty) == ([], "")
+
+
+@pytest.mark.parametrize(("path", "old", "new"), [(CHECK, "==", ">="), (TASK, "is flat", "is small")])
+def test_seal_broken(work, path, old, new):
+    seal(work)
+    work.edit(path, old, new)
+    work.git("add", "--all")
+    warned = work.git("commit", "-qm", "Weaken it")
+    build(work)
+    verify(work)
+    found = work.finding("seal_broken", *BASE)
+    assert (found["severity"], "warn[seal_broken]" in warned.stderr) == ("error", True)
+
+    work.cure(found["fix"])
+    assert work.errors(*BASE) == []
+
+
+def test_done_with_no_seal_commit(work):
+    work.write(TASK, TEXT)
+    work.commit("Plan the fee")
+    build(work)
+    verify(work)
+    assert "no freeze(fee) commit" in work.finding("seal_broken", *BASE)["message"]
+
+
+def test_a_hard_stop_is_followed_by_a_refreeze_and_another_verify(work):
+    seal(work)
+    build(work)
+    verify(work, "HARD-STOP")
+    work.edit(CHECK, "fee(2)", "fee(3)")
+    work.commit("refreeze(fee): a better check")
+    work.commit("Mend")
+    verify(work)
+    assert work.errors(*BASE) == []
+
+
+def test_done_with_no_closing_verdict(work):
+    seal(work)
+    work.edit(TASK, "status: build", "status: done")
+    work.commit("verify(fee)", hooks=False)
+    assert work.errors(*BASE) == ["done_without_gate"]
+
+
+def test_a_head_that_is_not_the_verified_code_is_stale(work):
+    seal(work)
+    tested = work.rev()
+    build(work)
+    work.append(TASK, f"head: {tested}\nverdict: PASS\n")
+    work.edit(TASK, "status: build", "status: done")
+    work.commit("verify(fee)", hooks=False)
+    assert CODE in work.finding("gate_stale", *BASE)["message"]
+
+
+def test_a_rebase_keeps_the_seal_and_later_work_may_touch_the_checks(work):
+    seal(work)
+    build(work)
+    verify(work)
+    work.switch("main")
+    work.write("other.txt", "x\n")
+    work.commit()
+    work.git("rebase", "main", "work")
+    work.append(CHECK, "def test_more(): pass\n")
+    work.commit()
+    assert work.errors(*BASE) == []
+
+
+def test_dropping_breaks_no_seal(work):
+    seal(work)
+    work.edit(TASK, "status: build", "status: dropped")
+    work.commit()
+    assert work.codes(*BASE) == []
+
+
+def test_its_dependents_saw_what_stood_at_their_verify_commit(work):
+    work.task("tax")
+    work.write(TASK, TEXT.replace("gives:", "needs: [ tasks/tax.md#gives ]\ngives:"))
+    work.commit("freeze(fee)")
+    build(work)
+    verify(work)
+    work.edit(".add/tasks/tax.md", "returns cents", "returns euros")
+    assert work.errors(*BASE) == ["dependent_unverified"]
