@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from add_git.bundle.node import Node
 
+OPEN = "open"
+
 _TAGGED = re.compile(r"- \[\w+ · (?:(?P<id>[A-Z]\d{1,9}) · )?(?P<status>\w+)(?: · [^\]]*)?\] ?(?P<text>.*)")
 _DECISION = re.compile(r"- (?P<id>[A-Z]\d{1,9})(?P<status>) (?P<text>.*)")
 
@@ -37,3 +39,7 @@ def highest(spec: Node) -> int:
     """The highest number that the spec has ever given."""
     counter = spec.text("delta_seq")
     return max([int(counter) if counter.isdecimal() else 0, *(int(each.id[1:]) for each in deltas(spec) if each.id)])
+
+
+def open_count(spec: Node) -> int:
+    return sum(lesson.status == OPEN for lesson in deltas(spec))

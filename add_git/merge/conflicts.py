@@ -35,12 +35,12 @@ class Conflicts:
     def _merge(self, texts: Sides[str]) -> tuple[str, bool]:
         return textmerge.merge(*texts, self.labels, self.marker_size) if texts.clashes else (texts.changed, False)
 
-    def mark(self, texts: Sides[str], reason: str) -> str:
-        """Both sides, with markers round the lines in which they differ."""
+    def mark(self, texts: Sides[str], reason: str, *, whole: bool = False) -> str:
+        """Both sides, with markers round the lines in which they differ, or round the whole."""
         self.reasons.append(reason)
         base, ours, theirs = texts.map(keep_ends)
-        before = _shared_start(ours, theirs)
-        after = _shared_start(ours[before:][::-1], theirs[before:][::-1])
+        before = 0 if whole else _shared_start(ours, theirs)
+        after = 0 if whole else _shared_start(ours[before:][::-1], theirs[before:][::-1])
         opening, closing = ours[:before], ours[len(ours) - after :]
         lines = [*opening, self._marker("<", self.labels.ours), *ours[before : len(ours) - after]]
         if textmerge.shows_base():

@@ -2,7 +2,7 @@
 
 import posixpath
 
-from add_git.bundle.layout import GRAPH, INDEX, LOG
+from add_git.bundle.layout import COMPILED_MARK, GRAPH, INDEX, LOG
 from add_git.merge.conflicts import Conflicts
 from add_git.merge.sequence import Sides
 from add_git.merge.style import restyled, unstyled
@@ -12,18 +12,22 @@ def merge_file(path: str, texts: Sides[str], conflicts: Conflicts) -> str:
     """The merged text. It has markers if and only if `conflicts` has gained a reason."""
     if not texts.clashes:
         return texts.changed
-    merged = _by_meaning(posixpath.basename(path), texts.map(unstyled), conflicts)
+    plain = texts.map(unstyled)
+    merged = _by_meaning(path, plain, conflicts) if plain.clashes else plain.changed
     if merged is None:
         conflicts.reasons.clear()
         return conflicts.text(texts, "a side cannot be read, so its lines were merged as text")
     return restyled(merged, texts)
 
 
-def _by_meaning(name: str, texts: Sides[str], conflicts: Conflicts) -> str | None:
-    from add_git.merge import compiled
+def _by_meaning(path: str, texts: Sides[str], conflicts: Conflicts) -> str | None:
+    name = posixpath.basename(path)
+    if name == GRAPH or (name in (INDEX, LOG) and any(COMPILED_MARK in text for text in texts)):
+        from add_git.merge import compiled
 
-    if name == GRAPH:
-        return compiled.merge_graph(texts)
-    if name in (INDEX, LOG):
+        if name == GRAPH:
+            return compiled.merge_graph(texts)
         return (compiled.merge_index if name == INDEX else compiled.merge_log)(texts, conflicts)
-    return None
+    from add_git.merge.nodes import merge_node
+
+    return merge_node(path, texts, conflicts) if name.endswith(".md") else None

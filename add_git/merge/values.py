@@ -84,7 +84,8 @@ def merged_counters(specs: Sides[Values]) -> Values:
         return base, ours - base, theirs - base
 
     opened, ours_opened, theirs_opened = growth("open_deltas")
-    given, ours_given, theirs_given = growth("delta_seq")
+    # A number that was given stays given, even after a revert.
+    given, ours_given, theirs_given = (max(number, 0) for number in growth("delta_seq"))
     # A side that skipped numbers chose them to be free on the other side, so none is given again.
     skipped = 0 < ours_opened < ours_given or 0 < theirs_opened < theirs_given
     counters = {

@@ -1,0 +1,70 @@
+"""Merging a node by meaning."""
+
+from contextlib import suppress
+
+from add_git.bundle import edits, evidence, layout
+from add_git.bundle.node import Node
+from add_git.bundle.stamps import Stamp, latest
+from add_git.bundle.values import as_list, as_map
+from add_git.merge import lessons
+from add_git.merge.body import merge_body
+from add_git.merge.conflicts import Conflicts
+from add_git.merge.disputes import disputes, own_stamps
+from add_git.merge.frontmatter import merge_frontmatter
+from add_git.merge.sequence import Sides
+from add_git.merge.values import merge_value
+
+_PROGRESS = ("todo", "direction", "build", "verify", "done")
+
+
+def merge_node(path: str, texts: Sides[str], conflicts: Conflicts) -> str | None:
+    """None if a side cannot be read. `path` may start with the bundle's own."""
+    if layout.record_owner(path):
+        return conflicts.mark(texts, "two different records have this name; add-git resolve keeps both", whole=True)
+    if not texts.base:
+        return conflicts.mark(texts, "both sides added this file")
+    # Only a spec's path matters, for its citations of itself.
+    nodes = texts.map(lambda text: Node(f"specs/{layout.slug(path)}.md", text))
+    if any(node.problem for node in nodes):
+        return None
+    if nodes.ours.type == "Spec":
+        nodes = lessons.reconciled(nodes)
+    disputed = disputes(nodes)
+    agreed = not disputed and all(own_stamps(side, nodes) for side in nodes[1:])
+    nodes = _one_evidence(nodes) if agreed else nodes
+    body = merge_body(nodes, conflicts, disputed)
+    settled = _status(nodes) if agreed else {}
+    if nodes.ours.type == "Spec" and nodes.map(lambda node: node.section("DELTAS").lines).clashes:
+        settled |= {key: str(count) for key, count in lessons.counters(nodes, Node("", body)).items()}
+    for key, value in settled.items():
+        if nodes.ours.field(key) or nodes.theirs.field(key):
+            nodes = Sides(nodes.base, *(edits.with_value(node, key, value) for node in nodes[1:]))
+    return merge_frontmatter(nodes, conflicts, disputed) + body
+
+
+def _status(nodes: Sides[Node]) -> dict[str, str]:
+    """Where both sides' stamps moved a task on, it stands where the one that went further does."""
+    words = nodes.map(lambda node: node.status)
+    with suppress(ValueError):
+        steps = words.map(_PROGRESS.index)
+        if words.clashes and steps.base == min(steps):
+            return {"status": _PROGRESS[max(steps)]}
+    return {}
+
+
+def _one_evidence(nodes: Sides[Node]) -> Sides[Node]:
+    """Where both sides gated alike, EVIDENCE tells of the gate that comes last."""
+    ours, theirs = (latest(own_stamps(side, nodes), "gate") for side in nodes[1:])
+    if not (ours and theirs):
+        return nodes
+    merged = as_list(merge_value("verified", nodes.map(lambda node: node.values.get("verified"))))
+    last = latest([Stamp(as_map(item), 0, 0) for item in merged], "gate")
+    standing = nodes.ours if last and last.values == ours.values else nodes.theirs
+    lines = {label: standing.lines[at] for label, at in evidence.labelled(standing).items()}
+
+    def aligned(node: Node) -> Node:
+        return edits.with_lines(
+            node, {at: lines[label] for label, at in evidence.labelled(node).items() if label in lines}
+        )
+
+    return Sides(nodes.base, aligned(nodes.ours), aligned(nodes.theirs))
