@@ -16,6 +16,11 @@ def read(path: str) -> str | None:
         return None
 
 
+def names(folder: str) -> list[str]:
+    """What a folder holds; nothing if there is no such folder."""
+    return os.listdir(folder) if os.path.isdir(folder) else []
+
+
 def write(path: str, text: str, *, executable: bool = False) -> None:
     write_all({path: text}, executable=executable)
 

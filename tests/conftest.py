@@ -1,9 +1,8 @@
 import os
 import shutil
-import sysconfig
 
 import pytest
-from harness import Repo
+from harness import Repo, seal_environment
 from hypothesis import HealthCheck, Phase, settings
 
 settings.register_profile(
@@ -16,53 +15,31 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-CONFIG = """\
-[user]
-    name = Ann
-    email = ann@example.invalid
-[init]
-    defaultBranch = main
-[gc]
-    auto = 0
-[maintenance]
-    auto = false
-[advice]
-    detachedHead = false
-"""
-
 
 @pytest.fixture(scope="session", autouse=True)
 def sealed(tmp_path_factory):
-    """No test sees the user's git configuration, or the pull request that CI is running for."""
-    home = tmp_path_factory.mktemp("home")
-    (home / "gitconfig").write_text(CONFIG)
-    with pytest.MonkeyPatch.context() as patch:
-        for name in list(os.environ):
-            if name.startswith(("GIT_", "GITHUB_", "GITLAB_", "CI_", "PRE_COMMIT", "ADD_")) and "SSL" not in name:
-                patch.delenv(name)
-        patch.setenv("GIT_CONFIG_GLOBAL", str(home / "gitconfig"))
-        patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
-        patch.setenv("ADD_GIT_DEBUG", "1")
-        patch.setenv("GIT_EDITOR", "true")
-        patch.setenv("PRE_COMMIT_HOME", str(home / "pre-commit"))
-        patch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
+    with seal_environment(tmp_path_factory.mktemp("home")):
         yield
+
+
+@pytest.fixture
+def current_git(monkeypatch):
+    if not (folder := os.environ.get("CURRENT_GIT")):
+        pytest.skip("CURRENT_GIT does not name a folder with a current git and git-lfs; .ci/run installs them")
+    scripts, _, rest = os.environ["PATH"].partition(os.pathsep)
+    monkeypatch.setenv("PATH", os.pathsep.join([scripts, folder, rest]))
+
+
+@pytest.fixture(params=["git on PATH", "current git"])
+def each_git(request):
+    if request.param == "current git":
+        request.getfixturevalue("current_git")
 
 
 @pytest.fixture(scope="session")
 def template(sealed, tmp_path_factory):
     repo = Repo(tmp_path_factory.mktemp("template"))
-    repo.git("init", "-q", "--template=")
-    repo.engine("init", "shop")
-    # A sample of the vendored files is enough, and hundreds would slow every test.
-    repo.remove(".add/personas-teacher")
-    repo.write(".add/personas-teacher/teacher.md", "No frontmatter here.\n")
-    for persona in sorted((repo.path / ".add/personas").glob("*.md"))[2:]:
-        persona.unlink()
-    repo.write(".gitignore", "__pycache__/\n*.log\n")
-    repo.engine("doctor", "--sync")
-    repo.commit("Start the bundle")
-    repo.git("repack", "-adq")
+    repo.start_bundle()
     return repo
 
 

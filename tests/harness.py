@@ -4,14 +4,18 @@ import contextlib
 import importlib.util
 import io
 import json
+import os
 import re
 import runpy
 import shlex
 import shutil
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 from typing import NamedTuple
+
+import pytest
 
 from add_git.cli.main import main
 
@@ -52,6 +56,41 @@ contract: one function
 
 ## LESSONS
 """
+
+
+CONFIG = """\
+[user]
+    name = Ann
+    email = ann@example.invalid
+[init]
+    defaultBranch = main
+[gc]
+    auto = 0
+[maintenance]
+    auto = false
+[advice]
+    detachedHead = false
+"""
+
+
+@contextlib.contextmanager
+def seal_environment(home):
+    """No test sees the user's git configuration, or the pull request that CI is running for."""
+    (home / "gitconfig").write_text(CONFIG)
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if (
+                name.startswith(("GIT_", "GITHUB_", "GITLAB_", "CI_", "PRE_COMMIT", "ADD_", "ADLC_"))
+                and "SSL" not in name
+            ):
+                patch.delenv(name)
+        patch.setenv("GIT_CONFIG_GLOBAL", str(home / "gitconfig"))
+        patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+        patch.setenv("ADD_GIT_DEBUG", "1")
+        patch.setenv("GIT_EDITOR", "true")
+        patch.setenv("PRE_COMMIT_HOME", str(home / "pre-commit"))
+        patch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
+        yield
 
 
 class Result(NamedTuple):
@@ -184,12 +223,31 @@ class Repo:
         self.git("push", "-q", "--no-verify", "-u", "origin", "main")
         return origin
 
+    def worktree(self, branch):
+        lane = Repo(self.path.with_name(branch))
+        self.git("worktree", "add", "-q", "-b", branch, lane.path)
+        return lane
+
     def clone(self, name, *options):
         clone = Repo(self.path.with_name(name))
         self.git("clone", "-q", *options, self.path.as_uri(), clone.path)
         return clone
 
     # A task's life, through the engine
+
+    def start_bundle(self):
+        self.path.mkdir(exist_ok=True)
+        self.git("init", "-q", "--template=")
+        self.engine("init", "shop")
+        # A sample of the vendored files is enough, and hundreds would slow every test.
+        self.remove(".add/personas-teacher")
+        self.write(".add/personas-teacher/teacher.md", "No frontmatter here.\n")
+        for persona in sorted((self.path / ".add/personas").glob("*.md"))[2:]:
+            persona.unlink()
+        self.write(".gitignore", "__pycache__/\n*.log\n")
+        self.engine("doctor", "--sync")
+        self.commit("Start the bundle")
+        self.git("repack", "-adq")
 
     def task(self, slug, *, source=True, **keys):
         """An authored task that is ready to freeze."""

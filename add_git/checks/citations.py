@@ -24,14 +24,20 @@ def moved(case: Case, change: Change) -> Iterator[Finding]:
             vacated |= {(old.node.path, was) for text, was in _ids(old.node).items() if now.get(text, was) != was}
     for node in bundle.main_nodes if vacated else ():
         for citation in citations(node):
-            if citation[:2] in vacated and (spec := _written_in(change, node, citation).node(citation.spec)):
-                meant = lessons.named(spec, citation.id)
-                if meant and (its_id := _ids(bundle.node(citation.spec)).get(meant.text, citation.id)) != citation.id:
-                    message = f"when this was written, {citation.id} was the lesson that is now {its_id}"
-                    fix = f"cite {its_id} here"
-                    yield case.finding(
-                        "citation_moved", node.path, citation.line, message, fix, meant.text, subject=citation.id
-                    )
+            if citation[:2] in vacated:
+                yield from since(case, _written_in(change, node, citation), node, citation)
+
+
+def since(case: Case, then: Bundle, node: Node, citation: Citation) -> Iterator[Finding]:
+    """The finding, if the lesson that had the cited id in an earlier version now has another."""
+    spec = then.node(citation.spec)
+    meant = spec and lessons.named(spec, citation.id)
+    if meant and (its_id := _ids(case.bundle.node(citation.spec)).get(meant.text, citation.id)) != citation.id:
+        message, fix = (
+            f"when this was written, {citation.id} was the lesson that is now {its_id}",
+            f"cite {its_id} here",
+        )
+        yield case.finding("citation_moved", node.path, citation.line, message, fix, meant.text, subject=citation.id)
 
 
 def _written_in(change: Change, node: Node, citation: Citation) -> Bundle:

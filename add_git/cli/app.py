@@ -31,14 +31,13 @@ def _options(
     """Git hooks, merge drivers and a CI judge for .add/ bundles. Start with: add-git install"""
 
 
-_PANELS: dict[str, list[Callable[..., None]]] = {
-    "Set up a clone": [setup.install, setup.uninstall, setup.doctor],
-    "Judge": [judging.verify, judging.check, judging.explain],
-    "Read the evidence": [evidence.hash_, evidence.fresh, evidence.stale],
-    "Compile and merge": [setup.sync],
-    "Called by git": [setup.hook, setup.merge_driver],
-}
-
-for panel, commands in _PANELS.items():
+def _panel(name: str, *commands: Callable[..., None]) -> None:
     for command in commands:
-        app.command(command.__name__.strip("_").replace("_", "-"), rich_help_panel=panel)(command)
+        app.command(command.__name__.strip("_").replace("_", "-"), rich_help_panel=name)(command)
+
+
+_panel("Set up a clone", setup.install, setup.uninstall, setup.doctor)
+_panel("Judge", judging.verify, judging.check, judging.explain)
+_panel("Read the evidence", evidence.hash_, evidence.fresh, evidence.stale)
+_panel("Compile and merge", setup.sync, setup.resolve)
+_panel("Called by git", setup.hook, setup.merge_driver)

@@ -1,4 +1,4 @@
-"""install, uninstall, doctor and sync, and the help for what git calls."""
+"""install, uninstall, doctor, sync and resolve, and the help for what git calls."""
 
 from typing import Annotated
 
@@ -81,6 +81,30 @@ def sync(
     else:
         terminal.say(*(f"{path} is behind" for path in behind), "  fix: add-git sync")
     finish(ok)
+
+
+def resolve(output: Format = Output.text) -> None:
+    """Finish the bundle's part of a merge, rebase or pick that has stopped. Exit 1 while anything is left."""
+    from add_git.notary import resolve as notary
+    from add_git.report import data, terminal
+
+    settled, left = notary.resolve(Repository())
+    if output == Output.json:
+        print(
+            data.document(
+                ok=not left,
+                settled=[{"path": path, "how": how} for path, how in settled.items()],
+                left=[{"path": path, "reason": reason} for path, reason in left.items()],
+            )
+        )
+    else:
+        terminal.say(*(f"settled  {path}: {how}" for path, how in sorted(settled.items())))
+        terminal.say(*(f"left     {path}: {reason}" for path, reason in sorted(left.items())))
+        if left:
+            terminal.say("  fix: settle each and git add it, then add-git resolve")
+        else:
+            terminal.say("all is staged; git status says how to go on" if settled else "nothing to resolve")
+    finish(not left)
 
 
 def hook(name: Annotated[str, typer.Argument(help="A git hook, or a hook id of the pre-commit framework.")]) -> None:

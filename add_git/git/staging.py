@@ -5,6 +5,8 @@ import os
 from add_git.git.command import Git
 from add_git.git.repository import Repository
 
+REGULAR = "100644"
+
 
 def stage(repo: Repository, path: str, text: str, mode: str) -> None:
     """Stage this text, whatever the working copy holds."""

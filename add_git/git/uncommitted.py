@@ -32,8 +32,13 @@ def index_copy(repo: Repository) -> Iterator[Git]:
         disk.remove(copy)
 
 
-def staged(repo: Repository) -> Tree:
+def staged(repo: Repository, *, ours_for_unmerged: bool = False) -> Tree:
     with index_copy(repo) as git:
+        if ours_for_unmerged:
+            # Of the stages of one path the last one given stands, and ours is stage 2.
+            rows = (record.partition("\t") for record in git.records("ls-files", "--unmerged", "-z"))
+            settled = (f"{about[:-1]}0\t{path}" for about, _, path in sorted(rows, key=lambda row: row[0][-1] == "2"))
+            git.text(*_QUIET_COPY, "update-index", "-z", "--index-info", stdin=nul_joined(settled))
         try:
             return Tree(repo, git.text(*_QUIET_COPY, "write-tree"))
         except GitFailed as error:

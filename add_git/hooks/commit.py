@@ -20,6 +20,11 @@ class _Commit:
     def __init__(self, repo: Repository) -> None:
         self.repo = repo
         self.snapshot = staged(repo)
+        if repo.merging and not os.path.exists(os.path.join(repo.git_dir, "MERGE_HEAD")):
+            from add_git.notary.mending import mended
+
+            # An automatic merge is judged as post-merge will leave it.
+            self.snapshot = mended(self.snapshot, self.snapshot.tips)
         self.trunk = trunk.find(repo)
         self.trial = Trial(
             self.snapshot, ranges.for_commit(self.snapshot, self.trunk), on_trunk=repo.branch == self.trunk.name
@@ -57,9 +62,9 @@ def pre_commit(repo: Repository, args: list[str]) -> int:
     if stopped := speak(commit.introduces()):
         return stopped
     for bundle in commit.to_recompile():
-        from add_git.hooks import recompile
+        from add_git.notary import recompile
 
-        if synced := recompile.from_snapshot(bundle):
+        if synced := recompile.behind(bundle):
             recompile.stage(synced)
     return 0
 
@@ -86,11 +91,11 @@ def framework_verify(repo: Repository, args: list[str]) -> int:
 
 def framework_sync(repo: Repository, args: list[str]) -> int:
     """Never stages: the framework has stashed the unstaged edits, and could not put them back."""
-    from add_git.hooks import recompile
+    from add_git.notary import recompile
 
     rewritten: list[str] = []
     for bundle in _Commit(repo).to_recompile() if _committing() else recompile.due(WorkingTree(repo)):
-        if synced := recompile.from_snapshot(bundle):
+        if synced := recompile.behind(bundle):
             recompile.write_unedited(synced)
             rewritten += map(bundle.full, synced.compiled.behind)
     if rewritten:

@@ -3,6 +3,8 @@
 import sys
 from collections.abc import Iterator
 
+from add_git.bundle.citations import citations
+from add_git.checks import citations as lesson_checks
 from add_git.checks import compiled, dependents, freshness
 from add_git.checks.case import Case
 from add_git.checks.catalog import WARN
@@ -10,13 +12,13 @@ from add_git.checks.finding import Finding
 from add_git.checks.needs import as_seen, needs_of
 from add_git.git.repository import Repository
 from add_git.git.snapshot import Committed
-from add_git.hooks import recompile
 from add_git.hooks.speak import speak
 from add_git.judge import bundles
 from add_git.judge.verdict import Verdict
 from add_git.load.bundle import Bundle
 from add_git.load.lineage import Lineage
 from add_git.load.versions import Version
+from add_git.notary import recompile
 
 
 def post_rewrite(repo: Repository, args: list[str]) -> int:
@@ -39,6 +41,11 @@ def _made_stale(bundle: Bundle, before: Bundle, own: list[str]) -> Iterator[Find
     now, then = Case(bundle, own), Case(before, own)
     already = {found.path for found in freshness.stale(then)}
     yield from (found for found in freshness.stale(now) if found.path not in already)
+    for node in now.nodes:
+        written = old.lines if (old := before.node(node.path)) else []
+        for citation in citations(node):
+            if node.lines[citation.line - 1] in written:
+                yield from lesson_checks.since(now, before, node, citation)
     # Only the old commits still show what the evidence saw.
     history = Lineage(before)
     for old in then.tasks:

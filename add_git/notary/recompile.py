@@ -1,13 +1,14 @@
 """Recompiling for a commit: from what it holds, and without touching a person's unstaged edits."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 
 from add_git import disk
 from add_git.checks.compiled import held, recompile
 from add_git.errors import Refusal
-from add_git.git import staging
+from add_git.git import rewrite, staging
 from add_git.git.repository import Repository
-from add_git.git.snapshot import Snapshot
+from add_git.git.snapshot import Snapshot, Tree
 from add_git.git.uncommitted import WorkingTree
 from add_git.judge import bundles, config, trunk
 from add_git.load.bundle import Bundle
@@ -17,7 +18,7 @@ from add_git.report.sync import remarks
 from add_git.text import plain, styled_like
 
 
-def from_snapshot(bundle: Bundle) -> Synced | None:
+def behind(bundle: Bundle) -> Synced | None:
     """None if nothing is behind. An unreadable node that got in earlier must not stop today's commit."""
     try:
         synced = Synced(bundle, recompile(bundle, held(bundle)))
@@ -29,14 +30,23 @@ def from_snapshot(bundle: Bundle) -> Synced | None:
     return synced if synced.compiled.behind else None
 
 
+def tree_with(bundle: Bundle, texts: Mapping[str, str | None], *, compiling: bool) -> Tree:
+    """The bundle's tree with these texts in it, and recompiled."""
+    assert isinstance(bundle.snapshot, Tree)
+    tree = rewrite.with_files(bundle.snapshot, {bundle.full(path): text for path, text in texts.items()})
+    synced = behind(Bundle(tree, bundle.root, bundle.ignore) if texts else bundle) if compiling else None
+    compiled = synced.compiled.behind if synced else {}
+    return rewrite.with_files(tree, {bundle.full(name): text for name, text in compiled.items()})
+
+
 def write_unedited(synced: Synced) -> None:
     """Update the working copies that hold nothing but what the snapshot does."""
-    bundle, behind = synced.bundle, synced.compiled.behind
-    copies = {name: text for name in behind if (text := disk.read(on_disk(bundle, name))) is not None}
+    bundle, new = synced.bundle, synced.compiled.behind
+    copies = {name: text for name in new if (text := disk.read(on_disk(bundle, name))) is not None}
     unedited = {name: text for name, text in copies.items() if plain(text) == plain(bundle.text(name) or "")}
     # A line that moves between two files must not leave one working copy without reaching the other.
     if not synced.compiled.moved or len(unedited) == len(copies):
-        texts = {name: styled_like(text, plain(behind[name])) for name, text in unedited.items()}
+        texts = {name: styled_like(text, plain(new[name])) for name, text in unedited.items()}
         write(Synced(bundle, synced.compiled._replace(behind=texts)))
 
 

@@ -1,0 +1,37 @@
+"""What a merge still needs after the driver, which sees one file and cannot tell which side is the trunk."""
+
+from collections.abc import Collection, Sequence
+
+from add_git.bundle import layout
+from add_git.git.operation import Joined
+from add_git.git.snapshot import Tree
+from add_git.judge import bundles
+from add_git.load.bundle import Bundle
+from add_git.merge.conflicts import Conflicts
+from add_git.merge.files import merge_file
+from add_git.notary import recompile
+from add_git.notary.renumbering import Join, renumbered
+
+
+def mended(merged: Tree, parents: Sequence[str], compiling: Collection[str] = ()) -> Tree:
+    """The trunk's lessons have their ids back, citations follow, and the bundles in `compiling` are recompiled."""
+    tree = merged
+    base = merged.repo.merge_base(*parents) if len(parents) == 2 else None
+    for bundle in bundles.present(merged):
+        texts = _following(bundle, Join(bundle, Joined(base, *parents))) if base else {}
+        current = bundle if tree is merged else Bundle(tree, bundle.root, bundle.ignore)
+        tree = recompile.tree_with(current, texts, compiling=bundle.root in compiling)
+    return tree
+
+
+def _following(bundle: Bundle, join: Join) -> dict[str, str]:
+    if not all(join.changed):
+        return {}
+    moves = join.renumberings({path: entry.id for path, entry in bundle.files.items() if layout.record_owner(path)})
+    texts, conflicts = {}, Conflicts()
+    for path in join.affected(moves):
+        sides = join.texts(path)
+        # Where a strategy such as `-X ours` has made its own choice, that stands.
+        if merge_file(path, sides, conflicts) == bundle.text(path):
+            texts[path] = merge_file(path, renumbered(path, sides, moves), conflicts)
+    return {} if conflicts.reasons else texts
