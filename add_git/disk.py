@@ -1,10 +1,14 @@
-"""Reading and atomically writing files."""
+"""Reading, locking and atomically writing files."""
 
 import os
-from collections.abc import Mapping
-from contextlib import suppress
+import sys
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 
 from add_git.text import decode, encode
+
+_DRAFT = ".add-git-tmp"
 
 
 def read(path: str) -> str | None:
@@ -27,7 +31,7 @@ def write(path: str, text: str, *, executable: bool = False) -> None:
 
 def write_all(files: Mapping[str, str], *, executable: bool = False) -> None:
     """Replace each file whole. None is replaced until all the new ones are on disk."""
-    drafts = {path: f"{path}.{os.getpid()}.add-git-tmp" for path in files}
+    drafts = {path: f"{path}.{os.getpid()}{_DRAFT}" for path in files}
     try:
         for path, draft in drafts.items():
             os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
@@ -45,3 +49,37 @@ def write_all(files: Mapping[str, str], *, executable: bool = False) -> None:
 def remove(path: str) -> None:
     with suppress(FileNotFoundError):
         os.remove(path)
+
+
+def sweep(path: str) -> None:
+    """Remove the drafts that killed writers left beside a file. Only the holder of its lock may."""
+    folder, name = os.path.split(path)
+    for other in names(folder):
+        if other.startswith(f"{name}.") and other.endswith(_DRAFT):
+            remove(os.path.join(folder, other))
+
+
+@contextmanager
+def lock(path: str, waiting: Callable[[], None] = lambda: None) -> Iterator[None]:
+    """The system lets go when the process ends, so no lock is ever stale."""
+    with open(path, "ab") as file:
+        if not _take(file.fileno()):
+            waiting()
+            while not _take(file.fileno()):
+                time.sleep(0.01)
+        yield
+
+
+def _take(descriptor: int) -> bool:
+    try:
+        if sys.platform == "win32":
+            import msvcrt
+
+            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+        else:
+            import fcntl
+
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except (BlockingIOError, PermissionError):
+        return False
+    return True

@@ -14,10 +14,14 @@ _VERDICT = re.compile(r"[-*\s]*verdict\W*(PASS|RISK-ACCEPTED|HARD-STOP)\b(?!\s*\
 _HEAD = re.compile(r"\bhead:\W*([0-9a-f]{7,64})\b", re.I)
 
 
+def has_checks(task: Node) -> bool:
+    return any(map(_CHECK.match, task.section("CHECKS").lines))
+
+
 def has_shape(task: Node) -> bool:
     names = {section.name for section in task.sections}
     return not task.stamps and bool(
-        any(map(_CHECK.match, task.section("CHECKS").lines))
+        has_checks(task)
         or {"QUESTIONS", "BUDGET"} <= names
         or "LOG" in names
         or {"risks", "fixes"} & task.values.keys()
@@ -48,3 +52,8 @@ def check_files(task: Node) -> list[str]:
     lines = (re.split("falsifier:", line, flags=re.I)[0] for line in task.section("CHECKS").lines)
     words = (word.partition("::")[0].strip("`'\"(),;") for line in lines for word in line.split())
     return sorted({word.removeprefix("./") for word in words if "/" in word or "." in word})
+
+
+def check_ids(task: Node) -> list[str]:
+    lines = (line for line in task.section("CHECKS").lines if _CHECK.match(line))
+    return [word.strip("`") for line in lines for word in line.partition("falsifier:")[0].split() if "::" in word]

@@ -85,6 +85,14 @@ def card_goal(node: Node) -> tuple[int, str] | None:
     return next(((at, line) for at, line in node.section("CARD").numbered() if line.lower().startswith("goal:")), None)
 
 
+def placeholders(node: Node) -> list[tuple[int, str]]:
+    """The blanks that must be filled before a freeze, with their lines."""
+    sections = ("RULES", "ASSUMPTIONS", "CHECKS", "EXIT")
+    lines = [each for name in sections for each in node.section(name).numbered() if each[1].lstrip().startswith("- ")]
+    lines += filter(None, [card_goal(node)])
+    return sorted((at, blank) for at, line in lines if (blank := placeholder(line)))
+
+
 def terms(task: Node) -> dict[str, str]:
     """What a seal covers, part by part, in canonical form."""
     ids = [sorted(rule.id for rule in group) for group in (edge_rules(task), probed_assumptions(task))]

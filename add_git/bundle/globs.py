@@ -1,10 +1,30 @@
 """Globs as small automata, so that no pattern takes more than linear time on a path."""
 
 import re
+import sys
+from collections import deque
 from collections.abc import Callable, Iterator
+from functools import cached_property
+from itertools import product, takewhile
 from typing import NamedTuple
 
-_TOKEN = re.compile(r"(?:(?<=/)|^)\*\*+/|\*+|\?|\[[!^]?\]?[^\]/]*\]|.", re.S)
+MAX_LENGTH = 1024
+
+_NAMED = "name"
+_CLASS = r"\[[!^]?\]?[^\]/]*\]"
+
+
+class Dialect(NamedTuple):
+    token: re.Pattern[str]
+    """Cuts a pattern into wildcards and single characters."""
+    crosses: bool = False
+    """Whether `*`, `?` and a class take `/` too."""
+    has_question_mark: bool = True
+
+
+ABF = Dialect(re.compile(rf"(?:(?<=/)|^)\*\*+/|\*+|{_CLASS}|.", re.S))
+STARS = Dialect(re.compile(r"\*\*/|\*\*|.", re.S), has_question_mark=False)
+FNMATCH = Dialect(re.compile(r"\*+|\[!?+\]?+[^\]]*+\]|.", re.S), crosses=True)
 
 
 class Step(NamedTuple):
@@ -13,6 +33,8 @@ class Step(NamedTuple):
     accepts: Callable[[str], bool]
     repeats: bool = False
     skip: int = 0
+    edges: str = ""
+    """The characters at which its answer changes."""
 
 
 def _any(char: str) -> bool:
@@ -23,30 +45,54 @@ def _in_name(char: str) -> bool:
     return char != "/"
 
 
-def _in_class(token: str) -> Callable[[str], bool]:
-    negated = token[1] in "!^"
+def _class(token: str, dialect: Dialect) -> Step:
+    negated = token[1] in ("!" if dialect.crosses else "!^")
     ranges = [(low, high or low) for low, high in re.findall(r"(.)(?:-(.))?", token[1 + negated : -1], re.S)]
-    return lambda char: char != "/" and any(low <= char <= high for low, high in ranges) != negated
+    near = (ord(end) + step for pair in ranges for end in pair for step in (0, 1, -1))
+
+    def accepts(char: str) -> bool:
+        return (dialect.crosses or char != "/") and any(low <= char <= high for low, high in ranges) != negated
+
+    return Step(accepts, edges="".join(chr(code) for code in near if 0 < code <= sys.maxunicode))
 
 
-def _steps(pattern: str) -> Iterator[Step]:
-    for token in _TOKEN.findall(pattern):
+def _steps(pattern: str, dialect: Dialect) -> Iterator[Step]:
+    one = _any if dialect.crosses else _in_name
+    for token in dialect.token.findall(pattern):
         if token.endswith("*/"):
-            yield from (Step(_any, skip=3), Step(_any, repeats=True), Step("/".__eq__))
+            yield from (Step(_any, skip=3), Step(_any, repeats=True), Step("/".__eq__, edges="/"))
         elif token[0] == "*":
-            yield Step(_any if len(token) > 1 else _in_name, repeats=True)
-        elif token == "?":
-            yield Step(_in_name)
+            yield Step(_any if len(token) > 1 else one, repeats=True)
+        elif token == "?" and dialect.has_question_mark:
+            yield Step(one)
         else:
-            yield Step(_in_class(token) if len(token) > 1 else token.__eq__)
+            yield _class(token, dialect) if len(token) > 1 else Step(token.__eq__, edges=token)
+
+
+def escaped(path: str) -> str:
+    """The ABF glob that matches this very path."""
+    return re.sub(r"[*?\[]", r"[\g<0>]", path)
+
+
+def _is_literal(step: Step) -> bool:
+    return len(step.edges) == 1
+
+
+def _name_after(name: str, char: str) -> str | None:
+    """How the last name of a path stands: empty, `.`, `..` or a real one. None if git could hold no such path."""
+    if char == "/":
+        return "" if name == _NAMED else None
+    return name + char if char == "." and name in ("", ".") else _NAMED
 
 
 class Glob:
-    """`*`, `?` and `[…]` stay within a name; `**` crosses folders, and `**/` may also be nothing."""
+    """In ABF, `*`, `?` and `[…]` stay within a name; `**` crosses folders, and `**/` may also be nothing."""
 
-    def __init__(self, pattern: str) -> None:
-        self._steps = list(_steps(pattern))
+    def __init__(self, pattern: str, dialect: Dialect = ABF) -> None:
+        self._steps = list(_steps(pattern, dialect))
         self._start = self._closure({0})
+        self.prefix = "".join(step.edges for step in takewhile(_is_literal, self._steps))
+        """What every match starts with."""
         self._moves: dict[tuple[frozenset[int], str], frozenset[int]] = {}
 
     def matches(self, path: str) -> bool:
@@ -59,6 +105,31 @@ class Glob:
                 return False
             state = following
         return len(self._steps) in state
+
+    @cached_property
+    def _suffix(self) -> str:
+        # The `/` that ends `**/` may be left out with it.
+        return "".join(step.edges for step in takewhile(_is_literal, reversed(self._steps)))[::-1].lstrip("/")
+
+    def witness(self, other: "Glob") -> str | None:
+        """A shortest path that both match. The cost is at most the product of their lengths."""
+        if not (self._suffix.endswith(other._suffix) or other._suffix.endswith(self._suffix)):
+            return None
+        start = [(mine, theirs, "") for mine in sorted(self._start) for theirs in sorted(other._start)]
+        paths, queue = dict.fromkeys(start, ""), deque(start)
+        while queue:
+            mine, theirs, name = state = queue.popleft()
+            ended = mine == len(self._steps), theirs == len(other._steps)
+            if all(ended) and name == _NAMED:
+                return paths[state]
+            for char in () if any(ended) else "x/" + self._steps[mine].edges + other._steps[theirs].edges:
+                if (following := _name_after(name, char)) is not None:
+                    ours, yours = self._move(frozenset([mine]), char), other._move(frozenset([theirs]), char)
+                    for new in product(sorted(ours), sorted(yours), [following]):
+                        if new not in paths:
+                            paths[new] = paths[state] + char
+                            queue.append(new)
+        return None
 
     def _move(self, state: frozenset[int], char: str) -> frozenset[int]:
         live = [at for at in state if at < len(self._steps) and self._steps[at].accepts(char)]

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Iterable
 
 INDEX, LOG, GRAPH = "index.md", "log.md", "graph.json"
 COMPILED = (INDEX, LOG, GRAPH)
@@ -35,3 +36,8 @@ def record_number(path: str) -> int:
 
 def runs_folder(task: str) -> str:
     return f"{task.removesuffix('.md')}.d/runs"
+
+
+def next_record(folder: str, used: Iterable[str]) -> str:
+    """The path after the highest of those that lie in the folder."""
+    return f"{folder}/{max((record_number(path) for path in used if path.startswith(f'{folder}/')), default=0) + 1}.md"

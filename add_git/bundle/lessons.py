@@ -11,6 +11,25 @@ _TAGGED = re.compile(r"- \[\w+ · (?:(?P<id>[A-Z]\d{1,9}) · )?(?P<status>\w+)(?
 _DECISION = re.compile(r"- (?P<id>[A-Z]\d{1,9})(?P<status>) (?P<text>.*)")
 
 
+class Lens(NamedTuple):
+    short: str
+    name: str
+    letter: str
+
+    @property
+    def path(self) -> str:
+        return f"specs/{self.name}.md"
+
+
+LENSES = (
+    Lens("ddd", "domain", "D"),
+    Lens("sdd", "system", "S"),
+    Lens("udd", "experience", "X"),
+    Lens("tdd", "quality", "Q"),
+    Lens("add", "method", "M"),
+)
+
+
 class Lesson(NamedTuple):
     id: str
     """Empty for the oldest lessons, which have none."""

@@ -4,6 +4,10 @@ from add_git.bundle import seals
 from add_git.bundle.node import Node
 from add_git.bundle.stamps import PASS, RISK_ACCEPTED, SEALS, Stamp, latest
 
+WAITS_FOR = ("depends_on", "needs")
+EVIDENCE_LABELS = ("receipt", "gate", "scope")
+"""The lines that a gate keeps under EVIDENCE."""
+
 
 def closes(gate: Stamp) -> bool:
     return gate.outcome == PASS or (gate.outcome == RISK_ACCEPTED and bool(gate.text("reason").strip()))
@@ -21,7 +25,12 @@ def standing_gate(task: Node) -> Stamp | None:
     """The newest gate, unless a reopen, a drop or a changed seal has come after it."""
     gate = latest(task.stamps, "gate")
     later = task.stamps[gate.position + 1 :] if gate else []
-    return None if any(stamp.act in ("reopen", "drop") or _moves_seal(task, stamp) for stamp in later) else gate
+    lapsed = gate and (resealed_since(task, gate) or any(stamp.act in ("reopen", "drop") for stamp in later))
+    return None if lapsed else gate
+
+
+def resealed_since(task: Node, stamp: Stamp) -> bool:
+    return any(_moves_seal(task, later) for later in task.stamps[stamp.position + 1 :] if later.act in SEALS)
 
 
 def override(task: Node) -> Stamp | None:
@@ -44,7 +53,7 @@ def standing_seal(task: Node) -> Stamp | None:
 
 def _moves_seal(task: Node, stamp: Stamp) -> bool:
     earlier = latest(task.stamps[: stamp.position], *SEALS)
-    if stamp.act not in SEALS or not earlier:
+    if not earlier:
         return False
     # Where a digest is lacking, only the contract as it stands can show that nothing moved.
     if not earlier.text("direction"):

@@ -10,7 +10,8 @@ PASSED, FAILED, ABSENT, AMBIGUOUS = "passed", "did not pass", "was not reported"
 
 def _parts(test: str) -> tuple[str, str, str]:
     """The dotted class, the name and the parameters, of a JUnit id or of a pytest node id."""
-    stem, bracket, parameters = test.partition("[")
+    # A check's id can hold no space, so `_` stands for one.
+    stem, bracket, parameters = test.replace(" ", "_").partition("[")
     *owners, name = stem.split("::")
     return ".".join(owner.removesuffix(".py").replace("/", ".") for owner in owners), name, bracket + parameters
 
@@ -23,7 +24,7 @@ def matching(test: str, reported: Mapping[str, bool]) -> list[str]:
     return [
         candidate
         for candidate in reported
-        if name in candidate
+        if name in candidate.replace(" ", "_")
         and (other := _parts(candidate))[1] == name
         and parameters in ("", other[2])
         and (not owner or not other[0] or f".{owner}".endswith(f".{other[0]}") or other[0].endswith(f".{owner}"))

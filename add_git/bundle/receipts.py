@@ -1,7 +1,9 @@
 """A run's receipt, as the engine writes it or as people do."""
 
+import shlex
 from functools import cached_property
 
+from add_git.bundle import pins
 from add_git.bundle.edges import ref_path
 from add_git.bundle.node import Node
 from add_git.bundle.stamps import Stamp
@@ -40,6 +42,21 @@ class Receipt:
         if self.exit:
             return self.exit == "0"
         return bool(self.outcomes) and all(self.outcomes.values())
+
+    @property
+    def reports_ids(self) -> bool:
+        return bool(self.outcomes) or as_text(self.values.get("kind")) == "test-ids"
+
+    @property
+    def arguments(self) -> list[str]:
+        """What followed the task's name in `add-git run`. Other tools do not keep a command's quoting."""
+        if not as_text(as_map(self.node.values.get("generated")).get("by")).startswith("add-git/"):
+            return []
+        reports = [word for path in pins.unpacked(as_text(self.values.get("junit"))) for word in ("--junit", path)]
+        try:
+            return [*reports, "--", *shlex.split(self.node.text("computation"))]
+        except ValueError:
+            return []
 
     @cached_property
     def outcomes(self) -> dict[str, bool]:

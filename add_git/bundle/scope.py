@@ -2,10 +2,12 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Iterable
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
+from typing import Protocol
 
-from add_git.bundle.globs import Glob
+from add_git.bundle.globs import Glob, escaped
 
 _WILDCARD = re.compile(r"[*?\[]")
 _BYTECODE = re.compile(r"(?:^|/)__pycache__/|\.py[co]$")
@@ -16,8 +18,26 @@ def within(path: str, folder: str) -> bool:
     return not folder or path == folder or path.startswith(f"{folder}/")
 
 
+def starting_with(ordered: Sequence[str], prefix: str) -> Sequence[str]:
+    return ordered[bisect_left(ordered, prefix) : bisect_left(ordered, f"{prefix}\U0010ffff")]
+
+
 def is_bytecode(path: str) -> bool:
     return _BYTECODE.search(path) is not None
+
+
+class Paths(Protocol):
+    """One entry of a scope or of rails, in any store's dialect."""
+
+    @property
+    def written(self) -> str: ...
+
+    def holds(self, path: str) -> bool: ...
+
+    def among(self, paths: Sequence[str]) -> list[str]:
+        """Those of the sorted paths that it holds."""
+
+    def globs(self, is_file: Callable[[str], bool]) -> list[Glob]: ...
 
 
 class ScopeEntry:
@@ -41,13 +61,30 @@ class ScopeEntry:
                 names[at] = name.replace("[", "[[]")
         return Glob("/".join(names))
 
+    def globs(self, is_file: Callable[[str], bool]) -> list[Glob]:
+        """Globs that together match what it holds. A plain name stands for a file, or for a folder's files."""
+        literal = escaped(self.pattern)
+        both = [literal, f"{literal}/**".lstrip("/")]
+        if self.folder != self.pattern:
+            return [self._glob, *map(Glob, both if "[" in literal and self._exists(self.pattern) else ())]
+        if self.written.rstrip().endswith("/") or not self.pattern:
+            return [Glob(both[1])]
+        return (
+            [Glob(both[0] if is_file(self.pattern) else both[1])]
+            if self._exists(self.pattern) or is_file(self.pattern)
+            else [*map(Glob, both)]
+        )
+
+    def among(self, paths: Sequence[str]) -> list[str]:
+        return [path for path in starting_with(paths, self.folder) if self.holds(path)]
+
     def holds(self, path: str) -> bool:
         if not within(path, self.folder):
             return False
         return self.is_whole_folder or within(path, self.pattern) or self._glob.matches(path)
 
 
-def holds(entries: Iterable[ScopeEntry], path: str) -> bool:
+def holds(entries: Iterable[Paths], path: str) -> bool:
     return any(entry.holds(path) for entry in entries)
 
 

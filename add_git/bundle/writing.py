@@ -5,8 +5,12 @@ import re
 from add_git.bundle.values import Value
 
 _PLAIN = re.compile(r"""[\w/.](?:[^\s"'#:,\[\]{}]|:(?=\S)| (?=[^\s#]))*""")
-# The engine strips a comment before it looks for quotes, and YAML forbids control characters.
+# YAML forbids control characters.
 _UNWRITABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff\ud800-\udfff]+")
+
+
+def one_line(text: str) -> str:
+    return _UNWRITABLE.sub(" ", text).strip()
 
 
 def quoted(text: str) -> str:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from add_git.bundle import layout
+from add_git.bundle import layout, pins
 from add_git.bundle.node import Node
 from add_git.bundle.stamps import Stamp
 from add_git.bundle.values import shown
@@ -18,6 +18,7 @@ UNDATED = "Undated"
 _DAY = re.compile(rf"## (\d{{4}}-\d\d-\d\d|{UNDATED})")
 _LINE = re.compile(r"- \[(?:[^\]\\]|\\.)*\]\(((?:[^()\\]|\\.)+\.md)\): `([^`]*)`")
 _LEADING = ("act", "outcome", "by", "authority")
+_UNSAID = (*_LEADING, pins.SCOPE, pins.RAILS)
 
 
 class Entry(NamedTuple):
@@ -32,7 +33,7 @@ class Log(NamedTuple):
 
 
 def entry(stamp: Stamp) -> Entry | None:
-    """All that a stamp says but its digests, so that stamps that differ have lines that differ."""
+    """All that a stamp says but its digests and pins."""
     if stamp.act == "brief":
         return None
     values = {key: shown(value) for key, value in stamp.values.items()}
@@ -42,7 +43,7 @@ def entry(stamp: Stamp) -> Entry | None:
         values["receipt"] = values["receipt"].rpartition(".d/")[2]
     words = [f"{values.get('act', 'stamp')} {values.get('outcome', '')}"]
     words += [f"{key} {values[key]}" for key in _LEADING[2:] if key in values]
-    words += [f"{key} {text}" for key, text in values.items() if key not in _LEADING and "sha256:" not in text]
+    words += [f"{key} {text}" for key, text in values.items() if key not in _UNSAID and "sha256:" not in text]
     # Within a code span nothing is markdown.
     return Entry(stamp.date, " ".join(" · ".join(words).replace("`", "'").split()))
 

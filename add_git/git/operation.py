@@ -33,6 +33,15 @@ def unmerged(repo: Repository) -> dict[str, Stages]:
     return {path: (stages.get("1"), stages.get("2"), stages.get("3")) for path, stages in found.items()}
 
 
+def would_conflict(repo: Repository, ours: str, theirs: str) -> set[str]:
+    """By a merge in memory."""
+    return set(
+        repo.git.records("merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ours, theirs, allow=[1])[
+            1:
+        ]
+    )
+
+
 def mark_unmerged(repo: Repository, path: str, stages: Stages) -> None:
     rows = [f"{entry.mode} {entry.id} {stage}\t{path}" for stage, entry in enumerate(stages, 1) if entry]
     repo.git.text("update-index", "--force-remove", "--", path)

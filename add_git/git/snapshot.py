@@ -60,6 +60,10 @@ class Snapshot(ABC):
             self._sorted = sorted(self._entries)
             self._listed |= wanted
 
+    def prepare_to_probe(self, paths: Iterable[str]) -> None:
+        """Get ready to be asked whether these exist."""
+        self.prepare(paths)
+
     def _is_listed(self, path: str) -> bool:
         while path and path not in self._listed:
             path = path.rpartition("/")[0]
@@ -121,6 +125,9 @@ class Tree(Snapshot):
             mode, _, found = about.split(" ")
             entries[path] = Entry(mode, found)
         return entries
+
+    def prepare_to_probe(self, paths: Iterable[str]) -> None:
+        """A tree answers without a listing."""
 
     def blob(self, path: str) -> str | None:
         if self._is_listed(path):

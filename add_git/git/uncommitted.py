@@ -1,7 +1,7 @@
 """The index and the working tree as snapshots. Both work on a copy of the index, never the user's."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 
 from add_git import disk
@@ -59,12 +59,18 @@ def _indexed(git: Git, folders: Sequence[str]) -> dict[str, Entry]:
 class WorkingTree(Snapshot):
     """What `git add --all` would stage. Git hashes it, so filters, LFS and line ends come out right."""
 
-    def __init__(self, repo: Repository) -> None:
+    def __init__(self, repo: Repository, proposed: Mapping[str, str] | None = None) -> None:
+        """`proposed` are new texts for some files, to be judged before they are written."""
         repo.need_work_tree()
         super().__init__(repo)
         self._on_disk: set[str] = set()
+        self._proposed = proposed or {}
 
     def _list(self, folders: list[str]) -> dict[str, Entry]:
+        entries = self._hashed(folders)
+        return entries | {path: entries[path]._replace(id="proposed") for path in self._proposed if path in entries}
+
+    def _hashed(self, folders: list[str]) -> dict[str, Entry]:
         unstaged = self._unstaged(folders)
         if not unstaged:
             return _indexed(self.repo.git, folders)
@@ -82,7 +88,7 @@ class WorkingTree(Snapshot):
 
     def read_all(self, paths: Sequence[str]) -> list[bytes]:
         self.prepare(paths)
-        stored = [path for path in paths if path not in self._on_disk]
+        stored = [path for path in paths if path not in self._on_disk and path not in self._proposed]
         contents = dict(zip(stored, super().read_all(stored), strict=True))
         return [contents[path] if path in contents else self._from_disk(path) for path in paths]
 
@@ -91,6 +97,8 @@ class WorkingTree(Snapshot):
         return None if text is None else encode(text)
 
     def _from_disk(self, path: str) -> bytes:
+        if path in self._proposed:
+            return encode(self._proposed[path])
         mode = self._entries[path].mode
         if mode in (SYMLINK, SUBMODULE):
             return os.fsencode(os.readlink(self.repo.path(path))) if mode == SYMLINK else b""
@@ -100,7 +108,7 @@ class WorkingTree(Snapshot):
     def changed_since(self, commit: str | None) -> set[str]:
         other = Tree(self.repo, commit or self.repo.empty_tree)
         suspects = {*self.repo.git.records("diff-index", "--cached", "--name-only", "-z", other.tree)}
-        suspects.update(self._unstaged([]))
+        suspects.update(self._unstaged([]), self._proposed)
         self.prepare(suspects)
         other.prepare(suspects)
         return {path for path in suspects if self.entry(path) != other.entry(path)}

@@ -24,6 +24,8 @@ class Range(NamedTuple):
     published: str | None = None
     """The trunk's remote branch."""
     audit: bool = False
+    local_trunk: str | None = None
+    """A lane may have merged this, where it is ahead of the base. None on the trunk itself."""
 
 
 class Change:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from add_git.bundle import layout
+from add_git.bundle import layout, pins
 from add_git.bundle.node import Node
 from add_git.bundle.stamps import Stamp
 from add_git.git import history
@@ -30,6 +30,10 @@ class Lineage:
         if key not in self._origins:
             self._origins[key] = self._trace(Version(self._tip, task), stamp.position)
         return self._origins[key]
+
+    def frozen(self, task: Node, seal: Stamp, key: str) -> list[str]:
+        """A task's scope or rails as a freeze pins them, else as they stood in the commit that recorded it."""
+        return pins.unpacked(seal.text(key)) if pins.SCOPE in seal.values else self.origin(task, seal).node.texts(key)
 
     def _trace(self, version: Version, position: int) -> Version:
         if not self._tip.snapshot.commit:

@@ -16,10 +16,8 @@ def find(bundles: list[Bundle], name: str, types: tuple[str, ...] = ("Task",)) -
         need_readable(bundle, [node])
     kinds = " or ".join(types).lower()
     matches = [(bundle, node) for bundle, node in found if node.type in types]
-    if len(matches) > 1:
-        here = os.path.realpath(".")
-        nearby = [each for each in matches if f"{here}{os.sep}".startswith(_home(each[0]))]
-        matches = nearby if len(nearby) == 1 else matches
+    if len(matches) > 1 and (here := _around_here([bundle for bundle, _ in matches])):
+        matches = [each for each in matches if each[0] is here]
     if len(matches) > 1:
         paths = (bundle.full(node.path) for bundle, node in matches)
         raise Failure(f"`{name}` names more than one {kinds}", "give its path", *paths)
@@ -41,8 +39,22 @@ def need_readable(bundle: Bundle, nodes: list[Node]) -> None:
             raise Failure(f"{bundle.full(node.path)}:{node.problem.line}: {node.problem.reason}", node.problem.fix)
 
 
-def _home(bundle: Bundle) -> str:
-    return os.path.join(os.path.normpath(bundle.repo.path(bundle.parent)), "")
+def _around_here(bundles: list[Bundle]) -> Bundle | None:
+    """The bundle whose parent is the closest folder above the current one."""
+    here = os.path.join(os.path.realpath("."), "")
+    above = [
+        each for each in bundles if here.startswith(os.path.join(os.path.normpath(each.repo.path(each.parent)), ""))
+    ]
+    return max(above, key=lambda bundle: len(bundle.parent), default=None)
+
+
+def nearest(bundles: list[Bundle]) -> Bundle:
+    """The bundle that a command means when it names no node."""
+    if found := bundles[0] if len(bundles) == 1 else _around_here(bundles):
+        return found
+    raise Failure(
+        "there are several bundles", "run this in the folder that holds one", *(each.root for each in bundles)
+    )
 
 
 def _named(bundle: Bundle, name: str) -> list[Node]:

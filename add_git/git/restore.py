@@ -1,0 +1,19 @@
+"""The git commands that put files back, for a person to run."""
+
+from shlex import join
+
+from add_git.git.snapshot import Snapshot
+
+
+def spec(path: str) -> str:
+    """A path from the root that is no pattern, whatever folder the command is run in."""
+    return f":(top,literal){path}" if {*"*?[\\"} & {*path} else f":/{path}"
+
+
+def restore(commit: str, *paths: str) -> str:
+    return join(["git", "restore", f"--source={commit[:12]}", "--staged", "--worktree", "--", *map(spec, paths)])
+
+
+def undo(base: Snapshot, path: str) -> str:
+    """A file that the base lacks may hold a person's work, so no command is offered that would delete it."""
+    return restore(base.commit, path) if base.commit and base.exists(path) else "move it out of this change"
