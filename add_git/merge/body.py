@@ -9,7 +9,7 @@ from add_git.bundle.node import Node
 from add_git.merge import lessons
 from add_git.merge.conflicts import Conflicts
 from add_git.merge.prose import merge_list
-from add_git.merge.sequence import Sides, at, numbered, surviving_keys
+from add_git.threeway import Sides, at, numbered, surviving_keys
 
 _LISTS = ("EXIT", "TASKS", "LESSONS", "NOTES", "DECISIONS THAT BIND", "CLOSE", "LOG")
 _BOXES = re.compile(r"(?m)^([ \t]*[-*+] +)\[[ xX]\]")

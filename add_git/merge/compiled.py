@@ -11,8 +11,8 @@ from add_git.compile.region import Parts
 from add_git.merge.conflicts import Conflicts
 from add_git.merge.frontmatter import merge_frontmatter
 from add_git.merge.prose import merge_list
-from add_git.merge.sequence import Clash, Sides, at, merge_keys, numbered, surviving_keys
 from add_git.merge.values import in_time_order, merge_value, merged_counters
+from add_git.threeway import Clash, Sides, at, merge_keys, numbered, surviving_keys
 
 _STATUSES = ("todo", "direction", "build", "verify", "done", "dropped", "archived")
 _DEPTHS = ("quick", "standard", "deep")

@@ -1,8 +1,8 @@
 """Where a merge turns to git's text merge, and how it marks what a person must decide."""
 
 from add_git.git import textmerge
-from add_git.merge.sequence import Sides
 from add_git.text import keep_ends
+from add_git.threeway import Sides
 
 LABELS = Sides("base", "ours", "theirs")
 

@@ -3,7 +3,7 @@
 from add_git.bundle import contract
 from add_git.bundle.node import Node
 from add_git.bundle.stamps import SEALS, Stamp
-from add_git.merge.sequence import Sides
+from add_git.threeway import Sides
 
 _DECISIVE = (*SEALS, "gate", "reopen", "drop", "done")
 _PLACES = {contract.BOUND_IDS: ("EDGES", "ASSUMPTIONS")}

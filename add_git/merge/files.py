@@ -4,8 +4,8 @@ import posixpath
 
 from add_git.bundle.layout import COMPILED_MARK, GRAPH, INDEX, LOG
 from add_git.merge.conflicts import Conflicts
-from add_git.merge.sequence import Sides
 from add_git.merge.style import restyled, unstyled
+from add_git.threeway import Clash, Sides
 
 
 def merge_file(path: str, texts: Sides[str], conflicts: Conflicts) -> str:
@@ -22,6 +22,14 @@ def merge_file(path: str, texts: Sides[str], conflicts: Conflicts) -> str:
 
 def _by_meaning(path: str, texts: Sides[str], conflicts: Conflicts) -> str | None:
     name = posixpath.basename(path)
+    if not name.endswith(".md"):
+        from add_git.stores.merging import merge_store_file
+
+        try:
+            if (merged := merge_store_file(path, texts)) is not None or name != GRAPH:
+                return merged
+        except Clash as clash:
+            return conflicts.mark(texts, str(clash))
     if name == GRAPH or (name in (INDEX, LOG) and any(COMPILED_MARK in text for text in texts)):
         from add_git.merge import compiled
 
@@ -30,4 +38,4 @@ def _by_meaning(path: str, texts: Sides[str], conflicts: Conflicts) -> str | Non
         return (compiled.merge_index if name == INDEX else compiled.merge_log)(texts, conflicts)
     from add_git.merge.nodes import merge_node
 
-    return merge_node(path, texts, conflicts) if name.endswith(".md") else None
+    return merge_node(path, texts, conflicts)

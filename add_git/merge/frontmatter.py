@@ -10,8 +10,8 @@ from add_git.bundle.frontmatter import Field
 from add_git.bundle.node import Node
 from add_git.bundle.values import Value
 from add_git.merge.conflicts import Conflicts
-from add_git.merge.sequence import Clash, Sides, at, merge_keys, numbered, surviving_keys
 from add_git.merge.values import LAST_WRITER, ItemKey, is_list, keyed_items, merge_items, merge_value
+from add_git.threeway import Clash, Sides, at, merge_keys, numbered, surviving_keys
 
 _TRAILING_COMMENT = re.compile(r"""[ \t]+#[^"'\]}\n]*$""", re.M)
 

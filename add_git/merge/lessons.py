@@ -6,7 +6,7 @@ from add_git.bundle import edits, lessons
 from add_git.bundle.citations import citations
 from add_git.bundle.lessons import Lesson
 from add_git.bundle.node import Node
-from add_git.merge.sequence import Sides, at, numbered
+from add_git.threeway import Sides, at, numbered
 
 _Key = tuple[str, int]
 Moves = Mapping[tuple[str, str], str]

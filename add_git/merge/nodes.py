@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from add_git.bundle import edits, evidence, layout
+from add_git.bundle import edits, layout, lifecycle
 from add_git.bundle.node import Node
 from add_git.bundle.stamps import Stamp, latest
 from add_git.bundle.values import as_list, as_map
@@ -11,8 +11,8 @@ from add_git.merge.body import merge_body
 from add_git.merge.conflicts import Conflicts
 from add_git.merge.disputes import disputes, own_stamps
 from add_git.merge.frontmatter import merge_frontmatter
-from add_git.merge.sequence import Sides
 from add_git.merge.values import merge_value
+from add_git.threeway import Sides
 
 _PROGRESS = ("todo", "direction", "build", "verify", "done")
 
@@ -60,11 +60,11 @@ def _one_evidence(nodes: Sides[Node]) -> Sides[Node]:
     merged = as_list(merge_value("verified", nodes.map(lambda node: node.values.get("verified"))))
     last = latest([Stamp(as_map(item), 0, 0) for item in merged], "gate")
     standing = nodes.ours if last and last.values == ours.values else nodes.theirs
-    lines = {label: standing.lines[at] for label, at in evidence.labelled(standing).items()}
+    places = edits.labelled(standing.section("EVIDENCE"))
+    lines = {label: standing.lines[at] for label, at in places.items() if label in lifecycle.EVIDENCE_LABELS}
 
     def aligned(node: Node) -> Node:
-        return edits.with_lines(
-            node, {at: lines[label] for label, at in evidence.labelled(node).items() if label in lines}
-        )
+        own = edits.labelled(node.section("EVIDENCE"))
+        return edits.with_lines(node, {at: lines[label] for label, at in own.items() if label in lines})
 
     return Sides(nodes.base, aligned(nodes.ours), aligned(nodes.theirs))

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from add_git.bundle.markers import outside_fences
 from add_git.merge.conflicts import Conflicts
-from add_git.merge.sequence import Sides, merge_keys, numbered
 from add_git.text import keep_ends
+from add_git.threeway import Sides, merge_keys, numbered
 
 _ITEM = re.compile(r"(?:[-*+]|\d+[.)]) ")
 

@@ -1,7 +1,7 @@
 """Line ends, the byte order mark and the final newline: taken off for a merge, and put back after."""
 
-from add_git.merge.sequence import Sides
 from add_git.text import BOM, keep_ends, line_end, plain
+from add_git.threeway import Sides
 
 
 def unstyled(text: str) -> str:

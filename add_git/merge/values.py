@@ -8,7 +8,7 @@ from add_git.bundle.schema import EDGE_KEYS
 from add_git.bundle.stamps import Stamp
 from add_git.bundle.values import Value, Values, as_list, as_map
 from add_git.compile.log import Entry, entry
-from add_git.merge.sequence import Clash, Sides, at, merge_keys, numbered, ours_first, surviving_keys
+from add_git.threeway import Clash, Sides, at, merge_keys, numbered, ours_first, surviving_keys
 
 K = TypeVar("K", bound=Hashable)
 ItemKey = tuple[str, int]

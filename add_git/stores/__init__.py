@@ -1,0 +1,1 @@
+"""Work items from any system that keeps them in git, behind one interface."""

@@ -1,0 +1,1 @@
+"""ADE: cards, decisions and the code map."""

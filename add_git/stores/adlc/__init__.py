@@ -1,0 +1,1 @@
+"""ADLC: tickets, the active pointer and the ledger, under `.adlc/`."""

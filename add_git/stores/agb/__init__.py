@@ -1,0 +1,1 @@
+"""agb: the tickets of a `plan.json`."""
