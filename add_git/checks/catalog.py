@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 ERROR, WARN, INFO, OFF = "error", "warn", "info", "off"
-CONFORMANCE, STATE, CHANGE = "conformance", "state", "change"
+CONFORMANCE, STATE, CHANGE, LANES, STORES = "conformance", "state", "change", "lanes", "stores"
 
 
 class Kind(NamedTuple):
@@ -258,6 +258,115 @@ _TABLE = [
         "and verify, or after. For an open task, and in a commit hook, this is a warning.",
         "The checks that passed are not the ones that were approved.",
         "Commit as `refreeze(<slug>)`, run the checks, and commit as `verify(<slug>)`.",
+    ),
+    Kind(
+        "out_of_scope", LANES, ERROR,
+        "With an active item, a changed path is outside its scope as that was frozen. The bundle and "
+        "`.add-git.yaml` are always allowed, and so is a predecessor's own work in a stacked lane.",
+        "Another lane may be changing the same file, and no receipt of this task covers it.",
+        "Undo the change, or widen the scope and freeze again.",
+    ),
+    Kind(
+        "rail_touched", LANES, ERROR,
+        "A path under a rail was changed, moved, deleted or given another mode. Rails win over scope.",
+        "Rails are what the work is measured against, such as its tests.",
+        "Undo the change. To lift a rail, land that on the trunk first.",
+    ),
+    Kind(
+        "active_conflict", LANES, ERROR,
+        "`--task`, `ADD_TASK`, the branch's name or a store's own pointer name different items.",
+        "A guess could hold the change to the wrong scope.",
+        "Unset the source that is wrong.",
+    ),
+    Kind(
+        "scope_overlap", LANES, ERROR,
+        "In `preflight`: two open items could change one path, and neither waits for the other.",
+        "Their lanes would conflict, or make each other's receipts stale.",
+        "Narrow a scope, or make one depend on the other.",
+    ),
+    Kind(
+        "lane_conflict", LANES, WARN,
+        "In `preflight`: merging two lanes, or a lane and the trunk, would need a person.",
+        "The sooner it is known, the less there is to redo.",
+        "Land one, then merge the trunk into the other.",
+    ),
+    Kind(
+        "ticket_invalid", STORES, ERROR,
+        "An ADLC ticket is not JSON, breaks a rule of its fields, repeats an id or has an edge to no active ticket.",
+        "ADLC refuses the whole store, and the ticket's rails hold nothing.",
+        "Mend what is named.",
+    ),
+    Kind(
+        "ticket_store_invalid", STORES, ERROR,
+        "`.adlc/` has both kinds of store, a wrong marker, a misnamed or stray file, or a lock file.",
+        "The layout is closed, so ADLC refuses the store.",
+        "Rename or remove the file.",
+    ),
+    Kind(
+        "ticket_changed", STORES, ERROR,
+        "A ticket that the base has was changed or removed. Completing one that has no rails is allowed.",
+        "A change must not rewrite the ticket that it is judged by.",
+        "Restore it. To change it on purpose, add a waiver with the reason.",
+    ),
+    Kind(
+        "trust_root_changed", STORES, ERROR,
+        "ADLC's `config.json` or a store's `.store.json` differs from the base's.",
+        "They decide how every ticket is judged.",
+        "Restore it. To change it on purpose, add a waiver with the reason.",
+    ),
+    Kind(
+        "active_invalid", STORES, ERROR,
+        "ADLC's `current-ticket.json` cannot be read, or it or `ADLC_TICKET` names no ticket, or pins an old hash.",
+        "With no sure active ticket, no scope would be checked.",
+        "Point it at the ticket again, or remove it.",
+    ),
+    Kind(
+        "ledger_malformed", STORES, ERROR,
+        "A line of an ADLC ledger or of `findings.jsonl` is not a JSON object.",
+        "What it recorded cannot be read.",
+        "Restore the line from history.",
+    ),
+    Kind(
+        "ledger_broken", STORES, ERROR,
+        "A ledger's `seq`, `prev` or anchor does not follow from the lines before it.",
+        "A line was edited, dropped or moved, or two chains were merged as text.",
+        "Restore the ledger. After a conflict, `add-git resolve` chains unsigned entries anew.",
+    ),
+    Kind(
+        "ledger_signature", STORES, ERROR,
+        "With `ADLC_MANIFEST_KEY` set: a signature is wrong, or an unsigned entry follows a signed one.",
+        "The entry was not written by a holder of the key.",
+        "Check the key. If it is right, take the entry out and record it again.",
+    ),
+    Kind(
+        "ledger_rewritten", STORES, ERROR,
+        "A ledger no longer starts with the base's bytes, or a root that segments have frozen has grown.",
+        "Ledgers only grow. Dropped last lines show nowhere else.",
+        "Restore it, and record the new entries again.",
+    ),
+    Kind(
+        "plan_invalid", STORES, ERROR,
+        "An agb plan breaks one of its rules. Every fault is listed.",
+        "agb refuses the plan.",
+        "Mend what is named.",
+    ),
+    Kind(
+        "record_malformed", STORES, ERROR,
+        "A line of ADE's records, its `ade.toml` or its code map cannot be read.",
+        "A card's paths or the protected paths may be missing.",
+        "Mend the line.",
+    ),
+    Kind(
+        "card_drift", STORES, WARN,
+        "The trunk has changed the active ADE card's paths since the card was written.",
+        "The card describes code that has moved on.",
+        "Read the changes, and probe the card again.",
+    ),
+    Kind(
+        "code_map_stale", STORES, WARN,
+        "ADE's code map names a file that the tree lacks.",
+        "Agents plan by that map.",
+        "Run `ade graph`, and commit the result.",
     ),
 ]  # fmt: skip
 

@@ -12,7 +12,7 @@ from add_git.checks.case import Case
 from add_git.checks.commit_seals import verified_at
 from add_git.checks.finding import Finding
 from add_git.checks.floors import floor
-from add_git.checks.needs import Need, as_seen, need_edges, read_need
+from add_git.checks.needs import Need, as_pinned, as_seen, need_edges, pinned, read_need
 from add_git.load.change import Change
 from add_git.load.versions import Version
 
@@ -51,10 +51,13 @@ def stale_needs(case: Case, task: Node, evidence: Stamp | None) -> list[StaleNee
     ]
     if not edges or (task.stamps and not evidence):
         return []
-    then = case.lineage.origin(task, evidence) if evidence else verified_at(case, task)
-    now = Version(case.bundle, task)
-    needs = (read_need(case.bundle, edge) for edge in edges)
-    pairs = (StaleNeed(task, need, as_seen(then, now, need)) for need in needs) if then else ()
+    digests = pinned(case.bundle, task, evidence) if evidence else {}
+    pairs = []
+    for need in (read_need(case.bundle, edge) for edge in edges):
+        if need.name in digests:
+            pairs.append(StaleNeed(task, need, as_pinned(case.bundle, need, digests[need.name])))
+        elif then := case.lineage.origin(task, evidence) if evidence else verified_at(case, task):
+            pairs.append(StaleNeed(task, need, as_seen(then, Version(case.bundle, task), need)))
     return [pair for pair in pairs if pair.need.differs_from(pair.seen)]
 
 

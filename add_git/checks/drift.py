@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from add_git.bundle import authority, contract, lifecycle, seals
+from add_git.bundle import authority, contract, lifecycle, pins, seals
 from add_git.bundle.node import Node
 from add_git.bundle.scope import covers
 from add_git.bundle.stamps import Stamp
@@ -11,7 +11,6 @@ from add_git.checks.case import Case
 from add_git.checks.finding import Finding
 from add_git.checks.floors import floor
 from add_git.checks.needs import lost_needs
-from add_git.load.bundle import Bundle
 from add_git.load.change import Change
 from add_git.load.versions import Version
 
@@ -36,10 +35,9 @@ def from_seal(case: Case) -> Iterator[Finding]:
 def since_freeze(case: Case, change: Change) -> Iterator[Finding]:
     for task in change.tasks:
         if seal := lifecycle.standing_seal(task):
-            frozen = case.lineage.origin(task, seal)
             old = None if change.is_new(task, seal) else change.before(task)
-            known = set(_drifts(old.bundle, frozen, old.node, seal)) if old else set()
-            for drift in _drifts(case.bundle, frozen, task, seal):
+            known = set(_drifts(case, task, seal, old)) if old else set()
+            for drift in _drifts(case, task, seal, Version(case.bundle, task)):
                 code, key, message = drift
                 if code == "contract_drift" or drift not in known:
                     fix = _cure(task, floor(case, task, change), new_evidence=key in ("verified", "scope"))
@@ -48,10 +46,11 @@ def since_freeze(case: Case, change: Change) -> Iterator[Finding]:
                     yield case.finding(code, task.path, line, said, fix, subject=message, lenient=drift in known)
 
 
-def _drifts(bundle: Bundle, frozen: Version, task: Node, seal: Stamp) -> Iterator[tuple[str, str, str]]:
-    """The code, the key and the words for each way in which a task has left its frozen self."""
+def _drifts(case: Case, sealed: Node, seal: Stamp, version: Version) -> Iterator[tuple[str, str, str]]:
+    """The code, the key and the words for each way in which a version of a task has left its frozen self."""
+    frozen, (bundle, task) = case.lineage.origin(sealed, seal), version
     was = frozen.node
-    old_scope, scope = bundle.scope(was.texts("scope")), bundle.scope(task.texts("scope"))
+    old_scope, scope = bundle.scope(case.lineage.frozen(sealed, seal, pins.SCOPE)), bundle.scope(task.texts("scope"))
     if lost := [entry.written for entry in old_scope if not covers(scope, entry)]:
         yield "contract_drift", "scope", f"the scope has lost {', '.join(lost)}"
     if gained := [entry.written for entry in scope if not covers(old_scope, entry)]:

@@ -112,14 +112,16 @@ def proof(case: Case, task: Node, gate: Stamp) -> Iterator[Finding]:
         yield found("gate_unproven", f"the PASS rests on {receipt.name}, a run that did not pass")
     elif run and run.outcome != PASS and cited(task, run) != receipt.path:
         yield found("gate_unproven", f"the PASS cites {receipt.name}, but a later run failed before it")
-    elif contract.is_quick(task) and not receipt.outcomes:
+    elif contract.is_quick(task) and not receipt.reports_ids:
         yield found("covers_coarse", f"the PASS rests on the exit code of {receipt.name} alone")
     else:
         results = [(check, outcomes.outcome(check.test, receipt.outcomes)) for check in contract.listed_checks(task)]
         lacking = [(check, f"{check.test} {result}") for check, result in results if result != outcomes.PASSED]
         if unproven := ", ".join(outcomes.unproven(task, receipt.outcomes)):
             details = (
-                [said for _, said in lacking] if receipt.outcomes else ["the run reported no test ids: use JUnit XML"]
+                [said for _, said in lacking]
+                if receipt.reports_ids
+                else ["the run reported no test ids: use JUnit XML"]
             )
             yield found(
                 "gate_unproven", f"in {receipt.name} no passing check covers {unproven}", *details, subject=unproven

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from add_git.bundle import authority, layout, lifecycle
+from add_git.bundle import authority, layout, lifecycle, pins
 from add_git.bundle.authority import HUMAN, rank
 from add_git.bundle.node import Node
 from add_git.bundle.scope import ScopeEntry, covers, holds
@@ -67,5 +67,5 @@ def undeclared_sensitive(case: Case, change: Change) -> Iterator[Finding]:
 def _declared(case: Case, change: Change, task: Node) -> list[ScopeEntry]:
     seal, gate = lifecycle.standing_seal(task), latest(task.stamps, "gate")
     if seal and authority.claimed(seal) == HUMAN and (task.is_open_task or (gate and change.is_new(task, gate))):
-        return case.bundle.scope(case.lineage.origin(task, seal).node.texts("scope"))
+        return case.bundle.scope(case.lineage.frozen(task, seal, pins.SCOPE))
     return []

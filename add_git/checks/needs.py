@@ -1,11 +1,16 @@
 """What a task needs, and how that differs from what the task once saw."""
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
+from add_git.bundle import pins, seals
 from add_git.bundle.edges import Edge, edges
 from add_git.bundle.fragments import fragment
 from add_git.bundle.node import Node
+from add_git.bundle.stamps import Stamp
+from add_git.bundle.values import as_text
+from add_git.git import history
 from add_git.load.bundle import Bundle
 from add_git.load.versions import Version
 
@@ -27,6 +32,10 @@ class Need(NamedTuple):
     def name(self) -> str:
         return f"{self.provider}#{self.fragment}"
 
+    @property
+    def digest(self) -> str:
+        return seals.digest("\0" if self.text is None else "\0dropped" * self.dropped + self.text)
+
     def differs_from(self, seen: "Need") -> bool:
         return self.text != seen.text or self.dropped > seen.dropped
 
@@ -44,6 +53,27 @@ def read_need(bundle: Bundle, edge: Edge) -> Need:
 
 def needs_of(version: Version) -> list[Need]:
     return [read_need(version.bundle, edge) for edge in need_edges(version.node)]
+
+
+def pinned_now(bundle: Bundle, task: Node) -> str:
+    return pins.packed_needs({need.name: need.digest for need in needs_of(Version(bundle, task))})
+
+
+def pinned(bundle: Bundle, task: Node, evidence: Stamp) -> dict[str, str]:
+    """The digest of each need, if add-git wrote this freeze, or the receipt of this run."""
+    receipt = bundle.receipt(task, evidence)
+    return pins.unpacked_needs(as_text((receipt or evidence).values.get(pins.NEEDS)))
+
+
+def as_pinned(bundle: Bundle, need: Need, digest: str) -> Need:
+    """The need as it was when it had this digest. Only its old words are looked up in history."""
+    if need.digest == digest:
+        return need
+    path, tips = bundle.full(need.provider), bundle.snapshot.tips
+    commits = history.log(bundle.repo, tips, path) if tips and bundle.is_node(need.provider) else ()
+    earlier = (read_need(bundle.at(commit.id), need.edge._replace(ref=f"/{need.name}")) for commit in commits)
+    unknown = need._replace(text=f"(a text that no commit holds, {digest})", dropped=False)
+    return next((old for old in chain([need._replace(text=None)], earlier) if old.digest == digest), unknown)
 
 
 def as_seen(then: Version, now: Version, need: Need) -> Need:

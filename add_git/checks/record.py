@@ -12,6 +12,7 @@ from add_git.checks import remedies
 from add_git.checks.case import Case
 from add_git.checks.finding import Finding
 from add_git.checks.needs import need_edges
+from add_git.git.restore import restore
 from add_git.load.change import Change
 from add_git.load.versions import Version, align, reads_alike, record_content
 
@@ -67,7 +68,7 @@ def _removal(case: Case, old: Version, lost: list[Stamp], heir: Node | None) -> 
             if old.bundle.snapshot.exists(old.bundle.full(path))
         ]
         message = "the node is gone, and its stamps with it; drop a task first, and delete it in a later change"
-        fix = remedies.restore(commit, *map(old.bundle.full, paths))
+        fix = restore(commit, *map(old.bundle.full, paths))
     else:
         message = f"stamps that it had in {commit[:10]} were edited, moved or deleted"
         fix = f"put them back as they were; to take a claim back, {remedies.reopen(heir)}"
@@ -94,7 +95,7 @@ def receipts(case: Case, change: Change) -> Iterator[Finding]:
                 path,
                 1,
                 message,
-                remedies.restore(old.bundle.snapshot.commit or "HEAD", bundle.full(path)),
+                restore(old.bundle.snapshot.commit or "HEAD", bundle.full(path)),
             )
 
 

@@ -6,12 +6,11 @@ from add_git.bundle import lifecycle, seals
 from add_git.bundle.authority import PROCESS
 from add_git.bundle.node import Node
 from add_git.git import history
+from add_git.git.restore import restore, spec
 from add_git.load.bundle import Bundle
 
-_TOOL = "add"
 
-
-def _name(task: Node | None) -> str:
+def name(task: Node | None) -> str:
     if task is None:
         return "<task>"
     plain = task.path.partition("/")[2] == f"{task.slug}.md" and not task.slug.startswith("-")
@@ -26,16 +25,20 @@ def steps(*commands: str) -> str:
     return ", then ".join(commands)
 
 
-def run(task: Node) -> str:
-    return f"{_TOOL} run {_name(task)} -- <test command>"
+def run(task: Node, *options: str) -> str:
+    return " ".join(["add-git run", name(task), *options, "-- <test command>"])
+
+
+def rerun(task: Node, arguments: list[str]) -> str:
+    return f"add-git run {name(task)} {join(arguments)}" if arguments else ""
 
 
 def freeze(task: Node | None, authority: str = PROCESS) -> str:
-    return f"{_TOOL} freeze {_name(task)} {_signed(authority)}"
+    return f"add-git freeze {name(task)} {_signed(authority)}"
 
 
 def gate(task: Node, authority: str = PROCESS) -> str:
-    return f"{_TOOL} gate {_name(task)} PASS {_signed(authority)}"
+    return f"add-git gate {name(task)} PASS {_signed(authority)}"
 
 
 def close(task: Node, authority: str, *, freeze_first: bool = False) -> str:
@@ -46,18 +49,12 @@ def close(task: Node, authority: str, *, freeze_first: bool = False) -> str:
 
 
 def reopen(task: Node, beat: str = "build") -> str:
-    return f"{_TOOL} reopen {_name(task)} --to {beat} --reason <why>"
+    return f"add-git reopen {name(task)} --to {beat} --reason <why>"
 
 
 def mark(task: Node, verb: str) -> str:
     """The commit by which ADD 4.x seals or verifies."""
     return f"git commit --allow-empty -m {quote(f'{verb}({task.slug})')}"
-
-
-def restore(commit: str, *paths: str) -> str:
-    return join(
-        ["git", "restore", f"--source={commit[:12]}", "--staged", "--worktree", "--", *(f":/{path}" for path in paths)]
-    )
 
 
 def recover(bundle: Bundle, path: str) -> str:
@@ -66,4 +63,4 @@ def recover(bundle: Bundle, path: str) -> str:
     for commit in history.log(bundle.repo, tips, full) if tips and bundle.is_node(path) else ():
         if full in commit.edits:
             return restore(commit.id if commit.edits[full].after else commit.parents[0], full)
-    return f"{join(['git', 'add', '--force', f':/{full}'])}, in the checkout that made it"
+    return f"{join(['git', 'add', '--force', spec(full)])}, in the checkout that made it"

@@ -1,13 +1,13 @@
 """Faults that merges leave behind: conflict markers, cycles and lesson ids that are used twice."""
 
 from collections.abc import Iterator
-from graphlib import CycleError, TopologicalSorter
 
-from add_git.bundle import layout, lessons
+from add_git.bundle import layout, lessons, lifecycle
 from add_git.bundle.edges import Edge, edges
 from add_git.bundle.markers import first_conflict
 from add_git.checks.case import Case
 from add_git.checks.finding import Finding
+from add_git.stores import order
 from add_git.text import plain
 
 
@@ -24,14 +24,12 @@ def conflict_markers(case: Case) -> Iterator[Finding]:
 def cycles(case: Case) -> Iterator[Finding]:
     bundle = case.bundle
     waits_for: dict[str, dict[str, Edge]] = {
-        node.path: {edge.target(bundle.has): edge for edge in edges(node.path, node.values, ("depends_on", "needs"))}
+        node.path: {edge.target(bundle.has): edge for edge in edges(node.path, node.values, lifecycle.WAITS_FOR)}
         for node in bundle.main_nodes
         if node.status != "dropped"
     }
-    while cycle := _a_cycle(waits_for):
-        start = cycle.index(min(cycle))
-        cycle = [*cycle[start:], *cycle[: start + 1]]
-        edge = waits_for[cycle[0]].pop(cycle[1])
+    for cycle in order.cycles(waits_for):
+        edge = waits_for[cycle[0]][cycle[1]]
         node = bundle.node(edge.source)
         if node and any(map(case.looks_at, cycle)):
             chain = " -> ".join(map(layout.slug, cycle))
@@ -39,14 +37,6 @@ def cycles(case: Case) -> Iterator[Finding]:
             yield case.finding(
                 "dependency_cycle", node.path, node.line(edge.key, edge.item), message, fix, subject=chain
             )
-
-
-def _a_cycle(waits_for: dict[str, dict[str, Edge]]) -> list[str]:
-    try:
-        TopologicalSorter(waits_for).prepare()
-    except CycleError as error:
-        return list(reversed(error.args[1][1:]))
-    return []
 
 
 def duplicate_lessons(case: Case) -> Iterator[Finding]:

@@ -6,7 +6,9 @@ tracked in the bundle, for the team, and in `info/attributes`, which holds for e
 
 import json
 import os
+import posixpath
 import re
+from collections.abc import Mapping
 
 from add_git import disk
 from add_git.bundle import layout
@@ -17,25 +19,23 @@ from add_git.hooks.wiring import Fault
 from add_git.text import BOM, line_end
 
 _BLOCK = re.compile(r"\n?^# add-git: begin\r?\n.*?^# add-git: end\r?\n?", re.M | re.S)
-_INERT = re.compile(rf"^([ \t{BOM}]*/?(?:index\.md|log\.md|graph\.json)\s[^\n]*?)\bmerge=(?:ours|union)\b", re.M)
 
 
-def _lines() -> list[list[str]]:
-    return [line.split() for line in shipped.text("merge_drivers", "attributes").splitlines()]
+def bundle_lines() -> list[str]:
+    return shipped.text("merge_drivers", "attributes").splitlines()
 
 
 class LocalAttributes:
     name = "info/attributes"
 
-    def __init__(self, repo: Repository, roots: list[str]) -> None:
+    def __init__(self, repo: Repository, folders: Mapping[str, list[str]]) -> None:
         self.path = os.path.join(repo.common_dir, "info", "attributes")
-        # The quoted form lets a bundle's path hold spaces.
-        patterns = [(f"/{re.sub(r'[][*?]', '?', root)}/{line[0]}", line[1]) for root in roots for line in _lines()]
-        lines = (
-            f"{json.dumps(pattern, ensure_ascii=False) if ' ' in pattern else pattern} {merge}\n"
-            for pattern, merge in patterns
-        )
-        self.block = f"# add-git: begin\n{''.join(lines)}# add-git: end\n"
+        lines = []
+        for folder, pattern, *settings in ([folder, *line.split()] for folder, own in folders.items() for line in own):
+            rooted = "/" + posixpath.join(re.sub(r"[][*?]", "?", folder), pattern.lstrip("/"))
+            # The quoted form lets a bundle's path hold spaces.
+            lines.append(" ".join([json.dumps(rooted, ensure_ascii=False) if " " in rooted else rooted, *settings]))
+        self.block = "\n".join(["# add-git: begin", *lines, "# add-git: end", ""])
 
     def fault(self) -> Fault | None:
         return None if self.block in (disk.read(self.path) or "") else Fault("it does not name the merge driver")
@@ -57,16 +57,19 @@ class LocalAttributes:
 
 
 class TrackedAttributes:
-    def __init__(self, repo: Repository, root: str) -> None:
-        self.name = f"{root}/{layout.ATTRIBUTES}"
+    def __init__(self, repo: Repository, folder: str, lines: list[str]) -> None:
+        self.name = posixpath.join(folder, layout.ATTRIBUTES)
+        self.lines = [line.split() for line in lines]
+        names = "|".join(re.escape(line[0].lstrip("/")) for line in self.lines if line[1] == "merge=add-git")
+        self.inert = re.compile(rf"^([ \t{BOM}]*/?(?:{names})\s[^\n]*?)\bmerge=(?:ours|union)\b", re.M)
         self.path = repo.path(self.name)
         self.undo_file = os.path.join(repo.common_dir, SETUP_FOLDER, "undo.json")
 
     def _wanted(self, text: str) -> str:
-        text = _INERT.sub(r"\1merge=add-git", text)
+        text = self.inert.sub(r"\1merge=add-git", text)
         present = [line.split() for line in text.removeprefix(BOM).splitlines()]
         missing = [
-            line for line in _lines() if not any(words[:1] == line[:1] and line[1] in words for words in present)
+            line for line in self.lines if not any(words[:1] == line[:1] and line[1] in words for words in present)
         ]
         end = line_end(text)
         return (
@@ -75,7 +78,7 @@ class TrackedAttributes:
 
     def fault(self) -> Fault | None:
         text = disk.read(self.path) or ""
-        if _INERT.search(text):
+        if self.inert.search(text):
             return Fault("it has `merge=ours`, which does nothing or, once configured, drops the other side")
         return None if text == self._wanted(text) else Fault("it does not name the merge driver")
 
@@ -90,7 +93,8 @@ class TrackedAttributes:
             return []
         disk.write_all({self.undo_file: json.dumps(self._undo() | {self.name: [before, after]}), self.path: after})
         return [
-            f"named the merge driver in {self.name}" + ", in place of merge=ours" * bool(_INERT.search(before or ""))
+            f"named the merge driver in {self.name}"
+            + ", in place of merge=ours" * bool(self.inert.search(before or ""))
         ]
 
     def uninstall(self) -> list[str]:

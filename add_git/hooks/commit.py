@@ -2,6 +2,7 @@
 
 import os
 
+from add_git.checks.active import Activity
 from add_git.checks.catalog import ERROR
 from add_git.git.repository import Repository
 from add_git.git.snapshot import Committed
@@ -12,6 +13,7 @@ from add_git.judge.run import Trial
 from add_git.judge.verdict import Verdict
 from add_git.load.bundle import Bundle
 from add_git.report import terminal
+from add_git.stores import detect
 
 
 class _Commit:
@@ -27,7 +29,10 @@ class _Commit:
             self.snapshot = mended(self.snapshot, self.snapshot.tips)
         self.trunk = trunk.find(repo)
         self.trial = Trial(
-            self.snapshot, ranges.for_commit(self.snapshot, self.trunk), on_trunk=repo.branch == self.trunk.name
+            self.snapshot,
+            ranges.for_commit(self.snapshot, self.trunk),
+            Activity(repo.branch),
+            on_trunk=repo.branch == self.trunk.name,
         )
         self.changed = self.snapshot.changed_since(repo.head)
 
@@ -37,6 +42,7 @@ class _Commit:
         roots = tuple(f"{root}/" for root in (*settings.bundles, *self.trial.proposed.bundles))
         in_full = dict(settings.severity).get("changed_after_gate") == ERROR or bool(self.repo.merging)
         in_full = in_full or any(path.startswith(roots) or path == config.FILE for path in self.changed)
+        in_full = in_full or any(store.bears_on(path) for store in self.trial.work.stores for path in self.changed)
         occasion = occasions.COMMIT if in_full else occasions.SOURCE_COMMIT
         if config.FILE in self.changed:
             self.trial.proposed.checked()
@@ -44,7 +50,9 @@ class _Commit:
         if not self.repo.head or not verdict.shown():
             return verdict
         head = Committed(self.repo, self.repo.head)
-        return verdict.without(Trial(head, ranges.for_commit(head, self.trunk)).verdict(occasion))
+        return verdict.without(
+            Trial(head, ranges.for_commit(head, self.trunk), self.trial.work.settled).verdict(occasion)
+        )
 
     def to_recompile(self) -> list[Bundle]:
         touched = [
@@ -80,7 +88,7 @@ def framework_verify(repo: Repository, args: list[str]) -> int:
     from add_git.judge.verify import verify
 
     snapshot = WorkingTree(repo)
-    if not bundles.present(snapshot):
+    if not bundles.present(snapshot) and not detect.stores(snapshot):
         return 0
     # `pre-commit run --all-files` asks about the files, and CI runs it in shallow clones.
     verdict = Trial(snapshot, None).verdict(occasions.VERIFY) if repo.shallow else verify(snapshot)[0]

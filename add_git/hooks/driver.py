@@ -6,7 +6,7 @@ from add_git import disk
 from add_git.errors import Failure
 from add_git.merge.conflicts import LABELS, Conflicts
 from add_git.merge.files import merge_file
-from add_git.merge.sequence import Sides
+from add_git.threeway import Sides
 
 # The launcher takes every other failing code for a crash, and merges as text.
 CONFLICT_WRITTEN = 10

@@ -5,11 +5,12 @@ from typing import NamedTuple
 from add_git.errors import Failure
 from add_git.git.repository import Repository
 from add_git.git.uncommitted import WorkingTree
-from add_git.hooks.attributes import LocalAttributes, TrackedAttributes
+from add_git.hooks.attributes import LocalAttributes, TrackedAttributes, bundle_lines
 from add_git.hooks.registration import Driver, Executable
 from add_git.hooks.scripts import Hook, HooksFolder
 from add_git.hooks.wiring import Fault, Wiring
 from add_git.judge import bundles, config
+from add_git.stores import detect
 
 CLIENT_HOOKS = ("pre-commit", "pre-merge-commit", "post-merge", "post-rewrite", "pre-push")
 
@@ -21,24 +22,40 @@ class Installed(NamedTuple):
     has_bundle: bool
 
 
-def _roots(repo: Repository) -> list[str]:
-    return [] if repo.is_bare else [bundle.root for bundle in bundles.present(WorkingTree(repo))]
+def _folders(repo: Repository, *, absent_too: bool = False) -> dict[str, list[str]]:
+    """The attribute lines of each bundle and store, by folder."""
+    if repo.is_bare:
+        return {}
+    snapshot = WorkingTree(repo)
+    roots = config.read(snapshot).checked().bundles if absent_too else [each.root for each in bundles.present(snapshot)]
+    stores = (store.attributes() for store in detect.stores(snapshot))
+    return dict.fromkeys(roots, bundle_lines()) | {folder: lines for own in stores for folder, lines in own.items()}
 
 
 def _for_merging(repo: Repository) -> list[Wiring]:
-    return [
-        Executable(repo),
-        Driver(repo),
-        LocalAttributes(repo, list(config.read(WorkingTree(repo)).checked().bundles)),
-    ]
+    return [Executable(repo), Driver(repo), LocalAttributes(repo, _folders(repo, absent_too=True))]
 
 
 def _wiring(repo: Repository) -> list[Wiring]:
     folder = HooksFolder(repo)
     if repo.is_bare:
         return [Executable(repo), Hook(folder, "pre-receive")]
-    tracked = (TrackedAttributes(repo, root) for root in _roots(repo))
+    tracked = (TrackedAttributes(repo, *place) for place in _folders(repo).items())
     return [*_for_merging(repo), *tracked, *(Hook(folder, name) for name in CLIENT_HOOKS)]
+
+
+def _has_work(repo: Repository) -> bool:
+    return bool(_folders(repo) or detect.stores(WorkingTree(repo)))
+
+
+def wire_worktree(repo: Repository) -> list[str]:
+    """Install whatever a new worktree lacks, short of its tracked files, and say what still does not work."""
+    wiring = [piece for piece in _wiring(repo) if not isinstance(piece, TrackedAttributes) and piece.fault()]
+    # A hooks folder within the worktree is tracked, or is another tool's to generate.
+    tracked_hooks = HooksFolder(repo).path.is_relative_to(repo.root)
+    changed = [piece for piece in wiring if not (tracked_hooks and isinstance(piece, Hook)) and piece.install()]
+    faults = (f"warning: {piece.name}: {fault.problem}; {fault.fix}" for piece in wiring if (fault := piece.fault()))
+    return ["installed the hooks and the merge driver in this clone"] * bool(changed) + [*faults]
 
 
 def install(repo: Repository, *, server: bool) -> Installed:
@@ -49,13 +66,13 @@ def install(repo: Repository, *, server: bool) -> Installed:
     wiring = _wiring(repo)
     changes = [change for piece in wiring for change in piece.install()]
     faults = {piece.name: fault for piece in wiring if (fault := piece.fault())}
-    return Installed(changes, faults, _uncommitted(repo), server or bool(_roots(repo)))
+    return Installed(changes, faults, _uncommitted(repo), server or _has_work(repo))
 
 
 def _uncommitted(repo: Repository) -> list[str]:
     """What install wrote into the working tree, which the team needs too."""
     folder = HooksFolder(repo)
-    paths = [TrackedAttributes(repo, root).name for root in _roots(repo)]
+    paths = [TrackedAttributes(repo, *place).name for place in _folders(repo).items()]
     if not repo.is_bare and not folder.manager() and not folder.path.is_relative_to(repo.common_dir):
         paths += [folder.shown(folder.path), folder.shown(folder.kept)]
     return [path for path in paths if repo.git.text("--no-optional-locks", "status", "--porcelain", "--", path)]
@@ -71,7 +88,7 @@ def examine(repo: Repository) -> dict[str, Fault | None]:
 
 def framework_drivers(repo: Repository, args: list[str]) -> int:
     """The framework moves its environments, so the path is renewed at each run. No tracked file is written."""
-    if _roots(repo):
+    if _folders(repo):
         for piece in _for_merging(repo):
             piece.install()
     return 0

@@ -3,6 +3,7 @@
 import os
 import sys
 
+from add_git.checks.active import Activity
 from add_git.checks.catalog import CATALOG, CONFORMANCE, ERROR, WARN
 from add_git.errors import Failure
 from add_git.git.repository import Repository
@@ -11,6 +12,7 @@ from add_git.hooks.speak import speak
 from add_git.judge import config, occasions, ranges, trunk
 from add_git.judge.run import Trial
 from add_git.report import terminal
+from add_git.stores import detect
 from add_git.text import decode
 
 
@@ -54,9 +56,13 @@ def _judge(pushed: Committed, main: trunk.Trunk, ref: str, old: str) -> int:
         pushed,
         *(Committed(pushed.repo, commit) for name in (old, main.tip) if name and (commit := pushed.repo.commit(name))),
     ]
-    if not any(snapshot.is_folder(root) for snapshot in in_sight for root in config.read(snapshot).bundles):
+    if not any(detect.stores(each) or any(map(each.is_folder, config.read(each).bundles)) for each in in_sight):
         return 0
-    trial = Trial(pushed, ranges.for_push(pushed, main, branch, old), on_trunk=branch == main.name)
+    # The environment speaks of this worktree's work, and the trunk holds everyone's.
+    activity = Activity(
+        branch, here=not pushed.repo.is_bare and pushed.commit == pushed.repo.head and branch != main.name
+    )
+    trial = Trial(pushed, ranges.for_push(pushed, main, branch, old), activity, on_trunk=branch == main.name)
     if trial.span and config.FILE in pushed.changed_since(trial.span.base):
         trial.proposed.checked()
     verdict = trial.verdict(occasions.PUSH)

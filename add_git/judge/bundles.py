@@ -19,11 +19,17 @@ def present(snapshot: Snapshot) -> list[Bundle]:
     return [bundle for bundle in configured(snapshot, config.read(snapshot)) if bundle.is_abf]
 
 
-def required(snapshot: Snapshot) -> list[Bundle]:
-    bundles = configured(snapshot, config.read(snapshot).checked())
+def required(snapshot: Snapshot, *, unless: bool = False) -> list[Bundle]:
+    """With `unless`, there is a ticket store, so a bundle that was never configured may be absent."""
+    settings = config.read(snapshot).checked()
+    bundles = [bundle for bundle in configured(snapshot, settings) if not may_lack(bundle, settings, unless)]
     for bundle in bundles:
         require(bundle)
     return bundles
+
+
+def may_lack(bundle: Bundle, settings: Config, has_store: bool) -> bool:
+    return has_store and settings.bundles == Config().bundles and not bundle.snapshot.exists(bundle.root)
 
 
 def require(bundle: Bundle) -> None:
@@ -40,4 +46,4 @@ def require(bundle: Bundle) -> None:
     if not snapshot.commit and os.path.isdir(bundle.repo.path(root)) and os.listdir(bundle.repo.path(root)):
         raise Failure(f"git sees no bundle at {root}/: it is ignored or not staged", f"git add --force {root}")
     where = f"commit {snapshot.commit[:10]}" if snapshot.commit else "this repository"
-    raise Failure(f"{where} has no bundle at {root}/", f"add init, or list your bundles in {config.FILE}")
+    raise Failure(f"{where} has no bundle at {root}/", f"add-git init, or list your bundles in {config.FILE}")

@@ -16,6 +16,8 @@ class Job(NamedTuple):
     before: str = ""
     """What the pushed branch was. All zeros if it is new."""
     default_branch: str = ""
+    source_branch: str = ""
+    """The pull request's own branch."""
 
 
 def job() -> Job:
@@ -25,11 +27,12 @@ def job() -> Job:
     default = env("CI_DEFAULT_BRANCH", "")
     commit = env("CI_MERGE_REQUEST_TARGET_BRANCH_SHA") or env("CI_MERGE_REQUEST_DIFF_BASE_SHA", "")
     branch = env("CI_MERGE_REQUEST_TARGET_BRANCH_NAME", "")
+    source = env("CI_MERGE_REQUEST_SOURCE_BRANCH_NAME", "")
     if env("CI_MERGE_REQUEST_EVENT_TYPE") == "merge_train" and commit:
         # The cars ahead in the train are judged in their own pipelines.
-        return Job(target_commit=commit, default_branch=default)
+        return Job(target_commit=commit, default_branch=default, source_branch=source)
     pushed = env("CI_COMMIT_BRANCH", "") if env("CI_PIPELINE_SOURCE", "push") == "push" else ""
-    return Job(branch, commit, pushed, env("CI_COMMIT_BEFORE_SHA", ""), default)
+    return Job(branch, commit, pushed, env("CI_COMMIT_BEFORE_SHA", ""), default, source)
 
 
 def _event(path: str) -> dict[str, Any]:
@@ -54,4 +57,5 @@ def _github(event: dict[str, Any]) -> Job:
         (ref.removeprefix("refs/heads/") or "HEAD") if is_push else "",
         field("before"),
         field("repository", "default_branch"),
+        os.environ.get("GITHUB_HEAD_REF") or field("pull_request", "head", "ref"),
     )

@@ -47,6 +47,7 @@ VERIFY = Occasion((*_FAULTS, "conformance.infos", "freshness.stale", COMPILED), 
 PUSH = Occasion((*_FAULTS, COMPILED), _CHANGES, in_hook=True)
 # A commit hook cannot see the message that seals a task, and a provider is committed before its dependents are run.
 COMMIT = Occasion(_FAULTS, _CHANGES, in_hook=True, only_warn=("seal_broken", "dependent_unverified"))
+NOTARY = COMMIT._replace(only_warn=())
 SOURCE_COMMIT = COMMIT._replace(state=(), change=(*_OF_SOURCE, "floors.below_floor"))
 
 

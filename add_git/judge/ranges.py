@@ -58,7 +58,11 @@ def _towards(snapshot: Snapshot, trunk: Trunk, label: str, target: str) -> Range
         raise Failure(
             f"`{label}` and this commit have unrelated histories", "give the right --base, or add-git verify --history"
         )
-    return Range(label, base, target, trunk.remote)
+    return Range(label, base, target, trunk.remote, local_trunk=_beside(snapshot, trunk))
+
+
+def _beside(snapshot: Snapshot, trunk: Trunk) -> str | None:
+    return trunk.local if snapshot.repo.branch != trunk.name else None
 
 
 def _for_job(snapshot: Snapshot, trunk: Trunk, job: ci.Job) -> Range | None:
@@ -94,7 +98,7 @@ def for_commit(snapshot: Snapshot, trunk: Trunk) -> Range:
     """What CI will judge. Where there is no trunk to measure from, this commit alone."""
     base = snapshot.repo.merge_base(trunk.tip, *snapshot.tips) if trunk.tip else None
     if base:
-        return Range(trunk.label, base, trunk.tip, trunk.remote)
+        return Range(trunk.label, base, trunk.tip, trunk.remote, local_trunk=_beside(snapshot, trunk))
     return Range("HEAD", snapshot.repo.head, snapshot.repo.head, trunk.remote)
 
 
@@ -103,7 +107,7 @@ def for_push(snapshot: Snapshot, trunk: Trunk, branch: str, old: str) -> Range:
     repo = snapshot.repo
     published = trunk.local if repo.is_bare else trunk.remote
     if branch != trunk.name and trunk.tip and (base := repo.merge_base(trunk.tip, *snapshot.tips)):
-        return Range(trunk.label, base, trunk.tip, published)
+        return Range(trunk.label, base, trunk.tip, published, local_trunk=trunk.local)
     if old:
         before = _fetched(repo, old)
         return Range(f"the remote's {branch}", before, before, before if branch == trunk.name else published)

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 
+from add_git.checks.active import IDLE, Activity
 from add_git.checks.case import Case
-from add_git.checks.catalog import CATALOG, CONFORMANCE, ERROR, INFO
+from add_git.checks.catalog import CATALOG, CONFORMANCE, INFO
 from add_git.checks.finding import Finding
 from add_git.git import history
 from add_git.git.repository import UNSHALLOW
@@ -11,7 +12,8 @@ from add_git.git.snapshot import Committed, Snapshot
 from add_git.judge import bundles, config, occasions
 from add_git.judge.occasions import Occasion
 from add_git.judge.verdict import Verdict
-from add_git.judge.weigh import weigh
+from add_git.judge.weigh import excused, weigh
+from add_git.judge.work import Work
 from add_git.load.bundle import Bundle
 from add_git.load.change import Change, Range
 
@@ -26,18 +28,21 @@ def check(snapshot: Snapshot) -> Verdict:
 class Trial:
     """One snapshot, judged by the settings of the commit that it is meant for."""
 
-    def __init__(self, snapshot: Snapshot, span: Range | None, *, on_trunk: bool = False) -> None:
+    def __init__(
+        self, snapshot: Snapshot, span: Range | None, activity: Activity = IDLE, *, on_trunk: bool = False
+    ) -> None:
         self.snapshot = snapshot
         self.span = span
         self.on_trunk = on_trunk
         self.proposed = self.settings = config.read(snapshot)
         self.notes: list[str] = []
         self.changes: list[Change] = []
+        self.work = Work(snapshot, span, activity)
         if span and span.target:
             target = Committed(snapshot.repo, span.target)
             standing = config.read(target)
             # Where the base has no bundle, there is nothing to protect and no settings yet.
-            if any(map(target.is_folder, {*standing.bundles, *self.proposed.bundles})):
+            if self.work.based or any(map(target.is_folder, {*standing.bundles, *self.proposed.bundles})):
                 self.settings = standing
 
     @property
@@ -52,10 +57,12 @@ class Trial:
             self.notes += [f"in the base, this was left out: {problem.message}" for problem in self.settings.problems]
         if not self.compiles:
             occasion = occasion._replace(state=tuple(name for name in occasion.state if name != occasions.COMPILED))
-        findings = (found for bundle in self._bundles(occasion) for found in self._judge(bundle, occasion, paths))
+        judged = self._bundles(occasion)
+        findings = [found for bundle in judged for found in self._judge(bundle, occasion, paths)]
+        findings += self.work.findings(judged, occasion, paths)
         softened = (found._replace(lenient=True) if found.code in occasion.only_warn else found for found in findings)
         weighed = [kept for found in softened if (kept := weigh(found, self.settings, self.proposed))]
-        return Verdict.of_findings(weighed, self.notes)
+        return Verdict.of_findings(weighed, dict.fromkeys([*self.notes, *self.work.notes]))
 
     def _bundles(self, occasion: Occasion) -> list[Bundle]:
         """A bundle that the change deletes is judged too. One that it takes off the list still is, until it lands."""
@@ -65,9 +72,13 @@ class Trial:
         for bundle in bundles.configured(self.snapshot, self.settings._replace(bundles=roots)):
             if bundle.is_abf or (base and bundle.at(base).is_abf and not bundle.exists):
                 judged.append(bundle)
-            elif (base and bundle.at(base).is_abf) or (not occasion.in_hook and bundle.root in self.proposed.bundles):
+            elif (base and bundle.at(base).is_abf) or (not occasion.in_hook and self._is_expected(bundle)):
                 bundles.require(bundle)
         return judged
+
+    def _is_expected(self, bundle: Bundle) -> bool:
+        has_store = bool(self.work.stores or self.work.based)
+        return bundle.root in self.proposed.bundles and not bundles.may_lack(bundle, self.proposed, has_store)
 
     def _judge(self, bundle: Bundle, occasion: Occasion, paths: set[str]) -> list[Finding]:
         if not self.span:
@@ -101,7 +112,6 @@ def _run(names: Iterable[str], *given: Case | Change) -> list[Finding]:
 
 
 def _excuse_known(found: list[Finding], change: Change, occasion: Occasion) -> list[Finding]:
-    """An error that the base already had is a warning. A hook does not mention it at all."""
     serious = [each for each in found if each.severity != INFO and each.code != "compiled_stale"]
     if not change.base or not serious:
         return found
@@ -116,11 +126,4 @@ def _excuse_known(found: list[Finding], change: Change, occasion: Occasion) -> l
         each._replace(path=now.get(each.path, each.path)).identity
         for each in _run(checks, Case(change.base, then.values(), change.target))
     }
-    if occasion.in_hook:
-        return [each for each in found if each.identity not in known]
-    return [
-        each._replace(lenient=True, message=each.message + " (as in the base)" * (each.severity == ERROR))
-        if each.identity in known
-        else each
-        for each in found
-    ]
+    return excused(found, known, occasion)

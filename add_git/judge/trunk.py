@@ -5,6 +5,7 @@ from typing import NamedTuple
 from add_git.git.repository import Repository
 from add_git.git.snapshot import Committed
 from add_git.judge import config
+from add_git.stores import detect
 
 _USUAL = ("main", "master", "trunk")
 
@@ -24,11 +25,12 @@ class Trunk(NamedTuple):
         return self.remote_name if self.remote else self.name
 
 
-def find(repo: Repository, *, hint: str = "") -> Trunk:
+def find(repo: Repository, *, hint: str = "", plan: str | None = None) -> Trunk:
     """The default branch, unless its own configuration names another. `hint` is what a CI host calls it."""
     usual = _default(repo, hint)
     theirs = config.read(Committed(repo, usual.tip)) if usual.tip else config.Config()
-    name = theirs.trunk
+    stores = detect.stores(Committed(repo, usual.tip or repo.head or repo.empty_tree), plan) if not theirs.trunk else []
+    name = theirs.trunk or next((store.trunk for store in stores if store.trunk), "")
     if not name and repo.head and repo.head != usual.tip:
         # The default branch may lag behind the real trunk. But if it has a bundle, no branch may crown itself.
         name = config.read(Committed(repo, repo.head)).trunk

@@ -1,8 +1,11 @@
 """From what a check found to how much it counts: severities, leniency and waivers."""
 
+from collections.abc import Collection
+
 from add_git.checks.catalog import ERROR, INFO, OFF, WARN
 from add_git.checks.finding import Finding
 from add_git.judge.config import Config
+from add_git.judge.occasions import Occasion
 
 # The change that needs one of these waived must not be the one that waives it.
 _WAIVED_ONLY_BY_THE_BASE = ("undeclared_sensitive", "rail_touched", "gate_below_floor")
@@ -21,3 +24,15 @@ def weigh(finding: Finding, settings: Config, proposed: Config) -> Finding | Non
             return finding._replace(details=(*finding.details, "its waiver counts only once the base has it"))
         return finding._replace(severity=WARN, message=f"{finding.message} (waived by this change: {waiver.reason})")
     return finding
+
+
+def excused(found: list[Finding], known: Collection[tuple[str, str, str]], occasion: Occasion) -> list[Finding]:
+    """An error that the base already had is a warning. A hook does not mention it at all."""
+    if occasion.in_hook:
+        return [each for each in found if each.identity not in known]
+    return [
+        each._replace(lenient=True, message=each.message + " (as in the base)" * (each.severity == ERROR))
+        if each.identity in known
+        else each
+        for each in found
+    ]
