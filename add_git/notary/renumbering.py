@@ -1,18 +1,19 @@
 """Receipts and lessons that must take another number when two histories join, and the citations that follow them."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Mapping
 from functools import cached_property
 from typing import NamedTuple
 
 from add_git.bundle import layout
 from add_git.bundle.node import Node
 from add_git.git.operation import Joined
+from add_git.git.repository import Repository
 from add_git.git.snapshot import Committed
 from add_git.judge import trunk
 from add_git.load.bundle import Bundle
 from add_git.merge import lessons
-from add_git.merge.sequence import Sides
+from add_git.threeway import Sides
 
 _RECORD = re.compile(r"(?:([^\s/\"'(\[]++)/)?((?:runs|interviews)/\d+\.md)")
 
@@ -48,6 +49,18 @@ def _short(record: str) -> str:
     return record.rpartition(".d/")[2]
 
 
+def theirs_is_upstream(repo: Repository, commits: Joined) -> bool:
+    """Whether the incoming side has more of the trunk, or of the branch's own upstream, than ours has."""
+    main = trunk.find(repo)
+    for tip in filter(None, (main.remote, main.local, repo.commit("@{upstream}"))):
+        ours, theirs = (repo.merge_base(tip, commit) for commit in commits[1:])
+        if ours != theirs and theirs and (not ours or repo.holds(theirs, ours)):
+            return True
+        if ours != theirs and ours and (not theirs or repo.holds(ours, theirs)):
+            return False
+    return False
+
+
 class Join:
     """One bundle in the three commits of a merge."""
 
@@ -58,16 +71,7 @@ class Join:
 
     @cached_property
     def theirs_is_upstream(self) -> bool:
-        """Whether the incoming side has more of the trunk, or of the branch's own upstream, than ours has."""
-        repo = self.sides.ours.repo
-        main = trunk.find(repo)
-        for tip in filter(None, (main.remote, main.local, repo.commit("@{upstream}"))):
-            ours, theirs = (repo.merge_base(tip, commit) for commit in self.commits[1:])
-            if ours != theirs and theirs and (not ours or repo.holds(theirs, ours)):
-                return True
-            if ours != theirs and ours and (not theirs or repo.holds(ours, theirs)):
-                return False
-        return False
+        return theirs_is_upstream(self.sides.ours.repo, self.commits)
 
     def renumberings(self, result: Mapping[str, str]) -> Sides[Renumbering]:
         """`result` gives the blob that each record's path ends up with."""
@@ -109,10 +113,3 @@ class Join:
 
 def renumbered(path: str, texts: Sides[str], renumberings: Sides[Renumbering]) -> Sides[str]:
     return Sides(*(renumbering.applied(path, text) for renumbering, text in zip(renumberings, texts, strict=True)))
-
-
-def free_record(like: str, used: Iterable[Collection[str]]) -> str:
-    """The path after the highest in the same folder as `like`."""
-    folder = like.rpartition("/")[0]
-    numbers = (layout.record_number(path) for paths in used for path in paths if path.rpartition("/")[0] == folder)
-    return f"{folder}/{max(numbers, default=0) + 1}.md"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from add_git import disk
 from add_git.bundle import layout
 from add_git.git import operation, staging
-from add_git.git.operation import Stages
+from add_git.git.operation import Joined, Stages
 from add_git.git.repository import Repository
 from add_git.git.snapshot import SUBMODULE, SYMLINK, Committed
 from add_git.git.uncommitted import staged
@@ -14,12 +14,15 @@ from add_git.judge import bundles
 from add_git.load.bundle import Bundle
 from add_git.merge.conflicts import Conflicts
 from add_git.merge.files import merge_file
-from add_git.merge.sequence import Sides
 from add_git.notary import pending, recompile
-from add_git.notary.renumbering import Join, Renumbering, free_record, renumbered
+from add_git.notary.renumbering import Join, Renumbering, renumbered, theirs_is_upstream
 from add_git.notary.untouched import is_untouched
+from add_git.stores import detect
+from add_git.stores.store import Store
 from add_git.text import decode, plain, styled_like
+from add_git.threeway import Clash, Sides
 
+_ONE_SIDED = "one side deleted or moved it, and the other changed it; git add it, or git rm it"
 _EDITED = "you have edited it; git add it when it is right"
 
 
@@ -41,18 +44,62 @@ def resolve(repo: Repository) -> Resolution:
     commits = operation.joined(repo, stages)
     snapshot = staged(repo, ours_for_unmerged=True)
     done = Resolution({}, dict.fromkeys(stages, "it is outside the bundle"))
-    present = bundles.present(snapshot) or bundles.required(snapshot)
+    stores = detect.stores(snapshot)
+    present = bundles.present(snapshot) or bundles.required(snapshot, unless=bool(stores))
     if not stages and not commits:
         return done
     for bundle in present:
         own = {path: stages[bundle.full(path)] for path in bundle.own(stages)}
         _Resolver(bundle, own, Join(bundle, commits) if commits else None, done).run()
+    for store in stores:
+        for path in filter(store.owns, stages):
+            _resolve_store_file(store, path, stages[path], commits, done)
     for bundle in recompile.due(staged(repo, ours_for_unmerged=True)):
         # While a node waits for a person, the merged rows stand in for a compile.
         if not bundle.own(done.left) and (synced := recompile.behind(bundle)):
             recompile.stage(synced)
             done.settled.update(dict.fromkeys(map(bundle.full, synced.compiled.behind), "recompiled"))
     return done
+
+
+def _texts_of(repo: Repository, stages: Stages) -> Sides[str]:
+    return Sides(*(decode(repo.objects.read([each.id])[0]) if each else "" for each in stages))
+
+
+def _merge(path: str, texts: Sides[str]) -> _Merged:
+    conflicts = Conflicts()
+    return _Merged(merge_file(path, texts, conflicts), conflicts.reasons)
+
+
+def _settle(repo: Repository, done: Resolution, path: str, text: str, mode: str, how: str) -> None:
+    staging.put(repo.git, path, text, mode)
+    repo.git.text("checkout-index", "--force", "--index", "--ignore-skip-worktree-bits", "--", path)
+    done.left.pop(path, None)
+    done.settled[path] = how
+
+
+def _resolve_store_file(store: Store, path: str, stages: Stages, commits: Joined | None, done: Resolution) -> None:
+    repo, (_, ours, theirs) = store.snapshot.repo, stages
+    if not (ours and theirs):
+        done.left[path] = _ONE_SIDED
+        return
+    texts = _texts_of(repo, stages)
+    merged = _merge(path, texts)
+    if not is_untouched(repo, path, texts, [texts.ours, merged.text]):
+        done.left[path] = _EDITED
+        return
+    swapped = commits and theirs_is_upstream(repo, commits)
+    try:
+        settled = store.settle(path, Sides(texts.base, texts.theirs, texts.ours) if swapped else texts)
+    except Clash as clash:
+        done.left[path] = str(clash)
+        return
+    if settled is None and merged.reasons:
+        done.left[path] = "; ".join(merged.reasons)
+    else:
+        _settle(
+            repo, done, path, settled or merged.text, ours.mode, "chained after the upstream's" if settled else "merged"
+        )
 
 
 class _Resolver:
@@ -71,15 +118,8 @@ class _Resolver:
         self.done.left[self.bundle.full(path)] = reason
 
     def _settle(self, path: str, text: str, how: str) -> None:
-        full = self.bundle.full(path)
         entry = self.bundle.files.get(path)
-        staging.put(self.repo.git, full, text, entry.mode if entry else staging.REGULAR)
-        self.repo.git.text("checkout-index", "--force", "--index", "--ignore-skip-worktree-bits", "--", full)
-        self.done.left.pop(full, None)
-        self.done.settled[full] = how
-
-    def _stage_texts(self, path: str) -> Sides[str]:
-        return Sides(*(decode(self.repo.objects.read([each.id])[0]) if each else "" for each in self.stages[path]))
+        _settle(self.repo, self.done, self.bundle.full(path), text, entry.mode if entry else staging.REGULAR, how)
 
     def run(self) -> None:
         mergeable = [path for path in self.stages if self._is_mergeable(path)]
@@ -102,7 +142,7 @@ class _Resolver:
     def _is_mergeable(self, path: str) -> bool:
         base, ours, theirs = self.stages[path]
         if not (ours and theirs):
-            self._leave(path, "one side deleted or moved it, and the other changed it; git add it, or git rm it")
+            self._leave(path, _ONE_SIDED)
         elif {ours.mode, theirs.mode} & {SYMLINK, SUBMODULE} or not (layout.is_node(path) or path in layout.COMPILED):
             self._leave(path, "both sides changed it, and it is no node")
         elif not layout.record_owner(path):
@@ -112,8 +152,8 @@ class _Resolver:
         elif not self.join:
             self._leave(path, "two runs have this name, and git does not say which commits are being joined")
         else:
-            texts = self._stage_texts(path)
-            if is_untouched(self.repo, self.bundle.full(path), texts, [texts.ours, self._merge(path, texts).text]):
+            texts = _texts_of(self.repo, self.stages[path])
+            if is_untouched(self.repo, self.bundle.full(path), texts, [texts.ours, _merge(path, texts).text]):
                 return True
             self._leave(path, _EDITED)
         return False
@@ -140,20 +180,19 @@ class _Resolver:
                 commits = [*join.commits, *operation.pending(self.repo)]
                 snapshots = (Committed(self.repo, commit).files(self.bundle.full(folder)) for commit in commits)
                 on_disk = [f"{folder}/{name}" for name in disk.names(self.repo.path(self.bundle.full(folder)))]
-                final[free_record(path, [final, on_disk, *map(self.bundle.own, snapshots)])] = moves.id
+                used = [*final, *on_disk, *(each for files in snapshots for each in self.bundle.own(files))]
+                final[layout.next_record(folder, used)] = moves.id
         return final
 
     def _texts(self, path: str) -> Sides[str]:
-        return self._stage_texts(path) if path in self.stages or not self.join else self.join.texts(path)
-
-    def _merge(self, path: str, texts: Sides[str]) -> _Merged:
-        conflicts = Conflicts()
-        return _Merged(merge_file(path, texts, conflicts), conflicts.reasons)
+        return (
+            _texts_of(self.repo, self.stages[path]) if path in self.stages or not self.join else self.join.texts(path)
+        )
 
     def _planned(self, path: str, moves: Sides[Renumbering]) -> _Merged | None:
         texts = self._texts(path)
-        merged = self._merge(path, renumbered(path, texts, moves))
-        known = [merged.text, self._merge(path, texts).text]
+        merged = _merge(path, renumbered(path, texts, moves))
+        known = [merged.text, _merge(path, texts).text]
         return merged if is_untouched(self.repo, self.bundle.full(path), texts, known) else None
 
     def _cites_moved(self, path: str, moves: Sides[Renumbering]) -> bool:

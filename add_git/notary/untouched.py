@@ -9,8 +9,8 @@ from add_git.errors import Failure
 from add_git.git import textmerge
 from add_git.git.repository import Repository
 from add_git.git.snapshot import Tree
-from add_git.merge.sequence import Sides
 from add_git.text import decode, plain
+from add_git.threeway import Sides
 
 _CONFLICT = re.compile(r"^<{7,}.*\n((?:.*\n)*?)(?:\|{7,}.*\n(?:.*\n)*?)?={7,}\n((?:.*\n)*?)>{7,}.*\n?", re.M)
 

@@ -25,9 +25,9 @@ def finding_keys(finding: Finding) -> dict[str, Any]:
     }
 
 
-def verdict_json(verdict: Verdict) -> str:
+def verdict_json(verdict: Verdict, **more: Any) -> str:
     return document(
-        ok=verdict.ok, findings=[finding_keys(finding) for finding in verdict.findings], notes=verdict.notes
+        ok=verdict.ok, findings=[finding_keys(finding) for finding in verdict.findings], notes=verdict.notes, **more
     )
 
 

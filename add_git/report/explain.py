@@ -2,12 +2,14 @@
 
 from textwrap import wrap
 
-from add_git.checks.catalog import CATALOG, CHANGE, CONFORMANCE, STATE, Kind
+from add_git.checks.catalog import CATALOG, CHANGE, CONFORMANCE, LANES, STATE, STORES, Kind
 
 _FAMILIES = {
     CONFORMANCE: "ABF-1's own contract. `check` reports these alone.",
     STATE: "One snapshot decides these.",
     CHANGE: "These need a base, and judge the net change: a later commit can mend an earlier one.",
+    LANES: "These hold parallel work apart, for tasks, tickets and cards alike.",
+    STORES: "These are about the files of ADLC, agb and ADE.",
 }
 
 

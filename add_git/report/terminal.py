@@ -35,6 +35,7 @@ def _lines(lines: tuple[str, ...], coloured: bool) -> str:
 
 def say(*lines: str) -> None:
     sys.stdout.write(_lines(lines, sys.stdout.isatty()))
+    sys.stdout.flush()
 
 
 def warn(*lines: str) -> None:

@@ -1,0 +1,92 @@
+"""Watching a run, and writing its receipt and its stamp."""
+
+import shlex
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from add_git import __version__, disk
+from add_git.bundle import contract, edits, outcomes, pins, templates
+from add_git.bundle.node import Node
+from add_git.bundle.receipts import digest_rows
+from add_git.bundle.stamps import FAIL, PASS
+from add_git.bundle.values import Value, Values
+from add_git.checks import needs, remedies
+from add_git.git.repository import Repository
+from add_git.git.uncommitted import WorkingTree
+from add_git.judge import bundles
+from add_git.load.bundle import Bundle
+from add_git.load.hasher import scope_digest
+from add_git.load.lookup import find
+from add_git.notary import numbers
+from add_git.notary.desk import Done, desk_for, today
+from add_git.notary.execute import Execution, execute
+from add_git.report.text import capped
+from add_git.text import line_end
+
+
+class Observed(NamedTuple):
+    task: str
+    """Its full path."""
+    command: Sequence[str]
+    reports: Sequence[str]
+    execution: Execution
+    digest: dict[str, str]
+    unsteady: list[str]
+    """Files of the scope that changed during the run."""
+    needs: str
+
+
+def observe(repo: Repository, name: str, command: Sequence[str], reports: Sequence[str], cwd: str = ".") -> Observed:
+    bundle, task = find(bundles.required(WorkingTree(repo)), name)
+    before, seen = scope_digest(bundle, task), needs.pinned_now(bundle, task)
+    execution = execute(command, reports, cwd)
+    after = scope_digest(Bundle(WorkingTree(repo), bundle.root), task)
+    unsteady = sorted(path for path in before | after if before.get(path) != after.get(path))
+    # No file has this id, so the receipt is never fresh, not even if the change is undone.
+    digest = before | {path: "0" * len(before.get(path) or after[path]) for path in unsteady}
+    return Observed(bundle.full(task.path), command, reports, execution, digest, unsteady, seen)
+
+
+def record(repo: Repository, run: Observed) -> Done:
+    code, reported = run.execution.exit, run.execution.outcomes
+    with desk_for(repo, run.task) as desk:
+        task, path = desk.node, numbers.next_receipt(desk.bundle, desk.node)
+        text = templates.node(_receipt(task, run)).replace("\n", line_end(task.source))
+        stamp: Values = {"by": "process:run", "at": today(), "act": "run", "authority": "process"}
+        # The receipt goes first: a stamp must never cite what is not there.
+        disk.write(repo.path(desk.bundle.full(path)), text)
+        desk.write(edits.with_stamp(task, stamp | {"outcome": FAIL if code else PASS, "receipt": f"/{path}"}))
+    tests = f"{sum(reported.values())} of {len(reported)} tests passed" if reported else "no tests reported"
+    lines = [f"wrote {desk.bundle.full(path)}: exit {code}, {tests}", *run.execution.notes]
+    if run.unsteady:
+        lines.append("the run changed its own scope, so this receipt is stale; have git ignore what it generates")
+        lines += (f"    {each}" for each in capped(run.unsteady))
+    return Done(lines, f"add-git status {remedies.name(task)}")
+
+
+def _receipt(task: Node, run: Observed) -> Values:
+    reported = run.execution.outcomes
+    cited = {test for check in contract.listed_checks(task) for test in outcomes.matching(check.test, reported)}
+    optional: dict[str, Value] = {
+        "junit": pins.packed(run.reports),
+        pins.NEEDS: run.needs,
+        "passed": [test for test in sorted(cited) if reported[test]],
+        "failed": [test for test in sorted(reported) if not reported[test]],
+    }
+    receipt: Values = {
+        "kind": "test-ids" if reported else "command-exit",
+        "ids": f"{sum(reported.values())}/{len(reported)} reported" if reported else "unknown",
+        "exit": str(run.execution.exit),
+        "freshness": "content",
+        "at": today(),
+        **{key: value for key, value in optional.items() if value},
+        "scope_digest": [dict(row) for row in digest_rows(run.digest)],
+    }
+    return {
+        "type": "Run",
+        "runtime": "process",
+        "task": f"/{task.path}",
+        "computation": shlex.join(run.command),
+        "receipt": receipt,
+        "generated": {"by": f"add-git/{__version__}", "at": today()},
+    }
