@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from add_git import __version__
-from add_git.cli import evidence, judging, setup
+from add_git.cli import evidence, judging, lanes, notary, overview, setup
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -38,6 +38,18 @@ def _panel(name: str, *commands: Callable[..., None]) -> None:
 
 _panel("Set up a clone", setup.install, setup.uninstall, setup.doctor)
 _panel("Judge", judging.verify, judging.check, judging.explain)
-_panel("Read the evidence", evidence.hash_, evidence.fresh, evidence.stale)
+_panel(
+    "Take a task through its life",
+    notary.init,
+    notary.new,
+    notary.freeze,
+    notary.run,
+    notary.gate,
+    notary.reopen,
+    notary.drop,
+    notary.learn,
+)
+_panel("Read the evidence", overview.status, overview.graph, evidence.hash_, evidence.fresh, evidence.stale)
+_panel("Work in parallel", lanes.preflight, lanes.lane, lanes.affected, lanes.land)
 _panel("Compile and merge", setup.sync, setup.resolve)
 _panel("Called by git", setup.hook, setup.merge_driver)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from add_git.cli.options import Format, Output, Rev, Staged, Task, finish, snapshot
+from add_git.cli.options import Format, Output, Rev, Staged, Task, finish, slugs, snapshot
 
 
 def hash_(task: Task, staged: Staged = False, rev: Rev = None, output: Format = Output.text) -> None:
@@ -26,7 +26,9 @@ def hash_(task: Task, staged: Staged = False, rev: Rev = None, output: Format = 
 
 
 def fresh(
-    tasks: Annotated[list[str] | None, typer.Argument(metavar="[TASK]...", help="By default, the open tasks.")] = None,
+    tasks: Annotated[
+        list[str] | None, typer.Argument(metavar="[TASK]...", help="By default, the open tasks.", autocompletion=slugs)
+    ] = None,
     staged: Staged = False,
     rev: Rev = None,
     output: Format = Output.text,

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from add_git.cli.options import Rev, Staged, Verbose, finish, snapshot
+from add_git.cli.options import Plan, Rev, Staged, Verbose, finish, slugs, snapshot
 from add_git.errors import Failure
 
 if TYPE_CHECKING:
@@ -59,6 +59,11 @@ def verify(
     ] = None,
     history: Annotated[bool, typer.Option("--history", help="Audit all commits since the bundle's first.")] = False,
     strict: Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")] = False,
+    task: Annotated[
+        str | None,
+        typer.Option("--task", metavar="TASK", help="Hold the change to its scope and rails.", autocompletion=slugs),
+    ] = None,
+    plan: Plan = None,
     staged: Staged = False,
     rev: Rev = None,
     output: Format = Report.text,
@@ -70,7 +75,7 @@ def verify(
     """
     from add_git.judge import verify as judge
 
-    verdict, changes = judge.verify(snapshot(staged, rev), base, history=history)
+    verdict, changes = judge.verify(snapshot(staged, rev), base, history=history, task=task, plan=plan)
     _report(verdict._replace(strict=strict), output, verbose, changes)
 
 

@@ -54,7 +54,7 @@ def _dispatch(args: list[str]) -> int:
     from add_git.cli.app import app
 
     try:
-        app(args, prog_name="add-git")
+        app(args, prog_name="add-git", obj=args)
     except SystemExit as stop:
         return stop.code if isinstance(stop.code, int) else int(stop.code is not None)
     return 0

@@ -19,8 +19,27 @@ class Output(StrEnum):
 Format = Annotated[Output, typer.Option("--format", help="For people or for programs.")]
 Staged = Annotated[bool, typer.Option("--staged", help="Read the index, not the working tree.")]
 Rev = Annotated[str | None, typer.Option("--rev", metavar="REV", help="Read a commit, not the working tree.")]
+Plan = Annotated[str | None, typer.Option("--plan", metavar="PLAN.json", help="An agb plan that is not ./plan.json.")]
 Verbose = Annotated[bool, typer.Option("--verbose", "-v", help="List the infos too.")]
-Task = Annotated[str, typer.Argument(metavar="TASK", help="A slug, a concept id or a path.")]
+
+
+def slugs(incomplete: str) -> list[str]:
+    """For shell completion, which has no place for an error."""
+    from add_git.bundle.layout import record_owner, slug
+    from add_git.judge import bundles
+
+    try:
+        paths = [path for bundle in bundles.present(snapshot()) for path in bundle.files if not record_owner(path)]
+    except Failure:
+        return []
+    return [
+        slug(path) for path in paths if path.startswith(("tasks/", "milestones/")) and slug(path).startswith(incomplete)
+    ]
+
+
+_NAMES = "A slug, a concept id or a path."
+Task = Annotated[str, typer.Argument(metavar="TASK", help=_NAMES, autocompletion=slugs)]
+AnyTask = Annotated[str | None, typer.Argument(metavar="[TASK]", help=_NAMES, autocompletion=slugs)]
 
 
 def snapshot(from_index: bool = False, rev: str | None = None) -> Snapshot:
@@ -30,6 +49,14 @@ def snapshot(from_index: bool = False, rev: str | None = None) -> Snapshot:
     if rev is not None:
         return Committed(repo, repo.need_commit(rev))
     return staged(repo) if from_index else WorkingTree(repo)
+
+
+def after_dashes(context: typer.Context, command: list[str] | None) -> list[str]:
+    """Only what follows `--` is ever run."""
+    args: list[str] = context.obj
+    if command and ("--" not in args or args[args.index("--") + 1 :] != command):
+        raise Failure("the command must follow `--`", f"add-git {args[0]} TASK -- CMD...")
+    return command or []
 
 
 def finish(ok: bool) -> NoReturn:

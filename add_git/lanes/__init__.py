@@ -1,0 +1,1 @@
+"""Parallel work: worktrees, preflight and landing."""

@@ -1,0 +1,115 @@
+"""A lane's evidence on the merged tree: renewing it, and requiring it."""
+
+import os
+from shlex import join
+from typing import NamedTuple
+
+from add_git import disk
+from add_git.bundle import lifecycle
+from add_git.bundle.stamps import HARD_STOP, PASS
+from add_git.checks import active, readiness, remedies
+from add_git.checks.board import Board
+from add_git.checks.case import Case
+from add_git.checks.floors import floor
+from add_git.checks.freshness import Standing, standings
+from add_git.errors import Refusal
+from add_git.git.repository import Repository
+from add_git.git.uncommitted import WorkingTree
+from add_git.judge import work
+from add_git.lanes.branches import advanced, uncommitted
+from add_git.lanes.lane import Lane
+from add_git.lanes.scratch import Scratch
+from add_git.lanes.stops import Request, decide, stage
+from add_git.load.hasher import freshness
+from add_git.notary import gate, run
+from add_git.notary.execute import execute
+from add_git.report import terminal
+from add_git.stores.store import Item
+
+
+class _Work(NamedTuple):
+    item: Item
+    standing: Standing | None
+    """None for an item that has no receipts."""
+
+
+def _work(bench: Scratch, lane: Lane, request: Request) -> _Work:
+    found = active.of_branch(work.every_store(WorkingTree(bench.repo), request.plan), lane.branch)
+    if not found:
+        raise decide(f"the merged tree has no task for {lane.branch}", f"restore the task, then {request.again}")
+    store, item = found[0]
+    if not isinstance(store, Board) or store.case.is_commit_sealed(store.task(item)):
+        return _Work(item, None)
+    return _Work(item, standings(store.bundle, [store.task(item)])[0])
+
+
+def renew(repo: Repository, bench: Scratch, lane: Lane, request: Request) -> Lane:
+    """The command runs in the lane, where its dependencies are installed, once that has the merged tree."""
+    item, standing = _work(bench, lane, request)
+    lane = advanced(repo, lane, bench.tip, request.again)
+    place, command, reports = lane.path or bench.path, request.command, request.reports
+    stage(f"running {join(command)}")
+    observed = run.observe(Repository(place), item.path, command, reports, place) if standing else None
+    execution = observed.execution if observed else execute(command, reports, place)
+    for report in execution.new_reports:
+        if os.path.realpath(report).startswith(os.path.join(os.path.realpath(place), "")):
+            disk.remove(report)
+    refusal = None
+    if standing and observed:
+        terminal.say(*run.record(bench.repo, observed).lines)
+        refusal = None if execution.exit else _gate(bench, standing, request)
+        bench.repo.git.text("add", "--all", "--", standing.bundle.root)
+        lane = advanced(repo, lane, bench.commit(f"Renew the evidence of {item.id}"), request.again)
+    if execution.exit:
+        why = f"the command exited with {execution.exit} on the merged tree, which the lane now has"
+        raise decide(why, f"mend it there and commit, then {request.again}")
+    if refusal:
+        raise refusal
+    if changed := uncommitted(lane, untracked=False):
+        raise decide("the command changed tracked files", f"commit or restore them, then {request.again}", *changed)
+    return lane
+
+
+def _gate(bench: Scratch, standing: Standing, request: Request) -> Refusal | None:
+    """A verdict that a person gave, or must give, is not the landing's to replace."""
+    bundle, task = standing.bundle, standing.task
+    last = lifecycle.standing_gate(task)
+    if last and last.outcome != PASS:
+        return None
+    try:
+        terminal.say(*gate.gate(bench.repo, bundle.full(task.path), PASS, request.signer).lines)
+    except Refusal as refusal:
+        if _gate_saw_this(standing):
+            return None
+        signing = remedies.gate(task, floor(Case(bundle), task)) if "add --by" in refusal.fix else refusal.fix
+        return decide(refusal.message, f"in the lane, {signing}, then commit, then {request.bare}", *refusal.details)
+    return None
+
+
+def _gate_saw_this(standing: Standing) -> bool:
+    bundle, task = standing.bundle, standing.task
+    last = lifecycle.closing_stamp(task)
+    receipt = last and bundle.receipt(task, last)
+    return bool(receipt and freshness(bundle, [(task, receipt)])[0].is_fresh)
+
+
+def require(bench: Scratch, lane: Lane, request: Request) -> None:
+    item, standing = _work(bench, lane, request)
+    with_command = f"{request.bare} -- <test command>"
+    if not standing:
+        if not request.command:
+            raise decide(f"{item.id} has no receipts, so only a run can show that the merge works", with_command)
+        return
+    task, case = standing.task, Case(standing.bundle)
+    closing, last = lifecycle.closing_stamp(task), lifecycle.standing_gate(task)
+    if not closing or task.status != "done":
+        why = f"{task.slug} {'has a HARD-STOP' if last and last.outcome == HARD_STOP else 'has not been gated'}"
+        raise decide(why, f"in the lane, {remedies.close(task, floor(case, task))}, then commit, then {request.bare}")
+    if closing.outcome != PASS:
+        if not (standing.receipt and standing.difference.is_fresh):
+            raise decide("no run has seen the merged tree", with_command, *standing.difference.lines())
+    elif obstacle := next(readiness.to_pass(case, standing), None):
+        raise decide(f"on the merged tree, {obstacle.message}", with_command, *obstacle.details)
+    elif standing.receipt and not _gate_saw_this(standing):
+        fix = f"in the lane, {remedies.gate(task, floor(case, task))}, then commit, then {request.bare}"
+        raise decide("its PASS is for other code than the merged tree has", fix)

@@ -1,0 +1,131 @@
+"""Landing a lane: the trunk moves once, last, and only to a tree that was verified and tested."""
+
+import os
+from shlex import quote
+
+from add_git import disk
+from add_git.checks import active
+from add_git.checks.active import Activity
+from add_git.checks.board import Board
+from add_git.git import worktrees
+from add_git.git.command import GitFailed
+from add_git.git.repository import Repository
+from add_git.git.snapshot import Committed
+from add_git.git.uncommitted import WorkingTree
+from add_git.judge import occasions, work
+from add_git.judge.run import Trial
+from add_git.lanes import evidence
+from add_git.lanes.branches import advanced, uncommitted
+from add_git.lanes.lane import Lane, lanes, local_trunk
+from add_git.lanes.scratch import scratch
+from add_git.lanes.stops import Request, decide, stage, wait
+from add_git.load.change import Range
+from add_git.notary import recompile
+from add_git.report import terminal
+from add_git.report.text import finding_lines
+from add_git.stores.store import DONE
+
+
+def land(here: Repository, request: Request) -> None:
+    # The current folder may be the lane, which is about to go.
+    request = request._replace(plan=request.plan and os.path.realpath(request.plan))
+    repo = Repository(worktrees.listed(here)[0].path)
+    with disk.lock(os.path.join(repo.common_dir, "add-git-land.lock"), lambda: stage("waiting for another landing")):
+        _Landing(repo, request).run()
+
+
+class _Landing:
+    def __init__(self, repo: Repository, request: Request) -> None:
+        self.repo, self.request = repo, request
+        self.main, tip = local_trunk(repo, request.plan)
+        checkout = next((tree.path for tree in worktrees.listed(repo) if tree.branch == self.main.name), "")
+        self.trunk = Lane(self.main.name, tip, checkout)
+
+    def run(self) -> None:
+        repo, request, trunk = self.repo, self.request, self.trunk
+        stores = work.every_store(Committed(repo, trunk.tip), request.plan, required=False)
+        stores = stores or work.every_store(WorkingTree(repo), request.plan)
+        found = active.look_up(stores, request.name)
+        # A task that was planned in its lane is not on the trunk yet.
+        branches = [found.item.branch] if found else [store.branch_prefix + request.name for store in stores]
+        lane = next((lane for lane in lanes(repo, stores) if lane.branch in branches), None)
+        if lane and not repo.holds(trunk.tip, lane.tip):
+            lane = self._merge(lane)
+        else:
+            store, item = active.need(stores, request.name)
+            # Tickets and cards do not say of themselves that they have landed.
+            if item.state == DONE or (not isinstance(store, Board) and self._has_landed(item.branch, lane)):
+                stage(f"{trunk.branch} has it already")
+            elif lane:
+                why = f"{lane.branch} has no commit that {trunk.branch} lacks"
+                raise wait(why, f"commit the work, then {request.again}")
+            else:
+                raise decide(f"{item.id} has no lane", f"add-git lane {quote(item.id)}")
+        if request.push:
+            self._push()
+        if lane:
+            self._remove(lane)
+
+    def _has_landed(self, branch: str, lane: Lane | None) -> bool:
+        merges = self.repo.git.text("log", "--first-parent", "--merges", "--format=%P %s", self.trunk.tip, "--")
+        return any(line.endswith(f"{lane.tip if lane else ''} Land {branch}") for line in merges.split("\n"))
+
+    def _merge(self, lane: Lane) -> Lane:
+        repo, request, trunk = self.repo, self.request, self.trunk
+        stage(f"checking {lane.branch} and {trunk.branch}")
+        for each in (lane, trunk):
+            if dirty := uncommitted(each, untracked=each is lane):
+                why = f"{each.branch} has uncommitted work in {each.path}"
+                raise decide(why, f"commit or stash it, then {request.again}", *dirty)
+        if self.main.remote and not repo.holds(trunk.tip, self.main.remote):
+            why = f"{trunk.branch} is behind {self.main.remote_name}"
+            raise wait(why, f"pull on {trunk.branch}, then {request.again}")
+        stage(f"merging with {trunk.branch}")
+        with scratch(repo, lane.tip) as bench:
+            if left := bench.merge(trunk.tip, f"Merge {trunk.branch} into {lane.branch}"):
+                fix = f"in the lane, git merge {quote(trunk.branch)}, then settle it and commit, then {request.again}"
+                places = (f"{path}: {why}" for path, why in left.items())
+                raise decide(f"{lane.branch} conflicts with {trunk.branch}", fix, *places)
+            if request.command:
+                lane = evidence.renew(repo, bench, lane, request)
+            stage("verifying the merged tree")
+            evidence.require(bench, lane, request)
+            landed = bench.commit(f"Land {lane.branch}", [trunk.tip, lane.tip], on_trunk=True)
+            self._verify(landed, lane)
+        stage(f"moving {trunk.branch}")
+        advanced(repo, trunk, landed, request.again)
+        if trunk.path:
+            recompile.refresh_ignored(Repository(trunk.path))
+        return lane
+
+    def _verify(self, landed: str, lane: Lane) -> None:
+        span = Range(self.trunk.branch, self.trunk.tip, self.trunk.tip, self.main.remote)
+        activity = Activity(lane.branch, here=False, plan=self.request.plan)
+        verdict = Trial(Committed(self.repo, landed), span, activity, on_trunk=True).verdict(occasions.PUSH)
+        terminal.warn(*(line for found in verdict.shown() for line in finding_lines(found)))
+        if not verdict.ok:
+            raise decide("the merged tree does not verify", f"mend that in the lane, then {self.request.again}")
+
+    def _push(self) -> None:
+        name = self.trunk.branch
+        remote = self.main.remote_name.removesuffix(f"/{name}") or "origin"
+        stage(f"pushing {name} to {remote}")
+        try:
+            self.repo.git.text("push", "--quiet", "--", remote, f"refs/heads/{name}")
+        except GitFailed as error:
+            fix = f"pull on {name}, then {self.request.bare} --push"
+            raise wait("it has landed here, but the push was refused", fix, *error.details) from None
+
+    def _remove(self, lane: Lane) -> None:
+        """Only once the trunk holds all of it."""
+        repo, ref = self.repo, f"refs/heads/{lane.branch}"
+        if lane.path and os.path.samefile(lane.path, repo.root):
+            stage(f"landed; {lane.branch} stays, since the main worktree has it")
+        elif repo.commit(ref) != lane.tip or uncommitted(lane, untracked=True):
+            stage(f"landed; the lane stays, since it has newer work: {lane.path or lane.branch}")
+        else:
+            stage("removing the lane")
+            os.chdir(repo.root)
+            repo.git.text("worktree", *(["remove", "--force", lane.path] if lane.path else ["prune"]))
+            repo.git.text("update-ref", "-d", ref, lane.tip)
+            stage(f"landed on {self.trunk.branch}")

@@ -1,0 +1,80 @@
+"""Before work starts: what could collide, what would conflict, and what is ready."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+from add_git.bundle import layout
+from add_git.checks import structure
+from add_git.checks.board import Board
+from add_git.checks.finding import Finding
+from add_git.checks.overlap import overlaps
+from add_git.git import operation
+from add_git.git.repository import Repository
+from add_git.git.snapshot import Committed, Snapshot
+from add_git.judge import config, trunk, work
+from add_git.judge.verdict import Verdict
+from add_git.judge.weigh import weigh
+from add_git.lanes.lane import Lane, lanes
+from add_git.merge.conflicts import Conflicts
+from add_git.merge.files import merge_file
+from add_git.stores.order import waves
+from add_git.stores.store import Problem, Store
+from add_git.text import decode
+from add_git.threeway import Clash, Sides
+
+
+def preflight(snapshot: Snapshot, plan: str | None) -> tuple[Verdict, list[list[str]]]:
+    """The verdict, and the open items in their order of work. A plan that is named is looked at alone."""
+    stores = work.every_store(snapshot, plan)
+    stores = stores[-1:] if plan else stores
+    notes: list[str] = []
+    findings: list[Finding] = []
+    for store in stores:
+        if isinstance(store, Board):
+            work.need_readable([store])
+            findings += structure.cycles(store.case)
+        else:
+            findings += map(work.finding, work.state(store))
+    findings += map(work.finding, [*overlaps(stores, snapshot, notes), *_lane_conflicts(snapshot.repo, stores, plan)])
+    settings = config.read(snapshot)
+    weighed = (kept for found in findings if (kept := weigh(found, settings, settings)))
+    order: list[list[str]] = []
+    for store in stores:
+        for at, wave in enumerate(waves(store.items)):
+            order += [[]] if at == len(order) else []
+            order[at] += wave
+    return Verdict.of_findings(weighed, [*notes, *(note for store in stores for note in store.notes)]), order
+
+
+def _lane_conflicts(repo: Repository, stores: Sequence[Store], plan: str | None) -> Iterator[Problem]:
+    main = trunk.find(repo, plan=plan)
+    tip = main.local or main.remote
+    live = [lane for lane in lanes(repo, stores) if tip and not repo.holds(tip, lane.tip)]
+    for one, other in combinations([*live, Lane(main.name, tip, "")], 2) if live and tip else ():
+        for path, reason in _conflicts(repo, stores, one.tip, other.tip):
+            message = f"{one.branch} and {other.branch} would conflict here: {reason}"
+            yield Problem(
+                "lane_conflict", path, 1, message, f"land one first, then merge {main.name} into the other", message
+            )
+
+
+def _conflicts(repo: Repository, stores: Sequence[Store], ours: str, theirs: str) -> Iterator[tuple[str, str]]:
+    """Our own rules decide for the stores' files, with or without the driver, and git's for the rest."""
+    base = repo.merge_base(ours, theirs)
+    if not base:
+        return
+    sides = Sides(base, ours, theirs).map(lambda commit: Committed(repo, commit))
+    conflicted = operation.would_conflict(repo, ours, theirs)
+    for path in sorted(conflicted | (sides.ours.changed_since(base) & sides.theirs.changed_since(base))):
+        store = next((store for store in stores if store.owns(path)), None)
+        versions = Sides(*(side.read(path) for side in sides)) if store else None
+        if not store or not versions or None in versions[1:]:
+            yield from [(path, "both change it")] * (path in conflicted)
+        elif versions.base is not None or not layout.record_owner(path):
+            texts, conflicts = versions.map(lambda data: decode(data or b"")), Conflicts()
+            try:
+                if store.settle(path, texts) is None:
+                    merge_file(path, texts, conflicts)
+            except Clash as clash:
+                conflicts.reasons.append(str(clash))
+            yield from ((path, reason) for reason in conflicts.reasons[:1])
