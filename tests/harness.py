@@ -261,6 +261,25 @@ class Repo:
     def freeze(self, slug, *options):
         self.engine("freeze", slug, "--by", "ann", *options)
 
+    def ok(self, *args, **options):
+        result = self.add_git(*args, **options)
+        assert result.code == 0, f"add-git {args}:\n{result.output}"
+        return result
+
+    def refused(self, *args):
+        """What a verb says when it refuses. It must have written nothing."""
+        before = {path: path.read_bytes() for path in (self.path / ".add").rglob("*.md")}
+        result = self.add_git(*args)
+        assert result.code and "  fix: " in result.stderr, result.output
+        assert before == {path: path.read_bytes() for path in (self.path / ".add").rglob("*.md")}
+        return result.stderr
+
+    def notarise(self, slug, *signing):
+        """Freeze, run and gate, with add-git alone."""
+        self.ok("freeze", slug, *signing)
+        self.ok("run", slug, "--", *self.test_command())
+        self.ok("gate", slug, "PASS", *signing)
+
     def test_command(self, exit=0, **outcomes):
         """A command that reports these outcomes as JUnit XML."""
         report = self.path.with_name(f"{self.path.name}-junit.xml")
@@ -331,16 +350,14 @@ class Repo:
     def cure(self, fix):
         """Run the commands that a fix prints, filling in its blanks as a person would."""
         blanks = {"<test command>": shlex.join(self.test_command()), "<name>": "ann", "<why>": "mending"}
-        steps = re.split(r", then |; then |; or |, (?=(?:add|add-git|git) )", fix)
-        commands = [step for step in steps if step.split()[0] in ("add", "add-git", "git")]
+        steps = re.split(r", then |; then |; or |, (?=(?:add-git|git) )", fix)
+        commands = [step for step in steps if step.split()[0] in ("add-git", "git")]
         assert commands, fix
         for command in commands:
             for blank, value in blanks.items():
                 command = command.replace(blank, value)
             program, *args = shlex.split(command)
-            if program == "add" and args[0] == "run":
-                self.engine("brief", args[1], check=False)
-            result = {"add": self.engine, "add-git": self.add_git, "git": self.git}[program](*args)
+            result = {"add-git": self.add_git, "git": self.git}[program](*args)
             assert result.code == 0, result.output
 
     def assert_compiled_exactly(self):

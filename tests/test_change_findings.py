@@ -30,7 +30,7 @@ def done(repo):
 
 @pytest.fixture
 def frozen(repo):
-    repo.task("price", scope="[ src/price, lib ]", sensitivity="data", needs="[ /PROJECT.md#card ]")
+    repo.task("price", scope="[ src/price, lib ]", sensitivity="data", depth="deep", needs="[ /PROJECT.md#card ]")
     repo.freeze("price")
     repo.land()
     return repo
@@ -83,7 +83,7 @@ def test_a_receipt_saved_with_other_line_ends_is_not_edited(done):
         ("src/price, lib", "src/price", "scope has lost lib"),
         ("needs: [ /PROJECT.md#card ]\n", "", "needs has lost"),
         ("sensitivity: data", "sensitivity: mechanical", "sensitivity was lowered"),
-        ("sensitivity: data", "sensitivity: data\ndepth: quick", "depth was lowered"),
+        ("depth: deep", "depth: standard", "depth was lowered"),
     ],
 )
 def test_contract_drift_since_the_freeze(frozen, old, new, said):

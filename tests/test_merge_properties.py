@@ -9,7 +9,7 @@ from add_git.bundle import lessons
 from add_git.bundle.node import Node
 from add_git.merge.conflicts import Conflicts
 from add_git.merge.files import merge_file
-from add_git.merge.sequence import Sides
+from add_git.threeway import Sides
 
 BASE = """\
 ---

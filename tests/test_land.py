@@ -1,0 +1,213 @@
+"""lane and land."""
+
+import subprocess
+import sys
+
+import pytest
+from harness import Repo
+
+SLUGS = ("price", "tax", "fee", "tip")
+
+
+@pytest.fixture
+def shop(empty):
+    empty.ok("init")
+    empty.ok("install")
+    for slug in SLUGS:
+        empty.task(slug, **{"sensitivity": "data"} if slug == "tip" else {})
+    empty.commit()
+    return empty
+
+
+def build(shop, slug):
+    lane = Repo(shop.ok("lane", slug).stdout.partition("next: cd ")[2].strip())
+    lane.append(f"src/{slug}/code.py", "BUILT = 1\n")
+    lane.notarise(slug, *["--by", "bob", "--authority", "plan"] * (slug == "tip"))
+    lane.ok("learn", "ddd", slug, "--evidence", f"/tasks/{slug}.md")
+    lane.commit()
+    return lane
+
+
+def assert_landed(shop, *slugs):
+    assert all("BUILT" in shop.read(f"src/{slug}/code.py") for slug in slugs)
+    assert (shop.dirty, shop.git("branch", "--list", "task/*").stdout) == ("", "")
+    assert len(shop.git("worktree", "list").stdout.splitlines()) == 1
+    assert shop.codes("--history") == []
+
+
+def stopped(shop, *args):
+    before = shop.rev("main")
+    result = shop.add_git("land", *args)
+    assert (result.code, shop.rev("main")) == (1, before), result.output
+    return result.stderr
+
+
+def trunk_changes(shop, path):
+    shop.write(path, "TRUNK = 1\n")
+    shop.commit()
+
+
+def test_four_lanes_are_opened_built_gated_and_landed(shop):
+    lanes = [build(shop, slug) for slug in SLUGS]
+    rows = shop.ok("lane", "--list", "--format", "json").json["lanes"]
+    assert {(row["ahead"], row["freshness"], row["next"]) for row in rows} == {
+        (1, "fresh", f"add-git land {slug}") for slug in SLUGS
+    }
+
+    for slug, lane in zip(SLUGS, lanes, strict=True):
+        assert shop.path not in lane.path.parents
+        assert lane.ok("land", slug).stdout.splitlines()[-1] == "land: landed on main"
+
+    assert_landed(shop, *SLUGS)
+    assert "open_deltas: 4" in shop.read(".add/specs/domain.md")
+
+
+def test_hooks_work_in_a_new_lane_at_once_and_it_warns_of_drift_and_predecessors(repo):
+    repo.task("tax")
+    repo.task("price", depends_on="[ /tasks/tax.md ]")
+    repo.ok("freeze", "price")
+    assert "commit it on main" in repo.refused("lane", "price")
+    repo.commit()
+    trunk_changes(repo, "src/price/new.py")
+    assert "inside a checkout" in repo.refused("lane", "price", "--path", "inner")
+
+    said = repo.ok("lane", "price", "--path", "../lane").stdout
+
+    assert ("waits for tax" in said, "    src/price/new.py" in said) == (True, True)
+    lane = Repo(repo.path.with_name("lane"))
+    lane.write("elsewhere.py", "")
+    assert "out_of_scope" in lane.commit(check=False).stderr
+
+
+def test_a_lane_whose_scope_the_trunk_changed_lands_only_with_the_command(shop):
+    build(shop, "price")
+    trunk_changes(shop, "src/price/other.py")
+    said = stopped(shop, "price")
+    assert "added    src/price/other.py" in said
+    shop.cure(said.partition("fix: ")[2])
+    assert_landed(shop, "price")
+    assert shop.add_git("fresh", "price").code == 0
+
+
+def test_the_command_runs_on_the_merged_tree_and_its_failure_is_a_stop(shop):
+    lane = build(shop, "price")
+    trunk_changes(shop, "src/price/other.py")
+    assert "decide: the command exited with 1" in stopped(shop, "price", "--", "test", "!", "-f", "src/price/other.py")
+    assert lane.dirty == ""
+    assert "did not pass" in stopped(shop, "price")
+
+
+def test_an_authority_above_process_still_needs_its_person(shop):
+    lane = build(shop, "tip")
+    trunk_changes(shop, "src/tip/other.py")
+    said = stopped(shop, "tip", "--", *shop.test_command())
+    assert "its PASS is for other code" in stopped(shop, "tip")
+
+    lane.cure(said.partition("fix: ")[2].partition(", then commit")[0])
+    lane.commit()
+    shop.ok("land", "tip")
+    assert_landed(shop, "tip")
+
+
+def test_a_hard_stop_is_never_gated_over(shop):
+    lane = build(shop, "price")
+    lane.ok("gate", "price", "HARD-STOP", "--reason", "wrong")
+    lane.commit()
+    assert "has a HARD-STOP" in stopped(shop, "price", "--", *shop.test_command())
+
+
+@pytest.mark.parametrize("where", ["lane", "untracked in the lane", "trunk"])
+def test_uncommitted_work_is_a_stop_and_is_kept(shop, where):
+    lane = build(shop, "price")
+    file = (shop if where == "trunk" else lane).write(
+        "new.txt" if "untracked" in where else "src/tax/code.py", "mine\n"
+    )
+    assert ("uncommitted work" in stopped(shop, "price"), file.read_text()) == (True, "mine\n")
+
+
+def test_a_conflict_is_a_stop_that_leaves_the_lane_as_it_was(shop):
+    lane = build(shop, "price")
+    tip = lane.rev()
+    trunk_changes(shop, "src/price/code.py")
+    assert "conflicts with main\n    src/price/code.py" in stopped(shop, "price")
+    assert (lane.rev(), lane.dirty) == (tip, "")
+
+
+def test_a_merged_tree_that_does_not_verify_does_not_land(shop):
+    lane = build(shop, "price")
+    lane.write("elsewhere.py", "")
+    lane.commit(hooks=False)
+    assert "error[out_of_scope]" in stopped(shop, "price")
+
+
+def test_a_trunk_that_moves_meanwhile_is_a_stop_to_wait(shop):
+    build(shop, "price")
+    command = shop.test_command()
+    command[2] = f"git -C '{shop.path}' commit -q --allow-empty -m meanwhile; {command[2]}"
+    said = shop.add_git("land", "price", "--", *command).stderr
+    assert ("wait: main has moved" in said, shop.git("log", "-1", "--format=%s").stdout) == (True, "meanwhile\n")
+    shop.ok("land", "price")
+    assert_landed(shop, "price")
+
+
+def test_an_empty_lane_is_not_removed(shop):
+    shop.ok("lane", "price")
+    assert "has no commit" in stopped(shop, "price")
+
+
+def test_it_pushes_only_when_asked_and_the_trunk_need_not_be_checked_out(shop):
+    origin = shop.with_origin()
+    for slug in ("price", "tax"):
+        build(shop, slug)
+    shop.switch("other", "main")
+    shop.ok("land", "price")
+    assert origin.rev("main") == shop.rev("other")
+    shop.ok("land", "tax", "--push")
+    assert origin.rev("main") == shop.rev("main") != shop.rev("other")
+
+
+def test_two_landings_at_once(shop):
+    for slug in ("price", "tax"):
+        build(shop, slug)
+    commands = (
+        ["add-git", "land", slug, "--", *Repo(shop.path / ".." / slug).test_command()] for slug in ("price", "tax")
+    )
+    started = [subprocess.Popen(command, cwd=shop.path, stdout=subprocess.DEVNULL) for command in commands]
+    assert [process.wait(120) for process in started] == [0, 0]
+    assert_landed(shop, "price", "tax")
+
+
+KILLER = """
+import os, sys
+from add_git.cli.main import main
+
+def watch(event, args):
+    if event == "subprocess.Popen" and all(word in args[1] for word in sys.argv[1].split()):
+        os.kill(os.getpid(), 9)
+sys.addaudithook(watch)
+main(sys.argv[2:])
+"""
+STAGES = [
+    "status",
+    "worktree add",
+    "--no-commit",
+    "commit-tree",
+    "--ff-only",
+    "--junitxml",
+    "add --all",
+    "worktree remove",
+    "update-ref -d",
+]
+
+
+@pytest.mark.parametrize("before", STAGES)
+def test_a_landing_that_is_killed_resumes_with_nothing_lost(shop, before):
+    build(shop, "price")
+    trunk_changes(shop, "src/price/other.py")
+    command = ["land", "price", "--", *shop.test_command(), "--junitxml"]
+    assert shop.sh(sys.executable, "-c", KILLER, before, *command, check=False).code == -9
+
+    shop.ok(*command)
+
+    assert_landed(shop, "price")
+    assert (shop.path / "src/price/other.py").exists()

@@ -1,0 +1,121 @@
+"""preflight and affected."""
+
+import itertools
+from fnmatch import fnmatchcase
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from add_git.bundle.globs import ABF, FNMATCH, STARS, Glob
+
+PATHS = [
+    path
+    for length in range(1, 7)
+    for path in map("".join, itertools.product("abx/", repeat=length))
+    if "" not in path.split("/")
+]
+patterns = st.lists(st.sampled_from(["a", "b", "/", "*", "**", "**/", "?", "[ab]", "[!a]"]), max_size=4).map("".join)
+dialects = st.sampled_from([ABF, STARS, FNMATCH])
+
+
+@settings(max_examples=300)
+@given(patterns, dialects, patterns, dialects)
+def test_overlap_agrees_with_enumeration(pattern, dialect, other_pattern, other_dialect):
+    one, other = Glob(pattern, dialect), Glob(other_pattern, other_dialect)
+    witness = one.witness(other)
+    if witness is None:
+        assert not any(one.matches(path) and other.matches(path) for path in PATHS)
+    else:
+        assert (one.matches(witness), other.matches(witness), "" in witness.split("/")) == (True, True, False)
+        assert all(witness.startswith(glob.prefix) for glob in (one, other))
+
+
+@given(patterns)
+def test_ades_dialect_is_fnmatch(pattern):
+    glob = Glob(pattern, FNMATCH)
+    assert [path for path in PATHS[:300] if glob.matches(path) != fnmatchcase(path, pattern)] == []
+
+
+def test_no_glob_is_exponential():
+    assert Glob("**a" * 30 + "b*").witness(Glob("*a" * 30 + "*")) is not None
+    assert not Glob("**/" * 100 + "b", STARS).matches("a/" * 1000)
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "witness"),
+    [
+        ("src/*.js", "src/*.css", None),
+        ("src/a.js", "src/a.json", None),
+        ("src/a.js", "**/*.css", None),
+        ("src/a", "src/ab", None),
+        ("**/*.js", "src/a.js", "src/a.js"),
+        ("lib/", "**/*.css", "lib/.css"),
+        ("lib/v1.2", "lib/v1.2/a.py", "lib/v1.2/a.py"),
+        ("src/a*", "src/*b", "src/ab"),
+    ],
+)
+def test_scope_overlap_is_exact_and_has_a_witness(repo, one, other, witness):
+    repo.task("price", scope=f'"{one}"', source=False)
+    repo.task("tax", scope=f'"{other}"', source=False)
+    found = [each["message"].rpartition(" ")[2] for each in repo.findings(command="preflight")]
+    assert found == [witness] * bool(witness)
+
+
+def test_tasks_in_order_or_done_do_not_overlap_and_the_order_is_shown(repo):
+    repo.done_task("old", scope="[ src ]")
+    repo.task("price", scope="[ src ]")
+    repo.task("tax", scope="[ src ]")
+    assert repo.codes(command="preflight") == ["scope_overlap"]
+
+    repo.task("fee", depends_on="[ /tasks/price.md, /tasks/old.md ]", scope="[ lib ]")
+    repo.task("tax", scope="[ src ]", needs="[ /tasks/fee.md ]")
+    assert repo.ok("preflight", "--format", "json").json["order"] == [["price"], ["fee"], ["tax"]]
+
+    repo.task("price", scope="[ src ]", depends_on="[ /tasks/tax.md ]")
+    assert repo.codes(command="preflight") == ["dependency_cycle"]
+
+
+def test_lane_conflict_is_found_by_our_own_rules(repo):
+    repo.write("shared.txt", "0\n")
+    for slug in ("price", "tax"):
+        repo.task(slug)
+    repo.land()
+    for slug in ("price", "tax"):
+        repo.switch(f"task/{slug}", "main")
+        repo.ok("learn", "ddd", slug, "--evidence", "/PROJECT.md")
+        repo.run("price", **{slug: "pass"})
+        repo.ok("sync")
+        repo.commit()
+    assert repo.codes(command="preflight") == []
+
+    for slug in ("price", "tax"):
+        repo.switch(f"task/{slug}")
+        repo.write("shared.txt", f"{slug}\n")
+        repo.commit()
+    assert [(each["code"], each["path"]) for each in repo.findings(command="preflight")] == [
+        ("lane_conflict", "shared.txt")
+    ]
+    assert repo.dirty == ""
+
+    repo.git("merge", "-s", "ours", "task/price")
+    assert repo.codes(command="preflight") == []
+
+
+def test_affected_names_owners_rails_receipts_dependents_and_checks(repo):
+    repo.done_task("price")
+    repo.task("tax", needs="[ /tasks/price.md#gives ]", rails="[ src/price/*.py ]")
+    repo.land()
+    assert repo.ok("affected").stdout == "0 paths\nno task is affected\n"
+    repo.append("src/price/code.py", "X = 1\n")
+
+    found = repo.ok("affected", "--format", "json").json
+
+    assert found == repo.ok("affected", "code.py", "--format", "json", cwd="src/price").json
+    assert [
+        [each["task"] for each in found[key]] for key in ("owners", "rails", "receipts", "dependents", "checks")
+    ] == [
+        *(["price"], ["tax"], ["price"], ["tax"]),
+        ["price", "price", "tax", "tax"],
+    ]
+    assert "no pytest test is named test_rounds" in repo.ok("affected", "--format", "ids").stderr

@@ -1,0 +1,181 @@
+"""`run`, with real test runners and real signals."""
+
+import shutil
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from add_git.bundle import junit
+from add_git.bundle.node import Node
+from add_git.bundle.receipts import Receipt
+
+TASK, RECEIPT = ".add/tasks/price.md", ".add/tasks/price.d/runs/1.md"
+PYTEST = """\
+import pytest
+
+class TestPrice:
+    def test_rounds(self): pass
+
+@pytest.mark.parametrize("x", [-1, "a b"])
+def test_negative(x): pass
+
+@pytest.mark.skip
+def test_skipped(): pass
+
+@pytest.fixture
+def broken(): raise OSError
+
+def test_error(broken): pass
+"""
+NODE = """\
+const { describe, it, test } = require("node:test");
+describe("price", () => { it("test rounds", () => {}); it.skip("later", () => {}); });
+test("test_negative", () => {});
+"""
+
+
+@pytest.fixture
+def frozen(repo):
+    repo.task("price")
+    repo.ok("freeze", "price")
+    return repo
+
+
+def outcomes(repo):
+    return Receipt(Node("", repo.read(RECEIPT))).outcomes
+
+
+def test_pytest(frozen):
+    frozen.write("tests/test_price.py", PYTEST)
+    command = [sys.executable, "-m", "pytest", "-q", "--junitxml", "out/report.xml"]
+
+    red = frozen.sh("add-git", "run", "price", "--", *command, check=False)
+
+    assert (red.code, "3 passed" in red.stdout) == (1, True)
+    assert outcomes(frozen) == {
+        "tests.test_price.TestPrice::test_rounds": True,
+        "tests.test_price::test_negative[-1]": True,
+        "tests.test_price::test_negative[a b]": True,
+        "tests.test_price::test_skipped": False,
+        "tests.test_price::test_error": False,
+    }
+    frozen.sh("add-git", "run", "price", "--", *command, "-k", "not error")
+    frozen.ok("gate", "price", "PASS")
+
+    ids = frozen.ok("affected", "src/price", "--format", "ids").stdout.splitlines()
+    assert ids == ["tests/test_price.py::TestPrice::test_rounds", "tests/test_price.py::test_negative"]
+    assert "3 passed" in frozen.sh(sys.executable, "-m", "pytest", "-q", *ids).stdout
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="Node.js is not installed")
+def test_nodes_test_runner(frozen):
+    frozen.write("price.test.js", NODE)
+    frozen.ok("run", "price", "--", "node", "--test", "--test-reporter=junit", "--test-reporter-destination=r.xml")
+    assert outcomes(frozen) == {"test::test rounds": True, "test::test_negative": True, "test::later": False}
+    frozen.ok("gate", "price", "PASS")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "pytest --junit-xml=r.xml",
+        "gotestsum --junitfile r.xml",
+        "vitest --outputFile.junit=r.xml",
+        "mocha --reporter-options mochaFile=r.xml",
+        "node --test-reporter-destination=stdout --test-reporter-destination r.xml",
+    ],
+)
+def test_the_report_is_found_in_a_runners_flags(command):
+    assert junit.report_paths(command.split()) == junit.report_paths(["sh", "-c", f"make && {command}"]) == ["r.xml"]
+
+
+def test_a_report_that_an_earlier_run_left_is_never_credited(frozen):
+    command = frozen.test_command()
+    frozen.sh(*command)
+    said = frozen.ok("run", "price", "--", "true", command[-1]).stdout
+    assert ("did not write" in said, outcomes(frozen)) == (True, {})
+
+
+GOOD = '<testsuite><testcase classname="t" name="test_rounds"/></testsuite>'
+
+
+@pytest.mark.parametrize(
+    ("data", "credited"),
+    [
+        (f'<?xml version="1.0" encoding="utf-16"?>{GOOD}'.encode("utf-16"), True),
+        (f"\ufeff{GOOD}\r\n".encode(), True),
+        (GOOD.encode()[:-5], False),
+        (f'<!DOCTYPE a [<!ENTITY b SYSTEM "secret.txt">]>{GOOD}'.encode(), False),
+    ],
+)
+def test_a_report_that_cannot_be_read_is_named_and_the_run_is_still_recorded(frozen, data, credited):
+    frozen.write("source.xml", data)
+    said = frozen.ok("run", "price", "--junit", "r.xml", "--", "cp", "source.xml", "r.xml").stdout
+    assert (bool(outcomes(frozen)), "r.xml:1: " not in said) == (credited, credited)
+
+
+def test_a_run_that_changes_its_scope_earns_no_fresh_receipt(frozen):
+    before = frozen.read("src/price/code.py")
+    said = frozen.ok("run", "price", "--", "sh", "-c", "echo more >> src/price/code.py").stdout
+    frozen.write("src/price/code.py", before)
+    assert ("changed its own scope" in said, frozen.add_git("fresh").code) == (True, 1)
+
+
+def test_the_exit_code_is_the_commands_and_no_shell_is_involved(frozen):
+    assert frozen.add_git("run", "price", "--", "sh", "-c", "exit 7").code == 7
+    assert frozen.sh("add-git", "run", "price", "--", "echo", "$HOME; --help", cwd="src").stdout.startswith(
+        "$HOME; --help\n"
+    )
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_output_streams_and_an_interrupt_is_passed_on_and_recorded(frozen, number):
+    child = "import signal, sys, time\nfor n in (2, 15): signal.signal(n, lambda *_: sys.exit(0))\nprint('up', flush=True); time.sleep(60)"
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen(
+        ["add-git", "run", "price", "--", sys.executable, "-c", child], cwd=frozen.path, **pipes
+    ) as process:
+        assert process.stdout.readline() == b"up\n"
+        process.send_signal(number)
+        assert process.wait(30) == 128 + number
+    assert "outcome: FAIL" in frozen.read(TASK)
+
+
+def test_sixteen_processes_lose_no_stamp(frozen):
+    commands = [["run", "price", "--", "true"]] * 12 + [["freeze", "price", "--by", f"p{n}"] for n in range(4)]
+    started = [subprocess.Popen(["add-git", *args], cwd=frozen.path, stdout=subprocess.DEVNULL) for args in commands]
+    assert [process.wait(120) for process in started] == [0] * 16
+    stamps = Node("", frozen.read(TASK)).stamps
+    assert (len(stamps), len({stamp.text("receipt") for stamp in stamps if stamp.act == "run"})) == (17, 12)
+
+
+KILLER = """
+import os, sys
+from add_git import disk
+from add_git.cli.main import main
+
+left = int(sys.argv[1])
+def count(frame, event, _):
+    global left
+    if frame.f_code.co_name == "write_all":
+        left -= 1
+        if left < 0:
+            os.kill(os.getpid(), 9)
+        return count
+sys.settrace(count)
+sys.exit(main(["freeze", "price"]))
+"""
+
+
+def test_a_process_killed_at_any_line_of_a_write_leaves_the_old_file_or_the_new(frozen):
+    old, seen = frozen.read(TASK), set()
+    for line in range(100):
+        frozen.write(TASK, old)
+        code = frozen.sh(sys.executable, "-c", KILLER, str(line), check=False).code
+        seen.add(frozen.read(TASK))
+        if code == 0:
+            break
+    assert (line > 5, seen) == (True, {old, frozen.read(TASK)})
+    assert [path.name for path in (frozen.path / ".add/tasks").iterdir()] == ["price.md"]

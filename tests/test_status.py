@@ -1,0 +1,61 @@
+"""status and graph."""
+
+import re
+
+import pytest
+
+
+@pytest.fixture
+def shop(repo):
+    repo.ok("new", "milestone", "launch")
+    repo.ok("new", "task", "a-task-with-a-very-long-name-that-goes-on", "--milestone", "launch")
+    repo.task("price", milestone="launch")
+    repo.ok("freeze", "price")
+    repo.add_git("run", "price", "--", *repo.test_command(1, test_negative="fail"))
+    repo.task("tax", depends_on="[ /tasks/price.md ]", sensitivity="data")
+    repo.done_task("fee")
+    return repo
+
+
+def test_the_table_fits_80_columns_and_has_the_open_tasks_by_milestone(shop):
+    lines = shop.ok("status").stdout.splitlines()
+    assert max(len(line) for line in lines if "next: " not in line) <= 80
+    assert re.search(
+        r"(?s)launch\n.*price +build +red +runs/1.md did not pass.*no milestone\n  tax .*waits for price",
+        "\n".join(lines),
+    )
+    assert "fee" not in "\n".join(lines)
+
+
+def test_the_next_command_takes_a_task_to_done(shop):
+    for beat in ("direction", "build", "verify"):
+        (row,) = (row for row in shop.ok("status", "--format", "json").json["tasks"] if row["task"] == "tax")
+        assert (row["beat"], row["ready"]) == (beat, False)
+        shop.cure(row["next"])
+    assert shop.ok("status", "tax", "--format", "json").json["beat"] == "done"
+
+
+def test_one_task_shows_each_rule_its_checks_and_its_stamps(shop):
+    shown = shop.ok("status", "price").stdout
+    assert "M1 price rounds down\n      test_rounds: passed\n" in shown
+    assert all(words in shown for words in ("test_negative: did not pass", "run FAIL", "add-git run price -- sh -c "))
+
+
+def test_a_task_that_was_typed_done_is_still_listed(shop):
+    shop.type_done("tax")
+    assert "tax" in shop.ok("status").stdout
+
+
+def test_an_unreadable_task_is_never_left_out_in_silence(shop):
+    shop.write(".add/tasks/broken.md", "---\ntype: Task\nscope: [a\n---\n")
+    for command in ("status", "graph", "preflight", "affected"):
+        result = shop.add_git(command)
+        assert (result.code, ".add/tasks/broken.md:3" in result.stderr) == (2, True)
+
+
+def test_the_graph_has_the_order_and_keeps_titles_as_text(shop):
+    shop.edit(".add/tasks/tax.md", "The tax", "'a\"] --> x[\"<b>\\'")
+    mermaid, dot = shop.ok("graph").stdout, shop.ok("graph", "--format", "dot").stdout
+    assert (mermaid.count("-->"), "<b>" in mermaid, 'subgraph g1["launch"]' in mermaid) == (1, False, True)
+    assert '[label="tax: a\\"] --> x[\\"<b>\\\\"]' in dot
+    assert shop.ok("graph", "--format", "json").json["edges"] == [{"from": "price", "to": "tax"}]
