@@ -84,7 +84,8 @@ def test_the_vectors_of_the_format():
 
 @pytest.mark.skipif(not shutil.which("node"), reason="Node.js is not installed")
 def test_json_is_written_as_javascript_writes_it(empty):
-    text = r'{"b":[1.50,1e21,123456789012345678901,1e-6,-0.0,0.1e-6,100.0,[],{}],"2":"\u2028\ud800\u007f\n😀","1":null,"a":true}'
+    text = r'{"b":[1.50,1e21,123456789012345678901,1e-6,-0.0,0.1e-6,100.0,[],{}],'
+    text += r'"2":"\u2028\ud800\u007f\n😀","1":null,"a":true}'
     script = "const v = JSON.parse(process.argv[1]); console.log(JSON.stringify(v))"
     assert jsontext.compact(jsontext.read(text), sort=False) + "\n" == empty.sh("node", "-e", script, text).stdout
 
@@ -95,8 +96,9 @@ def test_a_real_store_verifies_clean(empty):
     empty.commit()
     assert empty.findings() == []
     assert "signatures were not checked" in empty.ok("verify").stdout
-    for path in (empty.path / ".adlc/tickets").glob("t*.json"):
-        assert jsontext.pretty(jsontext.read(path.read_text())) == path.read_text()
+    texts = [path.read_text() for path in (empty.path / ".adlc/tickets").glob("t*.json")]
+    assert [jsontext.pretty(jsontext.read(text)) for text in texts] == texts
+    assert names.store_hash(map(jsontext.read, texts)).startswith("9c4029df2a02c4aba3534c97bf40ed12")
 
 
 def test_honest_work_is_quiet(store):

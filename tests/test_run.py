@@ -132,7 +132,8 @@ def test_the_exit_code_is_the_commands_and_no_shell_is_involved(frozen):
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_output_streams_and_an_interrupt_is_passed_on_and_recorded(frozen, number):
-    child = "import signal, sys, time\nfor n in (2, 15): signal.signal(n, lambda *_: sys.exit(0))\nprint('up', flush=True); time.sleep(60)"
+    child = "import signal, sys, time\nfor n in (2, 15): signal.signal(n, lambda *_: sys.exit(0))\n"
+    child += "print('up', flush=True); time.sleep(60)"
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with subprocess.Popen(
         ["add-git", "run", "price", "--", sys.executable, "-c", child], cwd=frozen.path, **pipes
