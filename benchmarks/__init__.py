@@ -1,0 +1,1 @@
+"""`python3 dev.py bench` builds large repositories and measures add-git in them."""
