@@ -1,3 +1,3 @@
-from add_git.cli.main import main
+from add_git.cli.main import run
 
-raise SystemExit(main())
+raise SystemExit(run())

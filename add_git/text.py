@@ -15,7 +15,8 @@ def encode(text: str) -> bytes:
 
 def plain(text: str) -> str:
     """The text with LF line ends and no byte order mark."""
-    return text.removeprefix(BOM).replace("\r\n", "\n")
+    text = text.removeprefix(BOM)
+    return text.replace("\r\n", "\n") if "\r" in text else text
 
 
 def line_end(text: str) -> str:

@@ -63,7 +63,7 @@ def task(number: int, folders: range, *, done: bool) -> Iterator[tuple[str, str]
     ]
     draft = Node("", "\n".join([*head, "---", body]))
     cited = [f"outcome: PASS, receipt: /tasks/{slug}.d/runs/{run}.md" for run in (1, 2)]
-    acts = [f'freeze, direction: "{seals.direction(draft)}", binding: "{seals.binding(draft)}"']
+    acts = ['freeze, direction: "{}", binding: "{}"'.format(*seals.digests(draft))]
     acts += [f"run, {each}" for each in cited] + [f"gate, {cited[-1]}"] * done
     stamps = (f"  - {{ by: ann, at: {_DAY}, authority: process, act: {act} }}" for act in acts)
     yield f".add/tasks/{slug}.md", "\n".join([*head, "verified:", *stamps, "---", body])

@@ -3,7 +3,7 @@ import re
 from harness import PROJECT, Repo
 
 from add_git.checks.catalog import CATALOG
-from add_git.cli.app import app
+from add_git.cli.app import build
 
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
 
@@ -29,7 +29,7 @@ def test_every_link_leads_to_a_page_and_a_heading():
 
 def test_every_command_is_in_the_manual():
     manual = (PROJECT / "docs/commands.md").read_text()
-    assert [command.name for command in app.registered_commands if f"`{command.name}" not in manual] == []
+    assert [command.name for command in build().registered_commands if f"`{command.name}" not in manual] == []
 
 
 def test_every_finding_is_named_in_a_test():

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from add_git.bundle.globs import Glob
-from add_git.git.objects import CatFile, Libgit2
+from add_git.git import objects
 from add_git.git.repository import Repository
 
 
@@ -160,9 +160,11 @@ def test_a_mistyped_task_suggests_the_nearest(repo):
     assert (result.code, "did you mean `price`?" in result.stderr) == (2, True)
 
 
-def test_both_blob_readers_read_the_same(repo):
-    opened = Repository(str(repo.path))
+def test_git_and_libgit2_read_the_same(repo, monkeypatch):
+    store = Repository(str(repo.path)).objects
     ids = [blob.removeprefix("sha1:") for blob in staged_ids(repo, ".").values()] * 3
-    in_bulk = CatFile(opened.git).read(ids)
-    assert in_bulk == Libgit2(opened.git_dir).read(ids)
-    assert in_bulk[:2] == CatFile(opened.git).read(ids[:2])
+    in_bulk = store.read(ids)
+    assert in_bulk[:2] == store.read(ids[:2])
+    assert in_bulk == list(store._in_process(ids))
+    monkeypatch.setattr(objects, "BULK", 1)
+    assert in_bulk == store.read(ids)

@@ -19,11 +19,10 @@ def has_checks(task: Node) -> bool:
 
 
 def has_shape(task: Node) -> bool:
-    names = {section.name for section in task.sections}
     return not task.stamps and bool(
         has_checks(task)
-        or {"QUESTIONS", "BUDGET"} <= names
-        or "LOG" in names
+        or (task.section("QUESTIONS").name and task.section("BUDGET").name)
+        or task.section("LOG").name
         or {"risks", "fixes"} & task.values.keys()
         or task.word("sensitivity") == "none"
         or tested_commit(task)

@@ -1,10 +1,11 @@
 """A task's contract: its rules, and the checks that cover them."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from add_git.bundle.fragments import canon
-from add_git.bundle.node import Node
+from add_git.bundle.node import Node, per_node
 from add_git.bundle.values import shown
 
 BOUND_IDS = "the ids of EDGES and probed ASSUMPTIONS"
@@ -20,6 +21,7 @@ _REFERENT = re.compile(r"M\d+|R:[A-Z0-9_]+|E\d+")
 class Rule(NamedTuple):
     id: str
     line: int
+    text: str
 
 
 class Check(NamedTuple):
@@ -29,7 +31,7 @@ class Check(NamedTuple):
 
 
 def placeholder(line: str) -> str | None:
-    found = _PLACEHOLDER.search(re.sub(r"`[^`]*`", "", line))
+    found = _PLACEHOLDER.search(re.sub(r"`[^`]*`", "", line)) if "<" in line else None
     return found[0] if found else None
 
 
@@ -38,11 +40,11 @@ def is_quick(task: Node) -> bool:
 
 
 def _ids(task: Node, section: str, pattern: re.Pattern[str]) -> list[Rule]:
-    return [Rule(found[1], at) for at, line in task.section(section).numbered() if (found := pattern.match(line))]
+    return [Rule(found[1], at, line) for at, line in task.section(section).numbered() if (found := pattern.match(line))]
 
 
 def edge_rules(task: Node) -> list[Rule]:
-    return [rule for rule in _ids(task, "EDGES", _EDGE) if not placeholder(task.lines[rule.line - 1])]
+    return [rule for rule in _ids(task, "EDGES", _EDGE) if not placeholder(rule.text)]
 
 
 def probed_assumptions(task: Node) -> list[Rule]:
@@ -53,6 +55,7 @@ def rules(task: Node) -> list[Rule]:
     return [*_ids(task, "RULES", _RULE), *edge_rules(task), *probed_assumptions(task)]
 
 
+@per_node
 def checks(task: Node) -> list[Check]:
     return [
         Check(found[1].strip("`"), found[2].replace(",", " ").split(), at)
@@ -61,23 +64,24 @@ def checks(task: Node) -> list[Check]:
     ]
 
 
-def illegal_referents(task: Node) -> list[tuple[Check, str]]:
-    """What checks claim to cover that cannot be covered at the task's depth. Scaffold lines claim nothing."""
+def illegal_referents(task: Node) -> Iterator[tuple[int, str, str]]:
+    """The line, the fault and the cure for each thing that a check covers and that cannot be covered at this depth."""
     quick = is_quick(task)
-    if quick:
-        named = {"goal", *(f"G{number + 1}" for number in range(len(task.texts("gives"))))}
-    else:
-        named = {rule.id for rule in probed_assumptions(task)}
-    return [
-        (check, referent)
-        for check in checks(task)
-        for referent in check.covers
-        if referent not in named and (quick or not _REFERENT.fullmatch(referent)) and not placeholder(check.test)
-    ]
+    for check in listed_checks(task):
+        for referent in check.covers:
+            if (quick or not _REFERENT.fullmatch(referent)) and referent not in _named_referents(task):
+                legal = "`goal` or G<n>, the nth of `gives`" if quick else "M<n>, R:<CODE>, E<n> or a probed A<n>"
+                yield (
+                    check.line,
+                    f"{check.test} covers `{referent}`, which is no referent at this depth",
+                    f"cover {legal}",
+                )
 
 
-def legal_referents(task: Node) -> str:
-    return "`goal` or G<n>, the nth of `gives`" if is_quick(task) else "M<n>, R:<CODE>, E<n> or a probed A<n>"
+def _named_referents(task: Node) -> set[str]:
+    if is_quick(task):
+        return {"goal", *(f"G{number + 1}" for number in range(len(task.texts("gives"))))}
+    return {rule.id for rule in probed_assumptions(task)}
 
 
 def card_goal(node: Node) -> tuple[int, str] | None:
@@ -116,5 +120,6 @@ def obligations(task: Node) -> list[str]:
     return [*dict.fromkeys(rule.id for rule in rules(task))]
 
 
+@per_node
 def listed_checks(task: Node) -> list[Check]:
-    return [check for check in checks(task) if not placeholder(check.test)]
+    return [check for check in checks(task) if "<" not in check.test or not placeholder(check.test)]

@@ -1,7 +1,8 @@
 """The references between nodes, and where they lead."""
 
 import posixpath
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
+from itertools import accumulate
 from typing import NamedTuple
 
 from add_git.bundle.schema import EDGE_KEYS
@@ -29,20 +30,21 @@ class Edge(NamedTuple):
 
     def target(self, exists: Callable[[str], bool]) -> str:
         """The node that is meant. ADD 4.x writes refs relative to the bundle, not to their file."""
-        from_root = ref_path("", self.ref)
-        return from_root if not exists(self.path) and exists(from_root) else self.path
+        path = self.path
+        from_root = path if self.ref[0] == "/" else ref_path("", self.ref)
+        return from_root if from_root != path and not exists(path) and exists(from_root) else path
 
 
 def ref_path(source: str, ref: str) -> str:
     path = ref.partition("#")[0].strip()
+    if path[:1] == "/" != path[-1] and "/." not in path and "//" not in path:
+        return path[1:]
     folder = "" if path.startswith("/") else posixpath.dirname(source)
     return posixpath.normpath(posixpath.join(folder, path.lstrip("/")))
 
 
 def edges(source: str, values: Values, keys: tuple[str, ...] = (*EDGE_KEYS, "relations")) -> Iterator[Edge]:
-    for key in keys:
-        if key not in values:
-            continue
+    for key in filter(values.__contains__, keys):
         for item, ref in enumerate(as_list(values[key])):
             if not isinstance(ref, str):
                 continue
@@ -56,11 +58,12 @@ def leaves(path: str) -> bool:
     return path == ".." or path.startswith(("../", "/"))
 
 
-def through_links(path: str, links: Mapping[str, str]) -> str:
+def through_links(path: str, link_at: Callable[[str], str | None]) -> str:
     """Where a path ends once the symbolic links along it are followed."""
     for _ in range(_MAX_LINK_HOPS):
-        link = next((link for link in links if f"{path}/".startswith(f"{link}/")), None)
-        if link is None:
+        steps = () if leaves(path) else accumulate(path.split("/"), posixpath.join)
+        link, target = next(((step, target) for step in steps if (target := link_at(step)) is not None), ("", ""))
+        if not link:
             break
-        path = posixpath.normpath(posixpath.join(posixpath.dirname(link), links[link]) + path[len(link) :])
+        path = posixpath.normpath(posixpath.join(posixpath.dirname(link), target) + path[len(link) :])
     return path

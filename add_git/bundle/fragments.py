@@ -13,7 +13,7 @@ _HEADING = re.compile(r"(#{1,6}) +(.*)")
 
 def canon(lines: Iterable[str]) -> str:
     """Text without the white space that editors add and remove."""
-    return "\n".join(stripped for line in lines if (stripped := line.rstrip()))
+    return "\n".join(filter(None, map(str.rstrip, lines)))
 
 
 def fragment(node: Node, name: str) -> str | None:

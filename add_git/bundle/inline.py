@@ -9,9 +9,11 @@ import re
 from add_git.bundle import pyyaml
 from add_git.bundle.values import Unreadable, Value, Values, check_depth, spelled
 
-_PAIR = r"""([\w-]+): (?:"([^"\\\n]*)"|([^\s,{}\[\]"'#]++(?: [^\s,{}\[\]"'#]++)*+))"""
+# Character classes are spelled out in the hot patterns, since `\w` and `\s` are several times slower.
+BARE = r"""[^\x00- ,{}\[\]"'#]++"""
+_PAIR = rf"""([a-z_]++): (?:"([^"\\\n]*+)"|({BARE}(?: {BARE})*+))"""
 _SIMPLE_PAIR = re.compile(_PAIR)
-_SIMPLE_MAP = re.compile(rf"\{{ ?{_PAIR}(?:, {_PAIR})*+ ?\}}")
+SIMPLE_MAP = rf"\{{ ?{_PAIR}(?:, {_PAIR})*+ ?\}}".replace("([", "(?:[")
 _WELL_QUOTED = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+'""", re.S)
 _GAP = re.compile(r"(?:\s++|(?<=\s)#[^\n]*+)*+")
 _COMMENT = re.compile(r"[ \t]#[^\n]*")
@@ -33,8 +35,8 @@ class _Unclosed(Exception):
 def read(text: str) -> Value:
     """The value of `text`, which is stripped and may hold line breaks."""
     first = text[0]
-    if first == "{" and _SIMPLE_MAP.fullmatch(text):
-        return {key: quoted or bare for key, quoted, bare in _SIMPLE_PAIR.findall(text)}
+    if first == "{" and re.fullmatch(SIMPLE_MAP, text):
+        return simple_map(text)
     if first not in "\"'[{":
         return _plain(text)
     try:
@@ -44,6 +46,10 @@ def read(text: str) -> Value:
             return _plain(text)
         raise Unreadable(f"the `{first}` that opens this value is never closed", "close it, or quote it") from None
     return value if _skip(text, end) == len(text) else _plain(text)
+
+
+def simple_map(text: str) -> Values:
+    return {key: quoted or bare for key, quoted, bare in _SIMPLE_PAIR.findall(text)}
 
 
 def well_formed_start(text: str) -> str:

@@ -1,15 +1,18 @@
 """One markdown file of a bundle."""
 
-from functools import cached_property
-from typing import NamedTuple
+from collections.abc import Callable
+from functools import cached_property, partial, wraps
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from add_git.bundle import frontmatter, layout
-from add_git.bundle.frontmatter import Field
+from add_git.bundle import layout, regular
 from add_git.bundle.stamps import Stamp
-from add_git.bundle.values import Values, as_list, as_text, as_texts, shown
+from add_git.bundle.values import Unreadable, as_list, as_text, as_texts, shown
 from add_git.text import plain
 
-CLOSED = ("done", "dropped", "archived")
+if TYPE_CHECKING:
+    from add_git.bundle.frontmatter import Field
+
+T = TypeVar("T")
 
 
 class Section(NamedTuple):
@@ -23,33 +26,54 @@ class Section(NamedTuple):
         return list(enumerate(self.lines, self.start + 2))
 
 
+_NO_SECTION = Section("", 0, [])
+
+
 class Node:
     """Lookups ignore the letter case of keys and keywords; `written` has the frontmatter as it stands."""
 
     def __init__(self, path: str, source: str) -> None:
         self.path = path
         self.source = source
-        self.lines = plain(source).split("\n")
-        self.fields, self.body_start, self.problem = frontmatter.read(self.lines)
-        self._fields = {field.key.lower(): field for field in self.fields}
-        self.values: Values = {key: field.value for key, field in self._fields.items()}
-        self.type = self.text("type").strip().capitalize()
+        self.plain = plain(source)
+        self.problem: Unreadable | None = None
+        self.memo: dict[object, Any] = {}
+        self._starts: dict[str, int] | None = None
+        if quick := regular.read(self.plain):
+            self.values, self._starts, self._body = quick
+            self.written = self.values
+            self.body_start = self.plain.count("\n", 0, self._body)
+        else:
+            from add_git.bundle import frontmatter
 
-    @property
-    def written(self) -> Values:
-        return {field.key: field.value for field in self.fields}
+            self.fields, self.body_start, self.problem = frontmatter.read(self.lines)
+            self.written = {field.key: field.value for field in self.fields}
+            self.values = {field.key.lower(): field.value for field in self.fields}
+            self._body = sum(len(line) + 1 for line in self.lines[: self.body_start])
+        self.type = self.text("type").strip().capitalize()
+        self.status = self.word("status")
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.plain.split("\n")
+
+    @cached_property
+    def fields(self) -> list["Field"]:
+        from add_git.bundle import frontmatter
+
+        return frontmatter.read(self.lines).fields
 
     @property
     def slug(self) -> str:
         return layout.slug(self.path)
 
     @property
-    def status(self) -> str:
-        return self.word("status")
+    def is_open_task(self) -> bool:
+        return self.type == "Task" and self.status != "done" and not self.is_withdrawn
 
     @property
-    def is_open_task(self) -> bool:
-        return self.type == "Task" and self.status not in CLOSED
+    def is_withdrawn(self) -> bool:
+        return self.status in ("dropped", "archived")
 
     def text(self, key: str) -> str:
         return as_text(self.values.get(key))
@@ -59,15 +83,17 @@ class Node:
 
     def word(self, key: str) -> str:
         """A keyword such as a status: the value's first word, in lower case."""
-        words = shown(self.values.get(key, "")).split(maxsplit=1)
+        words = shown(self.values[key]).split(maxsplit=1) if key in self.values else None
         return words[0].lower() if words else ""
 
-    def field(self, key: str) -> Field | None:
-        return self._fields.get(key)
+    def field(self, key: str) -> "Field | None":
+        return next((field for field in reversed(self.fields) if field.key.lower() == key), None)
 
     def line(self, key: str, item: int | None = None) -> int:
         """Where a key, or one item of its list, stands, counted from 1."""
-        field = self._fields.get(key)
+        if item is None and self._starts is not None:
+            return self._starts.get(key, 0) + 1
+        field = self.field(key)
         if field is None:
             return 1
         return (field.items[item] if item is not None and item < len(field.items) else field.span).start + 1
@@ -75,19 +101,41 @@ class Node:
     @cached_property
     def stamps(self) -> list[Stamp]:
         maps = [(at, item) for at, item in enumerate(as_list(self.values.get("verified"))) if isinstance(item, dict)]
-        return [
-            Stamp({key.lower(): value for key, value in item.items()}, position, self.line("verified", at))
-            for position, (at, item) in enumerate(maps)
-        ]
+        return [Stamp(item, position, partial(self.line, "verified", at)) for position, (at, item) in enumerate(maps)]
+
+    @property
+    def body(self) -> str:
+        return self.plain[self._body :]
 
     @cached_property
-    def sections(self) -> list[Section]:
-        starts = [at for at in range(self.body_start, len(self.lines)) if self.lines[at].startswith("## ")]
-        return [
-            Section(self.lines[start][3:].strip().upper(), start, self.lines[start + 1 : end])
-            for start, end in zip(starts, [*starts[1:], len(self.lines)], strict=False)
-        ]
+    def _places(self) -> dict[str, tuple[int, int, int]]:
+        """For each name's first section: its heading's line, and the offsets between which its lines lie."""
+        places: dict[str, tuple[int, int, int]] = {}
+        first, *sections = f"\n{self.body}".split("\n## ")
+        line, end = self.body_start + first.count("\n"), self._body + len(first) - 1
+        for section in sections:
+            heading = section.partition("\n")[0]
+            start, end = end + 4 + len(heading), end + 4 + len(section)
+            places.setdefault(heading.strip().upper(), (line, start, end))
+            line += section.count("\n") + 1
+        return places
 
     def section(self, name: str) -> Section:
         """The first section of this upper-case name, or an empty one."""
-        return next((section for section in self.sections if section.name == name), Section("", 0, []))
+        if name not in self._places:
+            return _NO_SECTION
+        line, start, end = self._places[name]
+        return Section(name, line, self.plain[start:end].split("\n")[1:])
+
+
+def per_node(function: Callable[[Node], T]) -> Callable[[Node], T]:
+    """Work it out once for each node. A node never changes."""
+
+    @wraps(function)
+    def remembered(node: Node) -> T:
+        if function not in node.memo:
+            node.memo[function] = function(node)
+        found: T = node.memo[function]
+        return found
+
+    return remembered

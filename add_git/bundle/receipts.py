@@ -5,9 +5,10 @@ from functools import cached_property
 
 from add_git.bundle import pins
 from add_git.bundle.edges import ref_path
-from add_git.bundle.node import Node
+from add_git.bundle.node import Node, per_node
+from add_git.bundle.outcomes import Reported
 from add_git.bundle.stamps import Stamp
-from add_git.bundle.values import as_list, as_map, as_text, as_texts
+from add_git.bundle.values import DigestRows, as_list, as_map, as_text, as_texts
 
 _PASSING = ("pass", "passed", "ok")
 
@@ -72,12 +73,25 @@ class Receipt:
         return outcomes
 
     @cached_property
+    def reported(self) -> Reported:
+        return Reported(self.outcomes)
+
+    @property
     def digest(self) -> dict[str, str] | None:
         """Blob ids by path, relative to the bundle's parent; None if the run hashed nothing."""
-        if "scope_digest" not in self.values:
+        rows = self.values.get("scope_digest")
+        if rows is None:
             return None
-        rows = map(as_map, as_list(self.values["scope_digest"]))
-        return {as_text(row.get("path")): as_text(row.get("blob")).rpartition(":")[2].lower() for row in rows}
+        maps = map(as_map, as_list(rows)) if not isinstance(rows, DigestRows) else ()
+        pairs = (
+            rows.pairs()
+            if isinstance(rows, DigestRows)
+            else [(as_text(row.get("path")), as_text(row.get("blob")).lower()) for row in maps]
+        )
+        return {path: blob.rpartition(":")[2] for path, blob in pairs}
+
+
+receipt_of = per_node(Receipt)
 
 
 def digest_rows(digest: dict[str, str]) -> list[dict[str, str]]:

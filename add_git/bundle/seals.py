@@ -5,7 +5,7 @@ from hashlib import sha256
 
 from add_git.bundle import contract
 from add_git.bundle.fragments import canon
-from add_git.bundle.node import Node
+from add_git.bundle.node import Node, per_node
 from add_git.bundle.stamps import Stamp
 from add_git.bundle.values import as_list, literal, shown
 from add_git.text import encode
@@ -15,26 +15,27 @@ def digest(text: str) -> str:
     return f"sha256:{sha256(encode(text)).hexdigest()[:16]}"
 
 
-def direction(task: Node, gives: list[str] | None = None) -> str:
+@per_node
+def digests(task: Node) -> tuple[str, str]:
+    """What a freeze stamps as `direction` and as `binding`."""
     parts = contract.terms(task)
-    listed = parts["gives"] if gives is None else canon("\n".join(gives).split("\n"))
-    return digest("\n".join([parts["RULES"], parts["CHECKS"], listed]))
+    return _direction(parts, parts["gives"]), digest(parts[contract.BOUND_IDS])
 
 
-def binding(task: Node) -> str:
-    return digest(contract.terms(task)[contract.BOUND_IDS])
+def _direction(parts: dict[str, str], gives: str) -> str:
+    return digest("\n".join([parts["RULES"], parts["CHECKS"], gives]))
 
 
 def matches(task: Node, seal: Stamp) -> bool:
     """Whether the contract is the one that was sealed, as far as the stamp has digests to tell."""
-    sealed = seal.text("direction")
-    same = not sealed or sealed == direction(task) or any(sealed == direction(task, each) for each in _misread(task))
-    return same and seal.text("binding") in ("", binding(task))
+    sealed, (direction, binding) = seal.text("direction"), digests(task)
+    misread = (_direction(contract.terms(task), canon("\n".join(each).split("\n"))) for each in _misread(task))
+    return (sealed in ("", direction) or sealed in misread) and seal.text("binding") in ("", binding)
 
 
 def proves(task: Node, seal: Stamp) -> bool:
     """Whether the stamp's digests alone show that nothing in the contract has changed."""
-    return (seal.text("direction"), seal.text("binding")) == (direction(task), binding(task))
+    return (seal.text("direction"), seal.text("binding")) == digests(task)
 
 
 def _misread(task: Node) -> Iterator[list[str]]:

@@ -24,6 +24,14 @@ class Spelled(str):
     literal: str
 
 
+class DigestRows(str):
+    """The lines of a receipt's `scope_digest`, not yet cut up. They are most of a bundle, and few are ever read."""
+
+    def pairs(self) -> list[tuple[str, str]]:
+        words = self.split(" ")
+        return [(path[:-1], blob[1:-1]) for path, blob in zip(words[7::10], words[9::10], strict=True)]
+
+
 def spelled(value: str, literal: str) -> str:
     if value == literal:
         return value
@@ -34,6 +42,8 @@ def spelled(value: str, literal: str) -> str:
 
 def literal(value: Value) -> Value:
     """The value as the engine reads it, which is what compiled files hold."""
+    if isinstance(value, DigestRows):
+        return as_list(value)
     if isinstance(value, str):
         return value.literal if isinstance(value, Spelled) else value
     if isinstance(value, list):
@@ -49,6 +59,8 @@ def as_list(value: Value | None) -> list[Value]:
     """A one-item list may be written bare."""
     if isinstance(value, list):
         return value
+    if isinstance(value, DigestRows):
+        return [{"path": path, "blob": blob} for path, blob in value.pairs()]
     return [value] if value else []
 
 

@@ -1,6 +1,6 @@
 """What a check is given to look at."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cached_property
 
 from add_git.bundle import commit_sealed, layout
@@ -9,7 +9,6 @@ from add_git.bundle.receipts import cited
 from add_git.checks.catalog import CATALOG
 from add_git.checks.finding import Finding
 from add_git.load.bundle import Bundle
-from add_git.load.change import Change
 from add_git.load.lineage import Lineage
 from add_git.load.marks import Mark, marks
 
@@ -17,15 +16,23 @@ from add_git.load.marks import Mark, marks
 class Case:
     """One version of a bundle. With `changed`, only the nodes that those paths bear on are looked at."""
 
-    def __init__(self, bundle: Bundle, changed: Iterable[str] | None = None, target: Bundle | None = None) -> None:
+    def __init__(
+        self,
+        bundle: Bundle,
+        changed: Iterable[str] | None = None,
+        target: Bundle | None = None,
+        since: Bundle | None = None,
+    ) -> None:
         self.bundle = bundle
         self.target = target or bundle
         """The version whose ignore rules and sensitive paths hold."""
+        self.since = since
+        """A version whose own findings need not be found again."""
         self.focus = None if changed is None else {*changed}
         if self.focus:
             self.focus |= {owner for path in self.focus if (owner := layout.record_owner(path))}
             # A new link can lead any node's ref out of the bundle.
-            if self.focus & bundle.links.keys():
+            if any(bundle.link_at(path) is not None for path in self.focus):
                 self.focus = None
 
     def looks_at(self, path: str) -> bool:
@@ -33,7 +40,9 @@ class Case:
 
     @cached_property
     def nodes(self) -> list[Node]:
-        return self.bundle.nodes(self.focus) if self.focus != set() else []
+        if self.focus is None:
+            return [*self.bundle.main_nodes, *self.bundle.nodes(filter(layout.record_owner, self.bundle.files))]
+        return self.bundle.nodes(self.focus)
 
     @cached_property
     def tasks(self) -> list[Node]:
@@ -53,7 +62,13 @@ class Case:
     @cached_property
     def untracked_receipts(self) -> set[str]:
         """Cited receipts that are absent because the team keeps them out of git."""
-        paths = {path for node in self.nodes for stamp in node.stamps if (path := cited(node, stamp))}
+        paths = {
+            path
+            for node in self.nodes
+            if "verified" in node.values
+            for stamp in node.stamps
+            if (path := cited(node, stamp))
+        }
         absent = [self.bundle.full(path) for path in paths if layout.record_owner(path) and not self.bundle.has(path)]
         return set(self.bundle.own(self.target.snapshot.ignored(absent))) if absent else set()
 
@@ -70,7 +85,3 @@ class Case:
     ) -> Finding:
         severity = CATALOG[code].severity
         return Finding(code, severity, self.bundle.full(path), line, message, fix, details, subject, lenient)
-
-
-StateCheck = Callable[[Case], Iterable[Finding]]
-ChangeCheck = Callable[[Case, Change], Iterable[Finding]]

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from add_git.bundle import contract, layout
-from add_git.bundle.edges import Edge, edges, leaves, through_links
+from add_git.bundle.edges import Edge, edges, leaves
 from add_git.bundle.fragments import fragment
 from add_git.bundle.markers import outside_fences
 from add_git.bundle.node import Node
@@ -37,7 +37,7 @@ def errors(case: Case) -> Iterator[Finding]:
 
 def _escapes(case: Case, edge: Edge) -> bool:
     bundle = case.bundle
-    end = through_links(edge.path, bundle.links)
+    end = bundle.followed(edge.path)
     # A path may climb out and come back in by the bundle's own name.
     return leaves(end) and not posixpath.normpath(posixpath.join(bundle.root, end)).startswith(f"{bundle.root}/")
 
@@ -49,7 +49,7 @@ def infos(case: Case) -> Iterator[Finding]:
         elif node.type and not node.problem:
             yield from _keys(case, node)
             yield from _unresolved(case, node)
-            yield from _referents(case, node)
+            yield from _referents(case, node) if node.type == "Task" else ()
             yield from _links(case, node)
 
 
@@ -61,7 +61,7 @@ def _keys(case: Case, node: Node) -> Iterator[Finding]:
         )
         return
     known = KNOWN_KEYS[written]
-    for field in node.fields:
+    for field in node.fields if not known.issuperset(node.written) else ():
         if field.key not in known:
             message = f"a {written} has no key `{field.key}`{suggestion(field.key, known)}"
             fix = "correct its spelling, or leave it if it is your own"
@@ -74,8 +74,8 @@ def _keys(case: Case, node: Node) -> Iterator[Finding]:
 
 def _unresolved(case: Case, node: Node) -> Iterator[Finding]:
     for edge in edges(node.path, node.values):
-        target = case.bundle.node(through_links(edge.target(case.bundle.has), case.bundle.links))
-        if not _escapes(case, edge) and (not target or (edge.fragment and fragment(target, edge.fragment) is None)):
+        target = case.bundle.node(case.bundle.followed(edge.target(case.bundle.has)))
+        if (not target or (edge.fragment and fragment(target, edge.fragment) is None)) and not _escapes(case, edge):
             message = f"`{edge.ref}` names no {'key, heading or lesson' if target else 'node'}"
             fix = "correct the ref, or create what it names"
             yield case.finding(
@@ -84,15 +84,12 @@ def _unresolved(case: Case, node: Node) -> Iterator[Finding]:
 
 
 def _referents(case: Case, node: Node) -> Iterator[Finding]:
-    if node.type == "Task":
-        for check, referent in contract.illegal_referents(node):
-            message = f"{check.test} covers `{referent}`, which is no referent at this depth"
-            fix = f"cover {contract.legal_referents(node)}"
-            yield case.finding("covers_referent", node.path, check.line, message, fix, subject=referent)
+    for line, message, fix in contract.illegal_referents(node):
+        yield case.finding("covers_referent", node.path, line, message, fix, subject=message)
 
 
 def _links(case: Case, node: Node) -> Iterator[Finding]:
-    if "](" not in node.source:
+    if "]" not in (body := node.body) or "](" not in body:
         return
     for at, line in outside_fences(node.lines, node.body_start):
         for link in _LINK.findall(re.sub(r"`[^`]*`", "", line)) if "](" in line else ():
@@ -111,7 +108,7 @@ def _leads_somewhere(case: Case, node: Node, link: str) -> bool:
 
 
 def _declared(case: Case, node: Node) -> Iterator[Finding]:
-    body = "\n".join(node.lines[node.body_start :])
+    body = node.body
     if not body.strip():
         return
     attributes = plain(case.bundle.text(layout.ATTRIBUTES) or "").split("\n")

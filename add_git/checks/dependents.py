@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from add_git.bundle import lifecycle
+from add_git.bundle.edges import ref_path
 from add_git.bundle.node import Node
 from add_git.bundle.receipts import cited
 from add_git.bundle.stamps import PASS, SEALS, Stamp, latest
@@ -14,6 +15,7 @@ from add_git.checks.finding import Finding
 from add_git.checks.floors import floor
 from add_git.checks.needs import Need, as_pinned, as_seen, need_edges, pinned, read_need
 from add_git.load.change import Change
+from add_git.load.summaries import Summary, summaries
 from add_git.load.versions import Version
 
 
@@ -49,6 +51,8 @@ def stale_needs(case: Case, task: Node, evidence: Stamp | None) -> list[StaleNee
     edges = [
         edge for edge in need_edges(task) if case.looks_at(task.path) or case.looks_at(edge.target(case.bundle.has))
     ]
+    if case.since and (old := case.since.node(task.path)) and _same_record(old, task):
+        edges = [edge for edge in edges if read_need(case.bundle, edge) != read_need(case.since, edge)]
     if not edges or (task.stamps and not evidence):
         return []
     digests = pinned(case.bundle, task, evidence) if evidence else {}
@@ -61,14 +65,24 @@ def stale_needs(case: Case, task: Node, evidence: Stamp | None) -> list[StaleNee
     return [pair for pair in pairs if pair.need.differs_from(pair.seen)]
 
 
-def _dependents(case: Case) -> Iterator[Node]:
-    for task in case.bundle.tasks:
-        if (
-            "needs" in task.values
-            and task.status not in ("dropped", "archived")
-            and (task.stamps or task.status == "done")
-        ):
-            yield task
+def _same_record(old: Node, new: Node) -> bool:
+    return all(old.values.get(key) == new.values.get(key) for key in ("verified", "needs", "status"))
+
+
+def _providers(node: Node) -> list[str] | None:
+    """The paths that a task's needs may mean, if it has evidence that they could make stale."""
+    if node.type != "Task" or node.is_withdrawn or not (node.values.get("verified") or node.status == "done"):
+        return None
+    return sorted({path for edge in need_edges(node) for path in (edge.path, ref_path("", edge.ref))}) or None
+
+
+def _dependents(case: Case) -> list[Node]:
+    if case.focus is None:
+        return [task for task in case.bundle.tasks if "needs" in task.values and _providers(task)]
+    every = summaries(case.bundle, Summary("needs", _providers)) if case.focus else {}
+    return case.bundle.nodes(
+        path for path, providers in every.items() if path in case.focus or not case.focus.isdisjoint(providers)
+    )
 
 
 def stale_dependents(case: Case) -> Iterator[StaleNeed]:

@@ -28,7 +28,7 @@ def from_seal(case: Case) -> Iterator[Finding]:
         if seal and not seals.matches(task, seal):
             message = "RULES, CHECKS, EDGES, a probed assumption or `gives` has changed since this freeze"
             fix = _cure(task, floor(case, task), new_evidence=True)
-            subject = f"{seal.position} {seals.direction(task)} {seals.binding(task)}"
+            subject = f"{seal.position} {seals.digests(task)}"
             yield case.finding("contract_drift", task.path, seal.line, message, fix, subject=subject)
 
 
@@ -36,6 +36,9 @@ def since_freeze(case: Case, change: Change) -> Iterator[Finding]:
     for task in change.tasks:
         if seal := lifecycle.standing_seal(task):
             old = None if change.is_new(task, seal) else change.before(task)
+            # What the base had already is at most a warning, and finding it would mean reading old history.
+            if old and _frozen_parts(old.node) == _frozen_parts(task):
+                continue
             known = set(_drifts(case, task, seal, old)) if old else set()
             for drift in _drifts(case, task, seal, Version(case.bundle, task)):
                 code, key, message = drift
@@ -44,6 +47,10 @@ def since_freeze(case: Case, change: Change) -> Iterator[Finding]:
                     line = seal.line if key == "verified" else task.line(key)
                     said = f"{message} since the freeze"
                     yield case.finding(code, task.path, line, said, fix, subject=message, lenient=drift in known)
+
+
+def _frozen_parts(task: Node) -> tuple[object, ...]:
+    return contract.terms(task), *(task.values.get(key) for key in ("scope", "needs", "sensitivity", "depth", "kind"))
 
 
 def _drifts(case: Case, sealed: Node, seal: Stamp, version: Version) -> Iterator[tuple[str, str, str]]:

@@ -51,11 +51,16 @@ def receipts(case: Case) -> Iterator[Finding]:
         message = "git ignores the receipts, so the checks that read them were skipped"
         fix = "stop ignoring them, and commit them"
         yield case.finding("evidence_untracked", min(case.untracked_receipts), 1, message, fix)
-    for node in case.nodes:
-        reported = set(case.untracked_receipts)
+    for node in (node for node in case.nodes if "verified" in node.values):
+        reported = set()
         for stamp in node.stamps:
             path = cited(node, stamp)
-            if path and path not in reported and (finding := _citation(case, node, stamp, path)):
+            if (
+                path
+                and path not in reported
+                and path not in case.untracked_receipts
+                and (finding := _citation(case, node, stamp, path))
+            ):
                 reported.add(path)
                 yield finding
 
@@ -99,9 +104,11 @@ def proofs(case: Case) -> Iterator[Finding]:
 def proof(case: Case, task: Node, gate: Stamp) -> Iterator[Finding]:
     """What a PASS lacks."""
 
-    def found(code: str, message: str, *details: str, line: int = gate.line, subject: str = "") -> Finding:
+    def found(code: str, message: str, *details: str, line: int = 0, subject: str = "") -> Finding:
         fix = remedies.close(task, floor(case, task))
-        return case.finding(code, task.path, line, message, fix, *details, subject=f"{gate.position} {subject}")
+        return case.finding(
+            code, task.path, line or gate.line, message, fix, *details, subject=f"{gate.position} {subject}"
+        )
 
     receipt, run = case.bundle.receipt(task, gate), latest(task.stamps[: gate.position], "run")
     if not receipt:
@@ -115,9 +122,9 @@ def proof(case: Case, task: Node, gate: Stamp) -> Iterator[Finding]:
     elif contract.is_quick(task) and not receipt.reports_ids:
         yield found("covers_coarse", f"the PASS rests on the exit code of {receipt.name} alone")
     else:
-        results = [(check, outcomes.outcome(check.test, receipt.outcomes)) for check in contract.listed_checks(task)]
-        lacking = [(check, f"{check.test} {result}") for check, result in results if result != outcomes.PASSED]
-        if unproven := ", ".join(outcomes.unproven(task, receipt.outcomes)):
+        shortfalls = receipt.reported.shortfalls(task)
+        lacking = [(check, f"{check.test} {result}") for check, result in shortfalls]
+        if unproven := ", ".join(outcomes.unproven(task, shortfalls)):
             details = (
                 [said for _, said in lacking]
                 if receipt.reports_ids

@@ -42,7 +42,7 @@ def standings(bundle: Bundle, tasks: list[Node]) -> list[Standing]:
 
 
 def stale(case: Case) -> Iterator[Finding]:
-    tasks = [task for task in case.tasks if task.status not in ("dropped", "archived")]
+    tasks = [task for task in case.tasks if not task.is_withdrawn]
     for _, task, receipt, difference in standings(case.bundle, tasks):
         if receipt and not difference.is_fresh:
             run = latest(task.stamps, "run")

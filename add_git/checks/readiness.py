@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from add_git.bundle import commit_sealed, contract, layout, lifecycle, milestones, outcomes, seals
+from add_git.bundle import commit_sealed, contract, layout, lifecycle, milestones, seals
 from add_git.bundle.criteria import criteria
 from add_git.bundle.node import Node
 from add_git.bundle.receipts import cited
@@ -25,9 +25,7 @@ def to_freeze(node: Node) -> Iterator[Obstacle]:
         yield Obstacle(line, f"{blank} is still a placeholder", "write it out, or remove the line")
     if node.type != "Task":
         return
-    for check, referent in contract.illegal_referents(node):
-        message = f"{check.test} covers `{referent}`, which is no referent at this depth"
-        yield Obstacle(check.line, message, f"cover {contract.legal_referents(node)}")
+    yield from (Obstacle(*fault) for fault in contract.illegal_referents(node))
     covered = {referent for check in contract.checks(node) for referent in check.covers}
     for rule in contract.rules(node) if not contract.is_quick(node) else ():
         if rule.id not in covered:
@@ -65,9 +63,8 @@ def to_pass(case: Case, standing: Standing) -> Iterator[Obstacle]:
     elif not receipt.reports_ids and contract.obligations(task) and not contract.is_quick(task):
         yield Obstacle(run.line, f"{receipt.name} names no tests", remedies.run(task, "--junit <report.xml>"))
     elif receipt.reports_ids:
-        for check in contract.listed_checks(task):
-            if (result := outcomes.outcome(check.test, receipt.outcomes)) != outcomes.PASSED:
-                yield Obstacle(check.line, f"{check.test} {result} in {receipt.name}", again)
+        for check, result in receipt.reported.shortfalls(task):
+            yield Obstacle(check.line, f"{check.test} {result} in {receipt.name}", again)
     for stale in dependents.stale_needs(case, task, run if receipt else None):
         finding = dependents.describe(case, stale)
         yield Obstacle(finding.line, finding.message, finding.fix, finding.details)

@@ -25,7 +25,7 @@ def _may_be_deleted(case: Case, change: Change, old: Version) -> bool:
         else old
     )
     needed = (edge.target(old.bundle.has) for task in case.bundle.tasks for edge in need_edges(task))
-    return last.node.status in ("dropped", "archived") and old.node.path not in needed
+    return last.node.is_withdrawn and old.node.path not in needed
 
 
 def stamps(case: Case, change: Change) -> Iterator[Finding]:
@@ -54,7 +54,7 @@ def _lost_stops(change: Change) -> Iterator[tuple[Version, list[Stamp], Node | N
             heir = change.heir(old)
             lost = [stop for stop in stops if not (heir and any(reads_alike(stop, stamp) for stamp in heir.stamps))]
             based = change.base.node(old.node.path) if change.base else None
-            if lost and (heir or not based or based.status not in ("dropped", "archived")):
+            if lost and (heir or not based or not based.is_withdrawn):
                 yield old, lost, heir
 
 

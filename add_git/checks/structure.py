@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from add_git.bundle import layout, lessons, lifecycle
 from add_git.bundle.edges import Edge, edges
 from add_git.bundle.markers import first_conflict
+from add_git.bundle.node import Node
 from add_git.checks.case import Case
 from add_git.checks.finding import Finding
+from add_git.load.bundle import Bundle
 from add_git.stores import order
 from add_git.text import plain
 
@@ -15,27 +17,42 @@ def conflict_markers(case: Case) -> Iterator[Finding]:
     texts = {node.path: node.source for node in case.nodes}
     texts |= {name: case.bundle.text(name) or "" for name in (layout.GRAPH, layout.ATTRIBUTES) if case.looks_at(name)}
     for path, text in texts.items():
-        if ("<<<<<<<" in text or ">>>>>>>" in text) and (line := first_conflict(plain(text).split("\n"))):
+        if (("<" in text and "<<<<<<<" in text) or (">" in text and ">>>>>>>" in text)) and (
+            line := first_conflict(plain(text).split("\n"))
+        ):
             fix = "add-git sync" if path == layout.GRAPH else "keep what is right of each side, and remove the markers"
             subject = str(text.count("<<<<<<<"))
             yield case.finding("conflict_markers", path, line, "a merge was left unresolved", fix, subject=subject)
 
 
+def _waits_for(bundle: Bundle, node: Node | None) -> dict[str, Edge]:
+    live = edges(node.path, node.values, lifecycle.WAITS_FOR) if node and node.status != "dropped" else ()
+    return {edge.target(bundle.has): edge for edge in live}
+
+
 def cycles(case: Case) -> Iterator[Finding]:
     bundle = case.bundle
-    waits_for: dict[str, dict[str, Edge]] = {
-        node.path: {edge.target(bundle.has): edge for edge in edges(node.path, node.values, lifecycle.WAITS_FOR)}
-        for node in bundle.main_nodes
-        if node.status != "dropped"
-    }
+    waits_for: dict[str, dict[str, Edge]] = {}
+    # A cycle through a node lies among those that it waits for.
+    pending = [node for node in case.nodes if "needs" in node.values or "depends_on" in node.values]
+    if since := case.since:
+        pending = [
+            node
+            for node in pending
+            if _waits_for(bundle, node).keys() - _waits_for(since, since.node(node.path)).keys()
+        ]
+    while pending:
+        if (node := pending.pop()).path not in waits_for:
+            waits_for[node.path] = _waits_for(bundle, node)
+            pending += filter(None, map(bundle.node, waits_for[node.path]))
     for cycle in order.cycles(waits_for):
         edge = waits_for[cycle[0]][cycle[1]]
-        node = bundle.node(edge.source)
-        if node and any(map(case.looks_at, cycle)):
+        first = bundle.node(edge.source)
+        if first and any(map(case.looks_at, cycle)):
             chain = " -> ".join(map(layout.slug, cycle))
             message, fix = f"these wait for each other: {chain}", "remove one of these refs from depends_on or needs"
             yield case.finding(
-                "dependency_cycle", node.path, node.line(edge.key, edge.item), message, fix, subject=chain
+                "dependency_cycle", first.path, first.line(edge.key, edge.item), message, fix, subject=chain
             )
 
 

@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from add_git.cli.options import Format, Output, Rev, Staged, Task, finish, slugs, snapshot
+from add_git.cli.options import Format, Output, Rev, Staged, Task, finish, slugs
+from add_git.git.choose import snapshot
 
 
 def hash_(task: Task, staged: Staged = False, rev: Rev = None, output: Format = Output.text) -> None:

@@ -1,27 +1,14 @@
 """check, verify and explain."""
 
-from collections.abc import Sequence
 from enum import StrEnum
-from importlib import import_module
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from add_git.cli.options import Plan, Rev, Staged, Verbose, finish, slugs, snapshot
+from add_git.cli.options import Plan, Rev, Staged, Verbose, slugs
 from add_git.errors import Failure
 
-if TYPE_CHECKING:
-    from add_git.judge.verdict import Verdict
-    from add_git.load.change import Change
-
-
-class Report(StrEnum):
-    text = "text"
-    json = "json"
-    github = "github"
-    sarif = "sarif"
-    junit = "junit"
-    markdown = "markdown"
+Report = StrEnum("Report", ["text", "json", "github", "sarif", "junit", "markdown"])
 
 
 class Page(StrEnum):
@@ -33,24 +20,11 @@ class Page(StrEnum):
 Format = Annotated[Report, typer.Option("--format", help="For people, for programs or for a CI host.")]
 
 
-def _report(verdict: "Verdict", output: Report, verbose: bool, changes: Sequence["Change"] = ()) -> None:
-    from add_git.report import data, terminal, text
-
-    if output == Report.text:
-        terminal.say(*text.verdict_lines(verdict, verbose=verbose))
-    elif output == Report.json:
-        print(data.verdict_json(verdict))
-    else:
-        extra = [changes] if output == Report.markdown else []
-        print(import_module(f"add_git.report.{output}").render(verdict, *extra, verbose=verbose))
-    finish(verdict.ok)
-
-
 def check(staged: Staged = False, rev: Rev = None, output: Format = Report.text, verbose: Verbose = False) -> None:
     """Check that the bundle conforms to ABF-1, and nothing more."""
-    from add_git.judge import run
+    from add_git.cli import verdicts
 
-    _report(run.check(snapshot(staged, rev)), output, verbose)
+    raise typer.Exit(verdicts.check(staged, rev, output, verbose))
 
 
 def verify(
@@ -73,10 +47,9 @@ def verify(
 
     Without --base, the base is the pull request's or the push's, else the trunk's remote branch.
     """
-    from add_git.judge import verify as judge
+    from add_git.cli import verdicts
 
-    verdict, changes = judge.verify(snapshot(staged, rev), base, history=history, task=task, plan=plan)
-    _report(verdict._replace(strict=strict), output, verbose, changes)
+    raise typer.Exit(verdicts.verify(base, history, strict, task, plan, staged, rev, output, verbose))
 
 
 def explain(

@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 
 from add_git.cli.notary import By, Claim, Reports, tell
-from add_git.cli.options import AnyTask, Format, Output, Plan, Task, after_dashes, finish, snapshot
+from add_git.cli.options import AnyTask, Format, Output, Plan, Task, after_dashes, finish
 from add_git.errors import Failure
+from add_git.git.choose import snapshot
 from add_git.git.repository import Repository
 
 Listing = StrEnum("Listing", ["text", "json", "ids"])

@@ -1,5 +1,6 @@
-"""The entry point. What git calls is served here, before typer and its start-up time."""
+"""The entry point. What git and CI call is served here, before typer and its start-up time."""
 
+import gc
 import io
 import os
 import sys
@@ -34,6 +35,14 @@ def main(argv: list[str] | None = None) -> int:
         return _failed(Failure(f"internal error: {error!r}", "please report this; ADD_GIT_DEBUG=1 shows where it is"))
 
 
+def run() -> int:
+    """The process is short, and what it reads lives to its end, so collecting garbage would be wasted work."""
+    gc.disable()
+    code = main()
+    gc.freeze()
+    return code
+
+
 def _failed(failure: Failure) -> int:
     from add_git.report.terminal import complain
 
@@ -51,10 +60,15 @@ def _dispatch(args: list[str]) -> int:
             from add_git.hooks.dispatch import run_hook
 
             return run_hook(args[1], args[2:])
-    from add_git.cli.app import app
+    if args and args[0] in ("check", "verify"):
+        from add_git.cli import verdicts
+
+        if (given := verdicts.parsed(args[0], args[1:])) is not None:
+            return (verdicts.check if args[0] == "check" else verdicts.verify)(**given)
+    from add_git.cli.app import build
 
     try:
-        app(args, prog_name="add-git", obj=args)
+        build(args[0] if args else "")(args, prog_name="add-git", obj=args)
     except SystemExit as stop:
         return stop.code if isinstance(stop.code, int) else int(stop.code is not None)
     return 0

@@ -6,9 +6,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from add_git.errors import Failure
-from add_git.git.repository import Repository
-from add_git.git.snapshot import Committed, Snapshot
-from add_git.git.uncommitted import WorkingTree, staged
+from add_git.git.choose import snapshot
 
 
 class Output(StrEnum):
@@ -40,15 +38,6 @@ def slugs(incomplete: str) -> list[str]:
 _NAMES = "A slug, a concept id or a path."
 Task = Annotated[str, typer.Argument(metavar="TASK", help=_NAMES, autocompletion=slugs)]
 AnyTask = Annotated[str | None, typer.Argument(metavar="[TASK]", help=_NAMES, autocompletion=slugs)]
-
-
-def snapshot(from_index: bool = False, rev: str | None = None) -> Snapshot:
-    if from_index and rev is not None:
-        raise Failure("--staged and --rev name different things to read", "give one of them")
-    repo = Repository()
-    if rev is not None:
-        return Committed(repo, repo.need_commit(rev))
-    return staged(repo) if from_index else WorkingTree(repo)
 
 
 def after_dashes(context: typer.Context, command: list[str] | None) -> list[str]:

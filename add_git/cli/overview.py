@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from add_git.cli.options import AnyTask, Format, Output, Plan, snapshot
+from add_git.cli.options import AnyTask, Format, Output, Plan
+from add_git.git.choose import snapshot
 
 Drawing = StrEnum("Drawing", ["mermaid", "dot", "json"])
 

@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from add_git.cli.options import Format, Output, finish, snapshot
+from add_git.cli.options import Format, Output, finish
+from add_git.git.choose import snapshot
 from add_git.git.repository import Repository
 
 

@@ -1,11 +1,11 @@
-"""Compiling a bundle's three files together."""
+"""Compiling a bundle's three files together, from a few facts about each node."""
 
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 from add_git.bundle.layout import GRAPH, INDEX, LOG
 from add_git.bundle.node import Node
-from add_git.compile import graph, index, log
+from add_git.compile import index, log
 from add_git.text import plain, styled_like
 
 
@@ -18,27 +18,27 @@ class Compiled(NamedTuple):
     """Hand-written lines that went to the notes."""
 
 
-def blockers(nodes: Sequence[Node]) -> list[Node]:
-    """Nodes whose rows cannot be known. A file with no frontmatter at all has no row."""
-    return [node for node in nodes if node.problem and node.body_start]
+def facts(node: Node) -> list[Any] | None:
+    """What index.md and log.md need of a node."""
+    found = [index.facts(node), log.facts(node)] if not node.problem else []
+    return found if any(found) else None
 
 
-def compile_files(nodes: Sequence[Node], current: Mapping[str, str]) -> Compiled:
-    """Recompile the files in `current`. Only graph.json needs the receipts among the nodes."""
-    nodes = [node for node in nodes if not node.problem]
+def compile_files(nodes: Mapping[str, Any], graph: str | None, current: Mapping[str, str]) -> Compiled:
+    """Recompile the files in `current`. `nodes` has the `facts` of each node, by path, and `graph` is the new graph."""
     old_index = index.parse(plain(current[INDEX])) if INDEX in current else None
-    old_log = log.parse(plain(current[LOG])) if LOG in current else None
-    texts, moved = {}, list(old_log.parts.strays if old_log else [])
+    old_log = log.authored(plain(current[LOG])) if LOG in current else None
+    texts, moved = {}, list(old_log.strays if old_log else [])
     if old_index:
-        new_index = index.rebuilt(old_index, {node.path: node.written for node in nodes})
+        new_index = index.rebuilt(old_index, {path: row for path, (row, _) in nodes.items() if row})
         moved += new_index.parts.strays
         # In index.md the engine would erase them, so they go to the log where there is one.
         texts[INDEX] = index.render(
             new_index._replace(parts=new_index.parts._replace(strays=[])) if old_log else new_index
         )
     if old_log:
-        texts[LOG] = log.render(log.rebuilt(old_log._replace(parts=old_log.parts._replace(strays=moved)), nodes))
-    if GRAPH in current:
-        texts[GRAPH] = graph.render({node.path: graph.row(node) for node in nodes})
+        texts[LOG] = log.joined(old_log._replace(strays=moved), (days for _, days in nodes.values() if days))
+    if graph is not None:
+        texts[GRAPH] = graph
     behind = {name: styled_like(current[name], text) for name, text in texts.items() if text != plain(current[name])}
     return Compiled(behind, [name for name in current if name not in texts], moved)

@@ -1,12 +1,14 @@
 """index.md: authored frontmatter over one row for each node."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from add_git.bundle import layout
 from add_git.bundle.edges import leaves
-from add_git.bundle.values import Value, Values, literal
+from add_git.bundle.node import Node
+from add_git.bundle.values import Value, literal
 from add_git.compile import region
 from add_git.compile.region import Parts
 
@@ -15,7 +17,7 @@ DASH, DOT = " — ", " · "
 TASK_KEYS = ("status", "depth", "sensitivity")
 MARKER = f"<!-- {layout.COMPILED_MARK}: add-git sync rewrites these rows from the nodes. -->"
 
-_ROW = re.compile(r"- \[(.*?)\]\(((?:(?!\]\().)+?\.md)\)(?: —(?: (.*))?)?")
+_ROW = re.compile(r"- \[(.*?)\]\(([^\]()]++(?<=\.md)|(?:(?!\]\().)+?\.md)\)(?: —(?: (.*))?)?")
 _FACTS = re.compile(r"`[^`]*`(?: · `[^`]*`)*")
 
 
@@ -38,10 +40,10 @@ def parse(text: str) -> Index | None:
     split = region.split(text, MARKER)
     if split is None:
         return None
-    parts, lines = split
+    parts, compiled = split
     rows: dict[str, Row] = {}
     section = ""
-    for line in lines:
+    for line in region.lines(compiled):
         if line.startswith("## ") and line[3:] in SECTIONS.values():
             section = line[3:]
         elif (found := _ROW.fullmatch(line)) and "://" not in found[2] and not leaves(found[2]):
@@ -61,28 +63,32 @@ def _row(section: str, title: str, detail: str) -> Row:
     return Row(section, title, "", detail)
 
 
-def rebuilt(index: Index, nodes: Mapping[str, Values]) -> Index:
-    """The rows of these nodes. A tail that its row cannot carry becomes a stray line."""
-    rows = {}
-    for path, values in nodes.items():
-        if section := SECTIONS.get(str(values.get("type"))):
-            old = index.rows.get(path, Row(section, ""))
-            rows[path] = _compiled(section, path, values, old)
-    lost = [_line(path, old) for path, old in index.rows.items() if _loses_words(old, rows.get(path))]
+def facts(node: Node) -> list[str] | None:
+    """A node's row, short of what a person wrote after it."""
+    values = node.written
+    section = SECTIONS.get(str(values.get("type")))
+    if section == "Tasks":
+        said = DOT.join([f"`{_one_line(values[key])}`" for key in TASK_KEYS if values.get(key)])
+    elif section == "Milestones":
+        said = f"`{_one_line(values.get('status', '?'))}`"
+    else:
+        said = _one_line(values.get({"Specs": "description", "Personas": "use-when"}.get(section or "", "")) or "")
+    return [section, _one_line(values.get("title", node.path)), said] if section else None
+
+
+def rebuilt(index: Index, nodes: Mapping[str, list[str]]) -> Index:
+    """The rows of nodes with these facts. A tail that its row cannot carry becomes a stray line."""
+    rows = {path: _with_tail(Row(*row), index.rows.get(path)) for path, row in nodes.items()}
+    lost = [_line(path, old) for path, old in index.rows.items() if old.tail and _loses_words(old, rows.get(path))]
     return Index(index.parts._replace(strays=[*index.parts.strays, *lost]), rows)
 
 
-def _compiled(section: str, path: str, values: Values, old: Row) -> Row:
-    title = _one_line(values.get("title", path))
-    if section == "Tasks":
-        return Row(section, title, DOT.join(f"`{_one_line(values[key])}`" for key in TASK_KEYS if values.get(key)))
-    if section == "Milestones":
-        tail = old.tail if old.facts else old.tail.partition(DASH)[2]
-        return Row(section, title, f"`{_one_line(values.get('status', '?'))}`", tail)
-    key = {"Specs": "description", "Personas": "use-when"}.get(section, "")
-    if section == "Personas" or values.get(key):
-        return Row(section, title, _one_line(values.get(key) or ""))
-    return Row(section, title, "", _detail(old))
+def _with_tail(row: Row, old: Row | None) -> Row:
+    if not old or row.section in ("Tasks", "Personas"):
+        return row
+    if row.section == "Milestones":
+        return row._replace(tail=old.tail if old.facts else old.tail.partition(DASH)[2])
+    return row if row.facts else row._replace(tail=_detail(old))
 
 
 def _loses_words(old: Row, new: Row | None) -> bool:
@@ -99,7 +105,7 @@ def _one_line(value: Value) -> str:
 
 
 def _detail(row: Row) -> str:
-    return DASH.join(part for part in (row.facts, row.tail) if part)
+    return f"{row.facts}{DASH}{row.tail}" if row.facts and row.tail else row.facts or row.tail
 
 
 def _line(path: str, row: Row) -> str:
@@ -107,10 +113,11 @@ def _line(path: str, row: Row) -> str:
     return f"- [{row.title}]({path}){DASH if detail else ''}{detail}"
 
 
-def _sections(rows: Mapping[str, Row]) -> Iterable[tuple[str, list[str]]]:
-    for section in SECTIONS.values():
-        if lines := [_line(path, rows[path]) for path in sorted(rows) if rows[path].section == section]:
-            yield section, lines
+def _sections(rows: Mapping[str, Row]) -> Iterable[tuple[str, str]]:
+    lines: dict[str, list[str]] = defaultdict(list)
+    for path in sorted(rows):
+        lines[rows[path].section].append(_line(path, rows[path]))
+    return [(section, "\n".join([*lines[section], ""])) for section in SECTIONS.values() if section in lines]
 
 
 def render(index: Index) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from add_git.bundle import layout, pins
 from add_git.bundle.node import Node
@@ -16,9 +16,14 @@ HEAD = f"# log\n\n<!-- {layout.COMPILED_MARK}: add-git sync rewrites the days fr
 UNDATED = "Undated"
 
 _DAY = re.compile(rf"## (\d{{4}}-\d\d-\d\d|{UNDATED})")
-_LINE = re.compile(r"- \[(?:[^\]\\]|\\.)*\]\(((?:[^()\\]|\\.)+\.md)\): `([^`]*)`")
+_LINE = re.compile(r"- \[(?:[^\]\\\n]++|\\.)*+\]\(((?:[^()\\\n]++|\\.)++(?<=\.md))\): `([^`\n]*+)`")
+_ALL_COMPILED = re.compile(r"(?:- \[[^\]\\\n]*+\]\([^()\\\n]++(?<=\.md)\): `[^`\n]*+`\n|\n|## \d{4}-\d\d-\d\d\n)*+")
 _LEADING = ("act", "outcome", "by", "authority")
 _UNSAID = (*_LEADING, pins.SCOPE, pins.RAILS)
+
+
+Days: TypeAlias = list[Any]
+"""A node's path as the log writes it, and its lines by day."""
 
 
 class Entry(NamedTuple):
@@ -36,8 +41,8 @@ def entry(stamp: Stamp) -> Entry | None:
     """All that a stamp says but its digests and pins."""
     if stamp.act == "brief":
         return None
-    values = {key: shown(value) for key, value in stamp.values.items()}
-    if values.get("at") == stamp.date:
+    values = {key: value if isinstance(value, str) else shown(value) for key, value in stamp.values.items()}
+    if values.get("at") == (day := stamp.date):
         del values["at"]
     if "receipt" in values:
         values["receipt"] = values["receipt"].rpartition(".d/")[2]
@@ -45,18 +50,27 @@ def entry(stamp: Stamp) -> Entry | None:
     words += [f"{key} {values[key]}" for key in _LEADING[2:] if key in values]
     words += [f"{key} {text}" for key, text in values.items() if key not in _UNSAID and "sha256:" not in text]
     # Within a code span nothing is markdown.
-    return Entry(stamp.date, " ".join(" · ".join(words).replace("`", "'").split()))
+    return Entry(day, " ".join(" · ".join(words).replace("`", "'").split()))
 
 
 def parse(text: str) -> Log | None:
     """None if the file has a body that was never declared compiled."""
     split = region.split(text, HEAD)
-    if split is None:
+    return _read(*split) if split else None
+
+
+def authored(text: str) -> Parts | None:
+    """What people wrote in it. Most logs have no line of theirs among the days, and one search shows that."""
+    split = region.split(text, HEAD)
+    if not split:
         return None
-    parts, lines = split
+    return split[0] if _ALL_COMPILED.fullmatch(split[1]) else _read(*split).parts
+
+
+def _read(parts: Parts, compiled: str) -> Log:
     entries: dict[str, list[Entry]] = defaultdict(list)
     day = dated_strays = ""
-    for line in lines:
+    for line in region.lines(compiled):
         if heading := _DAY.fullmatch(line):
             day = heading[1].removeprefix(UNDATED)
         elif found := _LINE.fullmatch(line):
@@ -67,19 +81,29 @@ def parse(text: str) -> Log | None:
     return Log(parts, {path: newest_first[::-1] for path, newest_first in entries.items()})
 
 
-def rebuilt(log: Log, nodes: Iterable[Node]) -> Log:
-    entries = {_escaped(node.path): [found for stamp in node.stamps if (found := entry(stamp))] for node in nodes}
-    return Log(log.parts, entries)
+def facts(node: Node) -> Days | None:
+    if "verified" not in node.values:
+        return None
+    escaped = re.sub(r"[\\()\[\]<>`*]", r"\\\g<0>", node.path).replace(" ", "%20").replace("\n", "%0A")
+    return _days(escaped, [found for stamp in node.stamps if (found := entry(stamp))])
 
 
-def _escaped(path: str) -> str:
-    return re.sub(r"[\\()\[\]<>`*]", r"\\\g<0>", path).replace(" ", "%20").replace("\n", "%0A")
+def _days(path: str, entries: list[Entry]) -> Days:
+    days: dict[str, str] = {}
+    link = f"- [{layout.slug(path)}]({path}): "
+    for day, text in reversed(entries):
+        days[day] = f"{days.get(day, '')}{link}`{text}`\n"
+    return [path, days]
 
 
 def render(log: Log) -> str:
+    return joined(log.parts, (_days(path, entries) for path, entries in log.entries.items()))
+
+
+def joined(parts: Parts, nodes: Iterable[Days]) -> str:
     days: dict[str, list[str]] = defaultdict(list)
-    for path in sorted(log.entries):
-        for day, text in reversed(log.entries[path]):
-            days[day].append(f"- [{layout.slug(path)}]({path}): `{text}`")
-    sections = ((day or UNDATED, days[day]) for day in sorted(days, reverse=True))
-    return region.join(log.parts._replace(notes=log.parts.notes or region.NOTES), sections)
+    for _, own in sorted(nodes, key=lambda node: node[0]):
+        for day, lines in own.items():
+            days[day].append(lines)
+    sections = ((day or UNDATED, "".join(days[day])) for day in sorted(days, reverse=True))
+    return region.join(parts._replace(notes=parts.notes or region.NOTES), sections)

@@ -4,10 +4,13 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from add_git.bundle import frontmatter, layout
+from add_git.bundle import layout
 from add_git.bundle.markers import is_marker
 
 NOTES = "## Notes\n"
+
+_FRONTMATTER = re.compile(r"---[^\S\n]*(?:(?:\n.*)*?\n---[^\S\n]*)?(?:\n|\Z)")
+_NOTES = re.compile(r"\n## (?i:notes)[^\S\n]*(?:\n|\Z)")
 
 
 class Parts(NamedTuple):
@@ -21,29 +24,30 @@ class Parts(NamedTuple):
     """Lines that a person wrote in the compiled region. They are rendered under the notes."""
 
 
-def split(text: str, new_head: str) -> tuple[Parts, list[str]] | None:
-    """The authored parts of plain text and the lines of its compiled region; None if it has a body but no marker."""
-    lines = text.split("\n")
-    start = frontmatter.read(lines).body_start
-    front = "".join(f"{line}\n" for line in lines[:start])
-    body = lines[start:]
-    marker = next((at for at, line in enumerate(body) if layout.COMPILED_MARK in line), None)
-    if marker is None:
-        return None if "".join(body).strip() else (Parts(front, f"{new_head}\n", "", []), [])
-    end = marker
-    above = "\n".join(body[: marker + 1])
-    if above.rfind("<!--") > above.rfind("-->"):
+def split(text: str, new_head: str) -> tuple[Parts, str] | None:
+    """The authored parts of plain text, and its compiled region; None if it has a body but no marker."""
+    # A frontmatter that never closes leaves only its opening line out of the body.
+    opened = _FRONTMATTER.match(text)
+    front, body = (opened[0].removesuffix("\n") + "\n", text[opened.end() :]) if opened else ("", text)
+    marker = body.find(layout.COMPILED_MARK)
+    if marker < 0:
+        return None if body.strip() else (Parts(front, f"{new_head}\n", "", []), "")
+    end = _line_end(body, marker)
+    if body.rfind("<!--", 0, end) > body.rfind("-->", 0, end):
         # The engine cuts a comment of several lines after its first, so it may never close.
-        for at in range(marker + 1, len(body)):
-            if body[at].startswith("## "):
-                break
-            if "-->" in body[at]:
-                end = at
-                break
-    notes = next((at for at in range(end + 1, len(body)) if re.fullmatch(r"## notes\s*", body[at], re.I)), len(body))
-    head = re.sub(r"\A\s*\n", "", "\n".join(body[: end + 1])) + "\n"
-    compiled = [line.rstrip() for line in body[end + 1 : notes] if line.strip() and not is_marker(line)]
-    return Parts(front, head, "\n".join(body[notes:]), []), compiled
+        closed = body.find("-->", end)
+        end = _line_end(body, closed) if closed > 0 and body.find("\n## ", end, closed) < 0 else end
+    notes = found.start() + 1 if (found := _NOTES.search(body, end)) else len(body)
+    return Parts(front, re.sub(r"\A\s*\n", "", body[:end]) + "\n", body[notes:], []), body[end:notes]
+
+
+def _line_end(text: str, start: int) -> int:
+    return end if (end := text.find("\n", start)) >= 0 else len(text)
+
+
+def lines(compiled: str) -> list[str]:
+    found = (line.rstrip() for line in compiled.split("\n"))
+    return [line for line in found if line and (line[0] == "-" or not is_marker(line))]
 
 
 def with_strays(notes: str, strays: list[str]) -> str:
@@ -53,6 +57,6 @@ def with_strays(notes: str, strays: list[str]) -> str:
     return notes + "\n" * (2 - (len(notes) - len(notes.rstrip("\n")))) + "".join(f"{line}\n" for line in strays)
 
 
-def join(parts: Parts, sections: Iterable[tuple[str, list[str]]]) -> str:
-    compiled = (f"## {name}\n\n" + "".join(f"{line}\n" for line in lines) for name, lines in sections)
+def join(parts: Parts, sections: Iterable[tuple[str, str]]) -> str:
+    compiled = (f"## {name}\n\n{text}" for name, text in sections)
     return "\n".join(filter(None, [parts.front, parts.head, *compiled, with_strays(parts.notes, parts.strays)]))

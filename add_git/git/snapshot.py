@@ -2,15 +2,17 @@
 
 from abc import ABC, abstractmethod
 from bisect import bisect_left
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from add_git.git.repository import Repository
+from add_git.text import encode
 
-SYMLINK, SUBMODULE = "120000", "160000"
+SYMLINK, SUBMODULE, _FOLDER = "120000", "160000", "40000"
 
-# Git tries every pathspec on every path, so past a few it is quicker to list everything.
+# Git tries every pathspec on every path, so past a few it is quicker to list their parents.
 MAX_PATHSPECS = 40
+_MAX_DEPTH = 500
 
 
 class Entry(NamedTuple):
@@ -52,10 +54,12 @@ class Snapshot(ABC):
 
     def prepare(self, folders: Iterable[str]) -> None:
         """List many folders in one go."""
-        wanted = {folder for folder in folders if can_exist(folder) and not self._is_listed(folder)}
+        wanted = {folder for folder in folders if can_exist(folder) and not self.is_listed(folder)}
         if wanted:
-            if "" in wanted or len(wanted) > MAX_PATHSPECS:
-                wanted = {""}
+            while "" not in wanted and len(wanted) > MAX_PATHSPECS:
+                depth = max(folder.count("/") for folder in wanted)
+                wanted = {folder.rpartition("/")[0] if folder.count("/") == depth else folder for folder in wanted}
+            wanted = {""} if "" in wanted else wanted
             self._entries.update(self._list(sorted(wanted - {""})))
             self._sorted = sorted(self._entries)
             self._listed |= wanted
@@ -64,7 +68,7 @@ class Snapshot(ABC):
         """Get ready to be asked whether these exist."""
         self.prepare(paths)
 
-    def _is_listed(self, path: str) -> bool:
+    def is_listed(self, path: str) -> bool:
         while path and path not in self._listed:
             path = path.rpartition("/")[0]
         return path in self._listed
@@ -76,12 +80,15 @@ class Snapshot(ABC):
             return dict(self._entries)
         if folder in self._entries:
             return {folder: self._entries[folder]}
+        return {path: self._entries[path] for path in self._sorted[slice(*self._below(folder))]}
+
+    def _below(self, folder: str) -> tuple[int, int]:
         # "0" is the character after "/".
-        below = self._sorted[bisect_left(self._sorted, f"{folder}/") : bisect_left(self._sorted, f"{folder}0")]
-        return {path: self._entries[path] for path in below}
+        return bisect_left(self._sorted, f"{folder}/"), bisect_left(self._sorted, f"{folder}0")
 
     def entry(self, path: str) -> Entry | None:
-        self.prepare([path])
+        if path not in self._entries:
+            self.prepare([path])
         return self._entries.get(path)
 
     def blob(self, path: str) -> str | None:
@@ -89,20 +96,21 @@ class Snapshot(ABC):
         return entry.id if entry else None
 
     def exists(self, path: str) -> bool:
-        return bool(self.files(path))
+        return self.entry(path) is not None or self.is_folder(path)
 
     def is_folder(self, path: str) -> bool:
-        return self.exists(path) and not self.entry(path)
+        self.prepare([path])
+        return bool(range(*self._below(path)) if path else self._entries)
 
     def read_ignored(self, path: str) -> bytes | None:
         """A file that is there although git ignores it. Only a working tree has any."""
         return None
 
-    def read_all(self, paths: Sequence[str]) -> list[bytes]:
-        return self.repo.objects.read([self.blob(path) or path for path in paths])
+    def read_all(self, paths: Sequence[str]) -> Iterator[bytes]:
+        return self.repo.objects.each([self.blob(path) or path for path in paths])
 
     def read(self, path: str) -> bytes | None:
-        return self.read_all([path])[0] if self.blob(path) else None
+        return next(self.read_all([path])) if (entry := self.entry(path)) and entry.mode != SUBMODULE else None
 
     def ignored(self, paths: Collection[str]) -> set[str]:
         """Those of the paths that this snapshot's ignore rules match."""
@@ -117,6 +125,7 @@ class Tree(Snapshot):
     def __init__(self, repo: Repository, tree: str) -> None:
         super().__init__(repo)
         self.tree = tree
+        self._found: dict[str, Entry | None] = {"": Entry(_FOLDER, tree)}
 
     def _list(self, folders: list[str]) -> dict[str, Entry]:
         entries = {}
@@ -129,23 +138,27 @@ class Tree(Snapshot):
     def prepare_to_probe(self, paths: Iterable[str]) -> None:
         """A tree answers without a listing."""
 
-    def blob(self, path: str) -> str | None:
-        if self._is_listed(path):
-            return super().blob(path)
+    def entry(self, path: str) -> Entry | None:
+        if path in self._entries or self.is_listed(path):
+            return self._entries.get(path)
         found = self._find(path)
-        return found[0] if found and found[1] == "blob" else None
-
-    def exists(self, path: str) -> bool:
-        return super().exists(path) if self._is_listed(path) else self._find(path) is not None
+        return found if found and found.mode != _FOLDER else None
 
     def is_folder(self, path: str) -> bool:
         found = self._find(path)
-        return found is not None and found[1] == "tree"
+        return found is not None and found.mode == _FOLDER
 
-    def _find(self, path: str) -> tuple[str, str] | None:
-        return self.repo.objects.find(self.tree, path) if can_exist(path) else None
+    def _find(self, path: str) -> Entry | None:
+        if path not in self._found:
+            folder, _, name = path.rpartition("/")
+            above = self._find(folder) if path.count("/") < _MAX_DEPTH else None
+            row = self.repo.objects.tree(above.id).get(encode(name)) if above and above.mode == _FOLDER else None
+            self._found[path] = Entry(row[0].decode(), row[1].hex()) if row and path[0] != "/" else None
+        return self._found[path]
 
     def changed_since(self, commit: str | None) -> set[str]:
+        if commit == self.tree:
+            return set()
         diff = ("diff-tree", "-r", "-z", "--no-renames", "--name-only", "--ignore-submodules=none")
         return set(self.repo.git.records(*diff, commit or self.repo.empty_tree, self.tree))
 

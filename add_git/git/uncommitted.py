@@ -1,7 +1,8 @@
 """The index and the working tree as snapshots. Both work on a copy of the index, never the user's."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 
 from add_git import disk
@@ -11,6 +12,7 @@ from add_git.git.repository import Repository
 from add_git.git.snapshot import SUBMODULE, SYMLINK, Entry, Snapshot, Tree
 from add_git.text import encode
 
+_UNMERGED = "the index has unmerged paths", "resolve them, then git add them"
 _QUIET_COPY = ("-c", "core.splitIndex=false", "-c", "core.safecrlf=false", "-c", "core.fsmonitor=false")
 
 
@@ -32,7 +34,7 @@ def index_copy(repo: Repository) -> Iterator[Git]:
         disk.remove(copy)
 
 
-def staged(repo: Repository, *, ours_for_unmerged: bool = False) -> Tree:
+def staged_tree(repo: Repository, *, ours_for_unmerged: bool = False) -> Tree:
     with index_copy(repo) as git:
         if ours_for_unmerged:
             # Of the stages of one path the last one given stands, and ours is stage 2.
@@ -43,17 +45,59 @@ def staged(repo: Repository, *, ours_for_unmerged: bool = False) -> Tree:
             return Tree(repo, git.text(*_QUIET_COPY, "write-tree"))
         except GitFailed as error:
             if "unmerged" in error.said:
-                raise Failure("the index has unmerged paths", "resolve them, then git add them") from None
+                raise Failure(*_UNMERGED) from None
             raise
 
 
-def _indexed(git: Git, folders: Sequence[str]) -> dict[str, Entry]:
-    entries = {}
-    for record in git.records("ls-files", "--stage", "-z", "--", *folders):
-        about, _, path = record.partition("\t")
-        mode, found, _ = about.split(" ")
-        entries[path] = Entry(mode, found)
-    return entries
+class Staged(Snapshot):
+    """The index, as HEAD and what differs from it. Writing its tree would cost a quick hook too much."""
+
+    def __init__(self, repo: Repository) -> None:
+        repo.need_work_tree()
+        super().__init__(repo)
+        self._head = Tree(repo, repo.head or repo.empty_tree)
+        options = ("--cached", "--raw", "-z", "--no-renames", "--ita-invisible-in-index", "--ignore-submodules=none")
+        records = repo.git.records("diff-index", *options, self._head.tree, "--")
+        self._changes: dict[str, Entry | None] = {}
+        for about, path in zip(records[::2], records[1::2], strict=True):
+            _, mode, _, found, how = about.split(" ")
+            if how == "U":
+                raise Failure(*_UNMERGED)
+            self._changes[path] = None if how == "D" else Entry(mode, found)
+
+    def _list(self, folders: list[str]) -> dict[str, Entry]:
+        return {path: entry for path, entry in (self._head._list(folders) | self._changes).items() if entry}
+
+    def prepare_to_probe(self, paths: Iterable[str]) -> None:
+        """It answers without a listing."""
+
+    def entry(self, path: str) -> Entry | None:
+        if path in self._entries or self.is_listed(path):
+            return self._entries.get(path)
+        return self._changes[path] if path in self._changes else self._head.entry(path)
+
+    def is_folder(self, path: str) -> bool:
+        below = [entry for changed, entry in self._changes.items() if changed.startswith(f"{path}/")]
+        return any(below) or (super().is_folder(path) if below else self._head.is_folder(path))
+
+    def changed_since(self, commit: str | None) -> set[str]:
+        other = Tree(self.repo, commit or self.repo.empty_tree)
+        staged = {
+            path for path, entry in self._changes.items() if other.tree == self._head.tree or entry != other.entry(path)
+        }
+        return self._head.changed_since(other.tree) - self._changes.keys() | staged
+
+
+def _indexed(git: Git, folders: Sequence[str], *more: str) -> tuple[dict[str, Entry], list[str]]:
+    """The index's entries, and with `more` options the paths that differ on disk."""
+    records = git.records("ls-files", "-t", "--stage", "-z", *more, "--", *folders)
+    # An entry is a tag, a mode of six digits, an id and a stage, then a tab and the path.
+    tab = next((record.index("\t") for record in records if record[0] != "?"), 0)
+    entries = {each[tab + 1 :]: Entry(sys.intern(each[2:8]), each[9 : tab - 2]) for each in records if each[0] != "?"}
+    differing = {each[2:] if each[0] == "?" else each[tab + 1 :] for each in records if each[0] in "?CM"}
+    # A name that ends in `/` is a repository of its own that was never added. In sorted order
+    # a file that became a folder is removed before what is below it is added.
+    return entries, sorted(path for path in differing if not path.endswith("/"))
 
 
 class WorkingTree(Snapshot):
@@ -71,26 +115,20 @@ class WorkingTree(Snapshot):
         return entries | {path: entries[path]._replace(id="proposed") for path in self._proposed if path in entries}
 
     def _hashed(self, folders: list[str]) -> dict[str, Entry]:
-        unstaged = self._unstaged(folders)
+        entries, unstaged = _indexed(self.repo.git, folders, "--modified", "--others", "--exclude-standard")
         if not unstaged:
-            return _indexed(self.repo.git, folders)
+            return entries
         self._on_disk.update(unstaged)
         with index_copy(self.repo) as git:
             update = ("update-index", "--add", "--remove", "--replace", "--info-only", "-z", "--stdin")
             git.text(*_QUIET_COPY, *update, stdin=nul_joined(unstaged))
-            return _indexed(git, folders)
+            return _indexed(git, folders)[0]
 
-    def _unstaged(self, folders: list[str]) -> list[str]:
-        listed = self.repo.git.records("ls-files", "-z", "--modified", "--others", "--exclude-standard", "--", *folders)
-        # A name that ends in `/` is a repository of its own that was never added. In sorted order
-        # a file that became a folder is removed before what is below it is added.
-        return sorted({path for path in listed if not path.endswith("/")})
-
-    def read_all(self, paths: Sequence[str]) -> list[bytes]:
-        self.prepare(paths)
-        stored = [path for path in paths if path not in self._on_disk and path not in self._proposed]
-        contents = dict(zip(stored, super().read_all(stored), strict=True))
-        return [contents[path] if path in contents else self._from_disk(path) for path in paths]
+    def read_all(self, paths: Sequence[str]) -> Iterator[bytes]:
+        self.prepare(path for path in paths if path not in self._entries)
+        unstored = self._on_disk | self._proposed.keys()
+        stored = super().read_all([path for path in paths if path not in unstored])
+        return (self._from_disk(path) if path in unstored else next(stored) for path in paths)
 
     def read_ignored(self, path: str) -> bytes | None:
         text = disk.read(self.repo.path(path)) if os.path.isfile(self.repo.path(path)) else None
@@ -107,8 +145,9 @@ class WorkingTree(Snapshot):
 
     def changed_since(self, commit: str | None) -> set[str]:
         other = Tree(self.repo, commit or self.repo.empty_tree)
-        suspects = {*self.repo.git.records("diff-index", "--cached", "--name-only", "-z", other.tree)}
-        suspects.update(self._unstaged([]), self._proposed)
-        self.prepare(suspects)
-        other.prepare(suspects)
+        self.prepare([""])
+        staged = self.repo.git.records(
+            "diff-index", "--cached", "--name-only", "-z", "--ignore-submodules=none", other.tree, "--"
+        )
+        suspects = {*staged, *self._on_disk, *self._proposed}
         return {path for path in suspects if self.entry(path) != other.entry(path)}

@@ -5,8 +5,8 @@ import os
 from add_git.checks.active import Activity
 from add_git.checks.catalog import ERROR
 from add_git.git.repository import Repository
-from add_git.git.snapshot import Committed
-from add_git.git.uncommitted import WorkingTree, staged
+from add_git.git.snapshot import Committed, Snapshot
+from add_git.git.uncommitted import Staged, WorkingTree, staged_tree
 from add_git.hooks.speak import speak
 from add_git.judge import bundles, config, occasions, ranges, trunk
 from add_git.judge.run import Trial
@@ -21,12 +21,12 @@ class _Commit:
 
     def __init__(self, repo: Repository) -> None:
         self.repo = repo
-        self.snapshot = staged(repo)
+        self.snapshot: Snapshot = Staged(repo)
         if repo.merging and not os.path.exists(os.path.join(repo.git_dir, "MERGE_HEAD")):
             from add_git.notary.mending import mended
 
             # An automatic merge is judged as post-merge will leave it.
-            self.snapshot = mended(self.snapshot, self.snapshot.tips)
+            self.snapshot = mended(staged_tree(repo), self.snapshot.tips)
         self.trunk = trunk.find(repo)
         self.trial = Trial(
             self.snapshot,

@@ -9,6 +9,7 @@ from add_git.bundle.edges import leaves
 from add_git.checks.catalog import CATALOG, ERROR, INFO, OFF, WARN
 from add_git.errors import Failure
 from add_git.git.snapshot import Snapshot
+from add_git.stores import detect
 from add_git.text import decode, suggestion
 
 FILE = ".add-git.yaml"
@@ -49,6 +50,8 @@ class Config(NamedTuple):
 
 
 def read(snapshot: Snapshot) -> Config:
+    # Listing the working tree costs a git process, so the usual places are listed together.
+    snapshot.prepare_to_probe([FILE, *Config().bundles, *detect.SIGNS])
     data = snapshot.read(FILE)
     if data is None:
         return Config()

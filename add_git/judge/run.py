@@ -85,7 +85,12 @@ class Trial:
             return _run(occasion.state, Case(bundle))
         change = Change(bundle, self.span, self._audited(bundle) if self.span.audit else paths)
         self.changes.append(change)
-        case = Case(bundle, change.touched if occasion.in_hook else None, change.target)
+        case = Case(
+            bundle,
+            change.touched if occasion.in_hook else None,
+            change.target,
+            change.base if occasion.in_hook else None,
+        )
         found = _run(occasion.state if change.touched or not occasion.in_hook else (), case)
         if self.span.audit:
             found += _run(occasion.change, case, change)

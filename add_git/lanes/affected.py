@@ -4,7 +4,7 @@ import os
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from add_git.bundle import commit_sealed, contract, outcomes
+from add_git.bundle import commit_sealed, contract
 from add_git.bundle.node import Node
 from add_git.checks.board import Board
 from add_git.checks.needs import need_edges
@@ -81,6 +81,6 @@ def _add_evidence(found: Affected, board: Board, owners: list[Node], paths: Coll
         if receipt and task in owners:
             found.receipts.append({"task": task.slug, "receipt": bundle.full(receipt.path)})
         for test in [check.test for check in contract.listed_checks(task)] or commit_sealed.check_ids(task):
-            reported = outcomes.matching(test, receipt.outcomes) if receipt else []
+            reported = receipt.reported.matching(test) if receipt else []
             ids: list[str | None] = [*locator.node_ids(test, reported)]
             found.checks.extend({"task": task.slug, "test": test, "id": each} for each in ids or [None])

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from add_git.git import operation
 from add_git.git.repository import Repository
-from add_git.git.uncommitted import staged
+from add_git.git.uncommitted import staged_tree
 from add_git.judge import bundles, config
 from add_git.notary.mending import mended
 from add_git.notary.resolve import resolve
@@ -56,7 +56,7 @@ class Scratch:
 
     def commit(self, message: str, parents: Sequence[str] = (), *, on_trunk: bool = False) -> str:
         """Commit what is staged, with the bundles recompiled if the branch compiles them."""
-        repo, snapshot = self.repo, staged(self.repo)
+        repo, snapshot = self.repo, staged_tree(self.repo)
         roots = {bundle.root for bundle in bundles.present(snapshot)}
         compiles = config.read(snapshot).compiles(on_trunk=on_trunk)
         tree = mended(snapshot, () if on_trunk else parents, roots if compiles else ())

@@ -31,9 +31,9 @@ class Locator:
             return [path + f"::{rest}" * bool(rest) + bracket + parameters]
         name = stem.rpartition("::")[2]
         files = (path for path, source in self._sources.items() if name.encode(errors="replace") in source)
-        defined = dict.fromkeys((each for path in files for each in self._tests_in(path)), True)
+        defined = outcomes.Reported({each: True for path in files for each in self._tests_in(path)})
         wanted = [each.partition("[")[0] for each in reported] or [stem]
-        return sorted({found + bracket + parameters for each in wanted for found in outcomes.matching(each, defined)})
+        return sorted({found + bracket + parameters for each in wanted for found in defined.matching(each)})
 
     def _tests_in(self, path: str) -> list[str]:
         if path not in self._defined:

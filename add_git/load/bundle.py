@@ -8,11 +8,14 @@ from functools import cached_property
 from add_git.bundle import layout
 from add_git.bundle.edges import leaves, through_links
 from add_git.bundle.node import Node
-from add_git.bundle.receipts import Receipt, cited
+from add_git.bundle.receipts import Receipt, cited, receipt_of
 from add_git.bundle.scope import ScopeEntry, within
 from add_git.bundle.stamps import Stamp
 from add_git.git.snapshot import SUBMODULE, SYMLINK, Committed, Entry, Snapshot
 from add_git.text import decode
+
+# Past this many paths, one listing is quicker than finding each.
+_FEW = 200
 
 
 class Bundle:
@@ -24,6 +27,7 @@ class Bundle:
         self.root = root
         self.parent = posixpath.dirname(root)
         self.ignore = tuple(ignore)
+        self._files: dict[str, Entry] | None = None
         # Shared by all versions of the bundle, which have most files in common.
         self._parsed: dict[tuple[str, str], Node] = {}
         self._versions = {snapshot.commit: self}
@@ -52,18 +56,38 @@ class Bundle:
         """Whether there is a bundle, and not one of ADD 2.x."""
         return self.exists and not self.has(layout.OLD_STATE)
 
-    @cached_property
+    @property
     def files(self) -> dict[str, Entry]:
-        start = len(self.root) + 1
-        return {path[start:]: entry for path, entry in self.snapshot.files(self.root).items() if path != self.root}
+        if self._files is None:
+            start, listed = len(self.root) + 1, self.snapshot.files(self.root)
+            self._files = {path[start:]: entry for path, entry in listed.items() if path != self.root}
+        return self._files
 
-    @cached_property
-    def links(self) -> dict[str, str]:
-        """The target of each symbolic link."""
-        return {path: self.text(path) or "" for path, entry in self.files.items() if entry.mode == SYMLINK}
+    @property
+    def is_read(self) -> bool:
+        """Whether all its nodes have been asked for already."""
+        return "main_nodes" in self.__dict__
+
+    def entry(self, path: str) -> Entry | None:
+        if self._files is not None:
+            return self._files.get(path)
+        return None if leaves(path) else self.snapshot.entry(self.full(path))
 
     def has(self, path: str) -> bool:
-        return not leaves(path) and self.snapshot.blob(self.full(path)) is not None
+        return self.entry(path) is not None
+
+    def link_at(self, path: str) -> str | None:
+        """The target, if the path is a symbolic link."""
+        entry = self.entry(path)
+        return self.text(path) if entry and entry.mode == SYMLINK else None
+
+    @cached_property
+    def _has_links(self) -> bool:
+        return any(entry.mode == SYMLINK for entry in self.files.values())
+
+    def followed(self, path: str) -> str:
+        """Where a path ends once the symbolic links along it are followed."""
+        return path if self._files is not None and not self._has_links else through_links(path, self.link_at)
 
     def text(self, path: str) -> str | None:
         data = self.snapshot.read(self.full(path))
@@ -72,17 +96,17 @@ class Bundle:
     def is_node(self, path: str) -> bool:
         if not layout.is_node(path) or leaves(path):
             return False
-        return not any(
+        return not self.ignore or not any(
             fnmatchcase(name, pattern) or within(name, pattern.rstrip("/"))
             for pattern in self.ignore
             for name in (path, self.full(path))
         )
 
     def node(self, path: str) -> Node | None:
-        blob = self.snapshot.blob(self.full(path)) if self.is_node(path) else None
-        if blob and (path, blob) not in self._parsed:
-            self._parsed[path, blob] = Node(path, self.text(path) or "")
-        return self._parsed[path, blob] if blob else None
+        entry = self.entry(path)
+        if entry and (node := self._parsed.get((path, entry.id))):
+            return node
+        return next(iter(self.nodes([path])), None) if entry else None
 
     def stored(self, path: str, blob: str) -> Node:
         """A version of a node that history has named by its blob."""
@@ -92,12 +116,16 @@ class Bundle:
 
     def nodes(self, paths: Iterable[str] | None = None) -> list[Node]:
         """The nodes at these paths, or all, read in one go. A link stands for its target within the bundle."""
-        wanted = {path: through_links(path, self.links) for path in (self.files if paths is None else paths)}
-        keys = {
-            (path, entry.id): self.full(target)
-            for path, target in sorted(wanted.items())
-            if self.is_node(path) and (entry := self.files.get(target)) and entry.mode not in (SUBMODULE, SYMLINK)
-        }
+        wanted = sorted({*filter(self.is_node, self.files if paths is None else paths)})
+        if len(wanted) > _FEW:
+            self.snapshot.prepare([self.root])
+        keys = {}
+        for path in wanted:
+            target, entry = path, self.entry(path)
+            if entry and entry.mode == SYMLINK:
+                entry = self.entry(target := self.followed(path))
+            if entry and entry.mode not in (SUBMODULE, SYMLINK):
+                keys[path, entry.id] = self.full(target)
         unread = [key for key in keys if key not in self._parsed]
         for key, data in zip(unread, self.snapshot.read_all([keys[key] for key in unread]), strict=True):
             self._parsed[key] = Node(key[0], decode(data))
@@ -119,7 +147,7 @@ class Bundle:
 
     def receipt_at(self, path: str) -> Receipt | None:
         if node := self.node(path):
-            return Receipt(node)
+            return receipt_of(node)
         # Some teams keep their receipts out of git.
         data = self.snapshot.read_ignored(self.full(path)) if layout.record_owner(path) and not leaves(path) else None
         return None if data is None else Receipt(Node(path, decode(data)))

@@ -49,6 +49,8 @@ def freshness(bundle: Bundle, runs: Sequence[tuple[Node, Receipt]]) -> list[Fres
     snapshot.prepare(vanished)
     untracked = [path for path in vanished if not snapshot.entry(path)]
     ignored = snapshot.ignored(untracked) if untracked else set()
+    if not ignored:
+        return results
     return [result._replace(vanished=[path for path in result.vanished if path not in ignored]) for result in results]
 
 
@@ -63,14 +65,16 @@ def _difference(seen: dict[str, str], now: dict[str, str]) -> Freshness:
 
 
 def _scope_files(bundle: Bundle, task: Node) -> dict[str, str]:
-    entries = bundle.scope(task.texts("scope"))
+    entries, found = bundle.scope(task.texts("scope")), dict[str, str]()
     bundle.snapshot.prepare(entry.folder for entry in entries)
-    return {
-        path: file.id
-        for entry in entries
-        for path, file in bundle.snapshot.files(entry.folder).items()
-        if entry.holds(path) and _counts(bundle, task, path)
-    }
+    for entry in entries:
+        files = bundle.snapshot.files(entry.folder)
+        found |= {path: file.id for path, file in files.items() if entry.is_whole_folder or entry.holds(path)}
+    # One search shows that there is nothing to leave out, as there seldom is.
+    names = "\0".join(found)
+    if bundle.root in names or "__pycache__" in names or ".pyc" in names or ".pyo" in names:
+        return {path: blob for path, blob in found.items() if _counts(bundle, task, path)}
+    return found
 
 
 def _counts(bundle: Bundle, task: Node, path: str) -> bool:
@@ -82,10 +86,13 @@ def _counts(bundle: Bundle, task: Node, path: str) -> bool:
 
 
 def _compare(bundle: Bundle, task: Node, receipt: Receipt) -> Freshness:
-    if receipt.digest is None:
+    digest = receipt.digest
+    if digest is None:
         return Freshness([], [], [], unhashed=bool(task.texts("scope")))
     now = _scope_files(bundle, task)
-    seen = {posixpath.normpath(posixpath.join(bundle.parent, path)): blob for path, blob in receipt.digest.items()}
+    if not bundle.parent and digest == now:
+        return Freshness([], [], [])
+    seen = {posixpath.normpath(posixpath.join(bundle.parent, path)): blob for path, blob in digest.items()}
     found = _difference(seen, now)
     return found._replace(
         changed=[path for path in found.changed if _link_target(bundle.snapshot, path) != seen[path]],

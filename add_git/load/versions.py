@@ -6,7 +6,7 @@ from typing import NamedTuple
 from add_git.bundle.node import Node
 from add_git.bundle.receipts import cited
 from add_git.bundle.stamps import Stamp
-from add_git.bundle.values import Values
+from add_git.bundle.values import Values, as_map, literal
 from add_git.load.bundle import Bundle
 
 
@@ -20,7 +20,7 @@ class Version(NamedTuple):
 def record_content(node: Node) -> tuple[Values, list[str]]:
     """What a receipt says, apart from the name of its task and the way that the file was saved."""
     values = {key: value for key, value in node.values.items() if key != "task"}
-    return values, [line.rstrip() for line in node.lines[node.body_start :] if line.strip()]
+    return as_map(literal(values)), [line.rstrip() for line in node.lines[node.body_start :] if line.strip()]
 
 
 def reads_alike(one: Stamp, other: Stamp) -> bool:
@@ -37,6 +37,8 @@ def _cites_alike(old: Version, before: Stamp, new: Version, after: Stamp) -> boo
 
 def align(old: Version, new: Version) -> dict[int, int]:
     """The position in the new version of each old stamp that is still there, in its order."""
+    if old.node is new.node:
+        return {stamp.position: stamp.position for stamp in new.node.stamps}
     kept: dict[int, int] = {}
     start = 0
     for before in old.node.stamps:

@@ -58,7 +58,7 @@ def _one_evidence(nodes: Sides[Node]) -> Sides[Node]:
     if not (ours and theirs):
         return nodes
     merged = as_list(merge_value("verified", nodes.map(lambda node: node.values.get("verified"))))
-    last = latest([Stamp(as_map(item), 0, 0) for item in merged], "gate")
+    last = latest([Stamp(as_map(item)) for item in merged], "gate")
     standing = nodes.ours if last and last.values == ours.values else nodes.theirs
     places = edits.labelled(standing.section("EVIDENCE"))
     lines = {label: standing.lines[at] for label, at in places.items() if label in lifecycle.EVIDENCE_LABELS}

@@ -50,7 +50,7 @@ def merge_items(key: str, items: Sides[dict[ItemKey, Value]]) -> list[ItemKey]:
     every = items.ours | items.theirs
 
     def described(item: ItemKey) -> tuple[str, str]:
-        stamp = Stamp({name.lower(): value for name, value in as_map(every[item]).items()}, 0, 0)
+        stamp = Stamp(as_map(every[item]))
         return entry(stamp) or Entry(stamp.date, "")
 
     return merge_keys(*items.map(list), join=in_time_order(described) if key == "verified" else ours_first)

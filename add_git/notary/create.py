@@ -8,7 +8,7 @@ from add_git.bundle import layout, templates
 from add_git.bundle.node import Node
 from add_git.bundle.values import Values, as_text, as_texts
 from add_git.checks import remedies
-from add_git.compile.files import compile_files
+from add_git.checks.compiled import recompile
 from add_git.errors import Refusal
 from add_git.git.repository import Repository
 from add_git.git.uncommitted import WorkingTree
@@ -33,8 +33,8 @@ def init(repo: Repository, name: str | None, goal: str) -> Done:
         files = {path: text for path, text in starters.items() if not os.path.lexists(repo.path(bundle.full(path)))}
         if any(node.type == "Project" for node in bundle.main_nodes):
             files.pop("PROJECT.md", None)
-        nodes = [*bundle.main_nodes, *(Node(path, text) for path, text in files.items())]
-        files |= compile_files(nodes, {path: files[path] for path in layout.COMPILED if path in files}).behind
+        nodes = [Node(path, text) for path, text in files.items()]
+        files |= recompile(bundle, {path: files[path] for path in layout.COMPILED if path in files}, nodes).behind
         if not bundle.has(layout.GRAPH) and not snapshot.ignored([bundle.full(layout.GRAPH)]):
             rules = disk.read(repo.path(bundle.full(".gitignore"))) or ""
             files[".gitignore"] = rules + line_end(rules) * (rules[-1:] not in "\n") + layout.GRAPH + line_end(rules)

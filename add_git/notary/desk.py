@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from add_git import disk
 from add_git.bundle import authority, pins
-from add_git.bundle.edges import through_links
 from add_git.bundle.node import Node
 from add_git.bundle.values import Values
 from add_git.checks.case import Case
@@ -58,7 +57,7 @@ class Desk:
     def __init__(self, bundle: Bundle, found: Node) -> None:
         self.bundle = bundle
         self.repo = bundle.repo
-        self.path = bundle.full(through_links(found.path, bundle.links))
+        self.path = bundle.full(bundle.followed(found.path))
         # The object store may have other line ends than the disk.
         self.node = Node(found.path, disk.read(self.repo.path(self.path)) or found.source)
 

@@ -10,7 +10,7 @@ from add_git.notary.desk import Desk, Done, Signer, desk_for
 def freeze(repo: Repository, name: str, signer: Signer) -> Done:
     with desk_for(repo, name, "Task", "Milestone") as desk:
         node = desk.node
-        if node.status in ("dropped", "archived"):
+        if node.is_withdrawn:
             raise desk.refusal("freeze", f"it is {node.status}", remedies.reopen(node, "direction"))
         desk.clear_of("freeze", readiness.to_freeze(node))
         act = "refreeze" if latest(node.stamps, *SEALS) else "freeze"
@@ -38,8 +38,7 @@ def _sealed(desk: Desk) -> dict[str, str]:
     if task.type != "Task":
         return {}
     return {
-        "direction": seals.direction(task),
-        "binding": seals.binding(task),
+        **dict(zip(("direction", "binding"), seals.digests(task), strict=True)),
         pins.SCOPE: pins.packed(task.texts("scope")),
         pins.RAILS: pins.packed(task.texts("rails")),
         pins.NEEDS: needs.pinned_now(desk.bundle, task),

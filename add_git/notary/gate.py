@@ -15,7 +15,7 @@ from add_git.text import count
 def gate(repo: Repository, name: str, verdict: str, signer: Signer, reason: str = "") -> Done:
     with desk_for(repo, name, "Task", "Milestone") as desk:
         node, closing = desk.node, verdict != HARD_STOP
-        if node.status in ("dropped", "archived"):
+        if node.is_withdrawn:
             raise desk.refusal("gate", f"it is {node.status}", remedies.reopen(node))
         if verdict != PASS and not reason.strip():
             raise desk.refusal("gate", f"{verdict} needs a reason", "add --reason <why>")

@@ -14,7 +14,7 @@ from add_git.text import decode
 def _on_branches(bundle: Bundle, path: str) -> set[str]:
     """The objects that the branches have at a path."""
     commits = {ref.commit for ref in bundle.repo.refs("refs/heads", "refs/remotes").values()}
-    return {found[0] for commit in commits if (found := bundle.repo.objects.find(commit, bundle.full(path)))}
+    return {found for commit in commits if (found := bundle.repo.objects.find(commit, bundle.full(path)))}
 
 
 def _on_disks(bundle: Bundle, path: str) -> list[str]:

@@ -9,7 +9,7 @@ from add_git.git import operation, staging
 from add_git.git.operation import Joined, Stages
 from add_git.git.repository import Repository
 from add_git.git.snapshot import SUBMODULE, SYMLINK, Committed
-from add_git.git.uncommitted import staged
+from add_git.git.uncommitted import staged_tree
 from add_git.judge import bundles
 from add_git.load.bundle import Bundle
 from add_git.merge.conflicts import Conflicts
@@ -42,7 +42,7 @@ def resolve(repo: Repository) -> Resolution:
     repo.need_work_tree()
     stages = operation.unmerged(repo)
     commits = operation.joined(repo, stages)
-    snapshot = staged(repo, ours_for_unmerged=True)
+    snapshot = staged_tree(repo, ours_for_unmerged=True)
     done = Resolution({}, dict.fromkeys(stages, "it is outside the bundle"))
     stores = detect.stores(snapshot)
     present = bundles.present(snapshot) or bundles.required(snapshot, unless=bool(stores))
@@ -54,7 +54,7 @@ def resolve(repo: Repository) -> Resolution:
     for store in stores:
         for path in filter(store.owns, stages):
             _resolve_store_file(store, path, stages[path], commits, done)
-    for bundle in recompile.due(staged(repo, ours_for_unmerged=True)):
+    for bundle in recompile.due(staged_tree(repo, ours_for_unmerged=True)):
         # While a node waits for a person, the merged rows stand in for a compile.
         if not bundle.own(done.left) and (synced := recompile.behind(bundle)):
             recompile.stage(synced)

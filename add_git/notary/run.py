@@ -66,7 +66,8 @@ def record(repo: Repository, run: Observed) -> Done:
 
 def _receipt(task: Node, run: Observed) -> Values:
     reported = run.execution.outcomes
-    cited = {test for check in contract.listed_checks(task) for test in outcomes.matching(check.test, reported)}
+    matching = outcomes.Reported(reported).matching
+    cited = {test for check in contract.listed_checks(task) for test in matching(check.test)}
     optional: dict[str, Value] = {
         "junit": pins.packed(run.reports),
         pins.NEEDS: run.needs,

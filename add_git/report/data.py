@@ -1,11 +1,13 @@
 """Results for programs."""
 
 import json
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from add_git.checks.dependents import StaleNeed
 from add_git.checks.finding import Finding
 from add_git.judge.verdict import Verdict
+
+if TYPE_CHECKING:
+    from add_git.checks.dependents import StaleNeed
 
 VERSION = 1
 
@@ -31,7 +33,7 @@ def verdict_json(verdict: Verdict, **more: Any) -> str:
     )
 
 
-def dependent_keys(stale: StaleNeed, finding: Finding) -> dict[str, Any]:
+def dependent_keys(stale: "StaleNeed", finding: Finding) -> dict[str, Any]:
     need = stale.need
     return {
         "task": stale.task.slug,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from textwrap import wrap
 from typing import Any, NamedTuple
 
-from add_git.bundle import contract, outcomes
+from add_git.bundle import contract
 from add_git.bundle.node import Node
 from add_git.checks.progress import Progress
 from add_git.compile.log import entry
@@ -73,9 +73,7 @@ def table(rows: Sequence[Row]) -> list[str]:
 
 def _rules(progress: Progress) -> list[dict[str, Any]]:
     _, task, receipt, _ = progress.standing
-    texts = {
-        rule.id: task.lines[rule.line - 1].strip()[2:].removeprefix(rule.id).strip() for rule in contract.rules(task)
-    }
+    texts = {rule.id: rule.text.strip()[2:].removeprefix(rule.id).strip() for rule in contract.rules(task)}
     return [
         {
             "id": rule,
@@ -83,7 +81,7 @@ def _rules(progress: Progress) -> list[dict[str, Any]]:
             "checks": [
                 {
                     "test": check.test,
-                    "outcome": outcomes.outcome(check.test, receipt.outcomes) if receipt else "not run",
+                    "outcome": receipt.reported.outcome(check.test) if receipt else "not run",
                 }
                 for check in contract.listed_checks(task)
                 if rule in check.covers

@@ -9,12 +9,13 @@ from add_git.stores.store import Store
 ADE_RECORDS = ("refs/heads/ade-records", "refs/remotes/origin/ade-records")
 BRANCH_PREFIXES = ("task/", "agb/", "ade/")
 _SIGNS = {"adlc": [".adlc"], "agb": ["plan.json"], "ade": ["ade.toml", ".ade"]}
+SIGNS = [sign for signs in _SIGNS.values() for sign in signs]
 
 
 def stores(snapshot: Snapshot, plan: str | None = None) -> list[Store]:
     """`plan` is an agb plan that was named on the command line."""
     repo = snapshot.repo
-    snapshot.prepare_to_probe([sign for signs in _SIGNS.values() for sign in signs])
+    snapshot.prepare_to_probe(SIGNS)
     hinted = {
         name
         for name, signs in _SIGNS.items()

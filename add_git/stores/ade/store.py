@@ -77,7 +77,7 @@ class Ade(Store):
             return RECORDS, text
         for ref in ADE_RECORDS:
             if found := repo.objects.find(ref, "records.jsonl"):
-                return f"{ref.split('/', 2)[2]}:records.jsonl", decode(repo.objects.read([found[0]])[0])
+                return f"{ref.split('/', 2)[2]}:records.jsonl", decode(repo.objects.read([found])[0])
         return RECORDS, None
 
     @cached_property
