@@ -17,7 +17,7 @@ PYTHON = str(BIN / "python")
 JOBS = {
     "demo": ("", [[PYTHON, "examples/demo.py"]]),
     "test": ("test", [[PYTHON, "-m", "pytest", "-q", "-n", "auto", "--dist", "loadgroup"]]),
-    "bench": ("test", [[PYTHON, "-m", "benchmarks"]]),
+    "bench": ("bench", [[PYTHON, "-m", "benchmarks"]]),
     "lint": (
         "lint",
         [
@@ -49,6 +49,8 @@ def main(args: list[str]) -> int:
         sys.exit("add-git needs Python 3.11 or later")
     extra, commands = JOBS[args[0]]
     env = {**os.environ, "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
+    # Each hook is a new process, and would compile its modules anew.
+    env.pop("PYTHONDONTWRITEBYTECODE", None)
     try:
         set_up(extra)
         for command in commands:

@@ -6,7 +6,10 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 
+from add_git.errors import Failure
 from add_git.text import decode, encode
+
+MAX_BYTES = 200_000_000
 
 _DRAFT = ".add-git-tmp"
 
@@ -14,10 +17,22 @@ _DRAFT = ".add-git-tmp"
 def read(path: str) -> str | None:
     """A file's text, or None if there is no such file."""
     try:
-        with open(path, "rb") as file:
-            return decode(file.read())
+        return decode(read_bytes(path))
     except (FileNotFoundError, NotADirectoryError):
         return None
+
+
+def read_bytes(path: str) -> bytes:
+    with open(path, "rb") as file:
+        if os.fstat(file.fileno()).st_size > MAX_BYTES:
+            raise too_large(path)
+        return file.read()
+
+
+def too_large(name: str) -> Failure:
+    return Failure(
+        f"{name} is larger than {MAX_BYTES // 1_000_000} MB, the most that add-git reads", "shorten it, or move it"
+    )
 
 
 def names(folder: str) -> list[str]:

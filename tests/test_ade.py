@@ -76,6 +76,7 @@ def test_affected_gives_the_decisions_that_govern_a_path(carded):
 
 
 def test_record_malformed(carded):
+    carded.switch("main")
     carded.write(RECORDS, '{"type": "note"}\n\n{oops\n')
     carded.write("ade.toml", "[git\n")
     assert [(each["path"], each["line"]) for each in carded.findings() if each["code"] == "record_malformed"] == [
@@ -90,7 +91,7 @@ def test_record_malformed(carded):
 def test_code_map_stale(carded):
     carded.switch("main")
     carded.remove("b")
-    assert "it names b," in carded.finding("code_map_stale")["message"]
+    assert "lacks: b" in carded.finding("code_map_stale")["message"]
     code_map(carded, a=[], t=[])
     assert carded.codes() == []
 
@@ -124,3 +125,11 @@ def test_ade_toml_names_the_trunk_and_the_protected_paths(carded):
     carded.write("src/core.py", "")
     carded.commit(hooks=False)
     assert [(each["code"], each["path"]) for each in carded.findings()] == [("rail_touched", "src/core.py")]
+
+
+def test_a_cards_branch_is_never_a_pass_without_the_records(empty):
+    empty.write("ade.toml", "")
+    empty.commit()
+    empty.switch("ade/c1", "main")
+    result = empty.add_git("verify", *BASE)
+    assert (result.code, "git fetch origin" in result.stderr) == (2, True)

@@ -317,3 +317,20 @@ def test_a_repository_without_these_stores_imports_none_of_them(installed):
         "add_git.stores.detect" in imports,
         any(f"stores.{name}" in imports for name in ("adlc", "agb", "ade")),
     ) == (True, False)
+
+
+def test_a_ticket_whose_rails_cannot_be_read_is_never_a_pass_and_may_be_mended(store):
+    store.switch("main")
+    ticket(store, "T3", rails="test/**")
+    store.commit(hooks=False)
+    store.switch("mend", "main")
+    assert store.add_git("verify", *BASE, "--task", "T3").code == 2
+    ticket(store, "T3", rails=["test/**"])
+    assert store.commit().output == ""
+
+
+def test_a_line_that_is_chained_anew_keeps_all_its_other_bytes():
+    line = '{"data": {"seq": 1.0, "n": 12345678901234567890123, "s": "\\u00e9 \\"prev\\": 1"}, "seq" : 1, "prev":null}'
+    assert jsontext.with_scalars(line, {"seq": 2, "prev": "a"}) == line.replace('" : 1,', '" : 2,').replace(
+        "null", '"a"'
+    )

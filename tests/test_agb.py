@@ -92,3 +92,18 @@ def test_a_plan_outside_the_repository_works_and_a_merged_ticket_frees_the_next(
 def test_another_programs_plan_json_is_no_store(empty):
     empty.write("plan.json", '{"format_version": "1.2"}')
     assert empty.add_git("verify").code == 2
+
+
+def test_a_stray_plan_does_not_choose_the_trunk(installed):
+    installed.with_origin()
+    installed.switch("develop", "main")
+    installed.write("plan.json", plan({"id": "a", "scope": ["x"]}, base="develop"))
+    installed.git("commit", "-q", "--allow-empty", "-m", "work")
+    assert "judged the change from origin/main" in installed.ok("verify").stdout
+
+
+def test_a_branch_whose_plan_cannot_be_read_is_never_a_pass(empty):
+    empty.write("plan.json", '{"repo": ".",}')
+    empty.commit()
+    empty.switch("agb/a", "main")
+    assert empty.add_git("verify", "--base", "main", "--plan", "plan.json").code == 2

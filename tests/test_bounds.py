@@ -117,3 +117,13 @@ def test_a_mistyped_task_is_never_a_pass_and_a_branch_that_names_none_is_free(la
     lane.append("src/tax/code.py", "X = 1\n")
     assert lane.commit().output == ""
     assert "names no task" in lane.ok("verify").stdout
+
+
+def test_a_task_that_was_asked_for_and_not_checked_exits_2(lane):
+    assert lane.add_git("verify", "--history", "--task", "price").code == 2
+
+
+def test_add_task_stops_no_commit_where_there_is_no_bundle(empty, monkeypatch):
+    empty.ok("install")
+    monkeypatch.setenv("ADD_TASK", "price")
+    assert empty.commit().output == ""

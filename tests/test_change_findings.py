@@ -293,3 +293,22 @@ def test_an_audit_finds_a_stamp_that_was_removed_long_ago(done):
     done.commit("later")
     assert done.errors("--base", "HEAD~") == []
     assert done.errors("--history") == ["stamp_removed"]
+
+
+def test_a_reverted_gate_comes_back_by_the_printed_commands(frozen):
+    frozen.switch("main")
+    frozen.notarise("price", "--by", "bob", "--authority", "plan")
+    frozen.land()
+    frozen.git("revert", "--no-edit", "HEAD")
+    for code in ("receipt_edited", "stamp_removed"):
+        frozen.cure(frozen.finding(code, *BASE)["fix"])
+    assert ("status: build" in frozen.read(TASK), frozen.errors(*BASE)) == (True, [])
+
+
+def test_code_that_passes_as_exploration_is_pointed_out(repo):
+    repo.land()
+    repo.task("price", kind="explore")
+    repo.append(TASK, "\n## FINDINGS\n- it is fine\n")
+    repo.ok("freeze", "price")
+    assert "rests on sources" in repo.ok("gate", "price", "PASS").stdout
+    cured(repo, "gate_unscoped")

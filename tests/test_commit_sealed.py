@@ -90,6 +90,14 @@ def test_done_with_no_seal_commit(work):
     assert "no freeze(fee) commit" in work.finding("seal_broken", *BASE)["message"]
 
 
+def test_a_scaffold_that_is_sealed_as_it_stands_is_pointed_out(work):
+    work.write(TASK, TEXT.replace("the fee is flat", "<the rule>"))
+    work.commit("freeze(fee)")
+    build(work)
+    verify(work)
+    assert "placeholder" in work.finding("seal_broken", *BASE)["message"]
+
+
 def test_a_hard_stop_is_followed_by_a_refreeze_and_another_verify(work):
     seal(work)
     build(work)

@@ -77,6 +77,12 @@ def test_under_the_framework_a_merge_is_exact(framed):
     framed.assert_compiled_exactly()
 
 
+def test_under_the_framework_doctor_is_content_once_the_attributes_are_tracked(framed):
+    assert [each["name"] for each in framed.add_git("doctor", "--format", "json").json["checks"] if not each["ok"]] == [
+        ".add/.gitattributes"
+    ]
+
+
 def test_run_all_files_means_the_working_tree(framed):
     framed.write(TASK, ERRORS["type_empty"])
     assert "type_empty" in framed.sh("pre-commit", "run", "add-git-verify", "--all-files", check=False).stdout
@@ -96,11 +102,11 @@ def test_native_hooks_and_the_framework_live_together(repo, first):
     repo.assert_compiled_exactly()
 
 
-@pytest.mark.parametrize("origin", ["wheel", "git URL"])
+@pytest.mark.parametrize("origin", ["wheel", "sdist", "git URL"])
 def test_installed_outside_the_checkout_it_does_the_main_job(repo, source, tmp_path, monkeypatch, origin):
-    if origin == "wheel":
+    if origin != "git URL":
         source.sh(sys.executable, "-m", "build", "--outdir", tmp_path / "dist")
-    target = next((tmp_path / "dist").glob("*.whl")) if origin == "wheel" else f"git+{source.path.as_uri()}"
+    target = next(tmp_path.glob("dist/*.whl" if origin == "wheel" else "dist/*.tar.gz"), f"git+{source.path.as_uri()}")
     scripts = tmp_path / "venv" / "bin"
     repo.sh(sys.executable, "-m", "venv", "--without-pip", scripts.parent)
     repo.sh(sys.executable, "-m", "pip", "--python", scripts / "python", "install", "--quiet", "--no-compile", target)

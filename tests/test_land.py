@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import pytest
+import test_commit_sealed
 from harness import Repo
 
 SLUGS = ("price", "tax", "fee", "tip")
@@ -211,3 +212,52 @@ def test_a_landing_that_is_killed_resumes_with_nothing_lost(shop, before):
 
     assert_landed(shop, "price")
     assert (shop.path / "src/price/other.py").exists()
+
+
+@pytest.mark.parametrize("where", ["lane", "trunk"])
+def test_a_branch_in_the_middle_of_a_rebase_is_a_stop_to_wait(shop, where):
+    lane = build(shop, "price")
+    trunk_changes(shop, "other.py")
+    (lane if where == "lane" else shop).git("rebase", "--exec", "false", "HEAD~", check=False)
+    assert "wait: " in stopped(shop, "price")
+
+
+def test_a_lane_that_git_would_not_remove_stays(shop):
+    lane = build(shop, "price")
+    shop.git("worktree", "lock", lane.path)
+    assert "the lane stays" in shop.ok("land", "price").stdout
+    shop.git("worktree", "unlock", lane.path)
+    lane.write("src/price/__pycache__/code.pyc", "")
+    shop.ok("land", "price")
+    assert_landed(shop, "price")
+
+
+def test_a_stacked_lane_does_not_land_its_predecessors_unfinished_work(shop):
+    shop.task("tax", depends_on="[ /tasks/price.md ]")
+    shop.commit()
+    first, second = build(shop, "price"), build(shop, "tax")
+    first.ok("gate", "price", "HARD-STOP", "--reason", "wrong")
+    first.commit()
+    second.git("merge", "task/price")
+    assert "holds commits of price" in stopped(shop, "tax")
+
+
+def test_a_commit_sealed_task_lands_only_with_its_verdict_and_a_run(shop):
+    shop.write(".add/tasks/fee.md", test_commit_sealed.TEXT.replace("[ src/fee ]", "[ src/fee, tests ]"))
+    shop.commit()
+    lane = Repo(shop.ok("lane", "fee").stdout.partition("next: cd ")[2].strip())
+    lane.write(test_commit_sealed.CHECK, "")
+    lane.commit("freeze(fee)")
+    test_commit_sealed.build(lane)
+    assert "no closing verdict" in stopped(shop, "fee", "--", "true")
+    test_commit_sealed.verify(lane)
+    assert "no receipts" in stopped(shop, "fee")
+    shop.ok("land", "fee", "--", "true")
+
+
+def test_receipts_that_git_ignores_come_along(shop):
+    shop.write(".gitignore", "runs/\n")
+    shop.commit()
+    build(shop, "price")
+    shop.ok("land", "price", "--", *shop.test_command())
+    assert sorted(path.name for path in shop.path.glob(".add/tasks/price.d/runs/*")) == ["1.md", "2.md"]

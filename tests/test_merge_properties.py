@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 
 from add_git.bundle import lessons
 from add_git.bundle.node import Node
-from add_git.merge.conflicts import Conflicts
 from add_git.merge.files import merge_file
 from add_git.threeway import Sides
 
@@ -85,9 +84,8 @@ def edited(script, side):
 
 
 def merged(*sides):
-    conflicts = Conflicts()
-    text = merge_file(".add/specs/domain.md", Sides(*sides), conflicts)
-    assert conflicts.reasons == []
+    text, reasons = merge_file(".add/specs/domain.md", Sides(*sides))
+    assert reasons == []
     return text
 
 

@@ -110,6 +110,7 @@ def test_a_refusal_names_its_cause_and_writes_nothing(frozen, args, said):
         ("rounds down", "<what it does>", "<what it does> is still a placeholder"),
         ("covers: R:NEGATIVE", "covers: M1", "R:NEGATIVE is in no check"),
         ("covers: M1", "covers: M1, goal", "`goal`, which is no referent"),
+        ("- test_negative", "- two words · covers: M1 · x\n- test_negative", "this check cannot be read"),
         ("scope:", "sensitivity: data\nscope:", "its floor is plan"),
     ],
 )
@@ -282,3 +283,22 @@ def test_a_stamp_is_appended_to_any_spelling_of_the_list(repo, spelling):
 def test_shell_completion_knows_the_slugs(frozen):
     given = "_ADD_GIT_COMPLETE=complete_bash", "COMP_WORDS=add-git gate pr", "COMP_CWORD=2"
     assert frozen.sh("env", *given, "add-git").stdout == "price\n"
+
+
+def test_a_persons_lines_under_evidence_stay(frozen):
+    notes = "scope: we also tried it by hand\n  on a phone\ngate: waiting for legal\n"
+    frozen.edit(TASK, "## EVIDENCE\n", f"## EVIDENCE\nreceipt: <runs/<n>.md>\n{notes}")
+    for _ in range(2):
+        frozen.notarise("price")
+    assert re.search(
+        f"## EVIDENCE\nreceipt: runs/2.md\n{notes}gate: PASS.*\nscope: fresh, 1 file\n\n", frozen.read(TASK)
+    )
+
+
+def test_a_floor_cannot_be_lowered_before_the_freeze_is_committed(repo):
+    repo.land()
+    repo.task("price", sensitivity="security")
+    repo.ok("freeze", "price", *PERSON)
+    run(repo)
+    repo.drop_lines(TASK, "sensitivity: security\n")
+    assert "sensitivity was lowered" in repo.refused("gate", "price", "PASS")

@@ -82,3 +82,11 @@ def test_a_rebase_reports_the_receipts_and_dependents_that_it_made_stale(install
     said = installed.git("rebase", "main", "work").stderr
 
     assert ("warn[receipt_stale]" in said, "warn[dependent_stale]" in said, installed.dirty) == (True, True, "")
+
+
+def test_a_push_from_behind_is_told_to_pull(installed):
+    other = installed.with_origin().clone("other")
+    other.commit("theirs")
+    other.git("push", "-q")
+    installed.commit("mine")
+    assert "fix: git pull" in installed.git("push", check=False).stderr

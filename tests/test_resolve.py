@@ -173,3 +173,28 @@ def test_resolve_keeps_the_line_ends_of_an_autocrlf_clone(installed):
 def test_with_nothing_stopped_it_does_nothing(repo):
     repo.task("price")
     assert repo.add_git("resolve")[:2] == (0, "nothing to resolve\n")
+
+
+@pytest.mark.parametrize("trunks_exit", [0, 1])
+def test_an_untracked_receipt_that_a_stash_could_not_put_back(team, trunks_exit):
+    team.land()
+    team.switch("main")
+    team.run("price", trunks_exit, test_trunk="fail")
+    team.commit()
+    team.switch("work")
+    team.run("price", test_ours="fail")
+    team.git("stash", "--include-untracked")
+    team.git("merge", "main")
+    assert team.git("stash", "pop", check=False).code
+
+    team.ok("resolve")
+
+    assert (cited(team), team.errors()) == ([("run", "ours"), ("run", "trunk")], [])
+    assert team.ok("resolve").stdout == "nothing to resolve\n"
+
+
+def test_a_node_saved_as_utf_16_is_left_with_the_cause(repo):
+    path = ".add/PROJECT.md"
+    diverge(repo, lambda: repo.write(path, repo.read(path).encode("utf-16")), lambda: repo.append(path, "More.\n"))
+    repo.git("merge", "main", check=False)
+    assert "UTF-16" in repo.add_git("resolve").stdout

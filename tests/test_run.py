@@ -180,3 +180,9 @@ def test_a_process_killed_at_any_line_of_a_write_leaves_the_old_file_or_the_new(
             break
     assert (line > 5, seen) == (True, {old, frozen.read(TASK)})
     assert [path.name for path in (frozen.path / ".add/tasks").iterdir()] == ["price.md"]
+
+
+def test_a_failure_that_the_exit_code_hides_is_pointed_out(frozen):
+    for result, warned in (("skip", False), ("fail", True)):
+        said = frozen.ok("run", "price", "--", *frozen.test_command(0, test_other=result)).stdout
+        assert ("does a pipe hide" in said) == warned

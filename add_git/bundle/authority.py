@@ -1,6 +1,5 @@
 """Who may freeze and gate a task."""
 
-from add_git.bundle.node import Node
 from add_git.bundle.stamps import Stamp
 
 LADDER = PROCESS, AI_VERIFY, PLAN, HUMAN = "process", "ai-verify", "plan", "human"
@@ -15,6 +14,6 @@ def claimed(stamp: Stamp) -> str:
     return stamp.text("authority").lower() or PROCESS
 
 
-def sensitivity_floor(task: Node) -> str:
+def sensitivity_floor(sensitivity: str) -> str:
     """`security`, and any word that we do not know, needs a person."""
-    return _FLOORS.get(task.word("sensitivity"), HUMAN)
+    return _FLOORS.get(sensitivity, HUMAN)

@@ -4,11 +4,16 @@ import re
 from collections.abc import Mapping, Sequence
 
 from add_git.bundle import writing
-from add_git.bundle.node import Node, Section
-from add_git.bundle.values import Values, as_list
+from add_git.bundle.node import Node
+from add_git.bundle.values import Value, Values, as_list, literal
+from add_git.errors import Refusal
 from add_git.text import keep_ends, line_end
 
 _SCALAR = re.compile(r"""([^:]*:)\s*(?:"[^"]*"|'[^']*'|[^\s#]+(?: +[^\s#]+)*)?(.*)""")
+
+
+class Uneditable(Refusal):
+    pass
 
 
 def spliced(node: Node, start: int, end: int, new: Sequence[str]) -> Node:
@@ -31,8 +36,21 @@ def with_lines(node: Node, changed: Mapping[int, str]) -> Node:
     return Node(node.path, "".join(lines))
 
 
-def with_value(node: Node, key: str, spelling: str) -> Node:
-    """Set a key to a value of one line. A comment after the old value stays."""
+def _checked(old: Node, new: Node, key: str, value: Value) -> Node:
+    """Some YAML, such as an alias or a repeated key, cannot be edited line by line. Reading it back shows that."""
+    if new.problem or literal(new.values) != literal(old.values | {key: value}):
+        raise Uneditable(
+            f"{old.path}:{old.line(key)}: `{key}` is written in a way that cannot be edited safely", "write it plainly"
+        )
+    return new
+
+
+def with_value(node: Node, key: str, word: str) -> Node:
+    """Set a key to a plain word. A comment after the old value stays."""
+    return _checked(node, _with_spelling(node, key, word), key, word)
+
+
+def _with_spelling(node: Node, key: str, spelling: str) -> Node:
     field = node.field(key)
     if field is None:
         return spliced(node, node.body_start - 1, node.body_start - 1, [f"{_margin(node)}{key}: {spelling}"])
@@ -51,7 +69,12 @@ def _margin(node: Node) -> str:
 
 def with_stamp(node: Node, stamp: Values) -> Node:
     """Append to `verified`. A flow list becomes a block list, since each stamp needs a line of its own."""
-    node = node if node.field("verified") else with_value(node, "verified", "[]")
+    written = Node("", f"---\nstamp: {writing.inline(stamp)}\n---\n").values["stamp"]
+    return _checked(node, _appended(node, stamp), "verified", [*as_list(node.values.get("verified")), written])
+
+
+def _appended(node: Node, stamp: Values) -> Node:
+    node = node if node.field("verified") else _with_spelling(node, "verified", "[]")
     field = node.field("verified")
     assert field
     if field.items:
@@ -69,21 +92,3 @@ def with_section(node: Node, heading: str) -> Node:
         return node
     end = len(keep_ends(node.source))
     return spliced(node, end, end, [""] * bool(node.lines[end - 1].strip()) + [f"## {heading}"])
-
-
-def with_labelled(node: Node, heading: str, lines: Mapping[str, str]) -> Node:
-    """Set the `label: text` lines of a section. A line that is not there yet goes after its last."""
-    node = with_section(node, heading)
-    for label, text in lines.items():
-        section = node.section(heading.upper())
-        if (at := labelled(section).get(label.lower())) is not None:
-            node = with_lines(node, {at: f"{label}: {text}"})
-        else:
-            end = max([section.start + 1, *(number for number, line in section.numbered() if line.strip())])
-            node = spliced(node, end, end, [f"{label}: {text}"])
-    return node
-
-
-def labelled(section: Section) -> dict[str, int]:
-    """Where each `label: text` line stands, counted from 0."""
-    return {line.partition(":")[0].lower(): at - 1 for at, line in reversed(section.numbered()) if ":" in line}

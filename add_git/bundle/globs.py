@@ -8,6 +8,8 @@ from functools import cached_property
 from itertools import product, takewhile
 from typing import NamedTuple
 
+from add_git.errors import Failure
+
 MAX_LENGTH = 1024
 
 _NAMED = "name"
@@ -89,6 +91,8 @@ class Glob:
     """In ABF, `*`, `?` and `[…]` stay within a name; `**` crosses folders, and `**/` may also be nothing."""
 
     def __init__(self, pattern: str, dialect: Dialect = ABF) -> None:
+        if len(pattern) > MAX_LENGTH:
+            raise Failure(f"the glob `{pattern[:60]}…` is longer than {MAX_LENGTH:,} characters", "shorten it")
         self._steps = list(_steps(pattern, dialect))
         self._start = self._closure({0})
         self.prefix = "".join(step.edges for step in takewhile(_is_literal, self._steps))

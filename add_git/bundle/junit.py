@@ -10,14 +10,22 @@ from xml.parsers import expat
 
 from add_git.bundle.values import Unreadable
 
-MAX_BYTES = 200_000_000
+PASSED, FAILED, SKIPPED = "passed", "failed", "skipped"
 
 # pytest, gotestsum, PHPUnit, CTest, Deno, Bun, Vitest, Mocha and Node.
 _FLAG = re.compile(
     r"--(?:junit-?xml|junitfile|log-junit|output-junit|junit-path|reporter-outfile|outputFile(?:\.junit)?"
     r"|test-reporter-destination)|mochaFile"
 )
-_NOT_PASSED = ("failure", "error", "skipped")
+# By a test case's child, or by CTest's `status`.
+_RESULTS = {
+    "failure": FAILED,
+    "error": FAILED,
+    "fail": FAILED,
+    "skipped": SKIPPED,
+    "notrun": SKIPPED,
+    "disabled": SKIPPED,
+}
 
 
 def report_paths(command: Sequence[str]) -> list[str]:
@@ -31,18 +39,18 @@ def report_paths(command: Sequence[str]) -> list[str]:
     return [path.rstrip(";") for path in paths if path not in ("", "stdout", "stderr")]
 
 
-def outcomes(data: bytes) -> list[tuple[str, bool]]:
-    """Each test's id, and whether it passed. Raises Unreadable."""
-    found: list[tuple[str, bool]] = []
+def outcomes(data: bytes) -> list[tuple[str, str]]:
+    """Each test's id, and its result. Raises Unreadable."""
+    found: list[tuple[str, str]] = []
     open_tags: list[str] = []
     parser = expat.ParserCreate()
 
     def start(tag: str, attributes: dict[str, str]) -> None:
         if tag == "testcase":
             test = "::".join(filter(None, (attributes.get(key, "").strip() for key in ("classname", "name"))))
-            found.append((" ".join(test.split()), attributes.get("status") not in ("notrun", "disabled", "fail")))
-        elif tag in _NOT_PASSED and open_tags[-1:] == ["testcase"]:
-            found[-1] = found[-1][0], False
+            found.append((" ".join(test.split()), _RESULTS.get(attributes.get("status", ""), PASSED)))
+        elif tag in _RESULTS and open_tags[-1:] == ["testcase"]:
+            found[-1] = found[-1][0], _RESULTS[tag]
         open_tags.append(tag)
 
     def refuse(*_: object) -> NoReturn:
@@ -57,4 +65,4 @@ def outcomes(data: bytes) -> list[tuple[str, bool]]:
         raise Unreadable(
             f"it is not XML: {error}", "have the runner write JUnit XML", parser.CurrentLineNumber
         ) from None
-    return [(test, passed) for test, passed in found if test]
+    return [case for case in found if case[0]]

@@ -5,8 +5,7 @@ from add_git.bundle.node import Node
 from add_git.bundle.stamps import PASS, RISK_ACCEPTED, SEALS, Stamp, latest
 
 WAITS_FOR = ("depends_on", "needs")
-EVIDENCE_LABELS = ("receipt", "gate", "scope")
-"""The lines that a gate keeps under EVIDENCE."""
+PROGRESS = ("todo", "direction", "build", "verify", "done")
 
 
 def closes(gate: Stamp) -> bool:

@@ -14,6 +14,9 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+WITHDRAWN = ("dropped", "archived")
+MAX_LENGTH = 10_000_000
+
 
 class Section(NamedTuple):
     name: str
@@ -35,7 +38,8 @@ class Node:
     def __init__(self, path: str, source: str) -> None:
         self.path = path
         self.source = source
-        self.plain = plain(source)
+        oversized = len(source) > MAX_LENGTH and path not in layout.COMPILED
+        self.plain = "---\n---\n" if oversized else plain(source)
         self.problem: Unreadable | None = None
         self.memo: dict[object, Any] = {}
         self._starts: dict[str, int] | None = None
@@ -50,6 +54,8 @@ class Node:
             self.written = {field.key: field.value for field in self.fields}
             self.values = {field.key.lower(): field.value for field in self.fields}
             self._body = sum(len(line) + 1 for line in self.lines[: self.body_start])
+        if oversized:
+            self.problem = Unreadable(f"it is longer than {MAX_LENGTH:,} characters", "shorten it, or move it", 1)
         self.type = self.text("type").strip().capitalize()
         self.status = self.word("status")
 
@@ -73,7 +79,7 @@ class Node:
 
     @property
     def is_withdrawn(self) -> bool:
-        return self.status in ("dropped", "archived")
+        return self.status in WITHDRAWN
 
     def text(self, key: str) -> str:
         return as_text(self.values.get(key))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 
 SCOPE, RAILS, NEEDS = "scope", "rails", "needs"
+FROZEN_KEYS = (SCOPE, RAILS, "sensitivity", "depth")
 
 
 def packed(words: Iterable[str]) -> str:

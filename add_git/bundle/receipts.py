@@ -1,14 +1,16 @@
 """A run's receipt, as the engine writes it or as people do."""
 
+import re
 import shlex
 from functools import cached_property
 
-from add_git.bundle import pins
+from add_git.bundle import pins, writing
 from add_git.bundle.edges import ref_path
 from add_git.bundle.node import Node, per_node
 from add_git.bundle.outcomes import Reported
 from add_git.bundle.stamps import Stamp
-from add_git.bundle.values import DigestRows, as_list, as_map, as_text, as_texts
+from add_git.bundle.values import DigestRows, Value, Values, as_list, as_map, as_text, as_texts
+from add_git.text import decode, encode
 
 _PASSING = ("pass", "passed", "ok")
 
@@ -82,13 +84,25 @@ class Receipt:
         rows = self.values.get("scope_digest")
         if rows is None:
             return None
-        maps = map(as_map, as_list(rows)) if not isinstance(rows, DigestRows) else ()
-        pairs = (
-            rows.pairs()
-            if isinstance(rows, DigestRows)
-            else [(as_text(row.get("path")), as_text(row.get("blob")).lower()) for row in maps]
-        )
-        return {path: blob.rpartition(":")[2] for path, blob in pairs}
+        if isinstance(rows, DigestRows):
+            return {path: blob.rpartition(":")[2] for path, blob in rows.pairs()}
+        return {_path(row): as_text(row.get("blob")).rpartition(":")[2].lower() for row in map(as_map, as_list(rows))}
+
+
+def _path(row: Values) -> str:
+    return (
+        decode(bytes.fromhex(exact))
+        if re.fullmatch("(?:[0-9a-f]{2})+", exact := as_text(row.get("hex")))
+        else as_text(row.get("path"))
+    )
+
+
+def stored_rows(digest: dict[str, str]) -> list[Value]:
+    """A name that no scalar can hold, such as one with a line break, has its bytes beside it."""
+    return [
+        {**row} if writing.is_exact(row["path"]) else {**row, "hex": encode(row["path"]).hex()}
+        for row in digest_rows(digest)
+    ]
 
 
 receipt_of = per_node(Receipt)

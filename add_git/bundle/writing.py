@@ -23,6 +23,10 @@ def quoted(text: str) -> str:
     return '"' + text.replace('"', "'").replace("\\", "\N{REVERSE SOLIDUS OPERATOR}") + '"'
 
 
+def is_exact(text: str) -> bool:
+    return quoted(text)[1:-1] == text
+
+
 def inline(value: Value) -> str:
     if isinstance(value, str):
         return (

@@ -48,6 +48,8 @@ def look_up(stores: Sequence[Store], name: str) -> Active | None:
 def need(stores: Sequence[Store], name: str, source: str = "") -> Active:
     if found := look_up(stores, name):
         return found
+    for absence in filter(None, (store.absence(name) for store in stores)):
+        raise absence.as_failure()
     nearest = suggestion(name, (item.id for store in stores for item in store.items))
     raise Failure(
         f"there is no task `{name}`{f', which {source} names' * bool(source)}{nearest}", "add-git status lists them"
@@ -61,9 +63,10 @@ def of_branch(stores: Sequence[Store], branch: str) -> list[Active]:
     return [Active(store, item) for store, name in named if (item := store.item(name))]
 
 
-def active(stores: Sequence[Store], activity: Activity, notes: list[str]) -> tuple[Active | None, list[Problem]]:
-    """The stores of the target come last, so that deleting an item does not free its branch."""
-    current = [store for store in stores if store.snapshot is stores[0].snapshot]
+def active(
+    current: Sequence[Store], earlier: Sequence[Store], activity: Activity, notes: list[str]
+) -> tuple[Active | None, list[Problem]]:
+    """`earlier` are the stores before the change, so that deleting an item does not free its branch."""
     said = {claim.source: need(current, claim.name, claim.source) for claim in activity.claims}
     problems = []
     for store in current if activity.here else ():
@@ -73,11 +76,13 @@ def active(stores: Sequence[Store], activity: Activity, notes: list[str]) -> tup
             elif item := store.item(claim.name):
                 said[claim.source] = Active(store, item)
     branch = activity.branch or ""
-    if named := of_branch(current, branch) or of_branch(stores, branch):
-        # Two bundles may each have a task of that name. Another source then tells which is meant.
-        meant = [each for each in named if each.item.path in {other.item.path for other in said.values()}] or named
-        said |= {f"the branch {branch}{' also' * at}": each for at, each in enumerate(meant[:2])}
-    elif any(branch.startswith(store.branch_prefix) for store in stores):
+    named = of_branch(current, branch) or of_branch(earlier, branch)
+    # Two bundles may each have a task of that name. Another source then tells which is meant.
+    meant = [each for each in named if each.item.path in {other.item.path for other in said.values()}] or named
+    said |= dict(zip((f"the branch {branch}", "it also"), meant, strict=False))
+    for store in (store for store in current if not named and branch.startswith(store.branch_prefix)):
+        if absence := store.absence(branch.removeprefix(store.branch_prefix)):
+            raise absence.as_failure()
         notes.append(f"the branch {branch} names no task, so it has no scope or rails")
     if len({(each.item.store, each.item.id) for each in said.values()}) > 1:
         first = next(iter(said.values())).item

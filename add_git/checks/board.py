@@ -38,6 +38,9 @@ class Board(Store):
             for node, why in broken
         ]
 
+    def absence(self, name: str) -> Problem | None:
+        return next((each for each in self.unreadable() if each.path.endswith(f"/{name}.md")), None)
+
     def task(self, item: Item) -> Node:
         task = self.bundle.node(self.bundle.own([item.path])[0])
         assert task

@@ -204,7 +204,7 @@ _TABLE = [
     ),
     Kind(
         "gate_unscoped", CHANGE, WARN,
-        "A new gate closes a task that has no file in its scope.",
+        "A new gate closes a task that has no file in its scope, or an explore task with checks on its sources alone.",
         "Its evidence is tied to no code, so it can never go stale.",
         "List the files under `scope`, then freeze, run and gate again.",
     ),

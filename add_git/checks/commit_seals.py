@@ -54,6 +54,11 @@ def _judge_closing(case: Case, change: Change, task: Node) -> Iterator[Finding]:
         )
     elif parts := _changed(seal, verified) or contract.changed_terms(verified.node, task):
         yield _broken(case, task, f"it was sealed in {(seal.bundle.snapshot.commit or '')[:10]}", parts)
+    elif blanks := contract.placeholders(task):
+        message = f"it was sealed and verified with {blanks[0][1]} still a placeholder"
+        yield case.finding(
+            "seal_broken", task.path, blanks[0][0], message, f"write it out; then {_cure(task)}", lenient=True
+        )
     line = task.section("EVIDENCE").start + 1
     if commit_sealed.verdict(task) == RISK_ACCEPTED:
         yield case.finding(

@@ -1,6 +1,6 @@
 """Whether a task still is what was frozen."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from add_git.bundle import authority, contract, lifecycle, pins, seals
 from add_git.bundle.node import Node
@@ -14,7 +14,10 @@ from add_git.checks.needs import lost_needs
 from add_git.load.change import Change
 from add_git.load.versions import Version
 
-_DEPTHS = {"quick": 0, "deep": 2}
+_HEIGHTS: dict[str, Callable[[str], int]] = {
+    "sensitivity": lambda word: authority.rank(authority.sensitivity_floor(word)),
+    "depth": lambda word: {"quick": 0, "deep": 2}.get(word, 1),
+}
 
 
 def _cure(task: Node, least: str, *, new_evidence: bool) -> str:
@@ -64,10 +67,10 @@ def _drifts(case: Case, sealed: Node, seal: Stamp, version: Version) -> Iterator
         yield "scope_widened", "scope", f"the scope has gained {', '.join(gained)}"
     if lost := lost_needs(frozen, Version(bundle, task)):
         yield "contract_drift", "needs", f"needs has lost {', '.join(lost)}"
-    if authority.rank(authority.sensitivity_floor(task)) < authority.rank(authority.sensitivity_floor(was)):
-        yield "contract_drift", "sensitivity", f"the sensitivity was lowered from {was.word('sensitivity')}"
-    if _DEPTHS.get(task.word("depth"), 1) < _DEPTHS.get(was.word("depth"), 1):
-        yield "contract_drift", "depth", f"the depth was lowered from {was.word('depth') or 'standard'}"
+    for key, height in _HEIGHTS.items():
+        word = " ".join(case.lineage.frozen(sealed, seal, key)).lower().partition(" ")[0]
+        if height(task.word(key)) < height(word):
+            yield "contract_drift", key, f"the {key} was lowered from {word or 'standard'}"
     if task.word("kind") == "explore" != was.word("kind"):
         yield "contract_drift", "kind", "the kind became explore, which needs no receipt,"
     # A seal whose digests show the drift has its finding already, and one that proves there is none needs no history.

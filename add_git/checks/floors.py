@@ -31,7 +31,7 @@ def floor(case: Case, task: Node, change: Change | None = None) -> str:
         holds(sensitive, path) and holds(scope, path) for path in altered
     ):
         return HUMAN
-    return max(map(authority.sensitivity_floor, versions), key=rank)
+    return max((authority.sensitivity_floor(version.word("sensitivity")) for version in versions), key=rank)
 
 
 def shortfall(stamp: Stamp, least: str) -> str:

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from add_git.bundle import lifecycle
+from add_git.bundle import contract, lifecycle
 from add_git.bundle.node import Node
 from add_git.bundle.receipts import Receipt
+from add_git.bundle.scope import holds
 from add_git.bundle.stamps import PASS, RISK_ACCEPTED, SEALS, Stamp, latest
 from add_git.checks import remedies
 from add_git.checks.case import Case
@@ -36,6 +37,14 @@ def claims(case: Case, change: Change) -> Iterator[Finding]:
             yield case.finding(
                 "risk_accepted", task.path, gate.line, message, f"agree to it in review; or {fix}", subject=subject
             )
+        scope = case.bundle.scope(task.texts("scope"))
+        if (
+            lifecycle.needs_no_receipt(task, gate)
+            and contract.listed_checks(task)
+            and any(holds(scope, path) for path in change.paths)
+        ):
+            message = "the task has checks and its scope has changed, but this PASS rests on sources and no run"
+            yield case.finding("gate_unscoped", task.path, gate.line, message, fix, subject=subject)
         receipt = case.bundle.receipt(task, gate)
         if (not task.texts("scope") or (receipt and receipt.digest == {})) and not lifecycle.needs_no_receipt(
             task, gate

@@ -2,7 +2,7 @@
 
 import posixpath
 from bisect import bisect_left
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice, product
 
@@ -15,28 +15,26 @@ MAX_PER_ITEM = 10
 
 
 def overlaps(stores: Sequence[Store], snapshot: Snapshot, notes: list[str]) -> Iterator[Problem]:
-    ancestry = {store.name: Ancestry(store.items) for store in stores}
     items = [item for store in stores for item in store.items if item.state == OPEN]
-    seen: set[tuple[int, int]] = set()
-    told: Counter[int] = Counter()
+    ancestry = {store.name: Ancestry([item for item in items if item.store == store.name]) for store in stores}
+    partners: dict[int, set[int]] = defaultdict(set)
 
     def is_news(first: int, second: int) -> bool:
-        one, other = items[first], items[second]
-        order = ancestry[one.store]
-        in_order = one.store == other.store and (order.precedes(one.id, other.id) or order.precedes(other.id, one.id))
-        return first != second and not in_order and (first, second) not in seen
+        if first == second or len(partners[second]) >= MAX_PER_ITEM or first in partners[second]:
+            return False
+        one, other, order = items[first], items[second], ancestry[items[first].store]
+        return one.store != other.store or not (order.precedes(one.id, other.id) or order.precedes(other.id, one.id))
 
     for (glob, owners), (other_glob, other_owners) in _neighbours(_globs(items, snapshot)):
-        pairs = (sorted(pair) for pair in product(owners, other_owners) if told[max(pair)[0]] < MAX_PER_ITEM)
-        witness: str | None = ""
-        for (first, entry), (second, other_entry) in pairs:
+        alone = len(owners) == 1 and owners is other_owners
+        if alone or not (witness := glob.witness(other_glob)):
+            continue
+        for pair in product(owners, other_owners):
+            (first, entry), (second, other_entry) = sorted(pair)
             if is_news(first, second):
-                if not (witness := witness or glob.witness(other_glob)):
-                    break
-                seen.add((first, second))
-                told[second] += 1
+                partners[second].add(first)
                 yield _problem(items[second], items[first], f"`{other_entry}` and `{entry}` both match {witness}")
-    if MAX_PER_ITEM in told.values():
+    if MAX_PER_ITEM in map(len, partners.values()):
         notes.append(f"at most {MAX_PER_ITEM} overlaps are listed for each task")
 
 
@@ -52,14 +50,14 @@ _Owned = tuple[Glob, list[tuple[int, str]]]
 
 def _globs(items: Sequence[Item], snapshot: Snapshot) -> list[_Owned]:
     """Each distinct glob, with the items that have it and their words for it."""
-    every = snapshot.files("")
+    snapshot.prepare([""])
     folders = {folder for item in items for entry in item.scope for folder in _above(entry.written)}
 
     def is_file(path: str) -> bool:
         # A name that is not there yet is a file if it has an extension, unless some scope reaches below it.
-        return path in every or (
-            bool(posixpath.splitext(path)[1]) and path not in folders and not snapshot.exists(path)
-        )
+        if snapshot.exists(path):
+            return not snapshot.is_folder(path)
+        return posixpath.splitext(path)[1][1:2].isalpha() and path not in folders
 
     owners: dict[tuple[str, str], list[tuple[int, str]]] = defaultdict(list)
     globs = {}

@@ -26,6 +26,12 @@ def to_freeze(node: Node) -> Iterator[Obstacle]:
     if node.type != "Task":
         return
     yield from (Obstacle(*fault) for fault in contract.illegal_referents(node))
+    read = {check.line for check in contract.checks(node)}
+    for line, text in node.section("CHECKS").numbered():
+        if line not in read and text.lstrip().startswith(("- ", "* ")) and "covers:" in text.lower():
+            fix = "write it as - <test id> · covers: <rules> · <what it shows>, with `_` for a space in the id"
+            fix = remedies.mark(node, "freeze") if commit_sealed.has_checks(node) else fix
+            yield Obstacle(line, "this check cannot be read, so no gate would wait for it", fix)
     covered = {referent for check in contract.checks(node) for referent in check.covers}
     for rule in contract.rules(node) if not contract.is_quick(node) else ():
         if rule.id not in covered:

@@ -71,7 +71,10 @@ def _removal(case: Case, old: Version, lost: list[Stamp], heir: Node | None) -> 
         fix = restore(commit, *map(old.bundle.full, paths))
     else:
         message = f"stamps that it had in {commit[:10]} were edited, moved or deleted"
-        fix = f"put them back as they were; to take a claim back, {remedies.reopen(heir)}"
+        # Restoring the file would lose any stamp that it has gained.
+        only_lost = heir.path == node.path and len(heir.stamps) + len(lost) == len(node.stamps)
+        undo = restore(commit, old.bundle.full(node.path)) if only_lost else "put them back as they were"
+        fix = f"{undo}; then to take the claim back, {remedies.reopen(heir)}"
     line = heir.line("verified") if heir else 1
     return case.finding("stamp_removed", (heir or node).path, line, message, fix, *lines, subject="".join(lines))
 

@@ -19,7 +19,7 @@ _DAY = re.compile(rf"## (\d{{4}}-\d\d-\d\d|{UNDATED})")
 _LINE = re.compile(r"- \[(?:[^\]\\\n]++|\\.)*+\]\(((?:[^()\\\n]++|\\.)++(?<=\.md))\): `([^`\n]*+)`")
 _ALL_COMPILED = re.compile(r"(?:- \[[^\]\\\n]*+\]\([^()\\\n]++(?<=\.md)\): `[^`\n]*+`\n|\n|## \d{4}-\d\d-\d\d\n)*+")
 _LEADING = ("act", "outcome", "by", "authority")
-_UNSAID = (*_LEADING, pins.SCOPE, pins.RAILS)
+_UNSAID = (*_LEADING, *pins.FROZEN_KEYS)
 
 
 Days: TypeAlias = list[Any]

@@ -34,6 +34,8 @@ class Git:
         pipe = subprocess.PIPE
         try:
             return subprocess.Popen(["git", *args], cwd=self.cwd, env=self.env, stdin=pipe, stdout=pipe, stderr=pipe)
+        except ValueError:
+            raise Failure(f"a name holds a NUL character: {args!r}", "take it out") from None
         except FileNotFoundError:
             raise Failure("git is not on PATH", "install git 2.39 or later") from None
 

@@ -1,21 +1,23 @@
 """Reading the object store, through `git cat-file`, which knows every kind of repository."""
 
-import io
 import re
 import subprocess
 import weakref
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
+from itertools import takewhile
 from typing import IO
 
+from add_git import disk
 from add_git.errors import Failure
-from add_git.git.command import Git
+from add_git.git.command import Git, nul_joined
 from add_git.text import encode
 
 # Importing pygit2 costs as much as reading thousands of blobs through git, so only this many repay it.
 BULK = 20_000
-_BATCH = 4_000
+# So many requests fit in the smallest pipe, so neither process waits for the other to read.
+_BATCH = 50
 _REPAIR = "git fsck, then git fetch --refetch"
 
 
@@ -29,18 +31,18 @@ class Objects:
     def read(self, ids: Sequence[str]) -> list[bytes]:
         return list(self.each(ids))
 
-    def each(self, ids: Sequence[str]) -> Iterator[bytes]:
+    def each(self, ids: Sequence[str], names: Sequence[str] = ()) -> Iterator[bytes]:
+        """`names` are the blobs' paths, for messages."""
         done = 0
         for data in self._in_process(ids) if len(ids) >= BULK else ():
             done += 1
             yield data
-        if len(ids) - done < 20:
-            yield from (self._contents(self._ask(f"contents {blob}"), blob)[1] for blob in ids[done:])
-            return
         for start in range(done, len(ids), _BATCH):
-            batch = ids[start : start + _BATCH]
-            answers = io.BytesIO(self._git.call("cat-file", "--batch", "--buffer", stdin="\n".join(batch))[1])
-            yield from (self._contents(answers, blob)[1] for blob in batch)
+            answers = self._ask(*(f"contents {blob}" for blob in ids[start : start + _BATCH]))
+            labels = (
+                f"{names[at]} ({ids[at]})" if names else ids[at] for at in range(start, min(start + _BATCH, len(ids)))
+            )
+            yield from [self._contents(answers, label)[1] for label in labels]
 
     def _in_process(self, ids: Sequence[str]) -> Iterator[bytes]:
         """As many as libgit2 can read. It opens no SHA-256 or reftable repository, and fetches for no partial clone."""
@@ -48,7 +50,7 @@ class Objects:
             import pygit2
 
             store = pygit2.Repository(self._git_dir).odb
-            yield from (store.read(blob)[1] for blob in ids)
+            yield from takewhile(lambda data: len(data) <= disk.MAX_BYTES, (store.read(blob)[1] for blob in ids))
 
     def _tree(self, name: str) -> dict[bytes, tuple[bytes, bytes]]:
         """The mode and the raw id of each entry of a tree, or of a commit's."""
@@ -69,18 +71,26 @@ class Objects:
             answers.readline()
         return None
 
-    def _ask(self, command: str) -> IO[bytes]:
+    def _ask(self, *commands: str) -> IO[bytes]:
         if self._process is None:
             self._process = self._git.start("cat-file", "--batch-command", "-z")
             weakref.finalize(self, self._process.communicate)
         assert self._process.stdin and self._process.stdout
-        self._process.stdin.write(encode(command) + b"\0")
+        self._process.stdin.write(encode(nul_joined(commands)))
         self._process.stdin.flush()
         return self._process.stdout
 
-    @staticmethod
-    def _contents(answers: IO[bytes], name: str) -> tuple[bytes, bytes]:
+    def _contents(self, answers: IO[bytes], name: str) -> tuple[bytes, bytes]:
         header = answers.readline().split()
-        if len(header) != 3 or len(data := answers.read(int(header[2]))) < int(header[2]) or not answers.read(1):
-            raise Failure(f"the object {name} is missing or damaged", _REPAIR)
-        return header[0], data
+        size = int(header[2]) if len(header) == 3 else -1
+        if 0 <= size <= disk.MAX_BYTES and len(data := answers.read(size)) == size and answers.read(1):
+            return header[0], data
+        # What git has still to say belongs to this request, so the next one needs a new process.
+        if self._process:
+            self._process.kill()
+        self._process = None
+        raise (
+            disk.too_large(name)
+            if size > disk.MAX_BYTES
+            else Failure(f"the object {name} is missing or damaged", _REPAIR)
+        )

@@ -107,7 +107,3 @@ class Repository:
             return False
         self.git.text("config", "--local", *(["--unset-all", key] if value is None else ["--replace-all", key, value]))
         return True
-
-    def attribute(self, name: str, paths: list[str]) -> dict[str, str]:
-        fields = self.git.records("check-attr", "-z", name, "--", *paths)
-        return dict(zip(fields[::3], fields[2::3], strict=True))

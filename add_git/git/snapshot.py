@@ -107,7 +107,7 @@ class Snapshot(ABC):
         return None
 
     def read_all(self, paths: Sequence[str]) -> Iterator[bytes]:
-        return self.repo.objects.each([self.blob(path) or path for path in paths])
+        return self.repo.objects.each([self.blob(path) or path for path in paths], paths)
 
     def read(self, path: str) -> bytes | None:
         return next(self.read_all([path])) if (entry := self.entry(path)) and entry.mode != SUBMODULE else None

@@ -140,8 +140,7 @@ class WorkingTree(Snapshot):
         mode = self._entries[path].mode
         if mode in (SYMLINK, SUBMODULE):
             return os.fsencode(os.readlink(self.repo.path(path))) if mode == SYMLINK else b""
-        with open(self.repo.path(path), "rb") as file:
-            return file.read()
+        return disk.read_bytes(self.repo.path(path))
 
     def changed_since(self, commit: str | None) -> set[str]:
         other = Tree(self.repo, commit or self.repo.empty_tree)

@@ -51,7 +51,7 @@ class _Commit:
             return verdict
         head = Committed(self.repo, self.repo.head)
         return verdict.without(
-            Trial(head, ranges.for_commit(head, self.trunk), self.trial.work.settled).verdict(occasion)
+            Trial(head, ranges.for_commit(head, self.trunk), Activity(verdict.lane, here=False)).verdict(occasion)
         )
 
     def to_recompile(self) -> list[Bundle]:

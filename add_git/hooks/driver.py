@@ -1,10 +1,8 @@
 """The merge driver. It reads its three files and writes one of them, last."""
 
-import sys
-
 from add_git import disk
 from add_git.errors import Failure
-from add_git.merge.conflicts import LABELS, Conflicts
+from add_git.merge.conflicts import LABELS
 from add_git.merge.files import merge_file
 from add_git.threeway import Sides
 
@@ -20,12 +18,10 @@ def merge_driver(args: list[str]) -> int:
         raise Failure("one of the three files to merge is missing", "let git call the driver: add-git install")
     # Git before 2.44 passes the label placeholders as they are.
     labels = Sides(*args[5:]) if args[5:] and args[5] != "%S" else LABELS
-    conflicts = Conflicts(labels, int(args[3]))
-    merged = merge_file(args[4], Sides(base, ours, theirs), conflicts)
-    if conflicts.reasons:
-        from add_git.report.terminal import safe
+    merged = merge_file(args[4], Sides(base, ours, theirs), labels, int(args[3]))
+    if merged.reasons:
+        from add_git.report.terminal import warn
 
-        for reason in dict.fromkeys(conflicts.reasons):
-            print(safe(f"add-git: {args[4]}: {reason}"), file=sys.stderr)
-    disk.write(args[1], merged)
-    return CONFLICT_WRITTEN if conflicts.reasons else 0
+        warn(*(f"add-git: {args[4]}: {reason}" for reason in merged.reasons))
+    disk.write(args[1], merged.text)
+    return CONFLICT_WRITTEN if merged.reasons else 0

@@ -4,13 +4,13 @@ import os
 import sys
 
 from add_git.checks.active import Activity
-from add_git.checks.catalog import CATALOG, CONFORMANCE, ERROR, WARN
 from add_git.errors import Failure
 from add_git.git.repository import Repository
 from add_git.git.snapshot import Committed
 from add_git.hooks.speak import speak
 from add_git.judge import config, occasions, ranges, trunk
 from add_git.judge.run import Trial
+from add_git.judge.weigh import only_conformance_blocks
 from add_git.report import terminal
 from add_git.stores import detect
 from add_git.text import decode
@@ -67,11 +67,5 @@ def _judge(pushed: Committed, main: trunk.Trunk, ref: str, old: str) -> int:
         trial.proposed.checked()
     verdict = trial.verdict(occasions.PUSH)
     if trial.settings.is_draft(branch) and branch != main.name:
-        drafted = [
-            found._replace(severity=WARN)
-            if found.severity == ERROR and CATALOG[found.code].family != CONFORMANCE
-            else found
-            for found in verdict.findings
-        ]
-        verdict = verdict._replace(findings=drafted)
+        verdict = verdict._replace(findings=only_conformance_blocks(verdict.findings))
     return speak(verdict, f"add-git: pushing {branch}")

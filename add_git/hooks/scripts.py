@@ -95,6 +95,9 @@ class Hook:
         }
 
     def _run_by_framework(self) -> bool:
+        if self.hook not in _FRAMEWORK_IDS:
+            # The framework does not pass on this hook's input, and the hook only reports.
+            return Hook(self.folder, "pre-commit")._run_by_framework()
         config = _read(Path(self.folder.repo.path(".pre-commit-config.yaml")))
         listed = re.search(rf"^[^#\n]*\bid: *['\"]?{_FRAMEWORK_IDS.get(self.hook)}\b", config, re.M)
         return self._slot.suffix == ".legacy" and listed is not None

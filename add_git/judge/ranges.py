@@ -68,10 +68,7 @@ def _beside(snapshot: Snapshot, trunk: Trunk) -> str | None:
 def _for_job(snapshot: Snapshot, trunk: Trunk, job: ci.Job) -> Range | None:
     repo = snapshot.repo
     if job.target_branch or job.target_commit:
-        names = [f"origin/{job.target_branch}"] * bool(job.target_branch) + [job.target_commit] * bool(
-            job.target_commit
-        )
-        target = _fetched(repo, *names)
+        target = _fetched(repo, *filter(None, [job.target_branch and f"origin/{job.target_branch}", job.target_commit]))
         # When a job is run again after the merge, the branch holds the whole change.
         if job.target_commit and snapshot.tips and repo.holds(target, snapshot.tips[0]):
             target = _fetched(repo, job.target_commit)
@@ -109,7 +106,8 @@ def for_push(snapshot: Snapshot, trunk: Trunk, branch: str, old: str) -> Range:
     if branch != trunk.name and trunk.tip and (base := repo.merge_base(trunk.tip, *snapshot.tips)):
         return Range(trunk.label, base, trunk.tip, published, local_trunk=trunk.local)
     if old:
-        before = _fetched(repo, old)
+        if not (before := repo.commit(old)):
+            raise Failure("the remote has commits that this clone lacks", "git pull, or git fetch before a forced push")
         return Range(f"the remote's {branch}", before, before, before if branch == trunk.name else published)
     if repo.shallow and branch != trunk.name:
         raise Failure(_SHALLOW, UNSHALLOW)

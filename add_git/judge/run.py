@@ -1,10 +1,10 @@
 """Running the checks of an occasion over the bundles of a snapshot."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from add_git.checks.active import IDLE, Activity
 from add_git.checks.case import Case
-from add_git.checks.catalog import CATALOG, CONFORMANCE, INFO
+from add_git.checks.catalog import INFO
 from add_git.checks.finding import Finding
 from add_git.git import history
 from add_git.git.repository import UNSHALLOW
@@ -12,10 +12,11 @@ from add_git.git.snapshot import Committed, Snapshot
 from add_git.judge import bundles, config, occasions
 from add_git.judge.occasions import Occasion
 from add_git.judge.verdict import Verdict
-from add_git.judge.weigh import excused, weigh
+from add_git.judge.weigh import excused, only_conformance_blocks, weigh
 from add_git.judge.work import Work
 from add_git.load.bundle import Bundle
 from add_git.load.change import Change, Range
+from add_git.progress import counted
 
 
 def check(snapshot: Snapshot) -> Verdict:
@@ -59,10 +60,12 @@ class Trial:
             occasion = occasion._replace(state=tuple(name for name in occasion.state if name != occasions.COMPILED))
         judged = self._bundles(occasion)
         findings = [found for bundle in judged for found in self._judge(bundle, occasion, paths)]
-        findings += self.work.findings(judged, occasion, paths)
+        of_work, current = self.work.judge(judged, occasion, paths)
+        findings += of_work
         softened = (found._replace(lenient=True) if found.code in occasion.only_warn else found for found in findings)
         weighed = [kept for found in softened if (kept := weigh(found, self.settings, self.proposed))]
-        return Verdict.of_findings(weighed, dict.fromkeys([*self.notes, *self.work.notes]))
+        verdict = Verdict.of_findings(weighed, dict.fromkeys([*self.notes, *self.work.notes]))
+        return verdict._replace(lane=current.item.branch if current else None)
 
     def _bundles(self, occasion: Occasion) -> list[Bundle]:
         """A bundle that the change deletes is judged too. One that it takes off the list still is, until it lands."""
@@ -100,7 +103,7 @@ class Trial:
             self.notes.append(
                 f"the base has no {bundle.root}/, so change checks did not run and only conformance blocks"
             )
-            found = [each._replace(lenient=each.lenient or CATALOG[each.code].family != CONFORMANCE) for each in found]
+            found = only_conformance_blocks(found)
         if bundle.repo.shallow and case.lineage.cut_short:
             self.notes.append(
                 f"evidence older than this shallow clone was read at its oldest commit; to see it all, {UNSHALLOW}"
@@ -112,8 +115,8 @@ class Trial:
         return {*map(bundle.full, bundle.files), *(self.snapshot.changed_since(first) if first else ())}
 
 
-def _run(names: Iterable[str], *given: Case | Change) -> list[Finding]:
-    return [finding for name in names for finding in occasions.load(name)(*given)]
+def _run(names: Sequence[str], *given: Case | Change) -> list[Finding]:
+    return [finding for name in counted(names, len(names), "check") for finding in occasions.load(name)(*given)]
 
 
 def _excuse_known(found: list[Finding], change: Change, occasion: Occasion) -> list[Finding]:
@@ -126,7 +129,7 @@ def _excuse_known(found: list[Finding], change: Change, occasion: Occasion) -> l
         for path in tip.own(each.path for each in serious)
     }
     now = {tip.full(old): tip.full(new) for new, old in then.items()}
-    checks = (name for name in occasions.COMMIT.state if name in occasion.state)
+    checks = [name for name in occasions.COMMIT.state if name in occasion.state]
     known = {
         each._replace(path=now.get(each.path, each.path)).identity
         for each in _run(checks, Case(change.base, then.values(), change.target))

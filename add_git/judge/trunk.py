@@ -36,7 +36,9 @@ def find(repo: Repository, *, hint: str = "", plan: str | None = None) -> Trunk:
         name = config.read(Committed(repo, repo.head)).trunk
         if name == repo.branch and usual.tip and any(map(Committed(repo, usual.tip).is_folder, theirs.bundles)):
             name = ""
-    return _named(repo, name) if name and name != usual.name else usual
+    named = _named(repo, name) if name and name != usual.name else usual
+    # A trunk that is not there would leave nothing to judge from.
+    return named if named.tip or not usual.tip else usual
 
 
 def _default(repo: Repository, hint: str) -> Trunk:

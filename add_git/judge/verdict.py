@@ -12,6 +12,8 @@ class Verdict(NamedTuple):
     notes: tuple[str, ...] = ()
     """What was judged, and what could not be."""
     strict: bool = False
+    lane: str | None = None
+    """The branch of the item that was active."""
 
     @classmethod
     def of_findings(cls, findings: Iterable[Finding], notes: Iterable[str] = ()) -> "Verdict":

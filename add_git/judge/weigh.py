@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from add_git.checks.catalog import ERROR, INFO, OFF, WARN
+from add_git.checks.catalog import CATALOG, CONFORMANCE, ERROR, INFO, OFF, WARN
 from add_git.checks.finding import Finding
 from add_git.judge.config import Config
 from add_git.judge.occasions import Occasion
@@ -34,5 +34,15 @@ def excused(found: list[Finding], known: Collection[tuple[str, str, str]], occas
         each._replace(lenient=True, message=each.message + " (as in the base)" * (each.severity == ERROR))
         if each.identity in known
         else each
+        for each in found
+    ]
+
+
+def only_conformance_blocks(found: list[Finding]) -> list[Finding]:
+    """On a draft branch, and where the base has no bundle."""
+    return [
+        each
+        if CATALOG[each.code].family == CONFORMANCE
+        else each._replace(lenient=True, severity=WARN if each.severity == ERROR else each.severity)
         for each in found
     ]

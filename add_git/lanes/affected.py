@@ -1,12 +1,13 @@
 """What some paths bear on."""
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from add_git.bundle import commit_sealed, contract
 from add_git.bundle.node import Node
 from add_git.checks.board import Board
+from add_git.checks.freshness import standings
 from add_git.checks.needs import need_edges
 from add_git.errors import Failure
 from add_git.git.snapshot import Snapshot, can_exist
@@ -44,11 +45,11 @@ def affected(snapshot: Snapshot, named: Sequence[str], plan: str | None) -> Affe
     work.need_readable(stores)
     found = Affected(_paths(snapshot, named, plan), [], [], [], [], [], [])
     for store in stores:
-        _add_store(found, store)
+        _add_store(found, store, changed_already=not named)
     return found
 
 
-def _add_store(found: Affected, store: Store) -> None:
+def _add_store(found: Affected, store: Store, *, changed_already: bool) -> None:
     paths, owners = found.paths, []
     for item in (item for item in store.items if item.state != DROPPED):
         if held := sorted({path for entry in item.scope for path in entry.among(paths)}):
@@ -58,7 +59,7 @@ def _add_store(found: Affected, store: Store) -> None:
             found.rails.extend({"task": item.id, "rail": rail.written, "path": path} for path in rail.among(paths))
     found.decisions.extend({"id": name, "text": text} for name, text in store.decisions(paths).items())
     if isinstance(store, Board):
-        _add_evidence(found, store, [*map(store.task, owners)], paths)
+        _add_evidence(found, store, [*map(store.task, owners)], changed_already)
     else:
         names = {item.id for item in owners}
         found.dependents.extend(
@@ -66,8 +67,8 @@ def _add_store(found: Affected, store: Store) -> None:
         )
 
 
-def _add_evidence(found: Affected, board: Board, owners: list[Node], paths: Collection[str]) -> None:
-    bundle = board.bundle
+def _add_evidence(found: Affected, board: Board, owners: list[Node], changed_already: bool) -> None:
+    bundle, paths = board.bundle, found.paths
     providers = {*bundle.own(paths), *(task.path for task in owners)}
     to_run = {task.path: task for task in owners}
     for task in (task for task in bundle.tasks if task.status != "dropped"):
@@ -76,9 +77,8 @@ def _add_evidence(found: Affected, board: Board, owners: list[Node], paths: Coll
                 found.dependents.append({"task": task.slug, "needs": edge.ref})
                 to_run[task.path] = task
     locator = Locator(bundle)
-    for task in to_run.values():
-        receipt = bundle.latest_receipt(task)
-        if receipt and task in owners:
+    for _, task, receipt, difference in standings(bundle, list(to_run.values())):
+        if receipt and task in owners and not (changed_already and difference.is_fresh):
             found.receipts.append({"task": task.slug, "receipt": bundle.full(receipt.path)})
         for test in [check.test for check in contract.listed_checks(task)] or commit_sealed.check_ids(task):
             reported = receipt.reported.matching(test) if receipt else []

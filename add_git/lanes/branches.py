@@ -8,12 +8,21 @@ from add_git.lanes.scratch import NO_HOOKS
 from add_git.lanes.stops import decide, wait
 
 
+def _status(lane: Lane, untracked: str) -> list[str]:
+    options = ("--porcelain", "-z", "--no-renames", f"--untracked-files={untracked}")
+    return Repository(lane.path).git.records("--no-optional-locks", "status", *options) if lane.path else []
+
+
+def _is_litter(row: str) -> bool:
+    return row.startswith("??") and is_bytecode(row[3:])
+
+
 def uncommitted(lane: Lane, *, untracked: bool) -> list[str]:
-    if not lane.path:
-        return []
-    options = ("--porcelain", "-z", "--no-renames", f"--untracked-files={'all' if untracked else 'no'}")
-    rows = Repository(lane.path).git.records("--no-optional-locks", "status", *options)
-    return [row[3:] for row in rows if not (row.startswith("??") and is_bytecode(row[3:]))]
+    return [row[3:] for row in _status(lane, "all" if untracked else "no") if not _is_litter(row)]
+
+
+def untracked_bytecode(lane: Lane) -> list[str]:
+    return [row[3:] for row in _status(lane, "all") if _is_litter(row)]
 
 
 def advanced(repo: Repository, lane: Lane, commit: str, again: str) -> Lane:

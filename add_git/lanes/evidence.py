@@ -16,21 +16,25 @@ from add_git.errors import Refusal
 from add_git.git.repository import Repository
 from add_git.git.uncommitted import WorkingTree
 from add_git.judge import work
+from add_git.lanes import receipts
 from add_git.lanes.branches import advanced, uncommitted
 from add_git.lanes.lane import Lane
 from add_git.lanes.scratch import Scratch
-from add_git.lanes.stops import Request, decide, stage
+from add_git.lanes.stops import Request, decide, stage, wait
 from add_git.load.hasher import freshness
 from add_git.notary import gate, run
+from add_git.notary.desk import Unsigned
 from add_git.notary.execute import execute
 from add_git.report import terminal
-from add_git.stores.store import Item
+from add_git.stores.order import Ancestry, waiting
+from add_git.stores.store import DONE, Item, Store
 
 
 class _Work(NamedTuple):
     item: Item
     standing: Standing | None
     """None for an item that has no receipts."""
+    store: Store
 
 
 def _work(bench: Scratch, lane: Lane, request: Request) -> _Work:
@@ -39,13 +43,13 @@ def _work(bench: Scratch, lane: Lane, request: Request) -> _Work:
         raise decide(f"the merged tree has no task for {lane.branch}", f"restore the task, then {request.again}")
     store, item = found[0]
     if not isinstance(store, Board) or store.case.is_commit_sealed(store.task(item)):
-        return _Work(item, None)
-    return _Work(item, standings(store.bundle, [store.task(item)])[0])
+        return _Work(item, None, store)
+    return _Work(item, standings(store.bundle, [store.task(item)])[0], store)
 
 
 def renew(repo: Repository, bench: Scratch, lane: Lane, request: Request) -> Lane:
     """The command runs in the lane, where its dependencies are installed, once that has the merged tree."""
-    item, standing = _work(bench, lane, request)
+    item, standing, _ = _work(bench, lane, request)
     lane = advanced(repo, lane, bench.tip, request.again)
     place, command, reports = lane.path or bench.path, request.command, request.reports
     stage(f"running {join(command)}")
@@ -58,6 +62,7 @@ def renew(repo: Repository, bench: Scratch, lane: Lane, request: Request) -> Lan
     if standing and observed:
         terminal.say(*run.record(bench.repo, observed).lines)
         refusal = None if execution.exit else _gate(bench, standing, request)
+        receipts.carry(bench.path, place)
         bench.repo.git.text("add", "--all", "--", standing.bundle.root)
         lane = advanced(repo, lane, bench.commit(f"Renew the evidence of {item.id}"), request.again)
     if execution.exit:
@@ -81,7 +86,7 @@ def _gate(bench: Scratch, standing: Standing, request: Request) -> Refusal | Non
     except Refusal as refusal:
         if _gate_saw_this(standing):
             return None
-        signing = remedies.gate(task, floor(Case(bundle), task)) if "add --by" in refusal.fix else refusal.fix
+        signing = remedies.gate(task, floor(Case(bundle), task)) if isinstance(refusal, Unsigned) else refusal.fix
         return decide(refusal.message, f"in the lane, {signing}, then commit, then {request.bare}", *refusal.details)
     return None
 
@@ -93,10 +98,28 @@ def _gate_saw_this(standing: Standing) -> bool:
     return bool(receipt and freshness(bundle, [(task, receipt)])[0].is_fresh)
 
 
-def require(bench: Scratch, lane: Lane, request: Request) -> None:
-    item, standing = _work(bench, lane, request)
+def _require_predecessors(store: Store, item: Item, lane: Lane, trunk: Lane, request: Request) -> None:
+    """A stacked lane would bring its predecessors' commits along, finished or not."""
+    repo, items = store.snapshot.repo, {each.id: each for each in store.items}
+    ancestry = Ancestry(store.items)
+    for first in (each for each in items.values() if each.state != DONE and ancestry.precedes(each.id, item.id)):
+        tip = repo.commit(f"refs/heads/{first.branch}")
+        if tip and (shared := repo.merge_base(tip, lane.tip)) and not repo.holds(trunk.tip, shared):
+            raise wait(
+                f"{lane.branch} holds commits of {first.id}, which is not done",
+                f"land that first, then {request.again}",
+            )
+    if earlier := waiting(item, items):
+        stage(f"warning: {item.id} waits for {', '.join(earlier)}, still open")
+
+
+def require(bench: Scratch, lane: Lane, trunk: Lane, request: Request) -> None:
+    item, standing, store = _work(bench, lane, request)
+    _require_predecessors(store, item, lane, trunk, request)
     with_command = f"{request.bare} -- <test command>"
     if not standing:
+        if isinstance(store, Board) and not (item.state == DONE and readiness.is_closed(store.case, store.task(item))):
+            raise decide(f"{item.id} has no closing verdict", f"verify it in the lane, then {request.again}")
         if not request.command:
             raise decide(f"{item.id} has no receipts, so only a run can show that the merge works", with_command)
         return

@@ -14,8 +14,8 @@ from add_git.git.snapshot import Committed
 from add_git.git.uncommitted import WorkingTree
 from add_git.judge import occasions, work
 from add_git.judge.run import Trial
-from add_git.lanes import evidence
-from add_git.lanes.branches import advanced, uncommitted
+from add_git.lanes import evidence, receipts
+from add_git.lanes.branches import advanced, uncommitted, untracked_bytecode
 from add_git.lanes.lane import Lane, lanes, local_trunk
 from add_git.lanes.scratch import scratch
 from add_git.lanes.stops import Request, decide, stage, wait
@@ -74,6 +74,8 @@ class _Landing:
         repo, request, trunk = self.repo, self.request, self.trunk
         stage(f"checking {lane.branch} and {trunk.branch}")
         for each in (lane, trunk):
+            if each.path and worktrees.is_busy(each.path):
+                raise wait(f"{each.branch} is in the middle of a rebase or a merge", f"finish it, then {request.again}")
             if dirty := uncommitted(each, untracked=each is lane):
                 why = f"{each.branch} has uncommitted work in {each.path}"
                 raise decide(why, f"commit or stash it, then {request.again}", *dirty)
@@ -86,12 +88,17 @@ class _Landing:
                 fix = f"in the lane, git merge {quote(trunk.branch)}, then settle it and commit, then {request.again}"
                 places = (f"{path}: {why}" for path, why in left.items())
                 raise decide(f"{lane.branch} conflicts with {trunk.branch}", fix, *places)
+            receipts.carry(lane.path or bench.path, bench.path)
             if request.command:
                 lane = evidence.renew(repo, bench, lane, request)
             stage("verifying the merged tree")
-            evidence.require(bench, lane, request)
+            evidence.require(bench, lane, trunk, request)
+            if not request.command and bench.tip != lane.tip:
+                stage(f"its receipt still holds; no test was run with what {trunk.branch} changed outside its scope")
             landed = bench.commit(f"Land {lane.branch}", [trunk.tip, lane.tip], on_trunk=True)
             self._verify(landed, lane)
+            if not lane.path and not repo.is_bare:
+                receipts.carry(bench.path, repo.root)
         stage(f"moving {trunk.branch}")
         advanced(repo, trunk, landed, request.again)
         if trunk.path:
@@ -121,11 +128,26 @@ class _Landing:
         repo, ref = self.repo, f"refs/heads/{lane.branch}"
         if lane.path and os.path.samefile(lane.path, repo.root):
             stage(f"landed; {lane.branch} stays, since the main worktree has it")
-        elif repo.commit(ref) != lane.tip or uncommitted(lane, untracked=True):
-            stage(f"landed; the lane stays, since it has newer work: {lane.path or lane.branch}")
+        elif repo.commit(ref) != lane.tip or (lane.path and self._has_more(lane)):
+            stage(
+                f"landed; the lane stays, since it has work that {self.trunk.branch} lacks: {lane.path or lane.branch}"
+            )
         else:
             stage("removing the lane")
             os.chdir(repo.root)
-            repo.git.text("worktree", *(["remove", "--force", lane.path] if lane.path else ["prune"]))
+            for path in untracked_bytecode(lane):
+                disk.remove(os.path.join(lane.path, path))
+            try:
+                # Never forced: git knows of more that could be lost, such as a submodule's commits.
+                repo.git.text("worktree", *(["remove", lane.path] if lane.path else ["prune"]))
+            except GitFailed as error:
+                stage(f"landed; the lane stays, since git would not remove it: {' '.join(error.details)}")
+                return
             repo.git.text("update-ref", "-d", ref, lane.tip)
             stage(f"landed on {self.trunk.branch}")
+
+    def _has_more(self, lane: Lane) -> bool:
+        home = self.trunk.path or (lane.path if self.repo.is_bare else self.repo.root)
+        return worktrees.is_busy(lane.path) or bool(
+            uncommitted(lane, untracked=True) or receipts.carry(lane.path, home)
+        )

@@ -87,9 +87,7 @@ def _folder(repo: Repository, branch: str, path: str | None) -> str:
 def _warnings(found: Active, start: str) -> list[str]:
     store, item = found
     earlier = waiting(item, {each.id: each for each in store.items})
-    lines = [
-        f"warning: it waits for {', '.join(earlier)}, which {'is' if len(earlier) == 1 else 'are'} not done"
-    ] * bool(earlier)
+    lines = [f"warning: it waits for {', '.join(earlier)}, still open"] if earlier else []
     if drift := store.drift(item, start):
         lines += ["warning: its scope has changed since it was planned", *(f"    {path}" for path in capped(drift))]
     return lines + store.notes

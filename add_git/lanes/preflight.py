@@ -9,18 +9,18 @@ from add_git.checks.board import Board
 from add_git.checks.finding import Finding
 from add_git.checks.overlap import overlaps
 from add_git.git import operation
+from add_git.git.operation import Joined
 from add_git.git.repository import Repository
 from add_git.git.snapshot import Committed, Snapshot
 from add_git.judge import config, trunk, work
 from add_git.judge.verdict import Verdict
 from add_git.judge.weigh import weigh
 from add_git.lanes.lane import Lane, lanes
-from add_git.merge.conflicts import Conflicts
-from add_git.merge.files import merge_file
+from add_git.notary.resolve import merge_in_store
 from add_git.stores.order import waves
 from add_git.stores.store import Problem, Store
 from add_git.text import decode
-from add_git.threeway import Clash, Sides
+from add_git.threeway import Sides
 
 
 def preflight(snapshot: Snapshot, plan: str | None) -> tuple[Verdict, list[list[str]]]:
@@ -66,15 +66,15 @@ def _conflicts(repo: Repository, stores: Sequence[Store], ours: str, theirs: str
     sides = Sides(base, ours, theirs).map(lambda commit: Committed(repo, commit))
     conflicted = operation.would_conflict(repo, ours, theirs)
     for path in sorted(conflicted | (sides.ours.changed_since(base) & sides.theirs.changed_since(base))):
-        store = next((store for store in stores if store.owns(path)), None)
-        versions = Sides(*(side.read(path) for side in sides)) if store else None
-        if not store or not versions or None in versions[1:]:
-            yield from [(path, "both change it")] * (path in conflicted)
-        elif versions.base is not None or not layout.record_owner(path):
-            texts, conflicts = versions.map(lambda data: decode(data or b"")), Conflicts()
-            try:
-                if store.settle(path, texts) is None:
-                    merge_file(path, texts, conflicts)
-            except Clash as clash:
-                conflicts.reasons.append(str(clash))
-            yield from ((path, reason) for reason in conflicts.reasons[:1])
+        store = next(
+            (store for store in stores if store.owns(path) and path.endswith((".md", ".json", ".jsonl"))), None
+        )
+        if not store or not (sides.ours.exists(path) and sides.theirs.exists(path)):
+            reasons = ["both change it"] if path in conflicted else []
+        elif layout.record_owner(path) and not sides.base.exists(path):
+            reasons = []
+        else:
+            texts = Sides(*(decode(side.read(path) or b"") for side in sides))
+            reasons = merge_in_store(store, path, texts, Joined(base, ours, theirs)).reasons
+        if reasons:
+            yield path, reasons[0]

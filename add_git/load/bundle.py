@@ -1,9 +1,11 @@
 """A bundle as one snapshot holds it."""
 
+import os
 import posixpath
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from functools import cached_property
+from glob import glob
 
 from add_git.bundle import layout
 from add_git.bundle.edges import leaves, through_links
@@ -12,6 +14,7 @@ from add_git.bundle.receipts import Receipt, cited, receipt_of
 from add_git.bundle.scope import ScopeEntry, within
 from add_git.bundle.stamps import Stamp
 from add_git.git.snapshot import SUBMODULE, SYMLINK, Committed, Entry, Snapshot
+from add_git.progress import counted
 from add_git.text import decode
 
 # Past this many paths, one listing is quicker than finding each.
@@ -127,7 +130,8 @@ class Bundle:
             if entry and entry.mode not in (SUBMODULE, SYMLINK):
                 keys[path, entry.id] = self.full(target)
         unread = [key for key in keys if key not in self._parsed]
-        for key, data in zip(unread, self.snapshot.read_all([keys[key] for key in unread]), strict=True):
+        contents = counted(self.snapshot.read_all([keys[key] for key in unread]), len(unread), "reading node")
+        for key, data in zip(unread, contents, strict=True):
             self._parsed[key] = Node(key[0], decode(data))
         return [self._parsed[key] for key in keys]
 
@@ -151,6 +155,11 @@ class Bundle:
         # Some teams keep their receipts out of git.
         data = self.snapshot.read_ignored(self.full(path)) if layout.record_owner(path) and not leaves(path) else None
         return None if data is None else Receipt(Node(path, decode(data)))
+
+    def ignored_records(self) -> list[str]:
+        """Receipts and interviews that are on the disk, and not in this snapshot."""
+        found = (path.replace(os.sep, "/") for path in glob("tasks/*.d/*/*.md", root_dir=self.repo.path(self.root)))
+        return [path for path in found if path not in self.files]
 
     def latest_receipt(self, task: Node) -> Receipt | None:
         """That of the last run stamp, unless a receipt that no stamp cites has a higher number than any."""

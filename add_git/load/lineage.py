@@ -32,7 +32,7 @@ class Lineage:
         return self._origins[key]
 
     def frozen(self, task: Node, seal: Stamp, key: str) -> list[str]:
-        """A task's scope or rails as a freeze pins them, else as they stood in the commit that recorded it."""
+        """One of the keys that a freeze pins; for other tools' freezes, as it stood in the commit that recorded it."""
         return pins.unpacked(seal.text(key)) if pins.SCOPE in seal.values else self.origin(task, seal).node.texts(key)
 
     def _trace(self, version: Version, position: int) -> Version:

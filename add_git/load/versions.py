@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from add_git.bundle.node import Node
-from add_git.bundle.receipts import cited
+from add_git.bundle.receipts import cited, receipt_of
 from add_git.bundle.stamps import Stamp
 from add_git.bundle.values import Values, as_map, literal
 from add_git.load.bundle import Bundle
@@ -19,7 +19,7 @@ class Version(NamedTuple):
 
 def record_content(node: Node) -> tuple[Values, list[str]]:
     """What a receipt says, apart from the name of its task and the way that the file was saved."""
-    values = {key: value for key, value in node.values.items() if key != "task"}
+    values = {**node.values, "task": "", "receipt": receipt_of(node).values}
     return as_map(literal(values)), [line.rstrip() for line in node.lines[node.body_start :] if line.strip()]
 
 

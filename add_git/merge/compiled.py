@@ -2,7 +2,8 @@
 
 from contextlib import suppress
 
-from add_git.bundle.node import Node
+from add_git.bundle import lifecycle
+from add_git.bundle.node import WITHDRAWN, Node
 from add_git.bundle.values import Values, as_map
 from add_git.compile import graph, index, log, region
 from add_git.compile.index import Index, Row
@@ -14,7 +15,7 @@ from add_git.merge.prose import merge_list
 from add_git.merge.values import in_time_order, merge_value, merged_counters
 from add_git.threeway import Clash, Sides, at, merge_keys, numbered, surviving_keys
 
-_STATUSES = ("todo", "direction", "build", "verify", "done", "dropped", "archived")
+_STATUSES = (*lifecycle.PROGRESS, *WITHDRAWN)
 _DEPTHS = ("quick", "standard", "deep")
 
 

@@ -80,7 +80,7 @@ def _merge_field(key: str, nodes: Sides[Node], texts: Sides[str], conflicts: Con
         if key in LAST_WRITER:
             return texts.theirs
         if is_list(key, values):
-            return _merge_list(key, nodes)
+            return _with_comments(_merge_list(key, nodes), texts)
     by_lines = conflicts.attempt(texts) if any(text.count("\n") > 1 for text in texts) else None
     if by_lines is not None:
         reread = Node("", f"---\n{by_lines}---\n")

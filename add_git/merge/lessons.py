@@ -75,7 +75,8 @@ def reconciled(specs: Sides[Node]) -> Sides[Node]:
         mine, line = keyed.ours[key], keyed.theirs[key].line - 1
         if mine.status == lessons.OPEN != keyed.theirs[key].status:
             ours = edits.with_lines(ours, {mine.line - 1: theirs.lines[line]})
-        if not theirs.lines[line + 1].startswith((" ", "\t")):
+        rival = len({mine.status, keyed.theirs[key].status} - {lessons.OPEN}) > 1
+        if not rival and not theirs.lines[line + 1].startswith((" ", "\t")):
             theirs = edits.spliced(theirs, line, line + 1, [])
     return Sides(base, ours, theirs)
 

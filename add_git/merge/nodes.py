@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from add_git.bundle import edits, layout, lifecycle
+from add_git.bundle import edits, evidence, layout, lifecycle
 from add_git.bundle.node import Node
 from add_git.bundle.stamps import Stamp, latest
 from add_git.bundle.values import as_list, as_map
@@ -13,8 +13,6 @@ from add_git.merge.disputes import disputes, own_stamps
 from add_git.merge.frontmatter import merge_frontmatter
 from add_git.merge.values import merge_value
 from add_git.threeway import Sides
-
-_PROGRESS = ("todo", "direction", "build", "verify", "done")
 
 
 def merge_node(path: str, texts: Sides[str], conflicts: Conflicts) -> str | None:
@@ -46,9 +44,9 @@ def _status(nodes: Sides[Node]) -> dict[str, str]:
     """Where both sides' stamps moved a task on, it stands where the one that went further does."""
     words = nodes.map(lambda node: node.status)
     with suppress(ValueError):
-        steps = words.map(_PROGRESS.index)
+        steps = words.map(lifecycle.PROGRESS.index)
         if words.clashes and steps.base == min(steps):
-            return {"status": _PROGRESS[max(steps)]}
+            return {"status": lifecycle.PROGRESS[max(steps)]}
     return {}
 
 
@@ -60,11 +58,10 @@ def _one_evidence(nodes: Sides[Node]) -> Sides[Node]:
     merged = as_list(merge_value("verified", nodes.map(lambda node: node.values.get("verified"))))
     last = latest([Stamp(as_map(item)) for item in merged], "gate")
     standing = nodes.ours if last and last.values == ours.values else nodes.theirs
-    places = edits.labelled(standing.section("EVIDENCE"))
-    lines = {label: standing.lines[at] for label, at in places.items() if label in lifecycle.EVIDENCE_LABELS}
+    lines = {label: standing.lines[at] for label, at in evidence.recorded(standing, "EVIDENCE").items()}
 
     def aligned(node: Node) -> Node:
-        own = edits.labelled(node.section("EVIDENCE"))
+        own = evidence.recorded(node, "EVIDENCE")
         return edits.with_lines(node, {at: lines[label] for label, at in own.items() if label in lines})
 
     return Sides(nodes.base, aligned(nodes.ours), aligned(nodes.theirs))

@@ -1,15 +1,17 @@
 """Merging authored text: lists item by item, and the rest by git's text merge."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
+from add_git.bundle.criteria import BOX
 from add_git.bundle.markers import outside_fences
 from add_git.merge.conflicts import Conflicts
 from add_git.text import keep_ends
 from add_git.threeway import Sides, merge_keys, numbered
 
-_ITEM = re.compile(r"(?:[-*+]|\d+[.)]) ")
+_ITEM = re.compile(r"[ \t]*(?:[-*+]|\d+[.)]) ")
 
 
 def blocks(text: str) -> list[str]:
@@ -18,7 +20,7 @@ def blocks(text: str) -> list[str]:
     unfenced = {at for at, _ in outside_fences(lines)}
     cut: list[str] = []
     for at, line in enumerate(lines):
-        wrapped = cut and _ITEM.match(cut[-1]) and line[0] in " \t" and line.strip()
+        wrapped = cut and _ITEM.match(cut[-1]) and line[0] in " \t" and line.strip() and not BOX.match(line)
         if cut and (wrapped or (at not in unfenced and at - 1 not in unfenced)):
             cut[-1] += line
         else:
@@ -72,7 +74,7 @@ def merge_list(
     base, ours, theirs = texts.map(blocks)
     (our_kept, our_edits), (their_kept, their_edits) = _edits(base, ours, identity), _edits(base, theirs, identity)
     merged: list[str] = []
-    done = 0
+    done, stops = 0, len(conflicts.reasons)
     for start, end, ours_here, theirs_here in [*_regions(our_edits, their_edits), (len(base), len(base), [], [])]:
         for at in range(done, start):
             item = Sides(base[at], our_kept[at], their_kept[at])
@@ -83,7 +85,31 @@ def merge_list(
         )
         text = _merge_region(here, identity)
         merged.append(conflicts.text(here.map("".join), reason) if text is None else text)
-    return "".join(merged)
+    if len(conflicts.reasons) > stops:
+        return "".join(merged)
+    once = _without_surplus(blocks("".join(merged)), Sides(base, ours, theirs), identity)
+    return conflicts.mark(texts, reason) if once is None else once
+
+
+def _without_surplus(merged: list[str], sides: Sides[list[str]], identity: Callable[[str], Hashable]) -> str | None:
+    """An item that was moved, or added at two places, comes out too often. None if its copies differ."""
+    counts = sides.map(lambda side: Counter(map(identity, filter(_ITEM.match, side))))
+    allowed = {
+        key: max(each[1:]) if (each := Sides(*(side[key] for side in counts))).clashes else each.changed
+        for key in counts.ours + counts.theirs
+    }
+    kept: list[str] = []
+    known = {*sides.base}
+    for block in merged:
+        # An indented item means something else under another parent.
+        if not _ITEM.match(block) or block[0] in " \t" or allowed.get(identity(block), 1) > 0:
+            kept.append(block)
+            known.add(block)
+            if identity(block) in allowed:
+                allowed[identity(block)] -= 1
+        elif block not in known:
+            return None
+    return "".join(kept)
 
 
 def _regions(ours: list[_Edit], theirs: list[_Edit]) -> list[tuple[int, int, list[_Edit], list[_Edit]]]:

@@ -1,5 +1,6 @@
 """Line ends, the byte order mark and the final newline: taken off for a merge, and put back after."""
 
+from add_git.bundle.markers import is_marker
 from add_git.text import BOM, keep_ends, line_end, plain
 from add_git.threeway import Sides
 
@@ -19,7 +20,7 @@ def restyled(merged: str, sides: Sides[str]) -> str:
     else:
         merged = merged.replace("\n", usual)
     unfinished = sides.map(lambda text: bool(text) and not text.endswith("\n")).changed
-    if unfinished and not merged.rstrip().rpartition("\n")[2].startswith(">"):
+    if unfinished and not is_marker(merged.rstrip().rpartition("\n")[2]):
         merged = merged.removesuffix("\n").removesuffix("\r")
     return BOM * sides.map(lambda text: text.startswith(BOM)).changed + merged
 

@@ -28,12 +28,20 @@ def merge_value(key: str, sides: Sides[Value | None]) -> Value | None:
         return sides.theirs
     if is_list(key, sides):
         items = sides.map(keyed_items)
+        if key != "verified" and _both_rewrote_a_map(items):
+            raise Clash
         return [items.ours.get(item, items.theirs.get(item, "")) for item in merge_items(key, items)]
     if isinstance(sides.ours, dict) and isinstance(sides.theirs, dict):
         maps = sides.map(as_map)
         merged = ((name, merge_value("", at(maps, name))) for name in surviving_keys(maps))
         return {name: value for name, value in merged if value is not None}
     raise Clash
+
+
+def _both_rewrote_a_map(items: Sides[dict[ItemKey, Value]]) -> bool:
+    """Keeping both results, as for plain items, would make two entries of one."""
+    base, ours, theirs = items.map(lambda side: {key for key, item in side.items() if isinstance(item, dict)})
+    return bool(base - ours - theirs and ours - base - theirs and theirs - base - ours)
 
 
 def is_list(key: str, sides: Sides[Value | None]) -> bool:

@@ -31,6 +31,10 @@ class Done(NamedTuple):
     next: str = ""
 
 
+class Unsigned(Refusal):
+    """A stamp lacks the name or the authority that it needs."""
+
+
 class Signer(NamedTuple):
     by: str | None = None
     authority: str | None = None
@@ -90,12 +94,17 @@ class Desk:
         claim = signer.authority or authority.PROCESS
         if authority.rank(claim) < authority.rank(least):
             why = f"its floor is {least}, " + (f"above {claim}" if signer.authority else "which is never assumed")
-            raise self.refusal(act, why, f"have someone with that authority add --by <name> --authority {least}")
+            raise Unsigned(
+                f"cannot {act} {self.node.slug}: {why}",
+                f"have someone with that authority add --by <name> --authority {least}",
+            )
         by = (signer.by or "").strip()
         if not by and claim == authority.PROCESS:
             by = self.repo.setting("user.name") or ""
         if not by:
-            raise self.refusal(act, f"a stamp at {claim} authority needs a name", "add --by <name>")
+            raise Unsigned(
+                f"cannot {act} {self.node.slug}: a stamp at {claim} authority needs a name", "add --by <name>"
+            )
         given = {key: value for key, value in more.items() if value or key == pins.SCOPE}
         return {"by": by, "at": today(), "act": act, "authority": claim, **given}
 

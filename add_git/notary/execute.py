@@ -10,9 +10,11 @@ from glob import glob
 from types import FrameType
 from typing import NamedTuple
 
+from add_git import disk
 from add_git.bundle import junit
 from add_git.bundle.values import Unreadable
 from add_git.errors import Failure
+from add_git.text import count
 
 
 class Execution(NamedTuple):
@@ -29,14 +31,21 @@ def execute(command: Sequence[str], named_reports: Sequence[str] = (), cwd: str 
     before = _reports(wanted)
     code = _wait(command, cwd)
     after, notes = _reports(wanted), []
-    outcomes: dict[str, bool] = {}
+    outcomes, failures = dict[str, bool](), 0
     written = [path for path, state in after.items() if before.get(path) != state]
     for path in written:
         try:
-            for test, passed in _read(path):
-                outcomes[test] = outcomes.get(test, True) and passed
+            for test, result in junit.outcomes(disk.read_bytes(path)):
+                outcomes[test] = outcomes.get(test, True) and result == junit.PASSED
+                failures += result == junit.FAILED
         except Unreadable as problem:
             notes.append(f"{os.path.normpath(path)}:{problem.line or 1}: {problem.reason}; {problem.fix}")
+        except Failure as failure:
+            notes.append(f"{failure.message}; {failure.fix}")
+    if failures and not code:
+        notes.append(
+            f"warning: it exited with 0, but reports {count(failures, 'failure')}; does a pipe hide its exit code?"
+        )
     if wanted and not written:
         notes.append(f"this run did not write {', '.join(map(os.path.normpath, wanted))}, so no test is credited")
     return Execution(code, outcomes, notes, [path for path in written if path not in before])
@@ -52,13 +61,6 @@ def _reports(wanted: Sequence[str]) -> dict[str, tuple[int, ...]]:
             paths += [name] if os.path.exists(name) else glob(name, recursive=True)
     states = {path: os.stat(path) for path in sorted(paths) if os.path.isfile(path)}
     return {path: (state.st_mtime_ns, state.st_ino, state.st_size) for path, state in states.items()}
-
-
-def _read(path: str) -> list[tuple[str, bool]]:
-    if os.path.getsize(path) > junit.MAX_BYTES:
-        raise Unreadable(f"it is larger than {junit.MAX_BYTES:,} bytes", "keep the tests' output out of it")
-    with open(path, "rb") as file:
-        return junit.outcomes(file.read())
 
 
 def _wait(command: Sequence[str], cwd: str) -> int:

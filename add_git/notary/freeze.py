@@ -39,7 +39,6 @@ def _sealed(desk: Desk) -> dict[str, str]:
         return {}
     return {
         **dict(zip(("direction", "binding"), seals.digests(task), strict=True)),
-        pins.SCOPE: pins.packed(task.texts("scope")),
-        pins.RAILS: pins.packed(task.texts("rails")),
+        **{key: pins.packed(task.texts(key)) for key in pins.FROZEN_KEYS},
         pins.NEEDS: needs.pinned_now(desk.bundle, task),
     }

@@ -1,6 +1,6 @@
 """Recording a verdict on a task or a milestone."""
 
-from add_git.bundle import commit_sealed, edits, layout, lifecycle, milestones, writing
+from add_git.bundle import commit_sealed, edits, evidence, layout, lifecycle, milestones, writing
 from add_git.bundle.authority import HUMAN, PROCESS
 from add_git.bundle.node import Node
 from add_git.bundle.receipts import cited
@@ -30,9 +30,9 @@ def gate(repo: Repository, name: str, verdict: str, signer: Signer, reason: str 
             new = edits.with_value(new, "status", "done" if closing else "build")
         said = _said(new.stamps[-1])
         if standing:
-            new = edits.with_labelled(new, "EVIDENCE", _evidence(standing, said))
+            new = evidence.with_recorded(new, "EVIDENCE", _evidence(standing, said))
         else:
-            new = edits.with_labelled(new, "CLOSE", _close(desk, said))
+            new = evidence.with_recorded(new, "CLOSE", _close(desk, said))
         warnings = desk.save("gate", new, closing=closing)
         next_step = "commit it together with the code" if standing and closing else ""
         return Done([f"{node.slug}: {said}", *warnings], next_step)
@@ -64,7 +64,7 @@ def _evidence(standing: Standing, said: str) -> dict[str, str]:
     receipt = standing.receipt
     files = count(len(receipt.digest or {}), "file") if receipt else ""
     scope = f"fresh, {files}" if standing.state == FRESH else standing.state
-    return dict(zip(lifecycle.EVIDENCE_LABELS, (receipt.name if receipt else "none", said, scope), strict=True))
+    return {"receipt": receipt.name if receipt else "none", "gate": said, "scope": scope}
 
 
 def _close(desk: Desk, said: str) -> dict[str, str]:

@@ -1,6 +1,9 @@
 """Filing a lesson under a spec's Deltas."""
 
+import re
+
 from add_git.bundle import contract, edits, lessons, writing
+from add_git.bundle.edges import ref_path
 from add_git.errors import Failure, Refusal
 from add_git.git.repository import Repository
 from add_git.notary import numbers
@@ -27,4 +30,7 @@ def learn(repo: Repository, lens_name: str, text: str, evidence: str) -> Done:
         for key, value in {"open_deltas": lessons.open_count(spec), "delta_seq": number}.items():
             spec = edits.with_value(spec, key, str(value))
         desk.save("add a lesson to", spec)
-        return Done([f"recorded /{lens.path}#{lens.letter}{number}"])
+        lines = [f"recorded /{lens.path}#{lens.letter}{number}"]
+        if re.match(r"/\S+\.md(?:#|$)", evidence) and not desk.bundle.has(ref_path("", evidence)):
+            lines.append(f"warning: the bundle has no {evidence}")
+        return Done(lines)

@@ -7,7 +7,6 @@ from add_git.git.operation import Joined
 from add_git.git.snapshot import Tree
 from add_git.judge import bundles
 from add_git.load.bundle import Bundle
-from add_git.merge.conflicts import Conflicts
 from add_git.merge.files import merge_file
 from add_git.notary import recompile
 from add_git.notary.renumbering import Join, renumbered
@@ -28,10 +27,10 @@ def _following(bundle: Bundle, join: Join) -> dict[str, str]:
     if not all(join.changed):
         return {}
     moves = join.renumberings({path: entry.id for path, entry in bundle.files.items() if layout.record_owner(path)})
-    texts, conflicts = {}, Conflicts()
+    merges = {}
     for path in join.affected(moves):
         sides = join.texts(path)
         # Where a strategy such as `-X ours` has made its own choice, that stands.
-        if merge_file(path, sides, conflicts) == bundle.text(path):
-            texts[path] = merge_file(path, renumbered(path, sides, moves), conflicts)
-    return {} if conflicts.reasons else texts
+        if merge_file(path, sides).text == bundle.text(path):
+            merges[path] = merge_file(path, renumbered(path, sides, moves))
+    return {} if any(each.reasons for each in merges.values()) else {path: each.text for path, each in merges.items()}

@@ -12,9 +12,8 @@ from add_git.git.snapshot import SUBMODULE, SYMLINK, Committed
 from add_git.git.uncommitted import staged_tree
 from add_git.judge import bundles
 from add_git.load.bundle import Bundle
-from add_git.merge.conflicts import Conflicts
-from add_git.merge.files import merge_file
-from add_git.notary import pending, recompile
+from add_git.merge.files import Merged, merge_file
+from add_git.notary import pending, recompile, stashed
 from add_git.notary.renumbering import Join, Renumbering, renumbered, theirs_is_upstream
 from add_git.notary.untouched import is_untouched
 from add_git.stores import detect
@@ -33,19 +32,20 @@ class Resolution(NamedTuple):
     """Why a person must see to it, by full path."""
 
 
-class _Merged(NamedTuple):
-    text: str
-    reasons: list[str]
-
-
 def resolve(repo: Repository) -> Resolution:
     repo.need_work_tree()
     stages = operation.unmerged(repo)
     commits = operation.joined(repo, stages)
     snapshot = staged_tree(repo, ours_for_unmerged=True)
-    done = Resolution({}, dict.fromkeys(stages, "it is outside the bundle"))
     stores = detect.stores(snapshot)
     present = bundles.present(snapshot) or bundles.required(snapshot, unless=bool(stores))
+    if (
+        present
+        and (not commits or commits.theirs == repo.commit("refs/stash"))
+        and (popped := stashed.surface(present))
+    ):
+        stages, commits = operation.unmerged(repo), popped
+    done = Resolution({}, dict.fromkeys(stages, "it is outside the bundle"))
     if not stages and not commits:
         return done
     for bundle in present:
@@ -66,11 +66,6 @@ def _texts_of(repo: Repository, stages: Stages) -> Sides[str]:
     return Sides(*(decode(repo.objects.read([each.id])[0]) if each else "" for each in stages))
 
 
-def _merge(path: str, texts: Sides[str]) -> _Merged:
-    conflicts = Conflicts()
-    return _Merged(merge_file(path, texts, conflicts), conflicts.reasons)
-
-
 def _settle(repo: Repository, done: Resolution, path: str, text: str, mode: str, how: str) -> None:
     staging.put(repo.git, path, text, mode)
     repo.git.text("checkout-index", "--force", "--index", "--ignore-skip-worktree-bits", "--", path)
@@ -84,22 +79,24 @@ def _resolve_store_file(store: Store, path: str, stages: Stages, commits: Joined
         done.left[path] = _ONE_SIDED
         return
     texts = _texts_of(repo, stages)
-    merged = _merge(path, texts)
-    if not is_untouched(repo, path, texts, [texts.ours, merged.text]):
+    if not is_untouched(repo, path, texts, [texts.ours, merge_file(path, texts).text]):
         done.left[path] = _EDITED
         return
-    swapped = commits and theirs_is_upstream(repo, commits)
+    merged = merge_in_store(store, path, texts, commits)
+    if merged.reasons:
+        done.left[path] = "; ".join(merged.reasons)
+    else:
+        _settle(repo, done, path, merged.text, ours.mode, "merged")
+
+
+def merge_in_store(store: Store, path: str, texts: Sides[str], commits: Joined | None) -> Merged:
+    """The store's own merge, which may need to know the upstream; else the driver's."""
+    swapped = commits and theirs_is_upstream(store.snapshot.repo, commits)
     try:
         settled = store.settle(path, Sides(texts.base, texts.theirs, texts.ours) if swapped else texts)
     except Clash as clash:
-        done.left[path] = str(clash)
-        return
-    if settled is None and merged.reasons:
-        done.left[path] = "; ".join(merged.reasons)
-    else:
-        _settle(
-            repo, done, path, settled or merged.text, ours.mode, "chained after the upstream's" if settled else "merged"
-        )
+        return Merged(texts.ours, [str(clash)])
+    return merge_file(path, texts) if settled is None else Merged(settled, [])
 
 
 class _Resolver:
@@ -153,12 +150,12 @@ class _Resolver:
             self._leave(path, "two runs have this name, and git does not say which commits are being joined")
         else:
             texts = _texts_of(self.repo, self.stages[path])
-            if is_untouched(self.repo, self.bundle.full(path), texts, [texts.ours, _merge(path, texts).text]):
+            if is_untouched(self.repo, self.bundle.full(path), texts, [texts.ours, merge_file(path, texts).text]):
                 return True
             self._leave(path, _EDITED)
         return False
 
-    def _plan(self, collisions: list[str], nodes: list[str]) -> tuple[Sides[Renumbering], dict[str, _Merged | None]]:
+    def _plan(self, collisions: list[str], nodes: list[str]) -> tuple[Sides[Renumbering], dict[str, Merged | None]]:
         """What moves, and each file's new text: None where a person has edited it."""
         moves = Sides(*[Renumbering({}, {})] * 3)
         if self.join:
@@ -189,10 +186,10 @@ class _Resolver:
             _texts_of(self.repo, self.stages[path]) if path in self.stages or not self.join else self.join.texts(path)
         )
 
-    def _planned(self, path: str, moves: Sides[Renumbering]) -> _Merged | None:
+    def _planned(self, path: str, moves: Sides[Renumbering]) -> Merged | None:
         texts = self._texts(path)
-        merged = _merge(path, renumbered(path, texts, moves))
-        known = [merged.text, _merge(path, texts).text]
+        merged = merge_file(path, renumbered(path, texts, moves))
+        known = [merged.text, merge_file(path, texts).text]
         return merged if is_untouched(self.repo, self.bundle.full(path), texts, known) else None
 
     def _cites_moved(self, path: str, moves: Sides[Renumbering]) -> bool:
@@ -206,7 +203,7 @@ class _Resolver:
             for place, how in ((new, f"renumbered from {path.rpartition('/')[2]}"), (path, "kept the upstream's run")):
                 self._settle(place, decode(self.repo.objects.read([self.records[place]])[0]), how)
 
-    def _write(self, path: str, merged: _Merged | None) -> None:
+    def _write(self, path: str, merged: Merged | None) -> None:
         full = self.bundle.full(path)
         if merged is None:
             if path in self.stages:
@@ -219,4 +216,4 @@ class _Resolver:
                 base, ours, theirs = (side.snapshot.entry(full) for side in self.join.sides)
                 operation.mark_unmerged(self.repo, full, (base, ours, theirs))
             disk.write(self.repo.path(full), styled_like(disk.read(self.repo.path(full)) or "", plain(merged.text)))
-            self._leave(path, "; ".join(dict.fromkeys(merged.reasons)))
+            self._leave(path, "; ".join(merged.reasons))

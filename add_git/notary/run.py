@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from add_git import __version__, disk
-from add_git.bundle import contract, edits, outcomes, pins, templates
+from add_git.bundle import contract, edits, lifecycle, outcomes, pins, templates
 from add_git.bundle.node import Node
-from add_git.bundle.receipts import digest_rows
+from add_git.bundle.receipts import stored_rows
 from add_git.bundle.stamps import FAIL, PASS
 from add_git.bundle.values import Value, Values
 from add_git.checks import needs, remedies
+from add_git.checks.case import Case
+from add_git.checks.floors import floor
 from add_git.git.repository import Repository
 from add_git.git.uncommitted import WorkingTree
 from add_git.judge import bundles
@@ -38,6 +40,8 @@ class Observed(NamedTuple):
 
 def observe(repo: Repository, name: str, command: Sequence[str], reports: Sequence[str], cwd: str = ".") -> Observed:
     bundle, task = find(bundles.required(WorkingTree(repo)), name)
+    # A task that cannot take its stamp is refused before the tests have run, not after.
+    edits.with_stamp(task, {"act": "run"})
     before, seen = scope_digest(bundle, task), needs.pinned_now(bundle, task)
     execution = execute(command, reports, cwd)
     after = scope_digest(Bundle(WorkingTree(repo), bundle.root), task)
@@ -61,7 +65,9 @@ def record(repo: Repository, run: Observed) -> Done:
     if run.unsteady:
         lines.append("the run changed its own scope, so this receipt is stale; have git ignore what it generates")
         lines += (f"    {each}" for each in capped(run.unsteady))
-    return Done(lines, f"add-git status {remedies.name(task)}")
+    if code or run.unsteady or not lifecycle.standing_seal(task):
+        return Done(lines, f"add-git status {remedies.name(task)}")
+    return Done(lines, remedies.gate(task, floor(Case(desk.bundle), task)))
 
 
 def _receipt(task: Node, run: Observed) -> Values:
@@ -81,7 +87,7 @@ def _receipt(task: Node, run: Observed) -> Values:
         "freshness": "content",
         "at": today(),
         **{key: value for key, value in optional.items() if value},
-        "scope_digest": [dict(row) for row in digest_rows(run.digest)],
+        "scope_digest": stored_rows(run.digest),
     }
     return {
         "type": "Run",

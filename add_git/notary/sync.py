@@ -1,7 +1,5 @@
 """Writing the compiled files into the working tree."""
 
-import os
-from glob import glob
 from typing import NamedTuple
 
 from add_git import disk
@@ -33,8 +31,7 @@ def plan(bundle: Bundle, *, create: bool) -> Synced:
 
 def _ignored_records(bundle: Bundle) -> list[Node]:
     """The engine's graph has every receipt on the disk. A tracked graph must not, or no other clone could match it."""
-    paths = (path.replace(os.sep, "/") for path in glob("tasks/*.d/*/*.md", root_dir=on_disk(bundle, "")))
-    return [receipt.node for path in paths if path not in bundle.files and (receipt := bundle.receipt_at(path))]
+    return [receipt.node for receipt in map(bundle.receipt_at, bundle.ignored_records()) if receipt]
 
 
 def write(synced: Synced) -> None:

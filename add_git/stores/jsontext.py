@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from typing import Any, NoReturn
 
@@ -74,6 +74,18 @@ def offsets(text: str, key: str) -> list[int]:
         depth += (word in "[{") - (word in "]}")
         due = inside and depth == 2 and word in "[,"
     return found
+
+
+def with_scalars(text: str, values: Mapping[str, Any]) -> str:
+    """An object's text with new values for some of its own keys that hold scalars. All other bytes stay."""
+    depth = 0
+
+    def replaced(token: re.Match[str]) -> str:
+        nonlocal depth
+        depth += (token[0] in "[{") - (token[0] in "]}")
+        return token[1] + compact(values[token[2]]) if depth == 1 and token[2] in values else token[0]
+
+    return re.sub(rf'("(\w+)"\s*:\s*)(?:{_STRING.pattern}|[\w.+-]+)|{_STRING.pattern}|[\[\]{{}}]', replaced, text)
 
 
 def compact(value: Any, *, sort: bool = True) -> str:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from add_git.bundle.globs import Dialect, Glob
 from add_git.bundle.scope import Paths, holds, starting_with
+from add_git.errors import Failure
 from add_git.git.restore import undo
 from add_git.git.snapshot import Committed, Snapshot
 from add_git.threeway import Sides
@@ -50,6 +51,8 @@ class Item(NamedTuple):
     """The ids of its predecessors."""
     branch: str
     group: str = ""
+    fault: "Problem | None" = None
+    """Why its scope or rails cannot be read."""
 
 
 class Problem(NamedTuple):
@@ -61,6 +64,9 @@ class Problem(NamedTuple):
     message: str
     fix: str
     subject: str = ""
+
+    def as_failure(self) -> Failure:
+        return Failure(f"{self.path}:{self.line}: {self.message}", self.fix)
 
 
 def rail_touched(item: Item, rail: str, path: str, base: Snapshot) -> Problem:
@@ -118,7 +124,10 @@ class Store(ABC):
 
     def allowance(self, item: Item, target: "Store | None") -> Item:
         """The item with the scope and rails that judge a change: the target's, so that no change widens its own."""
-        standing = (target and target.item(item.id)) or item
+        standing = target and target.item(item.id)
+        standing = standing if standing and not standing.fault else item
+        if standing.fault:
+            raise standing.fault.as_failure()
         return standing._replace(rails=[*standing.rails, *item.rails])
 
     def is_record(self, item: Item, path: str) -> bool:
@@ -142,6 +151,10 @@ class Store(ABC):
     def unreadable(self) -> list[Problem]:
         """What keeps `items` from being the whole list."""
         return []
+
+    def absence(self, name: str) -> Problem | None:
+        """Why an item that is not among `items` may be there all the same."""
+        return next(iter(self.unreadable()), None)
 
     def problems(self) -> Iterable[Problem]:
         return ()

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from add_git.bundle.globs import MAX_LENGTH, STARS
 from add_git.stores import jsontext
-from add_git.stores.store import DONE, OPEN, Item, Pattern
+from add_git.stores.store import DONE, OPEN, Item, Pattern, Problem
 
 
 class Ticket(NamedTuple):
@@ -81,7 +81,7 @@ def faults(ticket: Ticket, known: Collection[str] | None) -> Iterator[tuple[str,
         yield "duration", "`duration` must be a finite number above 0"
     if "edges" in value and not (isinstance(value["edges"], list) and len(value["edges"]) == len(ticket.successors)):
         yield "edges", '`edges` must be an array of {"to": id}'
-    for later in ticket.successors if known is not None else ():
+    for later in ticket.successors:
         if known is not None and later not in known:
             yield "edges", f"an edge names `{later}`, which is no active ticket"
 
@@ -97,4 +97,12 @@ def item(store: str, ticket: Ticket, after: list[str], branch: str, *, folders: 
         for key in ("scope", "rails")
     )
     state = DONE if ticket.get("completed") is True else OPEN
-    return Item(store, ticket.id, ticket.word("title"), ticket.path, ticket.line(), state, scope, rails, after, branch)
+    unread = (
+        Problem("ticket_invalid", ticket.path, ticket.line(key), fault, "mend the ticket")
+        for key, fault in faults(ticket, None)
+        if key in ("scope", "rails")
+    )
+    place = ticket.path, ticket.line()
+    return Item(
+        store, ticket.id, ticket.word("title"), *place, state, scope, rails, after, branch, "", next(unread, None)
+    )

@@ -1,41 +1,33 @@
 """ADE's cards as work items."""
 
-import os
 import re
 import tomllib
 from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import Any
 
-from add_git import disk
 from add_git.bundle.globs import FNMATCH
+from add_git.bundle.scope import holds
 from add_git.bundle.values import Unreadable
 from add_git.git.snapshot import Committed, Snapshot
 from add_git.stores import jsontext
-from add_git.stores.ade import codemap
-from add_git.stores.detect import ADE_RECORDS
+from add_git.stores.ade import codemap, records
+from add_git.stores.ade.records import Record, Records, malformed
 from add_git.stores.store import DONE, DROPPED, OPEN, Item, Pattern, Problem, Store
 from add_git.text import count, decode, plain
 
-SETTINGS, RECORDS = "ade.toml", ".ade/records.jsonl"
-_PROTECTED = [
-    SETTINGS,
-    "AGENTS.md",
-    ".claude/settings.json",
-    ".claude/settings.local.json",
-    ".claude/agents/*",
-    ".ade/*",
-]
+SETTINGS = "ade.toml"
+_PROTECTED = f"{SETTINGS} AGENTS.md .claude/settings.json .claude/settings.local.json .claude/agents/* .ade/*".split()
 _STATES = {"landed": DONE, "closed": DROPPED}
 
 
 def find(snapshot: Snapshot) -> "Ade | None":
-    store = Ade(snapshot)
-    return store if store.records[1] is not None or snapshot.exists(SETTINGS) else None
+    found = records.read(snapshot.repo)
+    return Ade(snapshot, found) if found or snapshot.exists(SETTINGS) else None
 
 
-def _patterns(globs: Any) -> list[Pattern]:
-    return [Pattern(glob, FNMATCH) for glob in (globs if isinstance(globs, list) else ()) if isinstance(glob, str)]
+def _patterns(globs: list[str]) -> list[Pattern]:
+    return [Pattern(glob, FNMATCH) for glob in globs]
 
 
 class Ade(Store):
@@ -43,68 +35,33 @@ class Ade(Store):
     branch_prefix = "ade/"
     widening = "add the path to the card {id}"
 
-    def __init__(self, snapshot: Snapshot) -> None:
+    def __init__(self, snapshot: Snapshot, found: Records | None) -> None:
         super().__init__(snapshot)
+        self._found = found
+        self._records = found or Records(records.FILE, {}, {}, [])
         self._unread: list[Problem] = []
         try:
             self._settings = tomllib.loads(plain(decode(snapshot.read(SETTINGS) or b"")))
         except (tomllib.TOMLDecodeError, RecursionError) as error:
             self._settings, line = {}, re.search(r"line (\d+)", str(error))
-            self._malformed(SETTINGS, int(line[1]) if line else 1, f"not valid TOML: {error}")
+            self._unread.append(malformed(SETTINGS, int(line[1]) if line else 1, f"not valid TOML: {error}"))
         self.trunk = self._setting("git", "main", "")
         self._map: str = self._setting("graph", "out", "graph.json")
         self._protected = _patterns(self._setting("protected", "paths", _PROTECTED))
-
-    def _malformed(self, path: str, line: int, message: str) -> None:
-        self._unread.append(Problem("record_malformed", path, line, message, "mend it", f"{line} {message}"))
+        if not found:
+            self.notes.append("ADE's records are not in this clone, so no card was checked")
 
     def _setting(self, table: str, key: str, default: Any) -> Any:
         values = self._settings.get(table, {})
         value = values.get(key, default) if isinstance(values, dict) else None
-        if not isinstance(value, type(default)):
-            self._malformed(
-                SETTINGS, 1, f"`{table}.{key}` must be {'a list' if isinstance(default, list) else 'a string'}"
-            )
-        return value if isinstance(value, type(default)) else default
-
-    @cached_property
-    def records(self) -> tuple[str, str | None]:
-        """Where they are, and their text: the main worktree's file, else the local branch's, else origin's."""
-        repo = self.snapshot.repo
-        if (
-            text := disk.read(os.path.join(os.path.dirname(repo.common_dir), RECORDS))
-        ) is not None and not repo.is_bare:
-            return RECORDS, text
-        for ref in ADE_RECORDS:
-            if found := repo.objects.find(ref, "records.jsonl"):
-                return f"{ref.split('/', 2)[2]}:records.jsonl", decode(repo.objects.read([found])[0])
-        return RECORDS, None
-
-    @cached_property
-    def _rows(self) -> dict[tuple[str, str], tuple[int, dict[str, Any]]]:
-        """Each card's and each decision's first line, and its rows merged."""
-        path, text = self.records
-        if text is None:
-            self.notes.append(
-                "ADE's records are not in this clone, so no card was checked: git fetch origin ade-records"
-            )
-        merged: dict[tuple[str, str], tuple[int, dict[str, Any]]] = {}
-        for number, _, row in jsontext.rows(text or ""):
-            if isinstance(row, Unreadable):
-                self._malformed(path, number, row.reason)
-            elif not isinstance(row.get("type"), str):
-                self._malformed(path, number, "a row needs a `type`")
-            elif row["type"] in ("card", "decision"):
-                if not isinstance(row.get("id"), str) or len(_patterns(paths := row.get("paths", []))) != len(
-                    paths if isinstance(paths, list) else "?"
-                ):
-                    self._malformed(path, number, f"a {row['type']} needs a string `id`, and `paths` that are strings")
-                else:
-                    merged.setdefault((row["type"], row["id"]), (number, {}))[1].update(row)
-        return merged
+        if isinstance(value, str) if isinstance(default, str) else records.is_strings(value):
+            return value
+        kind = "a string" if isinstance(default, str) else "a list of strings"
+        self._unread.append(malformed(SETTINGS, 1, f"`{table}.{key}` must be {kind}"))
+        return default
 
     def at(self, commit: str) -> "Ade":
-        return Ade(Committed(self.snapshot.repo, commit))
+        return Ade(Committed(self.snapshot.repo, commit), self._found)
 
     def owns(self, path: str) -> bool:
         return path == self._map
@@ -114,44 +71,33 @@ class Ade(Store):
 
     @cached_property
     def items(self) -> list[Item]:
-        return [
-            Item(
-                self.name,
-                name,
-                str(row.get("title", "")),
-                self.records[0],
-                line,
-                _STATES.get(str(row.get("status")), OPEN),
-                _patterns(row.get("paths")),
-                self._protected,
-                [],
-                f"{self.branch_prefix}{name}",
-            )
-            for (kind, name), (line, row) in self._rows.items()
-            if kind == "card"
-        ]
+        return [self._item(name, card) for name, card in self._records.cards.items()]
+
+    def _item(self, name: str, card: Record) -> Item:
+        title, state = str(card.values.get("title", "")), _STATES.get(str(card.values.get("status")), OPEN)
+        scope, branch = _patterns(card.values.get("paths", [])), f"{self.branch_prefix}{name}"
+        return Item(self.name, name, title, self._records.path, card.line, state, scope, self._protected, [], branch)
 
     def baseline(self, item: Item) -> str | None:
-        probed = self._rows["card", item.id][1].get("probed_at")
-        commit = (
-            self.snapshot.repo.commit(probed)
-            if isinstance(probed, str) and re.fullmatch(r"[0-9a-f]{4,64}", probed)
-            else None
-        )
+        probed = str(self._records.cards[item.id].values.get("probed_at") or "")
+        commit = self.snapshot.repo.commit(probed) if re.fullmatch(r"[0-9a-f]{4,64}", probed) else None
         if probed and not commit:
             self.notes.append(f"the drift of {item.id} was not checked, since this clone lacks its `probed_at` commit")
         return commit
 
     def decisions(self, paths: Collection[str]) -> dict[str, str]:
-        rows = ((name, row) for (kind, name), (_, row) in self._rows.items() if kind == "decision")
-        return {
-            name: str(row.get("text", ""))
-            for name, row in rows
-            if any(glob.holds(path) for glob in _patterns(row.get("paths")) for path in paths)
-        }
+        governed = {name: _patterns(each.values.get("paths", [])) for name, each in self._records.decisions.items()}
+        names = (name for name, globs in governed.items() if any(holds(globs, path) for path in paths))
+        return {name: str(self._records.decisions[name].values.get("text", "")) for name in names}
 
     def unreadable(self) -> list[Problem]:
-        return self._unread if self._rows is not None else []
+        return self._unread + self._records.problems
+
+    def absence(self, name: str) -> Problem | None:
+        if self._found:
+            return super().absence(name)
+        fix = "git fetch origin +refs/heads/ade-records:refs/remotes/origin/ade-records"
+        return Problem("record_malformed", SETTINGS, 1, f"ADE's records, which hold {name}, are not in this clone", fix)
 
     def problems(self) -> Iterator[Problem]:
         yield from self.unreadable()
@@ -159,31 +105,24 @@ class Ade(Store):
         try:
             graph = jsontext.read(text) if "ade graph" in text else {}
         except Unreadable as problem:
-            yield Problem("record_malformed", self._map, problem.line, problem.reason, "ade graph")
+            yield malformed(self._map, problem.line, problem.reason)._replace(fix="ade graph")
             return
         named = dict.fromkeys(codemap.named_paths(graph))
         self.snapshot.prepare(named)
         if lacking := [path for path in named if not self.snapshot.exists(path)]:
-            more = f" and {count(len(lacking) - 1, 'more file')}" * (len(lacking) > 1)
-            message = f"it names {lacking[0]}{more}, which the tree lacks"
-            yield Problem(
-                "code_map_stale",
-                self._map,
-                jsontext.line_of(text, lacking[0]),
-                message,
-                "ade graph, then commit it",
-                message,
-            )
+            message = f"it names {count(len(lacking), 'file')} that the tree lacks: {_some(lacking)}"
+            line = jsontext.line_of(text, lacking[0])
+            yield Problem("code_map_stale", self._map, line, message, "ade graph, then commit it", message)
 
     def active_problems(self, item: Item, trunk: str) -> Iterator[Problem]:
         yield from self.unreadable()
         if drift := self.drift(item, trunk):
-            message = (
-                f"since {item.id} was written the trunk has changed {', '.join(drift[:5])}{', …' * (len(drift) > 5)}"
-            )
-            yield Problem(
-                "card_drift", item.path, item.line, message, "read those changes, and probe the card again", item.id
-            )
+            message = f"since {item.id} was written the trunk has changed {_some(drift)}"
+            yield Problem("card_drift", item.path, item.line, message, "read that, and probe the card again", item.id)
 
     def attributes(self) -> dict[str, list[str]]:
         return {"": [f"/{self._map} merge=add-git"]} if re.fullmatch(r"[\w./-]+", self._map) else {}
+
+
+def _some(paths: list[str]) -> str:
+    return ", ".join([*paths[:5], "…"] if len(paths) > 5 else paths)

@@ -139,7 +139,6 @@ def rechained(path: str, texts: Sides[str], ledgers: Mapping[str, list[Entry]]) 
     lines = [line if line.endswith("\n") else f"{line}\n" for line in keep_ends(texts.ours)]
     last = ours[-1].text if ours else None
     for seq, entry in enumerate(moving, len(ours) + 1):
-        assert isinstance(entry.value, dict)
-        last = jsontext.compact({**entry.value, "seq": seq, "prev": last and names.digest(last)}, sort=False)
+        last = jsontext.with_scalars(entry.text, {"seq": seq, "prev": last and names.digest(last)})
         lines.append(f"{last}\n")
     return "".join(lines)

@@ -146,7 +146,8 @@ class Adlc(Store):
     def _ticket_changes(self, base: "Adlc", paths: Collection[str]) -> Iterator[Problem]:
         touched = {*paths}
         for name, old in base._tickets.items():
-            if old.path in touched:
+            # A ticket that is invalid in the base may be mended.
+            if old.path in touched and not any(tickets.faults(old, base._tickets)):
                 new = self._tickets.get(name)
                 allowed = [old.value, *[{**old.value, "completed": True}] * (not old.words("rails"))]
                 if not new or names.ticket_hash(new.value) not in map(names.ticket_hash, allowed):

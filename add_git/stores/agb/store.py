@@ -7,12 +7,13 @@ from functools import cached_property
 from typing import Any
 
 from add_git import disk
+from add_git.bundle.globs import STARS
 from add_git.bundle.values import Unreadable
 from add_git.errors import Failure
 from add_git.git.snapshot import Committed, Snapshot, can_exist
 from add_git.stores import jsontext, tickets
 from add_git.stores.agb import plan
-from add_git.stores.store import DONE, Item, Problem, Store
+from add_git.stores.store import DONE, Item, Pattern, Problem, Store
 from add_git.text import decode
 
 FILE = "plan.json"
@@ -21,7 +22,12 @@ FILE = "plan.json"
 def find(snapshot: Snapshot) -> "Agb | None":
     """Other programs have a plan.json too."""
     text = _read(snapshot, FILE) or ""
-    return Agb(snapshot, FILE, text) if '"tickets"' in text and re.search(r'"(?:repo|gate)"\s*:', text) else None
+    if '"tickets"' not in text or not re.search(r'"(?:repo|gate)"\s*:', text):
+        return None
+    store = Agb(snapshot, FILE, text)
+    # A file that nobody committed or named must not choose what a change is judged against.
+    store.trunk = store.trunk if snapshot.exists(FILE) else ""
+    return store
 
 
 def named(snapshot: Snapshot, name: str) -> "Agb":
@@ -60,12 +66,12 @@ class Agb(Store):
         return None if data is None else Agb(snapshot, self._path, decode(data))
 
     def owns(self, path: str) -> bool:
-        """Once the plan is committed, a change to it is a change like any other."""
-        head = self.snapshot.repo.head
-        return path == self._path and not (head and self.at(head))
-
-    def bears_on(self, path: str) -> bool:
         return path == self._path
+
+    def allowance(self, item: Item, target: Store | None) -> Item:
+        """Once the target has the plan, no ticket's branch may change it."""
+        allowed = super().allowance(item, target)
+        return allowed._replace(rails=[*allowed.rails, Pattern(self._path, STARS)]) if target else allowed
 
     @cached_property
     def items(self) -> list[Item]:

@@ -1,0 +1,137 @@
+"""Coverage-guided fuzzing: `pip install atheris`, then `python tests/fuzz.py nodes|merge|stores -max_total_time=600`."""
+
+import sys
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+import atheris
+
+with atheris.instrument_imports(include=["add_git"]):
+    from add_git.bundle import (
+        citations,
+        commit_sealed,
+        contract,
+        criteria,
+        edges,
+        edits,
+        frontmatter,
+        junit,
+        lessons,
+        lifecycle,
+        markers,
+        regular,
+        seals,
+    )
+    from add_git.bundle.fragments import fragment
+    from add_git.bundle.globs import Glob
+    from add_git.bundle.node import Node
+    from add_git.bundle.receipts import Receipt, cited
+    from add_git.bundle.values import Unreadable, literal
+    from add_git.compile import files, graph
+    from add_git.errors import Failure
+    from add_git.merge import compiled, nodes  # noqa: F401 (imported lazily elsewhere, so out of the fuzzer's sight)
+    from add_git.merge.files import merge_file
+    from add_git.stores import jsontext, tickets
+    from add_git.stores.ade import codemap, records
+    from add_git.stores.adlc import ledger, merging, names  # noqa: F401
+    from add_git.stores.agb import plan
+    from add_git.text import decode, encode
+    from add_git.threeway import Clash, Sides
+
+CUT = "\n@@\n"
+MARK = "<!-- COMPILED BODY -->\n"
+PATHS = [".add/specs/domain.md"] * 4 + [
+    ".add/index.md",
+    ".add/log.md",
+    ".add/graph.json",
+    ".adlc/tickets.json",
+    ".adlc/tickets/t.json",
+]
+TICKET = '{"id": "a", "title": "x", "scope": ["a/**"], "edges": [{"to": "a"}], "duration": 1.5}'
+MORE_SEEDS = [
+    f'{{"repo": ".", "gate": {{"test": "npm test"}}, "tickets": [{TICKET}]}}',
+    '{"seq":1,"prev":null,"sig":"a","anchor":{"segment":"root","seq":1,"lineHash":"a"}}\n{"type":"card","id":"c1"}',
+    '{"generated_by": "ade graph", "files": {"a": {"imports": ["b"], "test": true}}, "callers": {"b": ["a"]}}',
+    '{"edges": [], "nodes": {"/a.md": {"type": "Spec", "delta_seq": "1", "verified": [{"at": "2026-01-01"}]}}}',
+    '<testsuite><testcase classname="a" name="b"><failure/></testcase></testsuite>',
+    '---\ntype: Run\nreceipt:\n  exit: 0\n  passed:\n    - a::b\n  scope_digest:\n    - { path: a, blob: "sha1:0" }\n---\n',
+    f"---\nname: a\n---\n{MARK}\n## Tasks\n\n- [a](a.md) — `done`\n\n## 2026-01-01\n\n- [a](a.md): `run`\n\n## Notes\n- a\n",
+]
+
+
+def read_node(data):
+    text = decode(data)
+    node = Node("tasks/a.md", text)
+    if quick := regular.read(node.plain):
+        slow = frontmatter.read(node.lines)
+        assert (slow.problem, {field.key: literal(field.value) for field in slow.fields}) == (None, literal(quick[0]))
+    for read in (
+        contract.placeholders,
+        contract.illegal_referents,
+        citations.citations,
+        criteria.criteria,
+        lessons.deltas,
+    ):
+        list(read(node))
+    for stamp in node.stamps:
+        _ = seals.matches(node, stamp), cited(node, stamp), stamp.line
+    receipt = Receipt(node)
+    _ = receipt.digest, receipt.arguments, receipt.reported.shortfalls(node), lessons.highest(node)
+    _ = lifecycle.closing_stamp(node), commit_sealed.has_shape(node), markers.first_conflict(node.lines)
+    _ = [fragment(node, edge.fragment) for edge in edges.edges(node.path, node.values)], graph.facts(node)
+    facts = {node.path: found} if (found := files.facts(node)) else {}
+    encode("".join(files.compile_files(facts, None, {"index.md": text, "log.md": text}).behind.values()))
+    if not node.problem:
+        with suppress(Failure):
+            stamped = edits.with_value(edits.with_stamp(node, {"act": "run"}), "status", "done")
+            assert (stamped.problem, stamped.stamps[-1].act, stamped.status) == (None, "run", "done")
+    with suppress(Failure):
+        Glob(text[:20]).witness(Glob(text[20:40]))
+
+
+def merge(data):
+    parts = [*decode(data[1:]).split(CUT), "", ""]
+    path, sides = PATHS[data[0] % len(PATHS)] if data else PATHS[0], Sides(*parts[:3])
+    merged = merge_file(path, sides)
+    encode(merged.text)
+    if path == PATHS[0] and not merged.reasons and not any(Node("", side).problem for side in sides):
+        assert Node("", merged.text).problem is None
+
+
+def read_store(data):
+    text = decode(data)
+    with suppress(Unreadable):
+        junit.outcomes(data)
+    chain = ledger.entries(text)
+    list(ledger.chain_problems(names.LEDGER, chain))
+    list(ledger.signature_problems(names.LEDGER, chain, "key"))
+    list(ledger.anchor_problems({names.LEDGER: chain, f"{names.SEGMENTS}/a": chain}))
+    records._parsed("", text)
+    with suppress(Clash):
+        ledger.rechained(names.LEDGER, Sides("", '{"seq":1}\n', text), {"a": chain})
+    with suppress(Unreadable):
+        document = jsontext.read(text)
+        listed = tickets.listed("", text, document) or []
+        _ = (
+            list(plan.faults(text, document, listed)),
+            list(codemap.named_paths(document)),
+            encode(jsontext.pretty(document)),
+        )
+        _ = [(tickets.item("", each, [], ""), names.shard(each.id), names.ticket_hash(each.value)) for each in listed]
+
+
+if __name__ == "__main__":
+    target = {"nodes": read_node, "merge": merge, "stores": read_store}[sys.argv.pop(1)]
+    cases = [
+        [(case / f"{side}.md").read_text() for side in Sides._fields]
+        for case in Path(__file__).parent.glob("merge_cases/*")
+    ]
+    cases += [[seed, seed.replace("a", "b", 1), seed.replace("a", "c")] for seed in MORE_SEEDS]
+    with tempfile.TemporaryDirectory() as corpus:
+        for number, case in enumerate(cases):
+            seeds = [chr(kind) + CUT.join(case) for kind in range(3, len(PATHS))] if target is merge else case[:1]
+            for kind, seed in enumerate(seeds):
+                Path(corpus, f"{number}-{kind}").write_text(seed)
+        atheris.Setup([*sys.argv, "-timeout=10", corpus], target)
+        atheris.Fuzz()
