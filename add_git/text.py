@@ -29,6 +29,13 @@ def styled_like(model: str, text: str) -> str:
     return (BOM if model.startswith(BOM) else "") + text.replace("\n", line_end(model))
 
 
+def with_more_lines(text: str, lines: list[str]) -> str:
+    """In the text's own line ends."""
+    end = line_end(text)
+    finished = text if not lines or text[-1:] in "\n" else text + end
+    return finished + "".join(line + end for line in lines)
+
+
 def keep_ends(text: str) -> list[str]:
     """Lines as git counts them: `str.splitlines` would also cut at form feeds and U+2028."""
     *whole, last = text.split("\n")

@@ -1,4 +1,4 @@
-"""Prints the tables of docs/performance.md, and draws its plot. Name parts to run only those: sizes, history, others."""
+"""Prints the tables of docs/performance.md, and draws its plot. Arguments choose among sizes, history and others."""
 
 import importlib.util
 import os
@@ -160,8 +160,6 @@ if __name__ == "__main__":
         Path(home, "gitconfig").write_text("[user]\nname = bench\nemail = bench@example.invalid\n[gc]\nauto = 0\n")
         os.environ |= {"GIT_CONFIG_GLOBAL": f"{home}/gitconfig", "GIT_CONFIG_NOSYSTEM": "1"}
         version = subprocess.check_output(["git", "--version"], text=True).strip()
-        print(
-            f"{platform.machine()} {platform.system()}, {os.cpu_count()} cores, Python {platform.python_version()}, {version}\n"
-        )
+        print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}, {version}\n")
         for part in sys.argv[1:] or parts:
             parts[part](Path(home))

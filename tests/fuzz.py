@@ -1,4 +1,4 @@
-"""Coverage-guided fuzzing: `pip install atheris`, then `python tests/fuzz.py nodes|merge|stores -max_total_time=600`."""
+"""Fuzzing: `pip install atheris`, then `python tests/fuzz.py nodes|merge|stores -max_total_time=600`."""
 
 import sys
 import tempfile
@@ -55,8 +55,10 @@ MORE_SEEDS = [
     '{"generated_by": "ade graph", "files": {"a": {"imports": ["b"], "test": true}}, "callers": {"b": ["a"]}}',
     '{"edges": [], "nodes": {"/a.md": {"type": "Spec", "delta_seq": "1", "verified": [{"at": "2026-01-01"}]}}}',
     '<testsuite><testcase classname="a" name="b"><failure/></testcase></testsuite>',
-    '---\ntype: Run\nreceipt:\n  exit: 0\n  passed:\n    - a::b\n  scope_digest:\n    - { path: a, blob: "sha1:0" }\n---\n',
-    f"---\nname: a\n---\n{MARK}\n## Tasks\n\n- [a](a.md) — `done`\n\n## 2026-01-01\n\n- [a](a.md): `run`\n\n## Notes\n- a\n",
+    "---\ntype: Run\nreceipt:\n  exit: 0\n  passed:\n    - a::b\n"
+    '  scope_digest:\n    - { path: a, blob: "sha1:0" }\n---\n',
+    f"---\nname: a\n---\n{MARK}\n## Tasks\n\n- [a](a.md) — `done`\n\n"
+    "## 2026-01-01\n\n- [a](a.md): `run`\n\n## Notes\n- a\n",
 ]
 
 

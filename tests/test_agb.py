@@ -90,8 +90,12 @@ def test_a_plan_outside_the_repository_works_and_a_merged_ticket_frees_the_next(
 
 
 def test_another_programs_plan_json_is_no_store(empty):
+    empty.ok("init")
     empty.write("plan.json", '{"format_version": "1.2"}')
-    assert empty.add_git("verify").code == 2
+    assert empty.errors() == []
+    empty.remove("plan.json")
+    empty.write("plan.json/inside", "")
+    assert empty.errors() == []
 
 
 def test_a_stray_plan_does_not_choose_the_trunk(installed):

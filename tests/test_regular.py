@@ -57,7 +57,9 @@ def test_the_quick_reader_accepts_what_the_tools_write(repo):
     repo.task("tax")
     repo.notarise("tax")
     repo.engine("run", "price", "--", "true")
-    assert all(regular.read(repo.read(f".add/tasks/{name}.md")) for name in ("price", "tax", "price.d/runs/2"))
+    assert all(
+        regular.read(repo.read(f".add/tasks/{name}.md")) for name in ("price", "tax", "price.d/runs/2", "tax.d/runs/1")
+    )
 
 
 @given(st.lists(st.sampled_from(["## A", "## a ", "## B", "text", "", "---", "#  x"]), max_size=8), st.booleans())

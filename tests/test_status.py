@@ -1,6 +1,7 @@
 """status and graph."""
 
 import re
+import shlex
 
 import pytest
 
@@ -39,6 +40,11 @@ def test_one_task_shows_each_rule_its_checks_and_its_stamps(shop):
     shown = shop.ok("status", "price").stdout
     assert "M1 price rounds down\n      test_rounds: passed\n" in shown
     assert all(words in shown for words in ("test_negative: did not pass", "run FAIL", "add-git run price -- sh -c "))
+
+
+def test_the_next_command_repeats_the_last_run_exactly(shop):
+    words = shlex.split(shop.ok("status", "price", "--format", "json").json["next"])
+    assert words == ["add-git", "run", "price", "--", *shop.test_command(1, test_negative="fail")]
 
 
 def test_a_task_that_was_typed_done_is_still_listed(shop):

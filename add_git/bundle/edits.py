@@ -23,7 +23,7 @@ def spliced(node: Node, start: int, end: int, new: Sequence[str]) -> Node:
     if unfinished and lines:
         lines[-1] += usual
     lines[start:end] = [line + usual for line in new]
-    return Node(node.path, "".join(lines).removesuffix(usual * unfinished))
+    return Node(node.path, "".join(lines).removesuffix(usual if unfinished else ""))
 
 
 def with_lines(node: Node, changed: Mapping[int, str]) -> Node:
@@ -59,7 +59,8 @@ def _with_spelling(node: Node, key: str, spelling: str) -> Node:
     old = _SCALAR.fullmatch(node.lines[field.span.start])
     assert old
     comment = old[2] if old[2].lstrip().startswith("#") else ""
-    return spliced(node, *field.span, [f"{old[1]} {spelling}{' ' * comment.startswith('#')}{comment}"])
+    gap = " " if comment.startswith("#") else ""
+    return spliced(node, *field.span, [f"{old[1]} {spelling}{gap}{comment}"])
 
 
 def _margin(node: Node) -> str:
@@ -91,4 +92,4 @@ def with_section(node: Node, heading: str) -> Node:
     if node.section(heading.upper()).name:
         return node
     end = len(keep_ends(node.source))
-    return spliced(node, end, end, [""] * bool(node.lines[end - 1].strip()) + [f"## {heading}"])
+    return spliced(node, end, end, ["", f"## {heading}"] if node.lines[end - 1].strip() else [f"## {heading}"])

@@ -57,7 +57,8 @@ class Receipt:
             return []
         reports = [word for path in pins.unpacked(as_text(self.values.get("junit"))) for word in ("--junit", path)]
         try:
-            return [*reports, "--", *shlex.split(self.node.text("computation"))]
+            exact = pins.unpacked(as_text(self.values.get("argv")))
+            return [*reports, "--", *(exact or shlex.split(self.node.text("computation")))]
         except ValueError:
             return []
 

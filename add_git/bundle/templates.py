@@ -114,7 +114,7 @@ def scaffold(kind: str, title: str, goal: str, keys: Values) -> str:
     values: Values = _given(type=kind.title(), title=title, goal=goal, status="direction", **keys) | {"verified": []}
     deep = keys.get("depth") == "deep"
     if kind == "milestone":
-        return node(values, _card(goal) + _MILESTONE + "\n## STRATEGY\n" * deep + "\n## CLOSE\n")
-    contract = _QUICK if keys.get("depth") == "quick" else _RULES + _DEEP * deep + _EDGES
+        return node(values, _card(goal) + _MILESTONE + ("\n## STRATEGY\n" if deep else "") + "\n## CLOSE\n")
+    contract = _QUICK if keys.get("depth") == "quick" else _RULES + (_DEEP if deep else "") + _EDGES
     contract = _EXPLORE if keys.get("kind") == "explore" else contract
     return node(values, f"{_card(goal)}{contract}\n## EVIDENCE\n\n## LESSONS\n")

@@ -4,7 +4,7 @@ import re
 
 from add_git.bundle.values import Value
 
-_PLAIN = re.compile(r"""[\w/.](?:[^\s"'#:,\[\]{}]|:(?=\S)| (?=[^\s#]))*""")
+_PLAIN = re.compile(r"""(?!(?i:true|false|yes|no|on|off|null|[\d.]*\.\d+)$)[\w/.](?:[^\s"'#:?,\[\]{}]| (?=[^\s#]))*""")
 # YAML forbids control characters.
 _UNWRITABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff\ud800-\udfff]+")
 
@@ -29,9 +29,7 @@ def is_exact(text: str) -> bool:
 
 def inline(value: Value) -> str:
     if isinstance(value, str):
-        return (
-            value if _PLAIN.fullmatch(value) and not _UNWRITABLE.search(value) and "?" not in value else quoted(value)
-        )
+        return value if _PLAIN.fullmatch(value) and not _UNWRITABLE.search(value) else quoted(value)
     if isinstance(value, list):
         return f"[ {', '.join(map(inline, value))} ]" if value else "[]"
-    return "{ " + ", ".join(f"{key}: {inline(item)}" for key, item in value.items()) + " }" if value else "{}"
+    return "{ " + ", ".join(f"{inline(key)}: {inline(item)}" for key, item in value.items()) + " }" if value else "{}"

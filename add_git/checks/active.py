@@ -50,10 +50,9 @@ def need(stores: Sequence[Store], name: str, source: str = "") -> Active:
         return found
     for absence in filter(None, (store.absence(name) for store in stores)):
         raise absence.as_failure()
+    named_by = f", which {source} names" if source else ""
     nearest = suggestion(name, (item.id for store in stores for item in store.items))
-    raise Failure(
-        f"there is no task `{name}`{f', which {source} names' * bool(source)}{nearest}", "add-git status lists them"
-    )
+    raise Failure(f"there is no task `{name}`{named_by}{nearest}", "add-git status lists them")
 
 
 def of_branch(stores: Sequence[Store], branch: str) -> list[Active]:

@@ -34,7 +34,9 @@ class Need(NamedTuple):
 
     @property
     def digest(self) -> str:
-        return seals.digest("\0" if self.text is None else "\0dropped" * self.dropped + self.text)
+        if self.text is None:
+            return seals.digest("\0")
+        return seals.digest(f"\0dropped{self.text}" if self.dropped else self.text)
 
     def differs_from(self, seen: "Need") -> bool:
         return self.text != seen.text or self.dropped > seen.dropped

@@ -39,7 +39,8 @@ def _of(case: Case, change: Change | None, standing: Standing) -> Progress:
     if unsealed := next(readiness.to_close(task, least), None):
         unwritten = list(readiness.to_freeze(task))
         blockers = [f"line {each.line}: {each.message}" for each in unwritten]
-        blockers = blockers or [unsealed.message] * bool(lifecycle.standing_seal(task))
+        if not blockers and lifecycle.standing_seal(task):
+            blockers = [unsealed.message]
         return Progress(standing, "todo" if task.status == "todo" else "direction", waits_for, blockers, unsealed.fix)
     obstacles = list(readiness.to_pass(case, standing))
     gate = lifecycle.standing_gate(task)

@@ -45,7 +45,8 @@ def close(task: Node, authority: str, *, freeze_first: bool = False) -> str:
     """All that it takes to earn a new PASS."""
     seal = lifecycle.standing_seal(task)
     unsealed = freeze_first or not seal or not seals.matches(task, seal)
-    return steps(*[freeze(task, authority)] * unsealed, run(task), gate(task, authority))
+    again = steps(run(task), gate(task, authority))
+    return steps(freeze(task, authority), again) if unsealed else again
 
 
 def reopen(task: Node, beat: str = "build") -> str:

@@ -31,7 +31,9 @@ Reports = Annotated[
 def tell(done: "Done") -> None:
     from add_git.report import terminal
 
-    terminal.say(*done.lines, *[f"  next: {done.next}"] * bool(done.next))
+    terminal.say(*done.lines)
+    if done.next:
+        terminal.say(f"  next: {done.next}")
 
 
 def init(name: Annotated[str | None, typer.Argument(help="By default, the folder's.")] = None, goal: Goal = "") -> None:
@@ -60,7 +62,7 @@ def new(
     from add_git.notary import create
 
     keys: Values = {
-        "depth": str(depth or "standard" * (node == "task")),
+        "depth": str(depth or ("standard" if node == "task" else "")),
         "kind": kind.lower(),
         # ADD 3.6 takes `none` for a word that needs a person.
         "sensitivity": sensitivity.lower() if sensitivity.lower() != "none" else "",

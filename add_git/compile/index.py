@@ -78,7 +78,8 @@ def facts(node: Node) -> list[str] | None:
 
 def rebuilt(index: Index, nodes: Mapping[str, list[str]]) -> Index:
     """The rows of nodes with these facts. A tail that its row cannot carry becomes a stray line."""
-    rows = {path: _with_tail(Row(*row), index.rows.get(path)) for path, row in nodes.items()}
+    linked = ((path.replace("\n", "%0A"), row) for path, row in nodes.items())
+    rows = {path: _with_tail(Row(*row), index.rows.get(path)) for path, row in linked}
     lost = [_line(path, old) for path, old in index.rows.items() if old.tail and _loses_words(old, rows.get(path))]
     return Index(index.parts._replace(strays=[*index.parts.strays, *lost]), rows)
 

@@ -16,7 +16,7 @@ from add_git.git.repository import Repository
 from add_git.hooks import shipped
 from add_git.hooks.registration import SETUP_FOLDER, remove_setup_file
 from add_git.hooks.wiring import Fault
-from add_git.text import BOM, line_end
+from add_git.text import BOM, with_more_lines
 
 _BLOCK = re.compile(r"\n?^# add-git: begin\r?\n.*?^# add-git: end\r?\n?", re.M | re.S)
 
@@ -71,10 +71,7 @@ class TrackedAttributes:
         missing = [
             line for line in self.lines if not any(words[:1] == line[:1] and line[1] in words for words in present)
         ]
-        end = line_end(text)
-        return (
-            text + end * (bool(missing) and text[-1:] not in "\n") + "".join(" ".join(line) + end for line in missing)
-        )
+        return with_more_lines(text, [" ".join(line) for line in missing])
 
     def fault(self) -> Fault | None:
         text = disk.read(self.path) or ""
@@ -94,7 +91,7 @@ class TrackedAttributes:
         disk.write_all({self.undo_file: json.dumps(self._undo() | {self.name: [before, after]}), self.path: after})
         return [
             f"named the merge driver in {self.name}"
-            + ", in place of merge=ours" * bool(self.inert.search(before or ""))
+            + (", in place of merge=ours" if self.inert.search(before or "") else "")
         ]
 
     def uninstall(self) -> list[str]:

@@ -1,5 +1,6 @@
 """install, uninstall and doctor: three passes over one list of wiring."""
 
+import shutil
 from typing import NamedTuple
 
 from add_git.errors import Failure
@@ -10,6 +11,7 @@ from add_git.hooks.registration import Driver, Executable
 from add_git.hooks.scripts import Hook, HooksFolder
 from add_git.hooks.wiring import Fault, Wiring
 from add_git.judge import bundles, config
+from add_git.load import summaries
 from add_git.stores import detect
 
 CLIENT_HOOKS = ("pre-commit", "pre-merge-commit", "post-merge", "post-rewrite", "pre-push")
@@ -55,7 +57,7 @@ def wire_worktree(repo: Repository) -> list[str]:
     tracked_hooks = HooksFolder(repo).path.is_relative_to(repo.root)
     changed = [piece for piece in wiring if not (tracked_hooks and isinstance(piece, Hook)) and piece.install()]
     faults = (f"warning: {piece.name}: {fault.problem}; {fault.fix}" for piece in wiring if (fault := piece.fault()))
-    return ["installed the hooks and the merge driver in this clone"] * bool(changed) + [*faults]
+    return ["installed the hooks and the merge driver in this clone", *faults] if changed else [*faults]
 
 
 def install(repo: Repository, *, server: bool) -> Installed:
@@ -79,6 +81,7 @@ def _uncommitted(repo: Repository) -> list[str]:
 
 
 def uninstall(repo: Repository) -> list[str]:
+    shutil.rmtree(summaries.folder(repo), ignore_errors=True)
     return [change for piece in reversed(_wiring(repo)) for change in piece.uninstall()]
 
 

@@ -1,6 +1,6 @@
 """Choosing the range to judge. One that cannot be seen whole is a failure, never a pass."""
 
-from shlex import quote
+from shlex import join, quote
 
 from add_git.errors import Failure
 from add_git.git.repository import UNSHALLOW, Repository
@@ -37,7 +37,7 @@ def _fetch(repo: Repository, name: str) -> str:
     if remote not in repo.git.text("remote").split() or not branch:
         remote, branch = "origin", ""
     what = f"+refs/heads/{branch}:refs/remotes/{name}" if branch else name if len(name) >= 40 else ""
-    return f"git fetch {'--unshallow ' * bool(repo.shallow)}{quote(remote)} {quote(what) if what else ''}".rstrip()
+    return join(filter(None, ["git", "fetch", "--unshallow" if repo.shallow else "", remote, what]))
 
 
 def _fetched(repo: Repository, *names: str) -> str:
@@ -47,7 +47,8 @@ def _fetched(repo: Repository, *names: str) -> str:
             return commit
     elsewhere = f"origin/{names[0]}"
     fix = f"give --base {quote(elsewhere)}" if repo.commit(elsewhere) else _fetch(repo, names[0])
-    raise Failure(f"the base `{names[0]}` is an unknown revision in this{' shallow' * bool(repo.shallow)} clone", fix)
+    clone = "shallow clone" if repo.shallow else "clone"
+    raise Failure(f"the base `{names[0]}` is an unknown revision in this {clone}", fix)
 
 
 def _towards(snapshot: Snapshot, trunk: Trunk, label: str, target: str) -> Range:

@@ -31,7 +31,9 @@ def excused(found: list[Finding], known: Collection[tuple[str, str, str]], occas
     if occasion.in_hook:
         return [each for each in found if each.identity not in known]
     return [
-        each._replace(lenient=True, message=each.message + " (as in the base)" * (each.severity == ERROR))
+        each._replace(
+            lenient=True, message=f"{each.message} (as in the base)" if each.severity == ERROR else each.message
+        )
         if each.identity in known
         else each
         for each in found

@@ -52,7 +52,7 @@ def rows(store: Store, items: Sequence[Item]) -> list[tuple[Row, Progress | None
             _NO_RECEIPTS,
             waiting(item, by_id),
             blockers,
-            command * (item.state == OPEN),
+            command if item.state == OPEN else "",
         )
 
     return [(row(item), None) for item in items]
@@ -90,6 +90,6 @@ def _lane_row(repo: Repository, lane: Lane, start: str, plan: str | None) -> Lan
         return LaneRow("", lane.branch, lane.path, ahead, behind, _NO_RECEIPTS, "")
     store, item = found[0]
     row = rows(store, [item])[0][0]
-    land = f"add-git land {quote(item.id)}" + " -- <test command>" * (row.freshness != "fresh")
-    command = row.next or ("commit the work, then " * bool(snapshot.changed_since(lane.tip)) + land)
+    land = f"add-git land {quote(item.id)}" + ("" if row.freshness == "fresh" else " -- <test command>")
+    command = row.next or (f"commit the work, then {land}" if snapshot.changed_since(lane.tip) else land)
     return LaneRow(item.id, lane.branch, lane.path, ahead, behind, row.freshness, command)

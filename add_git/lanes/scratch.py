@@ -60,7 +60,7 @@ class Scratch:
         roots = {bundle.root for bundle in bundles.present(snapshot)}
         compiles = config.read(snapshot).compiles(on_trunk=on_trunk)
         tree = mended(snapshot, () if on_trunk else parents, roots if compiles else ())
-        signing = ["-S"] * (repo.setting("commit.gpgSign", "--type=bool") == "true")
+        signing = ["-S"] if repo.setting("commit.gpgSign", "--type=bool") == "true" else []
         options = (word for parent in parents or [self.tip] for word in ("-p", parent))
         self.tip = repo.git.text("commit-tree", *signing, *options, tree.tree, stdin=f"{message}\n")
         repo.git.text(*NO_HOOKS, "reset", "--quiet", "--hard", self.tip)

@@ -24,9 +24,11 @@ class Request(NamedTuple):
 
     @property
     def again(self) -> str:
-        options = [word for path in self.reports for word in ("--junit", path)] + ["--push"] * self.push
+        options = [word for path in self.reports for word in ("--junit", path)]
+        options += ["--push"] if self.push else []
         options += ["--plan", self.plan] if self.plan else []
-        return f"{self.bare} {join([*options, *['--'] * bool(self.command), *self.command])}".rstrip()
+        options += ["--", *self.command] if self.command else []
+        return f"{self.bare} {join(options)}".rstrip()
 
 
 def stage(line: str) -> None:

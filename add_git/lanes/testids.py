@@ -26,9 +26,9 @@ class Locator:
     def node_ids(self, test: str, reported: Sequence[str]) -> list[str]:
         """Relative to the repository's root. `reported` are the ids that a run gave the check."""
         stem, bracket, parameters = test.partition("[")
-        file, _, rest = stem.partition("::")
+        file = stem.partition("::")[0]
         if file.endswith(".py") and self._bundle.snapshot.blob(path := posixpath.join(self._bundle.parent, file)):
-            return [path + f"::{rest}" * bool(rest) + bracket + parameters]
+            return [path + test.removeprefix(file)]
         name = stem.rpartition("::")[2]
         files = (path for path, source in self._sources.items() if name.encode(errors="replace") in source)
         defined = outcomes.Reported({each: True for path in files for each in self._tests_in(path)})

@@ -15,6 +15,7 @@ from add_git import __version__, disk
 from add_git.bundle import layout
 from add_git.bundle.node import Node
 from add_git.errors import Failure
+from add_git.git.repository import Repository
 from add_git.git.snapshot import SYMLINK
 from add_git.load.bundle import Bundle
 from add_git.text import encode
@@ -30,13 +31,17 @@ class Summary(NamedTuple):
     with_records: bool = False
 
 
+def folder(repo: Repository) -> str:
+    return os.path.join(repo.common_dir, "add-git")
+
+
 def summaries(bundle: Bundle, summary: Summary) -> dict[str, Any]:
     """By path."""
     commit = bundle.snapshot.commit or bundle.repo.head
     if bundle.is_read or not commit:
         return _fresh(bundle, summary, bundle.files)
     key = f"{__version__} {summary.name} {bundle.root} {bundle.ignore!r}"
-    file = os.path.join(bundle.repo.common_dir, "add-git", f"{summary.name}-{crc32(encode(key)):08x}.json")
+    file = os.path.join(folder(bundle.repo), f"{summary.name}-{crc32(encode(key)):08x}.json")
     committed = bundle.at(commit)
     facts, links, changed = {}, [], None
     with suppress(OSError, ValueError, Failure):

@@ -82,17 +82,23 @@ def _merge_field(key: str, nodes: Sides[Node], texts: Sides[str], conflicts: Con
         if is_list(key, values):
             return _with_comments(_merge_list(key, nodes), texts)
     by_lines = conflicts.attempt(texts) if any(text.count("\n") > 1 for text in texts) else None
-    if by_lines is not None:
-        reread = Node("", f"---\n{by_lines}---\n")
-        if not reread.problem and (value is None or reread.values.get(key) == value):
-            return by_lines
+    if by_lines is not None and _reads_as(by_lines, key, value):
+        return by_lines
     if not values.clashes:
         # One side changed the value, and the other only its spelling or its comment.
         kept = texts.theirs if values.ours == values.base != values.theirs else texts.ours
         return _with_comments(kept, texts)
-    if value is not None:
-        return _with_comments(f"{texts.ours.partition(':')[0]}: {writing.inline(value)}\n", texts)
+    if value is not None and _reads_as(
+        respelled := f"{texts.ours.partition(':')[0]}: {writing.inline(value)}\n", key, value
+    ):
+        return _with_comments(respelled, texts)
     return conflicts.mark(texts, f"both sides changed `{key}`")
+
+
+def _reads_as(field: str, key: str, value: Value | None) -> bool:
+    """With no value to expect, whether it reads at all."""
+    reread = Node("", f"---\n{field}---\n")
+    return not reread.problem and (value is None or reread.values.get(key) == value)
 
 
 def _with_comments(text: str, sides: Sides[str]) -> str:

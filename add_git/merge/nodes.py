@@ -37,7 +37,12 @@ def merge_node(path: str, texts: Sides[str], conflicts: Conflicts) -> str | None
     for key, value in settled.items():
         if nodes.ours.field(key) or nodes.theirs.field(key):
             nodes = Sides(nodes.base, *(edits.with_value(node, key, value) for node in nodes[1:]))
-    return merge_frontmatter(nodes, conflicts, disputed) + body
+    front = merge_frontmatter(nodes, conflicts, disputed)
+    if not conflicts.reasons and Node("", front).problem:
+        # Two edits that each read well, such as of an anchor and of its alias, may not together.
+        fronts = nodes.map(lambda node: node.plain.removesuffix(node.body))
+        front = conflicts.mark(fronts, "the two sides' frontmatter cannot be read together")
+    return front + body
 
 
 def _status(nodes: Sides[Node]) -> dict[str, str]:

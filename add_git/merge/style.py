@@ -22,7 +22,7 @@ def restyled(merged: str, sides: Sides[str]) -> str:
     unfinished = sides.map(lambda text: bool(text) and not text.endswith("\n")).changed
     if unfinished and not is_marker(merged.rstrip().rpartition("\n")[2]):
         merged = merged.removesuffix("\n").removesuffix("\r")
-    return BOM * sides.map(lambda text: text.startswith(BOM)).changed + merged
+    return BOM + merged if sides.map(lambda text: text.startswith(BOM)).changed else merged
 
 
 def _places(lines: list[str]) -> list[str]:

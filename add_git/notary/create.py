@@ -16,7 +16,7 @@ from add_git.judge import bundles, config
 from add_git.load.bundle import Bundle
 from add_git.load.lookup import find, nearest
 from add_git.notary.desk import Done, locked
-from add_git.text import line_end
+from add_git.text import with_more_lines
 
 _SLUG = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
 MAX_SLUG = 100
@@ -37,7 +37,7 @@ def init(repo: Repository, name: str | None, goal: str) -> Done:
         files |= recompile(bundle, {path: files[path] for path in layout.COMPILED if path in files}, nodes).behind
         if not bundle.has(layout.GRAPH) and not snapshot.ignored([bundle.full(layout.GRAPH)]):
             rules = disk.read(repo.path(bundle.full(".gitignore"))) or ""
-            files[".gitignore"] = rules + line_end(rules) * (rules[-1:] not in "\n") + layout.GRAPH + line_end(rules)
+            files[".gitignore"] = with_more_lines(rules, [layout.GRAPH])
         disk.write_all({repo.path(bundle.full(path)): text for path, text in files.items()})
         lines = [f"wrote {bundle.full(path)}" for path in files] or ["the bundle is complete; nothing to write"]
         return Done(lines, "add-git install, then add-git new task <slug>")

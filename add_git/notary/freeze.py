@@ -23,11 +23,9 @@ def freeze(repo: Repository, name: str, signer: Signer) -> Done:
         if reopened or node.status != "done":
             new = edits.with_value(new, "status", "build")
         desk.save("freeze", new)
-        lines = [
-            f"froze {node.slug}"
-            + " again" * (act == "refreeze")
-            + "; it is reopened, and needs new evidence" * reopened
-        ]
+        lines = [f"froze {node.slug} again" if act == "refreeze" else f"froze {node.slug}"]
+        if reopened:
+            lines[0] += "; it is reopened, and needs new evidence"
         stale = (each for each in dependents.stale_dependents(desk.case) if each.need.provider == node.path)
         lines += [f"stale: {each.said}" for each in stale]
         return Done(lines, remedies.run(node) if node.type == "Task" and new.status != "done" else "")

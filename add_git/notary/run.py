@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from add_git import __version__, disk
-from add_git.bundle import contract, edits, lifecycle, outcomes, pins, templates
+from add_git.bundle import contract, edits, lifecycle, outcomes, pins, templates, writing
 from add_git.bundle.node import Node
 from add_git.bundle.receipts import stored_rows
 from add_git.bundle.stamps import FAIL, PASS
@@ -65,7 +65,8 @@ def record(repo: Repository, run: Observed) -> Done:
     if run.unsteady:
         lines.append("the run changed its own scope, so this receipt is stale; have git ignore what it generates")
         lines += (f"    {each}" for each in capped(run.unsteady))
-    if code or run.unsteady or not lifecycle.standing_seal(task):
+    unproven = (reported or not contract.is_quick(task)) and outcomes.Reported(reported).shortfalls(task)
+    if code or run.unsteady or unproven or not lifecycle.standing_seal(task):
         return Done(lines, f"add-git status {remedies.name(task)}")
     return Done(lines, remedies.gate(task, floor(Case(desk.bundle), task)))
 
@@ -75,6 +76,7 @@ def _receipt(task: Node, run: Observed) -> Values:
     matching = outcomes.Reported(reported).matching
     cited = {test for check in contract.listed_checks(task) for test in matching(check.test)}
     optional: dict[str, Value] = {
+        "argv": "" if writing.is_exact(shlex.join(run.command)) else pins.packed(run.command),
         "junit": pins.packed(run.reports),
         pins.NEEDS: run.needs,
         "passed": [test for test in sorted(cited) if reported[test]],

@@ -13,7 +13,7 @@ def reopen(repo: Repository, name: str, beat: str, reason: str, by: str | None) 
             raise desk.refusal("reopen", "it has been neither frozen nor closed", remedies.freeze(node, desk.floor))
         _record(desk, "reopen", beat, by, reason, to=beat)
         return Done(
-            [f"reopened {node.slug} at {beat}"], f"add-git status {remedies.name(node)}" * (node.type == "Task")
+            [f"reopened {node.slug} at {beat}"], f"add-git status {remedies.name(node)}" if node.type == "Task" else ""
         )
 
 

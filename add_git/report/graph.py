@@ -35,7 +35,7 @@ def mermaid(items: Sequence[Item]) -> str:
 
     lines = ["flowchart LR"]
     for number, (group, members) in enumerate(_groups(items)):
-        nodes = [f"  n{at}[{quoted(_label(item))}]{':::done' * (item.state == DONE)}" for at, item in members]
+        nodes = [f"  n{at}[{quoted(_label(item))}]{':::done' if item.state == DONE else ''}" for at, item in members]
         lines += (
             [f"  subgraph g{number}[{quoted(group)}]", *(f"  {node}" for node in nodes), "  end"] if group else nodes
         )
@@ -50,7 +50,8 @@ def dot(items: Sequence[Item]) -> str:
     lines = ["digraph work {", "  rankdir=LR;", "  node [shape=box];"]
     for number, (group, members) in enumerate(_groups(items)):
         nodes = [
-            f"  n{at} [label={quoted(_label(item))}{', style=filled' * (item.state == DONE)}];" for at, item in members
+            f"  n{at} [label={quoted(_label(item))}{', style=filled' if item.state == DONE else ''}];"
+            for at, item in members
         ]
         cluster = [
             f"  subgraph cluster_{number} {{",

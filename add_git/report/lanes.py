@@ -17,7 +17,9 @@ def lane_lines(rows: _Rows) -> list[str]:
     lines = [f"{'LANE':{width}}  AHEAD  BEHIND  EVIDENCE"]
     for row in rows:
         lines.append(f"{row['branch']:{width}}  {row['ahead']:5}  {row['behind']:6}  {row['freshness']}")
-        lines += [f"    in: {row['path'] or 'no worktree'}", *[f"    next: {row['next']}"] * bool(row["next"])]
+        lines.append(f"    in: {row['path'] or 'no worktree'}")
+        if row["next"]:
+            lines.append(f"    next: {row['next']}")
     return lines if rows else ["no lane is open", "  next: add-git lane <task>"]
 
 

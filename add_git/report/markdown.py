@@ -30,12 +30,9 @@ def _table(title: str, heads: list[str], rows: list[list[str]]) -> list[str]:
 
 
 def _gate(task: Node) -> str:
-    gate = lifecycle.standing_gate(task)
-    return (
-        f"{gate.outcome} by {gate.text('by')} ({claimed(gate)})"
-        if gate
-        else commit_sealed.verdict(task) * (not task.stamps)
-    )
+    if gate := lifecycle.standing_gate(task):
+        return f"{gate.outcome} by {gate.text('by')} ({claimed(gate)})"
+    return "" if task.stamps else commit_sealed.verdict(task)
 
 
 def _task_rows(change: Change) -> list[list[str]]:

@@ -43,9 +43,8 @@ def _cut(text: str, width: int) -> str:
 
 
 def _blocked(row: Row) -> str:
-    reasons = [f"waits for {', '.join(row.waits_for)}"] * bool(row.waits_for) + row.blockers
-    more = f" (+{len(reasons) - 1})" * (len(reasons) > 1)
-    return reasons[0] + more if reasons else "-"
+    reasons = [f"waits for {', '.join(row.waits_for)}", *row.blockers] if row.waits_for else row.blockers
+    return f"{reasons[0]} (+{len(reasons) - 1})" if len(reasons) > 1 else "".join(reasons) or "-"
 
 
 def table(rows: Sequence[Row]) -> list[str]:
@@ -66,9 +65,11 @@ def table(rows: Sequence[Row]) -> list[str]:
                 placeholder=" …",
             )
             # A command is never cut, so that it can be copied.
-            lines += [f"      next: {row.next}"] * bool(row.next)
+            lines += [f"      next: {row.next}"] if row.next else []
     ready = ", ".join(row.task for row in rows if not row.waits_for and row.beat in ("todo", "direction", "open"))
-    return [*lines, *["", *wrap(f"ready to start: {ready}", WIDTH, subsequent_indent="  ", max_lines=4)] * bool(ready)]
+    return (
+        [*lines, "", *wrap(f"ready to start: {ready}", WIDTH, subsequent_indent="  ", max_lines=4)] if ready else lines
+    )
 
 
 def _rules(progress: Progress) -> list[dict[str, Any]]:
@@ -100,7 +101,8 @@ def summary(row: Row) -> list[str]:
     facts = [("file", row.path), ("beat", row.beat), ("evidence", row.freshness), ("milestone", row.group)]
     facts += [("waits for", ", ".join(row.waits_for)), *(("blocked", blocker) for blocker in row.blockers)]
     lines = [line for label, text in facts for line in _hanging(f"  {label:11}", text)]
-    return [_cut(f"{row.task}: {row.title}", WIDTH), *lines, *[f"  {'next':11}{row.next}"] * bool(row.next)]
+    lines += [f"  {'next':11}{row.next}"] if row.next else []
+    return [_cut(f"{row.task}: {row.title}", WIDTH), *lines]
 
 
 def detail(progress: Progress, row: Row) -> list[str]:
@@ -115,7 +117,8 @@ def detail(progress: Progress, row: Row) -> list[str]:
 
 def _stamps(task: Node) -> list[str]:
     entries = [found for stamp in task.stamps if (found := entry(stamp))]
-    return ["", "Stamps"] * bool(entries) + [line for day, text in entries for line in _hanging(f"  {day:12}", text)]
+    lines = [line for day, text in entries for line in _hanging(f"  {day:12}", text)]
+    return ["", "Stamps", *lines] if lines else []
 
 
 def _hanging(label: str, text: str) -> list[str]:

@@ -104,8 +104,7 @@ def _written(value: Any, sort: bool, margin: str, step: str) -> str:
         keys = sorted(value, key=lambda key: key.encode("utf-16-be", "surrogatepass")) if sort else list(value)
         keys.sort(key=lambda key: int(key) if _INDEX.fullmatch(key) and int(key) < 2**32 - 1 else 2**32)
         pairs = (
-            f"{inner}{_written(key, sort, '', '')}:{' ' * bool(step)}{_written(value[key], sort, inner, step)}"
-            for key in keys
+            f"{inner}{_written(key, sort, '', '')}:{step[:1]}{_written(value[key], sort, inner, step)}" for key in keys
         )
         return "{" + ",".join(pairs) + margin + "}"
     if isinstance(value, list) and value:

@@ -90,7 +90,7 @@ def item(store: str, ticket: Ticket, after: list[str], branch: str, *, folders: 
     """With `folders`, a trailing `/` means all below."""
     scope, rails = (
         [
-            Pattern(glob, STARS, f"{glob}**" * (folders and glob.endswith("/")))
+            Pattern(glob, STARS, f"{glob}**" if folders and glob.endswith("/") else glob)
             for glob in ticket.words(key)
             if len(glob) <= MAX_LENGTH
         ]

@@ -149,7 +149,7 @@ class Adlc(Store):
             # A ticket that is invalid in the base may be mended.
             if old.path in touched and not any(tickets.faults(old, base._tickets)):
                 new = self._tickets.get(name)
-                allowed = [old.value, *[{**old.value, "completed": True}] * (not old.words("rails"))]
+                allowed = [old.value] if old.words("rails") else [old.value, {**old.value, "completed": True}]
                 if not new or names.ticket_hash(new.value) not in map(names.ticket_hash, allowed):
                     message = f"the base's ticket {name} was {'changed' if new else 'removed'}"
                     yield Problem(

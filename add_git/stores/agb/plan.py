@@ -24,9 +24,8 @@ def faults(text: str, plan: Any, listed: list[Ticket]) -> Iterator[tuple[int, st
         if ticket.id and ticket.id.lower() in seen:
             found.append(("id", "another ticket has this id, in some letter case"))
         seen.add(ticket.id.lower())
-        yield from (
-            (ticket.line(key), f"tickets[{at}]{f' ({ticket.id})' * bool(ticket.id)}: {fault}") for key, fault in found
-        )
+        place = f"tickets[{at}] ({ticket.id})" if ticket.id else f"tickets[{at}]"
+        yield from ((ticket.line(key), f"{place}: {fault}") for key, fault in found)
 
 
 def _of_plan(plan: dict[str, Any], listed: list[Ticket]) -> Iterator[tuple[str, str]]:

@@ -21,7 +21,10 @@ FILE = "plan.json"
 
 def find(snapshot: Snapshot) -> "Agb | None":
     """Other programs have a plan.json too."""
-    text = _read(snapshot, FILE) or ""
+    try:
+        text = _read(snapshot, FILE) or ""
+    except (Failure, OSError):
+        return None
     if '"tickets"' not in text or not re.search(r'"(?:repo|gate)"\s*:', text):
         return None
     store = Agb(snapshot, FILE, text)
