@@ -94,12 +94,17 @@ def merge_list(
 def _without_surplus(merged: list[str], sides: Sides[list[str]], identity: Callable[[str], Hashable]) -> str | None:
     """An item that was moved, or added at two places, comes out too often. None if its copies differ."""
     counts = sides.map(lambda side: Counter(map(identity, filter(_ITEM.match, side))))
-    allowed = {
-        key: max(each[1:]) if (each := Sides(*(side[key] for side in counts))).clashes else each.changed
-        for key in counts.ours + counts.theirs
-    }
-    kept: list[str] = []
     known = {*sides.base}
+    # Under headings of their own, two items in the same words are two.
+    headed = any(block.strip() and not _ITEM.match(block) and block not in known for block in merged)
+    allowed = {}
+    for key in counts.ours + counts.theirs:
+        each = Sides(*(side[key] for side in counts))
+        if headed and min(each.ours, each.theirs) > each.base:
+            allowed[key] = each.ours + each.theirs - each.base
+        else:
+            allowed[key] = max(each.ours, each.theirs) if each.clashes else each.changed
+    kept: list[str] = []
     for block in merged:
         # An indented item means something else under another parent.
         if not _ITEM.match(block) or block[0] in " \t" or allowed.get(identity(block), 1) > 0:
@@ -150,15 +155,21 @@ def _merge_region(here: Sides[list[str]], identity: Callable[[str], Hashable]) -
 
 
 def _keyed(side: list[str], base: list[str], identity: Callable[[str], Hashable]) -> dict[Hashable, str]:
-    """An item that both sides added is one item. Other new lines are one only until the sides' texts part."""
+    """An item that both added under one heading is one. Other new lines are one only until the sides' texts part."""
     names: list[Hashable] = []
-    known, above = set(base), 0
+    known, above, heading = set(base), 0, 0
     for block, below in zip(side, [*side[1:], ""], strict=False):
         if not block.strip():
             names.append((above, identity(below)))
+            continue
+        if block in known:
+            names.append(identity(block))
+        elif _ITEM.match(block):
+            names.append((heading, identity(block)) if heading else identity(block))
         else:
-            names.append(identity(block) if _ITEM.match(block) or block in known else (above, block))
-            above = hash(names[-1])
+            names.append((above, block))
+            heading = hash(names[-1])
+        above = hash(names[-1])
     return dict(zip(numbered(names), side, strict=True))
 
 
