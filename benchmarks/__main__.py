@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 from benchmarks import generate, plot
@@ -68,6 +69,7 @@ def sizes(scratch: Path) -> None:
         "pre-commit, a task stamped, beside `doctor`": "The engine's `doctor`",
         "The same with no cache": "The engine's `doctor`",
         "`verify` in a fresh clone, beside `doctor`": "The engine's `doctor`",
+        "`verify --rev HEAD` there": "The engine's `doctor`",
     }
     costs: dict[str, list[Cost]] = {name: [] for name in besides}
     for size in SIZES:
@@ -81,6 +83,7 @@ def sizes(scratch: Path) -> None:
             hook(repo, TASK, "\n---\n", stamp),
             hook(repo, TASK, "\n---\n", stamp, cold=True),
             measure(scratch / f"clone-{size}", "add-git", "verify"),
+            measure(scratch / f"clone-{size}", "add-git", "verify", "--rev", "HEAD"),
         ]
         for name, cost in zip(costs, column, strict=True):
             costs[name].append(cost)
@@ -143,6 +146,9 @@ def others(scratch: Path) -> None:
             cell(measure(repo, "add-git", "verify"), bare)
         ]
     repo = generate.build(scratch / "open", [generate.bundle(1_000, SOURCES, all_open=True)])
+    # Git reads every file that is as new as its index, which holds only in the second after a checkout.
+    time.sleep(1)
+    git(repo, "status")
     engine = doctor(repo)
     rows["The engine's `doctor`, 1,000 open tasks"] = [cell(engine, bare)]
     for command in ("preflight", "status"):

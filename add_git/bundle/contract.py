@@ -120,6 +120,5 @@ def obligations(task: Node) -> list[str]:
     return [*dict.fromkeys(rule.id for rule in rules(task))]
 
 
-@per_node
 def listed_checks(task: Node) -> list[Check]:
     return [check for check in checks(task) if "<" not in check.test or not placeholder(check.test)]

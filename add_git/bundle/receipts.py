@@ -75,7 +75,7 @@ class Receipt:
                     outcomes[test] = outcomes.get(test, True) and key == "passed"
         return outcomes
 
-    @cached_property
+    @property
     def reported(self) -> Reported:
         return Reported(self.outcomes)
 

@@ -37,7 +37,7 @@ class Paths(Protocol):
     def among(self, paths: Sequence[str]) -> list[str]:
         """Those of the sorted paths that it holds."""
 
-    def globs(self, is_file: Callable[[str], bool]) -> list[Glob]: ...
+    def globs(self, is_file: Callable[[str], bool | None]) -> list[Glob]: ...
 
 
 class ScopeEntry:
@@ -61,19 +61,16 @@ class ScopeEntry:
                 names[at] = name.replace("[", "[[]")
         return Glob("/".join(names))
 
-    def globs(self, is_file: Callable[[str], bool]) -> list[Glob]:
-        """Globs that together match what it holds. A plain name stands for a file, or for a folder's files."""
+    def globs(self, is_file: Callable[[str], bool | None]) -> list[Glob]:
+        """Globs that together match what it holds. A plain name stands for a file, a folder's files, or either."""
         literal = escaped(self.pattern)
         both = [literal, f"{literal}/**".lstrip("/")]
         if self.folder != self.pattern:
-            return [self._glob, *map(Glob, both if "[" in literal and self._exists(self.pattern) else ())]
+            return [self._glob, *map(Glob, both if "[" in self.pattern and self._exists(self.pattern) else ())]
         if self.written.rstrip().endswith("/") or not self.pattern:
             return [Glob(both[1])]
-        return (
-            [Glob(both[0] if is_file(self.pattern) else both[1])]
-            if self._exists(self.pattern) or is_file(self.pattern)
-            else [*map(Glob, both)]
-        )
+        known = is_file(self.pattern)
+        return [*map(Glob, both)] if known is None else [Glob(both[0] if known else both[1])]
 
     def among(self, paths: Sequence[str]) -> list[str]:
         return [path for path in starting_with(paths, self.folder) if self.holds(path)]

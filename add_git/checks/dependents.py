@@ -66,7 +66,18 @@ def stale_needs(case: Case, task: Node, evidence: Stamp | None) -> list[StaleNee
 
 
 def _same_record(old: Node, new: Node) -> bool:
-    return all(old.values.get(key) == new.values.get(key) for key in ("verified", "needs", "status"))
+    """Whether only a provider's change could make its needs stale anew."""
+
+    def record(task: Node) -> tuple[object, ...]:
+        stamps = (latest_evidence(task), latest(task.stamps, "gate"))
+        return (
+            task.values.get("needs"),
+            task.status == "done",
+            task.is_withdrawn,
+            [each and each.values for each in stamps],
+        )
+
+    return record(old) == record(new)
 
 
 def _providers(node: Node) -> list[str] | None:

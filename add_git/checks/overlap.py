@@ -1,5 +1,6 @@
 """Open items that could change one path, though neither waits for the other."""
 
+import os
 import posixpath
 from bisect import bisect_left
 from collections import defaultdict
@@ -50,14 +51,14 @@ _Owned = tuple[Glob, list[tuple[int, str]]]
 
 def _globs(items: Sequence[Item], snapshot: Snapshot) -> list[_Owned]:
     """Each distinct glob, with the items that have it and their words for it."""
-    snapshot.prepare([""])
     folders = {folder for item in items for entry in item.scope for folder in _above(entry.written)}
 
-    def is_file(path: str) -> bool:
+    def is_file(path: str) -> bool | None:
+        place = snapshot.repo.path(path)
+        if os.path.lexists(place):
+            return not os.path.isdir(place)
         # A name that is not there yet is a file if it has an extension, unless some scope reaches below it.
-        if snapshot.exists(path):
-            return not snapshot.is_folder(path)
-        return posixpath.splitext(path)[1][1:2].isalpha() and path not in folders
+        return True if posixpath.splitext(path)[1][1:2].isalpha() and path not in folders else None
 
     owners: dict[tuple[str, str], list[tuple[int, str]]] = defaultdict(list)
     globs = {}

@@ -5,11 +5,12 @@ from typing import Annotated
 
 import typer
 
-from add_git.cli.notary import By, Claim, Reports, tell
+from add_git.cli.notary import By, Claim, Reports
 from add_git.cli.options import AnyTask, Format, Output, Plan, Task, after_dashes, finish
 from add_git.errors import Failure
 from add_git.git.choose import snapshot
 from add_git.git.repository import Repository
+from add_git.report.terminal import tell
 
 Listing = StrEnum("Listing", ["text", "json", "ids"])
 
@@ -30,7 +31,7 @@ def lane(
     if bool(task) == list_:
         raise Failure("lane takes a task, or --list", "add-git lane TASK, or add-git lane --list")
     if task:
-        tell(lanes.open_lane(Repository(), task, path, plan))
+        tell(*lanes.open_lane(Repository(), task, path, plan))
         return
     rows = [row._asdict() for row in overview.lane_rows(Repository(), plan)]
     terminal.say(*lane_lines(rows)) if output == Output.text else print(data.document(lanes=rows))

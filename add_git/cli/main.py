@@ -65,6 +65,10 @@ def _dispatch(args: list[str]) -> int:
 
         if (given := verdicts.parsed(args[0], args[1:])) is not None:
             return (verdicts.check if args[0] == "check" else verdicts.verify)(**given)
+    if len(args) > 3 and args[0] == "run" and args[2] == "--" and not args[1].startswith("-"):
+        from add_git.cli import running
+
+        return running.run(args[1], args[3:], [])
     from add_git.cli.app import build
 
     try:

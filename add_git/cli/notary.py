@@ -7,10 +7,10 @@ import typer
 
 from add_git.cli.options import Task, after_dashes
 from add_git.git.repository import Repository
+from add_git.report.terminal import tell
 
 if TYPE_CHECKING:
     from add_git.bundle.values import Values
-    from add_git.notary.desk import Done
 
 Kind = StrEnum("Kind", ["task", "milestone", "persona", "prompt"])
 Depth = StrEnum("Depth", ["quick", "standard", "deep"])
@@ -28,19 +28,11 @@ Reports = Annotated[
 ]
 
 
-def tell(done: "Done") -> None:
-    from add_git.report import terminal
-
-    terminal.say(*done.lines)
-    if done.next:
-        terminal.say(f"  next: {done.next}")
-
-
 def init(name: Annotated[str | None, typer.Argument(help="By default, the folder's.")] = None, goal: Goal = "") -> None:
     """Write a bundle's eight starter files. None that is there is overwritten."""
     from add_git.notary import create
 
-    tell(create.init(Repository(), name, goal))
+    tell(*create.init(Repository(), name, goal))
 
 
 def new(
@@ -70,7 +62,7 @@ def new(
     }
     lists = {"depends_on": depends_on, "needs": needs, "gives": gives, "scope": scope, "rails": rails}
     keys |= {key: [*(items or [])] for key, items in lists.items()}
-    tell(create.new(Repository(), str(node), slug, title, goal, keys))
+    tell(*create.new(Repository(), str(node), slug, title, goal, keys))
 
 
 def freeze(task: Task, by: By = None, authority: Claim = None) -> None:
@@ -78,7 +70,7 @@ def freeze(task: Task, by: By = None, authority: Claim = None) -> None:
     from add_git.notary import freeze as notary
     from add_git.notary.desk import Signer
 
-    tell(notary.freeze(Repository(), task, Signer(by, authority and str(authority))))
+    tell(*notary.freeze(Repository(), task, Signer(by, authority and str(authority))))
 
 
 def run(
@@ -88,12 +80,9 @@ def run(
     junit: Reports = None,
 ) -> None:
     """Run a task's tests and write the receipt. Exit with the command's code."""
-    from add_git.notary import run as notary
+    from add_git.cli import running
 
-    repo = Repository()
-    observed = notary.observe(repo, task, after_dashes(context, command), junit or [])
-    tell(notary.record(repo, observed))
-    raise typer.Exit(observed.execution.exit)
+    raise typer.Exit(running.run(task, after_dashes(context, command), junit or []))
 
 
 def gate(
@@ -107,21 +96,21 @@ def gate(
     from add_git.notary import gate as notary
     from add_git.notary.desk import Signer
 
-    tell(notary.gate(Repository(), task, str(verdict), Signer(by, authority and str(authority)), reason))
+    tell(*notary.gate(Repository(), task, str(verdict), Signer(by, authority and str(authority)), reason))
 
 
 def reopen(task: Task, to: Annotated[Beat, typer.Option(case_sensitive=False)], reason: Reason, by: By = None) -> None:
     """Take a task back to an earlier beat. Its gate lapses, and at direction its seal too."""
     from add_git.notary import withdraw
 
-    tell(withdraw.reopen(Repository(), task, str(to), reason, by))
+    tell(*withdraw.reopen(Repository(), task, str(to), reason, by))
 
 
 def drop(task: Task, reason: Reason, by: By = None) -> None:
     """Take a task out of the plan."""
     from add_git.notary import withdraw
 
-    tell(withdraw.drop(Repository(), task, reason, by))
+    tell(*withdraw.drop(Repository(), task, reason, by))
 
 
 def learn(
@@ -132,4 +121,4 @@ def learn(
     """File a lesson in a spec."""
     from add_git.notary import learn as notary
 
-    tell(notary.learn(Repository(), lens, text, evidence))
+    tell(*notary.learn(Repository(), lens, text, evidence))

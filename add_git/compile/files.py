@@ -26,11 +26,11 @@ def facts(node: Node) -> list[Any] | None:
 
 def compile_files(nodes: Mapping[str, Any], graph: str | None, current: Mapping[str, str]) -> Compiled:
     """Recompile the files in `current`. `nodes` has the `facts` of each node, by path, and `graph` is the new graph."""
-    old_index = index.parse(plain(current[INDEX])) if INDEX in current else None
+    rows = {path: row for path, (row, _) in nodes.items() if row}
+    new_index = index.rebuilt(plain(current[INDEX]), rows) if INDEX in current else None
     old_log = log.authored(plain(current[LOG])) if LOG in current else None
     texts, moved = {}, list(old_log.strays if old_log else [])
-    if old_index:
-        new_index = index.rebuilt(old_index, {path: row for path, (row, _) in nodes.items() if row})
+    if new_index:
         moved += new_index.parts.strays
         # In index.md the engine would erase them, so they go to the log where there is one.
         texts[INDEX] = index.render(

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from add_git.bundle import layout
@@ -35,7 +35,7 @@ class Index(NamedTuple):
     rows: dict[str, Row]
 
 
-def parse(text: str) -> Index | None:
+def parse(text: str, skipping: Collection[str] = ()) -> Index | None:
     """None if the file has a body that was never declared compiled."""
     split = region.split(text, MARKER)
     if split is None:
@@ -43,7 +43,7 @@ def parse(text: str) -> Index | None:
     parts, compiled = split
     rows: dict[str, Row] = {}
     section = ""
-    for line in region.lines(compiled):
+    for line in region.lines(compiled, skipping):
         if line.startswith("## ") and line[3:] in SECTIONS.values():
             section = line[3:]
         elif (found := _ROW.fullmatch(line)) and "://" not in found[2] and not leaves(found[2]):
@@ -76,16 +76,20 @@ def facts(node: Node) -> list[str] | None:
     return [section, _one_line(values.get("title", node.path)), said] if section else None
 
 
-def rebuilt(index: Index, nodes: Mapping[str, list[str]]) -> Index:
-    """The rows of nodes with these facts. A tail that its row cannot carry becomes a stray line."""
-    linked = ((path.replace("\n", "%0A"), row) for path, row in nodes.items())
-    rows = {path: _with_tail(Row(*row), index.rows.get(path)) for path, row in linked}
+def rebuilt(text: str, nodes: Mapping[str, list[str]]) -> Index | None:
+    """The index with the rows of nodes that have these facts. A tail that its row cannot carry becomes a stray line."""
+    rows = {path.replace("\n", "%0A"): Row(*row) for path, row in nodes.items()}
+    # A task's row has no tail, so one that is right already need not be read.
+    index = parse(text, {_line(path, row) for path, row in rows.items() if row.section == "Tasks"})
+    if not index:
+        return None
+    rows |= {path: _with_tail(rows[path], old) for path, old in index.rows.items() if path in rows}
     lost = [_line(path, old) for path, old in index.rows.items() if old.tail and _loses_words(old, rows.get(path))]
     return Index(index.parts._replace(strays=[*index.parts.strays, *lost]), rows)
 
 
-def _with_tail(row: Row, old: Row | None) -> Row:
-    if not old or row.section in ("Tasks", "Personas"):
+def _with_tail(row: Row, old: Row) -> Row:
+    if row.section in ("Tasks", "Personas"):
         return row
     if row.section == "Milestones":
         return row._replace(tail=old.tail if old.facts else old.tail.partition(DASH)[2])
@@ -110,8 +114,8 @@ def _detail(row: Row) -> str:
 
 
 def _line(path: str, row: Row) -> str:
-    detail = _detail(row)
-    return f"- [{row.title}]({path}){DASH if detail else ''}{detail}"
+    _, title, said, tail = row
+    return f"- [{title}]({path}){said and DASH}{said}{tail and DASH}{tail}"
 
 
 def _sections(rows: Mapping[str, Row]) -> Iterable[tuple[str, str]]:

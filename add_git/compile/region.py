@@ -1,7 +1,7 @@
 """What index.md and log.md share: an authored head, a compiled region, and authored notes."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from add_git.bundle import layout
@@ -45,8 +45,8 @@ def _line_end(text: str, start: int) -> int:
     return end if (end := text.find("\n", start)) >= 0 else len(text)
 
 
-def lines(compiled: str) -> list[str]:
-    found = (line.rstrip() for line in compiled.split("\n"))
+def lines(compiled: str, skipping: Collection[str] = ()) -> list[str]:
+    found = (line.rstrip() for line in compiled.split("\n") if line not in skipping)
     return [line for line in found if line and (line[0] == "-" or not is_marker(line))]
 
 

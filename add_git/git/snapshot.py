@@ -11,7 +11,7 @@ from add_git.text import encode
 SYMLINK, SUBMODULE, _FOLDER = "120000", "160000", "40000"
 
 # Git tries every pathspec on every path, so past a few it is quicker to list their parents.
-MAX_PATHSPECS = 40
+MAX_PATHSPECS = 100
 _MAX_DEPTH = 500
 
 
@@ -96,7 +96,7 @@ class Snapshot(ABC):
         return entry.id if entry else None
 
     def exists(self, path: str) -> bool:
-        return self.entry(path) is not None or self.is_folder(path)
+        return self.is_folder(path) or self.entry(path) is not None
 
     def is_folder(self, path: str) -> bool:
         self.prepare([path])

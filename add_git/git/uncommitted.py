@@ -124,6 +124,13 @@ class WorkingTree(Snapshot):
             git.text(*_QUIET_COPY, *update, stdin=nul_joined(unstaged))
             return _indexed(git, folders)[0]
 
+    def is_folder(self, path: str) -> bool:
+        """A folder that is committed, and is not empty on the disk, needs no listing to be sure of."""
+        head, place = None if self.is_listed(path) else self.repo.head, self.repo.path(path)
+        if head and Tree(self.repo, head).is_folder(path) and disk.names(place) and not os.path.islink(place):
+            return True
+        return super().is_folder(path)
+
     def read_all(self, paths: Sequence[str]) -> Iterator[bytes]:
         self.prepare(path for path in paths if path not in self._entries)
         unstored = self._on_disk | self._proposed.keys()

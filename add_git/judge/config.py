@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
 from add_git.bundle.edges import leaves
+from add_git.bundle.layout import INDEX, OLD_STATE
 from add_git.checks.catalog import CATALOG, ERROR, INFO, OFF, WARN
 from add_git.errors import Failure
 from add_git.git.snapshot import Snapshot
@@ -51,7 +52,7 @@ class Config(NamedTuple):
 
 def read(snapshot: Snapshot) -> Config:
     # Listing the working tree costs a git process, so the usual places are listed together.
-    snapshot.prepare_to_probe([FILE, *Config().bundles, *detect.SIGNS])
+    snapshot.prepare_to_probe([FILE, *detect.SIGNS, *(f".add/{name}" for name in (OLD_STATE, INDEX))])
     data = snapshot.read(FILE)
     if data is None:
         return Config()

@@ -59,6 +59,8 @@ class Trial:
         if not self.compiles:
             occasion = occasion._replace(state=tuple(name for name in occasion.state if name != occasions.COMPILED))
         judged = self._bundles(occasion)
+        if not occasion.in_hook:
+            self.snapshot.prepare(bundle.root for bundle in judged)
         findings = [found for bundle in judged for found in self._judge(bundle, occasion, paths)]
         of_work, current = self.work.judge(judged, occasion, paths)
         findings += of_work

@@ -60,7 +60,7 @@ def renew(repo: Repository, bench: Scratch, lane: Lane, request: Request) -> Lan
             disk.remove(report)
     refusal = None
     if standing and observed:
-        terminal.say(*run.record(bench.repo, observed).lines)
+        terminal.say(*run.record(observed._replace(bundle=standing.bundle, task=standing.task)).lines)
         refusal = None if execution.exit else _gate(bench, standing, request)
         receipts.carry(bench.path, place)
         bench.repo.git.text("add", "--all", "--", standing.bundle.root)

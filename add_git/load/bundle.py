@@ -81,7 +81,7 @@ class Bundle:
 
     def link_at(self, path: str) -> str | None:
         """The target, if the path is a symbolic link."""
-        entry = self.entry(path)
+        entry = None if self._files is None and self.snapshot.is_folder(self.full(path)) else self.entry(path)
         return self.text(path) if entry and entry.mode == SYMLINK else None
 
     @cached_property
@@ -122,6 +122,8 @@ class Bundle:
         wanted = sorted({*filter(self.is_node, self.files if paths is None else paths)})
         if len(wanted) > _FEW:
             self.snapshot.prepare([self.root])
+        elif self._files is None:
+            self.snapshot.prepare_to_probe(map(self.full, wanted))
         keys = {}
         for path in wanted:
             target, entry = path, self.entry(path)

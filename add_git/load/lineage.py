@@ -11,14 +11,15 @@ from add_git.git.history import Commit
 from add_git.load.bundle import Bundle
 from add_git.load.versions import Version, align, continues
 
+_FEW = 3
+
 
 class Lineage:
     """Reads the bundle's history once, and only as far back as the questions reach."""
 
     def __init__(self, tip: Bundle) -> None:
         self._tip = tip
-        tips = tip.snapshot.tips
-        self._unread: Iterator[Commit] = history.log(tip.repo, tips, tip.root) if tips else iter(())
+        self._unread: dict[str, Iterator[Commit]] = {}
         self._makers: dict[tuple[str, str | None], list[Commit]] = defaultdict(list)
         self._origins: dict[tuple[str, int], Version] = {}
         self.cut_short = False
@@ -57,12 +58,22 @@ class Lineage:
         path = self._tip.full(version.node.path)
         makers = self._makers[path, version.bundle.snapshot.blob(path)]
         while not (maker := next((commit for commit in makers if commit.id not in visited), None)):
-            commit = next(self._unread, None)
+            commit = next(self._log(path), None)
             if commit is None:
                 break
             for edited, edit in commit.edits.items():
                 self._makers[edited, edit.after].append(commit)
         return maker
+
+    def _log(self, path: str) -> Iterator[Commit]:
+        """A hook asks about a few nodes, whose own histories are short. For more, one log of the bundle serves all."""
+        tip = self._tip
+        followed = path if path in self._unread or len(self._unread) < _FEW else tip.root
+        if followed not in self._unread:
+            self._unread[followed] = (
+                history.log(tip.repo, tip.snapshot.tips, followed) if tip.snapshot.tips else iter(())
+            )
+        return self._unread[followed]
 
     def _inherit(
         self, child: Version, position: int, parents: list[str], commit: Commit | None
@@ -77,7 +88,8 @@ class Lineage:
     def _predecessor(self, child: Version, parent: Bundle, commit: Commit | None) -> Version | None:
         if node := parent.node(child.node.path):
             return Version(parent, node)
-        if commit and len(commit.parents) == 1:
+        # A log of one node does not show the other end of a rename.
+        if commit and len(commit.parents) == 1 and len(commit.edits) > 1:
             edited = set(commit.edits)
         else:
             edited = child.bundle.snapshot.changed_since(parent.snapshot.commit)

@@ -11,7 +11,7 @@ from add_git.text import suggestion
 
 def find(bundles: list[Bundle], name: str, types: tuple[str, ...] = ("Task",)) -> tuple[Bundle, Node]:
     """`name` is a slug, a concept id or a path."""
-    found = [(bundle, node) for bundle in bundles for node in _named(bundle, name)]
+    found = [(bundle, node) for bundle in bundles for node in _named(bundle, name, types)]
     for bundle, node in found:
         need_readable(bundle, [node])
     kinds = " or ".join(types).lower()
@@ -57,10 +57,12 @@ def nearest(bundles: list[Bundle]) -> Bundle:
     )
 
 
-def _named(bundle: Bundle, name: str) -> list[Node]:
+def _named(bundle: Bundle, name: str, types: tuple[str, ...]) -> list[Node]:
     file = name if name.endswith(".md") else f"{name}.md"
     from_here = os.path.relpath(os.path.realpath(file), bundle.repo.root).replace(os.sep, "/")
     paths = {file.lstrip("/"), *bundle.own([file, from_here])}
+    if "/" not in name and "Task" in types and (usual := bundle.node(f"tasks/{file}")):
+        return [usual, *bundle.nodes([f"milestones/{file}"] if "Milestone" in types else [])]
     if "/" not in name:
         paths |= {path for path in bundle.files if path.endswith(f"/{file}") and not layout.record_owner(path)}
     return bundle.nodes(paths)

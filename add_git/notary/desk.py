@@ -22,7 +22,7 @@ from add_git.judge import bundles, occasions, ranges, trunk
 from add_git.judge.run import Trial
 from add_git.load.bundle import Bundle
 from add_git.load.change import Change, Range
-from add_git.load.lookup import find
+from add_git.load.lookup import find, need_readable
 from add_git.report.text import capped
 
 
@@ -64,6 +64,7 @@ class Desk:
         self.path = bundle.full(bundle.followed(found.path))
         # The object store may have other line ends than the disk.
         self.node = Node(found.path, disk.read(self.repo.path(self.path)) or found.source)
+        need_readable(bundle, [self.node])
 
     @cached_property
     def span(self) -> Range:

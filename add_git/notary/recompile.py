@@ -54,7 +54,8 @@ def stage(synced: Synced) -> None:
     bundle = synced.bundle
     write_unedited(synced)
     for name, text in synced.compiled.behind.items():
-        staging.stage(bundle.repo, bundle.full(name), text, bundle.files[name].mode)
+        entry = bundle.entry(name)
+        staging.stage(bundle.repo, bundle.full(name), text, entry.mode if entry else staging.REGULAR)
 
 
 def due(snapshot: Snapshot) -> list[Bundle]:

@@ -20,15 +20,15 @@ from add_git.load.bundle import Bundle
 from add_git.load.hasher import scope_digest
 from add_git.load.lookup import find
 from add_git.notary import numbers
-from add_git.notary.desk import Done, desk_for, today
+from add_git.notary.desk import Desk, Done, locked, today
 from add_git.notary.execute import Execution, execute
 from add_git.report.text import capped
 from add_git.text import line_end
 
 
 class Observed(NamedTuple):
-    task: str
-    """Its full path."""
+    bundle: Bundle
+    task: Node
     command: Sequence[str]
     reports: Sequence[str]
     execution: Execution
@@ -48,12 +48,14 @@ def observe(repo: Repository, name: str, command: Sequence[str], reports: Sequen
     unsteady = sorted(path for path in before | after if before.get(path) != after.get(path))
     # No file has this id, so the receipt is never fresh, not even if the change is undone.
     digest = before | {path: "0" * len(before.get(path) or after[path]) for path in unsteady}
-    return Observed(bundle.full(task.path), command, reports, execution, digest, unsteady, seen)
+    return Observed(bundle, task, command, reports, execution, digest, unsteady, seen)
 
 
-def record(repo: Repository, run: Observed) -> Done:
+def record(run: Observed) -> Done:
+    repo = run.bundle.repo
     code, reported = run.execution.exit, run.execution.outcomes
-    with desk_for(repo, run.task) as desk:
+    with locked(repo):
+        desk = Desk(run.bundle, run.task)
         task, path = desk.node, numbers.next_receipt(desk.bundle, desk.node)
         text = templates.node(_receipt(task, run)).replace("\n", line_end(task.source))
         stamp: Values = {"by": "process:run", "at": today(), "act": "run", "authority": "process"}

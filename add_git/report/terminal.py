@@ -38,6 +38,12 @@ def say(*lines: str) -> None:
     sys.stdout.flush()
 
 
+def tell(lines: list[str], next_step: str) -> None:
+    say(*lines)
+    if next_step:
+        say(f"  next: {next_step}")
+
+
 def warn(*lines: str) -> None:
     sys.stderr.write(_lines(lines, sys.stderr.isatty()))
 

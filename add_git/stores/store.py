@@ -32,7 +32,7 @@ class Pattern:
     def among(self, paths: Sequence[str]) -> list[str]:
         return [path for path in starting_with(paths, self._glob.prefix) if self.holds(path)]
 
-    def globs(self, is_file: Callable[[str], bool]) -> list[Glob]:
+    def globs(self, is_file: Callable[[str], bool | None]) -> list[Glob]:
         return [self._glob]
 
 
