@@ -28,7 +28,7 @@ runs:
         BASE: ${{ inputs.base }}
         STRICT: ${{ inputs.strict }}
       run: |
-        verify=("$RUNNER_TEMP"/add-git/[bS]*/python -I -m add_git verify)
+        verify=("$RUNNER_TEMP"/add-git/[bS]*/python -I -m add_git verify --rev HEAD)
         if [ -n "$BASE" ]; then verify+=("--base=$BASE"); fi
         if [ "$STRICT" = true ]; then verify+=(--strict); fi
         "${verify[@]}" --format markdown >> "$GITHUB_STEP_SUMMARY" || true

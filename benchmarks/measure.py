@@ -34,4 +34,4 @@ def measure(folder: Path, *command: str, before: Callable[[], object] = lambda: 
         if done.returncode:
             raise SystemExit(f"{' '.join(command)} failed:\n{(done.stdout + done.stderr)[-2000:]}")
         costs.append(Cost(*map(float, done.stdout.split()[-2:])))
-    return Cost(statistics.median(cost.ms for cost in costs[1:]), max(cost.mb for cost in costs))
+    return Cost(statistics.median(cost.ms for cost in costs[1:]), max(cost.mb for cost in costs[1:]))

@@ -50,7 +50,7 @@ class Case:
 
     @cached_property
     def lineage(self) -> Lineage:
-        return Lineage(self.bundle)
+        return Lineage(self.bundle, few=self.focus is not None)
 
     @cached_property
     def marks(self) -> dict[str, list[Mark]]:

@@ -17,7 +17,8 @@ _FEW = 3
 class Lineage:
     """Reads the bundle's history once, and only as far back as the questions reach."""
 
-    def __init__(self, tip: Bundle) -> None:
+    def __init__(self, tip: Bundle, *, few: bool = False) -> None:
+        self._own_logs = _FEW if few else 0
         self._tip = tip
         self._unread: dict[str, Iterator[Commit]] = {}
         self._makers: dict[tuple[str, str | None], list[Commit]] = defaultdict(list)
@@ -68,7 +69,7 @@ class Lineage:
     def _log(self, path: str) -> Iterator[Commit]:
         """A hook asks about a few nodes, whose own histories are short. For more, one log of the bundle serves all."""
         tip = self._tip
-        followed = path if path in self._unread or len(self._unread) < _FEW else tip.root
+        followed = path if path in self._unread or len(self._unread) < self._own_logs else tip.root
         if followed not in self._unread:
             self._unread[followed] = (
                 history.log(tip.repo, tip.snapshot.tips, followed) if tip.snapshot.tips else iter(())
