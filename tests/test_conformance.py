@@ -120,3 +120,10 @@ def test_text_from_a_file_cannot_steer_the_terminal(repo):
     lines = repo.add_git("check").stdout.splitlines()
     assert len(lines) == 3
     assert "\x1b" not in lines[0]
+
+
+@pytest.mark.parametrize("command", ["check", "verify"])
+def test_a_bundle_of_which_only_ignored_files_are_left_is_no_pass(repo, command):
+    repo.remove(".add")
+    repo.write(".add/old.log", "")
+    assert repo.add_git(command).code == 2

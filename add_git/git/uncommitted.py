@@ -1,4 +1,4 @@
-"""The index and the working tree as snapshots. Both work on a copy of the index, never the user's."""
+"""The index and the working tree as snapshots. Neither ever writes the user's index."""
 
 import os
 import sys
@@ -125,7 +125,7 @@ class WorkingTree(Snapshot):
             return _indexed(git, folders)[0]
 
     def is_folder(self, path: str) -> bool:
-        """A folder that is committed, and is not empty on the disk, needs no listing to be sure of."""
+        """Until it is listed, a folder that is committed and is not empty on the disk is taken to be there."""
         head, place = None if self.is_listed(path) else self.repo.head, self.repo.path(path)
         if head and Tree(self.repo, head).is_folder(path) and disk.names(place) and not os.path.islink(place):
             return True
@@ -138,8 +138,8 @@ class WorkingTree(Snapshot):
         return (self._from_disk(path) if path in unstored else next(stored) for path in paths)
 
     def read_ignored(self, path: str) -> bytes | None:
-        text = disk.read(self.repo.path(path)) if os.path.isfile(self.repo.path(path)) else None
-        return None if text is None else encode(text)
+        place = self.repo.path(path)
+        return disk.read_bytes(place) if os.path.isfile(place) else None
 
     def _from_disk(self, path: str) -> bytes:
         if path in self._proposed:

@@ -21,6 +21,7 @@ from add_git.progress import counted
 
 def check(snapshot: Snapshot) -> Verdict:
     """Conformance is the format's contract, so no severity or waiver applies."""
+    snapshot.prepare(config.read(snapshot).bundles)
     return Verdict.of_findings(
         found for bundle in bundles.required(snapshot) for found in _run(occasions.CHECK.state, Case(bundle))
     )
@@ -58,9 +59,9 @@ class Trial:
             self.notes += [f"in the base, this was left out: {problem.message}" for problem in self.settings.problems]
         if not self.compiles:
             occasion = occasion._replace(state=tuple(name for name in occasion.state if name != occasions.COMPILED))
-        judged = self._bundles(occasion)
         if not occasion.in_hook:
-            self.snapshot.prepare(bundle.root for bundle in judged)
+            self.snapshot.prepare([*self.settings.bundles, *self.proposed.bundles])
+        judged = self._bundles(occasion)
         findings = [found for bundle in judged for found in self._judge(bundle, occasion, paths)]
         of_work, current = self.work.judge(judged, occasion, paths)
         findings += of_work
