@@ -8,7 +8,7 @@ from pathlib import Path
 
 from add_git.bundle import seals
 from add_git.bundle.node import Node
-from add_git.stores.adlc import names
+from add_git.work.adlc import names
 
 Files = Iterable[tuple[str, str]]
 

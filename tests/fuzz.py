@@ -8,36 +8,25 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["add_git"]):
-    from add_git.bundle import (
-        citations,
-        commit_sealed,
-        contract,
-        criteria,
-        edges,
-        edits,
-        frontmatter,
-        junit,
-        lessons,
-        lifecycle,
-        markers,
-        regular,
-        seals,
-    )
+    from add_git import jsontext
+    from add_git.bundle import citations, commit_sealed, contract, criteria, edges, edits, lessons, lifecycle, seals
     from add_git.bundle.fragments import fragment
     from add_git.bundle.globs import Glob
     from add_git.bundle.node import Node
     from add_git.bundle.receipts import Receipt, cited
-    from add_git.bundle.values import Unreadable, literal
-    from add_git.compile import files, graph
+    from add_git.compile import compiled_files, graph
     from add_git.errors import Failure
-    from add_git.merge import compiled, nodes  # noqa: F401 (imported lazily elsewhere, so out of the fuzzer's sight)
-    from add_git.merge.files import merge_file
-    from add_git.stores import jsontext, tickets
-    from add_git.stores.ade import codemap, records
-    from add_git.stores.adlc import ledger, merging, names  # noqa: F401
-    from add_git.stores.agb import plan
+    from add_git.frontmatter import fast_reader, markers, reader
+    from add_git.frontmatter.values import Unreadable, literal
+    from add_git.merge import ade_code_map
+    from add_git.merge.merge_file import merge_file
+    from add_git.runner import junit_reports
     from add_git.text import decode, encode
     from add_git.threeway import Clash, Sides
+    from add_git.work import tickets
+    from add_git.work.ade import records
+    from add_git.work.adlc import ledger, names
+    from add_git.work.agb import plan
 
 CUT = "\n@@\n"
 MARK = "<!-- COMPILED BODY -->\n"
@@ -65,8 +54,8 @@ MORE_SEEDS = [
 def read_node(data):
     text = decode(data)
     node = Node("tasks/a.md", text)
-    if quick := regular.read(node.plain):
-        slow = frontmatter.read(node.lines)
+    if quick := fast_reader.read(node.plain):
+        slow = reader.read(node.lines)
         assert (slow.problem, {field.key: literal(field.value) for field in slow.fields}) == (None, literal(quick[0]))
     for read in (
         contract.placeholders,
@@ -82,8 +71,8 @@ def read_node(data):
     _ = receipt.digest, receipt.arguments, receipt.reported.shortfalls(node), lessons.highest(node)
     _ = lifecycle.closing_stamp(node), commit_sealed.has_shape(node), markers.first_conflict(node.lines)
     _ = [fragment(node, edge.fragment) for edge in edges.edges(node.path, node.values)], graph.facts(node)
-    facts = {node.path: found} if (found := files.facts(node)) else {}
-    encode("".join(files.compile_files(facts, None, {"index.md": text, "log.md": text}).behind.values()))
+    facts = {node.path: found} if (found := compiled_files.facts(node)) else {}
+    encode("".join(compiled_files.compile_files(facts, None, {"index.md": text, "log.md": text}).behind.values()))
     if not node.problem:
         with suppress(Failure):
             stamped = edits.with_value(edits.with_stamp(node, {"act": "run"}), "status", "done")
@@ -104,7 +93,7 @@ def merge(data):
 def read_store(data):
     text = decode(data)
     with suppress(Unreadable):
-        junit.outcomes(data)
+        junit_reports.outcomes(data)
     chain = ledger.entries(text)
     list(ledger.chain_problems(names.LEDGER, chain))
     list(ledger.signature_problems(names.LEDGER, chain, "key"))
@@ -117,7 +106,7 @@ def read_store(data):
         listed = tickets.listed("", text, document) or []
         _ = (
             list(plan.faults(text, document, listed)),
-            list(codemap.named_paths(document)),
+            list(ade_code_map.named_paths(document)),
             encode(jsontext.pretty(document)),
         )
         _ = [(tickets.item("", each, [], ""), names.shard(each.id), names.ticket_hash(each.value)) for each in listed]

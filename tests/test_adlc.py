@@ -7,8 +7,8 @@ import shutil
 import pytest
 from harness import PROJECT
 
-from add_git.stores import jsontext
-from add_git.stores.adlc import ledger, names
+from add_git import jsontext
+from add_git.work.adlc import ledger, names
 
 REAL = PROJECT.parent / "shared/data/adlc/store"
 LEDGER, POINTER, RAIL = ".adlc/manifest.jsonl", ".adlc/current-ticket.json", "test/a.test.js"
@@ -314,7 +314,7 @@ def test_the_other_commands_work_on_tickets(store):
 def test_a_repository_without_these_stores_imports_none_of_them(installed):
     imports = installed.sh("env", "PYTHONPROFILEIMPORTTIME=1", "add-git", "verify").stderr
     assert (
-        "add_git.stores.detect" in imports,
+        "add_git.work.detect" in imports,
         any(f"stores.{name}" in imports for name in ("adlc", "agb", "ade")),
     ) == (True, False)
 

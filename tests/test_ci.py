@@ -11,7 +11,7 @@ import pytest
 import yaml
 from harness import PROJECT, Repo
 
-from add_git.checks.catalog import CATALOG
+from add_git.findings.catalog import CATALOG
 
 HOSTILE = "a <b> & | [x](y) %0A, \x1b[31m ::error::"
 

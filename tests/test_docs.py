@@ -2,8 +2,8 @@ import re
 
 from harness import PROJECT, Repo
 
-from add_git.checks.catalog import CATALOG
 from add_git.cli.app import build
+from add_git.findings.catalog import CATALOG
 
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
 

@@ -3,9 +3,9 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from add_git.bundle import writing
 from add_git.bundle.node import Node
-from add_git.bundle.values import literal
+from add_git.frontmatter import spelling
+from add_git.frontmatter.values import literal
 
 
 def read(front):
@@ -129,5 +129,5 @@ def test_any_text_has_a_reading_or_a_problem_with_a_line(pieces):
 
 @given(st.text(max_size=20))
 def test_what_we_write_reads_alike_in_yaml_and_without_escapes(text):
-    line = f"key: {writing.inline({'reason': text})}"
+    line = f"key: {spelling.inline({'reason': text})}"
     assert read(line) == literal(read(line)) == yaml.load(line, yaml.BaseLoader)

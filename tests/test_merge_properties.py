@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from add_git.bundle import lessons
 from add_git.bundle.node import Node
-from add_git.merge.files import merge_file
+from add_git.merge.merge_file import merge_file
 from add_git.threeway import Sides
 
 BASE = """\

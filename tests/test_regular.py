@@ -9,13 +9,13 @@ import typer.main
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from add_git.bundle import frontmatter, regular
 from add_git.bundle.node import Node
-from add_git.bundle.values import literal
 from add_git.cli import verdicts
 from add_git.cli.app import build
 from add_git.compile import graph
-from add_git.load import summaries
+from add_git.frontmatter import fast_reader, reader
+from add_git.frontmatter.values import literal
+from add_git.load import cache
 
 words = st.lists(st.sampled_from([*"ab/.é*:,#'\"\\[]{}-&|\t\xa0", " ", "a", "a b", "x.md#gives"]), max_size=4).map(
     "".join
@@ -45,8 +45,8 @@ fields = st.one_of(
 @given(st.lists(fields, min_size=1, max_size=2))
 def test_the_quick_reader_equals_the_line_reader_on_all_that_it_accepts(lines):
     text = f"---\n{''.join(lines)}---\nbody\n"
-    if quick := regular.read(text):
-        slow = frontmatter.read(text.split("\n"))
+    if quick := fast_reader.read(text):
+        slow = reader.read(text.split("\n"))
         assert slow.problem is None
         assert literal(quick[0]) == {field.key: literal(field.value) for field in slow.fields}
         assert quick[1] == {field.key: field.span.start for field in slow.fields}
@@ -58,7 +58,8 @@ def test_the_quick_reader_accepts_what_the_tools_write(repo):
     repo.notarise("tax")
     repo.engine("run", "price", "--", "true")
     assert all(
-        regular.read(repo.read(f".add/tasks/{name}.md")) for name in ("price", "tax", "price.d/runs/2", "tax.d/runs/1")
+        fast_reader.read(repo.read(f".add/tasks/{name}.md"))
+        for name in ("price", "tax", "price.d/runs/2", "tax.d/runs/1")
     )
 
 
@@ -97,7 +98,7 @@ def test_the_options_that_bypass_typer_are_typers_own(command):
 
 @pytest.mark.parametrize("seed", range(2))
 def test_a_warm_cache_gives_what_a_cold_or_damaged_one_does(installed, monkeypatch, seed):
-    monkeypatch.setattr(summaries, "WORTH_KEEPING", 2)
+    monkeypatch.setattr(cache, "WORTH_KEEPING", 2)
     repo, dice, cache = installed, random.Random(seed), installed.path / ".git/add-git"
     repo.task("t0")
     for step in range(1, 12):

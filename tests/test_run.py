@@ -7,9 +7,9 @@ import sys
 
 import pytest
 
-from add_git.bundle import junit
 from add_git.bundle.node import Node
 from add_git.bundle.receipts import Receipt
+from add_git.runner import junit_reports
 
 TASK, RECEIPT = ".add/tasks/price.md", ".add/tasks/price.d/runs/1.md"
 PYTEST = """\
@@ -88,7 +88,11 @@ def test_nodes_test_runner(frozen):
     ],
 )
 def test_the_report_is_found_in_a_runners_flags(command):
-    assert junit.report_paths(command.split()) == junit.report_paths(["sh", "-c", f"make && {command}"]) == ["r.xml"]
+    assert (
+        junit_reports.report_paths(command.split())
+        == junit_reports.report_paths(["sh", "-c", f"make && {command}"])
+        == ["r.xml"]
+    )
 
 
 def test_a_report_that_an_earlier_run_left_is_never_credited(frozen):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from add_git.bundle.fragments import canon
 from add_git.bundle.node import Node, per_node
-from add_git.bundle.values import shown
+from add_git.frontmatter.values import shown
 
 BOUND_IDS = "the ids of EDGES and probed ASSUMPTIONS"
 

@@ -6,7 +6,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from add_git.bundle.schema import EDGE_KEYS
-from add_git.bundle.values import Values, as_list
+from add_git.frontmatter.values import Values, as_list
 
 _MAX_LINK_HOPS = 40
 

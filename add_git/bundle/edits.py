@@ -3,10 +3,10 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from add_git.bundle import writing
 from add_git.bundle.node import Node
-from add_git.bundle.values import Value, Values, as_list, literal
 from add_git.errors import Refusal
+from add_git.frontmatter import spelling
+from add_git.frontmatter.values import Value, Values, as_list, literal
 from add_git.text import keep_ends, line_end
 
 _SCALAR = re.compile(r"""([^:]*:)\s*(?:"[^"]*"|'[^']*'|[^\s#]+(?: +[^\s#]+)*)?(.*)""")
@@ -70,7 +70,7 @@ def _margin(node: Node) -> str:
 
 def with_stamp(node: Node, stamp: Values) -> Node:
     """Append to `verified`. A flow list becomes a block list, since each stamp needs a line of its own."""
-    written = Node("", f"---\nstamp: {writing.inline(stamp)}\n---\n").values["stamp"]
+    written = Node("", f"---\nstamp: {spelling.inline(stamp)}\n---\n").values["stamp"]
     return _checked(node, _appended(node, stamp), "verified", [*as_list(node.values.get("verified")), written])
 
 
@@ -80,8 +80,8 @@ def _appended(node: Node, stamp: Values) -> Node:
     assert field
     if field.items:
         indent = node.lines[field.items[0].start].partition("-")[0]
-        return spliced(node, field.span.end, field.span.end, [f"{indent}- {writing.inline(stamp)}"])
-    items = [f"{_margin(node)}  - {writing.inline(item)}" for item in [*as_list(field.value), stamp]]
+        return spliced(node, field.span.end, field.span.end, [f"{indent}- {spelling.inline(stamp)}"])
+    items = [f"{_margin(node)}  - {spelling.inline(item)}" for item in [*as_list(field.value), stamp]]
     name, _, rest = node.lines[field.span.start].partition(":")
     comment = re.search(r"""\s+#[^"'\]}]*$""", rest)
     return spliced(node, *field.span, [f"{name}:{comment[0] if comment else ''}", *items])

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 
 from add_git.bundle import lessons
-from add_git.bundle.markers import outside_fences
 from add_git.bundle.node import Node
-from add_git.bundle.values import shown
+from add_git.frontmatter.markers import outside_fences
+from add_git.frontmatter.values import shown
 
 _HEADING = re.compile(r"(#{1,6}) +(.*)")
 

@@ -4,13 +4,14 @@ from collections.abc import Callable
 from functools import cached_property, partial, wraps
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from add_git.bundle import layout, regular
+from add_git.bundle import layout
 from add_git.bundle.stamps import Stamp
-from add_git.bundle.values import Unreadable, as_list, as_text, as_texts, shown
+from add_git.frontmatter import fast_reader
+from add_git.frontmatter.values import Unreadable, as_list, as_text, as_texts, shown
 from add_git.text import plain
 
 if TYPE_CHECKING:
-    from add_git.bundle.frontmatter import Field
+    from add_git.frontmatter.reader import Field
 
 T = TypeVar("T")
 
@@ -43,14 +44,14 @@ class Node:
         self.problem: Unreadable | None = None
         self.memo: dict[object, Any] = {}
         self._starts: dict[str, int] | None = None
-        if quick := regular.read(self.plain):
+        if quick := fast_reader.read(self.plain):
             self.values, self._starts, self._body = quick
             self.written = self.values
             self.body_start = self.plain.count("\n", 0, self._body)
         else:
-            from add_git.bundle import frontmatter
+            from add_git.frontmatter import reader
 
-            self.fields, self.body_start, self.problem = frontmatter.read(self.lines)
+            self.fields, self.body_start, self.problem = reader.read(self.lines)
             self.written = {field.key: field.value for field in self.fields}
             self.values = {field.key.lower(): field.value for field in self.fields}
             self._body = sum(len(line) + 1 for line in self.lines[: self.body_start])
@@ -65,9 +66,9 @@ class Node:
 
     @cached_property
     def fields(self) -> list["Field"]:
-        from add_git.bundle import frontmatter
+        from add_git.frontmatter import reader
 
-        return frontmatter.read(self.lines).fields
+        return reader.read(self.lines).fields
 
     @property
     def slug(self) -> str:

@@ -4,12 +4,13 @@ import re
 import shlex
 from functools import cached_property
 
-from add_git.bundle import pins, writing
+from add_git.bundle import pins
 from add_git.bundle.edges import ref_path
 from add_git.bundle.node import Node, per_node
 from add_git.bundle.outcomes import Reported
 from add_git.bundle.stamps import Stamp
-from add_git.bundle.values import DigestRows, Value, Values, as_list, as_map, as_text, as_texts
+from add_git.frontmatter import spelling
+from add_git.frontmatter.values import DigestRows, Value, Values, as_list, as_map, as_text, as_texts
 from add_git.text import decode, encode
 
 _PASSING = ("pass", "passed", "ok")
@@ -101,7 +102,7 @@ def _path(row: Values) -> str:
 def stored_rows(digest: dict[str, str]) -> list[Value]:
     """A name that no scalar can hold, such as one with a line break, has its bytes beside it."""
     return [
-        {**row} if writing.is_exact(row["path"]) else {**row, "hex": encode(row["path"]).hex()}
+        {**row} if spelling.is_exact(row["path"]) else {**row, "hex": encode(row["path"]).hex()}
         for row in digest_rows(digest)
     ]
 

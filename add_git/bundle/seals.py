@@ -7,7 +7,7 @@ from add_git.bundle import contract
 from add_git.bundle.fragments import canon
 from add_git.bundle.node import Node, per_node
 from add_git.bundle.stamps import Stamp
-from add_git.bundle.values import as_list, literal, shown
+from add_git.frontmatter.values import as_list, literal, shown
 from add_git.text import encode
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from add_git.bundle.values import Values
+from add_git.frontmatter.values import Values
 
 PASS, FAIL, RISK_ACCEPTED, HARD_STOP = "PASS", "FAIL", "RISK-ACCEPTED", "HARD-STOP"
 SEALS = ("freeze", "refreeze")

@@ -1,8 +1,9 @@
 """The text of a new bundle and of new nodes."""
 
-from add_git.bundle import layout, writing
+from add_git.bundle import layout
 from add_git.bundle.lessons import LENSES
-from add_git.bundle.values import Value, Values
+from add_git.frontmatter import spelling
+from add_git.frontmatter.values import Value, Values
 
 _ASKS = {
     "domain": "the words of the business, and what is always true of them",
@@ -67,11 +68,11 @@ def _lines(values: Values, indent: str) -> list[str]:
     lines = []
     for key, value in values.items():
         if isinstance(value, list) and value:
-            lines += [f"{indent}{key}:", *(f"{indent}  - {writing.inline(item)}" for item in value)]
+            lines += [f"{indent}{key}:", *(f"{indent}  - {spelling.inline(item)}" for item in value)]
         elif key == "receipt" and isinstance(value, dict):
             lines += [f"{indent}{key}:", *_lines(value, f"{indent}  ")]
         else:
-            lines.append(f"{indent}{key}: {writing.inline(value)}")
+            lines.append(f"{indent}{key}: {spelling.inline(value)}")
     return lines
 
 
@@ -80,7 +81,7 @@ def node(values: Values, body: str = "") -> str:
 
 
 def _card(goal: str) -> str:
-    return f"## CARD\ngoal: {writing.one_line(goal) or '<what is true when this is done>'}\n"
+    return f"## CARD\ngoal: {spelling.one_line(goal) or '<what is true when this is done>'}\n"
 
 
 def _given(**values: Value) -> Values:

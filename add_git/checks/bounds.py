@@ -4,36 +4,36 @@ from collections.abc import Collection, Iterator
 from shlex import quote
 
 from add_git.bundle.scope import holds
-from add_git.checks.active import Active
 from add_git.git.restore import undo
 from add_git.git.snapshot import Committed, Snapshot
 from add_git.load.change import Range
-from add_git.stores.order import Ancestry
-from add_git.stores.store import Problem, rail_touched
+from add_git.work.active import Active
+from add_git.work.order import Ancestry
+from add_git.work.store import Problem, rail_touched
 
 
-def own_paths(snapshot: Snapshot, span: Range, paths: Collection[str]) -> set[str]:
+def own_paths(snapshot: Snapshot, commit_range: Range, paths: Collection[str]) -> set[str]:
     """Leaves out what a merge brought from a local trunk that is ahead of the base."""
     repo = snapshot.repo
     if (
-        span.local_trunk
-        and span.local_trunk != span.base
-        and (shared := repo.merge_base(span.local_trunk, *snapshot.tips))
+        commit_range.local_trunk
+        and commit_range.local_trunk != commit_range.base
+        and (shared := repo.merge_base(commit_range.local_trunk, *snapshot.tips))
     ):
-        ahead = shared != snapshot.commit and span.base and repo.holds(shared, span.base)
+        ahead = shared != snapshot.commit and commit_range.base and repo.holds(shared, commit_range.base)
         return {*paths} & snapshot.changed_since(shared) if ahead else {*paths}
     return {*paths}
 
 
 def crossed(
-    active: Active, snapshot: Snapshot, span: Range, paths: set[str], free: set[str], notes: list[str]
+    active: Active, snapshot: Snapshot, commit_range: Range, paths: set[str], free: set[str], notes: list[str]
 ) -> Iterator[Problem]:
     """`paths` are the lane's own. Those in `free` are in every scope."""
     store, repo = active.store, snapshot.repo
-    item = store.allowance(active.item, store.at(span.target) if span.target else None)
+    item = store.allowance(active.item, store.at(commit_range.target) if commit_range.target else None)
     if not item.scope:
         notes.append(f"{item.id} has no scope, so only its rails were checked")
-    base = Committed(repo, span.base or repo.empty_tree)
+    base = Committed(repo, commit_range.base or repo.empty_tree)
     found = {}
     for path in sorted(paths):
         rail = next((rail for rail in item.rails if rail.holds(path) and not store.is_record(item, path)), None)

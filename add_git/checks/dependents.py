@@ -8,15 +8,15 @@ from add_git.bundle.edges import ref_path
 from add_git.bundle.node import Node
 from add_git.bundle.receipts import cited
 from add_git.bundle.stamps import PASS, SEALS, Stamp, latest
-from add_git.checks import remedies
-from add_git.checks.case import Case
 from add_git.checks.commit_seals import verified_at
-from add_git.checks.finding import Finding
 from add_git.checks.floors import floor
-from add_git.checks.needs import Need, as_pinned, as_seen, need_edges, pinned, read_need
+from add_git.findings.finding import Finding
+from add_git.load.cache import Summary, summaries
 from add_git.load.change import Change
-from add_git.load.summaries import Summary, summaries
 from add_git.load.versions import Version
+from add_git.work import remedies
+from add_git.work.needs import Need, as_pinned, as_seen, need_edges, pinned, read_need
+from add_git.work.view import BundleView
 
 
 class StaleNeed(NamedTuple):
@@ -46,22 +46,22 @@ def gated_evidence(task: Node, gate: Stamp) -> Stamp:
     return next(runs, gate) if gate.outcome == PASS else gate
 
 
-def stale_needs(case: Case, task: Node, evidence: Stamp | None) -> list[StaleNeed]:
+def stale_needs(view: BundleView, task: Node, evidence: Stamp | None) -> list[StaleNeed]:
     """The needs that differ from what a stamp saw or, for a task without stamps, its verify commit."""
     edges = [
-        edge for edge in need_edges(task) if case.looks_at(task.path) or case.looks_at(edge.target(case.bundle.has))
+        edge for edge in need_edges(task) if view.looks_at(task.path) or view.looks_at(edge.target(view.bundle.has))
     ]
-    if case.since and (old := case.since.node(task.path)) and _same_record(old, task):
-        edges = [edge for edge in edges if read_need(case.bundle, edge) != read_need(case.since, edge)]
+    if view.since and (old := view.since.node(task.path)) and _same_record(old, task):
+        edges = [edge for edge in edges if read_need(view.bundle, edge) != read_need(view.since, edge)]
     if not edges or (task.stamps and not evidence):
         return []
-    digests = pinned(case.bundle, task, evidence) if evidence else {}
+    digests = pinned(view.bundle, task, evidence) if evidence else {}
     pairs = []
-    for need in (read_need(case.bundle, edge) for edge in edges):
+    for need in (read_need(view.bundle, edge) for edge in edges):
         if need.name in digests:
-            pairs.append(StaleNeed(task, need, as_pinned(case.bundle, need, digests[need.name])))
-        elif then := case.lineage.origin(task, evidence) if evidence else verified_at(case, task):
-            pairs.append(StaleNeed(task, need, as_seen(then, Version(case.bundle, task), need)))
+            pairs.append(StaleNeed(task, need, as_pinned(view.bundle, need, digests[need.name])))
+        elif then := view.lineage.origin(task, evidence) if evidence else verified_at(view, task):
+            pairs.append(StaleNeed(task, need, as_seen(then, Version(view.bundle, task), need)))
     return [pair for pair in pairs if pair.need.differs_from(pair.seen)]
 
 
@@ -87,56 +87,56 @@ def _providers(node: Node) -> list[str] | None:
     return sorted({path for edge in need_edges(node) for path in (edge.path, ref_path("", edge.ref))}) or None
 
 
-def _dependents(case: Case) -> list[Node]:
-    if case.focus is None:
-        return [task for task in case.bundle.tasks if "needs" in task.values and _providers(task)]
-    every = summaries(case.bundle, Summary("needs", _providers)) if case.focus else {}
-    return case.bundle.nodes(
-        path for path, providers in every.items() if path in case.focus or not case.focus.isdisjoint(providers)
+def _dependents(view: BundleView) -> list[Node]:
+    if view.focus is None:
+        return [task for task in view.bundle.tasks if "needs" in task.values and _providers(task)]
+    every = summaries(view.bundle, Summary("needs", _providers)) if view.focus else {}
+    return view.bundle.nodes(
+        path for path, providers in every.items() if path in view.focus or not view.focus.isdisjoint(providers)
     )
 
 
-def stale_dependents(case: Case) -> Iterator[StaleNeed]:
-    for task in _dependents(case):
-        yield from stale_needs(case, task, latest_evidence(task))
+def stale_dependents(view: BundleView) -> Iterator[StaleNeed]:
+    for task in _dependents(view):
+        yield from stale_needs(view, task, latest_evidence(task))
 
 
-def _finding(case: Case, code: str, stale: StaleNeed, message: str, fix: str, *details: str) -> Finding:
+def _finding(view: BundleView, code: str, stale: StaleNeed, message: str, fix: str, *details: str) -> Finding:
     task, need = stale.task, stale.need
     if need.dropped or need.text is None:
-        fix = f"take `{need.edge.ref}` out of needs; then {remedies.freeze(task, floor(case, task))}"
+        fix = f"take `{need.edge.ref}` out of needs; then {remedies.freeze(task, floor(view, task))}"
     elif not task.stamps:
         fix = f"check it against the new text; then {remedies.mark(task, 'verify')}"
     line, subject = task.line("needs", need.edge.item), f"{need.fragment} {need.text} {need.dropped}"
-    return case.finding(code, task.path, line, message, fix, *details, subject=subject)
+    return view.finding(code, task.path, line, message, fix, *details, subject=subject)
 
 
-def describe(case: Case, stale: StaleNeed) -> Finding:
+def describe(view: BundleView, stale: StaleNeed) -> Finding:
     message = f"{stale.said} since its evidence"
-    return _finding(case, "dependent_stale", stale, message, remedies.run(stale.task), *stale.texts())
+    return _finding(view, "dependent_stale", stale, message, remedies.run(stale.task), *stale.texts())
 
 
-def stale(case: Case) -> Iterator[Finding]:
-    return (describe(case, found) for found in stale_dependents(case))
+def stale(view: BundleView) -> Iterator[Finding]:
+    return (describe(view, found) for found in stale_dependents(view))
 
 
-def unverified(case: Case, change: Change) -> Iterator[Finding]:
+def unverified(view: BundleView, change: Change) -> Iterator[Finding]:
     """Closed tasks whose needs this change made stale, before their gate or after it."""
-    for task in _dependents(case):
-        gate, old, now = lifecycle.closing_stamp(task), change.before(task), Version(case.bundle, task)
-        providers = (edge.target(case.bundle.has) for edge in need_edges(task))
-        if not any(case.bundle.full(path) in change.paths for path in (task.path, *providers)):
+    for task in _dependents(view):
+        gate, old, now = lifecycle.closing_stamp(task), change.before(task), Version(view.bundle, task)
+        providers = (edge.target(view.bundle.has) for edge in need_edges(task))
+        if not any(view.bundle.full(path) in change.paths for path in (task.path, *providers)):
             continue
         new_pass = gate if gate and gate.outcome == PASS and change.is_new(task, gate) else None
         if not new_pass and task.status != "done":
             continue
-        for found in stale_needs(case, task, gate and gated_evidence(task, gate)):
-            fix = remedies.close(task, floor(case, task, change))
-            if new_pass and as_seen(case.lineage.origin(task, new_pass), now, found.need).differs_from(found.seen):
+        for found in stale_needs(view, task, gate and gated_evidence(task, gate)):
+            fix = remedies.close(task, floor(view, task, change))
+            if new_pass and as_seen(view.lineage.origin(task, new_pass), now, found.need).differs_from(found.seen):
                 yield _finding(
-                    case, "gate_on_stale_needs", found, f"{found.said} since the run that its PASS cites", fix
+                    view, "gate_on_stale_needs", found, f"{found.said} since the run that its PASS cites", fix
                 )
             elif task.status == "done" and (
                 not old or new_pass or found.need.differs_from(as_seen(old, now, found.need))
             ):
-                yield _finding(case, "dependent_unverified", found, f"{found.said}, and the task is done", fix)
+                yield _finding(view, "dependent_unverified", found, f"{found.said}, and the task is done", fix)

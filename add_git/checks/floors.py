@@ -7,12 +7,12 @@ from add_git.bundle.authority import HUMAN, rank
 from add_git.bundle.node import Node
 from add_git.bundle.scope import ScopeEntry, covers, holds
 from add_git.bundle.stamps import PASS, SEALS, Stamp, latest
-from add_git.checks import remedies
-from add_git.checks.case import Case
-from add_git.checks.catalog import CATALOG
-from add_git.checks.finding import Finding
+from add_git.findings.catalog import CATALOG
+from add_git.findings.finding import Finding
 from add_git.load.bundle import Bundle
 from add_git.load.change import Change
+from add_git.work import remedies
+from add_git.work.view import BundleView
 
 
 def _sensitive(*versions: Bundle) -> list[ScopeEntry]:
@@ -20,13 +20,13 @@ def _sensitive(*versions: Bundle) -> list[ScopeEntry]:
     return [entry for bundle, index in indexes if index for entry in bundle.scope(index.texts("sensitive_paths"))]
 
 
-def floor(case: Case, task: Node, change: Change | None = None) -> str:
+def floor(view: BundleView, task: Node, change: Change | None = None) -> str:
     """The least authority that may freeze or close a task: the higher of the base's and the change's."""
     old = change.before(task) if change else None
     versions = [task, old.node] if old else [task]
-    sensitive = _sensitive(case.bundle, case.target)
-    scope = case.bundle.scope(entry for version in versions for entry in version.texts("scope"))
-    altered: Iterable[str] = change.paths if change and sensitive and not change.span.audit else ()
+    sensitive = _sensitive(view.bundle, view.target)
+    scope = view.bundle.scope(entry for version in versions for entry in version.texts("scope"))
+    altered: Iterable[str] = change.paths if change and sensitive and not change.commit_range.audit else ()
     if any(covers(sensitive, entry) for entry in scope) or any(
         holds(sensitive, path) and holds(scope, path) for path in altered
     ):
@@ -44,19 +44,19 @@ def shortfall(stamp: Stamp, least: str) -> str:
     )
 
 
-def below_floor(case: Case, change: Change) -> Iterator[Finding]:
+def below_floor(view: BundleView, change: Change) -> Iterator[Finding]:
     for task in change.tasks:
         for stamp in (lifecycle.standing_seal(task), lifecycle.closing_stamp(task)):
-            if stamp and change.is_new(task, stamp) and (why := shortfall(stamp, least := floor(case, task, change))):
+            if stamp and change.is_new(task, stamp) and (why := shortfall(stamp, least := floor(view, task, change))):
                 regate = remedies.steps(remedies.run(task), remedies.gate(task, least))
                 fix = remedies.freeze(task, least) if stamp.act in SEALS else regate
-                yield case.finding("gate_below_floor", task.path, stamp.line, why, fix, subject=str(stamp.position))
+                yield view.finding("gate_below_floor", task.path, stamp.line, why, fix, subject=str(stamp.position))
 
 
-def undeclared_sensitive(case: Case, change: Change) -> Iterator[Finding]:
-    sensitive = _sensitive(case.target)
+def undeclared_sensitive(view: BundleView, change: Change) -> Iterator[Finding]:
+    sensitive = _sensitive(view.target)
     altered = sorted(path for path in change.paths if holds(sensitive, path)) if sensitive else []
-    declared = [entry for task in case.bundle.tasks for entry in _declared(case, change, task)] if altered else []
+    declared = [entry for task in view.bundle.tasks for entry in _declared(view, change, task)] if altered else []
     for path in altered:
         if not holds(declared, path):
             message = "this path is sensitive, and no task that a person froze has it in its scope"
@@ -64,8 +64,8 @@ def undeclared_sensitive(case: Case, change: Change) -> Iterator[Finding]:
             yield Finding("undeclared_sensitive", CATALOG["undeclared_sensitive"].severity, path, 1, message, fix)
 
 
-def _declared(case: Case, change: Change, task: Node) -> list[ScopeEntry]:
+def _declared(view: BundleView, change: Change, task: Node) -> list[ScopeEntry]:
     seal, gate = lifecycle.standing_seal(task), latest(task.stamps, "gate")
     if seal and authority.claimed(seal) == HUMAN and (task.is_open_task or (gate and change.is_new(task, gate))):
-        return case.bundle.scope(case.lineage.frozen(task, seal, pins.SCOPE))
+        return view.bundle.scope(view.lineage.frozen(task, seal, pins.SCOPE))
     return []

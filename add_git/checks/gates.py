@@ -7,14 +7,14 @@ from add_git.bundle.node import Node
 from add_git.bundle.receipts import Receipt
 from add_git.bundle.scope import holds
 from add_git.bundle.stamps import PASS, RISK_ACCEPTED, SEALS, Stamp, latest
-from add_git.checks import remedies
-from add_git.checks.case import Case
-from add_git.checks.finding import Finding
 from add_git.checks.floors import floor
+from add_git.findings.finding import Finding
 from add_git.git import history
 from add_git.load.change import Change
-from add_git.load.hasher import Freshness, freshness
 from add_git.load.versions import Version
+from add_git.work import remedies
+from add_git.work.scope_digest import Freshness, freshness
+from add_git.work.view import BundleView
 
 
 def new_closings(change: Change) -> Iterator[tuple[Node, Stamp]]:
@@ -23,59 +23,59 @@ def new_closings(change: Change) -> Iterator[tuple[Node, Stamp]]:
             yield task, closing
 
 
-def claims(case: Case, change: Change) -> Iterator[Finding]:
+def claims(view: BundleView, change: Change) -> Iterator[Finding]:
     for task, gate in new_closings(change):
         said, subject = gate.outcome or "override", str(gate.position)
-        fix = remedies.close(task, floor(case, task, change))
+        fix = remedies.close(task, floor(view, task, change))
         if not latest(task.stamps[: gate.position], *SEALS):
-            refix = remedies.close(task, floor(case, task, change), freeze_first=True)
-            yield case.finding(
+            refix = remedies.close(task, floor(view, task, change), freeze_first=True)
+            yield view.finding(
                 "gate_unsealed", task.path, gate.line, f"no freeze comes before this {said}", refix, subject=subject
             )
         if gate.outcome == RISK_ACCEPTED:
             message = f"{gate.text('by')} accepted a risk: {gate.text('reason')}"
-            yield case.finding(
+            yield view.finding(
                 "risk_accepted", task.path, gate.line, message, f"agree to it in review; or {fix}", subject=subject
             )
-        scope = case.bundle.scope(task.texts("scope"))
+        scope = view.bundle.scope(task.texts("scope"))
         if (
             lifecycle.needs_no_receipt(task, gate)
             and contract.listed_checks(task)
             and any(holds(scope, path) for path in change.paths)
         ):
             message = "the task has checks and its scope has changed, but this PASS rests on sources and no run"
-            yield case.finding("gate_unscoped", task.path, gate.line, message, fix, subject=subject)
-        receipt = case.bundle.receipt(task, gate)
+            yield view.finding("gate_unscoped", task.path, gate.line, message, fix, subject=subject)
+        receipt = view.bundle.receipt(task, gate)
         if (not task.texts("scope") or (receipt and receipt.digest == {})) and not lifecycle.needs_no_receipt(
             task, gate
         ):
             message = f"the task has no file in its scope, so this {said} is tied to no code"
             refix = (
-                f"list its files under scope; then {remedies.close(task, floor(case, task, change), freeze_first=True)}"
+                f"list its files under scope; then {remedies.close(task, floor(view, task, change), freeze_first=True)}"
             )
-            yield case.finding("gate_unscoped", task.path, gate.line, message, refix, subject=subject)
+            yield view.finding("gate_unscoped", task.path, gate.line, message, refix, subject=subject)
 
 
-def saw_the_code(case: Case, change: Change) -> Iterator[Finding]:
+def saw_the_code(view: BundleView, change: Change) -> Iterator[Finding]:
     for task, gate in new_closings(change):
-        receipt = case.bundle.receipt(task, gate)
+        receipt = view.bundle.receipt(task, gate)
         if gate.outcome != PASS or not receipt:
             continue
-        now = _against(Version(case.bundle, task), receipt)
+        now = _against(Version(view.bundle, task), receipt)
         if now.is_fresh:
             continue
-        recorded = case.lineage.origin(task, gate)
+        recorded = view.lineage.origin(task, gate)
         then = _against(recorded, receipt)
-        fix, subject = remedies.close(task, floor(case, task, change)), str(gate.position)
+        fix, subject = remedies.close(task, floor(view, task, change)), str(gate.position)
         if not then.is_fresh and not any(_against(later, receipt).is_fresh for later in _later(change, recorded, task)):
             message = f"the PASS cites {receipt.name}, which did not see this code"
             landed = change.is_published(recorded.bundle.snapshot.commit)
-            yield case.finding(
+            yield view.finding(
                 "gate_stale", task.path, gate.line, message, fix, *then.lines(), subject=subject, lenient=landed
             )
         elif not now.is_fresh:
             message = "the scope has changed since the PASS"
-            yield case.finding("changed_after_gate", task.path, gate.line, message, fix, *now.lines(), subject=subject)
+            yield view.finding("changed_after_gate", task.path, gate.line, message, fix, *now.lines(), subject=subject)
 
 
 def _against(version: Version, receipt: Receipt) -> Freshness:

@@ -9,8 +9,8 @@ from itertools import islice, product
 
 from add_git.bundle.globs import Glob
 from add_git.git.snapshot import Snapshot
-from add_git.stores.order import Ancestry
-from add_git.stores.store import OPEN, Item, Problem, Store
+from add_git.work.order import Ancestry
+from add_git.work.store import OPEN, Item, Problem, Store
 
 MAX_PER_ITEM = 10
 

@@ -8,60 +8,64 @@ from add_git.bundle.criteria import criteria
 from add_git.bundle.node import Node
 from add_git.bundle.receipts import cited
 from add_git.bundle.stamps import HARD_STOP, SEALS, Stamp, latest
-from add_git.checks import remedies
-from add_git.checks.case import Case
-from add_git.checks.finding import Finding
-from add_git.checks.needs import need_edges
+from add_git.findings.finding import Finding
 from add_git.git.restore import restore
 from add_git.load.change import Change
 from add_git.load.versions import Version, align, reads_alike, record_content
+from add_git.work import remedies
+from add_git.work.needs import need_edges
+from add_git.work.view import BundleView
 
 
-def _may_be_deleted(case: Case, change: Change, old: Version) -> bool:
+def _may_be_deleted(view: BundleView, change: Change, old: Version) -> bool:
     """In an audit it is the last version that must have been dropped, and the newest comes first."""
     last = (
         next(version for version in change.earlier() if version.node.path == old.node.path)
-        if change.span.audit
+        if change.commit_range.audit
         else old
     )
-    needed = (edge.target(old.bundle.has) for task in case.bundle.tasks for edge in need_edges(task))
+    needed = (edge.target(old.bundle.has) for task in view.bundle.tasks for edge in need_edges(task))
     return last.node.is_withdrawn and old.node.path not in needed
 
 
-def stamps(case: Case, change: Change) -> Iterator[Finding]:
+def stamps(view: BundleView, change: Change) -> Iterator[Finding]:
     reported: set[str] = set()
-    for old, lost, heir in (*_lost_stamps(case, change), *_lost_stops(change)):
+    for old, lost, successor in (*_lost_stamps(view, change), *_lost_stops(change)):
         if old.node.path not in reported:
             reported.add(old.node.path)
-            yield _removal(case, old, lost, heir)
+            yield _removal(view, old, lost, successor)
 
 
-def _lost_stamps(case: Case, change: Change) -> Iterator[tuple[Version, list[Stamp], Node | None]]:
+def _lost_stamps(view: BundleView, change: Change) -> Iterator[tuple[Version, list[Stamp], Node | None]]:
     for old in change.earlier():
         if old.node.stamps:
-            heir = change.heir(old)
+            successor = change.successor(old)
             # A task that became another type of node would keep its stamps and escape every check.
-            escaped = heir is not None and old.node.type == "Task" != heir.type and not heir.problem
-            kept = align(old, Version(case.bundle, heir)) if heir and not escaped else {}
+            escaped = successor is not None and old.node.type == "Task" != successor.type and not successor.problem
+            kept = align(old, Version(view.bundle, successor)) if successor and not escaped else {}
             lost = [stamp for stamp in old.node.stamps if stamp.position not in kept]
-            if lost and (heir or not _may_be_deleted(case, change, old)):
-                yield old, lost, heir
+            if lost and (successor or not _may_be_deleted(view, change, old)):
+                yield old, lost, successor
 
 
 def _lost_stops(change: Change) -> Iterator[tuple[Version, list[Stamp], Node | None]]:
-    for old in change.on_the_way() if not change.span.audit else ():
+    for old in change.on_the_way() if not change.commit_range.audit else ():
         if stops := [stamp for stamp in old.node.stamps if stamp.outcome == HARD_STOP]:
-            heir = change.heir(old)
-            lost = [stop for stop in stops if not (heir and any(reads_alike(stop, stamp) for stamp in heir.stamps))]
+            successor = change.successor(old)
+            lost = [
+                stop
+                for stop in stops
+                if not (successor and any(reads_alike(stop, stamp) for stamp in successor.stamps))
+            ]
             based = change.base.node(old.node.path) if change.base else None
-            if lost and (heir or not based or not based.is_withdrawn):
-                yield old, lost, heir
+            if lost and (successor or not based or not based.is_withdrawn):
+                yield old, lost, successor
 
 
-def _removal(case: Case, old: Version, lost: list[Stamp], heir: Node | None) -> Finding:
+def _removal(view: BundleView, old: Version, lost: list[Stamp], successor: Node | None) -> Finding:
     lines = [old.node.lines[stamp.line - 1].strip() for stamp in lost]
     commit, node = old.bundle.snapshot.commit or "HEAD", old.node
-    if heir is None:
+    if successor is None:
         paths = [
             path
             for path in (node.path, f"{node.path.removesuffix('.md')}.d")
@@ -72,28 +76,28 @@ def _removal(case: Case, old: Version, lost: list[Stamp], heir: Node | None) -> 
     else:
         message = f"stamps that it had in {commit[:10]} were edited, moved or deleted"
         # Restoring the file would lose any stamp that it has gained.
-        only_lost = heir.path == node.path and len(heir.stamps) + len(lost) == len(node.stamps)
+        only_lost = successor.path == node.path and len(successor.stamps) + len(lost) == len(node.stamps)
         undo = restore(commit, old.bundle.full(node.path)) if only_lost else "put them back as they were"
-        fix = f"{undo}; then to take the claim back, {remedies.reopen(heir)}"
-    line = heir.line("verified") if heir else 1
-    return case.finding("stamp_removed", (heir or node).path, line, message, fix, *lines, subject="".join(lines))
+        fix = f"{undo}; then to take the claim back, {remedies.reopen(successor)}"
+    line = successor.line("verified") if successor else 1
+    return view.finding("stamp_removed", (successor or node).path, line, message, fix, *lines, subject="".join(lines))
 
 
-def receipts(case: Case, change: Change) -> Iterator[Finding]:
-    bundle, reported = case.bundle, set()
+def receipts(view: BundleView, change: Change) -> Iterator[Finding]:
+    bundle, reported = view.bundle, set()
     for old in change.earlier():
         path, owner = old.node.path, layout.record_owner(old.node.path)
         if not owner or path in reported or _is_kept(change, old):
             continue
         now = bundle.node(path)
         task = old.bundle.node(owner)
-        heir = task and change.heir(Version(old.bundle, task))
+        successor = task and change.successor(Version(old.bundle, task))
         # A deleted task, and a stamp that cites what is gone, have findings of their own.
-        excused = not heir or any(cited(heir, stamp) == path for stamp in heir.stamps)
-        if now or not (excused or case.target.snapshot.ignored([bundle.full(path)])):
+        excused = not successor or any(cited(successor, stamp) == path for stamp in successor.stamps)
+        if now or not (excused or view.target.snapshot.ignored([bundle.full(path)])):
             reported.add(path)
             message = f"a receipt records one run, and this one was {'edited' if now else 'deleted'}"
-            yield case.finding(
+            yield view.finding(
                 "receipt_edited",
                 path,
                 1,
@@ -109,18 +113,22 @@ def _is_kept(change: Change, old: Version) -> bool:
     return any(record_content(node) == content for node in change.nodes if layout.record_owner(node.path))
 
 
-def exit_criteria(case: Case, change: Change) -> Iterator[Finding]:
+def exit_criteria(view: BundleView, change: Change) -> Iterator[Finding]:
     reported = set()
     for old in change.earlier():
         if old.node.type == "Milestone" and (latest(old.node.stamps, *SEALS) or old.node.values.get("ratified")):
-            heir = change.heir(old)
-            remaining = " ".join(" ".join(heir.section("EXIT").lines).replace("~~", "").split()) if heir else ""
+            successor = change.successor(old)
+            remaining = (
+                " ".join(" ".join(successor.section("EXIT").lines).replace("~~", "").split()) if successor else ""
+            )
             for criterion in criteria(old.node):
                 # The task that it names may have been renamed.
                 words = re.sub(r"\s*\(←[^()]*\).*", "", criterion.text)
                 if words not in remaining and not contract.placeholder(words) and words not in reported:
                     reported.add(words)
-                    line = heir.section("EXIT").start + 1 if heir else 1
+                    line = successor.section("EXIT").start + 1 if successor else 1
                     fix = f"put it back, struck through and dated: - [ ] ~~{criterion.text}~~ <date>"
                     message = f"the EXIT criterion `{words}` is gone"
-                    yield case.finding("criterion_removed", (heir or old.node).path, line, message, fix, subject=words)
+                    yield view.finding(
+                        "criterion_removed", (successor or old.node).path, line, message, fix, subject=words
+                    )

@@ -23,14 +23,16 @@ def _options(
 
 
 _PANELS = {
-    "Set up a clone": "setup.install setup.uninstall setup.doctor",
-    "Judge": "judging.verify judging.check judging.explain",
-    "Take a task through its life": "notary.init notary.new notary.freeze notary.run notary.gate notary.reopen "
-    "notary.drop notary.learn",
-    "Read the evidence": "overview.status overview.graph evidence.hash_ evidence.fresh evidence.stale",
-    "Work in parallel": "lanes.preflight lanes.lane lanes.affected lanes.land",
-    "Compile and merge": "setup.sync setup.resolve",
-    "Called by git": "setup.hook setup.merge_driver",
+    "Set up a clone": "setup_commands.install setup_commands.uninstall setup_commands.doctor",
+    "Judge": "judge_commands.verify judge_commands.check judge_commands.explain",
+    "Take a task through its life": "task_commands.init task_commands.new task_commands.freeze task_commands.run "
+    "task_commands.gate task_commands.reopen "
+    "task_commands.drop task_commands.learn",
+    "Read the evidence": "status_commands.status status_commands.graph evidence_commands.hash_ "
+    "evidence_commands.fresh evidence_commands.stale",
+    "Work in parallel": "lane_commands.preflight lane_commands.lane lane_commands.affected lane_commands.land",
+    "Compile and merge": "setup_commands.sync setup_commands.resolve",
+    "Called by git": "setup_commands.hook setup_commands.merge_driver",
 }
 
 

@@ -44,16 +44,16 @@ def run() -> int:
 
 
 def _failed(failure: Failure) -> int:
-    from add_git.report.terminal import complain
+    from add_git.report.terminal import print_error
 
-    complain(failure)
+    print_error(failure)
     return failure.exit_code
 
 
 def _dispatch(args: list[str]) -> int:
     if len(args) > 1 and not args[1].startswith("-"):
         if args[0] == "merge-driver":
-            from add_git.hooks.driver import merge_driver
+            from add_git.hooks.merge_driver import merge_driver
 
             return merge_driver(args[1:])
         if args[0] == "hook":

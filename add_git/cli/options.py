@@ -24,10 +24,10 @@ Verbose = Annotated[bool, typer.Option("--verbose", "-v", help="List the infos t
 def slugs(incomplete: str) -> list[str]:
     """For shell completion, which has no place for an error."""
     from add_git.bundle.layout import record_owner, slug
-    from add_git.judge import bundles
+    from add_git.load import discovery
 
     try:
-        paths = [path for bundle in bundles.present(snapshot()) for path in bundle.files if not record_owner(path)]
+        paths = [path for bundle in discovery.present(snapshot()) for path in bundle.files if not record_owner(path)]
     except Failure:
         return []
     return [

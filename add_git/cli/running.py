@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
+from add_git.commands import run as notary
 from add_git.git.repository import Repository
-from add_git.notary import run as notary
 from add_git.report import terminal
 
 
 def run(task: str, command: Sequence[str], reports: Sequence[str]) -> int:
     observed = notary.observe(Repository(), task, command, reports)
-    terminal.tell(*notary.record(observed))
+    terminal.print_result(*notary.record(observed))
     return observed.execution.exit

@@ -7,7 +7,7 @@ from typing import Any
 from add_git.git.choose import snapshot
 from add_git.judge.verdict import Verdict
 from add_git.load.change import Change
-from add_git.report import data, terminal, text
+from add_git.report import findings_text, json_output, terminal
 
 FORMATS = ("text", "json", "github", "sarif", "junit", "markdown")
 
@@ -33,19 +33,20 @@ def parsed(command: str, args: Sequence[str]) -> dict[str, Any] | None:
 
 def _report(verdict: Verdict, output: str, verbose: bool, changes: Sequence[Change] = ()) -> int:
     if output == "text":
-        terminal.say(*text.verdict_lines(verdict, verbose=verbose))
+        terminal.say(*findings_text.verdict_lines(verdict, verbose=verbose))
     elif output == "json":
-        print(data.verdict_json(verdict))
+        print(json_output.verdict_json(verdict))
     else:
         extra = [changes] if output == "markdown" else []
-        print(import_module(f"add_git.report.{output}").render(verdict, *extra, verbose=verbose))
+        module = "junit_xml" if output == "junit" else output
+        print(import_module(f"add_git.report.{module}").render(verdict, *extra, verbose=verbose))
     return 0 if verdict.ok else 1
 
 
 def check(staged: bool = False, rev: str | None = None, output: str = "text", verbose: bool = False) -> int:
-    from add_git.judge import run
+    from add_git.judge import verification
 
-    return _report(run.check(snapshot(staged, rev)), output, verbose)
+    return _report(verification.check(snapshot(staged, rev)), output, verbose)
 
 
 def verify(
@@ -59,7 +60,7 @@ def verify(
     output: str = "text",
     verbose: bool = False,
 ) -> int:
-    from add_git.judge import verify as judge
+    from add_git.commands import verify as judge
 
     verdict, changes = judge.verify(snapshot(staged, rev), base, history=history, task=task, plan=plan)
     return _report(verdict._replace(strict=strict), output, verbose, changes)

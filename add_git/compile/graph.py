@@ -9,7 +9,7 @@ from typing import Any
 from add_git.bundle.edges import edges
 from add_git.bundle.node import Node
 from add_git.bundle.schema import EDGE_KEYS
-from add_git.bundle.values import Value, Values, as_map, literal
+from add_git.frontmatter.values import Value, Values, as_map, literal
 
 _BULKY = ("passed", "failed", "scope_digest")
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from add_git.bundle import layout
 from add_git.bundle.edges import leaves
 from add_git.bundle.node import Node
-from add_git.bundle.values import Value, literal
 from add_git.compile import region
 from add_git.compile.region import Parts
+from add_git.frontmatter.values import Value, literal
 
 SECTIONS = {"Project": "Project", "Spec": "Specs", "Milestone": "Milestones", "Task": "Tasks", "Persona": "Personas"}
 DASH, DOT = " — ", " · "

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple, TypeAlias
 from add_git.bundle import layout, pins
 from add_git.bundle.node import Node
 from add_git.bundle.stamps import Stamp
-from add_git.bundle.values import shown
 from add_git.compile import region
 from add_git.compile.region import Parts
+from add_git.frontmatter.values import shown
 
 HEAD = f"# log\n\n<!-- {layout.COMPILED_MARK}: add-git sync rewrites the days from the stamps. Write under Notes. -->"
 UNDATED = "Undated"

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from add_git.bundle import layout
-from add_git.bundle.markers import is_marker
+from add_git.frontmatter.markers import is_marker
 
 NOTES = "## Notes\n"
 

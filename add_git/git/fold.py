@@ -20,6 +20,6 @@ def just_merged(repo: Repository) -> bool:
 def fold_into_head(repo: Repository, tree: Tree) -> None:
     """Move HEAD to a twin of itself that has this tree."""
     head = repo.need_commit("HEAD")
-    twin = rewrite.twin(repo, head, tree)
+    twin = rewrite.copy_commit(repo, head, tree)
     repo.git.text("update-ref", "-m", "add-git: recompile", "HEAD", twin, head)
     repo.head = twin

@@ -26,7 +26,7 @@ def with_files(tree: Tree, texts: Mapping[str, str | None]) -> Tree:
         return Tree(tree.repo, git.text("write-tree"))
 
 
-def twin(repo: Repository, commit: str, tree: Tree, parents: Sequence[str] | None = None) -> str:
+def copy_commit(repo: Repository, commit: str, tree: Tree, parents: Sequence[str] | None = None) -> str:
     """A commit with the same people and message, and this tree. With its own parents, it is signed if that one is."""
     header, _, message = decode(repo.git.call("cat-file", "commit", commit)[1]).partition("\n\n")
     people: dict[str, str] = {}

@@ -17,18 +17,20 @@ def for_verify(snapshot: Snapshot, trunk: Trunk, job: ci.Job, base: str | None, 
     if history and base is not None:
         raise Failure("--history judges every commit, so it takes no --base", "give one of them")
     if history:
-        span: Range | None = Range("all history", None, None, trunk.remote, audit=True)
+        commit_range: Range | None = Range("all history", None, None, trunk.remote, audit=True)
     elif base is not None:
-        span = _towards(snapshot, trunk, base, _fetched(repo, base))
+        commit_range = _towards(snapshot, trunk, base, _fetched(repo, base))
     else:
-        span = _for_job(snapshot, trunk, job) or _ahead_of(snapshot, trunk)
-    if repo.shallow and not (span and _is_whole(snapshot, span)):
+        commit_range = _for_job(snapshot, trunk, job) or _ahead_of(snapshot, trunk)
+    if repo.shallow and not (commit_range and _is_whole(snapshot, commit_range)):
         raise Failure(_SHALLOW, UNSHALLOW)
-    return span
+    return commit_range
 
 
-def _is_whole(snapshot: Snapshot, span: Range) -> bool:
-    commits = snapshot.repo.git.text("rev-list", *snapshot.tips, f"^{span.base}").split() if span.base else []
+def _is_whole(snapshot: Snapshot, commit_range: Range) -> bool:
+    commits = (
+        snapshot.repo.git.text("rev-list", *snapshot.tips, f"^{commit_range.base}").split() if commit_range.base else []
+    )
     return bool(commits) and snapshot.repo.shallow.isdisjoint(commits)
 
 
@@ -76,8 +78,8 @@ def _for_job(snapshot: Snapshot, trunk: Trunk, job: ci.Job) -> Range | None:
         return _towards(snapshot, trunk, job.target_branch or target[:10], target)
     if not job.pushed_branch:
         return None
-    if job.pushed_branch != trunk.name and trunk.remote and (span := _ahead_of(snapshot, trunk)):
-        return span
+    if job.pushed_branch != trunk.name and trunk.remote and (commit_range := _ahead_of(snapshot, trunk)):
+        return commit_range
     if job.before.strip("0"):
         before = _fetched(repo, job.before)
         return Range(f"{before[:10]}, before the push", before, before, trunk.remote)

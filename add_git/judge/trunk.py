@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from add_git.git.repository import Repository
 from add_git.git.snapshot import Committed
-from add_git.judge import config
-from add_git.stores import detect
+from add_git.load import config
+from add_git.work import detect
 
 _USUAL = ("main", "master", "trunk")
 

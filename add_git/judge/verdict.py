@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from add_git.checks.catalog import ERROR, INFO, WARN
-from add_git.checks.finding import Finding
+from add_git.findings.catalog import ERROR, INFO, WARN
+from add_git.findings.finding import Finding
 
 
 class Verdict(NamedTuple):

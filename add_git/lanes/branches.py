@@ -25,7 +25,7 @@ def untracked_bytecode(lane: Lane) -> list[str]:
     return [row[3:] for row in _status(lane, "all") if _is_litter(row)]
 
 
-def advanced(repo: Repository, lane: Lane, commit: str, again: str) -> Lane:
+def fast_forward(repo: Repository, lane: Lane, commit: str, again: str) -> Lane:
     ref, checkout = f"refs/heads/{lane.branch}", Repository(lane.path) if lane.path else None
     if repo.commit(ref) != lane.tip or (checkout and checkout.branch != lane.branch):
         raise wait(f"{lane.branch} has moved meanwhile", again)

@@ -4,26 +4,26 @@ import os
 from shlex import quote
 
 from add_git import disk
-from add_git.checks import active
-from add_git.checks.active import Activity
-from add_git.checks.board import Board
 from add_git.git import worktrees
 from add_git.git.command import GitFailed
 from add_git.git.repository import Repository
 from add_git.git.snapshot import Committed
 from add_git.git.uncommitted import WorkingTree
-from add_git.judge import occasions, work
-from add_git.judge.run import Trial
-from add_git.lanes import evidence, receipts
-from add_git.lanes.branches import advanced, uncommitted, untracked_bytecode
+from add_git.judge import profiles, store_checks
+from add_git.judge.verification import Verification
+from add_git.lanes import ignored_receipts, renewal
+from add_git.lanes.branches import fast_forward, uncommitted, untracked_bytecode
 from add_git.lanes.lane import Lane, lanes, local_trunk
 from add_git.lanes.scratch import scratch
 from add_git.lanes.stops import Request, decide, stage, wait
 from add_git.load.change import Range
-from add_git.notary import recompile
 from add_git.report import terminal
-from add_git.report.text import finding_lines
-from add_git.stores.store import DONE
+from add_git.report.findings_text import finding_lines
+from add_git.resolve import stage_compiled
+from add_git.work import active
+from add_git.work.active import Activity
+from add_git.work.bundle_store import BundleStore
+from add_git.work.store import DONE
 
 
 def land(here: Repository, request: Request) -> None:
@@ -43,8 +43,8 @@ class _Landing:
 
     def run(self) -> None:
         repo, request, trunk = self.repo, self.request, self.trunk
-        stores = work.every_store(Committed(repo, trunk.tip), request.plan, required=False)
-        stores = stores or work.every_store(WorkingTree(repo), request.plan)
+        stores = store_checks.every_store(Committed(repo, trunk.tip), request.plan, required=False)
+        stores = stores or store_checks.every_store(WorkingTree(repo), request.plan)
         found = active.look_up(stores, request.name)
         # A task that was planned in its lane is not on the trunk yet.
         branches = [found.item.branch] if found else [store.branch_prefix + request.name for store in stores]
@@ -54,7 +54,7 @@ class _Landing:
         else:
             store, item = active.need(stores, request.name)
             # Tickets and cards do not say of themselves that they have landed.
-            if item.state == DONE or (not isinstance(store, Board) and self._has_landed(item.branch, lane)):
+            if item.state == DONE or (not isinstance(store, BundleStore) and self._has_landed(item.branch, lane)):
                 stage(f"{trunk.branch} has it already")
             elif lane:
                 why = f"{lane.branch} has no commit that {trunk.branch} lacks"
@@ -88,27 +88,29 @@ class _Landing:
                 fix = f"in the lane, git merge {quote(trunk.branch)}, then settle it and commit, then {request.again}"
                 places = (f"{path}: {why}" for path, why in left.items())
                 raise decide(f"{lane.branch} conflicts with {trunk.branch}", fix, *places)
-            receipts.carry(lane.path or bench.path, bench.path)
+            ignored_receipts.carry(lane.path or bench.path, bench.path)
             if request.command:
-                lane = evidence.renew(repo, bench, lane, request)
+                lane = renewal.renew(repo, bench, lane, request)
             stage("verifying the merged tree")
-            evidence.require(bench, lane, trunk, request)
+            renewal.require(bench, lane, trunk, request)
             if not request.command and bench.tip != lane.tip:
                 stage(f"its receipt still holds; no test was run with what {trunk.branch} changed outside its scope")
             landed = bench.commit(f"Land {lane.branch}", [trunk.tip, lane.tip], on_trunk=True)
             self._verify(landed, lane)
             if not lane.path and not repo.is_bare:
-                receipts.carry(bench.path, repo.root)
+                ignored_receipts.carry(bench.path, repo.root)
         stage(f"moving {trunk.branch}")
-        advanced(repo, trunk, landed, request.again)
+        fast_forward(repo, trunk, landed, request.again)
         if trunk.path:
-            recompile.refresh_ignored(Repository(trunk.path))
+            stage_compiled.refresh_ignored(Repository(trunk.path))
         return lane
 
     def _verify(self, landed: str, lane: Lane) -> None:
-        span = Range(self.trunk.branch, self.trunk.tip, self.trunk.tip, self.main.remote)
+        commit_range = Range(self.trunk.branch, self.trunk.tip, self.trunk.tip, self.main.remote)
         activity = Activity(lane.branch, here=False, plan=self.request.plan)
-        verdict = Trial(Committed(self.repo, landed), span, activity, on_trunk=True).verdict(occasions.PUSH)
+        verdict = Verification(Committed(self.repo, landed), commit_range, activity, on_trunk=True).verdict(
+            profiles.PUSH
+        )
         terminal.warn(*(line for found in verdict.shown() for line in finding_lines(found)))
         if not verdict.ok:
             raise decide("the merged tree does not verify", f"mend that in the lane, then {self.request.again}")
@@ -149,5 +151,5 @@ class _Landing:
     def _has_more(self, lane: Lane) -> bool:
         home = self.trunk.path or (lane.path if self.repo.is_bare else self.repo.root)
         return worktrees.is_busy(lane.path) or bool(
-            uncommitted(lane, untracked=True) or receipts.carry(lane.path, home)
+            uncommitted(lane, untracked=True) or ignored_receipts.carry(lane.path, home)
         )

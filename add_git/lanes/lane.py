@@ -4,21 +4,21 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from add_git.checks import active
-from add_git.checks.active import Active
+from add_git.commands.editor import Done
 from add_git.errors import Failure, Refusal
 from add_git.git import worktrees
 from add_git.git.repository import Repository
 from add_git.git.snapshot import Committed
 from add_git.git.uncommitted import WorkingTree
-from add_git.hooks import install
-from add_git.judge import trunk, work
+from add_git.install import install
+from add_git.judge import store_checks, trunk
 from add_git.judge.trunk import Trunk
-from add_git.notary.desk import Done
 from add_git.report import terminal
-from add_git.report.text import capped
-from add_git.stores.order import waiting
-from add_git.stores.store import OPEN, Store
+from add_git.report.findings_text import capped
+from add_git.work import active
+from add_git.work.active import Active
+from add_git.work.order import waiting
+from add_git.work.store import OPEN, Store
 
 
 class Lane(NamedTuple):
@@ -47,9 +47,9 @@ def lanes(repo: Repository, stores: Sequence[Store]) -> list[Lane]:
 
 def open_lane(repo: Repository, name: str, path: str | None, plan: str | None) -> Done:
     main, start = local_trunk(repo, plan)
-    here = work.every_store(WorkingTree(repo), plan)
+    here = store_checks.every_store(WorkingTree(repo), plan)
     branch = active.need(here, name).item.branch
-    stores = work.every_store(Committed(repo, start), plan, required=False)
+    stores = store_checks.every_store(Committed(repo, start), plan, required=False)
     existing = next((lane for lane in lanes(repo, here) if lane.branch == branch), None)
     if existing and existing.path:
         return Done([f"the lane is open already, in {existing.path}"], terminal.command("cd", existing.path))

@@ -5,39 +5,42 @@ from itertools import combinations
 
 from add_git.bundle import layout
 from add_git.checks import structure
-from add_git.checks.board import Board
-from add_git.checks.finding import Finding
 from add_git.checks.overlap import overlaps
+from add_git.findings.finding import Finding
 from add_git.git import operation
 from add_git.git.operation import Joined
 from add_git.git.repository import Repository
 from add_git.git.snapshot import Committed, Snapshot
-from add_git.judge import config, trunk, work
+from add_git.judge import store_checks, trunk
+from add_git.judge.severity import apply_severity
 from add_git.judge.verdict import Verdict
-from add_git.judge.weigh import weigh
 from add_git.lanes.lane import Lane, lanes
-from add_git.notary.resolve import merge_in_store
-from add_git.stores.order import waves
-from add_git.stores.store import Problem, Store
+from add_git.load import config
+from add_git.resolve.resolve import merge_in_store
 from add_git.text import decode
 from add_git.threeway import Sides
+from add_git.work.bundle_store import BundleStore
+from add_git.work.order import waves
+from add_git.work.store import Problem, Store
 
 
 def preflight(snapshot: Snapshot, plan: str | None) -> tuple[Verdict, list[list[str]]]:
     """The verdict, and the open items in their order of work. A plan that is named is looked at alone."""
-    stores = work.every_store(snapshot, plan)
+    stores = store_checks.every_store(snapshot, plan)
     stores = stores[-1:] if plan else stores
     notes: list[str] = []
     findings: list[Finding] = []
     for store in stores:
-        if isinstance(store, Board):
-            work.need_readable([store])
-            findings += structure.cycles(store.case)
+        if isinstance(store, BundleStore):
+            store_checks.need_readable([store])
+            findings += structure.cycles(store.view)
         else:
-            findings += map(work.finding, work.state(store))
-    findings += map(work.finding, [*overlaps(stores, snapshot, notes), *_lane_conflicts(snapshot.repo, stores, plan)])
+            findings += map(store_checks.finding, store_checks.state(store))
+    findings += map(
+        store_checks.finding, [*overlaps(stores, snapshot, notes), *_lane_conflicts(snapshot.repo, stores, plan)]
+    )
     settings = config.read(snapshot)
-    weighed = (kept for found in findings if (kept := weigh(found, settings, settings)))
+    weighed = (kept for found in findings if (kept := apply_severity(found, settings, settings)))
     order: list[list[str]] = []
     for store in stores:
         for at, wave in enumerate(waves(store.items)):

@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from add_git.git import operation
 from add_git.git.repository import Repository
 from add_git.git.uncommitted import staged_tree
-from add_git.judge import bundles, config
-from add_git.notary.mending import mended
-from add_git.notary.resolve import resolve
+from add_git.load import config, discovery
+from add_git.resolve.fix_up import fix_up_merge
+from add_git.resolve.resolve import resolve
 
 NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
 NAME = "add-git-landing"
@@ -57,9 +57,9 @@ class Scratch:
     def commit(self, message: str, parents: Sequence[str] = (), *, on_trunk: bool = False) -> str:
         """Commit what is staged, with the bundles recompiled if the branch compiles them."""
         repo, snapshot = self.repo, staged_tree(self.repo)
-        roots = {bundle.root for bundle in bundles.present(snapshot)}
+        roots = {bundle.root for bundle in discovery.present(snapshot)}
         compiles = config.read(snapshot).compiles(on_trunk=on_trunk)
-        tree = mended(snapshot, () if on_trunk else parents, roots if compiles else ())
+        tree = fix_up_merge(snapshot, () if on_trunk else parents, roots if compiles else ())
         signing = ["-S"] if repo.setting("commit.gpgSign", "--type=bool") == "true" else []
         options = (word for parent in parents or [self.tip] for word in ("-p", parent))
         self.tip = repo.git.text("commit-tree", *signing, *options, tree.tree, stdin=f"{message}\n")

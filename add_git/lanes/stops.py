@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from shlex import join, quote
 from typing import NamedTuple
 
+from add_git.commands.editor import Signer
 from add_git.errors import Refusal
-from add_git.notary.desk import Signer
 from add_git.report import terminal
-from add_git.report.text import capped
+from add_git.report.findings_text import capped
 
 
 class Request(NamedTuple):

@@ -29,18 +29,21 @@ class Range(NamedTuple):
 
 
 class Change:
-    def __init__(self, tip: Bundle, span: Range, paths: set[str]) -> None:
+    def __init__(self, tip: Bundle, commit_range: Range, paths: set[str]) -> None:
         self.tip = tip
-        self.span = span
+        self.commit_range = commit_range
         self.paths = paths
         """The full paths that differ from the base's, in the bundle or not."""
-        self.base = tip.at(span.base) if span.base else None
-        self.target = tip.at(span.target) if span.target else tip
+        self.base = tip.at(commit_range.base) if commit_range.base else None
+        self.target = tip.at(commit_range.target) if commit_range.target else tip
 
     @property
     def revisions(self) -> list[str]:
         """The range, as git names it."""
-        return [*self.tip.snapshot.tips, *(f"^{commit}" for commit in {self.span.base, self.span.target} if commit)]
+        return [
+            *self.tip.snapshot.tips,
+            *(f"^{commit}" for commit in {self.commit_range.base, self.commit_range.target} if commit),
+        ]
 
     @cached_property
     def commits(self) -> list[Commit]:
@@ -68,7 +71,7 @@ class Change:
     def earlier(self) -> Iterator[Version]:
         """The versions that the change must honour: the base's or, in an audit, each one that the trunk has had."""
         yield from self._replaced
-        if self.span.audit and self.tip.snapshot.tips:
+        if self.commit_range.audit and self.tip.snapshot.tips:
             yield from self._versions(history.log(self.tip.repo, self.revisions[:1], self.tip.root, first_parent=True))
 
     def on_the_way(self, path: str | None = None) -> Iterator[Version]:
@@ -81,7 +84,7 @@ class Change:
                 if self.tip.is_node(path) and (blob := commit.edits[self.tip.full(path)].after):
                     yield Version(self.tip.at(commit.id), self.tip.stored(path, blob))
 
-    def heir(self, old: Version) -> Node | None:
+    def successor(self, old: Version) -> Node | None:
         """What an earlier node is now: the one at its path, or the new one in which its stamps reappear."""
         return self.tip.node(old.node.path) or renamed_to(old, self.tip, self._added)
 
@@ -92,7 +95,7 @@ class Change:
 
     @cached_property
     def _forebears(self) -> dict[str, Version]:
-        return {heir.path: old for old in self._replaced if (heir := self.heir(old))}
+        return {successor.path: old for old in self._replaced if (successor := self.successor(old))}
 
     def before(self, node: Node) -> Version | None:
         """What a node was in the base."""
@@ -105,4 +108,4 @@ class Change:
         return not old or stamp.position not in align(old, Version(self.tip, node)).values()
 
     def is_published(self, commit: str | None) -> bool:
-        return bool(commit and self.span.published and self.tip.repo.holds(self.span.published, commit))
+        return bool(commit and self.commit_range.published and self.tip.repo.holds(self.commit_range.published, commit))

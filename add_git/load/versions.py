@@ -6,7 +6,7 @@ from typing import NamedTuple
 from add_git.bundle.node import Node
 from add_git.bundle.receipts import cited, receipt_of
 from add_git.bundle.stamps import Stamp
-from add_git.bundle.values import Values, as_map, literal
+from add_git.frontmatter.values import Values, as_map, literal
 from add_git.load.bundle import Bundle
 
 
@@ -58,8 +58,8 @@ def continues(old: Version, new: Version) -> bool:
 
 
 def renamed_to(old: Version, bundle: Bundle, added: Iterable[Node]) -> Node | None:
-    heirs = [node for node in added if continues(old, Version(bundle, node))]
-    if len(heirs) > 1:
+    successors = [node for node in added if continues(old, Version(bundle, node))]
+    if len(successors) > 1:
         # Tasks that were stamped alike on one day differ in all else.
-        heirs = [node for node in heirs if node.text("title") == old.node.text("title")]
-    return heirs[0] if len(heirs) == 1 else None
+        successors = [node for node in successors if node.text("title") == old.node.text("title")]
+    return successors[0] if len(successors) == 1 else None

@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping
 
 from add_git.bundle.criteria import BOX
-from add_git.bundle.markers import outside_fences
 from add_git.bundle.node import Node
-from add_git.merge import lessons
+from add_git.frontmatter.markers import outside_fences
+from add_git.merge import lesson_ids
 from add_git.merge.conflicts import Conflicts
 from add_git.merge.prose import merge_list
 from add_git.threeway import Sides, at, numbered, surviving_keys
@@ -58,7 +58,7 @@ def _merge_section(name: str, texts: Sides[str], conflicts: Conflicts) -> str:
     if not texts.base and texts.ours.partition("\n")[0] == texts.theirs.partition("\n")[0]:
         texts = texts._replace(base=texts.ours.partition("\n")[0] + "\n")
     if name == "DELTAS":
-        return merge_list(texts, conflicts, "both sides changed one lesson", lessons.identity, lessons.merge_item)
+        return merge_list(texts, conflicts, "both sides changed one lesson", lesson_ids.identity, lesson_ids.merge_item)
     # Ticks on neighbouring lines are no clash, though git's text merge takes them for one.
     if name in _LISTS or not texts.map(lambda text: _BOXES.sub(r"\1", text)).clashes:
         return merge_list(texts, conflicts, _reason(name), _unticked, _merge_tick)

@@ -2,16 +2,16 @@
 
 from contextlib import suppress
 
-from add_git.bundle import edits, evidence, layout, lifecycle
+from add_git.bundle import edits, gate_record, layout, lifecycle
 from add_git.bundle.node import Node
 from add_git.bundle.stamps import Stamp, latest
-from add_git.bundle.values import as_list, as_map
-from add_git.merge import lessons
+from add_git.frontmatter.values import as_list, as_map
+from add_git.merge import lesson_ids
 from add_git.merge.body import merge_body
 from add_git.merge.conflicts import Conflicts
 from add_git.merge.disputes import disputes, own_stamps
-from add_git.merge.frontmatter import merge_frontmatter
-from add_git.merge.values import merge_value
+from add_git.merge.field_values import merge_value
+from add_git.merge.fields import merge_frontmatter
 from add_git.threeway import Sides
 
 
@@ -26,14 +26,14 @@ def merge_node(path: str, texts: Sides[str], conflicts: Conflicts) -> str | None
     if any(node.problem for node in nodes):
         return None
     if nodes.ours.type == "Spec":
-        nodes = lessons.reconciled(nodes)
+        nodes = lesson_ids.reconciled(nodes)
     disputed = disputes(nodes)
     agreed = not disputed and all(own_stamps(side, nodes) for side in nodes[1:])
     nodes = _one_evidence(nodes) if agreed else nodes
     body = merge_body(nodes, conflicts, disputed)
     settled = _status(nodes) if agreed else {}
     if nodes.ours.type == "Spec" and nodes.map(lambda node: node.section("DELTAS").lines).clashes:
-        settled |= {key: str(count) for key, count in lessons.counters(nodes, Node("", body)).items()}
+        settled |= {key: str(count) for key, count in lesson_ids.counters(nodes, Node("", body)).items()}
     for key, value in settled.items():
         if nodes.ours.field(key) or nodes.theirs.field(key):
             nodes = Sides(nodes.base, *(edits.with_value(node, key, value) for node in nodes[1:]))
@@ -63,10 +63,10 @@ def _one_evidence(nodes: Sides[Node]) -> Sides[Node]:
     merged = as_list(merge_value("verified", nodes.map(lambda node: node.values.get("verified"))))
     last = latest([Stamp(as_map(item)) for item in merged], "gate")
     standing = nodes.ours if last and last.values == ours.values else nodes.theirs
-    lines = {label: standing.lines[at] for label, at in evidence.recorded(standing, "EVIDENCE").items()}
+    lines = {label: standing.lines[at] for label, at in gate_record.recorded(standing, "EVIDENCE").items()}
 
     def aligned(node: Node) -> Node:
-        own = evidence.recorded(node, "EVIDENCE")
+        own = gate_record.recorded(node, "EVIDENCE")
         return edits.with_lines(node, {at: lines[label] for label, at in own.items() if label in lines})
 
     return Sides(nodes.base, aligned(nodes.ours), aligned(nodes.theirs))

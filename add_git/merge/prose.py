@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
 from add_git.bundle.criteria import BOX
-from add_git.bundle.markers import outside_fences
+from add_git.frontmatter.markers import outside_fences
 from add_git.merge.conflicts import Conflicts
 from add_git.text import keep_ends
 from add_git.threeway import Sides, merge_keys, numbered

@@ -1,6 +1,6 @@
 """Line ends, the byte order mark and the final newline: taken off for a merge, and put back after."""
 
-from add_git.bundle.markers import is_marker
+from add_git.frontmatter.markers import is_marker
 from add_git.text import BOM, keep_ends, line_end, plain
 from add_git.threeway import Sides
 

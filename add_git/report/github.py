@@ -1,10 +1,10 @@
 """Findings as GitHub Actions annotations."""
 
-from add_git.checks.catalog import ERROR, INFO, WARN
-from add_git.checks.finding import Finding
+from add_git.findings.catalog import ERROR, INFO, WARN
+from add_git.findings.finding import Finding
 from add_git.judge.verdict import Verdict
+from add_git.report.findings_text import capped, tally
 from add_git.report.terminal import safe, visible
-from add_git.report.text import capped, tally
 
 _COMMANDS = {ERROR: "error", WARN: "warning", INFO: "notice"}
 

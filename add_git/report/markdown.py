@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from add_git.bundle import commit_sealed, lifecycle
 from add_git.bundle.authority import claimed
 from add_git.bundle.node import Node
-from add_git.checks.freshness import standings
 from add_git.judge.verdict import Verdict
 from add_git.load.change import Change
+from add_git.report.findings_text import capped, tally
 from add_git.report.terminal import visible
-from add_git.report.text import capped, tally
+from add_git.work.freshness import receipt_states
 
 _SIGNIFICANT = re.compile(r"[\\`*\[\]<>&|~@#$!]|(?<!\w)_|_(?!\w)|:(?=//)|(?<=www)\.")
 
@@ -37,7 +37,7 @@ def _gate(task: Node) -> str:
 
 def _task_rows(change: Change) -> list[list[str]]:
     rows = []
-    for standing in standings(change.tip, change.tasks):
+    for standing in receipt_states(change.tip, change.tasks):
         task, receipt, old = standing.task, standing.receipt, change.before(standing.task)
         was = old.node.status if old else "new"
         evidence = (

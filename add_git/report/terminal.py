@@ -38,7 +38,7 @@ def say(*lines: str) -> None:
     sys.stdout.flush()
 
 
-def tell(lines: list[str], next_step: str) -> None:
+def print_result(lines: list[str], next_step: str) -> None:
     say(*lines)
     if next_step:
         say(f"  next: {next_step}")
@@ -48,6 +48,6 @@ def warn(*lines: str) -> None:
     sys.stderr.write(_lines(lines, sys.stderr.isatty()))
 
 
-def complain(failure: Failure) -> None:
+def print_error(failure: Failure) -> None:
     fix = [f"  fix: {failure.fix}"] if failure.fix else []
     warn(f"add-git: {failure.message}", *(f"    {detail}" for detail in failure.details), *fix)

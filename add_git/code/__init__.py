@@ -1,0 +1,1 @@
+"""The user's source as data. It is parsed, never run."""

@@ -1,0 +1,1 @@
+"""One file for each verb. A verb returns data, and prints nothing."""

@@ -1,0 +1,35 @@
+"""Spelling a value so that YAML and the ADD engine, which knows no escapes, read the same thing."""
+
+import re
+
+from add_git.frontmatter.values import Value
+
+_PLAIN = re.compile(r"""(?!(?i:true|false|yes|no|on|off|null|[\d.]*\.\d+)$)[\w/.](?:[^\s"'#:?,\[\]{}]| (?=[^\s#]))*""")
+# YAML forbids control characters.
+_UNWRITABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff\ud800-\udfff]+")
+
+
+def one_line(text: str) -> str:
+    return _UNWRITABLE.sub(" ", text).strip()
+
+
+def quoted(text: str) -> str:
+    """On one line. Where no spelling suits both readers, a double quote or backslash gives way to a look-alike."""
+    text = _UNWRITABLE.sub(" ", text)
+    if '"' not in text and "\\" not in text:
+        return f'"{text}"'
+    if "'" not in text:
+        return f"'{text}'"
+    return '"' + text.replace('"', "'").replace("\\", "\N{REVERSE SOLIDUS OPERATOR}") + '"'
+
+
+def is_exact(text: str) -> bool:
+    return quoted(text)[1:-1] == text
+
+
+def inline(value: Value) -> str:
+    if isinstance(value, str):
+        return value if _PLAIN.fullmatch(value) and not _UNWRITABLE.search(value) else quoted(value)
+    if isinstance(value, list):
+        return f"[ {', '.join(map(inline, value))} ]" if value else "[]"
+    return "{ " + ", ".join(f"{inline(key)}: {inline(item)}" for key, item in value.items()) + " }" if value else "{}"

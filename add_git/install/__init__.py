@@ -1,0 +1,1 @@
+"""Wiring a clone: hook scripts, attributes and the merge driver."""

@@ -1,0 +1,49 @@
+"""The bundles of a snapshot."""
+
+import os
+
+from add_git.bundle import layout
+from add_git.errors import Failure
+from add_git.git.snapshot import Snapshot
+from add_git.load import config
+from add_git.load.bundle import Bundle
+from add_git.load.config import Config
+
+
+def configured(snapshot: Snapshot, settings: Config) -> list[Bundle]:
+    return [Bundle(snapshot, root, settings.ignore) for root in settings.bundles]
+
+
+def present(snapshot: Snapshot) -> list[Bundle]:
+    """For hooks, which have nothing to do where there is no bundle."""
+    return [bundle for bundle in configured(snapshot, config.read(snapshot)) if bundle.is_abf]
+
+
+def required(snapshot: Snapshot, *, unless: bool = False) -> list[Bundle]:
+    """With `unless`, there is a ticket store, so a bundle that was never configured may be absent."""
+    settings = config.read(snapshot).checked()
+    bundles = [bundle for bundle in configured(snapshot, settings) if not may_lack(bundle, settings, unless)]
+    for bundle in bundles:
+        require(bundle)
+    return bundles
+
+
+def may_lack(bundle: Bundle, settings: Config, has_store: bool) -> bool:
+    return has_store and settings.bundles == Config().bundles and not bundle.snapshot.exists(bundle.root)
+
+
+def require(bundle: Bundle) -> None:
+    root, snapshot = bundle.root, bundle.snapshot
+    if bundle.has(layout.OLD_STATE):
+        message = f"{bundle.full(layout.OLD_STATE)} marks an ADD 2.x bundle, which is not ABF-1"
+        raise Failure(message, "convert it with ADD 3's `add upgrade`")
+    if bundle.exists:
+        return
+    if snapshot.exists(root):
+        raise Failure(
+            f"{root} is a link, a submodule or a file, not a folder", "run add-git where the bundle is tracked"
+        )
+    if not snapshot.commit and os.path.isdir(bundle.repo.path(root)) and os.listdir(bundle.repo.path(root)):
+        raise Failure(f"git sees no bundle at {root}/: it is ignored or not staged", f"git add --force {root}")
+    where = f"commit {snapshot.commit[:10]}" if snapshot.commit else "this repository"
+    raise Failure(f"{where} has no bundle at {root}/", f"add-git init, or list your bundles in {config.FILE}")

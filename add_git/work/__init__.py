@@ -1,0 +1,1 @@
+"""Where a task or a ticket stands, in a bundle or in another store."""
