@@ -2,15 +2,17 @@
 
 
 class Failure(Exception):
-    """The work could not be done, so nothing was judged."""
+    """The work could not be done, or a text could not be read."""
 
     exit_code = 2
 
-    def __init__(self, message: str, fix: str = "", *details: str) -> None:
+    def __init__(self, message: str, fix: str = "", *details: str, line: int = 0) -> None:
         super().__init__(message)
         self.message = message
         self.fix = fix
         self.details = details
+        self.line = line
+        """Where a text could not be read, counted from 1. It is 0 if that is not known."""
 
 
 class Refusal(Failure):

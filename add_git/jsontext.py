@@ -6,7 +6,8 @@ from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from typing import Any, NoReturn
 
-from add_git.frontmatter.values import MAX_DEPTH, Unreadable
+from add_git.errors import Failure
+from add_git.frontmatter.values import MAX_DEPTH
 from add_git.text import BOM
 
 _INDEX = re.compile(r"0|[1-9][0-9]{0,9}")
@@ -26,14 +27,14 @@ _compact = {
 
 
 def read(text: str) -> Any:
-    """Raises Unreadable."""
+    """Raises Failure."""
     try:
         value = _decode(text.removeprefix(BOM))
     except (ValueError, RecursionError) as error:
         reason = "it is UTF-16 or binary" if "\0" in text[:4] else getattr(error, "msg", str(error))
-        raise Unreadable(f"not valid JSON: {reason}", "mend it", getattr(error, "lineno", 1)) from None
+        raise Failure(f"not valid JSON: {reason}", "mend it", line=getattr(error, "lineno", 1)) from None
     if text.count("{") + text.count("[") > MAX_DEPTH and _depth(text) > MAX_DEPTH:
-        raise Unreadable(f"values are nested more than {MAX_DEPTH} deep", "flatten them", 1)
+        raise Failure(f"values are nested more than {MAX_DEPTH} deep", "flatten them", line=1)
     return value
 
 
@@ -45,16 +46,16 @@ def _depth(text: str) -> int:
     return deepest
 
 
-def rows(text: str) -> Iterator[tuple[int, str, dict[str, Any] | Unreadable]]:
+def rows(text: str) -> Iterator[tuple[int, str, dict[str, Any] | Failure]]:
     """Each line of a JSON-lines file that is not blank: its number, its text, and its object or why it has none."""
     for number, line in enumerate(text.split("\n"), 1):
         if line.strip():
             try:
                 row = read(line)
-            except Unreadable as problem:
+            except Failure as problem:
                 yield number, line, problem
             else:
-                yield number, line, row if isinstance(row, dict) else Unreadable("it is not a JSON object", "mend it")
+                yield number, line, row if isinstance(row, dict) else Failure("it is not a JSON object", "mend it")
 
 
 def line_of(text: str, key: str, start: int = 0) -> int:

@@ -17,7 +17,7 @@ with atheris.instrument_imports(include=["add_git"]):
     from add_git.compile import compiled_files, graph
     from add_git.errors import Failure
     from add_git.frontmatter import fast_reader, markers, reader
-    from add_git.frontmatter.values import Unreadable, literal
+    from add_git.frontmatter.values import literal
     from add_git.merge import ade_code_map
     from add_git.merge.merge_file import merge_file
     from add_git.runner import junit_reports
@@ -92,7 +92,7 @@ def merge(data):
 
 def read_store(data):
     text = decode(data)
-    with suppress(Unreadable):
+    with suppress(Failure):
         junit_reports.outcomes(data)
     chain = ledger.entries(text)
     list(ledger.chain_problems(names.LEDGER, chain))
@@ -101,7 +101,7 @@ def read_store(data):
     records._parsed("", text)
     with suppress(Clash):
         ledger.rechained(names.LEDGER, Sides("", '{"seq":1}\n', text), {"a": chain})
-    with suppress(Unreadable):
+    with suppress(Failure):
         document = jsontext.read(text)
         listed = tickets.listed("", text, document) or []
         _ = (

@@ -10,7 +10,7 @@ from add_git.frontmatter.values import literal
 
 def read(front):
     node = Node("a.md", f"---\n{front}\n---\nbody\n")
-    assert node.problem is None, node.problem.reason
+    assert node.problem is None, node.problem.message
     return node.written
 
 
@@ -80,7 +80,7 @@ def test_reads_what_the_engine_and_people_write(front, values):
 )
 def test_names_the_line_and_the_cause(text, line, cause):
     problem = Node("a.md", text).problem
-    assert (problem.line, cause in problem.reason) == (line, True)
+    assert (problem.line, cause in problem.message) == (line, True)
 
 
 def test_spans_name_the_line_of_each_key_and_item():

@@ -99,7 +99,7 @@ def test_the_options_that_bypass_typer_are_typers_own(command):
 @pytest.mark.parametrize("seed", range(2))
 def test_a_warm_cache_gives_what_a_cold_or_damaged_one_does(installed, monkeypatch, seed):
     monkeypatch.setattr(cache, "WORTH_KEEPING", 2)
-    repo, dice, cache = installed, random.Random(seed), installed.path / ".git/add-git"
+    repo, dice, folder = installed, random.Random(seed), installed.path / ".git/add-git"
     repo.task("t0")
     for step in range(1, 12):
         slugs = sorted(path.stem for path in (repo.path / ".add/tasks").glob("t*.md"))
@@ -116,12 +116,12 @@ def test_a_warm_cache_gives_what_a_cold_or_damaged_one_does(installed, monkeypat
         results = []
         for state in ("warm", "cold", "damaged"):
             if state == "cold":
-                shutil.rmtree(cache, ignore_errors=True)
-            for file in cache.glob("*") if state == "damaged" else ():
+                shutil.rmtree(folder, ignore_errors=True)
+            for file in folder.glob("*") if state == "damaged" else ():
                 file.write_bytes(file.read_bytes().replace(b"The", b"Tha"))
             results.append((repo.add_git("hook", "pre-merge-commit"), repo.add_git("sync"), repo.git("diff").stdout))
             repo.git("checkout", "-q", "--", ".")
         assert results[0] == results[1] == results[2]
         if dice.random() < 0.7:
             repo.commit(hooks=False)
-    assert list(cache.glob("*.json"))
+    assert list(folder.glob("*.json"))

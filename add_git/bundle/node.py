@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from add_git.bundle import layout
 from add_git.bundle.stamps import Stamp
+from add_git.errors import Failure
 from add_git.frontmatter import fast_reader
-from add_git.frontmatter.values import Unreadable, as_list, as_text, as_texts, shown
+from add_git.frontmatter.values import as_list, as_text, as_texts, shown
 from add_git.text import plain
 
 if TYPE_CHECKING:
@@ -41,7 +42,7 @@ class Node:
         self.source = source
         oversized = len(source) > MAX_LENGTH and path not in layout.COMPILED
         self.plain = "---\n---\n" if oversized else plain(source)
-        self.problem: Unreadable | None = None
+        self.problem: Failure | None = None
         self.memo: dict[object, Any] = {}
         self._starts: dict[str, int] | None = None
         if quick := fast_reader.read(self.plain):
@@ -56,7 +57,7 @@ class Node:
             self.values = {field.key.lower(): field.value for field in self.fields}
             self._body = sum(len(line) + 1 for line in self.lines[: self.body_start])
         if oversized:
-            self.problem = Unreadable(f"it is longer than {MAX_LENGTH:,} characters", "shorten it, or move it", 1)
+            self.problem = Failure(f"it is longer than {MAX_LENGTH:,} characters", "shorten it, or move it", line=1)
         self.type = self.text("type").strip().capitalize()
         self.status = self.word("status")
 

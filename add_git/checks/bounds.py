@@ -4,12 +4,13 @@ from collections.abc import Collection, Iterator
 from shlex import quote
 
 from add_git.bundle.scope import holds
+from add_git.findings.finding import Finding
 from add_git.git.restore import undo
 from add_git.git.snapshot import Committed, Snapshot
 from add_git.load.change import Range
 from add_git.work.active import Active
 from add_git.work.order import Ancestry
-from add_git.work.store import Problem, rail_touched
+from add_git.work.store import rail_touched
 
 
 def own_paths(snapshot: Snapshot, commit_range: Range, paths: Collection[str]) -> set[str]:
@@ -27,7 +28,7 @@ def own_paths(snapshot: Snapshot, commit_range: Range, paths: Collection[str]) -
 
 def crossed(
     active: Active, snapshot: Snapshot, commit_range: Range, paths: set[str], free: set[str], notes: list[str]
-) -> Iterator[Problem]:
+) -> Iterator[Finding]:
     """`paths` are the lane's own. Those in `free` are in every scope."""
     store, repo = active.store, snapshot.repo
     item = store.allowance(active.item, store.at(commit_range.target) if commit_range.target else None)
@@ -41,7 +42,7 @@ def crossed(
             found[path] = rail_touched(item, rail.written, path, base)
         elif item.scope and not holds(item.scope, path) and path not in free:
             fix = f"{store.widening.format(id=quote(item.id))}; or {undo(base, path)}"
-            found[path] = Problem("out_of_scope", path, 1, f"this is outside the scope of {item.id}", fix)
+            found[path] = Finding("out_of_scope", path, 1, f"this is outside the scope of {item.id}", fix)
     inherited = _from_predecessors(active, snapshot, found) if found and item.after else ()
     return (problem for path, problem in found.items() if path not in inherited)
 

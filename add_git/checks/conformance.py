@@ -22,7 +22,7 @@ def errors(view: BundleView) -> Iterator[Finding]:
         exempt = node.path in layout.COMPILED
         if node.problem and not exempt:
             yield view.finding(
-                "missing_frontmatter", node.path, node.problem.line, node.problem.reason, node.problem.fix
+                "missing_frontmatter", node.path, node.problem.line, node.problem.message, node.problem.fix
             )
         elif not node.type and not exempt:
             fix = "add a line such as `type: Task`"

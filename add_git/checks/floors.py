@@ -7,7 +7,6 @@ from add_git.bundle.authority import HUMAN, rank
 from add_git.bundle.node import Node
 from add_git.bundle.scope import ScopeEntry, covers, holds
 from add_git.bundle.stamps import PASS, SEALS, Stamp, latest
-from add_git.findings.catalog import CATALOG
 from add_git.findings.finding import Finding
 from add_git.load.bundle import Bundle
 from add_git.load.change import Change
@@ -61,7 +60,7 @@ def undeclared_sensitive(view: BundleView, change: Change) -> Iterator[Finding]:
         if not holds(declared, path):
             message = "this path is sensitive, and no task that a person froze has it in its scope"
             fix = f"put it in the scope of an open task, then {remedies.freeze(None, HUMAN)}"
-            yield Finding("undeclared_sensitive", CATALOG["undeclared_sensitive"].severity, path, 1, message, fix)
+            yield Finding("undeclared_sensitive", path, 1, message, fix)
 
 
 def _declared(view: BundleView, change: Change, task: Node) -> list[ScopeEntry]:

@@ -8,14 +8,15 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, product
 
 from add_git.bundle.globs import Glob
+from add_git.findings.finding import Finding
 from add_git.git.snapshot import Snapshot
 from add_git.work.order import Ancestry
-from add_git.work.store import OPEN, Item, Problem, Store
+from add_git.work.store import OPEN, Item, Store
 
 MAX_PER_ITEM = 10
 
 
-def overlaps(stores: Sequence[Store], snapshot: Snapshot, notes: list[str]) -> Iterator[Problem]:
+def overlaps(stores: Sequence[Store], snapshot: Snapshot, notes: list[str]) -> Iterator[Finding]:
     items = [item for store in stores for item in store.items if item.state == OPEN]
     ancestry = {store.name: Ancestry([item for item in items if item.store == store.name]) for store in stores}
     partners: dict[int, set[int]] = defaultdict(set)
@@ -39,9 +40,9 @@ def overlaps(stores: Sequence[Store], snapshot: Snapshot, notes: list[str]) -> I
         notes.append(f"at most {MAX_PER_ITEM} overlaps are listed for each task")
 
 
-def _problem(item: Item, other: Item, how: str) -> Problem:
+def _problem(item: Item, other: Item, how: str) -> Finding:
     message = f"{item.id} and {other.id} could collide: {how}"
-    return Problem(
+    return Finding(
         "scope_overlap", item.path, item.line, message, "narrow a scope, or make one wait for the other", other.id
     )
 

@@ -12,7 +12,7 @@ from add_git.bundle import authority, pins
 from add_git.bundle.node import Node
 from add_git.checks.floors import floor
 from add_git.errors import Refusal
-from add_git.findings.catalog import ERROR
+from add_git.findings.finding import ERROR
 from add_git.frontmatter.values import Values
 from add_git.git.repository import Repository
 from add_git.git.uncommitted import WorkingTree

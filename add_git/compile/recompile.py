@@ -1,6 +1,6 @@
-"""Whether the compiled files are what the nodes compile to."""
+"""Compiling the nodes of a snapshot, and comparing the result with the compiled files that it has."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from add_git.bundle import layout
@@ -8,10 +8,8 @@ from add_git.bundle.node import Node
 from add_git.compile import compiled_files, graph
 from add_git.compile.compiled_files import Compiled
 from add_git.errors import Refusal
-from add_git.findings.finding import Finding
 from add_git.load.bundle import Bundle
 from add_git.load.cache import Summary, summaries
-from add_git.work.view import BundleView
 
 
 def held(bundle: Bundle) -> dict[str, str]:
@@ -22,7 +20,7 @@ def held(bundle: Bundle) -> dict[str, str]:
 def _rows(node: Node) -> Any:
     """A file with no frontmatter at all has no row. One whose row cannot be known has its place and fault instead."""
     return (
-        f"{node.problem.line}: {node.problem.reason}"
+        f"{node.problem.line}: {node.problem.message}"
         if node.problem and node.body_start
         else compiled_files.facts(node)
     )
@@ -46,14 +44,3 @@ def recompile(bundle: Bundle, current: Mapping[str, str], more: Sequence[Node] =
     rows = read(Summary("rows", _rows)) if current.keys() - {layout.GRAPH} else {}
     pieces = read(Summary("graph", _pieces, with_records=True)) if layout.GRAPH in current else None
     return compiled_files.compile_files(rows, None if pieces is None else graph.joined(pieces), current)
-
-
-def stale(view: BundleView) -> Iterator[Finding]:
-    try:
-        behind = recompile(view.bundle, held(view.bundle)).behind
-    except Refusal as refusal:
-        message = "it cannot be compared with its nodes, since one cannot be read"
-        yield view.finding("compiled_stale", next(iter(held(view.bundle))), 1, message, refusal.fix, *refusal.details)
-        return
-    for name in behind:
-        yield view.finding("compiled_stale", name, 1, "it differs from a fresh compile", "add-git sync")

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-ERROR, WARN, INFO, OFF = "error", "warn", "info", "off"
+from add_git.findings.finding import ERROR, INFO, WARN
+
 CONFORMANCE, STATE, CHANGE, LANES, STORES = "conformance", "state", "change", "lanes", "stores"
 
 

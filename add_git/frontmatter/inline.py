@@ -6,8 +6,9 @@ scalar only where the scalar could end, and a bracket opens a collection only if
 
 import re
 
+from add_git.errors import Failure
 from add_git.frontmatter import pyyaml
-from add_git.frontmatter.values import Unreadable, Value, Values, check_depth, spelled
+from add_git.frontmatter.values import Value, Values, check_depth, spelled
 
 # Character classes are spelled out in the hot patterns, since `\w` and `\s` are several times slower.
 BARE = r"""[^\x00- ,{}\[\]"'#]++"""
@@ -44,7 +45,7 @@ def read(text: str) -> Value:
     except _Unclosed:
         if first in "\"'" and first in text[1:]:
             return _plain(text)
-        raise Unreadable(f"the `{first}` that opens this value is never closed", "close it, or quote it") from None
+        raise Failure(f"the `{first}` that opens this value is never closed", "close it, or quote it") from None
     return value if _skip(text, end) == len(text) else _plain(text)
 
 
@@ -103,7 +104,7 @@ def _unescaped(quoted: str) -> str:
         return inner
     try:
         value = str(pyyaml.load(quoted))
-    except Unreadable:
+    except Failure:
         return inner
     return value if "\n" in inner else spelled(value, inner)
 

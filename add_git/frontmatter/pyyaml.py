@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from add_git.frontmatter.values import Unreadable, Value, check_depth
+from add_git.errors import Failure
+from add_git.frontmatter.values import Value, check_depth
 
 MAX_EXPANDED_VALUES = 100_000
 
@@ -16,7 +17,7 @@ def load(text: str) -> Value:
     except (yaml.YAMLError, RecursionError, ValueError, OverflowError) as error:
         mark = getattr(error, "problem_mark", None)
         problem = getattr(error, "problem", None) or "it cannot be read"
-        raise Unreadable(f"not valid YAML: {problem}", "mend it, or quote it", mark.line + 1 if mark else 0) from None
+        raise Failure(f"not valid YAML: {problem}", "mend it, or quote it", line=mark.line + 1 if mark else 0) from None
     return _expanded(loaded or "", 0, [MAX_EXPANDED_VALUES])
 
 
@@ -25,7 +26,7 @@ def _expanded(value: Any, depth: int, budget: list[int]) -> Value:
     check_depth(depth)
     budget[0] -= 1
     if budget[0] < 0:
-        raise Unreadable(f"aliases expand to more than {MAX_EXPANDED_VALUES:,} values", "write the values out")
+        raise Failure(f"aliases expand to more than {MAX_EXPANDED_VALUES:,} values", "write the values out")
     if isinstance(value, list):
         return [_expanded(item, depth + 1, budget) for item in value]
     if isinstance(value, dict):

@@ -4,9 +4,10 @@ import re
 from textwrap import dedent
 from typing import NamedTuple
 
+from add_git.errors import Failure
 from add_git.frontmatter import inline, pyyaml
 from add_git.frontmatter.markers import is_marker
-from add_git.frontmatter.values import Unreadable, Value, Values, as_map, check_depth, spelled
+from add_git.frontmatter.values import Value, Values, as_map, check_depth, spelled
 
 _KEY = re.compile(r"""(?:([A-Za-z_][\w-]*+):|"([^"]*)" *:|'([^']*)' *:|([^\s#"'\[{:-][^:]*+):(?=\s|$))\s*""")
 _SURE_KEY = re.compile(r"""(["']?)[A-Za-z_][\w-]*+\1:(?:\s|$)""")
@@ -33,7 +34,7 @@ class Frontmatter(NamedTuple):
     fields: list[Field]
     body_start: int
     """The first line after the closing fence; 0 if the file opens no frontmatter."""
-    problem: Unreadable | None
+    problem: Failure | None
 
 
 class _NeedsPyYAML(Exception):
@@ -46,19 +47,19 @@ def read(lines: list[str]) -> Frontmatter:
         return Frontmatter([], 0, _why_absent(lines))
     end = next((at for at in range(1, len(lines)) if lines[at].startswith("---") and lines[at].rstrip() == "---"), 0)
     if not end:
-        return Frontmatter([], 1, Unreadable("the frontmatter is never closed", "end it with a line `---`", 1))
+        return Frontmatter([], 1, Failure("the frontmatter is never closed", "end it with a line `---`", line=1))
     reader = _Reader(lines, end)
     return Frontmatter(reader.fields(), end + 1, reader.problem)
 
 
-def _why_absent(lines: list[str]) -> Unreadable:
+def _why_absent(lines: list[str]) -> Failure:
     if "\0" in lines[0]:
-        return Unreadable("the file is UTF-16 or binary", "save it as UTF-8", 1)
+        return Failure("the file is UTF-16 or binary", "save it as UTF-8", line=1)
     if lines[0].startswith("---\r"):
-        return Unreadable("its lines end in a bare CR", "save it with LF or CRLF line ends", 1)
+        return Failure("its lines end in a bare CR", "save it with LF or CRLF line ends", line=1)
     if next((line.strip() for line in lines if line.strip()), "") == "---":
-        return Unreadable("white space comes before the opening `---`", "make `---` the very first line", 1)
-    return Unreadable("the file has no frontmatter", "start it with the lines `---`, `type: <Type>` and `---`", 1)
+        return Failure("white space comes before the opening `---`", "make `---` the very first line", line=1)
+    return Failure("the file has no frontmatter", "start it with the lines `---`, `type: <Type>` and `---`", line=1)
 
 
 def _is_item(text: str) -> bool:
@@ -69,7 +70,7 @@ class _Reader:
     def __init__(self, lines: list[str], end: int) -> None:
         self.lines = lines
         self.end = end
-        self.problem: Unreadable | None = None
+        self.problem: Failure | None = None
         self.texts = [line.strip(" \t") for line in lines[:end]]
         # Blank and comment lines belong to no level.
         self.indents = {at: lines[at].find(text[0]) for at, text in enumerate(self.texts) if text and text[0] != "#"}
@@ -80,7 +81,7 @@ class _Reader:
         for rows in self._top_level():
             try:
                 fields.append(self._field(rows))
-            except Unreadable as problem:
+            except Failure as problem:
                 problem.line = problem.line or rows[0] + 1
                 self.problem = self.problem or problem
         return fields
@@ -131,8 +132,8 @@ class _Reader:
         if key := _KEY.match(text):
             return key[key.lastindex or 0].rstrip(), text[key.end() :]
         if is_marker(text):
-            raise Unreadable("a merge left conflict markers in the frontmatter", "keep one side, or both", at + 1)
-        raise Unreadable("this line is not `key: value`", "give it a key, indent it or remove it", at + 1)
+            raise Failure("a merge left conflict markers in the frontmatter", "keep one side, or both", line=at + 1)
+        raise Failure("this line is not `key: value`", "give it a key, indent it or remove it", line=at + 1)
 
     def _value(self, head: str, rows: list[int], depth: int, items: list[Span] | None = None) -> Value:
         """The value that starts with `head` on the first of `rows`, and runs over the rest."""
@@ -156,7 +157,7 @@ class _Reader:
                 end = next((at for at in range(after, self.end) if at in self.indents), self.end)
                 text = max(text, inline.well_formed_start("\n".join([text, *self.lines[after:end]])), key=len)
             return inline.read(text)
-        except Unreadable as problem:
+        except Failure as problem:
             problem.line = rows[0] + 1
             raise
 
@@ -171,7 +172,7 @@ class _Reader:
             if self.indents[at] < self.indents[rows[0]] + (not _SURE_KEY.match(self.texts[at])):
                 self._key(at, "")
             if not in_item and _SURE_KEY.match(self.texts[at]):
-                raise Unreadable("this key is indented under a value", "line it up with the other keys", at + 1)
+                raise Failure("this key is indented under a value", "line it up with the other keys", line=at + 1)
 
     def _block(self, rows: list[int], depth: int, items: list[Span] | None = None) -> Value:
         check_depth(depth)
@@ -208,7 +209,7 @@ class _Reader:
         for rows in reversed(groups):
             if self.texts[rows[0]].startswith("- {") and not self._is_whole(rows):
                 return rows
-        raise Unreadable("this line is not a list item", "start it with `- `, or indent it", at + 1)
+        raise Failure("this line is not a list item", "start it with `- `, or indent it", line=at + 1)
 
     def _item(self, rows: list[int], depth: int) -> Value:
         text = self.texts[rows[0]]
@@ -261,6 +262,6 @@ class _Reader:
         block = "".join(f"{line[margin:]}\n" for line in self.lines[start + 1 : end])
         try:
             text = str(as_map(pyyaml.load(f"text: {head}\n{block}"))["text"])
-        except Unreadable:
+        except Failure:
             text = dedent(block)
         return spelled(text, text.rstrip("\n"))

@@ -2,20 +2,12 @@
 
 from typing import TypeAlias
 
+from add_git.errors import Failure
+
 Value: TypeAlias = str | list["Value"] | dict[str, "Value"]
 Values: TypeAlias = dict[str, Value]
 
 MAX_DEPTH = 64
-
-
-class Unreadable(Exception):
-    """Frontmatter that has no reading. `line` counts from 1."""
-
-    def __init__(self, reason: str, fix: str, line: int = 0) -> None:
-        super().__init__(reason)
-        self.reason = reason
-        self.fix = fix
-        self.line = line
 
 
 class Spelled(str):
@@ -83,4 +75,4 @@ def shown(value: Value) -> str:
 
 def check_depth(depth: int) -> None:
     if depth > MAX_DEPTH:
-        raise Unreadable(f"values are nested more than {MAX_DEPTH} deep", "flatten the value")
+        raise Failure(f"values are nested more than {MAX_DEPTH} deep", "flatten the value")

@@ -4,11 +4,9 @@ import sys
 from collections.abc import Iterator
 
 from add_git.bundle.citations import citations
-from add_git.checks import dependents
+from add_git.checks import dependents, stale_compiled
 from add_git.checks import moved_citations as lesson_checks
-from add_git.compile import recompile
-from add_git.findings.catalog import WARN
-from add_git.findings.finding import Finding
+from add_git.findings.finding import WARN, Finding
 from add_git.git.repository import Repository
 from add_git.git.snapshot import Committed
 from add_git.hooks.output import print_findings
@@ -34,7 +32,10 @@ def post_rewrite(repo: Repository, args: list[str]) -> int:
         found for bundle in discovery.present(new) for found in _made_stale(bundle, bundle.at(old_tip), bundle.own(own))
     ]
     findings += [
-        found for bundle in stage_compiled.due(new) if bundle.own(own) for found in recompile.stale(BundleView(bundle))
+        found
+        for bundle in stage_compiled.due(new)
+        if bundle.own(own)
+        for found in stale_compiled.stale(BundleView(bundle))
     ]
     stage_compiled.refresh_ignored(repo)
     print_findings(Verdict.of_findings(found._replace(severity=WARN) for found in findings))

@@ -2,7 +2,7 @@
 
 import os
 
-from add_git.findings.catalog import ERROR
+from add_git.findings.finding import ERROR
 from add_git.git.repository import Repository
 from add_git.git.snapshot import Committed, Snapshot
 from add_git.git.uncommitted import Staged, WorkingTree, staged_tree

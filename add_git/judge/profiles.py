@@ -40,7 +40,7 @@ _CHANGES = (
     "commit_seals.closed",
     *_OF_SOURCE,
 )
-COMPILED = "compiled.stale"
+COMPILED = "stale_compiled.stale"
 
 CHECK = Profile(("conformance.errors", "conformance.infos"))
 VERIFY = Profile((*_FAULTS, "conformance.infos", "freshness.stale", COMPILED), _CHANGES)
@@ -53,6 +53,6 @@ SOURCE_COMMIT = COMMIT._replace(state=(), change=(*_OF_SOURCE, "floors.below_flo
 
 def load(name: str) -> Callable[..., Iterable[Finding]]:
     module, function = name.split(".")
-    module = {"freshness": "work.freshness", "compiled": "compile.recompile"}.get(module, f"checks.{module}")
+    module = {"freshness": "work.freshness"}.get(module, f"checks.{module}")
     check: Callable[..., Iterable[Finding]] = getattr(import_module(f"add_git.{module}"), function)
     return check

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection
 
-from add_git.findings.catalog import CATALOG, CONFORMANCE, ERROR, INFO, OFF, WARN
-from add_git.findings.finding import Finding
+from add_git.findings.catalog import CATALOG, CONFORMANCE
+from add_git.findings.finding import ERROR, INFO, OFF, WARN, Finding
 from add_git.judge.profiles import Profile
 from add_git.load.config import Config
 

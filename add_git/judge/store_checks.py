@@ -13,7 +13,7 @@ from add_git.load.bundle import Bundle
 from add_git.load.change import Range
 from add_git.work import detect
 from add_git.work.active import Active, Activity, active
-from add_git.work.store import Problem, Store
+from add_git.work.store import Store
 
 
 def _boards(found: Iterable[Bundle]) -> list[Store]:
@@ -37,12 +37,11 @@ def need_readable(stores: Iterable[Store]) -> None:
             raise problem.as_failure()
 
 
-def finding(problem: Problem) -> Finding:
-    code, path, line, message, fix, subject = problem
-    return Finding(code, CATALOG[code].severity, path, line, message, fix, (), subject)
+def finding(problem: Finding) -> Finding:
+    return problem._replace(severity=CATALOG[problem.code].severity)
 
 
-def state(store: Store) -> Iterator[Problem]:
+def state(store: Store) -> Iterator[Finding]:
     from add_git.work.order import cycles
 
     yield from store.problems()
@@ -50,7 +49,7 @@ def state(store: Store) -> Iterator[Problem]:
     for cycle in cycles({item.id: item.after for item in store.items}):
         first, chain = items[cycle[0]], " -> ".join(cycle)
         message = f"these wait for each other: {chain}"
-        yield Problem("dependency_cycle", first.path, first.line, message, "remove one of these edges", chain)
+        yield Finding("dependency_cycle", first.path, first.line, message, "remove one of these edges", chain)
 
 
 class Work:
@@ -86,12 +85,12 @@ class Work:
         before = (base for base in self.based if found and base.name == store.name)
         return excused(found, {finding(each).identity for base in before for each in state(base)}, profile)
 
-    def _changes(self, paths: set[str]) -> Iterator[Problem]:
+    def _changes(self, paths: set[str]) -> Iterator[Finding]:
         current = {store.name: store for store in self.stores}
         for base in self.based:
             yield from (current.get(base.name) or base.emptied(self.snapshot)).change_problems(base, paths)
 
-    def _bounds(self, current: Active, stores: Sequence[Store], paths: set[str]) -> Iterator[Problem]:
+    def _bounds(self, current: Active, stores: Sequence[Store], paths: set[str]) -> Iterator[Finding]:
         from add_git.checks import bounds
 
         commit_range = self.commit_range

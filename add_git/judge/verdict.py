@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from add_git.findings.catalog import ERROR, INFO, WARN
-from add_git.findings.finding import Finding
+from add_git.findings.finding import ERROR, INFO, WARN, Finding
 
 
 class Verdict(NamedTuple):

@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from add_git.findings.catalog import INFO
-from add_git.findings.finding import Finding
+from add_git.findings.finding import INFO, Finding
 from add_git.git import history
 from add_git.git.repository import UNSHALLOW
 from add_git.git.snapshot import Committed, Snapshot

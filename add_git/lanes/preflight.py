@@ -21,7 +21,7 @@ from add_git.text import decode
 from add_git.threeway import Sides
 from add_git.work.bundle_store import BundleStore
 from add_git.work.order import waves
-from add_git.work.store import Problem, Store
+from add_git.work.store import Store
 
 
 def preflight(snapshot: Snapshot, plan: str | None) -> tuple[Verdict, list[list[str]]]:
@@ -49,14 +49,14 @@ def preflight(snapshot: Snapshot, plan: str | None) -> tuple[Verdict, list[list[
     return Verdict.of_findings(weighed, [*notes, *(note for store in stores for note in store.notes)]), order
 
 
-def _lane_conflicts(repo: Repository, stores: Sequence[Store], plan: str | None) -> Iterator[Problem]:
+def _lane_conflicts(repo: Repository, stores: Sequence[Store], plan: str | None) -> Iterator[Finding]:
     main = trunk.find(repo, plan=plan)
     tip = main.local or main.remote
     live = [lane for lane in lanes(repo, stores) if tip and not repo.holds(tip, lane.tip)]
     for one, other in combinations([*live, Lane(main.name, tip, "")], 2) if live and tip else ():
         for path, reason in _conflicts(repo, stores, one.tip, other.tip):
             message = f"{one.branch} and {other.branch} would conflict here: {reason}"
-            yield Problem(
+            yield Finding(
                 "lane_conflict", path, 1, message, f"land one first, then merge {main.name} into the other", message
             )
 

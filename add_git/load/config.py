@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 from add_git.bundle.edges import leaves
 from add_git.bundle.layout import INDEX, OLD_STATE
 from add_git.errors import Failure
-from add_git.findings.catalog import CATALOG, ERROR, INFO, OFF, WARN
+from add_git.findings.catalog import CATALOG
+from add_git.findings.finding import ERROR, INFO, OFF, WARN
 from add_git.git.snapshot import Snapshot
 from add_git.text import decode, suggestion
-from add_git.work import detect
 
 FILE = ".add-git.yaml"
 MAX_BYTES = 1_000_000
+STORE_SIGNS = (".adlc", "plan.json", "ade.toml", ".ade")
 
 
 class Waiver(NamedTuple):
@@ -52,7 +53,7 @@ class Config(NamedTuple):
 
 def read(snapshot: Snapshot) -> Config:
     # Listing the working tree costs a git process, so the usual places are listed together.
-    snapshot.prepare_to_probe([FILE, *detect.SIGNS, *(f".add/{name}" for name in (OLD_STATE, INDEX))])
+    snapshot.prepare_to_probe([FILE, *STORE_SIGNS, *(f".add/{name}" for name in (OLD_STATE, INDEX))])
     data = snapshot.read(FILE)
     if data is None:
         return Config()

@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from add_git import jsontext
-from add_git.frontmatter.values import Unreadable
+from add_git.errors import Failure
 from add_git.threeway import Clash, Sides, merge_keys, numbered, surviving_keys
 
 ABSENT: Any = object()
@@ -20,7 +20,7 @@ def merge_store_file(path: str, texts: Sides[str]) -> str | None:
         else:
             return None
         return merge(path, texts)
-    except Unreadable:
+    except Failure:
         return None
 
 

@@ -1,7 +1,6 @@
 """Findings for people."""
 
-from add_git.findings.catalog import ERROR, INFO, WARN
-from add_git.findings.finding import Finding
+from add_git.findings.finding import ERROR, INFO, WARN, Finding
 from add_git.judge.verdict import Verdict
 from add_git.text import count
 

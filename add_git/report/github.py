@@ -1,7 +1,6 @@
 """Findings as GitHub Actions annotations."""
 
-from add_git.findings.catalog import ERROR, INFO, WARN
-from add_git.findings.finding import Finding
+from add_git.findings.finding import ERROR, INFO, WARN, Finding
 from add_git.judge.verdict import Verdict
 from add_git.report.findings_text import capped, tally
 from add_git.report.terminal import safe, visible

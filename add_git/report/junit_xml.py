@@ -2,7 +2,7 @@
 
 from xml.etree import ElementTree
 
-from add_git.findings.catalog import ERROR, WARN
+from add_git.findings.finding import ERROR, WARN
 from add_git.judge.verdict import Verdict
 from add_git.report.findings_text import finding_lines, tally
 from add_git.report.terminal import visible

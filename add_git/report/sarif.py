@@ -5,8 +5,8 @@ from typing import Any
 from urllib.parse import quote
 
 from add_git import __version__
-from add_git.findings.catalog import CATALOG, ERROR, INFO, WARN, Kind
-from add_git.findings.finding import Finding
+from add_git.findings.catalog import CATALOG, Kind
+from add_git.findings.finding import ERROR, INFO, WARN, Finding
 from add_git.judge.verdict import Verdict
 from add_git.report.terminal import visible
 from add_git.text import encode

@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 from add_git import disk
 from add_git.errors import Failure
-from add_git.frontmatter.values import Unreadable
 from add_git.runner import junit_reports
 from add_git.text import count
 
@@ -40,10 +39,8 @@ def execute(command: Sequence[str], named_reports: Sequence[str] = (), cwd: str 
             for test, result in junit_reports.outcomes(disk.read_bytes(path)):
                 outcomes[test] = outcomes.get(test, True) and result == junit_reports.PASSED
                 failures += result == junit_reports.FAILED
-        except Unreadable as problem:
-            notes.append(f"{os.path.normpath(path)}:{problem.line or 1}: {problem.reason}; {problem.fix}")
-        except Failure as failure:
-            notes.append(f"{failure.message}; {failure.fix}")
+        except Failure as problem:
+            notes.append(f"{os.path.normpath(path)}:{problem.line or 1}: {problem.message}; {problem.fix}")
     if failures and not code:
         notes.append(
             f"warning: it exited with 0, but reports {count(failures, 'failure')}; does a pipe hide its exit code?"

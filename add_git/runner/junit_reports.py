@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import NoReturn
 from xml.parsers import expat
 
-from add_git.frontmatter.values import Unreadable
+from add_git.errors import Failure
 
 PASSED, FAILED, SKIPPED = "passed", "failed", "skipped"
 
@@ -40,7 +40,7 @@ def report_paths(command: Sequence[str]) -> list[str]:
 
 
 def outcomes(data: bytes) -> list[tuple[str, str]]:
-    """Each test's id, and its result. Raises Unreadable."""
+    """Each test's id, and its result. Raises Failure."""
     found: list[tuple[str, str]] = []
     open_tags: list[str] = []
     parser = expat.ParserCreate()
@@ -54,7 +54,7 @@ def outcomes(data: bytes) -> list[tuple[str, str]]:
         open_tags.append(tag)
 
     def refuse(*_: object) -> NoReturn:
-        raise Unreadable("it declares an entity", "write plain JUnit XML", parser.CurrentLineNumber)
+        raise Failure("it declares an entity", "write plain JUnit XML", line=parser.CurrentLineNumber)
 
     parser.StartElementHandler = start
     parser.EndElementHandler = lambda tag: open_tags.pop()
@@ -62,7 +62,7 @@ def outcomes(data: bytes) -> list[tuple[str, str]]:
     try:
         parser.Parse(data, True)
     except (expat.ExpatError, ValueError, LookupError) as error:
-        raise Unreadable(
-            f"it is not XML: {error}", "have the runner write JUnit XML", parser.CurrentLineNumber
+        raise Failure(
+            f"it is not XML: {error}", "have the runner write JUnit XML", line=parser.CurrentLineNumber
         ) from None
     return [case for case in found if case[0]]

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from add_git.errors import Failure
+from add_git.findings.finding import Finding
 from add_git.text import suggestion
 from add_git.work.detect import BRANCH_PREFIXES
-from add_git.work.store import Claim, Item, Problem, Store
+from add_git.work.store import Claim, Item, Store
 
 
 class Activity(NamedTuple):
@@ -64,13 +65,13 @@ def of_branch(stores: Sequence[Store], branch: str) -> list[Active]:
 
 def active(
     current: Sequence[Store], earlier: Sequence[Store], activity: Activity, notes: list[str]
-) -> tuple[Active | None, list[Problem]]:
+) -> tuple[Active | None, list[Finding]]:
     """`earlier` are the stores before the change, so that deleting an item does not free its branch."""
     said = {claim.source: need(current, claim.name, claim.source) for claim in activity.claims}
     problems = []
     for store in current if activity.here else ():
         for claim in store.claims():
-            if isinstance(claim, Problem):
+            if isinstance(claim, Finding):
                 problems.append(claim)
             elif item := store.item(claim.name):
                 said[claim.source] = Active(store, item)
@@ -87,5 +88,5 @@ def active(
         first = next(iter(said.values())).item
         message = ", but ".join(f"{source} names {each.item.id}" for source, each in said.items())
         fix = "unset the source that is wrong, or switch to the task's branch"
-        return None, [*problems, Problem("active_conflict", first.path, first.line, message, fix, message)]
+        return None, [*problems, Finding("active_conflict", first.path, first.line, message, fix, message)]
     return next(iter(said.values()), None), problems

@@ -7,8 +7,9 @@ from add_git.bundle.edges import edges
 from add_git.bundle.node import Node
 from add_git.bundle.scope import within
 from add_git.bundle.stamps import SEALS, latest
+from add_git.findings.finding import Finding
 from add_git.load.bundle import Bundle
-from add_git.work.store import DONE, DROPPED, OPEN, Item, Problem, Store
+from add_git.work.store import DONE, DROPPED, OPEN, Item, Store
 from add_git.work.view import BundleView
 
 
@@ -31,14 +32,14 @@ class BundleStore(Store):
     def owns(self, path: str) -> bool:
         return within(path, self.bundle.root)
 
-    def unreadable(self) -> list[Problem]:
+    def unreadable(self) -> list[Finding]:
         broken = ((node, node.problem) for node in self.bundle.main_nodes if node.problem and node.body_start)
         return [
-            Problem("missing_frontmatter", self.bundle.full(node.path), why.line, why.reason, why.fix)
+            Finding("missing_frontmatter", self.bundle.full(node.path), why.line, why.message, why.fix)
             for node, why in broken
         ]
 
-    def absence(self, name: str) -> Problem | None:
+    def absence(self, name: str) -> Finding | None:
         return next((each for each in self.unreadable() if each.path.endswith(f"/{name}.md")), None)
 
     def task(self, item: Item) -> Node:

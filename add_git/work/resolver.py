@@ -36,7 +36,7 @@ def need_readable(bundle: Bundle, nodes: list[Node]) -> None:
     """An answer that left out an unreadable task could be a false all-clear."""
     for node in nodes:
         if node.problem and node.body_start:
-            raise Failure(f"{bundle.full(node.path)}:{node.problem.line}: {node.problem.reason}", node.problem.fix)
+            raise Failure(f"{bundle.full(node.path)}:{node.problem.line}: {node.problem.message}", node.problem.fix)
 
 
 def _around_here(bundles: list[Bundle]) -> Bundle | None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from add_git.bundle.globs import Dialect, Glob
 from add_git.bundle.scope import Paths, holds, starting_with
-from add_git.errors import Failure
+from add_git.findings.finding import Finding
 from add_git.git.restore import undo
 from add_git.git.snapshot import Committed, Snapshot
 from add_git.threeway import Sides
@@ -51,26 +51,12 @@ class Item(NamedTuple):
     """The ids of its predecessors."""
     branch: str
     group: str = ""
-    fault: "Problem | None" = None
+    fault: Finding | None = None
     """Why its scope or rails cannot be read."""
 
 
-class Problem(NamedTuple):
-    """A finding before it has a severity."""
-
-    code: str
-    path: str
-    line: int
-    message: str
-    fix: str
-    subject: str = ""
-
-    def as_failure(self) -> Failure:
-        return Failure(f"{self.path}:{self.line}: {self.message}", self.fix)
-
-
-def rail_touched(item: Item, rail: str, path: str, base: Snapshot) -> Problem:
-    return Problem("rail_touched", path, 1, f"this is under `{rail}`, a rail of {item.id}", undo(base, path))
+def rail_touched(item: Item, rail: str, path: str, base: Snapshot) -> Finding:
+    return Finding("rail_touched", path, 1, f"this is under `{rail}`, a rail of {item.id}", undo(base, path))
 
 
 class Claim(NamedTuple):
@@ -144,25 +130,25 @@ class Store(ABC):
         changed = Committed(self.snapshot.repo, trunk).changed_since(since) if since else ()
         return sorted(path for path in changed if holds(item.scope, path) and not self.owns(path))
 
-    def claims(self) -> Iterable[Claim | Problem]:
+    def claims(self) -> Iterable[Claim | Finding]:
         """What this worktree and this environment say is active."""
         return ()
 
-    def unreadable(self) -> list[Problem]:
+    def unreadable(self) -> list[Finding]:
         """What keeps `items` from being the whole list."""
         return []
 
-    def absence(self, name: str) -> Problem | None:
+    def absence(self, name: str) -> Finding | None:
         """Why an item that is not among `items` may be there all the same."""
         return next(iter(self.unreadable()), None)
 
-    def problems(self) -> Iterable[Problem]:
+    def problems(self) -> Iterable[Finding]:
         return ()
 
-    def change_problems(self, base: "Store", paths: Collection[str]) -> Iterable[Problem]:
+    def change_problems(self, base: "Store", paths: Collection[str]) -> Iterable[Finding]:
         return ()
 
-    def active_problems(self, item: Item, trunk: str) -> Iterable[Problem]:
+    def active_problems(self, item: Item, trunk: str) -> Iterable[Finding]:
         return ()
 
     def decisions(self, paths: Collection[str]) -> dict[str, str]:

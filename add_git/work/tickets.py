@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from add_git import jsontext
 from add_git.bundle.globs import MAX_LENGTH, STARS
-from add_git.work.store import DONE, OPEN, Item, Pattern, Problem
+from add_git.findings.finding import Finding
+from add_git.work.store import DONE, OPEN, Item, Pattern
 
 
 class Ticket(NamedTuple):
@@ -98,7 +99,7 @@ def item(store: str, ticket: Ticket, after: list[str], branch: str, *, folders: 
     )
     state = DONE if ticket.get("completed") is True else OPEN
     unread = (
-        Problem("ticket_invalid", ticket.path, ticket.line(key), fault, "mend the ticket")
+        Finding("ticket_invalid", ticket.path, ticket.line(key), fault, "mend the ticket")
         for key, fault in faults(ticket, None)
         if key in ("scope", "rails")
     )

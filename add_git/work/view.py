@@ -84,4 +84,4 @@ class BundleView:
         lenient: bool = False,
     ) -> Finding:
         severity = CATALOG[code].severity
-        return Finding(code, severity, self.bundle.full(path), line, message, fix, details, subject, lenient)
+        return Finding(code, self.bundle.full(path), line, message, fix, subject, details, lenient, severity)

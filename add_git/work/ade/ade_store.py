@@ -9,13 +9,14 @@ from typing import Any
 from add_git import jsontext
 from add_git.bundle.globs import FNMATCH
 from add_git.bundle.scope import holds
-from add_git.frontmatter.values import Unreadable
+from add_git.errors import Failure
+from add_git.findings.finding import Finding
 from add_git.git.snapshot import Committed, Snapshot
 from add_git.merge import ade_code_map
 from add_git.text import count, decode, plain
 from add_git.work.ade import records
 from add_git.work.ade.records import Record, Records, malformed
-from add_git.work.store import DONE, DROPPED, OPEN, Item, Pattern, Problem, Store
+from add_git.work.store import DONE, DROPPED, OPEN, Item, Pattern, Store
 
 SETTINGS = "ade.toml"
 _PROTECTED = f"{SETTINGS} AGENTS.md .claude/settings.json .claude/settings.local.json .claude/agents/* .ade/*".split()
@@ -40,7 +41,7 @@ class Ade(Store):
         super().__init__(snapshot)
         self._found = found
         self._records = found or Records(records.FILE, {}, {}, [])
-        self._unread: list[Problem] = []
+        self._unread: list[Finding] = []
         try:
             self._settings = tomllib.loads(plain(decode(snapshot.read(SETTINGS) or b"")))
         except (tomllib.TOMLDecodeError, RecursionError) as error:
@@ -91,35 +92,35 @@ class Ade(Store):
         names = (name for name, globs in governed.items() if any(holds(globs, path) for path in paths))
         return {name: str(self._records.decisions[name].values.get("text", "")) for name in names}
 
-    def unreadable(self) -> list[Problem]:
+    def unreadable(self) -> list[Finding]:
         return self._unread + self._records.problems
 
-    def absence(self, name: str) -> Problem | None:
+    def absence(self, name: str) -> Finding | None:
         if self._found:
             return super().absence(name)
         fix = "git fetch origin +refs/heads/ade-records:refs/remotes/origin/ade-records"
-        return Problem("record_malformed", SETTINGS, 1, f"ADE's records, which hold {name}, are not in this clone", fix)
+        return Finding("record_malformed", SETTINGS, 1, f"ADE's records, which hold {name}, are not in this clone", fix)
 
-    def problems(self) -> Iterator[Problem]:
+    def problems(self) -> Iterator[Finding]:
         yield from self.unreadable()
         text = decode(self.snapshot.read(self._map) or b"")
         try:
             graph = jsontext.read(text) if "ade graph" in text else {}
-        except Unreadable as problem:
-            yield malformed(self._map, problem.line, problem.reason)._replace(fix="ade graph")
+        except Failure as problem:
+            yield malformed(self._map, problem.line, problem.message)._replace(fix="ade graph")
             return
         named = dict.fromkeys(ade_code_map.named_paths(graph))
         self.snapshot.prepare(named)
         if lacking := [path for path in named if not self.snapshot.exists(path)]:
             message = f"it names {count(len(lacking), 'file')} that the tree lacks: {_some(lacking)}"
             line = jsontext.line_of(text, lacking[0])
-            yield Problem("code_map_stale", self._map, line, message, "ade graph, then commit it", message)
+            yield Finding("code_map_stale", self._map, line, message, "ade graph, then commit it", message)
 
-    def active_problems(self, item: Item, trunk: str) -> Iterator[Problem]:
+    def active_problems(self, item: Item, trunk: str) -> Iterator[Finding]:
         yield from self.unreadable()
         if drift := self.drift(item, trunk):
             message = f"since {item.id} was written the trunk has changed {_some(drift)}"
-            yield Problem("card_drift", item.path, item.line, message, "read that, and probe the card again", item.id)
+            yield Finding("card_drift", item.path, item.line, message, "read that, and probe the card again", item.id)
 
     def attributes(self) -> dict[str, list[str]]:
         return {"": [f"/{self._map} merge=add-git"]} if re.fullmatch(r"[\w./-]+", self._map) else {}

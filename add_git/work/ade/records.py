@@ -4,11 +4,11 @@ import os
 from typing import Any, NamedTuple
 
 from add_git import disk, jsontext
-from add_git.frontmatter.values import Unreadable
+from add_git.errors import Failure
+from add_git.findings.finding import Finding
 from add_git.git.repository import Repository
 from add_git.text import decode
 from add_git.work.detect import ADE_RECORDS
-from add_git.work.store import Problem
 
 FILE = ".ade/records.jsonl"
 
@@ -23,11 +23,11 @@ class Records(NamedTuple):
     path: str
     cards: dict[str, Record]
     decisions: dict[str, Record]
-    problems: list[Problem]
+    problems: list[Finding]
 
 
-def malformed(path: str, line: int, message: str) -> Problem:
-    return Problem("record_malformed", path, line, message, "mend it", f"{line} {message}")
+def malformed(path: str, line: int, message: str) -> Finding:
+    return Finding("record_malformed", path, line, message, "mend it", f"{line} {message}")
 
 
 def is_strings(value: Any) -> bool:
@@ -49,8 +49,8 @@ def _parsed(path: str, text: str) -> Records:
     found = Records(path, {}, {}, [])
     kinds = {"card": found.cards, "decision": found.decisions}
     for number, _, row in jsontext.rows(text):
-        if isinstance(row, Unreadable):
-            found.problems.append(malformed(path, number, row.reason))
+        if isinstance(row, Failure):
+            found.problems.append(malformed(path, number, row.message))
         elif not isinstance(kind := row.get("type"), str):
             found.problems.append(malformed(path, number, "a row needs a `type`"))
         elif kind in kinds and not (isinstance(row.get("id"), str) and is_strings(row.get("paths", []))):

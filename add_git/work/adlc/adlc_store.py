@@ -8,6 +8,7 @@ from itertools import chain, repeat
 
 from add_git import disk
 from add_git.bundle.scope import within
+from add_git.findings.finding import Finding
 from add_git.git.restore import undo
 from add_git.git.snapshot import Committed, Snapshot
 from add_git.text import decode
@@ -15,7 +16,7 @@ from add_git.threeway import Sides
 from add_git.work import tickets
 from add_git.work.adlc import ledger, names, pointer
 from add_git.work.adlc.ticket_files import TicketFiles, marker_problems, misplaced
-from add_git.work.store import OPEN, Claim, Item, Problem, Store, rail_touched
+from add_git.work.store import OPEN, Claim, Item, Store, rail_touched
 from add_git.work.tickets import Ticket
 
 _TRUST_ROOT = (names.CONFIG, *(f"{folder}/{names.MARKER}" for folder in names.FORMATS))
@@ -62,10 +63,10 @@ class Adlc(Store):
             for name, ticket in sorted(self._tickets.items())
         ]
 
-    def unreadable(self) -> list[Problem]:
+    def unreadable(self) -> list[Finding]:
         return self._ticket_files.unreadable
 
-    def claims(self) -> Iterable[Claim | Problem]:
+    def claims(self) -> Iterable[Claim | Finding]:
         return pointer.claims(self.snapshot.repo, self._tickets)
 
     def _text(self, path: str) -> str:
@@ -78,7 +79,7 @@ class Adlc(Store):
         paths = filter(_is_chain, {names.LEDGER, *self.snapshot.files(names.SEGMENTS), *on_disk})
         return {path: found for path in sorted(paths) if (found := ledger.entries(self._text(path)))}
 
-    def problems(self) -> Iterator[Problem]:
+    def problems(self) -> Iterator[Finding]:
         yield from self._ticket_files.problems()
         yield from self._strays()
         key = os.environ.get("ADLC_MANIFEST_KEY", "")
@@ -90,7 +91,7 @@ class Adlc(Store):
         yield from ledger.anchor_problems(self._ledgers)
         yield from ledger.malformed(names.FINDINGS, ledger.entries(self._text(names.FINDINGS)))
 
-    def _strays(self) -> Iterator[Problem]:
+    def _strays(self) -> Iterator[Finding]:
         marker = f"{names.SEGMENTS}/{names.MARKER}"
         for path in self.snapshot.files(names.ROOT):
             if names.NEVER_COMMITTED.fullmatch(path):
@@ -107,7 +108,7 @@ class Adlc(Store):
             each.get("gate") == "manifest-cutover" for each in last
         )
 
-    def change_problems(self, base: Store, paths: Collection[str]) -> Iterator[Problem]:
+    def change_problems(self, base: Store, paths: Collection[str]) -> Iterator[Finding]:
         assert isinstance(base, Adlc)
         then = base.snapshot
         then.prepare(paths)
@@ -122,15 +123,15 @@ class Adlc(Store):
         own = [path for path in old if self.owns(path)]
         for path in own:
             if path in _TRUST_ROOT:
-                yield Problem("trust_root_changed", path, 1, "it differs from the base's", undo(then, path))
+                yield Finding("trust_root_changed", path, 1, "it differs from the base's", undo(then, path))
             elif within(path, names.ARCHIVE):
-                yield Problem("ticket_changed", path, 1, "an archived ticket never changes", undo(then, path))
+                yield Finding("ticket_changed", path, 1, "an archived ticket never changes", undo(then, path))
             elif _is_chain(path) or path == names.FINDINGS:
                 yield from self._growth(base, path)
         if own and not self.unreadable():
             yield from self._ticket_changes(base, own)
 
-    def _growth(self, base: "Adlc", path: str) -> Iterator[Problem]:
+    def _growth(self, base: "Adlc", path: str) -> Iterator[Finding]:
         was, now = base._text(path), self._text(path)
         old, new = was.rstrip("\n").split("\n") if was else [], now.split("\n")
         # Findings have no chain, so a merge may put other lines between them.
@@ -138,12 +139,12 @@ class Adlc(Store):
         pairs = enumerate(zip(old, chain(new, repeat(None)), strict=False), 1)
         if line := next((number for number, (one, other) in pairs if not (kept(one) if kept else one == other)), 0):
             message = "the base's lines were edited, moved or dropped"
-            yield Problem("ledger_rewritten", path, line, message, undo(base.snapshot, path))
+            yield Finding("ledger_rewritten", path, line, message, undo(base.snapshot, path))
         elif path == names.LEDGER and now.strip() != was.strip() and base._root_is_frozen:
             message = "the root is frozen, so new entries belong in a segment"
-            yield Problem("ledger_rewritten", path, was.count("\n") + 1, message, undo(base.snapshot, path))
+            yield Finding("ledger_rewritten", path, was.count("\n") + 1, message, undo(base.snapshot, path))
 
-    def _ticket_changes(self, base: "Adlc", paths: Collection[str]) -> Iterator[Problem]:
+    def _ticket_changes(self, base: "Adlc", paths: Collection[str]) -> Iterator[Finding]:
         touched = {*paths}
         for name, old in base._tickets.items():
             # A ticket that is invalid in the base may be mended.
@@ -152,7 +153,7 @@ class Adlc(Store):
                 allowed = [old.value] if old.words("rails") else [old.value, {**old.value, "completed": True}]
                 if not new or names.ticket_hash(new.value) not in map(names.ticket_hash, allowed):
                     message = f"the base's ticket {name} was {'changed' if new else 'removed'}"
-                    yield Problem(
+                    yield Finding(
                         "ticket_changed",
                         (new or old).path,
                         new.line() if new else 1,

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from add_git import jsontext
-from add_git.frontmatter.values import Unreadable
+from add_git.errors import Failure
+from add_git.findings.finding import Finding
 from add_git.text import BOM, encode, keep_ends
 from add_git.threeway import Clash, Sides
 from add_git.work.adlc import names
 from add_git.work.order import cycles
-from add_git.work.store import Problem
 
 _SIGNED_BY_V1 = ("seq", "gate", "ts", "ticket", "data", "files", "prev")
 _REDO = "keep the trunk's ledger, and record your entries again"
@@ -20,7 +20,7 @@ _RESTORE = "restore the ledger from history; after a merge, redo it and run add-
 class Entry(NamedTuple):
     line: int
     text: str
-    value: dict[str, Any] | Unreadable
+    value: dict[str, Any] | Failure
 
     def get(self, key: str) -> Any:
         return self.value.get(key) if isinstance(self.value, dict) else None
@@ -38,16 +38,16 @@ def signature(entry: dict[str, Any], key: str) -> str:
     return hmac.digest(encode(key), encode(signed), "sha256").hex()
 
 
-def malformed(path: str, chain: list[Entry]) -> Iterator[Problem]:
+def malformed(path: str, chain: list[Entry]) -> Iterator[Finding]:
     for entry in chain:
-        if isinstance(entry.value, Unreadable):
-            yield Problem(
-                "ledger_malformed", path, entry.line, entry.value.reason, "restore the line from history", entry.text
+        if isinstance(entry.value, Failure):
+            yield Finding(
+                "ledger_malformed", path, entry.line, entry.value.message, "restore the line from history", entry.text
             )
 
 
-def _broken(path: str, entry: Entry, message: str, fix: str = _RESTORE) -> Problem:
-    return Problem("ledger_broken", path, entry.line, message, fix, f"{message} {entry.text}")
+def _broken(path: str, entry: Entry, message: str, fix: str = _RESTORE) -> Finding:
+    return Finding("ledger_broken", path, entry.line, message, fix, f"{message} {entry.text}")
 
 
 def _hash_as_written(entry: Entry) -> str:
@@ -55,7 +55,7 @@ def _hash_as_written(entry: Entry) -> str:
     return names.digest(entry.text.removeprefix(BOM).rstrip())
 
 
-def chain_problems(path: str, chain: list[Entry]) -> Iterator[Problem]:
+def chain_problems(path: str, chain: list[Entry]) -> Iterator[Finding]:
     yield from malformed(path, chain)
     prev, seq = None, 0
     for at, entry in enumerate(chain):
@@ -75,7 +75,7 @@ def chain_problems(path: str, chain: list[Entry]) -> Iterator[Problem]:
         prev, seq = names.digest(entry.text), entry.get("seq") if type(entry.get("seq")) is int else seq + 1
 
 
-def signature_problems(path: str, chain: list[Entry], key: str) -> Iterator[Problem]:
+def signature_problems(path: str, chain: list[Entry], key: str) -> Iterator[Finding]:
     signing = False
     for entry in chain:
         if not isinstance(entry.value, dict):
@@ -87,7 +87,7 @@ def signature_problems(path: str, chain: list[Entry], key: str) -> Iterator[Prob
         ):
             message = "the signature is wrong" if signed else "this entry is unsigned, and follows a signed one"
             fix = "check ADLC_MANIFEST_KEY; if it is right, take the entry out and record it again"
-            yield Problem("ledger_signature", path, entry.line, message, fix, entry.text)
+            yield Finding("ledger_signature", path, entry.line, message, fix, entry.text)
 
 
 def _anchor(chain: list[Entry]) -> tuple[str, Any, Any] | None:
@@ -103,7 +103,7 @@ def _anchor(chain: list[Entry]) -> tuple[str, Any, Any] | None:
     )
 
 
-def anchor_problems(ledgers: Mapping[str, list[Entry]]) -> Iterator[Problem]:
+def anchor_problems(ledgers: Mapping[str, list[Entry]]) -> Iterator[Finding]:
     anchored = {}
     for path, chain in ledgers.items():
         if path == names.LEDGER or not chain or not isinstance(chain[0].value, dict):
@@ -125,7 +125,7 @@ def anchor_problems(ledgers: Mapping[str, list[Entry]]) -> Iterator[Problem]:
 def rechained(path: str, texts: Sides[str], ledgers: Mapping[str, list[Entry]]) -> str:
     """Ours, byte for byte, and after it the entries that only theirs has. Raises Clash."""
     base, ours, theirs = texts.map(entries)
-    if any(isinstance(entry.value, Unreadable) for entry in (*ours, *theirs)):
+    if any(isinstance(entry.value, Failure) for entry in (*ours, *theirs)):
         raise Clash("a line of it is malformed")
     if [entry.text for entry in theirs[: len(base)]] != [entry.text for entry in base]:
         raise Clash("one side rewrote its earlier lines")

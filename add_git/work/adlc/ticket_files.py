@@ -5,24 +5,24 @@ from collections.abc import Iterator
 from typing import Any
 
 from add_git import jsontext
-from add_git.frontmatter.values import Unreadable
+from add_git.errors import Failure
+from add_git.findings.finding import Finding
 from add_git.git.snapshot import SUBMODULE, SYMLINK, Snapshot
 from add_git.text import decode
 from add_git.work import tickets
 from add_git.work.adlc import names
-from add_git.work.store import Problem
 from add_git.work.tickets import Ticket
 
 
-def misplaced(path: str, message: str, fix: str) -> Problem:
-    return Problem("ticket_store_invalid", path, 1, message, fix, message)
+def misplaced(path: str, message: str, fix: str) -> Finding:
+    return Finding("ticket_store_invalid", path, 1, message, fix, message)
 
 
-def marker_problems(snapshot: Snapshot, folder: str) -> Iterator[Problem]:
+def marker_problems(snapshot: Snapshot, folder: str) -> Iterator[Finding]:
     path, wanted = f"{folder}/{names.MARKER}", {"format": names.FORMATS[folder], "version": 1}
     try:
         marker = jsontext.read(decode(snapshot.read(path) or snapshot.read_ignored(path) or b"null"))
-    except Unreadable:
+    except Failure:
         marker = None
     # The segments' marker may say more.
     if folder == names.SEGMENTS and isinstance(marker, dict):
@@ -34,24 +34,24 @@ def marker_problems(snapshot: Snapshot, folder: str) -> Iterator[Problem]:
 class TicketFiles:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
-        self._unread: list[Problem] = []
+        self._unread: list[Finding] = []
         snapshot.prepare([names.ROOT])
         self.active = self._listed() + self._sharded(names.TICKETS)
 
     def _document(self, path: str, text: str) -> Any:
         try:
             return jsontext.read(text)
-        except Unreadable as problem:
-            self._unread.append(Problem("ticket_invalid", path, problem.line, problem.reason, problem.fix))
+        except Failure as problem:
+            self._unread.append(Finding("ticket_invalid", path, problem.line, problem.message, problem.fix))
             return problem
 
     def _listed(self) -> list[Ticket]:
         data = self._snapshot.read(names.LIST)
-        if data is None or isinstance(document := self._document(names.LIST, decode(data)), Unreadable):
+        if data is None or isinstance(document := self._document(names.LIST, decode(data)), Failure):
             return []
         found = tickets.listed(names.LIST, decode(data), document)
         if found is None:
-            self._unread.append(Problem("ticket_invalid", names.LIST, 1, "it has no array `tickets`", "add one"))
+            self._unread.append(Finding("ticket_invalid", names.LIST, 1, "it has no array `tickets`", "add one"))
         return found or []
 
     def _sharded(self, folder: str) -> list[Ticket]:
@@ -67,13 +67,13 @@ class TicketFiles:
                 )
         texts = dict(zip(paths, map(decode, self._snapshot.read_all(paths)), strict=True))
         found = (Ticket(self._document(path, text), path, text) for path, text in texts.items())
-        return [ticket for ticket in found if not isinstance(ticket.value, Unreadable)]
+        return [ticket for ticket in found if not isinstance(ticket.value, Failure)]
 
     @property
-    def unreadable(self) -> list[Problem]:
+    def unreadable(self) -> list[Finding]:
         return [problem for problem in self._unread if problem.code == "ticket_invalid"]
 
-    def problems(self) -> Iterator[Problem]:
+    def problems(self) -> Iterator[Finding]:
         snapshot, archived = self._snapshot, self._sharded(names.ARCHIVE)
         yield from dict.fromkeys(self._unread)
         if snapshot.exists(names.LIST) and snapshot.exists(names.TICKETS):
@@ -89,7 +89,7 @@ class TicketFiles:
             if folder == names.ARCHIVE and ticket.id and "_adlcArchive" not in ticket.value:
                 faults.append(("id", "an archived ticket must carry `_adlcArchive`"))
             for key, fault in faults:
-                yield Problem(
+                yield Finding(
                     "ticket_invalid", ticket.path, ticket.line(key), fault, "mend the ticket", f"{ticket.id} {fault}"
                 )
             if ticket.id and ticket.path != names.LIST and name != (right := names.shard(ticket.id)):

@@ -9,12 +9,12 @@ from typing import Any
 from add_git import disk, jsontext
 from add_git.bundle.globs import STARS
 from add_git.errors import Failure
-from add_git.frontmatter.values import Unreadable
+from add_git.findings.finding import Finding
 from add_git.git.snapshot import Committed, Snapshot, can_exist
 from add_git.text import decode
 from add_git.work import tickets
 from add_git.work.agb import plan
-from add_git.work.store import DONE, Item, Pattern, Problem, Store
+from add_git.work.store import DONE, Item, Pattern, Store
 
 FILE = "plan.json"
 
@@ -57,7 +57,7 @@ class Agb(Store):
         self._plan: Any
         try:
             self._plan = jsontext.read(text)
-        except Unreadable as problem:
+        except Failure as problem:
             self._plan = problem
         self._tickets = tickets.listed(path, text, self._plan) or []
         base = self._plan.get("base") if isinstance(self._plan, dict) else None
@@ -104,15 +104,15 @@ class Agb(Store):
                 merged.add(ref.removeprefix("refs/heads/"))
         return merged
 
-    def unreadable(self) -> list[Problem]:
+    def unreadable(self) -> list[Finding]:
         problem = self._plan
         return (
-            [Problem("plan_invalid", self._path, problem.line, problem.reason, problem.fix)]
-            if isinstance(problem, Unreadable)
+            [Finding("plan_invalid", self._path, problem.line, problem.message, problem.fix)]
+            if isinstance(problem, Failure)
             else []
         )
 
-    def problems(self) -> Iterator[Problem]:
+    def problems(self) -> Iterator[Finding]:
         yield from self.unreadable()
         for line, fault in () if self.unreadable() else plan.faults(self._text, self._plan, self._tickets):
-            yield Problem("plan_invalid", self._path, line, fault, "mend the plan", fault)
+            yield Finding("plan_invalid", self._path, line, fault, "mend the plan", fault)
