@@ -2,8 +2,9 @@ import os
 import shutil
 
 import pytest
-from harness import Repo, seal_environment
 from hypothesis import HealthCheck, Phase, settings
+from support.environment import isolated_environment
+from support.repo import Repo
 
 settings.register_profile(
     "seeded",
@@ -17,8 +18,8 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session", autouse=True)
-def sealed(tmp_path_factory):
-    with seal_environment(tmp_path_factory.mktemp("home")):
+def isolated(tmp_path_factory):
+    with isolated_environment(tmp_path_factory.mktemp("home")):
         yield
 
 
@@ -37,7 +38,7 @@ def each_git(request):
 
 
 @pytest.fixture(scope="session")
-def template(sealed, tmp_path_factory):
+def template(isolated, tmp_path_factory):
     repo = Repo(tmp_path_factory.mktemp("template"))
     repo.start_bundle()
     return repo

@@ -116,7 +116,7 @@ if __name__ == "__main__":
     target = {"nodes": read_node, "merge": merge, "stores": read_store}[sys.argv.pop(1)]
     cases = [
         [(case / f"{side}.md").read_text() for side in Sides._fields]
-        for case in Path(__file__).parent.glob("merge_cases/*")
+        for case in Path(__file__).parent.glob("merge/cases/*")
     ]
     cases += [[seed, seed.replace("a", "b", 1), seed.replace("a", "c")] for seed in MORE_SEEDS]
     with tempfile.TemporaryDirectory() as corpus:

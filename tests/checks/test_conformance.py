@@ -1,11 +1,7 @@
 import pytest
+from support.samples import ERRORS
 
 TASK = ".add/tasks/price.md"
-ERRORS = {
-    "missing_frontmatter": "# Just a title\n",
-    "type_empty": "---\ntitle: x\n---\n",
-    "edge_out_of_bundle": "---\ntype: Task\nneeds: [ /tasks/../../x.md ]\n---\n",
-}
 # For each info: a fault, and the edit that its fix describes.
 INFOS = {
     "unknown_type": ("type: Task", "type: Tsak"),

@@ -1,8 +1,7 @@
 import re
 
 import pytest
-from test_merging_compiled import two_branches
-from test_merging_nodes import SPEC, TASK, cite_a_new_lesson, diverge, learn, lesson_ids
+from support.branches import SPEC, TASK, cite_a_new_lesson, diverge, learn, lesson_ids, two_branches
 
 RUNS, CODE = ".add/tasks/price.d/runs", "src/price/code.py"
 

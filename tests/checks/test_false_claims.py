@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from harness import Repo
+from support.repo import Repo
 
 PRICE, TAX, INDEX = ".add/tasks/price.md", ".add/tasks/tax.md", ".add/index.md"
 RUN, TAX_RUN = ".add/tasks/price.d/runs/1.md", ".add/tasks/tax.d/runs/1.md"

@@ -5,9 +5,10 @@ import shutil
 import sys
 
 import pytest
-from harness import PROJECT, Repo
-from test_conformance import ERRORS
-from test_merging_compiled import two_branches
+from support.branches import two_branches
+from support.paths import PROJECT
+from support.repo import Repo
+from support.samples import ERRORS
 
 pytestmark = pytest.mark.xdist_group("distribution")
 
@@ -17,7 +18,7 @@ STAGES = "pre-commit, pre-merge-commit, post-merge, pre-push"
 
 
 @pytest.fixture(scope="session")
-def source(sealed, tmp_path_factory):
+def source(isolated, tmp_path_factory):
     """A git repository of this checkout as it stands."""
     source = Repo(tmp_path_factory.mktemp("source"))
     for name in ("add_git", "hooks", "merge_drivers"):

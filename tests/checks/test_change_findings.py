@@ -297,7 +297,7 @@ def test_an_audit_finds_a_stamp_that_was_removed_long_ago(done):
 
 def test_a_reverted_gate_comes_back_by_the_printed_commands(frozen):
     frozen.switch("main")
-    frozen.notarise("price", "--by", "bob", "--authority", "plan")
+    frozen.freeze_run_gate("price", "--by", "bob", "--authority", "plan")
     frozen.land()
     frozen.git("revert", "--no-edit", "HEAD")
     for code in ("receipt_edited", "stamp_removed"):

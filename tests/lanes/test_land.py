@@ -4,8 +4,8 @@ import subprocess
 import sys
 
 import pytest
-import test_commit_sealed
-from harness import Repo
+from support import sealed_task
+from support.repo import Repo
 
 SLUGS = ("price", "tax", "fee", "tip")
 
@@ -23,7 +23,7 @@ def shop(empty):
 def build(shop, slug):
     lane = Repo(shop.ok("lane", slug).stdout.partition("next: cd ")[2].strip())
     lane.append(f"src/{slug}/code.py", "BUILT = 1\n")
-    lane.notarise(slug, *["--by", "bob", "--authority", "plan"] * (slug == "tip"))
+    lane.freeze_run_gate(slug, *["--by", "bob", "--authority", "plan"] * (slug == "tip"))
     lane.ok("learn", "ddd", slug, "--evidence", f"/tasks/{slug}.md")
     lane.commit()
     return lane
@@ -243,14 +243,14 @@ def test_a_stacked_lane_does_not_land_its_predecessors_unfinished_work(shop):
 
 
 def test_a_commit_sealed_task_lands_only_with_its_verdict_and_a_run(shop):
-    shop.write(".add/tasks/fee.md", test_commit_sealed.TEXT.replace("[ src/fee ]", "[ src/fee, tests ]"))
+    shop.write(".add/tasks/fee.md", sealed_task.TEXT.replace("[ src/fee ]", "[ src/fee, tests ]"))
     shop.commit()
     lane = Repo(shop.ok("lane", "fee").stdout.partition("next: cd ")[2].strip())
-    lane.write(test_commit_sealed.CHECK, "")
+    lane.write(sealed_task.CHECK, "")
     lane.commit("freeze(fee)")
-    test_commit_sealed.build(lane)
+    sealed_task.build(lane)
     assert "no closing verdict" in stopped(shop, "fee", "--", "true")
-    test_commit_sealed.verify(lane)
+    sealed_task.verify(lane)
     assert "no receipts" in stopped(shop, "fee")
     shop.ok("land", "fee", "--", "true")
 

@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from harness import Repo
+from support.repo import Repo
 
 
 def false_done(repo, branch):

@@ -55,7 +55,7 @@ def test_the_quick_reader_equals_the_line_reader_on_all_that_it_accepts(lines):
 def test_the_quick_reader_accepts_what_the_tools_write(repo):
     repo.done_task("price")
     repo.task("tax")
-    repo.notarise("tax")
+    repo.freeze_run_gate("tax")
     repo.engine("run", "price", "--", "true")
     assert all(
         fast_reader.read(repo.read(f".add/tasks/{name}.md"))

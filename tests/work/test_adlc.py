@@ -5,7 +5,7 @@ import json
 import shutil
 
 import pytest
-from harness import PROJECT
+from support.paths import PROJECT
 
 from add_git import jsontext
 from add_git.work.adlc import ledger, names

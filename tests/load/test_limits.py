@@ -27,12 +27,12 @@ FORMS = {
 @pytest.mark.parametrize("form", FORMS)
 def test_a_saved_form_changes_no_verdict(repo, form):
     repo.task("price")
-    repo.notarise("price")
+    repo.freeze_run_gate("price")
     repo.land()
     for path in (TASK, RECEIPT):
         repo.write(path, FORMS[form](repo.read(path)))
     assert (repo.errors("--base", "main"), repo.add_git("fresh", "price").code) == ([], 0)
-    repo.notarise("price")
+    repo.freeze_run_gate("price")
     repo.edit(TASK, "rounds down", "rounds")
     assert repo.errors("--base", "main") == ["contract_drift"]
 

@@ -4,7 +4,7 @@ import os
 import shutil
 
 import pytest
-from harness import Repo
+from support.repo import Repo
 
 from add_git.git import objects
 
@@ -19,7 +19,7 @@ def main_job(repo):
     for slug in ("price", "tax"):
         repo.switch(slug, start)
         repo.task(slug)
-        repo.notarise(slug)
+        repo.freeze_run_gate(slug)
         repo.ok("learn", "ddd", slug, "--evidence", "/PROJECT.md")
         assert repo.commit().output == ""
     repo.git("merge", "price")
@@ -58,7 +58,7 @@ def test_a_partial_clone(reader, each_git, tmp_path):
     origin = started(tmp_path / "origin")
     origin.git("config", "uploadpack.allowFilter", "true")
     origin.task("old")
-    origin.notarise("old")
+    origin.freeze_run_gate("old")
     origin.commit()
     origin.append(".add/tasks/old.md", "- more\n")
     origin.commit()
@@ -90,7 +90,7 @@ def scoped(tmp_path):
 
 
 def assert_hashed_as_git_stores_it(repo):
-    repo.notarise("price")
+    repo.freeze_run_gate("price")
     repo.commit()
     rows = repo.sh("git", "ls-tree", "-r", "HEAD", "src/price").stdout.splitlines()
     digest = repo.ok("hash", "price", "--format", "json").json["scope_digest"]
@@ -151,7 +151,7 @@ def test_an_odd_name(scoped, name):
 
 @pytest.mark.parametrize("index", ["--sparse-index", "--no-sparse-index"])
 def test_a_sparse_checkout(each_git, scoped, index):
-    scoped.notarise("price")
+    scoped.freeze_run_gate("price")
     scoped.write("docs/a.md", "")
     scoped.commit()
     scoped.git("sparse-checkout", "set", "--cone", index, ".add", "docs")

@@ -9,7 +9,8 @@ from xml.etree import ElementTree
 
 import pytest
 import yaml
-from harness import PROJECT, Repo
+from support.paths import PROJECT
+from support.repo import Repo
 
 from add_git.findings.catalog import CATALOG
 

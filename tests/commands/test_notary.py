@@ -52,7 +52,7 @@ def test_all_that_add_git_writes_is_yaml_and_reads_alike_in_the_engine(empty):
     empty.ok("freeze", "price")
     run(empty, exit=1, test_rounds="fail")
     empty.ok("gate", "price", "HARD-STOP", "--reason", f"{awkward}\nit's {{two}} lines")
-    empty.notarise("price")
+    empty.freeze_run_gate("price")
     empty.ok("learn", "ddd", awkward, "--evidence", "/tasks/price.md")
     empty.ok("reopen", "price", "--to", "build", "--reason", awkward)
     empty.ok("drop", "deep", "--reason", awkward)
@@ -169,15 +169,15 @@ def test_above_the_process_floor_nothing_is_assumed(repo):
 
 
 def test_a_hard_stop_takes_a_done_task_back(frozen):
-    frozen.notarise("price")
+    frozen.freeze_run_gate("price")
     frozen.ok("gate", "price", "hard-stop", "--reason", "it rounds up")
     assert ("status: build" in frozen.read(TASK), frozen.errors()) == (True, [])
 
 
 def test_a_refreeze_that_moves_gives_reopens_the_task_and_names_its_dependents(frozen):
-    frozen.notarise("price")
+    frozen.freeze_run_gate("price")
     frozen.task("tax", needs="[ /tasks/price.md ]")
-    frozen.notarise("tax")
+    frozen.freeze_run_gate("tax")
     frozen.commit()
     frozen.edit(TASK, "returns cents", "returns euros")
 
@@ -191,7 +191,7 @@ def test_a_pin_shows_a_stale_need_that_a_squash_would_hide(repo):
     repo.task("tax")
     repo.land()
     repo.task("price", needs="[ /tasks/tax.md#gives ]")
-    repo.notarise("price")
+    repo.freeze_run_gate("price")
     repo.edit(".add/tasks/tax.md", "returns cents", "returns euros")
     repo.commit()
     assert repo.errors("--base", "main") == ["gate_on_stale_needs"]
@@ -200,7 +200,7 @@ def test_a_pin_shows_a_stale_need_that_a_squash_would_hide(repo):
 
 def test_a_provider_that_a_done_task_needs_is_not_dropped(frozen):
     frozen.task("tax", needs="[ /tasks/price.md ]")
-    frozen.notarise("tax")
+    frozen.freeze_run_gate("tax")
     frozen.land()
     assert "dependent_unverified" in frozen.refused("drop", "price", "--reason", "unwanted")
 
@@ -224,7 +224,7 @@ def test_a_milestone_closes_once_its_criteria_and_tasks_are_settled(repo):
     assert all(words in said for words in ("`prices round` is not met", "its task price", "its task tax"))
 
     repo.edit(MILESTONE, "[ ] prices", "[x] prices")
-    repo.notarise("price")
+    repo.freeze_run_gate("price")
     repo.ok("drop", "tax", "--reason", "later")
     repo.ok("gate", "launch", "PASS")
 
@@ -255,7 +255,7 @@ def test_a_write_touches_only_its_own_lines_and_keeps_the_line_ends(repo, autocr
     repo.write(TASK, text.rstrip())
     repo.commit()
 
-    repo.notarise("price")
+    repo.freeze_run_gate("price")
 
     after = repo.read(TASK)
     gone = [line for line in text.rstrip().split("\r\n") if line not in after.split("\r\n")]
@@ -289,7 +289,7 @@ def test_a_persons_lines_under_evidence_stay(frozen):
     notes = "scope: we also tried it by hand\n  on a phone\ngate: waiting for legal\n"
     frozen.edit(TASK, "## EVIDENCE\n", f"## EVIDENCE\nreceipt: <runs/<n>.md>\n{notes}")
     for _ in range(2):
-        frozen.notarise("price")
+        frozen.freeze_run_gate("price")
     assert re.search(
         f"## EVIDENCE\nreceipt: runs/2.md\n{notes}gate: PASS.*\nscope: fresh, 1 file\n\n", frozen.read(TASK)
     )

@@ -1,12 +1,12 @@
-"""Each folder of merge_cases holds base.md, ours.md, theirs.md and the expected.md that the driver must write."""
+"""Each folder of cases/ holds base.md, ours.md, theirs.md and the expected.md that the driver must write."""
 
 import shutil
 from pathlib import Path
 
 import pytest
-from harness import Repo
+from support.repo import Repo
 
-CASES = sorted((Path(__file__).parent / "merge_cases").iterdir())
+CASES = sorted((Path(__file__).parent / "cases").iterdir())
 
 
 def drive(folder, marker_size="7"):

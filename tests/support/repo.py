@@ -1,140 +1,15 @@
-"""Real repositories, driven by real git, the real ADD engine and add-git."""
+"""A real repository, driven by real git, the real ADD engine and add-git."""
 
-import contextlib
-import importlib.util
-import io
-import json
-import os
 import re
-import runpy
 import shlex
 import shutil
 import subprocess
-import sys
-import sysconfig
 from pathlib import Path
-from typing import NamedTuple
-
-import pytest
 
 from add_git.cli.main import main
-
-PROJECT = Path(__file__).parent.parent
-ENGINE = Path(importlib.util.find_spec("add_method").origin).parent / "_bundled" / "tooling" / "cli.py"
-
-BODY = """\
-## CARD
-goal: {slug} works
-why: the shop needs it
-
-## RULES
-<must>
-- M1 {slug} rounds down
-</must>
-<reject>
-- R:NEGATIVE {slug} is never negative -> "NEGATIVE"
-</reject>
-
-## ASSUMPTIONS
-- A1 [who] n/a · anyone
-- A2 [which] n/a · all
-- A3 [when] n/a · always
-- A4 [absent] n/a · never absent
-- A5 [order] n/a · one value
-- A6 [experience] n/a · no screen
-
-## PLAN
-contract: one function
-
-## EDGES
-
-## CHECKS
-- test_rounds · covers: M1 · 1.9 gives 1
-- test_negative · covers: R:NEGATIVE · -1 is refused
-
-## EVIDENCE
-
-## LESSONS
-"""
-
-
-CONFIG = """\
-[user]
-    name = Ann
-    email = ann@example.invalid
-[init]
-    defaultBranch = main
-[gc]
-    auto = 0
-[maintenance]
-    auto = false
-[advice]
-    detachedHead = false
-"""
-
-
-@contextlib.contextmanager
-def seal_environment(home):
-    """No test sees the user's git configuration, or the pull request that CI is running for."""
-    (home / "gitconfig").write_text(CONFIG)
-    with pytest.MonkeyPatch.context() as patch:
-        for name in list(os.environ):
-            if (
-                name.startswith(("GIT_", "GITHUB_", "GITLAB_", "CI_", "PRE_COMMIT", "ADD_", "ADLC_"))
-                and "SSL" not in name
-            ):
-                patch.delenv(name)
-        patch.setenv("GIT_CONFIG_GLOBAL", str(home / "gitconfig"))
-        patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
-        patch.setenv("ADD_GIT_DEBUG", "1")
-        patch.setenv("GIT_EDITOR", "true")
-        patch.setenv("PRE_COMMIT_HOME", str(home / "pre-commit"))
-        patch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
-        yield
-
-
-class Result(NamedTuple):
-    code: int
-    stdout: str
-    stderr: str
-
-    @property
-    def output(self):
-        return self.stdout + self.stderr
-
-    @property
-    def json(self):
-        return json.loads(self.stdout)
-
-
-def _in_process(folder, function):
-    """Starting Python anew for each command would triple the suite's time. Hooks do run as processes."""
-    out, err = io.StringIO(), io.StringIO()
-    with contextlib.chdir(folder), contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
-        try:
-            code = function()
-        except SystemExit as stop:
-            code = stop.code
-    return Result(code or 0, out.getvalue(), err.getvalue())
-
-
-def _engine(args):
-    saved = sys.argv, sys.path[:]
-    sys.argv = [str(ENGINE), *args]
-    sys.path.insert(0, str(ENGINE.parent))
-    try:
-        runpy.run_path(str(ENGINE), run_name="__main__")
-    finally:
-        sys.argv, sys.path[:] = saved
-        sys.modules.pop("add", None)
-
-
-def junit(outcomes):
-    tags = {"pass": "", "fail": "<failure/>", "skip": "<skipped/>"}
-    cases = "".join(
-        f'<testcase classname="tests.t" name="{name}">{tags[how]}</testcase>' for name, how in outcomes.items()
-    )
-    return f"<testsuite>{cases}</testsuite>"
+from support.engine import run_engine
+from support.process import Result, run_in_process
+from support.samples import BODY, junit
 
 
 class Repo:
@@ -157,10 +32,10 @@ class Repo:
         return self.sh("git", *args, **options)
 
     def add_git(self, *args, cwd="."):
-        return _in_process(self.path / cwd, lambda: main(list(args)))
+        return run_in_process(self.path / cwd, lambda: main(list(args)))
 
     def engine(self, *args, check=True):
-        result = _in_process(self.path, lambda: _engine(args))
+        result = run_in_process(self.path, lambda: run_engine(args))
         assert not check or result.code == 0, f"add {args}:\n{result.output}"
         return result
 
@@ -274,7 +149,7 @@ class Repo:
         assert before == {path: path.read_bytes() for path in (self.path / ".add").rglob("*.md")}
         return result.stderr
 
-    def notarise(self, slug, *signing):
+    def freeze_run_gate(self, slug, *signing):
         """Freeze, run and gate, with add-git alone."""
         self.ok("freeze", slug, *signing)
         self.ok("run", slug, "--", *self.test_command())

@@ -3,17 +3,10 @@
 import re
 
 import pytest
+from support.branches import cite_a_new_lesson, diverge, learn, lesson_ids
 
 SPEC, MILESTONE, TASK = ".add/specs/domain.md", ".add/milestones/launch.md", ".add/tasks/price.md"
 SLUGS = ("price", "tax", "fee", "tip")
-
-
-def learn(repo, text):
-    repo.engine("learn", "ddd", text, "--evidence", "/PROJECT.md")
-
-
-def lesson_ids(text):
-    return {words: number for number, words in re.findall(r"· (D\d+) · .*?\] (\w+)", text)}
 
 
 @pytest.mark.parametrize("join", ["merge", "rebase"])
@@ -42,15 +35,6 @@ def test_four_worktrees_join_with_no_stop(installed, join):
     installed.assert_compiled_exactly()
     installed.engine("doctor", "--sync")
     assert installed.git("diff", "--", "*.md").stdout == ""
-
-
-def diverge(repo, ours, theirs):
-    """HEAD is `work`, which does `ours`; main does `theirs`."""
-    repo.land()
-    for branch, work in (("main", theirs), ("work", ours)):
-        repo.switch(branch)
-        work()
-        repo.commit(branch)
 
 
 def test_pass_against_hard_stop_stops_with_both_sides_visible(installed):
@@ -110,11 +94,6 @@ def test_two_tasks_under_one_name_are_not_blended(installed):
     result = installed.add_git("resolve")
     assert (result.code, "both sides added this file" in result.stdout) == (1, True)
     assert "depth: deep\n=======\nkind: fix\n" in installed.read(TASK)
-
-
-def cite_a_new_lesson(repo):
-    learn(repo, "mine")
-    repo.task("price", relates_to="[ /specs/domain.md#D1 ]")
 
 
 @pytest.mark.parametrize(("on", "other"), [("work", "main"), ("main", "work")])

@@ -1,8 +1,8 @@
 import os
 
 import pytest
-from harness import Repo
-from test_conformance import ERRORS
+from support.repo import Repo
+from support.samples import ERRORS
 
 
 def files(repo):

@@ -1,44 +1,9 @@
 """Tasks of ADD 4.x, which commits seal."""
 
 import pytest
+from support.sealed_task import CHECK, CODE, TASK, TEXT, build, seal, verify
 
-TASK, CHECK, CODE = ".add/tasks/fee.md", "tests/test_fee.py", "src/fee/code.py"
 BASE = ("--base", "main")
-TEXT = """\
----
-type: Task
-title: The fee
-status: build
-sensitivity: none
-scope: [ src/fee ]
-gives: [ fee(x) returns cents ]
----
-## RULES
-- M1 the fee is flat
-
-## CHECKS
-- C1 covers: M1 · acceptance · tests/test_fee.py::test_flat · falsifier: a fee that grows
-
-## EVIDENCE
-"""
-
-
-def seal(repo):
-    repo.write(TASK, TEXT)
-    repo.write(CHECK, "def test_flat(): assert fee(1) == fee(2)\n")
-    repo.commit("freeze(fee): a flat fee")
-
-
-def build(repo):
-    repo.write(CODE, "FEE = 5\n")
-    repo.commit("Charge the fee")
-
-
-def verify(repo, verdict="PASS", head=None):
-    repo.append(TASK, f"freeze: {repo.rev('HEAD~')[:7]} · head: {head or repo.rev()[:7]}\nverdict: {verdict}\n")
-    if verdict != "HARD-STOP":
-        repo.edit(TASK, "status: build", "status: done")
-    return repo.commit(f"verify(fee): {verdict}")
 
 
 @pytest.fixture

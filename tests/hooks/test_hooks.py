@@ -1,7 +1,7 @@
 import os
 
 import pytest
-from test_conformance import ERRORS
+from support.samples import ERRORS
 
 TASK, INDEX = ".add/tasks/price.md", ".add/index.md"
 

@@ -1,6 +1,7 @@
 import re
 
-from harness import PROJECT, Repo
+from support.paths import PROJECT
+from support.repo import Repo
 
 from add_git.cli.app import build
 from add_git.findings.catalog import CATALOG
@@ -33,5 +34,5 @@ def test_every_command_is_in_the_manual():
 
 
 def test_every_finding_is_named_in_a_test():
-    tests = "".join(path.read_text() for path in (PROJECT / "tests").glob("test_*.py"))
+    tests = "".join(path.read_text() for path in (PROJECT / "tests").rglob("test_*.py"))
     assert [code for code in CATALOG if code not in tests] == []

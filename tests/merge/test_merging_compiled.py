@@ -2,18 +2,9 @@ import json
 import os
 
 import pytest
+from support.branches import two_branches
 
 INDEX, LOG, GRAPH = ".add/index.md", ".add/log.md", ".add/graph.json"
-
-
-def two_branches(repo, *, second_compiles=True):
-    """`price` and `tax` each take a task to done and write a note. HEAD is `tax`."""
-    for slug in ("price", "tax"):
-        repo.switch(slug, "main")
-        repo.done_task(slug)
-        repo.append(LOG, f"- note from {slug}\n")
-        repo.edit(INDEX, "exit 0", f"exit 0 {slug}")
-        repo.commit(slug, hooks=slug == "price" or second_compiles)
 
 
 @pytest.mark.parametrize("join", ["merge", "rebase", "rebase --apply", "cherry-pick"])

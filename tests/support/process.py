@@ -1,0 +1,31 @@
+"""Running a program, and what it printed."""
+
+import contextlib
+import io
+import json
+from typing import NamedTuple
+
+
+class Result(NamedTuple):
+    code: int
+    stdout: str
+    stderr: str
+
+    @property
+    def output(self):
+        return self.stdout + self.stderr
+
+    @property
+    def json(self):
+        return json.loads(self.stdout)
+
+
+def run_in_process(folder, function):
+    """Starting Python anew for each command would triple the suite's time. Hooks do run as processes."""
+    out, err = io.StringIO(), io.StringIO()
+    with contextlib.chdir(folder), contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
+        try:
+            code = function()
+        except SystemExit as stop:
+            code = stop.code
+    return Result(code or 0, out.getvalue(), err.getvalue())
