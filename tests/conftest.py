@@ -58,6 +58,14 @@ def installed(repo):
 
 
 @pytest.fixture
+def frozen(repo):
+    """The task `price`, frozen by add-git and not yet committed."""
+    repo.task("price")
+    repo.ok("freeze", "price")
+    return repo
+
+
+@pytest.fixture
 def empty(tmp_path):
     repo = Repo(tmp_path / "empty")
     repo.path.mkdir()

@@ -56,7 +56,8 @@ def read_node(data):
     node = Node("tasks/a.md", text)
     if quick := fast_reader.read(node.plain):
         slow = reader.read(node.lines)
-        assert (slow.problem, {field.key: literal(field.value) for field in slow.fields}) == (None, literal(quick[0]))
+        assert slow.problem is None
+        assert {field.key: literal(field.value) for field in slow.fields} == literal(quick[0])
     for read in (
         contract.placeholders,
         contract.illegal_referents,
@@ -76,14 +77,17 @@ def read_node(data):
     if not node.problem:
         with suppress(Failure):
             stamped = edits.with_value(edits.with_stamp(node, {"act": "run"}), "status", "done")
-            assert (stamped.problem, stamped.stamps[-1].act, stamped.status) == (None, "run", "done")
+            assert stamped.problem is None
+            assert stamped.stamps[-1].act == "run"
+            assert stamped.status == "done"
     with suppress(Failure):
         Glob(text[:20]).witness(Glob(text[20:40]))
 
 
 def merge(data):
     parts = [*decode(data[1:]).split(CUT), "", ""]
-    path, sides = PATHS[data[0] % len(PATHS)] if data else PATHS[0], Sides(*parts[:3])
+    path = PATHS[data[0] % len(PATHS)] if data else PATHS[0]
+    sides = Sides(*parts[:3])
     merged = merge_file(path, sides)
     encode(merged.text)
     if path == PATHS[0] and not merged.reasons and not any(Node("", side).problem for side in sides):

@@ -2,7 +2,8 @@
 
 import pytest
 
-TASK, RAIL = ".add/tasks/price.md", "src/price/tests/test_price.py"
+TASK = ".add/tasks/price.md"
+RAIL = "src/price/tests/test_price.py"
 BASE = ("--base", "main")
 
 
@@ -20,7 +21,8 @@ def lane(installed):
 def test_work_within_the_scope_and_the_bundle_is_quiet(lane):
     lane.write("src/price/é new.py", "")
     lane.ok("learn", "ddd", "cents", "--evidence", "/tasks/price.md")
-    assert (lane.commit().output, lane.codes(*BASE)) == ("", [])
+    assert lane.commit().output == ""
+    assert lane.codes(*BASE) == []
 
 
 def test_out_of_scope_stops_a_commit_a_push_and_verify_until_it_is_undone(lane):
@@ -33,7 +35,8 @@ def test_out_of_scope_stops_a_commit_a_push_and_verify_until_it_is_undone(lane):
     lane.switch("task/price")
 
     lane.cure(lane.finding("out_of_scope")["fix"].partition("; or ")[2])
-    assert (lane.commit().output, lane.errors()) == ("", [])
+    assert lane.commit().output == ""
+    assert lane.errors() == []
 
 
 def test_a_scope_is_widened_only_by_a_freeze(lane):

@@ -2,8 +2,11 @@
 
 import pytest
 
-TASK, RECEIPT, CODE = ".add/tasks/price.md", ".add/tasks/price.d/runs/1.md", "src/price/code.py"
-MILESTONE, SPEC = ".add/milestones/launch.md", ".add/specs/domain.md"
+TASK = ".add/tasks/price.md"
+RECEIPT = ".add/tasks/price.d/runs/1.md"
+CODE = "src/price/code.py"
+MILESTONE = ".add/milestones/launch.md"
+SPEC = ".add/specs/domain.md"
 BASE = ("--base", "main")
 
 
@@ -152,7 +155,8 @@ def test_risk_accepted(frozen):
     frozen.run("price")
     frozen.gate("price", "RISK-ACCEPTED")
     found = cured(frozen, "risk_accepted")
-    assert (found["severity"], "the rounding is in doubt" in found["message"]) == ("warn", True)
+    assert found["severity"] == "warn"
+    assert "the rounding is in doubt" in found["message"]
 
 
 def test_gate_unscoped(repo):
@@ -302,7 +306,8 @@ def test_a_reverted_gate_comes_back_by_the_printed_commands(frozen):
     frozen.git("revert", "--no-edit", "HEAD")
     for code in ("receipt_edited", "stamp_removed"):
         frozen.cure(frozen.finding(code, *BASE)["fix"])
-    assert ("status: build" in frozen.read(TASK), frozen.errors(*BASE)) == (True, [])
+    assert "status: build" in frozen.read(TASK)
+    assert frozen.errors(*BASE) == []
 
 
 def test_code_that_passes_as_exploration_is_pointed_out(repo):

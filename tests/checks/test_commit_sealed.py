@@ -29,7 +29,8 @@ def test_a_bundle_of_add_4_gains_no_compiled_file(empty):
     build(empty)
     verify(empty)
     empty.add_git("sync")
-    assert (empty.codes(*BASE), empty.dirty) == ([], "")
+    assert empty.codes(*BASE) == []
+    assert empty.dirty == ""
 
 
 @pytest.mark.parametrize(("path", "old", "new"), [(CHECK, "==", ">="), (TASK, "is flat", "is small")])
@@ -41,7 +42,8 @@ def test_seal_broken(work, path, old, new):
     build(work)
     verify(work)
     found = work.finding("seal_broken", *BASE)
-    assert (found["severity"], "warn[seal_broken]" in warned.stderr) == ("error", True)
+    assert found["severity"] == "error"
+    assert "warn[seal_broken]" in warned.stderr
 
     work.cure(found["fix"])
     assert work.errors(*BASE) == []

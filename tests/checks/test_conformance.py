@@ -108,7 +108,8 @@ def test_what_cannot_be_checked_exits_2_with_the_cause(empty, command):
 
 def test_an_unknown_revision_exits_2(repo):
     result = repo.add_git("check", "--rev=--all")
-    assert (result.code, "unknown revision `--all`" in result.stderr) == (2, True)
+    assert result.code == 2
+    assert "unknown revision `--all`" in result.stderr
 
 
 def test_text_from_a_file_cannot_steer_the_terminal(repo):

@@ -23,7 +23,8 @@ def test_stale_shows_the_old_and_new_text_and_a_new_run_cures_it(shop):
     assert result.code == 1
     assert "was  S1 price(x) returns cents\n    now  S1 price(x) returns euros" in result.stdout
     [dependent] = shop.add_git("stale", "--format", "json").json["dependents"]
-    assert (dependent["task"], dependent["provider"]) == ("cart", "/tasks/price.md")
+    assert dependent["task"] == "cart"
+    assert dependent["provider"] == "/tasks/price.md"
 
     shop.commit()
     shop.cure(shop.finding("dependent_stale")["fix"])
@@ -112,4 +113,5 @@ def test_a_shallow_clone_cannot_say_what_a_task_saw(shop):
     shop.edit(PRICE, "returns cents", "returns euros")
     shop.commit()
     result = shop.clone("shallow", "--depth=1").add_git("stale")
-    assert (result.code, "git fetch --unshallow" in result.stderr) == (2, True)
+    assert result.code == 2
+    assert "git fetch --unshallow" in result.stderr

@@ -5,8 +5,11 @@ import shutil
 import pytest
 from support.repo import Repo
 
-PRICE, TAX, INDEX = ".add/tasks/price.md", ".add/tasks/tax.md", ".add/index.md"
-RUN, TAX_RUN = ".add/tasks/price.d/runs/1.md", ".add/tasks/tax.d/runs/1.md"
+PRICE = ".add/tasks/price.md"
+TAX = ".add/tasks/tax.md"
+INDEX = ".add/index.md"
+RUN = ".add/tasks/price.d/runs/1.md"
+TAX_RUN = ".add/tasks/tax.d/runs/1.md"
 PASS = "act: gate, authority: plan, outcome: PASS"
 CITED = f"{PASS}, receipt: /tasks/tax.d/runs/1.md"
 

@@ -2,7 +2,8 @@
 
 import pytest
 
-TASK, RECEIPT = ".add/tasks/price.md", ".add/tasks/price.d/runs/1.md"
+TASK = ".add/tasks/price.md"
+RECEIPT = ".add/tasks/price.d/runs/1.md"
 SPEC = ".add/specs/domain.md"
 MARKERS = "<<<<<<< ours\nmine\n=======\nyours\n>>>>>>> theirs\n"
 GATE = "act: gate, authority: process, outcome: PASS, receipt: /tasks/price.d/runs/{}.md"
@@ -87,7 +88,8 @@ def test_an_override_closes_with_a_warning(repo):
     repo.gate("price", "HARD-STOP")
     repo.stamp("price", 'act: done, override: "the shop opens today"')
     found = repo.finding("done_without_gate")
-    assert (found["severity"], "the shop opens today" in found["message"]) == ("warn", True)
+    assert found["severity"] == "warn"
+    assert "the shop opens today" in found["message"]
 
 
 def test_a_refreeze_that_changes_nothing_keeps_the_gate(repo):
@@ -180,7 +182,8 @@ def test_check_unreported(repo):
     repo.edit(TASK, "- test_negative", "- test_more · covers: M1 · 2.5 gives 2\n- test_negative")
     repo.finish("price")
     found = repo.finding("check_unreported")
-    assert (found["severity"], "test_more was not reported" in found["message"]) == ("warn", True)
+    assert found["severity"] == "warn"
+    assert "test_more was not reported" in found["message"]
 
     repo.reported = {"test_more": "pass"}
     repo.cure(found["fix"])

@@ -11,7 +11,8 @@ from add_git.bundle.node import Node
 from add_git.bundle.receipts import Receipt
 from add_git.runner import junit_reports
 
-TASK, RECEIPT = ".add/tasks/price.md", ".add/tasks/price.d/runs/1.md"
+TASK = ".add/tasks/price.md"
+RECEIPT = ".add/tasks/price.d/runs/1.md"
 PYTEST = """\
 import pytest
 
@@ -53,7 +54,8 @@ def test_pytest(frozen):
 
     red = frozen.sh("add-git", "run", "price", "--", *command, check=False)
 
-    assert (red.code, "3 passed" in red.stdout) == (1, True)
+    assert red.code == 1
+    assert "3 passed" in red.stdout
     assert outcomes(frozen) == {
         "tests.test_price.TestPrice::test_rounds": True,
         "tests.test_price::test_negative[-1]": True,
@@ -99,7 +101,8 @@ def test_a_report_that_an_earlier_run_left_is_never_credited(frozen):
     command = frozen.test_command()
     frozen.sh(*command)
     said = frozen.ok("run", "price", "--", "true", command[-1]).stdout
-    assert ("did not write" in said, outcomes(frozen)) == (True, {})
+    assert "did not write" in said
+    assert outcomes(frozen) == {}
 
 
 GOOD = '<testsuite><testcase classname="t" name="test_rounds"/></testsuite>'
@@ -117,14 +120,16 @@ GOOD = '<testsuite><testcase classname="t" name="test_rounds"/></testsuite>'
 def test_a_report_that_cannot_be_read_is_named_and_the_run_is_still_recorded(frozen, data, credited):
     frozen.write("source.xml", data)
     said = frozen.ok("run", "price", "--junit", "r.xml", "--", "cp", "source.xml", "r.xml").stdout
-    assert (bool(outcomes(frozen)), "r.xml:1: " not in said) == (credited, credited)
+    assert bool(outcomes(frozen)) == credited
+    assert ("r.xml:1: " not in said) == credited
 
 
 def test_a_run_that_changes_its_scope_earns_no_fresh_receipt(frozen):
     before = frozen.read("src/price/code.py")
     said = frozen.ok("run", "price", "--", "sh", "-c", "echo more >> src/price/code.py").stdout
     frozen.write("src/price/code.py", before)
-    assert ("changed its own scope" in said, frozen.add_git("fresh").code) == (True, 1)
+    assert "changed its own scope" in said
+    assert frozen.add_git("fresh").code == 1
 
 
 def test_the_exit_code_is_the_commands_and_no_shell_is_involved(frozen):
@@ -153,7 +158,8 @@ def test_sixteen_processes_lose_no_stamp(frozen):
     started = [subprocess.Popen(["add-git", *args], cwd=frozen.path, stdout=subprocess.DEVNULL) for args in commands]
     assert [process.wait(120) for process in started] == [0] * 16
     stamps = Node("", frozen.read(TASK)).stamps
-    assert (len(stamps), len({stamp.text("receipt") for stamp in stamps if stamp.act == "run"})) == (17, 12)
+    assert len(stamps) == 17
+    assert len({stamp.text("receipt") for stamp in stamps if stamp.act == "run"}) == 12
 
 
 KILLER = """
@@ -175,14 +181,16 @@ sys.exit(main(["freeze", "price"]))
 
 
 def test_a_process_killed_at_any_line_of_a_write_leaves_the_old_file_or_the_new(frozen):
-    old, seen = frozen.read(TASK), set()
+    old = frozen.read(TASK)
+    seen = set()
     for line in range(100):
         frozen.write(TASK, old)
         code = frozen.sh(sys.executable, "-c", KILLER, str(line), check=False).code
         seen.add(frozen.read(TASK))
         if code == 0:
             break
-    assert (line > 5, seen) == (True, {old, frozen.read(TASK)})
+    assert line > 5
+    assert seen == {old, frozen.read(TASK)}
     assert [path.name for path in (frozen.path / ".add/tasks").iterdir()] == ["price.md"]
 
 

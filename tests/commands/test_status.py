@@ -31,7 +31,8 @@ def test_the_table_fits_80_columns_and_has_the_open_tasks_by_milestone(shop):
 def test_the_next_command_takes_a_task_to_done(shop):
     for beat in ("direction", "build", "verify"):
         (row,) = (row for row in shop.ok("status", "--format", "json").json["tasks"] if row["task"] == "tax")
-        assert (row["beat"], row["ready"]) == (beat, False)
+        assert row["beat"] == beat
+        assert row["ready"] is False
         shop.cure(row["next"])
     assert shop.ok("status", "tax", "--format", "json").json["beat"] == "done"
 
@@ -56,12 +57,16 @@ def test_an_unreadable_task_is_never_left_out_in_silence(shop):
     shop.write(".add/tasks/broken.md", "---\ntype: Task\nscope: [a\n---\n")
     for command in ("status", "graph", "preflight", "affected"):
         result = shop.add_git(command)
-        assert (result.code, ".add/tasks/broken.md:3" in result.stderr) == (2, True)
+        assert result.code == 2
+        assert ".add/tasks/broken.md:3" in result.stderr
 
 
 def test_the_graph_has_the_order_and_keeps_titles_as_text(shop):
     shop.edit(".add/tasks/tax.md", "The tax", "'a\"] --> x[\"<b>\\'")
-    mermaid, dot = shop.ok("graph").stdout, shop.ok("graph", "--format", "dot").stdout
-    assert (mermaid.count("-->"), "<b>" in mermaid, 'subgraph g1["launch"]' in mermaid) == (1, False, True)
+    mermaid = shop.ok("graph").stdout
+    dot = shop.ok("graph", "--format", "dot").stdout
+    assert mermaid.count("-->") == 1
+    assert "<b>" not in mermaid
+    assert 'subgraph g1["launch"]' in mermaid
     assert '[label="tax: a\\"] --> x[\\"<b>\\\\"]' in dot
     assert shop.ok("graph", "--format", "json").json["edges"] == [{"from": "price", "to": "tax"}]

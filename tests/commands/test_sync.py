@@ -1,6 +1,8 @@
 import pytest
 
-INDEX, LOG, GRAPH = ".add/index.md", ".add/log.md", ".add/graph.json"
+INDEX = ".add/index.md"
+LOG = ".add/log.md"
+GRAPH = ".add/graph.json"
 
 ODD_NODES = {
     "tasks/a.md": 'type: Task\ntitle: "A [x] — é \\"q\\"" # c\nstatus: todo\nsensitivity: data\nmilestone: wave\n'
@@ -106,7 +108,8 @@ def test_a_compile_that_cannot_finish_leaves_the_files_as_they_were(repo):
 
     result = repo.add_git("sync")
 
-    assert (result.code, ".add/tasks/price.md:3" in result.stderr) == (1, True)
+    assert result.code == 1
+    assert ".add/tasks/price.md:3" in result.stderr
     assert [repo.read(path) for path in (INDEX, LOG, GRAPH)] == before
 
 
@@ -115,13 +118,15 @@ def test_line_ends_and_a_bom_change_nothing_and_are_kept(repo, saved):
     repo.task("price")
     original = repo.read(INDEX)
     repo.add_git("sync")
-    index, graph = repo.read(INDEX), repo.read(GRAPH)
+    index = repo.read(INDEX)
+    graph = repo.read(GRAPH)
     repo.write(INDEX, saved(original))
     repo.write(".add/tasks/price.md", saved(repo.read(".add/tasks/price.md")))
 
     repo.add_git("sync")
 
-    assert (repo.read(INDEX), repo.read(GRAPH)) == (saved(index), graph)
+    assert repo.read(INDEX) == saved(index)
+    assert repo.read(GRAPH) == graph
 
 
 def test_a_bundle_without_an_index_gains_no_compiled_file(empty):

@@ -80,12 +80,16 @@ def test_reads_what_the_engine_and_people_write(front, values):
 )
 def test_names_the_line_and_the_cause(text, line, cause):
     problem = Node("a.md", text).problem
-    assert (problem.line, cause in problem.message) == (line, True)
+    assert problem.line == line
+    assert cause in problem.message
 
 
 def test_spans_name_the_line_of_each_key_and_item():
     node = Node("a.md", "---\ntype: Task\n# why\nneeds:\n  - a.md\n  # next\n  - b.md\nstatus: done\n---\n")
-    assert [node.line("type"), node.line("needs"), node.line("needs", 1), node.line("status")] == [2, 4, 7, 8]
+    assert node.line("type") == 2
+    assert node.line("needs") == 4
+    assert node.line("needs", 1) == 7
+    assert node.line("status") == 8
 
 
 keys = st.from_regex(r"[a-z][a-z_]{0,6}", fullmatch=True)

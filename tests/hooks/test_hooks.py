@@ -3,7 +3,8 @@ import os
 import pytest
 from support.samples import ERRORS
 
-TASK, INDEX = ".add/tasks/price.md", ".add/index.md"
+TASK = ".add/tasks/price.md"
+INDEX = ".add/index.md"
 
 
 @pytest.mark.parametrize("code", ERRORS)
@@ -11,12 +12,14 @@ def test_each_conformance_error_stops_a_commit_and_a_push(installed, code):
     installed.with_origin()
     installed.write(TASK, ERRORS[code])
     stopped = installed.commit(check=False)
-    assert (stopped.code, f"error[{code}]" in stopped.stderr) == (1, True)
+    assert stopped.code == 1
+    assert f"error[{code}]" in stopped.stderr
 
     installed.commit(hooks=False)
     for target in ("main", "main:refs/heads/new"):
         stopped = installed.git("push", "origin", target, check=False)
-        assert (stopped.code, f"error[{code}]" in stopped.stderr) == (1, True)
+        assert stopped.code == 1
+        assert f"error[{code}]" in stopped.stderr
 
 
 def test_an_honest_commit_and_push_print_nothing(installed):
@@ -47,7 +50,8 @@ def test_a_bad_automatic_merge_is_not_committed(installed):
 
     result = installed.git("merge", "--no-ff", "bad", check=False)
 
-    assert ("error[type_empty]" in result.stderr, installed.rev()) == (True, before)
+    assert "error[type_empty]" in result.stderr
+    assert installed.rev() == before
 
 
 def test_a_half_staged_file_is_judged_as_staged_and_keeps_its_other_half(installed):

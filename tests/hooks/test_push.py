@@ -22,7 +22,9 @@ def test_every_pushed_ref_is_judged_though_it_is_not_checked_out(installed):
 
     result = installed.git("push", "origin", ":a-old", "b-good", "c-bad", check=False)
 
-    assert (result.code, "pushing c-bad" in result.stderr, "done_without_gate" in result.stderr) == (1, True, True)
+    assert result.code == 1
+    assert "pushing c-bad" in result.stderr
+    assert "done_without_gate" in result.stderr
     assert "add-git" not in installed.git("push", "origin", ":a-old", "b-good").stderr
 
 
@@ -81,7 +83,9 @@ def test_a_rebase_reports_the_receipts_and_dependents_that_it_made_stale(install
 
     said = installed.git("rebase", "main", "work").stderr
 
-    assert ("warn[receipt_stale]" in said, "warn[dependent_stale]" in said, installed.dirty) == (True, True, "")
+    assert "warn[receipt_stale]" in said
+    assert "warn[dependent_stale]" in said
+    assert installed.dirty == ""
 
 
 def test_a_push_from_behind_is_told_to_pull(installed):

@@ -68,7 +68,8 @@ def test_installing_from_a_subdirectory_of_a_linked_worktree_covers_every_worktr
 
     assert linked.add_git("install", cwd=".add/specs").code == 0
 
-    assert stops_a_bad_commit(linked) and stops_a_bad_commit(repo)
+    assert stops_a_bad_commit(linked)
+    assert stops_a_bad_commit(repo)
 
 
 def test_hooks_land_under_the_repositorys_own_hooks_path(repo):
@@ -84,7 +85,8 @@ def test_a_shared_or_generated_hooks_folder_gets_a_line_to_add(repo, hooks_path,
 
     result = repo.add_git("install")
 
-    assert (result.code, list((repo.path / hooks_path).iterdir())) == (1, [])
+    assert result.code == 1
+    assert list((repo.path / hooks_path).iterdir()) == []
     for line in (line.rpartition(": ")[2] for line in result.stderr.splitlines() if "fix:" in line):
         repo.script(f"{own_file}/{line.split()[2]}", line)
     assert repo.add_git("doctor").code == 0
@@ -110,7 +112,8 @@ def test_a_moved_clone_keeps_its_driver(installed):
 def test_doctor_names_each_fault_and_its_fix_mends_it(installed, damage, said):
     damage(installed)
     result = installed.add_git("doctor")
-    assert (result.code, said in result.stdout) == (1, True)
+    assert result.code == 1
+    assert said in result.stdout
 
     installed.cure(result.stdout.partition("fix: ")[2].splitlines()[0])
     assert installed.add_git("doctor").code == 0
@@ -119,4 +122,5 @@ def test_doctor_names_each_fault_and_its_fix_mends_it(installed, damage, said):
 def test_a_hook_that_cannot_start_add_git_says_so(installed):
     installed.git("config", "add-git.executable", "/gone/add-git")
     result = installed.git("commit", "--allow-empty", "-m", "x", check=False, env={**os.environ, "PATH": os.defpath})
-    assert (result.code, "nothing was checked" in result.stderr) == (1, True)
+    assert result.code == 1
+    assert "nothing was checked" in result.stderr

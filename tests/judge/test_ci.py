@@ -68,7 +68,8 @@ def test_a_shallow_clone_never_passes_and_says_what_to_fetch(pushed, monkeypatch
     clone = pushed.clone("ci", "--depth=1", "--branch=work")
     enter(name, pushed, monkeypatch)
     result = clone.add_git("verify")
-    assert (result.code, "fix: git fetch --unshallow" in result.stderr) == (2, True)
+    assert result.code == 2
+    assert "fix: git fetch --unshallow" in result.stderr
 
 
 def test_the_printed_fetch_cures_a_missing_base(pushed):
@@ -81,7 +82,8 @@ def test_unrelated_histories_exit_2(repo):
     repo.git("checkout", "-q", "--orphan", "other")
     repo.commit("Another root")
     result = repo.add_git("verify", "--base", "main")
-    assert (result.code, "unrelated histories" in result.stderr) == (2, True)
+    assert result.code == 2
+    assert "unrelated histories" in result.stderr
 
 
 def test_with_no_base_the_summary_says_that_change_checks_did_not_run(repo):
@@ -95,7 +97,8 @@ def test_a_damaged_object_is_never_a_pass(repo):
     blob = repo.rev("HEAD:.add/tasks/price.d/runs/1.md")
     repo.remove(f".git/objects/{blob[:2]}/{blob[2:]}")
     result = repo.add_git("verify", "--rev", "HEAD", "--base", "main")
-    assert (result.code, blob in result.stderr) == (2, True)
+    assert result.code == 2
+    assert blob in result.stderr
 
 
 def test_a_commit_with_an_unreadable_node_hides_nothing_in_the_range(repo):
@@ -118,7 +121,8 @@ def report(repo):
 
     def render(kind):
         result = repo.add_git("verify", "--base", "main", "--format", kind)
-        assert (result.code, "\x1b" in result.stdout) == (1, False)
+        assert result.code == 1
+        assert "\x1b" not in result.stdout
         return result.stdout
 
     return render
@@ -139,7 +143,9 @@ def test_junit_has_a_failure_for_each_error(report):
 def test_the_job_summary_lists_tasks_evidence_and_findings(report):
     page = report("markdown")
     assert "| price | The price | new → done | PASS by ann (process) | runs/1.md: passed, fresh |" in page
-    assert ("edge_out_of_bundle" in page, "<b>" in page, "[x](y)" in page) == (True, False, False)
+    assert "edge_out_of_bundle" in page
+    assert "<b>" not in page
+    assert "[x](y)" not in page
 
 
 def validate(folder, *args):
@@ -190,7 +196,8 @@ def test_the_actions_script_annotates_summarises_and_fails(pushed, tmp_path):
 
     result = clone.sh("bash", "-e", "-c", script, env=os.environ | given, check=False)
 
-    assert (result.code, "title=stamp_removed" in result.stdout) == (1, True)
+    assert result.code == 1
+    assert "title=stamp_removed" in result.stdout
     assert "stamp_removed" in (tmp_path / "summary").read_text()
 
 

@@ -31,7 +31,8 @@ def build(shop, slug):
 
 def assert_landed(shop, *slugs):
     assert all("BUILT" in shop.read(f"src/{slug}/code.py") for slug in slugs)
-    assert (shop.dirty, shop.git("branch", "--list", "task/*").stdout) == ("", "")
+    assert shop.dirty == ""
+    assert shop.git("branch", "--list", "task/*").stdout == ""
     assert len(shop.git("worktree", "list").stdout.splitlines()) == 1
     assert shop.codes("--history") == []
 
@@ -39,7 +40,8 @@ def assert_landed(shop, *slugs):
 def stopped(shop, *args):
     before = shop.rev("main")
     result = shop.add_git("land", *args)
-    assert (result.code, shop.rev("main")) == (1, before), result.output
+    assert result.code == 1, result.output
+    assert shop.rev("main") == before, result.output
     return result.stderr
 
 
@@ -74,7 +76,8 @@ def test_hooks_work_in_a_new_lane_at_once_and_it_warns_of_drift_and_predecessors
 
     said = repo.ok("lane", "price", "--path", "../lane").stdout
 
-    assert ("waits for tax" in said, "    src/price/new.py" in said) == (True, True)
+    assert "waits for tax" in said
+    assert "    src/price/new.py" in said
     lane = Repo(repo.path.with_name("lane"))
     lane.write("elsewhere.py", "")
     assert "out_of_scope" in lane.commit(check=False).stderr
@@ -123,7 +126,8 @@ def test_uncommitted_work_is_a_stop_and_is_kept(shop, where):
     file = (shop if where == "trunk" else lane).write(
         "new.txt" if "untracked" in where else "src/tax/code.py", "mine\n"
     )
-    assert ("uncommitted work" in stopped(shop, "price"), file.read_text()) == (True, "mine\n")
+    assert "uncommitted work" in stopped(shop, "price")
+    assert file.read_text() == "mine\n"
 
 
 def test_a_conflict_is_a_stop_that_leaves_the_lane_as_it_was(shop):
@@ -131,7 +135,8 @@ def test_a_conflict_is_a_stop_that_leaves_the_lane_as_it_was(shop):
     tip = lane.rev()
     trunk_changes(shop, "src/price/code.py")
     assert "conflicts with main\n    src/price/code.py" in stopped(shop, "price")
-    assert (lane.rev(), lane.dirty) == (tip, "")
+    assert lane.rev() == tip
+    assert lane.dirty == ""
 
 
 def test_a_merged_tree_that_does_not_verify_does_not_land(shop):
@@ -146,7 +151,8 @@ def test_a_trunk_that_moves_meanwhile_is_a_stop_to_wait(shop):
     command = shop.test_command()
     command[2] = f"git -C '{shop.path}' commit -q --allow-empty -m meanwhile; {command[2]}"
     said = shop.add_git("land", "price", "--", *command).stderr
-    assert ("wait: main has moved" in said, shop.git("log", "-1", "--format=%s").stdout) == (True, "meanwhile\n")
+    assert "wait: main has moved" in said
+    assert shop.git("log", "-1", "--format=%s").stdout == "meanwhile\n"
     shop.ok("land", "price")
     assert_landed(shop, "price")
 
@@ -235,7 +241,8 @@ def test_a_lane_that_git_would_not_remove_stays(shop):
 def test_a_stacked_lane_does_not_land_its_predecessors_unfinished_work(shop):
     shop.task("tax", depends_on="[ /tasks/price.md ]")
     shop.commit()
-    first, second = build(shop, "price"), build(shop, "tax")
+    first = build(shop, "price")
+    second = build(shop, "tax")
     first.ok("gate", "price", "HARD-STOP", "--reason", "wrong")
     first.commit()
     second.git("merge", "task/price")

@@ -22,12 +22,15 @@ dialects = st.sampled_from([ABF, STARS, FNMATCH])
 @settings(max_examples=300)
 @given(patterns, dialects, patterns, dialects)
 def test_overlap_agrees_with_enumeration(pattern, dialect, other_pattern, other_dialect):
-    one, other = Glob(pattern, dialect), Glob(other_pattern, other_dialect)
+    one = Glob(pattern, dialect)
+    other = Glob(other_pattern, other_dialect)
     witness = one.witness(other)
     if witness is None:
         assert not any(one.matches(path) and other.matches(path) for path in PATHS)
     else:
-        assert (one.matches(witness), other.matches(witness), "" in witness.split("/")) == (True, True, False)
+        assert one.matches(witness)
+        assert other.matches(witness)
+        assert "" not in witness.split("/")
         assert all(witness.startswith(glob.prefix) for glob in (one, other))
 
 

@@ -1,6 +1,7 @@
 import pytest
 
-CONFIG, TASK = ".add-git.yaml", ".add/tasks/price.md"
+CONFIG = ".add-git.yaml"
+TASK = ".add/tasks/price.md"
 BASE = ("--base", "main")
 WAIVER = f"waivers:\n  - code: done_without_gate\n    path: {TASK}\n    reason: imported from the old tracker\n"
 
@@ -26,7 +27,8 @@ def false_done(repo):
 def test_a_fault_is_named_with_its_line(repo, text, said):
     repo.write(CONFIG, text)
     result = repo.add_git("verify")
-    assert (result.code, said in result.stderr) == (2, True), result.stderr
+    assert result.code == 2, result.stderr
+    assert said in result.stderr, result.stderr
 
 
 @pytest.mark.parametrize(("level", "shown"), [("warn", ["warn"]), ("info", ["info"]), ("off", [])])
@@ -51,7 +53,8 @@ def test_a_waiver_that_the_change_adds_is_a_warning_with_its_reason(repo):
     false_done(repo)
     repo.write(CONFIG, WAIVER)
     found = repo.finding("done_without_gate", *BASE)
-    assert (found["severity"], "imported from the old tracker" in found["message"]) == ("warn", True)
+    assert found["severity"] == "warn"
+    assert "imported from the old tracker" in found["message"]
 
 
 def test_a_standing_waiver_lets_a_bot_update_a_sensitive_lock_file(repo):
@@ -71,7 +74,8 @@ def test_a_change_can_mend_a_broken_file_in_its_base(repo):
     repo.switch("work", "main")
     repo.write(CONFIG, "bundles: [ .add ]\n")
     result = repo.add_git("verify", *BASE)
-    assert (result.code, "in the base, this was left out" in result.stdout) == (0, True)
+    assert result.code == 0
+    assert "in the base, this was left out" in result.stdout
 
 
 def test_ignored_markdown_is_no_node(repo):

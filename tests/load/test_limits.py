@@ -10,7 +10,8 @@ import pytest
 from add_git import disk
 from add_git.bundle import node
 
-TASK, RECEIPT = ".add/tasks/price.md", ".add/tasks/price.d/runs/1.md"
+TASK = ".add/tasks/price.md"
+RECEIPT = ".add/tasks/price.d/runs/1.md"
 FORMS = {
     "CRLF": lambda text: text.replace("\n", "\r\n"),
     "BOM": lambda text: f"\ufeff{text}",
@@ -31,7 +32,8 @@ def test_a_saved_form_changes_no_verdict(repo, form):
     repo.land()
     for path in (TASK, RECEIPT):
         repo.write(path, FORMS[form](repo.read(path)))
-    assert (repo.errors("--base", "main"), repo.add_git("fresh", "price").code) == ([], 0)
+    assert repo.errors("--base", "main") == []
+    assert repo.add_git("fresh", "price").code == 0
     repo.freeze_run_gate("price")
     repo.edit(TASK, "rounds down", "rounds")
     assert repo.errors("--base", "main") == ["contract_drift"]
@@ -47,7 +49,9 @@ def test_a_huge_file_is_refused_by_name_within_2_gb(repo, committed):
     if committed:
         repo.commit()
     result = capped(repo, "verify")
-    assert (result.code, TASK in result.stderr, "larger than 200 MB" in result.stderr) == (2, True, True)
+    assert result.code == 2
+    assert TASK in result.stderr
+    assert "larger than 200 MB" in result.stderr
 
 
 @pytest.mark.parametrize(
@@ -66,7 +70,8 @@ def test_a_huge_file_is_refused_by_name_within_2_gb(repo, committed):
 def test_input_past_a_limit_gets_a_clear_error(repo, path, text, said):
     repo.write(path, text)
     result = capped(repo, "preflight")
-    assert (result.code > 0, said in result.output) == (True, True), result.output[:500]
+    assert result.code > 0, result.output[:500]
+    assert said in result.output, result.output[:500]
 
 
 def test_long_work_shows_progress_on_a_terminal_and_nowhere_else(repo):
@@ -78,4 +83,5 @@ def test_long_work_shows_progress_on_a_terminal_and_nowhere_else(repo):
     shown = os.read(ours, 1 << 16)
     os.close(ours)
     os.close(theirs)
-    assert (b"reading node 0 of" in shown, repo.sh(sys.executable, "-c", script).stderr) == (True, "")
+    assert b"reading node 0 of" in shown
+    assert repo.sh(sys.executable, "-c", script).stderr == ""

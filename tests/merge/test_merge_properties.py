@@ -96,16 +96,21 @@ def facts(text):
 @settings(max_examples=400)
 @given(scripts, scripts, line_ends)
 def test_nothing_is_lost_or_revived_and_the_result_conforms(our_script, their_script, end):
-    ours, theirs = edited(our_script, "ours"), edited(their_script, "theirs")
+    ours = edited(our_script, "ours")
+    theirs = edited(their_script, "theirs")
 
     text = merged(*(side.replace("\n", end) for side in (BASE, ours, theirs)))
 
     node = Node("", text)
     assert facts(text) == sorted({*facts(ours), *facts(theirs)})
     assert ("s1" in node.texts("scope")) == ("- s1" in ours and "- s1" in theirs)
-    assert (node.problem, node.type, "# kept" in text, text.count("\n")) == (None, "Spec", True, text.count(end))
+    assert node.problem is None
+    assert node.type == "Spec"
+    assert "# kept" in text
+    assert text.count("\n") == text.count(end)
     ids = [lesson.id for lesson in lessons.deltas(node)]
-    assert (len(set(ids)), recounted(text)) == (len(ids), text)
+    assert len(set(ids)) == len(ids)
+    assert recounted(text) == text
 
 
 @given(scripts)
@@ -117,8 +122,10 @@ def test_an_unchanged_side_gives_the_other_sides_bytes(script):
 @settings(max_examples=400)
 @given(scripts, scripts)
 def test_swapping_the_sides_changes_only_order_and_new_ids(our_script, their_script):
-    ours, theirs = edited(our_script, "ours"), edited(their_script, "theirs")
-    one, other = merged(BASE, ours, theirs), merged(BASE, theirs, ours)
+    ours = edited(our_script, "ours")
+    theirs = edited(their_script, "theirs")
+    one = merged(BASE, ours, theirs)
+    other = merged(BASE, theirs, ours)
 
     def words(text):
         return sorted(re.sub(r"D(?![12] )\d+ ", "", text).replace(",", " ").split())

@@ -4,7 +4,9 @@ import os
 import pytest
 from support.branches import two_branches
 
-INDEX, LOG, GRAPH = ".add/index.md", ".add/log.md", ".add/graph.json"
+INDEX = ".add/index.md"
+LOG = ".add/log.md"
+GRAPH = ".add/graph.json"
 
 
 @pytest.mark.parametrize("join", ["merge", "rebase", "rebase --apply", "cherry-pick"])
@@ -64,7 +66,8 @@ def test_a_fast_forward_never_rewrites_someone_elses_merge(installed):
 
     installed.git("merge", "tax")
 
-    assert (installed.rev(), installed.dirty) == (theirs, "")
+    assert installed.rev() == theirs
+    assert installed.dirty == ""
 
 
 def test_an_ignored_graph_is_refreshed_after_a_merge(installed):
@@ -127,7 +130,8 @@ def test_when_the_driver_cannot_work_both_sides_survive_between_one_set_of_marke
 
     index = installed.read(INDEX)
     assert result.code == 1
-    assert "tasks/price.md" in index and "tasks/tax.md" in index
+    assert "tasks/price.md" in index
+    assert "tasks/tax.md" in index
     assert index.count("<<<<<<< ") == index.count(">>>>>>> ") == 2
 
 

@@ -5,7 +5,9 @@ import re
 import pytest
 from support.branches import cite_a_new_lesson, diverge, learn, lesson_ids
 
-SPEC, MILESTONE, TASK = ".add/specs/domain.md", ".add/milestones/launch.md", ".add/tasks/price.md"
+SPEC = ".add/specs/domain.md"
+MILESTONE = ".add/milestones/launch.md"
+TASK = ".add/tasks/price.md"
 SLUGS = ("price", "tax", "fee", "tip")
 
 
@@ -29,7 +31,8 @@ def test_four_worktrees_join_with_no_stop(installed, join):
 
     spec = installed.show(SPEC)
     assert lesson_ids(spec) == dict(zip(SLUGS, ("D1", "D2", "D3", "D4"), strict=True))
-    assert ("open_deltas: 4\n" in spec, "delta_seq: 4\n" in spec) == (True, True)
+    assert "open_deltas: 4\n" in spec
+    assert "delta_seq: 4\n" in spec
     assert installed.show(MILESTONE).count("- [x]") == 4
     assert installed.codes("--history") == []
     installed.assert_compiled_exactly()
@@ -92,7 +95,8 @@ def test_two_tasks_under_one_name_are_not_blended(installed):
     diverge(installed, lambda: installed.task("price", depth="deep"), lambda: installed.task("price", kind="fix"))
     installed.git("merge", "main", check=False)
     result = installed.add_git("resolve")
-    assert (result.code, "both sides added this file" in result.stdout) == (1, True)
+    assert result.code == 1
+    assert "both sides added this file" in result.stdout
     assert "depth: deep\n=======\nkind: fix\n" in installed.read(TASK)
 
 
@@ -112,7 +116,8 @@ def test_the_trunks_lesson_keeps_its_id_and_citations_follow(installed, on, othe
 def test_a_rebase_names_a_citation_that_it_left_behind(installed):
     diverge(installed, lambda: cite_a_new_lesson(installed), lambda: learn(installed, "trunks"))
     said = installed.git("rebase", "main").stderr
-    assert ("warn[citation_moved]" in said, "fix: cite D2 here" in said) == (True, True)
+    assert "warn[citation_moved]" in said
+    assert "fix: cite D2 here" in said
 
 
 def test_with_compiled_trunk_a_merge_button_meets_no_conflict(installed):

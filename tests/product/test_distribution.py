@@ -45,11 +45,13 @@ def test_under_the_framework_each_error_stops_a_commit_and_a_push(framed, code):
     framed.with_origin()
     framed.write(TASK, ERRORS[code])
     stopped = framed.commit(check=False)
-    assert (stopped.code, f"error[{code}]" in stopped.output) == (1, True)
+    assert stopped.code == 1
+    assert f"error[{code}]" in stopped.output
 
     framed.commit(hooks=False)
     stopped = framed.git("push", "origin", "main", check=False)
-    assert (stopped.code, f"error[{code}]" in stopped.output) == (1, True)
+    assert stopped.code == 1
+    assert f"error[{code}]" in stopped.output
 
 
 def test_under_the_framework_sync_fails_once_and_strands_no_unstaged_edit(framed):

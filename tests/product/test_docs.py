@@ -11,7 +11,8 @@ PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
 
 def test_the_tutorials_commands_print_what_it_shows(tmp_path):
     blocks = re.findall(r"```(sh|text)\n(.*?)```", (PROJECT / "docs/tutorial.md").read_text(), re.S)
-    shell, printed = Repo(tmp_path), ""
+    shell = Repo(tmp_path)
+    printed = ""
     for (kind, text), (following, _) in zip(blocks, [*blocks[1:], ("", "")], strict=True):
         if kind == "sh":
             printed = shell.sh("sh", "-ec", text, check=following != "text").output

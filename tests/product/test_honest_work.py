@@ -2,7 +2,8 @@
 
 import pytest
 
-TASK, CODE = ".add/tasks/price.md", "src/price/code.py"
+TASK = ".add/tasks/price.md"
+CODE = "src/price/code.py"
 
 
 @pytest.fixture

@@ -9,7 +9,8 @@ BASE = ("--base", "main")
 
 
 def verb(repo, dice):
-    slug, why = dice.choice(SLUGS), ("--reason", "because")
+    slug = dice.choice(SLUGS)
+    why = ("--reason", "because")
     signing = dice.choice([(), ("--by", "bob", "--authority", "plan"), ("--by", "bob", "--authority", "human")])
     return dice.choice(
         [
@@ -44,7 +45,8 @@ def errors(repo):
 
 @pytest.mark.parametrize("seed", range(6))
 def test_no_accepted_verb_brings_an_error(repo, seed):
-    dice, accepted = random.Random(seed), set()
+    dice = random.Random(seed)
+    accepted = set()
     repo.task("price", sensitivity="data")
     repo.task("tax", needs="[ /tasks/price.md#gives ]")
     repo.task("fee", needs="[ /tasks/tax.md ]")

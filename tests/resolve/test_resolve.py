@@ -3,7 +3,8 @@ import re
 import pytest
 from support.branches import SPEC, TASK, cite_a_new_lesson, diverge, learn, lesson_ids, two_branches
 
-RUNS, CODE = ".add/tasks/price.d/runs", "src/price/code.py"
+RUNS = ".add/tasks/price.d/runs"
+CODE = "src/price/code.py"
 
 
 def run_as(repo, side):
@@ -58,7 +59,8 @@ def test_colliding_receipts_are_both_kept_and_later_commits_follow(team, join):
 
     assert team.show(f"{RUNS}/1.md") == team.show(f"{RUNS}/1.md", "main")
     assert cited(team) == [("gate", "ours"), ("run", "ours"), ("run", "ours"), ("run", "trunk")]
-    assert (team.errors("--base", "main"), team.dirty) == ([], "")
+    assert team.errors("--base", "main") == []
+    assert team.dirty == ""
 
 
 def test_a_pick_of_several_commits_follows_too(team):
@@ -119,7 +121,8 @@ def test_the_trunks_lesson_keeps_its_id(repo):
     diverge(repo, lambda: cite_a_new_lesson(repo), lambda: learn(repo, "trunks"))
     repo.git("merge", "main", check=False)
     go_on(repo, "merge")
-    assert (lesson_ids(repo.show(SPEC)), "#D2" in repo.show(TASK)) == ({"trunks": "D1", "mine": "D2"}, True)
+    assert lesson_ids(repo.show(SPEC)) == {"trunks": "D1", "mine": "D2"}
+    assert "#D2" in repo.show(TASK)
 
 
 def test_what_a_person_must_decide_is_listed_and_the_rest_is_staged(team):
@@ -135,8 +138,10 @@ def test_what_a_person_must_decide_is_listed_and_the_rest_is_staged(team):
     for _ in range(2):
         result = team.add_git("resolve", "--format", "json")
         left = {each["path"]: each["reason"] for each in result.json["left"]}
-        assert (result.code, left.keys()) == (1, {TASK, CODE})
-        assert ("PASS against gate HARD-STOP" in left[TASK], left[CODE]) == (True, "it is outside the bundle")
+        assert result.code == 1
+        assert left.keys() == {TASK, CODE}
+        assert "PASS against gate HARD-STOP" in left[TASK]
+        assert left[CODE] == "it is outside the bundle"
 
     assert team.read(CODE) == code
     assert cited(team) == [("gate", "ours"), ("gate", "trunk"), ("run", "ours"), ("run", "trunk")]
@@ -151,7 +156,9 @@ def test_a_file_that_a_person_has_edited_is_never_overwritten(team, path):
 
     result = team.add_git("resolve")
 
-    assert (result.code, "you have edited" in result.stdout, team.read(path)) == (1, True, edited)
+    assert result.code == 1
+    assert "you have edited" in result.stdout
+    assert team.read(path) == edited
     assert not (team.path / RUNS / "2.md").exists()
 
 
@@ -166,7 +173,8 @@ def test_resolve_keeps_the_line_ends_of_an_autocrlf_clone(installed):
     clone = installed.clone("windows", "-c", "core.autocrlf=true")
     clone.git("merge", "origin/price", check=False)
     go_on(clone, "merge")
-    assert (clone.git("ls-files", "--eol", ".add/log.md").stdout.split()[:2], clone.dirty) == (["i/lf", "w/crlf"], "")
+    assert clone.git("ls-files", "--eol", ".add/log.md").stdout.split()[:2] == ["i/lf", "w/crlf"]
+    assert clone.dirty == ""
 
 
 def test_with_nothing_stopped_it_does_nothing(repo):
@@ -188,7 +196,8 @@ def test_an_untracked_receipt_that_a_stash_could_not_put_back(team, trunks_exit)
 
     team.ok("resolve")
 
-    assert (cited(team), team.errors()) == ([("run", "ours"), ("run", "trunk")], [])
+    assert cited(team) == [("run", "ours"), ("run", "trunk")]
+    assert team.errors() == []
     assert team.ok("resolve").stdout == "nothing to resolve\n"
 
 

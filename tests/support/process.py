@@ -22,7 +22,8 @@ class Result(NamedTuple):
 
 def run_in_process(folder, function):
     """Starting Python anew for each command would triple the suite's time. Hooks do run as processes."""
-    out, err = io.StringIO(), io.StringIO()
+    out = io.StringIO()
+    err = io.StringIO()
     with contextlib.chdir(folder), contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
         try:
             code = function()

@@ -145,7 +145,8 @@ class Repo:
         """What a verb says when it refuses. It must have written nothing."""
         before = {path: path.read_bytes() for path in (self.path / ".add").rglob("*.md")}
         result = self.add_git(*args)
-        assert result.code and "  fix: " in result.stderr, result.output
+        assert result.code, result.output
+        assert "  fix: " in result.stderr, result.output
         assert before == {path: path.read_bytes() for path in (self.path / ".add").rglob("*.md")}
         return result.stderr
 
@@ -154,6 +155,10 @@ class Repo:
         self.ok("freeze", slug, *signing)
         self.ok("run", slug, "--", *self.test_command())
         self.ok("gate", slug, "PASS", *signing)
+
+    def record_run(self, slug, exit=0, **outcomes):
+        """Have add-git run a command that reports these outcomes."""
+        return self.add_git("run", slug, "--", *self.test_command(exit, **outcomes))
 
     def test_command(self, exit=0, **outcomes):
         """A command that reports these outcomes as JUnit XML."""

@@ -10,7 +10,8 @@ from collections import Counter
 
 from support.repo import Repo
 
-MILESTONE, LOG = ".add/milestones/launch.md", ".add/log.md"
+MILESTONE = ".add/milestones/launch.md"
+LOG = ".add/log.md"
 BOXES = 6
 
 
@@ -29,7 +30,9 @@ def start(path):
 
 class Team:
     def __init__(self, repo, seed, *, plain):
-        self.repo, self.random, self.plain = repo, random.Random(seed), plain
+        self.repo = repo
+        self.random = random.Random(seed)
+        self.plain = plain
         self.figures = Counter()
         self.marks = []
         """Each piece of work, as a text that the bundle must hold afterwards."""
@@ -39,7 +42,8 @@ class Team:
             repo.commit("Adopt add-git")
 
     def work(self, *, reruns=True):
-        repo, word = self.repo, f"w{len(self.marks)}x"
+        repo = self.repo
+        word = f"w{len(self.marks)}x"
         kind = self.random.choice(
             ["task", "task", "lesson", "lesson", "note", "key"] + ["tick"] * bool(self.boxes) + ["run"] * reruns
         )

@@ -107,11 +107,9 @@ def test_the_code_map_merges_and_its_tests_are_derived_again(carded):
     carded.git("merge", "other")
 
     merged = json.loads(carded.show("graph.json"))
-    assert (merged["tests"], merged["callers"], merged["mine"]) == (
-        {"a": ["t"], "b": ["t"]},
-        {"a": ["c", "t"], "b": ["a"]},
-        1,
-    )
+    assert merged["tests"] == {"a": ["t"], "b": ["t"]}
+    assert merged["callers"] == {"a": ["c", "t"], "b": ["a"]}
+    assert merged["mine"] == 1
     assert carded.show("graph.json") == json.dumps(merged, indent=1, sort_keys=True) + "\n"
 
 
@@ -132,4 +130,5 @@ def test_a_cards_branch_is_never_a_pass_without_the_records(empty):
     empty.commit()
     empty.switch("ade/c1", "main")
     result = empty.add_git("verify", *BASE)
-    assert (result.code, "git fetch origin" in result.stderr) == (2, True)
+    assert result.code == 2
+    assert "git fetch origin" in result.stderr

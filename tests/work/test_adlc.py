@@ -11,9 +11,12 @@ from add_git import jsontext
 from add_git.work.adlc import ledger, names
 
 REAL = PROJECT.parent / "shared/data/adlc/store"
-LEDGER, POINTER, RAIL = ".adlc/manifest.jsonl", ".adlc/current-ticket.json", "test/a.test.js"
+LEDGER = ".adlc/manifest.jsonl"
+POINTER = ".adlc/current-ticket.json"
+RAIL = "test/a.test.js"
 SEGMENT = ".adlc/manifest.d/work-01M03JG5R3861FMRECSVQSGRGG.jsonl"
-BASE, KEY = ("--base", "main"), "a-secret-key"
+BASE = ("--base", "main")
+KEY = "a-secret-key"
 
 
 def shard(name):
@@ -108,7 +111,8 @@ def test_honest_work_is_quiet(store):
     ticket(store, "T3", unknown={"kept": 1})
     ticket(store, "T2", scope=["src/**"], completed=True)
     record(store, "d")
-    assert (store.commit().output, store.findings(*BASE)) == ("", [])
+    assert store.commit().output == ""
+    assert store.findings(*BASE) == []
 
 
 def lines(change):
@@ -250,7 +254,9 @@ def test_a_ledger_that_cannot_be_chained_anew_is_refused_with_the_reason(store, 
     store.commit()
     store.git("merge", "main", check=False)
     result = store.add_git("resolve")
-    assert (result.code, why in result.stdout, store.read(LEDGER)) == (1, True, store.show(LEDGER))
+    assert result.code == 1
+    assert why in result.stdout
+    assert store.read(LEDGER) == store.show(LEDGER)
 
 
 def test_one_tickets_keys_and_lists_merge_but_two_tickets_under_one_id_stop(store):
@@ -308,15 +314,14 @@ def test_the_other_commands_work_on_tickets(store):
     store.commit()
     assert "has no receipts" in store.add_git("land", "T1").stderr
     store.ok("land", "T1", "--", "test", "-f", "src/a/b.js")
-    assert (len(store.read(LEDGER).splitlines()), store.errors("--base", "HEAD~")) == (5, [])
+    assert len(store.read(LEDGER).splitlines()) == 5
+    assert store.errors("--base", "HEAD~") == []
 
 
 def test_a_repository_without_these_stores_imports_none_of_them(installed):
     imports = installed.sh("env", "PYTHONPROFILEIMPORTTIME=1", "add-git", "verify").stderr
-    assert (
-        "add_git.work.detect" in imports,
-        any(f"stores.{name}" in imports for name in ("adlc", "agb", "ade")),
-    ) == (True, False)
+    assert "add_git.work.detect" in imports
+    assert not any(f"work.{name}" in imports for name in ("adlc", "agb", "ade"))
 
 
 def test_a_ticket_whose_rails_cannot_be_read_is_never_a_pass_and_may_be_mended(store):
