@@ -2,12 +2,28 @@
 
 from add_git.bundle.stamps import Stamp
 
-LADDER = PROCESS, AI_VERIFY, PLAN, HUMAN = "process", "ai-verify", "plan", "human"
-_FLOORS = {"": PROCESS, "none": PROCESS, "mechanical": PROCESS, "data": PLAN, "architecture": PLAN}
+PROCESS = "process"
+AI_VERIFY = "ai-verify"
+PLAN = "plan"
+HUMAN = "human"
+
+# From the least authority to the most.
+LADDER = (PROCESS, AI_VERIFY, PLAN, HUMAN)
+
+_FLOOR_BY_SENSITIVITY = {
+    "": PROCESS,
+    "none": PROCESS,
+    "mechanical": PROCESS,
+    "data": PLAN,
+    "architecture": PLAN,
+}
 
 
 def rank(authority: str) -> int:
-    return LADDER.index(authority) if authority in LADDER else 0
+    """An authority that we do not know ranks lowest."""
+    if authority not in LADDER:
+        return 0
+    return LADDER.index(authority)
 
 
 def claimed(stamp: Stamp) -> str:
@@ -15,5 +31,5 @@ def claimed(stamp: Stamp) -> str:
 
 
 def sensitivity_floor(sensitivity: str) -> str:
-    """`security`, and any word that we do not know, needs a person."""
-    return _FLOORS.get(sensitivity, HUMAN)
+    """The least authority that may sign. `security`, and any word that we do not know, needs a person."""
+    return _FLOOR_BY_SENSITIVITY.get(sensitivity, HUMAN)

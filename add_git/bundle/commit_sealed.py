@@ -9,7 +9,13 @@ from add_git.bundle.stamps import PASS, RISK_ACCEPTED
 
 CLOSING = (PASS, RISK_ACCEPTED)
 
+# A commit seals these as well as what a freeze stamp would.
+_SEALED_SECTIONS = ("ASSUMPTIONS", "EDGES", "QUESTIONS", "BUDGET")
+_SEALED_KEYS = ("scope", "kind", "depth", "sensitivity")
+
 _CHECK = re.compile(r"\s*- C\d+ covers:", re.I)
+_FALSIFIER = re.compile("falsifier:", re.I)
+# A word that is followed by `|` is one of a template's choices, not a verdict.
 _VERDICT = re.compile(r"[-*\s]*verdict\W*(PASS|RISK-ACCEPTED|HARD-STOP)\b(?!\s*\|)", re.I)
 _HEAD = re.compile(r"\bhead:\W*([0-9a-f]{7,64})\b", re.I)
 
@@ -19,40 +25,66 @@ def has_checks(task: Node) -> bool:
 
 
 def has_shape(task: Node) -> bool:
-    return not task.stamps and bool(
-        has_checks(task)
-        or (task.section("QUESTIONS").name and task.section("BUDGET").name)
-        or task.section("LOG").name
-        or {"risks", "fixes"} & task.values.keys()
-        or task.word("sensitivity") == "none"
-        or tested_commit(task)
-    )
+    """Whether the task has no stamps, and has something that only ADD 4.x writes."""
+    if task.stamps:
+        return False
+    if has_checks(task) or task.has_section("LOG"):
+        return True
+    if task.has_section("QUESTIONS") and task.has_section("BUDGET"):
+        return True
+    if "risks" in task.values or "fixes" in task.values:
+        return True
+    return task.word("sensitivity") == "none" or bool(tested_commit(task))
 
 
 def verdict(task: Node) -> str:
-    """The last one in EVIDENCE."""
-    return ["", *(found[1].upper() for line in task.section("EVIDENCE").lines if (found := _VERDICT.match(line)))][-1]
+    """The last verdict in EVIDENCE, or the empty string."""
+    for line in reversed(task.section("EVIDENCE").lines):
+        match = _VERDICT.match(line)
+        if match:
+            return match[1].upper()
+    return ""
 
 
 def tested_commit(task: Node) -> str:
-    return ["", *_HEAD.findall("\n".join(task.section("EVIDENCE").lines))][-1]
+    """The last commit that EVIDENCE gives as `head:`, or the empty string."""
+    evidence = "\n".join(task.section("EVIDENCE").lines)
+    commits: list[str] = _HEAD.findall(evidence)
+    if not commits:
+        return ""
+    return commits[-1]
 
 
 def changed_terms(old: Node, new: Node) -> list[str]:
     """The parts of the contract that differ. A verify commit may write all the rest."""
-    sections = ("ASSUMPTIONS", "EDGES", "QUESTIONS", "BUDGET")
-    changed = [name for name in sections if canon(old.section(name).lines) != canon(new.section(name).lines)]
-    changed += [key for key in ("scope", "kind", "depth", "sensitivity") if old.texts(key) != new.texts(key)]
-    return [name for name in contract.changed_terms(old, new) if name != contract.BOUND_IDS] + changed
+    # The bound ids are left out because the sections that hold them are compared whole.
+    changed = [name for name in contract.changed_terms(old, new) if name != contract.BOUND_IDS]
+    for name in _SEALED_SECTIONS:
+        if canon(old.section(name).lines) != canon(new.section(name).lines):
+            changed.append(name)
+    for key in _SEALED_KEYS:
+        if old.texts(key) != new.texts(key):
+            changed.append(key)
+    return changed
 
 
 def check_files(task: Node) -> list[str]:
     """Every word of a check that could be a file's path. Its falsifier is only prose."""
-    lines = (re.split("falsifier:", line, flags=re.I)[0] for line in task.section("CHECKS").lines)
-    words = (word.partition("::")[0].strip("`'\"(),;") for line in lines for word in line.split())
-    return sorted({word.removeprefix("./") for word in words if "/" in word or "." in word})
+    paths = set()
+    for line in task.section("CHECKS").lines:
+        before_falsifier = _FALSIFIER.split(line)[0]
+        for word in before_falsifier.split():
+            path = word.partition("::")[0].strip("`'\"(),;")
+            if "/" in path or "." in path:
+                paths.add(path.removeprefix("./"))
+    return sorted(paths)
 
 
 def check_ids(task: Node) -> list[str]:
-    lines = (line for line in task.section("CHECKS").lines if _CHECK.match(line))
-    return [word.strip("`") for line in lines for word in line.partition("falsifier:")[0].split() if "::" in word]
+    """The test ids that the checks name, such as `tests/test_price.py::test_rounding`."""
+    ids = []
+    for line in task.section("CHECKS").lines:
+        if _CHECK.match(line):
+            words = line.partition("falsifier:")[0].split()
+            ids += [word.strip("`") for word in words if "::" in word]
+    return ids

@@ -4,18 +4,20 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from add_git.bundle.fragments import canon
+from add_git.bundle.fragments import canon, canon_value
 from add_git.bundle.node import Node, per_node
-from add_git.frontmatter.values import shown
 
 BOUND_IDS = "the ids of EDGES and probed ASSUMPTIONS"
 
 _RULE = re.compile(r"- (M\d+|R:[A-Z0-9_]+)\b")
 _EDGE = re.compile(r"- ([EM]\d+|R:[A-Z0-9_]+)\b")
 _PROBED = re.compile(r"\s*- (A\d+)\b.*· probe:")
-_CHECK = re.compile(r"\s*- (\S+)\s+·\s+covers:([^·]*)", re.I)
+_CHECK = re.compile(r"\s*- (?P<test>\S+)\s+·\s+covers:(?P<covers>[^·]*)", re.I)
 _PLACEHOLDER = re.compile(r"<[a-z_][^<>]*>")
+_CODE_SPAN = re.compile(r"`[^`]*`")
 _REFERENT = re.compile(r"M\d+|R:[A-Z0-9_]+|E\d+")
+
+_SECTIONS_TO_FILL = ("RULES", "ASSUMPTIONS", "CHECKS", "EXIT")
 
 
 class Rule(NamedTuple):
@@ -30,95 +32,138 @@ class Check(NamedTuple):
     line: int
 
 
-def placeholder(line: str) -> str | None:
-    found = _PLACEHOLDER.search(re.sub(r"`[^`]*`", "", line)) if "<" in line else None
-    return found[0] if found else None
-
-
 def is_quick(task: Node) -> bool:
     return task.word("depth") == "quick"
 
 
-def _ids(task: Node, section: str, pattern: re.Pattern[str]) -> list[Rule]:
-    return [Rule(found[1], at, line) for at, line in task.section(section).numbered() if (found := pattern.match(line))]
+def rules(task: Node) -> list[Rule]:
+    return _rules_in(task, "RULES", _RULE) + edge_rules(task) + probed_assumptions(task)
 
 
 def edge_rules(task: Node) -> list[Rule]:
-    return [rule for rule in _ids(task, "EDGES", _EDGE) if not placeholder(rule.text)]
+    return [rule for rule in _rules_in(task, "EDGES", _EDGE) if not placeholder(rule.text)]
 
 
 def probed_assumptions(task: Node) -> list[Rule]:
-    return _ids(task, "ASSUMPTIONS", _PROBED)
+    return _rules_in(task, "ASSUMPTIONS", _PROBED)
 
 
-def rules(task: Node) -> list[Rule]:
-    return [*_ids(task, "RULES", _RULE), *edge_rules(task), *probed_assumptions(task)]
+def _rules_in(task: Node, section: str, pattern: re.Pattern[str]) -> list[Rule]:
+    found = []
+    for number, line in task.section(section).numbered():
+        match = pattern.match(line)
+        if match:
+            found.append(Rule(match[1], number, line))
+    return found
 
 
 @per_node
 def checks(task: Node) -> list[Check]:
-    return [
-        Check(found[1].strip("`"), found[2].replace(",", " ").split(), at)
-        for at, line in task.section("CHECKS").numbered()
-        if (found := _CHECK.match(line))
-    ]
+    found = []
+    for number, line in task.section("CHECKS").numbered():
+        match = _CHECK.match(line)
+        if match:
+            test = match["test"].strip("`")
+            covers = match["covers"].replace(",", " ").split()
+            found.append(Check(test, covers, number))
+    return found
 
 
-def illegal_referents(task: Node) -> Iterator[tuple[int, str, str]]:
-    """The line, the fault and the cure for each thing that a check covers and that cannot be covered at this depth."""
-    quick = is_quick(task)
-    for check in listed_checks(task):
-        for referent in check.covers:
-            if (quick or not _REFERENT.fullmatch(referent)) and referent not in _named_referents(task):
-                legal = "`goal` or G<n>, the nth of `gives`" if quick else "M<n>, R:<CODE>, E<n> or a probed A<n>"
-                yield (
-                    check.line,
-                    f"{check.test} covers `{referent}`, which is no referent at this depth",
-                    f"cover {legal}",
-                )
-
-
-def _named_referents(task: Node) -> set[str]:
-    if is_quick(task):
-        return {"goal", *(f"G{number + 1}" for number in range(len(task.texts("gives"))))}
-    return {rule.id for rule in probed_assumptions(task)}
-
-
-def card_goal(node: Node) -> tuple[int, str] | None:
-    """The CARD's `goal:` line, with its number."""
-    return next(((at, line) for at, line in node.section("CARD").numbered() if line.lower().startswith("goal:")), None)
-
-
-def placeholders(node: Node) -> list[tuple[int, str]]:
-    """The blanks that must be filled before a freeze, with their lines."""
-    sections = ("RULES", "ASSUMPTIONS", "CHECKS", "EXIT")
-    lines = [each for name in sections for each in node.section(name).numbered() if each[1].lstrip().startswith("- ")]
-    lines += filter(None, [card_goal(node)])
-    return sorted((at, blank) for at, line in lines if (blank := placeholder(line)))
-
-
-def terms(task: Node) -> dict[str, str]:
-    """What a seal covers, part by part, in canonical form."""
-    ids = [sorted(rule.id for rule in group) for group in (edge_rules(task), probed_assumptions(task))]
-    return {
-        "RULES": canon(task.section("RULES").lines),
-        "CHECKS": canon(task.section("CHECKS").lines),
-        "gives": canon(shown(task.values.get("gives", "")).split("\n")),
-        BOUND_IDS: "\n".join(ids[0] + ids[1]),
-    }
-
-
-def changed_terms(old: Node, new: Node) -> list[str]:
-    before, after = terms(old), terms(new)
-    return [name for name in before if before[name] != after[name]]
+def listed_checks(task: Node) -> list[Check]:
+    """The checks that name a test, rather than a template's placeholder."""
+    return [check for check in checks(task) if not placeholder(check.test)]
 
 
 def obligations(task: Node) -> list[str]:
     """What a PASS must prove: every rule or, at quick depth, whatever the checks claim to cover."""
     if is_quick(task):
-        return [*dict.fromkeys(referent for check in listed_checks(task) for referent in check.covers)]
-    return [*dict.fromkeys(rule.id for rule in rules(task))]
+        referents = []
+        for check in listed_checks(task):
+            referents += check.covers
+    else:
+        referents = [rule.id for rule in rules(task)]
+    return list(dict.fromkeys(referents))
 
 
-def listed_checks(task: Node) -> list[Check]:
-    return [check for check in checks(task) if "<" not in check.test or not placeholder(check.test)]
+def illegal_referents(task: Node) -> Iterator[tuple[int, str, str]]:
+    """The line, the fault and the cure for each thing that a check covers and that cannot be covered at this depth."""
+    if is_quick(task):
+        is_legal = _is_quick_referent
+        cure = "cover `goal` or G<n>, the nth of `gives`"
+    else:
+        is_legal = _is_rule_referent
+        cure = "cover M<n>, R:<CODE>, E<n> or a probed A<n>"
+    for check in listed_checks(task):
+        for referent in check.covers:
+            if not is_legal(task, referent):
+                fault = f"{check.test} covers `{referent}`, which is no referent at this depth"
+                yield check.line, fault, cure
+
+
+def _is_quick_referent(task: Node, referent: str) -> bool:
+    if referent == "goal":
+        return True
+    count = len(task.texts("gives"))
+    return any(referent == f"G{number}" for number in range(1, count + 1))
+
+
+def _is_rule_referent(task: Node, referent: str) -> bool:
+    if _REFERENT.fullmatch(referent):
+        return True
+    return any(referent == rule.id for rule in probed_assumptions(task))
+
+
+def card_goal(node: Node) -> tuple[int, str] | None:
+    """The CARD's `goal:` line, with its number."""
+    for number, line in node.section("CARD").numbered():
+        if line.lower().startswith("goal:"):
+            return number, line
+    return None
+
+
+def placeholder(line: str) -> str | None:
+    """The first `<text to replace>` on the line. Angle brackets within backticks are code, and do not count."""
+    if "<" not in line:
+        return None
+    match = _PLACEHOLDER.search(_CODE_SPAN.sub("", line))
+    if match is None:
+        return None
+    return match[0]
+
+
+def placeholders(node: Node) -> list[tuple[int, str]]:
+    """The placeholders that must be filled in before a freeze, with their line numbers."""
+    found = []
+    for number, line in _lines_to_fill(node):
+        text = placeholder(line)
+        if text:
+            found.append((number, text))
+    return sorted(found)
+
+
+def _lines_to_fill(node: Node) -> Iterator[tuple[int, str]]:
+    for name in _SECTIONS_TO_FILL:
+        for number, line in node.section(name).numbered():
+            if line.lstrip().startswith("- "):
+                yield number, line
+    goal = card_goal(node)
+    if goal:
+        yield goal
+
+
+def terms(task: Node) -> dict[str, str]:
+    """What a seal covers, part by part, in canonical form."""
+    edge_ids = sorted(rule.id for rule in edge_rules(task))
+    assumption_ids = sorted(rule.id for rule in probed_assumptions(task))
+    return {
+        "RULES": canon(task.section("RULES").lines),
+        "CHECKS": canon(task.section("CHECKS").lines),
+        "gives": canon_value(task.values.get("gives", "")),
+        BOUND_IDS: "\n".join(edge_ids + assumption_ids),
+    }
+
+
+def changed_terms(old: Node, new: Node) -> list[str]:
+    before = terms(old)
+    after = terms(new)
+    return [name for name in before if before[name] != after[name]]

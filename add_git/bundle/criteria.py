@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from add_git.bundle.node import Node
 
+# The first group is the list item's bullet, and the second is the mark in its box.
 BOX = re.compile(r"(\s*[-*+] +)(?:~~)?\[([ xX])\] ?")
 
 
@@ -16,8 +17,13 @@ class Criterion(NamedTuple):
 
 
 def criteria(milestone: Node) -> list[Criterion]:
-    return [
-        Criterion(" ".join(line[box.end() :].replace("~~", "").split()), box[2] != " ", line.count("~~") > 1, at)
-        for at, line in milestone.section("EXIT").numbered()
-        if (box := BOX.match(line))
-    ]
+    found = []
+    for number, line in milestone.section("EXIT").numbered():
+        box = BOX.match(line)
+        if box is None:
+            continue
+        words = line[box.end() :].replace("~~", "").split()
+        ticked = box[2] != " "
+        struck = line.count("~~") > 1
+        found.append(Criterion(" ".join(words), ticked, struck, number))
+    return found

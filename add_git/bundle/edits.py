@@ -1,4 +1,4 @@
-"""Surgical edits. Each returns a new node in which only its own lines differ, in the file's own line ends."""
+"""Edits to a node. Each returns a new node in which only the edited lines differ, in the file's own line ends."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -9,21 +9,27 @@ from add_git.frontmatter import spelling
 from add_git.frontmatter.values import Value, Values, as_list, literal
 from add_git.text import keep_ends, line_end
 
-_SCALAR = re.compile(r"""([^:]*:)\s*(?:"[^"]*"|'[^']*'|[^\s#]+(?: +[^\s#]+)*)?(.*)""")
+# This matches a key, its value if it has one (in quotes or plain), and whatever follows on the line.
+_KEY_LINE = re.compile(r"""(?P<key>[^:]*:)\s*(?:"[^"]*"|'[^']*'|[^\s#]+(?: +[^\s#]+)*)?(?P<rest>.*)""")
+_COMMENT_AFTER_LIST = re.compile(r"""\s+#[^"'\]}]*$""")
 
 
 class Uneditable(Refusal):
-    pass
+    """The frontmatter is written in a way that an edit of single lines would damage."""
 
 
 def spliced(node: Node, start: int, end: int, new: Sequence[str]) -> Node:
-    """Lines `start` up to `end`, counted from 0, become `new`."""
-    lines, usual = keep_ends(node.source), line_end(node.source)
-    unfinished = not node.source.endswith("\n")
-    if unfinished and lines:
-        lines[-1] += usual
-    lines[start:end] = [line + usual for line in new]
-    return Node(node.path, "".join(lines).removesuffix(usual if unfinished else ""))
+    """Lines `start` up to `end`, counted from 0, become `new`. A file without a final newline stays so."""
+    lines = keep_ends(node.source)
+    newline = line_end(node.source)
+    lacks_final_newline = not node.source.endswith("\n")
+    if lacks_final_newline and lines:
+        lines[-1] += newline
+    lines[start:end] = [line + newline for line in new]
+    source = "".join(lines)
+    if lacks_final_newline:
+        source = source.removesuffix(newline)
+    return Node(node.path, source)
 
 
 def with_lines(node: Node, changed: Mapping[int, str]) -> Node:
@@ -31,65 +37,103 @@ def with_lines(node: Node, changed: Mapping[int, str]) -> Node:
     if not changed:
         return node
     lines = keep_ends(node.source)
-    for at, text in changed.items():
-        lines[at] = lines[at].replace(node.lines[at], text, 1)
+    for index, text in changed.items():
+        lines[index] = lines[index].replace(node.lines[index], text, 1)
     return Node(node.path, "".join(lines))
-
-
-def _checked(old: Node, new: Node, key: str, value: Value) -> Node:
-    """Some YAML, such as an alias or a repeated key, cannot be edited line by line. Reading it back shows that."""
-    if new.problem or literal(new.values) != literal(old.values | {key: value}):
-        raise Uneditable(
-            f"{old.path}:{old.line(key)}: `{key}` is written in a way that cannot be edited safely", "write it plainly"
-        )
-    return new
 
 
 def with_value(node: Node, key: str, word: str) -> Node:
     """Set a key to a plain word. A comment after the old value stays."""
-    return _checked(node, _with_spelling(node, key, word), key, word)
-
-
-def _with_spelling(node: Node, key: str, spelling: str) -> Node:
-    field = node.field(key)
-    if field is None:
-        return spliced(node, node.body_start - 1, node.body_start - 1, [f"{_margin(node)}{key}: {spelling}"])
-    if field.value == spelling:
-        return node
-    old = _SCALAR.fullmatch(node.lines[field.span.start])
-    assert old
-    comment = old[2] if old[2].lstrip().startswith("#") else ""
-    gap = " " if comment.startswith("#") else ""
-    return spliced(node, *field.span, [f"{old[1]} {spelling}{gap}{comment}"])
-
-
-def _margin(node: Node) -> str:
-    first = node.lines[node.fields[0].span.start] if node.fields else ""
-    return first[: len(first) - len(first.lstrip())]
+    edited = _with_key(node, key, word)
+    _require_only_change(node, edited, key, word)
+    return edited
 
 
 def with_stamp(node: Node, stamp: Values) -> Node:
     """Append to `verified`. A flow list becomes a block list, since each stamp needs a line of its own."""
-    written = Node("", f"---\nstamp: {spelling.inline(stamp)}\n---\n").values["stamp"]
-    return _checked(node, _appended(node, stamp), "verified", [*as_list(node.values.get("verified")), written])
-
-
-def _appended(node: Node, stamp: Values) -> Node:
-    node = node if node.field("verified") else _with_spelling(node, "verified", "[]")
-    field = node.field("verified")
-    assert field
-    if field.items:
-        indent = node.lines[field.items[0].start].partition("-")[0]
-        return spliced(node, field.span.end, field.span.end, [f"{indent}- {spelling.inline(stamp)}"])
-    items = [f"{_margin(node)}  - {spelling.inline(item)}" for item in [*as_list(field.value), stamp]]
-    name, _, rest = node.lines[field.span.start].partition(":")
-    comment = re.search(r"""\s+#[^"'\]}]*$""", rest)
-    return spliced(node, *field.span, [f"{name}:{comment[0] if comment else ''}", *items])
+    edited = _with_stamp_line(node, stamp)
+    expected = [*as_list(node.values.get("verified")), _as_read_back(stamp)]
+    _require_only_change(node, edited, "verified", expected)
+    return edited
 
 
 def with_section(node: Node, heading: str) -> Node:
     """The node with this section, at its end if it had none."""
-    if node.section(heading.upper()).name:
+    if node.has_section(heading.upper()):
         return node
     end = len(keep_ends(node.source))
-    return spliced(node, end, end, ["", f"## {heading}"] if node.lines[end - 1].strip() else [f"## {heading}"])
+    new = [f"## {heading}"]
+    if node.lines[end - 1].strip():
+        new.insert(0, "")
+    return spliced(node, end, end, new)
+
+
+def _require_only_change(old: Node, new: Node, key: str, value: Value) -> None:
+    """Some YAML, such as an alias or a repeated key, cannot be edited line by line. Reading it back shows that."""
+    expected = old.values | {key: value}
+    if new.problem or literal(new.values) != literal(expected):
+        message = f"{old.path}:{old.line(key)}: `{key}` is written in a way that cannot be edited safely"
+        raise Uneditable(message, "write it plainly")
+
+
+def _as_read_back(stamp: Values) -> Value:
+    """What a reader will make of the stamp once it is written on one line."""
+    source = f"---\nstamp: {spelling.inline(stamp)}\n---\n"
+    return Node("", source).values["stamp"]
+
+
+def _with_key(node: Node, key: str, text: str) -> Node:
+    """Write `key: text` in the key's place, or at the end of the frontmatter if the key is new."""
+    field = node.field(key)
+    if field is None:
+        closing_line = node.body_start - 1
+        return spliced(node, closing_line, closing_line, [f"{_key_indent(node)}{key}: {text}"])
+    if field.value == text:
+        return node
+    old = _KEY_LINE.fullmatch(node.lines[field.span.start])
+    assert old
+    line = f"{old['key']} {text}{_kept_comment(old['rest'])}"
+    return spliced(node, field.span.start, field.span.end, [line])
+
+
+def _kept_comment(rest: str) -> str:
+    """The comment in what followed a value. YAML needs a space before it."""
+    if rest.startswith("#"):
+        return f" {rest}"
+    if rest.lstrip().startswith("#"):
+        return rest
+    return ""
+
+
+def _key_indent(node: Node) -> str:
+    """YAML lets the whole frontmatter be indented, and then a new key must be too."""
+    if not node.fields:
+        return ""
+    first = node.lines[node.fields[0].span.start]
+    return first.removesuffix(first.lstrip())
+
+
+def _with_stamp_line(node: Node, stamp: Values) -> Node:
+    if node.field("verified") is None:
+        node = _with_key(node, "verified", "[]")
+    field = node.field("verified")
+    assert field
+
+    is_block_list = bool(field.items)
+    if is_block_list:
+        indent = node.lines[field.items[0].start].partition("-")[0]
+        return spliced(node, field.span.end, field.span.end, [f"{indent}- {spelling.inline(stamp)}"])
+
+    lines = [_without_value(node.lines[field.span.start])]
+    for item in [*as_list(field.value), stamp]:
+        lines.append(f"{_key_indent(node)}  - {spelling.inline(item)}")
+    return spliced(node, field.span.start, field.span.end, lines)
+
+
+def _without_value(line: str) -> str:
+    """A key's line without its flow list. A comment stays."""
+    key, _, rest = line.partition(":")
+    comment = _COMMENT_AFTER_LIST.search(rest)
+    if comment is None:
+        return f"{key}:"
+    return f"{key}:{comment[0]}"

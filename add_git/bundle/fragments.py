@@ -6,36 +6,57 @@ from collections.abc import Iterable
 from add_git.bundle import lessons
 from add_git.bundle.node import Node
 from add_git.frontmatter.markers import outside_fences
-from add_git.frontmatter.values import shown
+from add_git.frontmatter.values import Value, shown
 
-_HEADING = re.compile(r"(#{1,6}) +(.*)")
+_HEADING = re.compile(r"(?P<hashes>#{1,6}) +(?P<title>.*)")
 
 
 def canon(lines: Iterable[str]) -> str:
-    """Text without the white space that editors add and remove."""
-    return "\n".join(filter(None, map(str.rstrip, lines)))
+    """Canonical text: without the empty lines and trailing spaces that editors add and remove."""
+    stripped = map(str.rstrip, lines)
+    return "\n".join(filter(None, stripped))
+
+
+def canon_value(value: Value) -> str:
+    """The canonical text of a frontmatter value."""
+    return canon(shown(value).split("\n"))
 
 
 def fragment(node: Node, name: str) -> str | None:
     """The canonical text of a frontmatter key, else of a heading's section, else of a lesson."""
-    if name.lower() in node.values:
-        return canon(shown(node.values[name.lower()]).split("\n"))
-    if (section := _under_heading(node, _slug(name))) is not None:
+    key = name.lower()
+    if key in node.values:
+        return canon_value(node.values[key])
+
+    section = _lines_under_heading(node, _slug(name))
+    if section is not None:
         return canon(section)
+
     lesson = lessons.named(node, name)
-    return lesson.text if lesson else None
+    if lesson is not None:
+        return lesson.text
+    return None
 
 
 def _slug(heading: str) -> str:
     return re.sub(r"[\W_]+", "-", heading.lower()).strip("-")
 
 
-def _under_heading(node: Node, slug: str) -> list[str] | None:
-    start = level = 0
-    for at, line in outside_fences(node.lines, node.body_start):
-        if heading := _HEADING.match(line):
-            if level and len(heading[1]) <= level:
-                return node.lines[start:at]
-            if not level and _slug(heading[2]) == slug:
-                start, level = at + 1, len(heading[1])
-    return node.lines[start:] if level else None
+def _lines_under_heading(node: Node, slug: str) -> list[str] | None:
+    """The lines from the first heading of this slug to the next heading that is not below it in level."""
+    start = None
+    start_level = 0
+    for index, line in outside_fences(node.lines, node.body_start):
+        heading = _HEADING.match(line)
+        if heading is None:
+            continue
+        level = len(heading["hashes"])
+        if start is None:
+            if _slug(heading["title"]) == slug:
+                start = index + 1
+                start_level = level
+        elif level <= start_level:
+            return node.lines[start:index]
+    if start is None:
+        return None
+    return node.lines[start:]

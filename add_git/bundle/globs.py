@@ -1,90 +1,37 @@
-"""Globs as small automata, so that no pattern takes more than linear time on a path."""
+"""Globs as small automata, so that no pattern takes more than linear time on a path.
+
+A pattern is a list of steps, and a position is an index into that list. A path matches if its characters can lead
+from the first position to the one after the last step.
+"""
 
 import re
-import sys
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import product, takewhile
-from typing import NamedTuple
+from itertools import product
 
+from add_git.bundle.glob_steps import Dialect as Dialect
+from add_git.bundle.glob_steps import Step, parse_steps
 from add_git.errors import Failure
 
 MAX_LENGTH = 1024
 
-_NAMED = "name"
 _CLASS = r"\[[!^]?\]?[^\]/]*\]"
-
-
-class Dialect(NamedTuple):
-    token: re.Pattern[str]
-    """Cuts a pattern into wildcards and single characters."""
-    crosses: bool = False
-    """Whether `*`, `?` and a class take `/` too."""
-    has_question_mark: bool = True
-
 
 ABF = Dialect(re.compile(rf"(?:(?<=/)|^)\*\*+/|\*+|{_CLASS}|.", re.S))
 STARS = Dialect(re.compile(r"\*\*/|\*\*|.", re.S), has_question_mark=False)
 FNMATCH = Dialect(re.compile(r"\*+|\[!?+\]?+[^\]]*+\]|.", re.S), crosses=True)
 
+# This stands for any name in a path other than the empty one, `.` and `..`.
+_REAL_NAME = "name"
 
-class Step(NamedTuple):
-    """Takes one character, or with `repeats` any number. With `skip`, that many steps may be left out."""
-
-    accepts: Callable[[str], bool]
-    repeats: bool = False
-    skip: int = 0
-    edges: str = ""
-    """The characters at which its answer changes."""
-
-
-def _any(char: str) -> bool:
-    return True
-
-
-def _in_name(char: str) -> bool:
-    return char != "/"
-
-
-def _class(token: str, dialect: Dialect) -> Step:
-    negated = token[1] in ("!" if dialect.crosses else "!^")
-    ranges = [(low, high or low) for low, high in re.findall(r"(.)(?:-(.))?", token[1 + negated : -1], re.S)]
-    near = (ord(end) + step for pair in ranges for end in pair for step in (0, 1, -1))
-
-    def accepts(char: str) -> bool:
-        return (dialect.crosses or char != "/") and any(low <= char <= high for low, high in ranges) != negated
-
-    return Step(accepts, edges="".join(chr(code) for code in near if 0 < code <= sys.maxunicode))
-
-
-def _steps(pattern: str, dialect: Dialect) -> Iterator[Step]:
-    one = _any if dialect.crosses else _in_name
-    for token in dialect.token.findall(pattern):
-        if token.endswith("*/"):
-            yield from (Step(_any, skip=3), Step(_any, repeats=True), Step("/".__eq__, edges="/"))
-        elif token[0] == "*":
-            yield Step(_any if len(token) > 1 else one, repeats=True)
-        elif token == "?" and dialect.has_question_mark:
-            yield Step(one)
-        else:
-            yield _class(token, dialect) if len(token) > 1 else Step(token.__eq__, edges=token)
+# The search for a path that two globs match tracks a position in each, and the last name of the path so far.
+_SearchState = tuple[int, int, str]
 
 
 def escaped(path: str) -> str:
     """The ABF glob that matches this very path."""
     return re.sub(r"[*?\[]", r"[\g<0>]", path)
-
-
-def _is_literal(step: Step) -> bool:
-    return len(step.edges) == 1
-
-
-def _name_after(name: str, char: str) -> str | None:
-    """How the last name of a path stands: empty, `.`, `..` or a real one. None if git could hold no such path."""
-    if char == "/":
-        return "" if name == _NAMED else None
-    return name + char if char == "." and name in ("", ".") else _NAMED
 
 
 class Glob:
@@ -93,60 +40,116 @@ class Glob:
     def __init__(self, pattern: str, dialect: Dialect = ABF) -> None:
         if len(pattern) > MAX_LENGTH:
             raise Failure(f"the glob `{pattern[:60]}…` is longer than {MAX_LENGTH:,} characters", "shorten it")
-        self._steps = list(_steps(pattern, dialect))
-        self._start = self._closure({0})
-        self.prefix = "".join(step.edges for step in takewhile(_is_literal, self._steps))
+        self._steps = parse_steps(pattern, dialect)
+        self._end = len(self._steps)
+        self._start = self._with_skips({0})
+        self._known_moves: dict[tuple[frozenset[int], str], frozenset[int]] = {}
+        self.prefix = _leading_text(self._steps)
         """What every match starts with."""
-        self._moves: dict[tuple[frozenset[int], str], frozenset[int]] = {}
 
     def matches(self, path: str) -> bool:
-        state, moves = self._start, self._moves
+        known_moves = self._known_moves
+        positions = self._start
         for char in path:
-            following = moves.get((state, char))
+            following = known_moves.get((positions, char))
             if following is None:
-                following = moves[state, char] = self._move(state, char)
+                following = self._move(positions, char)
+                known_moves[positions, char] = following
             if not following:
                 return False
-            state = following
-        return len(self._steps) in state
-
-    @cached_property
-    def _suffix(self) -> str:
-        # The `/` that ends `**/` may be left out with it.
-        return "".join(step.edges for step in takewhile(_is_literal, reversed(self._steps)))[::-1].lstrip("/")
+            positions = following
+        return self._end in positions
 
     def witness(self, other: "Glob") -> str | None:
         """A shortest path that both match. The cost is at most the product of their lengths."""
-        if not (self._suffix.endswith(other._suffix) or other._suffix.endswith(self._suffix)):
+        may_end_alike = self._suffix.endswith(other._suffix) or other._suffix.endswith(self._suffix)
+        if not may_end_alike:
             return None
-        start = [(mine, theirs, "") for mine in sorted(self._start) for theirs in sorted(other._start)]
-        paths, queue = dict.fromkeys(start, ""), deque(start)
+
+        goal = (self._end, other._end, _REAL_NAME)
+        queue = deque(product(sorted(self._start), sorted(other._start), [""]))
+        path_to = dict.fromkeys(queue, "")
         while queue:
-            mine, theirs, name = state = queue.popleft()
-            ended = mine == len(self._steps), theirs == len(other._steps)
-            if all(ended) and name == _NAMED:
-                return paths[state]
-            for char in () if any(ended) else "x/" + self._steps[mine].edges + other._steps[theirs].edges:
-                if (following := _name_after(name, char)) is not None:
-                    ours, yours = self._move(frozenset([mine]), char), other._move(frozenset([theirs]), char)
-                    for new in product(sorted(ours), sorted(yours), [following]):
-                        if new not in paths:
-                            paths[new] = paths[state] + char
-                            queue.append(new)
+            state = queue.popleft()
+            if state == goal:
+                return path_to[state]
+            for char, following in self._shared_moves(other, state):
+                if following not in path_to:
+                    path_to[following] = path_to[state] + char
+                    queue.append(following)
         return None
 
-    def _move(self, state: frozenset[int], char: str) -> frozenset[int]:
-        live = [at for at in state if at < len(self._steps) and self._steps[at].accepts(char)]
-        return self._closure({at + (not self._steps[at].repeats) for at in live})
+    def _shared_moves(self, other: "Glob", state: _SearchState) -> Iterator[tuple[str, _SearchState]]:
+        """Each character that both globs can take next, with each state that it leads to."""
+        position, other_position, name = state
+        if position == self._end or other_position == other._end:
+            return
+        # `x` stands for all the characters that neither step names.
+        chars = "x/" + self._steps[position].boundaries + other._steps[other_position].boundaries
+        for char in chars:
+            next_name = _name_after(name, char)
+            if next_name is None:
+                continue
+            ours = sorted(self._move([position], char))
+            theirs = sorted(other._move([other_position], char))
+            for following in product(ours, theirs, [next_name]):
+                yield char, following
 
-    def _closure(self, state: set[int]) -> frozenset[int]:
-        pending = list(state)
+    @cached_property
+    def _suffix(self) -> str:
+        """What every match ends with."""
+        backwards = _leading_text(reversed(self._steps))
+        # The `/` that ends `**/` may be left out with it.
+        return backwards[::-1].lstrip("/")
+
+    def _move(self, positions: Iterable[int], char: str) -> frozenset[int]:
+        """The positions that one more character leads to."""
+        reached = set()
+        for position in positions:
+            if position == self._end:
+                continue
+            step = self._steps[position]
+            if not step.accepts(char):
+                continue
+            if step.repeats:
+                reached.add(position)
+            else:
+                reached.add(position + 1)
+        return self._with_skips(reached)
+
+    def _with_skips(self, positions: set[int]) -> frozenset[int]:
+        """These positions, and all that follow from them by leaving out optional steps."""
+        pending = list(positions)
         while pending:
-            at = pending.pop()
-            if (
-                at < len(self._steps)
-                and (further := at + (self._steps[at].skip or self._steps[at].repeats)) not in state
-            ):
-                state.add(further)
+            position = pending.pop()
+            if position == self._end:
+                continue
+            step = self._steps[position]
+            further = position + step.skip
+            if step.repeats:
+                further = position + 1
+            if further not in positions:
+                positions.add(further)
                 pending.append(further)
-        return frozenset(state)
+        return frozenset(positions)
+
+
+def _leading_text(steps: Iterable[Step]) -> str:
+    """The characters that come before the first wildcard."""
+    text = ""
+    for step in steps:
+        if not step.is_literal:
+            break
+        text += step.boundaries
+    return text
+
+
+def _name_after(name: str, char: str) -> str | None:
+    """A path's last name after one more character: empty, `.`, `..` or a real one. None if git allows no such path."""
+    if char == "/":
+        if name == _REAL_NAME:
+            return ""
+        return None
+    if char == "." and name in ("", "."):
+        return name + char
+    return _REAL_NAME

@@ -4,14 +4,17 @@ import posixpath
 import re
 from collections.abc import Iterable
 
-INDEX, LOG, GRAPH = "index.md", "log.md", "graph.json"
+INDEX = "index.md"
+LOG = "log.md"
+GRAPH = "graph.json"
 COMPILED = (INDEX, LOG, GRAPH)
 COMPILED_MARK = "COMPILED BODY"
 ATTRIBUTES = ".gitattributes"
 OLD_STATE = "state.json"
 VENDORED = ("tooling/", "personas-teacher/", "personas-index/")
 
-_RECORD = re.compile(r"(.+)\.d/(runs|interviews)/(\d{1,9})\.md", re.S)
+# A record is a receipt or an interview, such as `tasks/price.d/runs/2.md`.
+_RECORD = re.compile(r"(?P<owner>.+)\.d/(?:runs|interviews)/(?P<number>\d{1,9})\.md", re.S)
 
 
 def is_node(path: str) -> bool:
@@ -26,12 +29,17 @@ def slug(path: str) -> str:
 def record_owner(path: str) -> str | None:
     """The node that a receipt or an interview lies under."""
     record = _RECORD.fullmatch(path)
-    return f"{record[1]}.md" if record else None
+    if record is None:
+        return None
+    return f"{record['owner']}.md"
 
 
 def record_number(path: str) -> int:
+    """The number of a receipt or an interview, or 0 for any other file."""
     record = _RECORD.fullmatch(path)
-    return int(record[3]) if record else 0
+    if record is None:
+        return 0
+    return int(record["number"])
 
 
 def runs_folder(task: str) -> str:
@@ -40,4 +48,7 @@ def runs_folder(task: str) -> str:
 
 def next_record(folder: str, used: Iterable[str]) -> str:
     """The path after the highest of those that lie in the folder."""
-    return f"{folder}/{max((record_number(path) for path in used if path.startswith(f'{folder}/')), default=0) + 1}.md"
+    prefix = f"{folder}/"
+    numbers = [record_number(path) for path in used if path.startswith(prefix)]
+    highest = max(numbers, default=0)
+    return f"{prefix}{highest + 1}.md"

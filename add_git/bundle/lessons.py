@@ -7,7 +7,9 @@ from add_git.bundle.node import Node
 
 OPEN = "open"
 
+# A delta starts with a tag that has its lens, perhaps an id, its status and perhaps more.
 _TAGGED = re.compile(r"- \[\w+ · (?:(?P<id>[A-Z]\d{1,9}) · )?(?P<status>\w+)(?: · [^\]]*)?\] ?(?P<text>.*)")
+# A decision has no status, so that group is always empty.
 _DECISION = re.compile(r"- (?P<id>[A-Z]\d{1,9})(?P<status>) (?P<text>.*)")
 
 
@@ -40,25 +42,43 @@ class Lesson(NamedTuple):
 
 
 def parse(line: str, number: int = 0, pattern: re.Pattern[str] = _TAGGED) -> Lesson | None:
-    found = pattern.match(line.rstrip())
-    return Lesson(found["id"] or "", found["status"].lower(), found["text"], number) if found else None
+    match = pattern.match(line.rstrip())
+    if match is None:
+        return None
+    return Lesson(match["id"] or "", match["status"].lower(), match["text"], number)
 
 
 def deltas(spec: Node) -> list[Lesson]:
-    return [lesson for number, line in spec.section("DELTAS").numbered() if (lesson := parse(line, number))]
+    return _lessons_in(spec, "DELTAS", _TAGGED)
 
 
 def named(spec: Node, lesson_id: str) -> Lesson | None:
     """The lesson with this id. ADD 4.x numbers its decisions instead of its deltas."""
-    decisions = (parse(line, number, _DECISION) for number, line in spec.section("DECISIONS THAT BIND").numbered())
-    return next((each for each in (*deltas(spec), *decisions) if each and each.id == lesson_id.upper()), None)
+    wanted = lesson_id.upper()
+    decisions = _lessons_in(spec, "DECISIONS THAT BIND", _DECISION)
+    for lesson in deltas(spec) + decisions:
+        if lesson.id == wanted:
+            return lesson
+    return None
 
 
 def highest(spec: Node) -> int:
     """The highest number that the spec has ever given."""
+    numbers = [int(lesson.id[1:]) for lesson in deltas(spec) if lesson.id]
     counter = spec.text("delta_seq")
-    return max([int(counter) if counter.isdecimal() else 0, *(int(each.id[1:]) for each in deltas(spec) if each.id)])
+    if counter.isdecimal():
+        numbers.append(int(counter))
+    return max(numbers, default=0)
 
 
 def open_count(spec: Node) -> int:
     return sum(lesson.status == OPEN for lesson in deltas(spec))
+
+
+def _lessons_in(spec: Node, section: str, pattern: re.Pattern[str]) -> list[Lesson]:
+    found = []
+    for number, line in spec.section(section).numbered():
+        lesson = parse(line, number, pattern)
+        if lesson is not None:
+            found.append(lesson)
+    return found

@@ -12,12 +12,15 @@ from add_git.frontmatter.values import as_list, as_text, as_texts, shown
 from add_git.text import plain
 
 if TYPE_CHECKING:
-    from add_git.frontmatter.reader import Field
+    from add_git.frontmatter.reader import Field, Frontmatter
 
 T = TypeVar("T")
 
 WITHDRAWN = ("dropped", "archived")
 MAX_LENGTH = 10_000_000
+
+_EMPTY_FRONTMATTER = "---\n---\n"
+_SECTION_MARK = "\n## "
 
 
 class Section(NamedTuple):
@@ -40,26 +43,33 @@ class Node:
     def __init__(self, path: str, source: str) -> None:
         self.path = path
         self.source = source
-        oversized = len(source) > MAX_LENGTH and path not in layout.COMPILED
-        self.plain = "---\n---\n" if oversized else plain(source)
         self.problem: Failure | None = None
         self.memo: dict[object, Any] = {}
-        self._starts: dict[str, int] | None = None
-        if quick := fast_reader.read(self.plain):
-            self.values, self._starts, self._body = quick
-            self.written = self.values
-            self.body_start = self.plain.count("\n", 0, self._body)
-        else:
-            from add_git.frontmatter import reader
+        # Only the fast reader gives this: each key's line, counted from 0.
+        self._key_lines: dict[str, int] | None = None
 
-            self.fields, self.body_start, self.problem = reader.read(self.lines)
-            self.written = {field.key: field.value for field in self.fields}
-            self.values = {field.key.lower(): field.value for field in self.fields}
-            self._body = sum(len(line) + 1 for line in self.lines[: self.body_start])
-        if oversized:
+        if len(source) > MAX_LENGTH and path not in layout.COMPILED:
+            self._read(_EMPTY_FRONTMATTER)
             self.problem = Failure(f"it is longer than {MAX_LENGTH:,} characters", "shorten it, or move it", line=1)
+        else:
+            self._read(plain(source))
         self.type = self.text("type").strip().capitalize()
         self.status = self.word("status")
+
+    def _read(self, text: str) -> None:
+        """Read the frontmatter with the fast reader or, if it declines, with the full one."""
+        self.plain = text
+        result = fast_reader.read(text)
+        if result:
+            self.values, self._key_lines, self._body_offset = result
+            self.written = self.values
+            self.body_start = text.count("\n", 0, self._body_offset)
+            return
+
+        self.fields, self.body_start, self.problem = _read_in_full(self.lines)
+        self.written = {field.key: field.value for field in self.fields}
+        self.values = {field.key.lower(): field.value for field in self.fields}
+        self._body_offset = sum(len(line) + 1 for line in self.lines[: self.body_start])
 
     @cached_property
     def lines(self) -> list[str]:
@@ -67,9 +77,7 @@ class Node:
 
     @cached_property
     def fields(self) -> list["Field"]:
-        from add_git.frontmatter import reader
-
-        return reader.read(self.lines).fields
+        return _read_in_full(self.lines).fields
 
     @property
     def slug(self) -> str:
@@ -91,59 +99,91 @@ class Node:
 
     def word(self, key: str) -> str:
         """A keyword such as a status: the value's first word, in lower case."""
-        words = shown(self.values[key]).split(maxsplit=1) if key in self.values else None
-        return words[0].lower() if words else ""
+        if key not in self.values:
+            return ""
+        words = shown(self.values[key]).split(maxsplit=1)
+        if not words:
+            return ""
+        return words[0].lower()
 
     def field(self, key: str) -> "Field | None":
-        return next((field for field in reversed(self.fields) if field.key.lower() == key), None)
+        """If a key is repeated, the last one counts."""
+        for field in reversed(self.fields):
+            if field.key.lower() == key:
+                return field
+        return None
 
     def line(self, key: str, item: int | None = None) -> int:
         """Where a key, or one item of its list, stands, counted from 1."""
-        if item is None and self._starts is not None:
-            return self._starts.get(key, 0) + 1
+        if item is None and self._key_lines is not None:
+            return self._key_lines.get(key, 0) + 1
         field = self.field(key)
         if field is None:
             return 1
-        return (field.items[item] if item is not None and item < len(field.items) else field.span).start + 1
+        if item is not None and item < len(field.items):
+            return field.items[item].start + 1
+        return field.span.start + 1
 
     @cached_property
     def stamps(self) -> list[Stamp]:
-        maps = [(at, item) for at, item in enumerate(as_list(self.values.get("verified"))) if isinstance(item, dict)]
-        return [Stamp(item, position, partial(self.line, "verified", at)) for position, (at, item) in enumerate(maps)]
+        stamps: list[Stamp] = []
+        for index, item in enumerate(as_list(self.values.get("verified"))):
+            if isinstance(item, dict):
+                # A stamp's line needs the full reader, so it is found only when someone asks.
+                find_line = partial(self.line, "verified", index)
+                stamps.append(Stamp(item, len(stamps), find_line))
+        return stamps
 
     @property
     def body(self) -> str:
-        return self.plain[self._body :]
+        return self.plain[self._body_offset :]
 
-    @cached_property
-    def _places(self) -> dict[str, tuple[int, int, int]]:
-        """For each name's first section: its heading's line, and the offsets between which its lines lie."""
-        places: dict[str, tuple[int, int, int]] = {}
-        first, *sections = f"\n{self.body}".split("\n## ")
-        line, end = self.body_start + first.count("\n"), self._body + len(first) - 1
-        for section in sections:
-            heading = section.partition("\n")[0]
-            start, end = end + 4 + len(heading), end + 4 + len(section)
-            places.setdefault(heading.strip().upper(), (line, start, end))
-            line += section.count("\n") + 1
-        return places
+    def has_section(self, name: str) -> bool:
+        return name in self._section_places
 
     def section(self, name: str) -> Section:
         """The first section of this upper-case name, or an empty one."""
-        if name not in self._places:
+        place = self._section_places.get(name)
+        if place is None:
             return _NO_SECTION
-        line, start, end = self._places[name]
-        return Section(name, line, self.plain[start:end].split("\n")[1:])
+        heading_line, start, end = place
+        # The text starts with the newline that ends the heading.
+        lines = self.plain[start:end].split("\n")[1:]
+        return Section(name, heading_line, lines)
+
+    @cached_property
+    def _section_places(self) -> dict[str, tuple[int, int, int]]:
+        """For each name's first section: its heading's line, and the offsets between which its lines lie."""
+        places: dict[str, tuple[int, int, int]] = {}
+        # The added newline lets a heading on the body's first line be found like any other.
+        preamble, *sections = f"\n{self.body}".split(_SECTION_MARK)
+        heading_line = self.body_start + preamble.count("\n")
+        end = self._body_offset + len(preamble) - 1
+        for section in sections:
+            heading = section.partition("\n")[0]
+            heading_offset = end + len(_SECTION_MARK)
+            start = heading_offset + len(heading)
+            end = heading_offset + len(section)
+            places.setdefault(heading.strip().upper(), (heading_line, start, end))
+            heading_line += section.count("\n") + 1
+        return places
+
+
+def _read_in_full(lines: list[str]) -> "Frontmatter":
+    # The full reader is imported here because it slows a hook's start-up, and most runs never need it.
+    from add_git.frontmatter import reader
+
+    return reader.read(lines)
 
 
 def per_node(function: Callable[[Node], T]) -> Callable[[Node], T]:
-    """Work it out once for each node. A node never changes."""
+    """Cache a function's result on the node. This is safe because a node never changes."""
 
     @wraps(function)
-    def remembered(node: Node) -> T:
+    def cached(node: Node) -> T:
         if function not in node.memo:
             node.memo[function] = function(node)
-        found: T = node.memo[function]
-        return found
+        result: T = node.memo[function]
+        return result
 
-    return remembered
+    return cached

@@ -3,16 +3,22 @@
 import re
 from collections.abc import Iterable, Mapping
 
-SCOPE, RAILS, NEEDS = "scope", "rails", "needs"
+SCOPE = "scope"
+RAILS = "rails"
+NEEDS = "needs"
 FROZEN_KEYS = (SCOPE, RAILS, "sensitivity", "depth")
+
+# A character that would end a word, or mean something to YAML, is written as `%` and two hex digits.
+_UNSAFE = re.compile(r"""[\x00-\x20\x7f%"\\]|^#""")
+_ESCAPE = re.compile(r"%([0-7][0-9A-F])")
 
 
 def packed(words: Iterable[str]) -> str:
-    return " ".join(re.sub(r"""[\x00-\x20\x7f%"\\]|^#""", lambda char: f"%{ord(char[0]):02X}", word) for word in words)
+    return " ".join(_UNSAFE.sub(_escape, word) for word in words)
 
 
 def unpacked(text: str) -> list[str]:
-    return [re.sub(r"%([0-7][0-9A-F])", lambda code: chr(int(code[1], 16)), word) for word in text.split(" ") if word]
+    return [_ESCAPE.sub(_unescape, word) for word in text.split(" ") if word]
 
 
 def packed_needs(digests: Mapping[str, str]) -> str:
@@ -20,4 +26,16 @@ def packed_needs(digests: Mapping[str, str]) -> str:
 
 
 def unpacked_needs(text: str) -> dict[str, str]:
-    return {name: digest for name, _, digest in (word.rpartition("=") for word in unpacked(text))}
+    digests = {}
+    for word in unpacked(text):
+        name, _, digest = word.rpartition("=")
+        digests[name] = digest
+    return digests
+
+
+def _escape(match: re.Match[str]) -> str:
+    return f"%{ord(match[0]):02X}"
+
+
+def _unescape(match: re.Match[str]) -> str:
+    return chr(int(match[1], 16))

@@ -13,20 +13,20 @@ REQUIRED_KEYS = {
 
 EDGE_KEYS = ("depends_on", "needs", "tasks", "milestone", "relates_to", "task", "supersedes")
 
-_ANYWHERE = "type title description status generated verified tags sources relations " + " ".join(EDGE_KEYS)
-_WORK = "depth kind sensitivity scope gives persona advised_by "
+_COMMON_KEYS = ("type", "title", "description", "status", "generated", "verified", "tags", "sources", "relations")
+_WORK_KEYS = ("depth", "kind", "sensitivity", "scope", "gives", "persona", "advised_by")
 _OPTIONAL_KEYS = {
-    "Project": "invariants stage profile",
-    "Milestone": _WORK + "ratified amended stage",
-    "Task": _WORK + "rails risks fixes",
-    "Spec": "project open_deltas delta_seq",
-    "Persona": "use-when not-when flow task-kinds source",
-    "Prompt": "persona",
-    "Run": "computation",
-    "Interview": "receipt",
+    "Project": ("invariants", "stage", "profile"),
+    "Milestone": (*_WORK_KEYS, "ratified", "amended", "stage"),
+    "Task": (*_WORK_KEYS, "rails", "risks", "fixes"),
+    "Spec": ("project", "open_deltas", "delta_seq"),
+    "Persona": ("use-when", "not-when", "flow", "task-kinds", "source"),
+    "Prompt": ("persona",),
+    "Run": ("computation",),
+    "Interview": ("receipt",),
 }
 
 KNOWN_KEYS = {
-    kind: frozenset([*required, *_ANYWHERE.split(), *_OPTIONAL_KEYS[kind].split()])
+    kind: frozenset([*required, *_COMMON_KEYS, *EDGE_KEYS, *_OPTIONAL_KEYS[kind]])
     for kind, required in REQUIRED_KEYS.items()
 }

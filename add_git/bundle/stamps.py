@@ -5,33 +5,52 @@ from collections.abc import Callable
 
 from add_git.frontmatter.values import Values
 
-PASS, FAIL, RISK_ACCEPTED, HARD_STOP = "PASS", "FAIL", "RISK-ACCEPTED", "HARD-STOP"
+PASS = "PASS"
+FAIL = "FAIL"
+RISK_ACCEPTED = "RISK-ACCEPTED"
+HARD_STOP = "HARD-STOP"
+
 SEALS = ("freeze", "refreeze")
 
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
 
-class Stamp:
-    __slots__ = ("_line", "act", "outcome", "position", "values")
+def _no_line() -> int:
+    return 0
 
-    def __init__(self, values: Values, position: int = 0, line: Callable[[], int] = int) -> None:
-        self.values = values if "".join(values).islower() else {key.lower(): value for key, value in values.items()}
+
+class Stamp:
+    """One entry of `verified`. Its keys are in lower case, however they were written."""
+
+    __slots__ = ("_find_line", "act", "outcome", "position", "values")
+
+    def __init__(self, values: Values, position: int = 0, line: Callable[[], int] = _no_line) -> None:
+        # Nearly every stamp has only lower-case keys, and this one test spares it a copy.
+        if not "".join(values).islower():
+            values = {key.lower(): value for key, value in values.items()}
+        self.values = values
         self.position = position
         self.act = self.text("act").lower()
         self.outcome = self.text("outcome").upper()
-        self._line = line
+        self._find_line = line
 
     def text(self, key: str) -> str:
-        return value if isinstance(value := self.values.get(key), str) else ""
+        value = self.values.get(key)
+        if isinstance(value, str):
+            return value
+        return ""
 
     @property
     def line(self) -> int:
-        return self._line()
+        return self._find_line()
 
     @property
     def date(self) -> str:
+        """The day of `at`, or the empty string."""
         day = _DAY.match(self.text("at"))
-        return day[0] if day else ""
+        if day is None:
+            return ""
+        return day[0]
 
 
 def latest(stamps: list[Stamp], *acts: str) -> Stamp | None:

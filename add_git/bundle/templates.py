@@ -5,14 +5,21 @@ from add_git.bundle.lessons import LENSES
 from add_git.frontmatter import spelling
 from add_git.frontmatter.values import Value, Values
 
-_ASKS = {
+_SPEC_DESCRIPTIONS = {
     "domain": "the words of the business, and what is always true of them",
     "system": "the parts of the software, and how they talk",
     "experience": "who uses it, and what they must find easy",
     "quality": "what counts as tested",
     "method": "how this team works",
 }
-_RULES = """
+_SPEC_BODY = """\
+## Now
+
+## Decisions that bind
+
+## Deltas
+"""
+_RULES_AND_PLAN = """
 ## RULES
 - M1 <what must hold>
 - R:REFUSED <what must never happen>
@@ -21,22 +28,22 @@ _RULES = """
 
 ## PLAN
 """
-_DEEP = """\
+_DEEP_PLAN = """\
 approach: <how it will be built>
 way back: <how to undo it>
 """
-_EDGES = """
+_EDGES_AND_CHECKS = """
 ## EDGES
 
 ## CHECKS
 - <test_name> · covers: M1 · <what it shows>
 - <test_name> · covers: R:REFUSED · <what it shows>
 """
-_QUICK = """
+_QUICK_CHECKS = """
 ## CHECKS
 - <test_name> · covers: goal · <what it shows>
 """
-_EXPLORE = """
+_FINDINGS = """
 ## FINDINGS
 """
 _MILESTONE = """
@@ -64,58 +71,109 @@ _PERSONA = """\
 """
 
 
-def _lines(values: Values, indent: str) -> list[str]:
-    lines = []
-    for key, value in values.items():
-        if isinstance(value, list) and value:
-            lines += [f"{indent}{key}:", *(f"{indent}  - {spelling.inline(item)}" for item in value)]
-        elif key == "receipt" and isinstance(value, dict):
-            lines += [f"{indent}{key}:", *_lines(value, f"{indent}  ")]
-        else:
-            lines.append(f"{indent}{key}: {spelling.inline(value)}")
-    return lines
-
-
 def node(values: Values, body: str = "") -> str:
-    return "\n".join(["---", *_lines(values, ""), "---", body])
-
-
-def _card(goal: str) -> str:
-    return f"## CARD\ngoal: {spelling.one_line(goal) or '<what is true when this is done>'}\n"
-
-
-def _given(**values: Value) -> Values:
-    return {key: value for key, value in values.items() if value}
+    return "\n".join(["---", *_frontmatter_lines(values, ""), "---", body])
 
 
 def starter_files(name: str, goal: str) -> dict[str, str]:
     """index.md and log.md are left for the compiler to fill."""
-    project = _given(type="Project", title=name, goal=goal or "<what is true when this ships>")
+    project = _non_empty(type="Project", title=name, goal=goal or "<what is true when this ships>")
     files = {
         layout.INDEX: node({"abf_version": "1.3", "name": name, "sensitive_paths": []}),
         layout.LOG: "",
         "PROJECT.md": node(project, _card(goal)),
     }
     for lens in LENSES:
-        values = _given(type="Spec", title=lens.name.title(), lens=lens.name, description=_ASKS[lens.name])
-        body = "## Now\n\n## Decisions that bind\n\n## Deltas\n"
-        files[lens.path] = node(values | {"open_deltas": "0", "delta_seq": "0"}, body)
+        files[lens.path] = _spec(lens.name)
     return files
 
 
 def scaffold(kind: str, title: str, goal: str, keys: Values) -> str:
-    """`keys` are those of a task or a milestone."""
+    """The text of a new node. `keys` are further frontmatter for a task or a milestone."""
     if kind == "persona":
-        blanks: Values = {"vibe": goal or "<its stance, in a line>", "use-when": "<when to take this view>"}
-        return node({"type": "Persona", "name": title, "title": title, **blanks}, _PERSONA)
+        return _persona(title, goal)
     if kind == "prompt":
-        return node(
-            {"type": "Prompt", "title": title, "fills": goal or "<the section that it fills>"}, "<the prompt>\n"
-        )
-    values: Values = _given(type=kind.title(), title=title, goal=goal, status="direction", **keys) | {"verified": []}
-    deep = keys.get("depth") == "deep"
+        return _prompt(title, goal)
+
+    values = _non_empty(type=kind.title(), title=title, goal=goal, status="direction", **keys)
+    values["verified"] = []
     if kind == "milestone":
-        return node(values, _card(goal) + _MILESTONE + ("\n## STRATEGY\n" if deep else "") + "\n## CLOSE\n")
-    contract = _QUICK if keys.get("depth") == "quick" else _RULES + (_DEEP if deep else "") + _EDGES
-    contract = _EXPLORE if keys.get("kind") == "explore" else contract
-    return node(values, f"{_card(goal)}{contract}\n## EVIDENCE\n\n## LESSONS\n")
+        return node(values, _milestone_body(goal, keys))
+    return node(values, _task_body(goal, keys))
+
+
+def _spec(lens: str) -> str:
+    values: Values = {
+        "type": "Spec",
+        "title": lens.title(),
+        "lens": lens,
+        "description": _SPEC_DESCRIPTIONS[lens],
+        "open_deltas": "0",
+        "delta_seq": "0",
+    }
+    return node(values, _SPEC_BODY)
+
+
+def _persona(title: str, goal: str) -> str:
+    values: Values = {
+        "type": "Persona",
+        "name": title,
+        "title": title,
+        "vibe": goal or "<its stance, in a line>",
+        "use-when": "<when to take this view>",
+    }
+    return node(values, _PERSONA)
+
+
+def _prompt(title: str, goal: str) -> str:
+    values: Values = {
+        "type": "Prompt",
+        "title": title,
+        "fills": goal or "<the section that it fills>",
+    }
+    return node(values, "<the prompt>\n")
+
+
+def _milestone_body(goal: str, keys: Values) -> str:
+    body = _card(goal) + _MILESTONE
+    if keys.get("depth") == "deep":
+        body += "\n## STRATEGY\n"
+    return body + "\n## CLOSE\n"
+
+
+def _task_body(goal: str, keys: Values) -> str:
+    return _card(goal) + _contract(keys) + "\n## EVIDENCE\n\n## LESSONS\n"
+
+
+def _contract(keys: Values) -> str:
+    if keys.get("kind") == "explore":
+        return _FINDINGS
+    if keys.get("depth") == "quick":
+        return _QUICK_CHECKS
+    if keys.get("depth") == "deep":
+        return _RULES_AND_PLAN + _DEEP_PLAN + _EDGES_AND_CHECKS
+    return _RULES_AND_PLAN + _EDGES_AND_CHECKS
+
+
+def _card(goal: str) -> str:
+    text = spelling.one_line(goal) or "<what is true when this is done>"
+    return f"## CARD\ngoal: {text}\n"
+
+
+def _non_empty(**values: Value) -> Values:
+    return {key: value for key, value in values.items() if value}
+
+
+def _frontmatter_lines(values: Values, indent: str) -> list[str]:
+    """A list has a line for each item, and a receipt a line for each key. Any other value takes one line."""
+    lines = []
+    for key, value in values.items():
+        if isinstance(value, list) and value:
+            lines.append(f"{indent}{key}:")
+            lines += [f"{indent}  - {spelling.inline(item)}" for item in value]
+        elif key == "receipt" and isinstance(value, dict):
+            lines.append(f"{indent}{key}:")
+            lines += _frontmatter_lines(value, f"{indent}  ")
+        else:
+            lines.append(f"{indent}{key}: {spelling.inline(value)}")
+    return lines
