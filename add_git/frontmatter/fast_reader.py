@@ -9,7 +9,7 @@ from add_git.frontmatter import inline
 from add_git.frontmatter.values import DigestRows, Value, Values
 
 _KEY = r"[a-z][a-z0-9_-]*+"
-# No comment, trailing space, escape or character with which YAML starts something else.
+# A plain value has no comment, no trailing space, and no first character that means something in YAML.
 _PLAIN = r"[a-z/\w.$(`][^\n#]*+(?:(?<=\S)#[^\n#]*+)*+(?<!\s)"
 _QUOTED = r""""[^"\\\n]*+"|'[^'\n]*+'"""
 _WORD = r"""[\w/.*][^\s,{}\[\]"'#]*+(?:#[^\s,{}\[\]"'#]++)?(?: [^\s,{}\[\]"'#]++)*+"""
@@ -17,6 +17,10 @@ _ELEMENT = rf"""{_WORD}|"[^"\\\n]*+\""""
 _VALUE = rf"(?:{_PLAIN}|{_QUOTED}|{inline.SIMPLE_MAP}|\[ ?(?:(?:{_ELEMENT})(?:, (?:{_ELEMENT}))*+ ?)?\])"
 _DIGEST_ROW = rf"""    - \{{ path: {inline.BARE}, blob: "[a-z0-9:]*+" \}}\n"""
 _NESTED = rf"  scope_digest:\n(?:{_DIGEST_ROW})++|  (?!scope_digest:\n ){_KEY}:(?: {_VALUE}\n|\n(?:    - {_VALUE}\n)*+)"
+
+# A value that starts with none of these is plain text. Callers test that first, to spare most values a call.
+_OPENERS = "\"'[{"
+_FENCE_LENGTH = len("---\n")
 
 _FRONTMATTER = re.compile(rf"---\n(?:{_KEY}:(?: {_VALUE}\n|\n(?:(?:  - {_VALUE}\n)++|(?:{_NESTED})*+)))++---\n")
 _FIELDS = re.compile(r"([^:]++): ?(.*+)\n((?: .*+\n)*+)")
@@ -30,19 +34,23 @@ def read(text: str) -> tuple[Values, dict[str, int], int] | None:
     if not whole:
         return None
     values: Values = {}
-    starts, line = {}, 1
-    for key, value, block in _FIELDS.findall(text, 4, whole.end() - 4):
+    starts = {}
+    line = 1
+    for key, value, block in _FIELDS.findall(text, _FENCE_LENGTH, whole.end() - _FENCE_LENGTH):
         starts[key] = line
-        if value:
-            values[key] = _value(value) if value[0] in "\"'[{" else value
-            line += 1
+        line += 1
+        if not value:
+            values[key] = _block(block)
+            line += block.count("\n")
+        elif value[0] in _OPENERS:
+            values[key] = _enclosed(value)
         else:
-            values[key] = _items(block, "  - ") if block[:3] in ("  -", "") else _map(block)
-            line += 1 + block.count("\n")
+            values[key] = value
     return values, starts, whole.end()
 
 
-def _value(text: str) -> Value:
+def _enclosed(text: str) -> Value:
+    """A flow map, a flow list or a quoted scalar."""
     if text[0] == "{":
         return inline.simple_map(text)
     if text[0] == "[":
@@ -50,16 +58,28 @@ def _value(text: str) -> Value:
     return text[1:-1]
 
 
-def _items(block: str, start: str) -> list[Value]:
-    items = block[len(start) : -1].split(f"\n{start}") if block else []
-    return [_value(item) if item[0] in "\"'[{" else item for item in items]
+def _block(block: str) -> Value:
+    if not block or block.startswith("  -"):
+        return _items(block, "  - ")
+    return _map(block)
+
+
+def _items(block: str, bullet: str) -> list[Value]:
+    if not block:
+        return []
+    items = block[len(bullet) : -1].split(f"\n{bullet}")
+    return [_enclosed(item) if item[0] in _OPENERS else item for item in items]
 
 
 def _map(block: str) -> Values:
     values: Values = {}
     for key, value, rows in _NESTED_FIELDS.findall(block):
-        if value:
-            values[key] = _value(value) if value[0] in "\"'[{" else value
+        if rows and key == "scope_digest":
+            values[key] = DigestRows(rows)
+        elif not value:
+            values[key] = _items(rows, "    - ")
+        elif value[0] in _OPENERS:
+            values[key] = _enclosed(value)
         else:
-            values[key] = DigestRows(rows) if key == "scope_digest" and rows else _items(rows, "    - ")
+            values[key] = value
     return values

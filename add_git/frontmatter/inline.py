@@ -19,9 +19,15 @@ _WELL_QUOTED = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+'""", re.S)
 _GAP = re.compile(r"(?:\s++|(?<=\s)#[^\n]*+)*+")
 _COMMENT = re.compile(r"[ \t]#[^\n]*")
 _FLOW_KEY = re.compile(r"""(?:"([^"]*+)"|'([^']*+)'|([^\s,:{}\[\]][^,:{}\[\]]*+))\s*+:""")
+_QUOTED_PART = r""""[^"]*"|'[^']*'"""
 _BRACKETED = r"\[[^\[\]\n]*+\]|\{[^{}\n]*+\}"
 
-# What may follow a scalar, by the bracket that encloses it.
+_ESCAPES = {'"': "\\", "'": "''"}
+
+# These two tables are by the bracket that encloses a scalar. Few runs need them, so they are compiled on use.
+# An unquoted element runs up to a comma, a comment or that bracket.
+_WORDS = {closer: rf"(?:{_BRACKETED}|(?<!\s)#|[^,#\{closer}])*+" for closer in "]}"}
+# A quote ends a scalar only if this follows it.
 _ENDS = {
     "": r"(?:\s++#[^\n]*+)*+\s*+\Z",
     "]": rf"{_GAP.pattern}[,\]]",
@@ -30,7 +36,7 @@ _ENDS = {
 
 
 class _Unclosed(Exception):
-    pass
+    """A quote or a bracket is never closed."""
 
 
 def read(text: str) -> Value:
@@ -40,13 +46,19 @@ def read(text: str) -> Value:
         return simple_map(text)
     if first not in "\"'[{":
         return _plain(text)
+    is_quoted = first in "\"'"
     try:
-        value, end = _quoted(text, 0, "") if first in "\"'" else _collection(text, 0, 0)
+        if is_quoted:
+            value, end = _quoted(text, 0, "")
+        else:
+            value, end = _collection(text, 0, 0)
     except _Unclosed:
-        if first in "\"'" and first in text[1:]:
+        if is_quoted and first in text[1:]:
             return _plain(text)
         raise Failure(f"the `{first}` that opens this value is never closed", "close it, or quote it") from None
-    return value if _skip(text, end) == len(text) else _plain(text)
+    if _skip(text, end) < len(text):
+        return _plain(text)
+    return value
 
 
 def simple_map(text: str) -> Values:
@@ -55,24 +67,34 @@ def simple_map(text: str) -> Values:
 
 def well_formed_start(text: str) -> str:
     """The quoted scalar or the collection that `text` starts with, if it closes."""
-    if well := _WELL_QUOTED.match(text):
-        return well[0]
+    quoted = _WELL_QUOTED.match(text)
+    if quoted:
+        return quoted[0]
+    if text[0] not in "[{":
+        return ""
     try:
-        return text[: _collection(text, 0, 0)[1]] if text[0] in "[{" else ""
+        _, end = _collection(text, 0, 0)
     except _Unclosed:
         return ""
+    return text[:end]
 
 
 def _plain(text: str) -> str:
-    if "#" not in text or not (comment := _COMMENT.search(text)):
+    if "#" not in text:
+        return _folded(text)
+    comment = _COMMENT.search(text)
+    if not comment:
         return _folded(text)
     value = _folded(_COMMENT.sub("", text).rstrip())
     # The engine sees no comment after an open quote or an apostrophe.
-    unpaired = re.sub(r""""[^"]*"|'[^']*'""", "", text[: comment.start()])
-    return spelled(value, _folded(text)) if "'" in unpaired or '"' in unpaired else value
+    unquoted = re.sub(_QUOTED_PART, "", text[: comment.start()])
+    if "'" in unquoted or '"' in unquoted:
+        return spelled(value, _folded(text))
+    return value
 
 
 def _folded(text: str) -> str:
+    """As in YAML, a line break becomes a space, and a blank line becomes a line break."""
     if "\n" not in text:
         return text
     lines = "\n".join(line.strip(" \t") for line in text.split("\n"))
@@ -80,53 +102,86 @@ def _folded(text: str) -> str:
 
 
 def _skip(text: str, at: int) -> int:
+    """The offset after any white space and comments."""
     gap = _GAP.match(text, at)
-    return gap.end() if gap else at
+    assert gap
+    return gap.end()
 
 
-def _quoted(text: str, at: int, closer: str) -> tuple[str, int]:
-    quote, may_end = text[at], re.compile(_ENDS[closer]).match
-    well = _WELL_QUOTED.match(text, at)
-    if well and may_end(text, well.end()):
-        return _unescaped(well[0]), well.end()
+def _quoted(text: str, at: int, closer: str) -> tuple[Value, int]:
+    """A quoted scalar and its end. `closer` is the bracket that ends the collection around it, if there is one."""
+    quote = text[at]
+    may_end = re.compile(_ENDS[closer]).match
+    well_quoted = _WELL_QUOTED.match(text, at)
+    if well_quoted and may_end(text, well_quoted.end()):
+        return _unescaped(well_quoted[0]), well_quoted.end()
     if not closer and len(text) > 1 and text.endswith(quote):
         return text[1:-1], len(text)
-    end = at
-    while (end := text.find(quote, end + 1)) > 0:
+    end = text.find(quote, at + 1)
+    while end > 0:
         if may_end(text, end + 1):
             return text[at + 1 : end], end + 1
+        end = text.find(quote, end + 1)
     raise _Unclosed
 
 
 def _unescaped(quoted: str) -> str:
     inner = quoted[1:-1]
-    if "\n" not in inner and ("\\" if quoted[0] == '"' else "''") not in inner:
+    is_wrapped = "\n" in inner
+    if not is_wrapped and _ESCAPES[quoted[0]] not in inner:
         return inner
     try:
         value = str(pyyaml.load(quoted))
     except Failure:
         return inner
-    return value if "\n" in inner else spelled(value, inner)
+    if is_wrapped:
+        return value
+    return spelled(value, inner)
 
 
 def _collection(text: str, at: int, depth: int) -> tuple[Value, int]:
+    """The flow list or flow map that opens at `at`, and its end."""
     check_depth(depth)
-    closer = "]" if text[at] == "[" else "}"
+    if text[at] == "[":
+        return _list(text, at + 1, depth)
+    return _map(text, at + 1, depth)
+
+
+def _list(text: str, at: int, depth: int) -> tuple[Value, int]:
     items: list[Value] = []
+    while True:
+        at = _next_element(text, at)
+        if text[at] == "]":
+            return items, at + 1
+        item, at = _element(text, at, "]", depth)
+        items.append(item)
+
+
+def _map(text: str, at: int, depth: int) -> tuple[Value, int]:
     pairs: Values = {}
-    at += 1
-    while (at := _skip(text, at)) < len(text):
-        if text[at] == closer:
-            return (items if closer == "]" else pairs), at + 1
-        if text[at] == ",":
-            at += 1
-        elif closer == "}" and (key := _FLOW_KEY.match(text, at)):
-            name = key[1] or key[2] or (key[3] or "").strip()
-            pairs[name], at = _element(text, _skip(text, key.end()), closer, depth)
-        else:
-            item, at = _element(text, at, closer, depth)
-            items.append(item)
-    raise _Unclosed
+    while True:
+        at = _next_element(text, at)
+        if text[at] == "}":
+            return pairs, at + 1
+        key = _FLOW_KEY.match(text, at)
+        if not key:
+            # An element without a key is dropped.
+            _, at = _element(text, at, "}", depth)
+            continue
+        double_quoted, single_quoted, bare = key.groups("")
+        name = double_quoted or single_quoted or bare.strip()
+        value, at = _element(text, _skip(text, key.end()), "}", depth)
+        pairs[name] = value
+
+
+def _next_element(text: str, at: int) -> int:
+    """The offset of a collection's next element, or of its closing bracket."""
+    at = _skip(text, at)
+    while text.startswith(",", at):
+        at = _skip(text, at + 1)
+    if at == len(text):
+        raise _Unclosed
+    return at
 
 
 def _element(text: str, at: int, closer: str, depth: int) -> tuple[Value, int]:
@@ -137,6 +192,6 @@ def _element(text: str, at: int, closer: str, depth: int) -> tuple[Value, int]:
         value, end = _collection(text, at, depth + 1)
         if text.startswith((",", closer), _skip(text, end)):
             return value, end
-    word = re.compile(rf"(?:{_BRACKETED}|(?<!\s)#|[^,#\{closer}])*+").match(text, at)
+    word = re.compile(_WORDS[closer]).match(text, at)
     assert word
     return _folded(word[0].strip()), word.end()

@@ -13,25 +13,32 @@ def is_marker(line: str) -> bool:
 
 def outside_fences(lines: list[str], start: int = 0) -> Iterator[tuple[int, str]]:
     """Numbered lines that are in no code fence. A fence that never closes hides nothing."""
-    fence, opened = "", 0
+    fence = ""
+    fenced_from = 0
     for at in range(start, len(lines)):
-        found = _FENCE.match(lines[at])
-        if not fence and found:
-            fence, opened = found[1], at
-        elif not fence:
-            yield at, lines[at]
-        elif found and found[1].startswith(fence) and found[1] == lines[at].strip():
-            fence = ""
+        line = lines[at]
+        found = _FENCE.match(line)
+        if fence:
+            if found and found[1].startswith(fence) and found[1] == line.strip():
+                fence = ""
+        elif found:
+            fence = found[1]
+            fenced_from = at + 1
+        else:
+            yield at, line
     if fence:
-        yield from enumerate(lines[opened + 1 :], opened + 1)
+        yield from enumerate(lines[fenced_from:], fenced_from)
 
 
 def first_conflict(lines: list[str]) -> int | None:
-    """The line, from 1, of an unresolved conflict. A row of `=` alone may underline a heading, and of `>` quote."""
-    divided = False
+    """The line, counted from 1, of an unresolved conflict."""
+    seen_divider = False
     for at, line in outside_fences(lines):
-        if line.startswith(("<", "=", ">")) and is_marker(line):
-            if line[0] == "<" or (line[0] == ">" and divided):
-                return at + 1
-            divided = divided or line[0] == "="
+        if not line.startswith(("<", "=", ">")) or not is_marker(line):
+            continue
+        # Alone, a row of `=` may underline a heading, and a row of `>` may start a quotation.
+        if line[0] == "=":
+            seen_divider = True
+        elif line[0] == "<" or seen_divider:
+            return at + 1
     return None

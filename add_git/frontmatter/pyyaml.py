@@ -1,5 +1,7 @@
 """The YAML that our reader leaves to PyYAML: escapes, block scalars, anchors and tags."""
 
+from collections.abc import Iterator
+from itertools import count
 from typing import Any
 
 from add_git.errors import Failure
@@ -10,26 +12,27 @@ MAX_EXPANDED_VALUES = 100_000
 
 def load(text: str) -> Value:
     """Every scalar stays a string. An error's line counts from the start of `text`."""
+    # PyYAML is slow to import, and few nodes need it.
     import yaml
 
     try:
         loaded = yaml.load(text, yaml.BaseLoader)
     except (yaml.YAMLError, RecursionError, ValueError, OverflowError) as error:
         mark = getattr(error, "problem_mark", None)
+        line = mark.line + 1 if mark else 0
         problem = getattr(error, "problem", None) or "it cannot be read"
-        raise Failure(f"not valid YAML: {problem}", "mend it, or quote it", line=mark.line + 1 if mark else 0) from None
-    return _expanded(loaded or "", 0, [MAX_EXPANDED_VALUES])
+        raise Failure(f"not valid YAML: {problem}", "correct it, or quote it", line=line) from None
+    return _expanded(loaded or "", 0, count(1))
 
 
-def _expanded(value: Any, depth: int, budget: list[int]) -> Value:
+def _expanded(value: Any, depth: int, counter: Iterator[int]) -> Value:
     # A few aliases can describe an enormous or endless value.
     check_depth(depth)
-    budget[0] -= 1
-    if budget[0] < 0:
+    if next(counter) > MAX_EXPANDED_VALUES:
         raise Failure(f"aliases expand to more than {MAX_EXPANDED_VALUES:,} values", "write the values out")
     if isinstance(value, list):
-        return [_expanded(item, depth + 1, budget) for item in value]
+        return [_expanded(item, depth + 1, counter) for item in value]
     if isinstance(value, dict):
-        return {key: _expanded(item, depth + 1, budget) for key, item in value.items()}
+        return {key: _expanded(item, depth + 1, counter) for key, item in value.items()}
     # An escape can name half of a surrogate pair, which no file or terminal can hold.
     return str(value).encode("utf-16", "surrogatepass").decode("utf-16", "replace")

@@ -20,7 +20,8 @@ def quoted(text: str) -> str:
         return f'"{text}"'
     if "'" not in text:
         return f"'{text}'"
-    return '"' + text.replace('"', "'").replace("\\", "\N{REVERSE SOLIDUS OPERATOR}") + '"'
+    text = text.replace('"', "'").replace("\\", "\N{REVERSE SOLIDUS OPERATOR}")
+    return f'"{text}"'
 
 
 def is_exact(text: str) -> bool:
@@ -29,7 +30,20 @@ def is_exact(text: str) -> bool:
 
 def inline(value: Value) -> str:
     if isinstance(value, str):
-        return value if _PLAIN.fullmatch(value) and not _UNWRITABLE.search(value) else quoted(value)
+        return _scalar(value)
     if isinstance(value, list):
-        return f"[ {', '.join(map(inline, value))} ]" if value else "[]"
-    return "{ " + ", ".join(f"{inline(key)}: {inline(item)}" for key, item in value.items()) + " }" if value else "{}"
+        return _enclosed("[", [inline(item) for item in value], "]")
+    pairs = [f"{_scalar(key)}: {inline(item)}" for key, item in value.items()]
+    return _enclosed("{", pairs, "}")
+
+
+def _scalar(text: str) -> str:
+    if _PLAIN.fullmatch(text) and not _UNWRITABLE.search(text):
+        return text
+    return quoted(text)
+
+
+def _enclosed(opener: str, elements: list[str], closer: str) -> str:
+    if not elements:
+        return opener + closer
+    return f"{opener} {', '.join(elements)} {closer}"

@@ -20,8 +20,11 @@ class DigestRows(str):
     """The lines of a receipt's `scope_digest`, not yet cut up. They are most of a bundle, and few are ever read."""
 
     def pairs(self) -> list[tuple[str, str]]:
+        # Cut at spaces, each row `    - { path: P, blob: "B" }` adds ten words.
         words = self.split(" ")
-        return [(path[:-1], blob[1:-1]) for path, blob in zip(words[7::10], words[9::10], strict=True)]
+        paths = words[7::10]
+        blobs = words[9::10]
+        return [(path[:-1], blob[1:-1]) for path, blob in zip(paths, blobs, strict=True)]
 
 
 def spelled(value: str, literal: str) -> str:
@@ -36,8 +39,10 @@ def literal(value: Value) -> Value:
     """The value as the engine reads it, which is what compiled files hold."""
     if isinstance(value, DigestRows):
         return as_list(value)
+    if isinstance(value, Spelled):
+        return value.literal
     if isinstance(value, str):
-        return value.literal if isinstance(value, Spelled) else value
+        return value
     if isinstance(value, list):
         return [literal(item) for item in value]
     return {key: literal(item) for key, item in value.items()}
