@@ -20,25 +20,54 @@ class Compiled(NamedTuple):
 
 def facts(node: Node) -> list[Any] | None:
     """What index.md and log.md need of a node."""
-    found = [index.facts(node), log.facts(node)] if not node.problem else []
-    return found if any(found) else None
+    if node.problem:
+        return None
+    row = index.facts(node)
+    days = log.facts(node)
+    if not row and not days:
+        return None
+    return [row, days]
 
 
 def compile_files(nodes: Mapping[str, Any], graph: str | None, current: Mapping[str, str]) -> Compiled:
     """Recompile the files in `current`. `nodes` has the `facts` of each node, by path, and `graph` is the new graph."""
-    rows = {path: row for path, (row, _) in nodes.items() if row}
-    new_index = index.rebuilt(plain(current[INDEX]), rows) if INDEX in current else None
-    old_log = log.authored(plain(current[LOG])) if LOG in current else None
-    texts, moved = {}, list(old_log.strays if old_log else [])
-    if new_index:
-        moved += new_index.parts.strays
-        # In index.md the engine would erase them, so they go to the log where there is one.
-        texts[INDEX] = index.render(
-            new_index._replace(parts=new_index.parts._replace(strays=[])) if old_log else new_index
-        )
-    if old_log:
-        texts[LOG] = log.joined(old_log._replace(strays=moved), (days for _, days in nodes.values() if days))
+    texts, moved = _index_and_log(nodes, current)
     if graph is not None:
         texts[GRAPH] = graph
-    behind = {name: styled_like(current[name], text) for name, text in texts.items() if text != plain(current[name])}
-    return Compiled(behind, [name for name in current if name not in texts], moved)
+    behind = {}
+    for name, text in texts.items():
+        if text != plain(current[name]):
+            behind[name] = styled_like(current[name], text)
+    unmarked = [name for name in current if name not in texts]
+    return Compiled(behind, unmarked, moved)
+
+
+def _index_and_log(nodes: Mapping[str, Any], current: Mapping[str, str]) -> tuple[dict[str, str], list[str]]:
+    """The new texts by name, and the hand-written lines that went to the notes."""
+    texts = {}
+    moved = []
+    log_parts = None
+    if LOG in current:
+        log_parts = log.authored(plain(current[LOG]))
+    if log_parts:
+        moved += log_parts.strays
+
+    new_index = _rebuilt_index(nodes, current)
+    if new_index:
+        moved += new_index.parts.strays
+        if log_parts:
+            # In index.md the engine would erase these lines, so they go to the log.
+            new_index.parts.strays.clear()
+        texts[INDEX] = index.render(new_index)
+
+    if log_parts:
+        days = [days for _, days in nodes.values() if days]
+        texts[LOG] = log.joined(log_parts._replace(strays=moved), days)
+    return texts, moved
+
+
+def _rebuilt_index(nodes: Mapping[str, Any], current: Mapping[str, str]) -> index.Index | None:
+    if INDEX not in current:
+        return None
+    rows = {path: row for path, (row, _) in nodes.items() if row}
+    return index.rebuilt(plain(current[INDEX]), rows)

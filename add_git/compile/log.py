@@ -18,8 +18,10 @@ UNDATED = "Undated"
 _DAY = re.compile(rf"## (\d{{4}}-\d\d-\d\d|{UNDATED})")
 _LINE = re.compile(r"- \[(?:[^\]\\\n]++|\\.)*+\]\(((?:[^()\\\n]++|\\.)++(?<=\.md))\): `([^`\n]*+)`")
 _ALL_COMPILED = re.compile(r"(?:- \[[^\]\\\n]*+\]\([^()\\\n]++(?<=\.md)\): `[^`\n]*+`\n|\n|## \d{4}-\d\d-\d\d\n)*+")
-_LEADING = ("act", "outcome", "by", "authority")
-_UNSAID = (*_LEADING, *pins.FROZEN_KEYS)
+_MARKDOWN_SIGN = r"[\\()\[\]<>`*]"
+_SIGNER_KEYS = ("by", "authority")
+# These keys have their own place at the start of a line, or are not logged.
+_SKIPPED_KEYS = ("act", "outcome", *_SIGNER_KEYS, *pins.FROZEN_KEYS)
 
 
 Days: TypeAlias = list[Any]
@@ -41,69 +43,98 @@ def entry(stamp: Stamp) -> Entry | None:
     """All that a stamp says but its digests and pins."""
     if stamp.act == "brief":
         return None
-    values = {key: value if isinstance(value, str) else shown(value) for key, value in stamp.values.items()}
-    if values.get("at") == (day := stamp.date):
+    day = stamp.date
+    values = {key: shown(value) for key, value in stamp.values.items()}
+    if values.get("at") == day:
         del values["at"]
     if "receipt" in values:
         values["receipt"] = values["receipt"].rpartition(".d/")[2]
-    words = [f"{values.get('act', 'stamp')} {values.get('outcome', '')}"]
-    words += [f"{key} {values[key]}" for key in _LEADING[2:] if key in values]
-    words += [f"{key} {text}" for key, text in values.items() if key not in _UNSAID and "sha256:" not in text]
-    # Within a code span nothing is markdown.
-    return Entry(day, " ".join(" · ".join(words).replace("`", "'").split()))
+    # The text goes in a code span, which only a backtick or a line break could end.
+    text = " · ".join(_phrases(values)).replace("`", "'")
+    return Entry(day, " ".join(text.split()))
+
+
+def _phrases(values: dict[str, str]) -> list[str]:
+    phrases = [f"{values.get('act', 'stamp')} {values.get('outcome', '')}"]
+    for key in _SIGNER_KEYS:
+        if key in values:
+            phrases.append(f"{key} {values[key]}")
+    for key, text in values.items():
+        if key not in _SKIPPED_KEYS and "sha256:" not in text:
+            phrases.append(f"{key} {text}")
+    return phrases
 
 
 def parse(text: str) -> Log | None:
     """None if the file has a body that was never declared compiled."""
     split = region.split(text, HEAD)
-    return _read(*split) if split else None
+    if split is None:
+        return None
+    parts, compiled = split
+    return _read(parts, compiled)
 
 
 def authored(text: str) -> Parts | None:
-    """What people wrote in it. Most logs have no line of theirs among the days, and one search shows that."""
+    """What people wrote in the log."""
     split = region.split(text, HEAD)
-    if not split:
+    if split is None:
         return None
-    return split[0] if _ALL_COMPILED.fullmatch(split[1]) else _read(*split).parts
+    parts, compiled = split
+    # Most logs have no hand-written line among the days, and one search shows that.
+    if _ALL_COMPILED.fullmatch(compiled):
+        return parts
+    return _read(parts, compiled).parts
 
 
 def _read(parts: Parts, compiled: str) -> Log:
     entries: dict[str, list[Entry]] = defaultdict(list)
-    day = dated_strays = ""
+    day = ""
+    day_of_last_stray = ""
     for line in region.lines(compiled):
         if heading := _DAY.fullmatch(line):
             day = heading[1].removeprefix(UNDATED)
         elif found := _LINE.fullmatch(line):
             entries[found[1]].append(Entry(day, found[2]))
         else:
-            parts.strays.extend([f"### {day}", line] if day != dated_strays and day else [line])
-            dated_strays = day
+            # A hand-written line takes its day along to the notes.
+            if day and day != day_of_last_stray:
+                parts.strays.append(f"### {day}")
+            parts.strays.append(line)
+            day_of_last_stray = day
     return Log(parts, {path: newest_first[::-1] for path, newest_first in entries.items()})
 
 
 def facts(node: Node) -> Days | None:
     if "verified" not in node.values:
         return None
-    escaped = re.sub(r"[\\()\[\]<>`*]", r"\\\g<0>", node.path).replace(" ", "%20").replace("\n", "%0A")
-    return _days(escaped, [found for stamp in node.stamps if (found := entry(stamp))])
+    entries = list(filter(None, map(entry, node.stamps)))
+    return _days(_link_target(node.path), entries)
+
+
+def _link_target(path: str) -> str:
+    escaped = re.sub(_MARKDOWN_SIGN, r"\\\g<0>", path)
+    return escaped.replace(" ", "%20").replace("\n", "%0A")
 
 
 def _days(path: str, entries: list[Entry]) -> Days:
     days: dict[str, str] = {}
     link = f"- [{layout.slug(path)}]({path}): "
     for day, text in reversed(entries):
-        days[day] = f"{days.get(day, '')}{link}`{text}`\n"
+        days[day] = days.get(day, "") + f"{link}`{text}`\n"
     return [path, days]
 
 
 def render(log: Log) -> str:
-    return joined(log.parts, (_days(path, entries) for path, entries in log.entries.items()))
+    nodes = [_days(path, entries) for path, entries in log.entries.items()]
+    return joined(log.parts, nodes)
 
 
 def joined(parts: Parts, nodes: Iterable[Days]) -> str:
+    """The log's text, from its authored parts and the `facts` of each node."""
     days: dict[str, list[str]] = defaultdict(list)
-    for _, own in sorted(nodes, key=lambda node: node[0]):
-        for day, lines in own.items():
+    for _, lines_by_day in sorted(nodes, key=lambda node: node[0]):
+        for day, lines in lines_by_day.items():
             days[day].append(lines)
-    sections = ((day or UNDATED, "".join(days[day])) for day in sorted(days, reverse=True))
-    return region.join(parts._replace(notes=parts.notes or region.NOTES), sections)
+    sections = [(day or UNDATED, "".join(days[day])) for day in sorted(days, reverse=True)]
+    notes = parts.notes or region.NOTES
+    return region.join(parts._replace(notes=notes), sections)

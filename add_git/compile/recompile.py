@@ -14,33 +14,49 @@ from add_git.load.cache import Summary, summaries
 
 def held(bundle: Bundle) -> dict[str, str]:
     """The compiled files that the snapshot has."""
-    return {name: text for name in layout.COMPILED if (text := bundle.text(name)) is not None}
-
-
-def _rows(node: Node) -> Any:
-    """A file with no frontmatter at all has no row. One whose row cannot be known has its place and fault instead."""
-    return (
-        f"{node.problem.line}: {node.problem.message}"
-        if node.problem and node.body_start
-        else compiled_files.facts(node)
-    )
-
-
-def _pieces(node: Node) -> Any:
-    return _rows(node) if node.problem else graph.facts(node)
+    texts = {}
+    for name in layout.COMPILED:
+        text = bundle.text(name)
+        if text is not None:
+            texts[name] = text
+    return texts
 
 
 def recompile(bundle: Bundle, current: Mapping[str, str], more: Sequence[Node] = ()) -> Compiled:
     """`more` are nodes that the snapshot lacks."""
+    rows = {}
+    if current.keys() - {layout.GRAPH}:
+        rows = _read(bundle, Summary("rows", _row_facts), more)
+    new_graph = None
+    if layout.GRAPH in current:
+        pieces = _read(bundle, Summary("graph", _graph_facts, with_records=True), more)
+        new_graph = graph.joined(pieces)
+    return compiled_files.compile_files(rows, new_graph, current)
 
-    def read(summary: Summary) -> dict[str, Any]:
-        found = summaries(bundle, summary) | {node.path: facts for node in more if (facts := summary.of(node))}
-        if places := [f"{bundle.full(path)}:{facts}" for path, facts in found.items() if isinstance(facts, str)]:
-            raise Refusal(
-                "a node cannot be read, so nothing was compiled", "mend it, then add-git sync", *sorted(places)
-            )
-        return found
 
-    rows = read(Summary("rows", _rows)) if current.keys() - {layout.GRAPH} else {}
-    pieces = read(Summary("graph", _pieces, with_records=True)) if layout.GRAPH in current else None
-    return compiled_files.compile_files(rows, None if pieces is None else graph.joined(pieces), current)
+def _read(bundle: Bundle, summary: Summary, more: Sequence[Node]) -> dict[str, Any]:
+    found = summaries(bundle, summary)
+    for node in more:
+        facts = summary.of(node)
+        if facts:
+            found[node.path] = facts
+    problems = [f"{bundle.full(path)}:{facts}" for path, facts in found.items() if isinstance(facts, str)]
+    if problems:
+        message = "a node cannot be read, so nothing was compiled"
+        raise Refusal(message, "correct it, then add-git sync", *sorted(problems))
+    return found
+
+
+def _row_facts(node: Node) -> Any:
+    return _problem(node) or compiled_files.facts(node)
+
+
+def _graph_facts(node: Node) -> Any:
+    return _problem(node) or graph.facts(node)
+
+
+def _problem(node: Node) -> str | None:
+    """The text that is cached in place of an unreadable node's facts. A file with no frontmatter is only left out."""
+    if node.problem and node.body_start:
+        return f"{node.problem.line}: {node.problem.message}"
+    return None
