@@ -38,8 +38,10 @@ class Bundle:
     def at(self, commit: str) -> "Bundle":
         """The same bundle in another commit."""
         if commit not in self._versions:
-            other = self._versions[commit] = Bundle(Committed(self.repo, commit), self.root, self.ignore)
-            other._parsed, other._versions = self._parsed, self._versions
+            other = Bundle(Committed(self.repo, commit), self.root, self.ignore)
+            other._parsed = self._parsed
+            other._versions = self._versions
+            self._versions[commit] = other
         return self._versions[commit]
 
     def full(self, path: str) -> str:
@@ -62,7 +64,8 @@ class Bundle:
     @property
     def files(self) -> dict[str, Entry]:
         if self._files is None:
-            start, listed = len(self.root) + 1, self.snapshot.files(self.root)
+            start = len(self.root) + 1
+            listed = self.snapshot.files(self.root)
             self._files = {path[start:]: entry for path, entry in listed.items() if path != self.root}
         return self._files
 
@@ -74,15 +77,25 @@ class Bundle:
     def entry(self, path: str) -> Entry | None:
         if self._files is not None:
             return self._files.get(path)
-        return None if leaves(path) else self.snapshot.entry(self.full(path))
+        if leaves(path):
+            return None
+        return self.snapshot.entry(self.full(path))
 
     def has(self, path: str) -> bool:
         return self.entry(path) is not None
 
+    def is_link(self, path: str) -> bool:
+        entry = self.entry(path)
+        return entry is not None and entry.mode == SYMLINK
+
     def link_at(self, path: str) -> str | None:
         """The target, if the path is a symbolic link."""
-        entry = None if self._files is None and self.snapshot.is_folder(self.full(path)) else self.entry(path)
-        return self.text(path) if entry and entry.mode == SYMLINK else None
+        # Asking for a folder's entry could list all that is in it.
+        if self._files is None and self.snapshot.is_folder(self.full(path)):
+            return None
+        if not self.is_link(path):
+            return None
+        return self.text(path)
 
     @cached_property
     def _has_links(self) -> bool:
@@ -90,26 +103,36 @@ class Bundle:
 
     def followed(self, path: str) -> str:
         """Where a path ends once the symbolic links along it are followed."""
-        return path if self._files is not None and not self._has_links else through_links(path, self.link_at)
+        if self._files is not None and not self._has_links:
+            return path
+        return through_links(path, self.link_at)
 
     def text(self, path: str) -> str | None:
         data = self.snapshot.read(self.full(path))
-        return None if data is None else decode(data)
+        if data is None:
+            return None
+        return decode(data)
 
     def is_node(self, path: str) -> bool:
         if not layout.is_node(path) or leaves(path):
             return False
-        return not self.ignore or not any(
-            fnmatchcase(name, pattern) or within(name, pattern.rstrip("/"))
-            for pattern in self.ignore
-            for name in (path, self.full(path))
-        )
+        if not self.ignore:
+            return True
+        return not self._is_ignored(path) and not self._is_ignored(self.full(path))
+
+    def _is_ignored(self, path: str) -> bool:
+        """An `ignore` pattern is a glob or a folder."""
+        return any(fnmatchcase(path, pattern) or within(path, pattern.rstrip("/")) for pattern in self.ignore)
 
     def node(self, path: str) -> Node | None:
         entry = self.entry(path)
-        if entry and (node := self._parsed.get((path, entry.id))):
-            return node
-        return next(iter(self.nodes([path])), None) if entry else None
+        if entry is None:
+            return None
+        parsed = self._parsed.get((path, entry.id))
+        if parsed:
+            return parsed
+        found = self.nodes([path])
+        return found[0] if found else None
 
     def stored(self, path: str, blob: str) -> Node:
         """A version of a node that history has named by its blob."""
@@ -119,23 +142,32 @@ class Bundle:
 
     def nodes(self, paths: Iterable[str] | None = None) -> list[Node]:
         """The nodes at these paths, or all, read in one go. A link stands for its target within the bundle."""
-        wanted = sorted({*filter(self.is_node, self.files if paths is None else paths)})
+        if paths is None:
+            paths = self.files
+        wanted = sorted(set(filter(self.is_node, paths)))
         if len(wanted) > _FEW:
             self.snapshot.prepare([self.root])
         elif self._files is None:
             self.snapshot.prepare_to_probe(map(self.full, wanted))
-        keys = {}
-        for path in wanted:
-            target, entry = path, self.entry(path)
+        sources = self._sources(wanted)
+        unread = [key for key in sources if key not in self._parsed]
+        contents = self.snapshot.read_all([self.full(sources[key]) for key in unread])
+        for (path, blob), data in zip(unread, counted(contents, len(unread), "reading node"), strict=True):
+            self._parsed[path, blob] = Node(path, decode(data))
+        return [self._parsed[key] for key in sources]
+
+    def _sources(self, paths: list[str]) -> dict[tuple[str, str], str]:
+        """The file that holds each node's text, by the node's path and blob. A path with no such file is left out."""
+        sources = {}
+        for path in paths:
+            source = path
+            entry = self.entry(path)
             if entry and entry.mode == SYMLINK:
-                entry = self.entry(target := self.followed(path))
+                source = self.followed(path)
+                entry = self.entry(source)
             if entry and entry.mode not in (SUBMODULE, SYMLINK):
-                keys[path, entry.id] = self.full(target)
-        unread = [key for key in keys if key not in self._parsed]
-        contents = counted(self.snapshot.read_all([keys[key] for key in unread]), len(unread), "reading node")
-        for key, data in zip(unread, contents, strict=True):
-            self._parsed[key] = Node(key[0], decode(data))
-        return [self._parsed[key] for key in keys]
+                sources[path, entry.id] = source
+        return sources
 
     @cached_property
     def main_nodes(self) -> list[Node]:
@@ -149,27 +181,40 @@ class Bundle:
     def receipt(self, task: Node, stamp: Stamp) -> Receipt | None:
         """The receipt that a stamp cites, if it is there."""
         path = cited(task, stamp)
-        return self.receipt_at(path) if path else None
+        if not path:
+            return None
+        return self.receipt_at(path)
 
     def receipt_at(self, path: str) -> Receipt | None:
-        if node := self.node(path):
+        node = self.node(path)
+        if node:
             return receipt_of(node)
+        if not layout.record_owner(path) or leaves(path):
+            return None
         # Some teams keep their receipts out of git.
-        data = self.snapshot.read_ignored(self.full(path)) if layout.record_owner(path) and not leaves(path) else None
-        return None if data is None else Receipt(Node(path, decode(data)))
+        data = self.snapshot.read_ignored(self.full(path))
+        if data is None:
+            return None
+        return Receipt(Node(path, decode(data)))
 
     def ignored_records(self) -> list[str]:
         """Receipts and interviews that are on the disk, and not in this snapshot."""
-        found = (path.replace(os.sep, "/") for path in glob("tasks/*.d/*/*.md", root_dir=self.repo.path(self.root)))
-        return [path for path in found if path not in self.files]
+        on_disk = glob("tasks/*.d/*/*.md", root_dir=self.repo.path(self.root))
+        paths = [path.replace(os.sep, "/") for path in on_disk]
+        return [path for path in paths if path not in self.files]
 
     def latest_receipt(self, task: Node) -> Receipt | None:
         """That of the last run stamp, unless a receipt that no stamp cites has a higher number than any."""
-        runs = [path for stamp in task.stamps if stamp.act == "run" and (path := cited(task, stamp))]
+        citations = [cited(task, stamp) for stamp in task.stamps if stamp.act == "run"]
+        stamped = list(filter(None, citations))
         present = self.own(self.snapshot.files(self.full(layout.runs_folder(task.path))))
-        highest = max([*runs, *filter(layout.record_owner, present)], key=layout.record_number, default=None)
-        path = runs[-1] if highest in runs else highest
-        return self.receipt_at(path) if path else None
+        candidates = [*stamped, *filter(layout.record_owner, present)]
+        if not candidates:
+            return None
+        highest = max(candidates, key=layout.record_number)
+        if highest in stamped:
+            return self.receipt_at(stamped[-1])
+        return self.receipt_at(highest)
 
     def scope(self, entries: Iterable[str]) -> list[ScopeEntry]:
         return [ScopeEntry(entry, self.parent, self.snapshot.exists) for entry in entries]

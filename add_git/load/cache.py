@@ -1,7 +1,7 @@
 """A few facts about every node, kept between runs so that a commit hook need read only what changed.
 
-The cache is never truth. It names the commit that it describes, git says what differs from that commit, and a file
-that is absent, damaged or from another version is worked out again.
+No result depends on the cache. It names the commit that it describes, and git says what differs from that commit.
+A file that is absent, damaged or from another version is worked out again.
 """
 
 import json
@@ -16,7 +16,6 @@ from add_git.bundle import layout
 from add_git.bundle.node import Node
 from add_git.errors import Failure
 from add_git.git.repository import Repository
-from add_git.git.snapshot import SYMLINK
 from add_git.load.bundle import Bundle
 from add_git.text import encode
 
@@ -35,51 +34,80 @@ def folder(repo: Repository) -> str:
     return os.path.join(repo.common_dir, "add-git")
 
 
+class _Facts:
+    """One summary of the nodes of one snapshot."""
+
+    def __init__(self, by_path: dict[str, Any], links: list[str]) -> None:
+        self.by_path = by_path
+        self.links = links
+
+    def update(self, bundle: Bundle, summary: Summary, changed: list[str]) -> None:
+        # A link stands for its target, so it is read every time.
+        paths = [*changed, *self.links]
+        for path in paths:
+            self.by_path.pop(path, None)
+        self.by_path.update(_summarise(bundle, summary, paths))
+        self.links = sorted(set(filter(bundle.is_link, paths)))
+
+
 def summaries(bundle: Bundle, summary: Summary) -> dict[str, Any]:
-    """By path."""
+    """The summary of every node, by path."""
     commit = bundle.snapshot.commit or bundle.repo.head
     if bundle.is_read or not commit:
-        return _fresh(bundle, summary, bundle.files)
-    key = f"{__version__} {summary.name} {bundle.root} {bundle.ignore!r}"
-    file = os.path.join(folder(bundle.repo), f"{summary.name}-{crc32(encode(key)):08x}.json")
+        return _summarise(bundle, summary, bundle.files)
     committed = bundle.at(commit)
-    facts, links, changed = {}, [], None
-    with suppress(OSError, ValueError, Failure):
-        known, facts, links = _load(file, key)
-        changed = committed.own(committed.snapshot.changed_since(known)) if known != commit else []
-    if changed is None:
-        facts, links, changed = {}, [], list(committed.files)
-    links = _update(facts, links, committed, summary, changed)
+    facts = _of_commit(committed, commit, summary)
+    if bundle is not committed:
+        facts.update(bundle, summary, _changed_since(bundle, commit))
+    return facts.by_path
+
+
+def _of_commit(bundle: Bundle, commit: str, summary: Summary) -> _Facts:
+    key = f"{__version__} {summary.name} {bundle.root} {bundle.ignore!r}"
+    seed = crc32(encode(key))
+    file = os.path.join(folder(bundle.repo), f"{summary.name}-{seed:08x}.json")
+    try:
+        cached_commit, facts = _load(file, seed)
+        changed = _changed_since(bundle, cached_commit)
+    except (OSError, ValueError, Failure):
+        facts = _Facts({}, [])
+        changed = list(bundle.files)
+    facts.update(bundle, summary, changed)
     if len(changed) >= WORTH_KEEPING:
         with suppress(OSError):
-            _save(file, key, [commit, facts, links])
-    if bundle is not committed:
-        _update(facts, links, bundle, summary, bundle.own(bundle.snapshot.changed_since(commit)))
+            _save(file, seed, commit, facts)
     return facts
 
 
-def _fresh(bundle: Bundle, summary: Summary, paths: Iterable[str]) -> dict[str, Any]:
-    wanted = [path for path in paths if summary.with_records or not layout.record_owner(path)]
-    return {node.path: facts for node in bundle.nodes(wanted) if (facts := summary.of(node)) is not None}
+def _changed_since(bundle: Bundle, commit: str) -> list[str]:
+    if bundle.snapshot.commit == commit:
+        return []
+    return bundle.own(bundle.snapshot.changed_since(commit))
 
 
-def _update(facts: dict[str, Any], links: list[str], bundle: Bundle, summary: Summary, changed: list[str]) -> list[str]:
-    """A link stands for its target, so it is read every time. Returns the links that there are now."""
-    paths = [*changed, *links]
-    for path in paths:
-        facts.pop(path, None)
-    facts.update(_fresh(bundle, summary, paths))
-    return sorted({path for path in paths if (entry := bundle.entry(path)) and entry.mode == SYMLINK})
+def _summarise(bundle: Bundle, summary: Summary, paths: Iterable[str]) -> dict[str, Any]:
+    if not summary.with_records:
+        paths = [path for path in paths if not layout.record_owner(path)]
+    found = {}
+    for node in bundle.nodes(paths):
+        facts = summary.of(node)
+        if facts is not None:
+            found[node.path] = facts
+    return found
 
 
-def _load(file: str, key: str) -> Any:
+def _load(file: str, seed: int) -> tuple[str, _Facts]:
+    """The first line is a checksum of the rest. Its seed differs between versions, bundles and summaries."""
     with open(file, "rb") as source:
-        checksum, data = source.readline(), source.read()
-    if int(checksum) != crc32(data, crc32(encode(key))):
+        checksum = int(source.readline())
+        data = source.read()
+    if checksum != crc32(data, seed):
         raise ValueError("damaged")
-    return json.loads(data)
+    commit, by_path, links = json.loads(data)
+    return commit, _Facts(by_path, links)
 
 
-def _save(file: str, key: str, content: Any) -> None:
-    text = json.dumps(content, separators=(",", ":"))
-    disk.write(file, f"{crc32(text.encode(), crc32(encode(key)))}\n{text}")
+def _save(file: str, seed: int, commit: str, facts: _Facts) -> None:
+    text = json.dumps([commit, facts.by_path, facts.links], separators=(",", ":"))
+    checksum = crc32(text.encode(), seed)
+    disk.write(file, f"{checksum}\n{text}")

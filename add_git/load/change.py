@@ -40,15 +40,15 @@ class Change:
     @property
     def revisions(self) -> list[str]:
         """The range, as git names it."""
-        return [
-            *self.tip.snapshot.tips,
-            *(f"^{commit}" for commit in {self.commit_range.base, self.commit_range.target} if commit),
-        ]
+        excluded = {self.commit_range.base, self.commit_range.target}
+        return [*self.tip.snapshot.tips, *(f"^{commit}" for commit in excluded if commit)]
 
     @cached_property
     def commits(self) -> list[Commit]:
         """Those that touch the bundle, newest first."""
-        return list(history.log(self.tip.repo, self.revisions, self.tip.root)) if self.tip.snapshot.tips else []
+        if not self.tip.snapshot.tips:
+            return []
+        return list(history.log(self.tip.repo, self.revisions, self.tip.root))
 
     @cached_property
     def touched(self) -> list[str]:
@@ -57,7 +57,9 @@ class Change:
     @cached_property
     def nodes(self) -> list[Node]:
         """Those that the change adds or edits."""
-        return self.tip.nodes(self.touched) if self.touched else []
+        if not self.touched:
+            return []
+        return self.tip.nodes(self.touched)
 
     @cached_property
     def tasks(self) -> list[Node]:
@@ -65,23 +67,29 @@ class Change:
 
     @cached_property
     def _replaced(self) -> list[Version]:
-        nodes = self.base.nodes(self.touched) if self.base and self.touched else []
-        return [Version(self.base, node) for node in nodes if self.base]
+        """The base's versions of the nodes that the change edits or deletes."""
+        if not self.base or not self.touched:
+            return []
+        return [Version(self.base, node) for node in self.base.nodes(self.touched)]
 
     def earlier(self) -> Iterator[Version]:
         """The versions that the change must honour: the base's or, in an audit, each one that the trunk has had."""
         yield from self._replaced
         if self.commit_range.audit and self.tip.snapshot.tips:
-            yield from self._versions(history.log(self.tip.repo, self.revisions[:1], self.tip.root, first_parent=True))
+            trunk_commits = history.log(self.tip.repo, self.revisions[:1], self.tip.root, first_parent=True)
+            yield from self._versions(trunk_commits, lambda _: True)
 
     def on_the_way(self, path: str | None = None) -> Iterator[Version]:
         """Every version that a commit of the range wrote, of one node or of all but the receipts. Newest first."""
-        return self._versions(self.commits, lambda each: each == path if path else not layout.record_owner(each))
+        if path:
+            return self._versions(self.commits, lambda edited: edited == path)
+        return self._versions(self.commits, lambda edited: not layout.record_owner(edited))
 
-    def _versions(self, commits: Iterable[Commit], wanted: Callable[[str], bool] = bool) -> Iterator[Version]:
+    def _versions(self, commits: Iterable[Commit], is_wanted: Callable[[str], bool]) -> Iterator[Version]:
         for commit in commits:
-            for path in filter(wanted, self.tip.own(commit.edits)):
-                if self.tip.is_node(path) and (blob := commit.edits[self.tip.full(path)].after):
+            for path in filter(is_wanted, self.tip.own(commit.edits)):
+                blob = commit.edits[self.tip.full(path)].after
+                if blob and self.tip.is_node(path):
                     yield Version(self.tip.at(commit.id), self.tip.stored(path, blob))
 
     def successor(self, old: Version) -> Node | None:
@@ -94,18 +102,32 @@ class Change:
         return [node for node in self.nodes if node.stamps and node.path not in before]
 
     @cached_property
-    def _forebears(self) -> dict[str, Version]:
-        return {successor.path: old for old in self._replaced if (successor := self.successor(old))}
+    def _predecessors(self) -> dict[str, Version]:
+        """The base's versions, by the paths that they have now."""
+        found = {}
+        for old in self._replaced:
+            successor = self.successor(old)
+            if successor:
+                found[successor.path] = old
+        return found
 
     def before(self, node: Node) -> Version | None:
         """What a node was in the base."""
+        if not self.base:
+            return None
         if self.tip.full(node.path) not in self.paths:
-            return Version(self.base, node) if self.base else None
-        return self._forebears.get(node.path)
+            return Version(self.base, node)
+        return self._predecessors.get(node.path)
 
     def is_new(self, node: Node, stamp: Stamp) -> bool:
         old = self.before(node)
-        return not old or stamp.position not in align(old, Version(self.tip, node)).values()
+        if not old:
+            return True
+        kept = align(old, Version(self.tip, node))
+        return stamp.position not in kept.values()
 
     def is_published(self, commit: str | None) -> bool:
-        return bool(commit and self.commit_range.published and self.tip.repo.holds(self.commit_range.published, commit))
+        published = self.commit_range.published
+        if not commit or not published:
+            return False
+        return self.tip.repo.holds(published, commit)

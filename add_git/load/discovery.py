@@ -29,21 +29,28 @@ def required(snapshot: Snapshot, *, unless: bool = False) -> list[Bundle]:
 
 
 def may_lack(bundle: Bundle, settings: Config, has_store: bool) -> bool:
-    return has_store and settings.bundles == Config().bundles and not bundle.snapshot.exists(bundle.root)
+    is_default = settings.bundles == Config().bundles
+    return has_store and is_default and not bundle.snapshot.exists(bundle.root)
 
 
 def require(bundle: Bundle) -> None:
-    root, snapshot = bundle.root, bundle.snapshot
     if bundle.has(layout.OLD_STATE):
         message = f"{bundle.full(layout.OLD_STATE)} marks an ADD 2.x bundle, which is not ABF-1"
         raise Failure(message, "convert it with ADD 3's `add upgrade`")
-    if bundle.exists:
-        return
-    if snapshot.exists(root):
-        raise Failure(
-            f"{root} is a link, a submodule or a file, not a folder", "run add-git where the bundle is tracked"
-        )
-    if not snapshot.commit and os.path.isdir(bundle.repo.path(root)) and os.listdir(bundle.repo.path(root)):
-        raise Failure(f"git sees no bundle at {root}/: it is ignored or not staged", f"git add --force {root}")
-    where = f"commit {snapshot.commit[:10]}" if snapshot.commit else "this repository"
-    raise Failure(f"{where} has no bundle at {root}/", f"add-git init, or list your bundles in {config.FILE}")
+    if not bundle.exists:
+        raise _why_absent(bundle)
+
+
+def _why_absent(bundle: Bundle) -> Failure:
+    root = bundle.root
+    commit = bundle.snapshot.commit
+    if bundle.snapshot.exists(root):
+        message = f"{root} is a link, a submodule or a file, not a folder"
+        return Failure(message, "run add-git where the bundle is tracked")
+    fix = f"add-git init, or list your bundles in {config.FILE}"
+    if commit:
+        return Failure(f"commit {commit[:10]} has no bundle at {root}/", fix)
+    folder = bundle.repo.path(root)
+    if os.path.isdir(folder) and os.listdir(folder):
+        return Failure(f"git sees no bundle at {root}/: it is ignored or not staged", f"git add --force {root}")
+    return Failure(f"this repository has no bundle at {root}/", fix)

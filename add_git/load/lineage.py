@@ -11,6 +11,7 @@ from add_git.git.history import Commit
 from add_git.load.bundle import Bundle
 from add_git.load.versions import Version, align, continues
 
+# With `few`, this many nodes get a log of their own before the whole bundle's log is read.
 _FEW = 3
 
 
@@ -18,13 +19,14 @@ class Lineage:
     """Reads the bundle's history once, and only as far back as the questions reach."""
 
     def __init__(self, tip: Bundle, *, few: bool = False) -> None:
-        self._own_logs = _FEW if few else 0
+        self._max_node_logs = _FEW if few else 0
         self._tip = tip
-        self._unread: dict[str, Iterator[Commit]] = {}
-        self._makers: dict[tuple[str, str | None], list[Commit]] = defaultdict(list)
+        self._logs: dict[str, Iterator[Commit]] = {}
+        self._writers: dict[tuple[str, str | None], list[Commit]] = defaultdict(list)
+        """The commits read so far that gave a path a blob, newest first."""
         self._origins: dict[tuple[str, int], Version] = {}
         self.cut_short = False
-        """An answer is the edge of a shallow clone, so the true one may be older."""
+        """Whether an answer was the edge of a shallow clone, so the true one may be older."""
 
     def origin(self, task: Node, stamp: Stamp) -> Version:
         """The task as it stood when the stamp was first there. That is the tip if it is not committed yet."""
@@ -35,65 +37,84 @@ class Lineage:
 
     def frozen(self, task: Node, seal: Stamp, key: str) -> list[str]:
         """One of the keys that a freeze pins; for other tools' freezes, as it stood in the commit that recorded it."""
-        return pins.unpacked(seal.text(key)) if pins.SCOPE in seal.values else self.origin(task, seal).node.texts(key)
+        if pins.SCOPE in seal.values:
+            return pins.unpacked(seal.text(key))
+        return self.origin(task, seal).node.texts(key)
 
     def _trace(self, version: Version, position: int) -> Version:
+        """Follow a stamp back from parent to parent, until no parent has it."""
         if not self._tip.snapshot.commit:
-            inherited = self._inherit(version, position, self._tip.snapshot.tips, None)
+            inherited = self._in_parents(version, position, self._tip.snapshot.tips, None)
             if not inherited:
                 return version
             version, position = inherited
         visited: set[str] = set()
-        while commit := self._maker(version, visited):
+        while commit := self._writer(version, visited):
             visited.add(commit.id)
             version = Version(self._tip.at(commit.id), version.node)
-            self.cut_short |= commit.id in self._tip.repo.shallow
-            inherited = self._inherit(version, position, commit.parents, commit)
+            if commit.id in self._tip.repo.shallow:
+                self.cut_short = True
+            inherited = self._in_parents(version, position, commit.parents, commit)
             if not inherited:
                 break
             version, position = inherited
         return version
 
-    def _maker(self, version: Version, visited: set[str]) -> Commit | None:
-        """The newest commit that gave the node this content."""
+    def _writer(self, version: Version, visited: set[str]) -> Commit | None:
+        """The newest commit, not yet visited, that gave the node this content."""
         path = self._tip.full(version.node.path)
-        makers = self._makers[path, version.bundle.snapshot.blob(path)]
-        while not (maker := next((commit for commit in makers if commit.id not in visited), None)):
-            commit = next(self._log(path), None)
-            if commit is None:
-                break
-            for edited, edit in commit.edits.items():
-                self._makers[edited, edit.after].append(commit)
-        return maker
+        blob = version.bundle.snapshot.blob(path)
+        while True:
+            for commit in self._writers[path, blob]:
+                if commit.id not in visited:
+                    return commit
+            older = next(self._log(path), None)
+            if older is None:
+                return None
+            for edited, edit in older.edits.items():
+                self._writers[edited, edit.after].append(older)
 
     def _log(self, path: str) -> Iterator[Commit]:
         """A hook asks about a few nodes, whose own histories are short. For more, one log of the bundle serves all."""
-        tip = self._tip
-        followed = path if path in self._unread or len(self._unread) < self._own_logs else tip.root
-        if followed not in self._unread:
-            self._unread[followed] = (
-                history.log(tip.repo, tip.snapshot.tips, followed) if tip.snapshot.tips else iter(())
-            )
-        return self._unread[followed]
+        tips = self._tip.snapshot.tips
+        if not tips:
+            return iter(())
+        if path not in self._logs and len(self._logs) >= self._max_node_logs:
+            path = self._tip.root
+        if path not in self._logs:
+            self._logs[path] = history.log(self._tip.repo, tips, path)
+        return self._logs[path]
 
-    def _inherit(
+    def _in_parents(
         self, child: Version, position: int, parents: list[str], commit: Commit | None
     ) -> tuple[Version, int] | None:
+        """The node in the first parent that has the stamp, and the stamp's position there."""
         for parent in parents:
-            if earlier := self._predecessor(child, self._tip.at(parent), commit):
-                for before, after in align(earlier, child).items():
-                    if after == position:
-                        return earlier, before
+            earlier = _predecessor(child, self._tip.at(parent), commit)
+            if not earlier:
+                continue
+            for before, after in align(earlier, child).items():
+                if after == position:
+                    return earlier, before
         return None
 
-    def _predecessor(self, child: Version, parent: Bundle, commit: Commit | None) -> Version | None:
-        if node := parent.node(child.node.path):
+
+def _predecessor(child: Version, parent: Bundle, commit: Commit | None) -> Version | None:
+    """The node in a parent commit, at the same path or at the one that it was renamed from."""
+    node = parent.node(child.node.path)
+    if node:
+        return Version(parent, node)
+    for path in parent.own(_edited(child, parent, commit)):
+        if layout.record_owner(path) or child.bundle.has(path):
+            continue
+        node = parent.node(path)
+        if node and continues(Version(parent, node), child):
             return Version(parent, node)
-        # A log of one node does not show the other end of a rename.
-        if commit and len(commit.parents) == 1 and len(commit.edits) > 1:
-            edited = set(commit.edits)
-        else:
-            edited = child.bundle.snapshot.changed_since(parent.snapshot.commit)
-        gone = (path for path in parent.own(edited) if not layout.record_owner(path) and not child.bundle.has(path))
-        candidates = (Version(parent, node) for path in gone if (node := parent.node(path)))
-        return next((candidate for candidate in candidates if continues(candidate, child)), None)
+    return None
+
+
+def _edited(child: Version, parent: Bundle, commit: Commit | None) -> set[str]:
+    # A log of one node does not show the other end of a rename, so a commit with one edit is compared again.
+    if commit and len(commit.parents) == 1 and len(commit.edits) > 1:
+        return set(commit.edits)
+    return child.bundle.snapshot.changed_since(parent.snapshot.commit)

@@ -18,8 +18,12 @@ class SealCommit(NamedTuple):
 def seal_commits(repo: Repository, revisions: list[str]) -> dict[str, list[SealCommit]]:
     """By slug, newest first."""
     found: dict[str, list[SealCommit]] = defaultdict(list)
-    if any(not revision.startswith("^") for revision in revisions):
-        for commit in history.with_subject(repo, revisions, _SUBJECT):
-            if subject := re.match(_SUBJECT, commit.subject):
-                found[subject[2]].append(SealCommit(commit.id, subject[1] != "verify"))
+    only_excludes = all(revision.startswith("^") for revision in revisions)
+    if only_excludes:
+        return found
+    for commit in history.with_subject(repo, revisions, _SUBJECT):
+        subject = re.match(_SUBJECT, commit.subject)
+        if subject:
+            verb, slug = subject.groups()
+            found[slug].append(SealCommit(commit.id, is_seal=verb != "verify"))
     return found

@@ -20,19 +20,40 @@ class Version(NamedTuple):
 def record_content(node: Node) -> tuple[Values, list[str]]:
     """What a receipt says, apart from the name of its task and the way that the file was saved."""
     values = {**node.values, "task": "", "receipt": receipt_of(node).values}
-    return as_map(literal(values)), [line.rstrip() for line in node.lines[node.body_start :] if line.strip()]
+    body = [line.rstrip() for line in node.lines[node.body_start :] if line.strip()]
+    return as_map(literal(values)), body
 
 
 def reads_alike(one: Stamp, other: Stamp) -> bool:
-    return one.values.keys() == other.values.keys() and {**one.values, "receipt": ""} == {**other.values, "receipt": ""}
+    """Whether two stamps differ at most in the receipt that they cite."""
+    if one.values.keys() != other.values.keys():
+        return False
+    return {**one.values, "receipt": ""} == {**other.values, "receipt": ""}
 
 
 def _cites_alike(old: Version, before: Stamp, new: Version, after: Stamp) -> bool:
     """Whether a stamp's receipt only moved, with its task or to a free number."""
-    was, now = old.bundle.receipt(old.node, before), new.bundle.receipt(new.node, after)
-    if was and now:
-        return record_content(was.node) == record_content(now.node)
-    return was is None or (cited(old.node, before) or "").endswith(f"/{after.text('receipt').rpartition('/')[2]}")
+    old_receipt = old.bundle.receipt(old.node, before)
+    new_receipt = new.bundle.receipt(new.node, after)
+    if old_receipt is None:
+        return True
+    if new_receipt:
+        return record_content(old_receipt.node) == record_content(new_receipt.node)
+    old_path = cited(old.node, before) or ""
+    new_name = after.text("receipt").rpartition("/")[2]
+    return old_path.endswith(f"/{new_name}")
+
+
+def _same_stamp(old: Version, before: Stamp, new: Version, start: int) -> Stamp | None:
+    """The old stamp in the new version, at `start` or later. An exact copy wins over one whose receipt moved."""
+    candidates = new.node.stamps[start:]
+    for stamp in candidates:
+        if stamp.values == before.values:
+            return stamp
+    for stamp in candidates:
+        if reads_alike(before, stamp) and _cites_alike(old, before, new, stamp):
+            return stamp
+    return None
 
 
 def align(old: Version, new: Version) -> dict[int, int]:
@@ -42,10 +63,7 @@ def align(old: Version, new: Version) -> dict[int, int]:
     kept: dict[int, int] = {}
     start = 0
     for before in old.node.stamps:
-        rest = new.node.stamps[start:]
-        after = next((stamp for stamp in rest if stamp.values == before.values), None) or next(
-            (stamp for stamp in rest if reads_alike(before, stamp) and _cites_alike(old, before, new, stamp)), None
-        )
+        after = _same_stamp(old, before, new, start)
         if after:
             kept[before.position] = after.position
             start = after.position + 1
@@ -54,12 +72,16 @@ def align(old: Version, new: Version) -> dict[int, int]:
 
 def continues(old: Version, new: Version) -> bool:
     """Whether the old node's stamps all reappear in the new one, which is what makes a rename."""
-    return old.node.type == new.node.type and 0 < len(old.node.stamps) == len(align(old, new))
+    if old.node.type != new.node.type or not old.node.stamps:
+        return False
+    return len(align(old, new)) == len(old.node.stamps)
 
 
 def renamed_to(old: Version, bundle: Bundle, added: Iterable[Node]) -> Node | None:
     successors = [node for node in added if continues(old, Version(bundle, node))]
     if len(successors) > 1:
-        # Tasks that were stamped alike on one day differ in all else.
+        # Tasks that were stamped on one day can have the same stamps, so the title decides.
         successors = [node for node in successors if node.text("title") == old.node.text("title")]
-    return successors[0] if len(successors) == 1 else None
+    if len(successors) == 1:
+        return successors[0]
+    return None

@@ -2,14 +2,15 @@
 
 import os
 from importlib import import_module
+from itertools import chain
 
 from add_git.git.snapshot import Snapshot
+from add_git.load.config import STORE_SIGNS
 from add_git.work.store import Store
 
 ADE_RECORDS = ("refs/heads/ade-records", "refs/remotes/origin/ade-records")
 BRANCH_PREFIXES = ("task/", "agb/", "ade/")
-_SIGNS = {"adlc": [".adlc"], "agb": ["plan.json"], "ade": ["ade.toml", ".ade"]}
-SIGNS = [sign for signs in _SIGNS.values() for sign in signs]
+SIGNS = list(chain(*STORE_SIGNS.values()))
 
 
 def stores(snapshot: Snapshot, plan: str | None = None) -> list[Store]:
@@ -18,7 +19,7 @@ def stores(snapshot: Snapshot, plan: str | None = None) -> list[Store]:
     snapshot.prepare_to_probe(SIGNS)
     hinted = {
         name
-        for name, signs in _SIGNS.items()
+        for name, signs in STORE_SIGNS.items()
         for sign in signs
         if os.path.exists(repo.path(sign)) or snapshot.exists(sign)
     }
@@ -26,7 +27,7 @@ def stores(snapshot: Snapshot, plan: str | None = None) -> list[Store]:
         hinted.add("ade")
     found = [
         import_module(f"add_git.work.{name}.{name}_store").find(snapshot)
-        for name in _SIGNS
+        for name in STORE_SIGNS
         if name in hinted and not (plan and name == "agb")
     ]
     if plan:

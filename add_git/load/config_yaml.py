@@ -1,0 +1,143 @@
+"""Reading the text of the settings file. Every mistake is reported with its line, and the rest is still read."""
+
+import posixpath
+from collections.abc import Callable
+from typing import Any
+
+import yaml
+
+from add_git.bundle.edges import leaves
+from add_git.errors import Failure
+from add_git.findings.catalog import CATALOG
+from add_git.findings.finding import ERROR, INFO, OFF, WARN
+from add_git.text import decode, suggestion
+
+MAX_BYTES = 1_000_000
+_WAIVER_KEYS = ["code", "path", "reason"]
+
+
+def parse(file: str, data: bytes) -> tuple[dict[str, Any], list[Failure]]:
+    """The settings that the file gives, by key, and its problems."""
+    if len(data) > MAX_BYTES:
+        return {}, [Failure(f"{file}:1: it is larger than {MAX_BYTES:,} bytes", "shorten it")]
+    try:
+        document = yaml.compose(decode(data), yaml.BaseLoader)
+    except (yaml.YAMLError, RecursionError) as error:
+        return {}, [_not_yaml(file, error)]
+    if document is None:
+        return {}, []
+    reader = _Reader(file)
+    return reader.settings(document), reader.problems
+
+
+def _not_yaml(file: str, error: Exception) -> Failure:
+    mark = getattr(error, "problem_mark", None)
+    line = mark.line + 1 if mark else 1
+    problem = getattr(error, "problem", None) or "save it as UTF-8"
+    return Failure(f"{file}:{line}: not valid YAML: {problem}", "correct it")
+
+
+def _items(node: yaml.Node) -> list[yaml.Node]:
+    """A list of one item may be written bare."""
+    if isinstance(node, yaml.SequenceNode):
+        return list(node.value)
+    if node.value:
+        return [node]
+    return []
+
+
+class _Reader:
+    """Walks PyYAML's nodes, which know their lines. A value that is wrong is reported and read as empty."""
+
+    def __init__(self, file: str) -> None:
+        self.file = file
+        self.problems: list[Failure] = []
+
+    def settings(self, document: yaml.Node) -> dict[str, Any]:
+        readers: dict[str, Callable[[yaml.Node], Any]] = {
+            "bundles": self._bundles,
+            "trunk": self._text,
+            "compiled": self._compiled,
+            "draft_branches": self._texts,
+            "ignore": self._texts,
+            "severity": self._severities,
+            "waivers": self._waivers,
+        }
+        settings = {}
+        for key, node in self._pairs(document, "key", list(readers)).items():
+            value = readers[key](node)
+            # An empty value leaves the default, except that a team may have no draft branches.
+            if value or key == "draft_branches":
+                settings[key] = value
+        return settings
+
+    def _bundles(self, node: yaml.Node) -> tuple[str, ...]:
+        paths = filter(None, map(self._path, _items(node)))
+        return tuple(dict.fromkeys(paths))
+
+    def _compiled(self, node: yaml.Node) -> str:
+        return self._choice(node, "value", ["always", "trunk"])
+
+    def _severities(self, node: yaml.Node) -> tuple[tuple[str, str], ...]:
+        severities = []
+        for code, value in self._pairs(node, "code", list(CATALOG)).items():
+            level = self._choice(value, "severity", [ERROR, WARN, INFO, OFF])
+            if level:
+                severities.append((code, level))
+        return tuple(severities)
+
+    def _waivers(self, node: yaml.Node) -> list[tuple[str, str, str]]:
+        return list(filter(None, map(self._waiver, _items(node))))
+
+    def _waiver(self, node: yaml.Node) -> tuple[str, str, str] | None:
+        pairs = self._pairs(node, "key", _WAIVER_KEYS)
+        missing = [key for key in _WAIVER_KEYS if key not in pairs or not self._text(pairs[key])]
+        if missing:
+            message = f"this waiver has no {' and no '.join(missing)}"
+            self._report(node, message, "give it a code, one exact path and a reason")
+            return None
+        code = self._choice(pairs["code"], "code", list(CATALOG))
+        return code, self._path(pairs["path"]), self._text(pairs["reason"])
+
+    def _pairs(self, node: yaml.Node, what: str, known: list[str]) -> dict[str, yaml.Node]:
+        if not isinstance(node, yaml.MappingNode):
+            if node.value:
+                self._report(node, "this must be a map", "write it as `key: value` lines")
+            return {}
+        pairs: dict[str, yaml.Node] = {}
+        for key, value in node.value:
+            name = self._choice(key, what, known)
+            if name in pairs:
+                self._report(key, f"`{name}` is given twice", "keep one")
+            elif name:
+                pairs[name] = value
+        return pairs
+
+    def _choice(self, node: yaml.Node, what: str, known: list[str]) -> str:
+        word = self._text(node).lower()
+        if word in known:
+            return word
+        fix = f"use one of {', '.join(known)}"
+        if what == "code":
+            fix = "add-git explain lists the codes"
+        self._report(node, f"unknown {what} `{word}`{suggestion(word, known)}", fix)
+        return ""
+
+    def _path(self, node: yaml.Node) -> str:
+        path = posixpath.normpath(self._text(node).replace("\\", "/"))
+        if path == "." or leaves(path):
+            self._report(node, f"`{path}` is not a path below the repository's root", "write it as git shows it")
+            return ""
+        return path
+
+    def _texts(self, node: yaml.Node) -> tuple[str, ...]:
+        return tuple(filter(None, map(self._text, _items(node))))
+
+    def _text(self, node: yaml.Node) -> str:
+        if not isinstance(node, yaml.ScalarNode):
+            self._report(node, "this must be one value, not a list or a map", "write a single value")
+            return ""
+        return str(node.value).strip()
+
+    def _report(self, node: yaml.Node, message: str, fix: str) -> None:
+        self.problems.append(Failure(f"{self.file}:{node.start_mark.line + 1}: {message}", fix))
