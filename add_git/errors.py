@@ -1,5 +1,8 @@
 """The failures that a user can cause, each with its cure."""
 
+MAX_DEPTH = 64
+"""Values that are nested deeper than this are refused, because the code that walks them is recursive."""
+
 
 class Failure(Exception):
     """The work could not be done, or a text could not be read."""
