@@ -42,6 +42,11 @@ def keep_ends(text: str) -> list[str]:
     return [line + "\n" for line in whole] + ([last] if last else [])
 
 
+def joined_lines(lines: Iterable[str]) -> str:
+    """The lines as one text, each with an LF line end."""
+    return "".join(f"{line}\n" for line in lines)
+
+
 def count(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
 

@@ -1,1 +1,1 @@
-"""(base, ours, theirs) to merged text, for each kind of file."""
+"""Three-way merges of the files in a bundle or a store. Each takes base, ours and theirs, and gives text."""

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Mapping
+from itertools import pairwise
+from typing import NamedTuple
 
 from add_git.bundle.criteria import BOX
 from add_git.bundle.node import Node
@@ -9,38 +11,33 @@ from add_git.frontmatter.markers import outside_fences
 from add_git.merge import lesson_ids
 from add_git.merge.conflicts import Conflicts
 from add_git.merge.prose import merge_list
+from add_git.text import joined_lines
 from add_git.threeway import Sides, at, numbered, surviving_keys
 
-_LISTS = ("EXIT", "TASKS", "LESSONS", "NOTES", "DECISIONS THAT BIND", "CLOSE", "LOG")
+_LIST_SECTIONS = ("EXIT", "TASKS", "LESSONS", "NOTES", "DECISIONS THAT BIND", "CLOSE", "LOG")
 _BOXES = re.compile(r"(?m)^([ \t]*[-*+] +)\[[ xX]\]")
 _END = "\0"
+"""The name of an empty last section, which holds the blank lines at the end of the file."""
 
 
-def _sections(node: Node) -> dict[tuple[str, int], tuple[str, str]]:
-    """The blank lines above each section, and its text. A section that is added then leaves the last one as it was."""
-    lines = node.lines[:-1]
-    headings = [at for at, line in outside_fences(lines, node.body_start) if line.startswith("## ")]
-    names = ["", *(lines[at][3:].strip().upper() for at in headings), _END]
-    starts = [node.body_start, *headings, len(lines)]
-    parts, above = [], node.body_start
-    for start, end in zip(starts, [*starts[1:], len(lines)], strict=True):
-        while end > start and not lines[end - 1].strip():
-            end -= 1
-        parts.append(
-            ("".join(f"{line}\n" for line in lines[above:start]), "".join(f"{line}\n" for line in lines[start:end]))
-        )
-        above = end
-    return dict(zip(numbered(names), parts, strict=True))
+class _Sections(NamedTuple):
+    """A body's sections by upper-case heading. The text above the first heading has the empty name."""
+
+    texts: dict[tuple[str, int], str]
+    gaps: dict[tuple[str, int], str]
+    """The blank lines above each section. They are kept apart so that adding a section changes no other."""
 
 
 def merge_body(nodes: Sides[Node], conflicts: Conflicts, disputes: Mapping[str, str]) -> str:
+    """`disputes` gives, by section, the reason why a person must decide it."""
     sections = nodes.map(_sections)
+    all_texts = sections.map(lambda side: side.texts)
+    all_gaps = sections.map(lambda side: side.gaps)
     merged = []
-    for key in surviving_keys(sections.map(lambda side: {name: part[1] for name, part in side.items()})):
-        parts, name = at(sections, key), key[0]
-        texts = parts.map(lambda part: part[1] if part else "")
-        gaps = parts.map(lambda part: part[0] if part else None)
-        merged.append(next(gap for gap in (gaps.changed, gaps.ours, gaps.theirs) if gap is not None))
+    for key in surviving_keys(all_texts):
+        name, _ = key
+        texts = at(all_texts, key).map(lambda text: text or "")
+        merged.append(_merge_gap(at(all_gaps, key)))
         if name in disputes and texts.ours.split() != texts.theirs.split():
             merged.append(conflicts.mark(texts, disputes[name]))
         else:
@@ -48,27 +45,72 @@ def merge_body(nodes: Sides[Node], conflicts: Conflicts, disputes: Mapping[str, 
     return "".join(merged)
 
 
-def _reason(name: str) -> str:
-    return f"both sides changed the same lines {f'of {name}' if name else 'above the first section'}"
+def _sections(node: Node) -> _Sections:
+    lines = node.lines[:-1]
+    names = [""]
+    starts = [node.body_start]
+    for row, line in outside_fences(lines, node.body_start):
+        if line.startswith("## "):
+            names.append(line.removeprefix("## ").strip().upper())
+            starts.append(row)
+    names.append(_END)
+    starts.append(len(lines))
+
+    sections = _Sections({}, {})
+    previous_end = node.body_start
+    spans = pairwise([*starts, len(lines)])
+    for key, (start, end) in zip(numbered(names), spans, strict=True):
+        while end > start and not lines[end - 1].strip():
+            end -= 1
+        sections.gaps[key] = joined_lines(lines[previous_end:start])
+        sections.texts[key] = joined_lines(lines[start:end])
+        previous_end = end
+    return sections
+
+
+def _merge_gap(gaps: Sides[str | None]) -> str:
+    if gaps.changed is not None:
+        return gaps.changed
+    # One side removed the section, so the gap is that of the other side.
+    return gaps.ours or gaps.theirs or ""
 
 
 def _merge_section(name: str, texts: Sides[str], conflicts: Conflicts) -> str:
     if not texts.clashes:
         return texts.changed
-    if not texts.base and texts.ours.partition("\n")[0] == texts.theirs.partition("\n")[0]:
-        texts = texts._replace(base=texts.ours.partition("\n")[0] + "\n")
+    headings = texts.map(lambda text: text.partition("\n")[0])
+    if not texts.base and headings.ours == headings.theirs:
+        # Both sides added the section, so they merge as if the base had its heading.
+        texts = texts._replace(base=f"{headings.ours}\n")
     if name == "DELTAS":
         return merge_list(texts, conflicts, "both sides changed one lesson", lesson_ids.identity, lesson_ids.merge_item)
+
     # Ticks on neighbouring lines are no clash, though git's text merge takes them for one.
-    if name in _LISTS or not texts.map(lambda text: _BOXES.sub(r"\1", text)).clashes:
+    without_boxes = texts.map(lambda text: _BOXES.sub(r"\1", text))
+    if name in _LIST_SECTIONS or not without_boxes.clashes:
         return merge_list(texts, conflicts, _reason(name), _unticked, _merge_tick)
     return conflicts.text(texts, _reason(name))
 
 
+def _reason(name: str) -> str:
+    if name:
+        return f"both sides changed the same lines of {name}"
+    return "both sides changed the same lines above the first section"
+
+
 def _unticked(block: str) -> str:
-    return BOX.sub(r"\1[ ] ", block, 1).rstrip() if BOX.match(block) else block.rstrip()
+    if BOX.match(block):
+        block = BOX.sub(r"\1[ ] ", block, count=1)
+    return block.rstrip()
 
 
-def _merge_tick(blocks: Sides[str]) -> str | None:
-    ticked = blocks.map(lambda block: (box := BOX.match(block)) is not None and box[2] != " ")
-    return blocks.ours if ticked.ours == ticked.changed else blocks.theirs
+def _is_ticked(block: str) -> bool:
+    box = BOX.match(block)
+    return box is not None and box[2] != " "
+
+
+def _merge_tick(blocks: Sides[str]) -> str:
+    ticked = blocks.map(_is_ticked)
+    if ticked.ours == ticked.changed:
+        return blocks.ours
+    return blocks.theirs

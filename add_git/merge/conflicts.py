@@ -1,15 +1,10 @@
-"""Where a merge turns to git's text merge, and how it marks what a person must decide."""
+"""Git's text merge, and conflict markers for what a person must decide."""
 
 from add_git.git import textmerge
 from add_git.text import keep_ends
 from add_git.threeway import Sides
 
 LABELS = Sides("base", "ours", "theirs")
-
-
-def _shared_start(one: list[str], other: list[str]) -> int:
-    pairs = enumerate(zip(one, other, strict=False))
-    return next((at for at, (mine, yours) in pairs if mine != yours), min(len(one), len(other)))
 
 
 class Conflicts:
@@ -23,7 +18,9 @@ class Conflicts:
     def attempt(self, texts: Sides[str]) -> str | None:
         """Git's merge of the texts, if it is clean."""
         merged, conflicted = self._merge(texts)
-        return None if conflicted else merged
+        if conflicted:
+            return None
+        return merged
 
     def text(self, texts: Sides[str], reason: str) -> str:
         """Git's merge of the texts, with markers where it needs them."""
@@ -32,23 +29,56 @@ class Conflicts:
             self.reasons.append(reason)
         return merged
 
-    def _merge(self, texts: Sides[str]) -> tuple[str, bool]:
-        return textmerge.merge(*texts, self.labels, self.marker_size) if texts.clashes else (texts.changed, False)
-
     def mark(self, texts: Sides[str], reason: str, *, whole: bool = False) -> str:
         """Both sides, with markers round the lines in which they differ, or round the whole."""
         self.reasons.append(reason)
-        base, ours, theirs = texts.map(keep_ends)
-        before = 0 if whole else _shared_start(ours, theirs)
-        after = 0 if whole else _shared_start(ours[before:][::-1], theirs[before:][::-1])
-        opening, closing = ours[:before], ours[len(ours) - after :]
-        lines = [*opening, self._marker("<", self.labels.ours), *ours[before : len(ours) - after]]
+        lines = texts.map(keep_ends)
+        if whole:
+            return self._between_markers(lines)
+
+        above = _common_start(lines.ours, lines.theirs)
+        lines = lines.map(lambda side: _without_start(side, above))
+        below = _common_end(lines.ours, lines.theirs)
+        lines = lines.map(lambda side: _without_end(side, below))
+        return "".join([*above, self._between_markers(lines), *below])
+
+    def _merge(self, texts: Sides[str]) -> tuple[str, bool]:
+        if not texts.clashes:
+            return texts.changed, False
+        return textmerge.merge(*texts, self.labels, self.marker_size)
+
+    def _between_markers(self, lines: Sides[list[str]]) -> str:
+        marked = [self._marker("<", self.labels.ours), *lines.ours]
         if textmerge.shows_base():
-            base = base[_shared_start(base, opening) :]
-            base = base[: len(base) - _shared_start(base[::-1], closing[::-1])]
-            lines += [self._marker("|", self.labels.base), *base]
-        lines += [self._marker("=", ""), *theirs[before : len(theirs) - after], self._marker(">", self.labels.theirs)]
-        return "".join([*lines, *closing])
+            marked += [self._marker("|", self.labels.base), *lines.base]
+        marked += [self._marker("=", ""), *lines.theirs, self._marker(">", self.labels.theirs)]
+        return "".join(marked)
 
     def _marker(self, char: str, label: str) -> str:
         return f"{char * self.marker_size} {label}".rstrip() + "\n"
+
+
+def _common_start(one: list[str], other: list[str]) -> list[str]:
+    common = []
+    for line, other_line in zip(one, other, strict=False):
+        if line != other_line:
+            break
+        common.append(line)
+    return common
+
+
+def _common_end(one: list[str], other: list[str]) -> list[str]:
+    backwards = _common_start(one[::-1], other[::-1])
+    return backwards[::-1]
+
+
+def _without_start(lines: list[str], start: list[str]) -> list[str]:
+    """Drops as much of `start` as the lines begin with."""
+    count = len(_common_start(lines, start))
+    return lines[count:]
+
+
+def _without_end(lines: list[str], end: list[str]) -> list[str]:
+    """Drops as much of `end` as the lines end with."""
+    count = len(_common_end(lines, end))
+    return lines[: len(lines) - count]

@@ -1,4 +1,4 @@
-"""Line ends, the byte order mark and the final newline: taken off for a merge, and put back after."""
+"""Line ends, the byte order mark and the final newline are taken off for a merge, and put back after it."""
 
 from add_git.frontmatter.markers import is_marker
 from add_git.text import BOM, keep_ends, line_end, plain
@@ -7,34 +7,61 @@ from add_git.threeway import Sides
 
 def unstyled(text: str) -> str:
     text = plain(text)
-    return text if not text or text.endswith("\n") else f"{text}\n"
+    if _lacks_final_newline(text):
+        return f"{text}\n"
+    return text
 
 
 def restyled(merged: str, sides: Sides[str]) -> str:
-    usual = sides.map(line_end).changed
-    odd = {place: end for side in sides[1:] for place, end in _odd_ends(side).items()}
-    if odd:
-        lines = keep_ends(merged)
-        ends = (odd.get(place, usual) for place in _places(lines))
-        merged = "".join(line[:-1] + end for line, end in zip(lines, ends, strict=True))
-    else:
-        merged = merged.replace("\n", usual)
-    unfinished = sides.map(lambda text: bool(text) and not text.endswith("\n")).changed
-    if unfinished and not is_marker(merged.rstrip().rpartition("\n")[2]):
+    merged = _with_line_ends(merged, sides)
+    if sides.map(_lacks_final_newline).changed and not _ends_with_marker(merged):
         merged = merged.removesuffix("\n").removesuffix("\r")
-    return BOM + merged if sides.map(lambda text: text.startswith(BOM)).changed else merged
+    has_bom = sides.map(lambda text: text.startswith(BOM))
+    if has_bom.changed:
+        return BOM + merged
+    return merged
 
 
-def _places(lines: list[str]) -> list[str]:
-    """Names each line by its text, and a blank one by the line above."""
-    texts = [line.rstrip("\r\n") for line in lines]
-    return [text or f"\n{above}" for above, text in zip(["", *texts], texts, strict=False)]
+def _lacks_final_newline(text: str) -> bool:
+    return bool(text) and not text.endswith("\n")
 
 
-def _odd_ends(text: str) -> dict[str, str]:
-    """In a file with mixed line ends, the lines that end unlike its first."""
-    if text.count("\r\n") in (0, text.count("\n")):
+def _ends_with_marker(text: str) -> bool:
+    last_line = text.rstrip().rpartition("\n")[2]
+    return is_marker(last_line)
+
+
+def _with_line_ends(merged: str, sides: Sides[str]) -> str:
+    usual_end = sides.map(line_end).changed
+    unusual_ends = _unusual_ends(sides.ours) | _unusual_ends(sides.theirs)
+    if not unusual_ends:
+        return merged.replace("\n", usual_end)
+    lines = []
+    for name, line in _named_lines(merged):
+        lines.append(line[:-1] + unusual_ends.get(name, usual_end))
+    return "".join(lines)
+
+
+def _unusual_ends(text: str) -> dict[str, str]:
+    """In a file with mixed line ends, the end of each line that differs from the first, by the line's name."""
+    is_uniform = text.count("\r\n") in (0, text.count("\n"))
+    if is_uniform:
         return {}
-    lines = keep_ends(text.removeprefix(BOM))
-    ends = zip(_places(lines), lines, strict=True)
-    return {place: line_end(line) for place, line in ends if line.endswith("\n") and line_end(line) != line_end(text)}
+    usual_end = line_end(text)
+    ends = {}
+    for name, line in _named_lines(text.removeprefix(BOM)):
+        if line.endswith("\n") and line_end(line) != usual_end:
+            ends[name] = line_end(line)
+    return ends
+
+
+def _named_lines(text: str) -> list[tuple[str, str]]:
+    """Pairs each line with a name that a merge keeps: its own text or, if it is blank, that of the line above."""
+    named = []
+    above = ""
+    for line in keep_ends(text):
+        content = line.rstrip("\r\n")
+        name = content or f"\n{above}"
+        named.append((name, line))
+        above = content
+    return named
