@@ -23,9 +23,10 @@ def run(folder: Path, line: str, *, shown: bool = True, expect: int = 0) -> None
     done = subprocess.run(
         shlex.split(line), cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8"
     )
-    if shown or done.returncode != expect:
+    went_wrong = done.returncode != expect
+    if shown or went_wrong:
         print(f"{folder.name}$ {line}\n{done.stdout}", end="")
-    if done.returncode != expect:
+    if went_wrong:
         sys.exit(f"That should have exited with {expect}, not {done.returncode}.")
 
 
@@ -39,8 +40,7 @@ def commit(folder: Path, message: str, expect: int = 0) -> None:
     run(folder, f"git commit -q -m '{message}'", expect=expect)
 
 
-def demo(home: Path) -> None:
-    shop = home / "shop"
+def adopt_add_git(shop: Path) -> None:
     write(shop / ".add/index.md", '---\nabf_version: "1.3"\nname: shop\n---\n')
     write(shop / ".add/PROJECT.md", "---\ntype: Project\ntitle: shop\ngoal: sell things\n---\n")
     run(shop, "git init -q -b main", shown=False)
@@ -50,31 +50,51 @@ def demo(home: Path) -> None:
     run(shop, "add-git sync")
     commit(shop, "Adopt add-git")
 
+
+def merge_two_worktrees(shop: Path) -> None:
     print("\n# Two worktrees each add a task. Each commit recompiles index.md and graph.json at the same lines.")
     for slug in ("price", "tax"):
         run(shop, f"git worktree add -q ../{slug}")
-        write(home / slug / f".add/tasks/{slug}.md", TASK.format(slug=slug, title=slug.title()))
-        commit(home / slug, f"Plan {slug}")
+        worktree = shop.with_name(slug)
+        write(worktree / f".add/tasks/{slug}.md", TASK.format(slug=slug, title=slug.title()))
+        commit(worktree, f"Plan {slug}")
 
     print("\n# Both merge cleanly, and the committed index has both rows.")
     run(shop, "git merge -q price")
     run(shop, "git merge --no-edit --no-stat tax")
     run(shop, "git grep -h tasks/ HEAD -- .add/index.md")
 
+
+def stop_a_bad_commit(shop: Path) -> None:
     print("\n# A bad commit is stopped.")
     write(shop / ".add/tasks/bad.md", "---\ntitle: No type\n---\n")
     commit(shop, "Add a bad task", expect=1)
     run(shop, "git rm -qf .add/tasks/bad.md")
 
+
+def demo(home: Path) -> None:
+    shop = home / "shop"
+    adopt_add_git(shop)
+    merge_two_worktrees(shop)
+    stop_a_bad_commit(shop)
+
     print("\n# In CI, verify is the judge.")
     run(shop, "add-git verify")
 
 
+def isolate_environment(home: Path) -> None:
+    """Keep the user's git configuration and CI variables out, and put this Python's add-git first on PATH."""
+    for name in list(os.environ):
+        if name.startswith(("GIT", "CI_", "ADD_")):
+            del os.environ[name]
+    config = home / "gitconfig"
+    write(config, "[user]\nname = demo\nemail = demo@example.invalid\n")
+    os.environ["GIT_CONFIG_GLOBAL"] = str(config)
+    os.environ["GIT_CONFIG_NOSYSTEM"] = "1"
+    os.environ["PATH"] = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        write(Path(scratch, "gitconfig"), "[user]\nname = demo\nemail = demo@example.invalid\n")
-        for name in [name for name in os.environ if name.startswith(("GIT", "CI_", "ADD_"))]:
-            del os.environ[name]
-        os.environ |= {"GIT_CONFIG_GLOBAL": f"{scratch}/gitconfig", "GIT_CONFIG_NOSYSTEM": "1"}
-        os.environ["PATH"] = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]
+        isolate_environment(Path(scratch))
         demo(Path(scratch))

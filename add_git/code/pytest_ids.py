@@ -13,9 +13,28 @@ _TEST_FILE = re.compile(r"(?:^|/)(?:test[^/]*|[^/]*_test)\.py$")
 
 
 class Locator:
+    """Finds tests among the files beside a bundle. It reads and parses each file at most once."""
+
     def __init__(self, bundle: Bundle) -> None:
         self._bundle = bundle
-        self._defined: dict[str, list[str]] = {}
+        self._tests_by_file: dict[str, list[str]] = {}
+
+    def node_ids(self, test: str, reported: Sequence[str]) -> list[str]:
+        """The ids are relative to the repository's root. `reported` are the ids that a run gave the check."""
+        bare_test = _without_parameters(test)
+        parameters = test.removeprefix(bare_test)
+
+        file = bare_test.partition("::")[0]
+        path = posixpath.join(self._bundle.parent, file)
+        if file.endswith(".py") and self._bundle.snapshot.blob(path):
+            return [path + test.removeprefix(file)]
+
+        function = bare_test.rpartition("::")[2]
+        candidates = self._tests_in_files_with(function)
+        found: set[str] = set()
+        for name in reported or [test]:
+            found.update(candidates.matching(_without_parameters(name)))
+        return sorted(node_id + parameters for node_id in found)
 
     @cached_property
     def _sources(self) -> dict[str, bytes]:
@@ -23,30 +42,36 @@ class Locator:
         paths = [path for path in snapshot.files(self._bundle.parent) if _TEST_FILE.search(path)]
         return dict(zip(paths, snapshot.read_all(paths), strict=True))
 
-    def node_ids(self, test: str, reported: Sequence[str]) -> list[str]:
-        """Relative to the repository's root. `reported` are the ids that a run gave the check."""
-        stem, bracket, parameters = test.partition("[")
-        file = stem.partition("::")[0]
-        if file.endswith(".py") and self._bundle.snapshot.blob(path := posixpath.join(self._bundle.parent, file)):
-            return [path + test.removeprefix(file)]
-        name = stem.rpartition("::")[2]
-        files = (path for path, source in self._sources.items() if name.encode(errors="replace") in source)
-        defined = outcomes.Reported({each: True for path in files for each in self._tests_in(path)})
-        wanted = [each.partition("[")[0] for each in reported] or [stem]
-        return sorted({found + bracket + parameters for each in wanted for found in defined.matching(each)})
+    def _tests_in_files_with(self, function: str) -> outcomes.Reported:
+        """Parsing is slow, so a file that does not hold the function's name is passed over."""
+        wanted = function.encode(errors="replace")
+        node_ids = []
+        for path, source in self._sources.items():
+            if wanted in source:
+                node_ids += self._tests_in(path)
+        return outcomes.Reported(dict.fromkeys(node_ids, True))
 
     def _tests_in(self, path: str) -> list[str]:
-        if path not in self._defined:
-            try:
-                self._defined[path] = list(_functions(ast.parse(self._sources[path]).body, path))
-            except (SyntaxError, ValueError, RecursionError):
-                self._defined[path] = []
-        return self._defined[path]
+        if path not in self._tests_by_file:
+            self._tests_by_file[path] = _parse_node_ids(path, self._sources[path])
+        return self._tests_by_file[path]
 
 
-def _functions(body: list[ast.stmt], owner: str) -> Iterator[str]:
+def _without_parameters(test: str) -> str:
+    return test.partition("[")[0]
+
+
+def _parse_node_ids(path: str, source: bytes) -> list[str]:
+    """A file that Python cannot parse defines no test."""
+    try:
+        return list(_function_ids(ast.parse(source).body, path))
+    except (SyntaxError, ValueError, RecursionError):
+        return []
+
+
+def _function_ids(body: list[ast.stmt], parent_id: str) -> Iterator[str]:
     for statement in body:
         if isinstance(statement, ast.ClassDef):
-            yield from _functions(statement.body, f"{owner}::{statement.name}")
+            yield from _function_ids(statement.body, f"{parent_id}::{statement.name}")
         elif isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef):
-            yield f"{owner}::{statement.name}"
+            yield f"{parent_id}::{statement.name}"

@@ -15,6 +15,9 @@ from add_git.errors import Failure
 from add_git.runner import junit_reports
 from add_git.text import count
 
+# A shell reports a command that a signal ended as this plus the signal's number.
+_SIGNAL_EXIT_BASE = 128
+
 
 class Execution(NamedTuple):
     exit: int
@@ -22,69 +25,121 @@ class Execution(NamedTuple):
     notes: list[str]
     """Why a report was not credited."""
     new_reports: list[str]
-    """Those that the command created."""
+    """The reports that did not exist before the command ran."""
 
 
 def execute(command: Sequence[str], named_reports: Sequence[str] = (), cwd: str = ".") -> Execution:
-    wanted = [
-        os.path.join(cwd, os.path.expanduser(path)) for path in named_reports or junit_reports.report_paths(command)
-    ]
-    before = _reports(wanted)
-    code = _wait(command, cwd)
-    after, notes = _reports(wanted), []
-    outcomes, failures = dict[str, bool](), 0
-    written = [path for path, state in after.items() if before.get(path) != state]
-    for path in written:
-        try:
-            for test, result in junit_reports.outcomes(disk.read_bytes(path)):
-                outcomes[test] = outcomes.get(test, True) and result == junit_reports.PASSED
-                failures += result == junit_reports.FAILED
-        except Failure as problem:
-            notes.append(f"{os.path.normpath(path)}:{problem.line or 1}: {problem.message}; {problem.fix}")
-    if failures and not code:
-        notes.append(
-            f"warning: it exited with 0, but reports {count(failures, 'failure')}; does a pipe hide its exit code?"
-        )
+    """Run the command, and read the reports that it wrote. A report left by an earlier run is not credited."""
+    names = named_reports or junit_reports.report_paths(command)
+    wanted = [os.path.join(cwd, os.path.expanduser(name)) for name in names]
+
+    before = _report_states(wanted)
+    exit_code = _run(command, cwd)
+    after = _report_states(wanted)
+    written = [path for path in after if after[path] != before.get(path)]
+
+    results, notes = _read_reports(written)
+    if exit_code == 0:
+        notes += _hidden_failure_notes(results)
     if wanted and not written:
         notes.append(f"this run did not write {', '.join(map(os.path.normpath, wanted))}, so no test is credited")
-    return Execution(code, outcomes, notes, [path for path in written if path not in before])
+
+    new_reports = [path for path in written if path not in before]
+    return Execution(exit_code, _passed_by_test(results), notes, new_reports)
 
 
-def _reports(wanted: Sequence[str]) -> dict[str, tuple[int, ...]]:
-    """Each report that is there, with what changes when it is written. A name may be a folder or a glob."""
+def _files_named_by(name: str) -> list[str]:
+    """A name may be a folder, a file or a glob."""
+    if os.path.isdir(name):
+        return [os.path.join(name, path) for path in glob("**/*.xml", root_dir=name, recursive=True)]
+    if os.path.exists(name):
+        return [name]
+    return glob(name, recursive=True)
+
+
+def _report_states(wanted: Sequence[str]) -> dict[str, tuple[int, ...]]:
+    """Each report that exists, with the facts that change when it is written."""
     paths = []
     for name in wanted:
-        if os.path.isdir(name):
-            paths += [os.path.join(name, each) for each in glob("**/*.xml", root_dir=name, recursive=True)]
-        else:
-            paths += [name] if os.path.exists(name) else glob(name, recursive=True)
-    states = {path: os.stat(path) for path in sorted(paths) if os.path.isfile(path)}
-    return {path: (state.st_mtime_ns, state.st_ino, state.st_size) for path, state in states.items()}
+        paths += _files_named_by(name)
+
+    states: dict[str, tuple[int, ...]] = {}
+    for path in sorted(paths):
+        if os.path.isfile(path):
+            stat = os.stat(path)
+            states[path] = (stat.st_mtime_ns, stat.st_ino, stat.st_size)
+    return states
 
 
-def _wait(command: Sequence[str], cwd: str) -> int:
-    """The exit code, as a shell gives it. A run that was interrupted has not passed, whatever it exits with."""
+def _read_reports(paths: Sequence[str]) -> tuple[list[tuple[str, str]], list[str]]:
+    """Each test with its result, and a note for each report that cannot be read."""
+    results = []
+    notes = []
+    for path in paths:
+        try:
+            results += junit_reports.outcomes(disk.read_bytes(path))
+        except Failure as problem:
+            notes.append(f"{os.path.normpath(path)}:{problem.line or 1}: {problem.message}; {problem.fix}")
+    return results, notes
+
+
+def _hidden_failure_notes(results: Sequence[tuple[str, str]]) -> list[str]:
+    failures = sum(result == junit_reports.FAILED for _, result in results)
+    if not failures:
+        return []
+    return [f"warning: it exited with 0, but reports {count(failures, 'failure')}; does a pipe hide its exit code?"]
+
+
+def _passed_by_test(results: Sequence[tuple[str, str]]) -> dict[str, bool]:
+    """A test that is reported more than once must have passed each time."""
+    passed: dict[str, bool] = {}
+    for test, result in results:
+        passed[test] = passed.get(test, True) and result == junit_reports.PASSED
+    return passed
+
+
+def _run(command: Sequence[str], cwd: str) -> int:
+    """Wait for the command, and pass on to it the signals that ask add-git to stop."""
     received: list[int] = []
-    started: list[subprocess.Popen[bytes]] = []
+    process: subprocess.Popen[bytes] | None = None
 
     def pass_on(number: int, frame: FrameType | None) -> None:
         received.append(number)
         # A terminal has sent Ctrl-C to the command itself, and a second would cut its clean-up short.
-        if started and (number != signal.SIGINT or not any(map(os.isatty, range(3)))):
-            started[0].send_signal(number)
+        sent_by_terminal = number == signal.SIGINT and _has_terminal()
+        if process and not sent_by_terminal:
+            process.send_signal(number)
 
     sys.stdout.flush()
-    handlers = {number: signal.signal(number, pass_on) for number in (signal.SIGINT, signal.SIGTERM)}
+    earlier_handlers = {number: signal.signal(number, pass_on) for number in (signal.SIGINT, signal.SIGTERM)}
     try:
-        # On Windows only `which` finds a script such as npm.cmd.
-        program = command[0] if os.path.dirname(command[0]) else shutil.which(command[0]) or command[0]
-        started.append(subprocess.Popen([program, *command[1:]], cwd=cwd))
-        code = started[0].wait()
+        process = subprocess.Popen([_find_program(command[0]), *command[1:]], cwd=cwd)
+        return_code = process.wait()
     except OSError as error:
         raise Failure(
             f"cannot start `{command[0]}`: {error.strerror}", "give a program and its arguments after --"
         ) from None
     finally:
-        for number, handler in handlers.items():
+        for number, handler in earlier_handlers.items():
             signal.signal(number, handler)
-    return 128 - code if code < 0 else code or (128 + received[0] if received else 0)
+    return _exit_code(return_code, received)
+
+
+def _has_terminal() -> bool:
+    return os.isatty(0) or os.isatty(1) or os.isatty(2)
+
+
+def _find_program(name: str) -> str:
+    if os.path.dirname(name):
+        return name
+    # On Windows only `which` finds a script such as npm.cmd.
+    return shutil.which(name) or name
+
+
+def _exit_code(return_code: int, received_signals: Sequence[int]) -> int:
+    """The code as a shell gives it. A run that was interrupted has not passed, whatever it exits with."""
+    if return_code < 0:
+        return _SIGNAL_EXIT_BASE + abs(return_code)
+    if return_code == 0 and received_signals:
+        return _SIGNAL_EXIT_BASE + received_signals[0]
+    return return_code
