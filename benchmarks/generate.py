@@ -10,25 +10,40 @@ from add_git.bundle import seals
 from add_git.bundle.node import Node
 from add_git.work.adlc import names
 
-Files = Iterable[tuple[str, str]]
+File = tuple[str, str]
+"""A path and its text."""
+Files = Iterable[File]
 
-PER_FOLDER, PER_MILESTONE, RULES = 20, 50, 8
+SOURCES = 20_000
+PER_FOLDER = 20
+PER_MILESTONE = 50
+RULES = 8
+OPEN_TASK = 9
+"""Of each ten tasks, the one whose number ends in this digit is not done."""
+
+_RUNS = (1, 2)
 _PROSE = "each order keeps its price and its tax apart until the till adds them and prints the slip"
 _DAY = "2026-07-29"
+_FIRST_COMMIT_TIME = 1785315600
 
 
 def git(repo: Path, *args: str) -> None:
     subprocess.run(["git", *args], cwd=repo, check=True, stdout=subprocess.DEVNULL)
 
 
+def add_git(repo: Path, *args: str) -> None:
+    subprocess.run(["add-git", *args], cwd=repo, check=True, stdout=subprocess.DEVNULL)
+
+
 def build(repo: Path, commits: Iterable[Files]) -> Path:
+    """Make a repository in which each commit writes the given files."""
     repo.mkdir()
     git(repo, "init", "-q", "-b", "main")
     with subprocess.Popen(["git", "fast-import", "--quiet"], cwd=repo, stdin=subprocess.PIPE) as importer:
         assert importer.stdin
         for number, files in enumerate(commits):
-            header = f"commit refs/heads/main\ncommitter bench <bench@example.invalid> {1785315600 + number} +0000\n"
-            importer.stdin.write(f"{header}data 5\nwork\n".encode())
+            committer = f"bench <bench@example.invalid> {_FIRST_COMMIT_TIME + number} +0000"
+            importer.stdin.write(f"commit refs/heads/main\ncommitter {committer}\ndata 5\nwork\n".encode())
             for path, text in files:
                 importer.stdin.write(f"M 100644 inline {path}\ndata {len(text.encode())}\n{text}\n".encode())
     # A clone gets packs that `git repack` made, and fast-import's own are slower to read.
@@ -37,96 +52,200 @@ def build(repo: Path, commits: Iterable[Files]) -> Path:
     return repo
 
 
-def source(number: int, version: int = 0) -> tuple[str, str]:
-    return f"src/m{number // PER_FOLDER:04}/f{number % PER_FOLDER:02}.py", f'TEXT_{number} = "{_PROSE}"\n' * (
-        8 + version
-    )
+def source(number: int, version: int = 0) -> File:
+    folder, file = divmod(number, PER_FOLDER)
+    line = f'TEXT_{number} = "{_PROSE}"\n'
+    return f"src/m{folder:04}/f{file:02}.py", line * (8 + version)
 
 
-def task(number: int, folders: range, *, done: bool) -> Iterator[tuple[str, str]]:
-    """About 6 KB, sealed, with two receipts. Four in five need the task before."""
-    slug, tests = f"t{number:05}", [f"test_{number}_{rule}" for rule in range(RULES)]
-    body = "\n".join(
-        [
-            *("## CARD", f"goal: {_PROSE}", "", "## RULES", *(f"- M{rule + 1} {_PROSE}" for rule in range(RULES))),
-            *("", "## PLAN", *[_PROSE] * 40, "", "## CHECKS"),
-            *(f"- {test} · covers: M{rule + 1} · {_PROSE}" for rule, test in enumerate(tests)),
-            *("", "## EVIDENCE", "", "## LESSONS", ""),
-        ]
-    )
-    head = [
-        *("---", "type: Task", f"title: Task {number}", f"goal: {_PROSE}", f"status: {'done' if done else 'build'}"),
-        *("depth: standard", f"milestone: /milestones/m{number // PER_MILESTONE:03}.md"),
-        *[f"needs: [ /tasks/t{number - 1:05}.md#gives ]"] * bool(number % 5),
-        f"gives: [ price_{number}(order) ]",
-        f"scope: [ {', '.join(f'src/m{folder:04}/**' for folder in folders)} ]",
+def task_slug(number: int) -> str:
+    return f"t{number:05}"
+
+
+def task_path(number: int) -> str:
+    return f".add/tasks/{task_slug(number)}.md"
+
+
+def task(number: int, folders: range, *, done: bool) -> Iterator[File]:
+    """A task whose scope is these source folders, and its two receipts."""
+    yield task_path(number), task_text(number, folders, done=done)
+    digest = _scope_digest(folders)
+    for run in _RUNS:
+        yield f".add{_receipt_ref(number, run)}", _receipt(number, run, digest)
+
+
+def task_text(number: int, folders: range, *, done: bool) -> str:
+    """A sealed task of about 6 KB."""
+    keys = _task_keys(number, folders, done=done)
+    body = _task_body(number)
+    direction, binding = seals.digests(Node("", "\n".join(["---", *keys, "---", body])))
+
+    acts = [f'freeze, direction: "{direction}", binding: "{binding}"']
+    for run in _RUNS:
+        acts.append(f"run, outcome: PASS, receipt: {_receipt_ref(number, run)}")
+    if done:
+        acts.append(f"gate, outcome: PASS, receipt: {_receipt_ref(number, _RUNS[-1])}")
+    stamps = [f"  - {{ by: ann, at: {_DAY}, authority: process, act: {act} }}" for act in acts]
+    return "\n".join(["---", *keys, "verified:", *stamps, "---", body])
+
+
+def _task_keys(number: int, folders: range, *, done: bool) -> list[str]:
+    status = "done" if done else "build"
+    keys = [
+        "type: Task",
+        f"title: Task {number}",
+        f"goal: {_PROSE}",
+        f"status: {status}",
+        "depth: standard",
+        f"milestone: {_milestone_ref(number)}",
     ]
-    draft = Node("", "\n".join([*head, "---", body]))
-    cited = [f"outcome: PASS, receipt: /tasks/{slug}.d/runs/{run}.md" for run in (1, 2)]
-    acts = ['freeze, direction: "{}", binding: "{}"'.format(*seals.digests(draft))]
-    acts += [f"run, {each}" for each in cited] + [f"gate, {cited[-1]}"] * done
-    stamps = (f"  - {{ by: ann, at: {_DAY}, authority: process, act: {act} }}" for act in acts)
-    yield f".add/tasks/{slug}.md", "\n".join([*head, "verified:", *stamps, "---", body])
-    files = (source(folder * PER_FOLDER + file) for folder in folders for file in range(PER_FOLDER))
-    digest = [f'    - {{ path: {path}, blob: "sha1:{_blob(text)}" }}' for path, text in files]
-    for run in (1, 2):
-        lines = ["---", "type: Run", "runtime: process", f"task: /tasks/{slug}.md", 'computation: "pytest -q"']
-        lines += ["receipt:", "  kind: test-ids", "  exit: 0", f"  stdout: 'run {run}'", "  passed:"]
-        lines += [*(f"    - tests.t::{test}" for test in tests), "  scope_digest:", *digest, "---", ""]
-        yield f".add/tasks/{slug}.d/runs/{run}.md", "\n".join(lines)
+    # Four tasks in five need the task before them.
+    if number % 5 != 0:
+        keys.append(f"needs: [ /tasks/{task_slug(number - 1)}.md#gives ]")
+    keys.append(f"gives: [ price_{number}(order) ]")
+    scope = ", ".join(f"src/m{folder:04}/**" for folder in folders)
+    keys.append(f"scope: [ {scope} ]")
+    return keys
 
 
-def _blob(text: str) -> str:
-    return hashlib.sha1(f"blob {len(text)}\0{text}".encode()).hexdigest()
+def _task_body(number: int) -> str:
+    sections = {
+        "CARD": [f"goal: {_PROSE}"],
+        "RULES": [f"- M{rule + 1} {_PROSE}" for rule in range(RULES)],
+        "PLAN": [_PROSE] * 40,
+        "CHECKS": [f"- {_test_name(number, rule)} · covers: M{rule + 1} · {_PROSE}" for rule in range(RULES)],
+        "EVIDENCE": [],
+        "LESSONS": [],
+    }
+    lines = []
+    for heading, content in sections.items():
+        lines += [f"## {heading}", *content, ""]
+    return "\n".join(lines)
 
 
-def bundle(tasks: int, sources: int, *, all_open: bool = False) -> Iterator[tuple[str, str]]:
-    yield from map(source, range(sources))
+def _test_name(number: int, rule: int) -> str:
+    return f"test_{number}_{rule}"
+
+
+def _milestone_ref(task_number: int) -> str:
+    return f"/milestones/m{task_number // PER_MILESTONE:03}.md"
+
+
+def _receipt_ref(number: int, run: int) -> str:
+    return f"/tasks/{task_slug(number)}.d/runs/{run}.md"
+
+
+def _receipt(number: int, run: int, digest: list[str]) -> str:
+    passed = [f"    - tests.t::{_test_name(number, rule)}" for rule in range(RULES)]
+    lines = [
+        "---",
+        "type: Run",
+        "runtime: process",
+        f"task: /tasks/{task_slug(number)}.md",
+        'computation: "pytest -q"',
+        "receipt:",
+        "  kind: test-ids",
+        "  exit: 0",
+        f"  stdout: 'run {run}'",
+        "  passed:",
+        *passed,
+        "  scope_digest:",
+        *digest,
+        "---",
+        "",
+    ]
+    return "\n".join(lines)
+
+
+def _scope_digest(folders: range) -> list[str]:
+    rows = []
+    for folder in folders:
+        for file in range(PER_FOLDER):
+            path, text = source(folder * PER_FOLDER + file)
+            blob = hashlib.sha1(f"blob {len(text)}\0{text}".encode()).hexdigest()
+            rows.append(f'    - {{ path: {path}, blob: "sha1:{blob}" }}')
+    return rows
+
+
+def _project(goal: str) -> File:
+    return ".add/PROJECT.md", f"---\ntype: Project\ntitle: bench\ngoal: {goal}\n---\n"
+
+
+def bundle(tasks: int, sources: int, *, all_open: bool = False) -> Iterator[File]:
+    """Source files, and a bundle in which each task owns one folder of them."""
+    for number in range(sources):
+        yield source(number)
     yield ".add/.gitignore", "graph.json\n"
     yield ".add/index.md", '---\nabf_version: "1.3"\nname: bench\nsensitive_paths: []\n---\n'
     yield ".add/log.md", ""
-    yield ".add/PROJECT.md", "---\ntype: Project\ntitle: bench\ngoal: be measured\n---\n"
+    yield _project("be measured")
     for number in range(0, tasks, PER_MILESTONE):
-        front = f"type: Milestone\ntitle: Wave {number}\ngoal: ship\nstatus: build"
-        yield f".add/milestones/m{number // PER_MILESTONE:03}.md", f"---\n{front}\n---\n"
+        milestone = f"---\ntype: Milestone\ntitle: Wave {number}\ngoal: ship\nstatus: build\n---\n"
+        yield f".add{_milestone_ref(number)}", milestone
     for number in range(tasks):
         folder = number % (sources // PER_FOLDER)
-        yield from task(number, range(folder, folder + 1), done=number % 10 != 9 and not all_open)
+        is_open = all_open or number % 10 == OPEN_TASK
+        yield from task(number, range(folder, folder + 1), done=not is_open)
 
 
 def history(length: int, in_range: int, gates: int, sources: int) -> Iterator[Files]:
     """`length` commits. The last `in_range` are to be judged, and `gates` of those each bring a gated task."""
     yield bundle(100, sources)
+    commits_per_gate = in_range // gates
     for number in range(1, length):
-        left = length - number
-        if left <= in_range and left % (in_range // gates) == 0:
-            yield task(100 + left * 5, range(1), done=True)
-        else:
-            # Every tenth commit before the range touches the bundle too.
-            note = [(".add/PROJECT.md", f"---\ntype: Project\ntitle: bench\ngoal: {number}\n---\n")]
-            yield [source(sources - 1, number % 50), *note * (left > in_range and number % 10 == 0)]
+        commits_left = length - number
+        is_in_range = commits_left <= in_range
+        if is_in_range and commits_left % commits_per_gate == 0:
+            # A task whose number is a multiple of five needs no other.
+            yield task(100 + commits_left * 5, range(1), done=True)
+            continue
+        files = [source(sources - 1, version=number % 50)]
+        # Every tenth commit before the range touches the bundle too.
+        if not is_in_range and number % 10 == 0:
+            files.append(_project(str(number)))
+        yield files
 
 
-def tickets(count: int, entries: int) -> Iterator[tuple[str, str]]:
+def tickets(count: int, entries: int) -> Iterator[File]:
+    """An ADLC store with this many tickets and ledger entries."""
     yield f"{names.TICKETS}/{names.MARKER}", json.dumps({"format": names.FORMATS[names.TICKETS], "version": 1})
     for number in range(count):
-        edges = [{"to": f"T{number + 1}"}] * (number % 5 < 4 and number + 1 < count)
-        ticket = {
-            "id": f"T{number}",
-            "title": _PROSE,
-            "body": _PROSE * 10,
-            "scope": [f"src/{number}/**"],
-            "edges": edges,
-        }
-        yield (
-            f"{names.TICKETS}/{names.shard(f'T{number}')}",
-            json.dumps(ticket | {"rails": [f"test/{number}/**"]}, indent=2),
-        )
-    lines, prev = [], None
+        yield _ticket(number, count)
+    yield names.LEDGER, _ledger(entries, count)
+
+
+def _ticket(number: int, count: int) -> File:
+    """The tickets form chains of five."""
+    ticket_id = f"T{number}"
+    edges = []
+    ends_a_chain = number % 5 == 4 or number == count - 1
+    if not ends_a_chain:
+        edges.append({"to": f"T{number + 1}"})
+    ticket = {
+        "id": ticket_id,
+        "title": _PROSE,
+        "body": _PROSE * 10,
+        "scope": [f"src/{number}/**"],
+        "edges": edges,
+        "rails": [f"test/{number}/**"],
+    }
+    return f"{names.TICKETS}/{names.shard(ticket_id)}", json.dumps(ticket, indent=2)
+
+
+def _ledger(entries: int, ticket_count: int) -> str:
+    lines = []
+    previous_digest = None
     for seq in range(1, entries + 1):
-        entry = {"seq": seq, "gate": "test", "ts": f"{_DAY}T09:00:00.000Z", "ticket": f"T{seq % count}"}
-        lines.append(
-            json.dumps(entry | {"data": {"ok": True}, "files": {"a.js": names.digest(str(seq))}, "prev": prev})
-        )
-        prev = names.digest(lines[-1])
-    yield names.LEDGER, "".join(f"{line}\n" for line in lines)
+        entry = {
+            "seq": seq,
+            "gate": "test",
+            "ts": f"{_DAY}T09:00:00.000Z",
+            "ticket": f"T{seq % ticket_count}",
+            "data": {"ok": True},
+            "files": {"a.js": names.digest(str(seq))},
+            "prev": previous_digest,
+        }
+        line = json.dumps(entry)
+        lines.append(f"{line}\n")
+        previous_digest = names.digest(line)
+    return "".join(lines)

@@ -3,11 +3,13 @@
 import statistics
 import subprocess
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-MIN_RUNS, MAX_RUNS, ENOUGH_MS = 3, 15, 4000
+MIN_RUNS = 3
+MAX_RUNS = 15
+ENOUGH_MS = 4000
 
 # A child's peak memory starts from its parent's, so the parent must be small.
 _WATCHER = """
@@ -25,13 +27,29 @@ class Cost(NamedTuple):
 
 def measure(folder: Path, *command: str, before: Callable[[], object] = lambda: None) -> Cost:
     """The median of several runs, after one that warms the disk cache. A command that fails is no measurement."""
+    before()
+    warm_up = _run_once(folder, command)
+    spent_ms = warm_up.ms
+
     costs: list[Cost] = []
-    while len(costs) <= MIN_RUNS or (len(costs) <= MAX_RUNS and sum(cost.ms for cost in costs) < ENOUGH_MS):
+    while len(costs) < MAX_RUNS:
         before()
-        done = subprocess.run(
-            [sys.executable, "-S", "-c", _WATCHER, *command], cwd=folder, capture_output=True, text=True
-        )
-        if done.returncode:
-            raise SystemExit(f"{' '.join(command)} failed:\n{(done.stdout + done.stderr)[-2000:]}")
-        costs.append(Cost(*map(float, done.stdout.split()[-2:])))
-    return Cost(statistics.median(cost.ms for cost in costs[1:]), max(cost.mb for cost in costs[1:]))
+        cost = _run_once(folder, command)
+        costs.append(cost)
+        spent_ms += cost.ms
+        if len(costs) >= MIN_RUNS and spent_ms >= ENOUGH_MS:
+            break
+
+    median_ms = statistics.median(cost.ms for cost in costs)
+    peak_mb = max(cost.mb for cost in costs)
+    return Cost(median_ms, peak_mb)
+
+
+def _run_once(folder: Path, command: Sequence[str]) -> Cost:
+    done = subprocess.run([sys.executable, "-S", "-c", _WATCHER, *command], cwd=folder, capture_output=True, text=True)
+    if done.returncode != 0:
+        output = done.stdout + done.stderr
+        raise SystemExit(f"{' '.join(command)} failed:\n{output[-2000:]}")
+    # The watcher's two figures follow whatever the command printed.
+    ms, mb = done.stdout.split()[-2:]
+    return Cost(float(ms), float(mb))

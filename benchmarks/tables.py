@@ -1,0 +1,19 @@
+"""Measurements as Markdown tables."""
+
+from collections.abc import Sequence
+
+from benchmarks.measure import Cost
+
+
+def print_table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    rule = ["---"] * len(headings)
+    for cells in (headings, rule, *rows):
+        print(f"| {' | '.join(cells)} |")
+    print(flush=True)
+
+
+def cell(cost: Cost, beside: Cost | None = None) -> str:
+    time = f"{cost.ms:,.0f} ms"
+    if beside:
+        time += f" ({cost.ms / beside.ms:.2f}×)"
+    return f"{time}, {cost.mb:.0f} MB"
