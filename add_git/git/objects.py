@@ -4,9 +4,7 @@ import re
 import subprocess
 import weakref
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from functools import lru_cache
-from itertools import takewhile
 from typing import IO
 
 from add_git import disk
@@ -14,49 +12,42 @@ from add_git.errors import Failure
 from add_git.git.command import Git, nul_joined
 from add_git.text import encode
 
-# Importing pygit2 costs as much as reading thousands of blobs through git, so only this many repay it.
-BULK = 20_000
 # So many requests fit in the smallest pipe, so neither process waits for the other to read.
 _BATCH = 50
 _REPAIR = "git fsck, then git fetch --refetch"
 
 
 class Objects:
-    def __init__(self, git: Git, git_dir: str) -> None:
+    def __init__(self, git: Git) -> None:
         self._git = git
-        self._git_dir = git_dir
         self._process: subprocess.Popen[bytes] | None = None
-        self.tree = lru_cache(64)(self._tree)
+        self.tree = lru_cache(64)(self._read_tree)
 
     def read(self, ids: Sequence[str]) -> list[bytes]:
         return list(self.each(ids))
 
     def each(self, ids: Sequence[str], names: Sequence[str] = ()) -> Iterator[bytes]:
         """`names` are the blobs' paths, for messages."""
-        done = 0
-        for data in self._in_process(ids) if len(ids) >= BULK else ():
-            done += 1
-            yield data
-        for start in range(done, len(ids), _BATCH):
-            answers = self._ask(*(f"contents {blob}" for blob in ids[start : start + _BATCH]))
-            labels = (
-                f"{names[at]} ({ids[at]})" if names else ids[at] for at in range(start, min(start + _BATCH, len(ids)))
-            )
-            yield from [self._contents(answers, label)[1] for label in labels]
+        labels = ids
+        if names:
+            labels = [f"{name} ({blob})" for name, blob in zip(names, ids, strict=True)]
+        for start in range(0, len(ids), _BATCH):
+            batch = slice(start, start + _BATCH)
+            answers = self._ask(*(f"contents {blob}" for blob in ids[batch]))
+            # All the answers are read before one is given out, since the caller may ask for another object meanwhile.
+            yield from [self._read_answer(answers, label)[1] for label in labels[batch]]
 
-    def _in_process(self, ids: Sequence[str]) -> Iterator[bytes]:
-        """As many as libgit2 can read. It opens no SHA-256 or reftable repository, and fetches for no partial clone."""
-        with suppress(Exception):
-            import pygit2
+    def _read_tree(self, name: str) -> dict[bytes, tuple[bytes, bytes]]:
+        """The mode and the raw id of each entry of a tree, or of a commit's tree, by the entry's name.
 
-            store = pygit2.Repository(self._git_dir).odb
-            yield from takewhile(lambda data: len(data) <= disk.MAX_BYTES, (store.read(blob)[1] for blob in ids))
-
-    def _tree(self, name: str) -> dict[bytes, tuple[bytes, bytes]]:
-        """The mode and the raw id of each entry of a tree, or of a commit's."""
-        found, data = self._contents(self._ask(f"contents {name}^{{tree}}"), name)
-        rows = re.findall(rb"(?s)(\d+) ([^\0]+)\0(.{%d})" % (len(found) // 2), data)
-        return {entry: (mode, raw) for mode, entry, raw in rows}
+        Every commit's hook comes here. It can afford neither pygit2's import nor a `git ls-tree` for each folder.
+        """
+        answers = self._ask(f"contents {name}^{{tree}}")
+        tree_id, data = self._read_answer(answers, name)
+        # An entry is a mode, a space, a name, a NUL and an id as bytes, two hex digits to the byte.
+        id_bytes = len(tree_id) // 2
+        rows = re.findall(rb"(?s)(\d+) ([^\0]+)\0(.{%d})" % id_bytes, data)
+        return {entry_name: (mode, raw_id) for mode, entry_name, raw_id in rows}
 
     def find(self, revision: str, path: str) -> str | None:
         """The id of what a revision holds at a path. None also if there is no such revision."""
@@ -80,17 +71,22 @@ class Objects:
         self._process.stdin.flush()
         return self._process.stdout
 
-    def _contents(self, answers: IO[bytes], name: str) -> tuple[bytes, bytes]:
+    def _read_answer(self, answers: IO[bytes], name: str) -> tuple[bytes, bytes]:
+        """An object's id and its contents. Git answers with a line of id, type and size, the contents and a newline."""
         header = answers.readline().split()
-        size = int(header[2]) if len(header) == 3 else -1
-        if 0 <= size <= disk.MAX_BYTES and len(data := answers.read(size)) == size and answers.read(1):
-            return header[0], data
-        # What git has still to say belongs to this request, so the next one needs a new process.
+        if len(header) == 3:
+            object_id, _, size = header
+            if int(size) > disk.MAX_BYTES:
+                self._stop()
+                raise disk.too_large(name)
+            data = answers.read(int(size))
+            if answers.read(1) == b"\n":
+                return object_id, data
+        self._stop()
+        raise Failure(f"the object {name} is missing or damaged", _REPAIR)
+
+    def _stop(self) -> None:
+        """What git has still to say belongs to a request that failed, so the next one needs a new process."""
         if self._process:
             self._process.kill()
         self._process = None
-        raise (
-            disk.too_large(name)
-            if size > disk.MAX_BYTES
-            else Failure(f"the object {name} is missing or damaged", _REPAIR)
-        )

@@ -18,23 +18,32 @@ class Ref(NamedTuple):
     upstream: str
 
 
+def _locate(start: str | None) -> list[str]:
+    """Whether this is a working tree; its git folder, common folder and index; and the way up to its root."""
+    questions = ("--is-inside-work-tree", "--git-dir", "--git-common-dir", "--git-path", "index", "--show-cdup")
+    try:
+        return Git(start).text("rev-parse", "--path-format=absolute", *questions).split("\n")
+    except GitFailed as error:
+        if "not a git repository" in error.said:
+            raise Failure("this is not a git repository", "cd into one, or run git init") from None
+        raise
+
+
 class Repository:
     def __init__(self, start: str | None = None) -> None:
-        here = Git(start)
-        questions = ("--is-inside-work-tree", "--git-dir", "--git-common-dir", "--git-path", "index", "--show-cdup")
-        try:
-            answers = here.text("rev-parse", "--path-format=absolute", *questions).split("\n")
-        except GitFailed as error:
-            if "not a git repository" in error.said:
-                raise Failure("this is not a git repository", "cd into one, or run git init") from None
-            raise
-        inside, self.git_dir, self.common_dir, self.index_file = answers[:4]
-        self.is_bare = inside != "true"
-        self.root = os.path.realpath(os.path.join(start or ".", answers[4])) if not self.is_bare else self.git_dir
+        answers = _locate(start)
+        self.is_bare = answers[0] != "true"
+        self.git_dir = answers[1]
+        self.common_dir = answers[2]
+        self.index_file = answers[3]
+        if self.is_bare:
+            self.root = self.git_dir
+        else:
+            self.root = os.path.realpath(os.path.join(start or ".", answers[4]))
         # Git gives its hooks relative paths, which would not survive the move to the root.
-        given = {"GIT_DIR": self.git_dir, "GIT_INDEX_FILE": self.index_file, "GIT_WORK_TREE": self.root}
-        self.git = Git(self.root, {name: path for name, path in given.items() if name in os.environ})
-        self.objects = Objects(self.git, self.git_dir)
+        absolute = {"GIT_DIR": self.git_dir, "GIT_INDEX_FILE": self.index_file, "GIT_WORK_TREE": self.root}
+        self.git = Git(self.root, {name: path for name, path in absolute.items() if name in os.environ})
+        self.objects = Objects(self.git)
 
     def path(self, relative: str) -> str:
         return os.path.join(self.root, relative)
@@ -49,12 +58,16 @@ class Repository:
     def commit(self, revision: str) -> str | None:
         question = ("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
         code, found = self.git.call(*question, allow=[1, 128])
-        return None if code else found.decode().strip()
+        if code:
+            return None
+        return found.decode().strip()
 
     def need_commit(self, revision: str) -> str:
-        if commit := self.commit(revision):
+        commit = self.commit(revision)
+        if commit:
             return commit
-        raise Failure(f"unknown revision `{revision}`", UNSHALLOW if self.shallow else "check its name, or git fetch")
+        fix = UNSHALLOW if self.shallow else "check its name, or git fetch"
+        raise Failure(f"unknown revision `{revision}`", fix)
 
     @cached_property
     def head(self) -> str | None:
@@ -64,7 +77,9 @@ class Repository:
     @cached_property
     def branch(self) -> str | None:
         ref = self.git.maybe("symbolic-ref", "--quiet", "HEAD")
-        return ref and ref.removeprefix("refs/heads/")
+        if ref is None:
+            return None
+        return ref.removeprefix("refs/heads/")
 
     @cached_property
     def merging(self) -> list[str]:
@@ -79,7 +94,8 @@ class Repository:
     @cached_property
     def shallow(self) -> frozenset[str]:
         """The commits whose parents this clone lacks."""
-        return frozenset((disk.read(os.path.join(self.common_dir, "shallow")) or "").split())
+        recorded = disk.read(os.path.join(self.common_dir, "shallow")) or ""
+        return frozenset(recorded.split())
 
     @cached_property
     def empty_tree(self) -> str:
@@ -87,16 +103,21 @@ class Repository:
 
     def merge_base(self, trunk: str, *tips: str) -> str | None:
         """Where the trunk parts from a merge of the tips."""
-        return self.git.maybe("merge-base", trunk, *tips) if tips else None
+        if not tips:
+            return None
+        return self.git.maybe("merge-base", trunk, *tips)
 
     def holds(self, tip: str, commit: str) -> bool:
         return self.git.maybe("merge-base", "--is-ancestor", commit, tip) is not None
 
     def refs(self, *patterns: str) -> dict[str, Ref]:
-        lines = self.git.text(
-            "for-each-ref", "--format=%(refname) %(objectname) %(symref) %(upstream)", "--", *patterns
-        )
-        return {name: Ref(*rest) for name, *rest in (line.split(" ") for line in lines.split("\n") if line)}
+        fields = "--format=%(refname) %(objectname) %(symref) %(upstream)"
+        refs = {}
+        for line in self.git.text("for-each-ref", fields, "--", *patterns).split("\n"):
+            if line:
+                name, commit, points_to, upstream = line.split(" ")
+                refs[name] = Ref(commit, points_to, upstream)
+        return refs
 
     def setting(self, key: str, *where: str) -> str | None:
         return self.git.maybe("config", *where, "--get", key)
@@ -105,5 +126,8 @@ class Repository:
         """Set or unset a key in this clone's configuration, and say whether that changed it."""
         if self.setting(key, "--local") == value:
             return False
-        self.git.text("config", "--local", *(["--unset-all", key] if value is None else ["--replace-all", key, value]))
+        if value is None:
+            self.git.text("config", "--local", "--unset-all", key)
+        else:
+            self.git.text("config", "--local", "--replace-all", key, value)
         return True

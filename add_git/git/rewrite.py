@@ -1,13 +1,12 @@
 """Making trees and commits that differ a little from others, without touching the index."""
 
-import re
 from collections.abc import Mapping, Sequence
 
-from add_git.git import staging
+from add_git.git import libgit2, staging
+from add_git.git.libgit2 import CommitDetails, Person
 from add_git.git.repository import Repository
 from add_git.git.snapshot import Tree
 from add_git.git.uncommitted import index_copy
-from add_git.text import decode
 
 
 def with_files(tree: Tree, texts: Mapping[str, str | None]) -> Tree:
@@ -18,22 +17,46 @@ def with_files(tree: Tree, texts: Mapping[str, str | None]) -> Tree:
         git.text("-c", "core.splitIndex=false", "read-tree", tree.tree)
         tree.prepare(texts)
         for path, text in texts.items():
-            entry = tree.entry(path)
             if text is None:
                 git.text("update-index", "--force-remove", "--", path)
-            else:
-                staging.put(git, path, text, entry.mode if entry else staging.REGULAR)
+                continue
+            entry = tree.entry(path)
+            mode = entry.mode if entry else staging.REGULAR
+            staging.put(git, path, text, mode)
         return Tree(tree.repo, git.text("write-tree"))
 
 
 def copy_commit(repo: Repository, commit: str, tree: Tree, parents: Sequence[str] | None = None) -> str:
     """A commit with the same people and message, and this tree. With its own parents, it is signed if that one is."""
-    header, _, message = decode(repo.git.call("cat-file", "commit", commit)[1]).partition("\n\n")
-    people: dict[str, str] = {}
-    for role, name, email, date in re.findall(r"^(author|committer) (.*?) ?<(.*)> (.*)$", header, re.M):
-        role = role.upper()
-        people |= {f"GIT_{role}_NAME": name, f"GIT_{role}_EMAIL": email, f"GIT_{role}_DATE": f"@{date}"}
-    signing = "-S" if parents is None and re.search(r"^gpgsig", header, re.M) else "--no-gpg-sign"
-    parents = re.findall(r"^parent (\w+)$", header, re.M) if parents is None else parents
-    options = (word for parent in parents for word in ("-p", parent))
-    return repo.git.with_env(**people).text("commit-tree", signing, *options, tree.tree, stdin=message)
+    try:
+        original = libgit2.object_store(repo).commit(commit)
+    except libgit2.NeedsGit:
+        original = _details_from_git(repo, commit)
+    options = ["--no-gpg-sign"]
+    if parents is None:
+        parents = original.parents
+        if original.is_signed:
+            options = ["-S"]
+    for parent in parents:
+        options += ["-p", parent]
+    git = repo.git.with_env(**_variables("AUTHOR", original.author), **_variables("COMMITTER", original.committer))
+    return git.text("commit-tree", *options, tree.tree, stdin=original.message)
+
+
+def _variables(role: str, person: Person) -> dict[str, str]:
+    return {f"GIT_{role}_NAME": person.name, f"GIT_{role}_EMAIL": person.email, f"GIT_{role}_DATE": f"@{person.date}"}
+
+
+def _details_from_git(repo: Repository, commit: str) -> CommitDetails:
+    options = ("--max-count=1", "--no-commit-header", "--date=raw", "--encoding=none")
+    form = "--format=%an%x00%ae%x00%ad%x00%cn%x00%ce%x00%cd%x00%P%x00%B%x00"
+    *people, parents, message = repo.git.records("rev-list", *options, form, commit, "--")
+    # Git's formats tell of a signature only by verifying it, which needs the signer's key.
+    header, _, _ = repo.objects.read([commit])[0].partition(b"\n\n")
+    return CommitDetails(
+        author=Person(*people[:3]),
+        committer=Person(*people[3:]),
+        parents=parents.split(),
+        message=message,
+        is_signed=libgit2.SIGNATURE_FIELD in header,
+    )

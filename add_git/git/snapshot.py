@@ -1,45 +1,54 @@
 """A commit, the index or the working tree, behind one interface: paths, blob ids and bytes."""
 
-from abc import ABC, abstractmethod
-from bisect import bisect_left
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from abc import abstractmethod
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from add_git.git.listing import FOLDER, Listing
+from add_git.git.listing import Entry as Entry
+from add_git.git.listing import can_exist as can_exist
 from add_git.git.repository import Repository
 from add_git.text import encode
 
-SYMLINK, SUBMODULE, _FOLDER = "120000", "160000", "40000"
+SYMLINK = "120000"
+SUBMODULE = "160000"
 
-# Git tries every pathspec on every path, so past a few it is quicker to list their parents.
-MAX_PATHSPECS = 100
+# A path is looked up one folder at a time, and a deeper one would exhaust Python's stack.
 _MAX_DEPTH = 500
 
 
-class Entry(NamedTuple):
-    mode: str
-    id: str
+class Overlay(NamedTuple):
+    """A snapshot's files, told as a stored tree and what differs from it."""
+
+    tree: str | None
+    """A tree or a commit. It is None before the first commit."""
+    changes: Mapping[str, Entry | None]
+    """By path. None stands for a file that is gone."""
+
+    def applied_to(self, stored: dict[str, Entry]) -> dict[str, Entry]:
+        """The snapshot's files, given those of the tree."""
+        files = dict(stored)
+        for path, entry in self.changes.items():
+            if entry is None:
+                files.pop(path, None)
+            else:
+                files[path] = entry
+        return files
 
 
-def can_exist(path: str) -> bool:
-    """Paths come from files too, and git dies on one that leads out of the repository."""
-    return not path.startswith(("/", "./", "../")) and path not in (".", "..") and "\0" not in path
-
-
-class Snapshot(ABC):
-    """Paths are relative to the repository's root. A folder is listed when it is first asked for."""
+class Snapshot(Listing):
+    """One version of a repository's files."""
 
     commit: str | None = None
     """None for what is not committed yet."""
 
     def __init__(self, repo: Repository) -> None:
+        super().__init__()
         self.repo = repo
-        self._entries: dict[str, Entry] = {}
-        self._sorted: list[str] = []
-        self._listed: set[str] = set()
 
     @abstractmethod
-    def _list(self, folders: list[str]) -> dict[str, Entry]:
-        """Every file at or below these paths, or in the whole snapshot if there are none."""
+    def overlay(self, folders: list[str]) -> Overlay:
+        """It holds for the files at or below these paths, or for every file if there are none."""
 
     @abstractmethod
     def changed_since(self, commit: str | None) -> set[str]:
@@ -50,90 +59,64 @@ class Snapshot(ABC):
         """The newest commits of this snapshot's history."""
         if self.commit:
             return [self.commit]
-        return [self.repo.head, *self.repo.merging] if self.repo.head else []
-
-    def prepare(self, folders: Iterable[str]) -> None:
-        """List many folders in one go."""
-        wanted = {folder for folder in folders if can_exist(folder) and not self.is_listed(folder)}
-        if wanted:
-            while "" not in wanted and len(wanted) > MAX_PATHSPECS:
-                depth = max(folder.count("/") for folder in wanted)
-                wanted = {folder.rpartition("/")[0] if folder.count("/") == depth else folder for folder in wanted}
-            wanted = {""} if "" in wanted else wanted
-            self._entries.update(self._list(sorted(wanted - {""})))
-            self._sorted = sorted(self._entries)
-            self._listed |= wanted
+        if self.repo.head:
+            return [self.repo.head, *self.repo.merging]
+        return []
 
     def prepare_to_probe(self, paths: Iterable[str]) -> None:
         """Get ready to be asked whether these exist."""
         self.prepare(paths)
 
-    def is_listed(self, path: str) -> bool:
-        while path and path not in self._listed:
-            path = path.rpartition("/")[0]
-        return path in self._listed
-
-    def files(self, folder: str) -> dict[str, Entry]:
-        """The file of this name, or every file below it."""
-        self.prepare([folder])
-        if not folder:
-            return dict(self._entries)
-        if folder in self._entries:
-            return {folder: self._entries[folder]}
-        return {path: self._entries[path] for path in self._sorted[slice(*self._below(folder))]}
-
-    def _below(self, folder: str) -> tuple[int, int]:
-        # "0" is the character after "/".
-        return bisect_left(self._sorted, f"{folder}/"), bisect_left(self._sorted, f"{folder}0")
-
-    def entry(self, path: str) -> Entry | None:
-        if path not in self._entries:
-            self.prepare([path])
-        return self._entries.get(path)
-
-    def blob(self, path: str) -> str | None:
-        entry = self.entry(path)
-        return entry.id if entry else None
-
     def exists(self, path: str) -> bool:
         return self.is_folder(path) or self.entry(path) is not None
-
-    def is_folder(self, path: str) -> bool:
-        self.prepare([path])
-        return bool(range(*self._below(path)) if path else self._entries)
 
     def read_ignored(self, path: str) -> bytes | None:
         """A file that is there although git ignores it. Only a working tree has any."""
         return None
 
     def read_all(self, paths: Sequence[str]) -> Iterator[bytes]:
-        return self.repo.objects.each([self.blob(path) or path for path in paths], paths)
+        ids = [self.blob(path) or path for path in paths]
+        return self.repo.objects.each(ids, paths)
 
     def read(self, path: str) -> bytes | None:
-        return next(self.read_all([path])) if (entry := self.entry(path)) and entry.mode != SUBMODULE else None
+        entry = self.entry(path)
+        if entry is None or entry.mode == SUBMODULE:
+            return None
+        return next(self.read_all([path]))
 
     def ignored(self, paths: Collection[str]) -> set[str]:
         """Those of the paths that this snapshot's ignore rules match."""
+        # This imports tempfile, which would slow the start of every hook.
         from add_git.git import ignore
 
-        rules = ignore.rule_files(paths)
-        self.prepare(rules)
-        return ignore.matched(self.repo, paths, {path: text for path in rules if (text := self.read(path))})
+        rule_files = ignore.rule_files(paths)
+        self.prepare(rule_files)
+        rules = {}
+        for path in rule_files:
+            text = self.read(path)
+            if text:
+                rules[path] = text
+        return ignore.matched(self.repo, paths, rules)
 
 
 class Tree(Snapshot):
+    """A tree in the object store, named by its own id or by a commit's."""
+
     def __init__(self, repo: Repository, tree: str) -> None:
         super().__init__(repo)
         self.tree = tree
-        self._found: dict[str, Entry | None] = {"": Entry(_FOLDER, tree)}
+        self._found: dict[str, Entry | None] = {"": Entry(FOLDER, tree)}
 
     def _list(self, folders: list[str]) -> dict[str, Entry]:
         entries = {}
         for record in self.repo.git.records("ls-tree", "-r", "-z", "--full-tree", self.tree, "--", *folders):
             about, _, path = record.partition("\t")
-            mode, _, found = about.split(" ")
-            entries[path] = Entry(mode, found)
+            mode, _, object_id = about.split(" ")
+            entries[path] = Entry(mode, object_id)
         return entries
+
+    def overlay(self, folders: list[str]) -> Overlay:
+        return Overlay(self.tree, {})
 
     def prepare_to_probe(self, paths: Iterable[str]) -> None:
         """A tree answers without a listing."""
@@ -142,18 +125,30 @@ class Tree(Snapshot):
         if path in self._entries or self.is_listed(path):
             return self._entries.get(path)
         found = self._find(path)
-        return found if found and found.mode != _FOLDER else None
+        if found is None or found.mode == FOLDER:
+            return None
+        return found
 
     def is_folder(self, path: str) -> bool:
         found = self._find(path)
-        return found is not None and found.mode == _FOLDER
+        return found is not None and found.mode == FOLDER
 
     def _find(self, path: str) -> Entry | None:
-        if path not in self._found:
-            folder, _, name = path.rpartition("/")
-            above = self._find(folder) if path.count("/") < _MAX_DEPTH else None
-            row = self.repo.objects.tree(above.id).get(encode(name)) if above and above.mode == _FOLDER else None
-            self._found[path] = Entry(row[0].decode(), row[1].hex()) if row and path[0] != "/" else None
+        """The file or the folder at a path."""
+        if path in self._found:
+            return self._found[path]
+        if path.startswith("/") or path.count("/") >= _MAX_DEPTH:
+            return None
+        folder, _, name = path.rpartition("/")
+        parent = self._find(folder)
+        if parent is None or parent.mode != FOLDER:
+            return None
+        row = self.repo.objects.tree(parent.id).get(encode(name))
+        if row is None:
+            self._found[path] = None
+        else:
+            mode, raw_id = row
+            self._found[path] = Entry(mode.decode(), raw_id.hex())
         return self._found[path]
 
     def changed_since(self, commit: str | None) -> set[str]:

@@ -2,51 +2,77 @@
 
 import os
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 
 from add_git import disk
 from add_git.errors import Failure
 from add_git.git.command import Git, GitFailed, nul_joined
 from add_git.git.repository import Repository
-from add_git.git.snapshot import SUBMODULE, SYMLINK, Entry, Snapshot, Tree
+from add_git.git.snapshot import SUBMODULE, SYMLINK, Entry, Overlay, Snapshot, Tree
 from add_git.text import encode
 
-_UNMERGED = "the index has unmerged paths", "resolve them, then git add them"
+# Work on a copy of the index must leave no shared index behind, start no daemon, and not stop at mixed line ends.
 _QUIET_COPY = ("-c", "core.splitIndex=false", "-c", "core.safecrlf=false", "-c", "core.fsmonitor=false")
+_OUR_STAGE = "2"
+
+
+def _unmerged_paths() -> Failure:
+    return Failure("the index has unmerged paths", "resolve them, then git add them")
 
 
 @contextmanager
 def index_copy(repo: Repository) -> Iterator[Git]:
+    """A git that works on a copy of the index, which is removed afterwards."""
     repo.need_work_tree()
     # Importing tempfile would cost a quick hook a tenth of its time.
-    folder = repo.git_dir if os.access(repo.git_dir, os.W_OK) else os.environ.get("TMPDIR", "/tmp")
+    folder = repo.git_dir
+    if not os.access(folder, os.W_OK):
+        folder = os.environ.get("TMPDIR", "/tmp")
     copy = os.path.join(folder, f"add-git-index-{os.urandom(8).hex()}")
     try:
-        with suppress(FileNotFoundError), open(repo.index_file, "rb") as source:
-            written = os.fstat(source.fileno()).st_mtime_ns
-            with open(copy, "xb") as target:
-                target.write(source.read())
-            # Git distrusts entries as new as the index itself, so the copy must be no newer.
-            os.utime(copy, ns=(written, written))
+        # A new repository has no index yet.
+        with suppress(FileNotFoundError):
+            _copy_with_time(repo.index_file, copy)
         yield repo.git.with_env(GIT_INDEX_FILE=copy)
     finally:
         disk.remove(copy)
 
 
+def _copy_with_time(index: str, copy: str) -> None:
+    with open(index, "rb") as source, open(copy, "xb") as target:
+        written = os.fstat(source.fileno()).st_mtime_ns
+        target.write(source.read())
+    # Git distrusts entries as new as the index itself, so the copy must be no newer.
+    os.utime(copy, ns=(written, written))
+
+
 def staged_tree(repo: Repository, *, ours_for_unmerged: bool = False) -> Tree:
     with index_copy(repo) as git:
         if ours_for_unmerged:
-            # Of the stages of one path the last one given stands, and ours is stage 2.
-            rows = (record.partition("\t") for record in git.records("ls-files", "--unmerged", "-z"))
-            settled = (f"{about[:-1]}0\t{path}" for about, _, path in sorted(rows, key=lambda row: row[0][-1] == "2"))
-            git.text(*_QUIET_COPY, "update-index", "-z", "--index-info", stdin=nul_joined(settled))
+            _take_ours(git)
         try:
             return Tree(repo, git.text(*_QUIET_COPY, "write-tree"))
         except GitFailed as error:
             if "unmerged" in error.said:
-                raise Failure(*_UNMERGED) from None
+                raise _unmerged_paths() from None
             raise
+
+
+def _take_ours(git: Git) -> None:
+    """Settle each unmerged path as our side has it, or as the other side does if ours has none."""
+    ours = []
+    others = []
+    for record in git.records("ls-files", "--unmerged", "-z"):
+        about, _, path = record.partition("\t")
+        mode, blob, stage = about.split(" ")
+        settled = f"{mode} {blob} 0\t{path}"
+        if stage == _OUR_STAGE:
+            ours.append(settled)
+        else:
+            others.append(settled)
+    # Of several lines for one path, the last one stands.
+    git.text(*_QUIET_COPY, "update-index", "-z", "--index-info", stdin=nul_joined(others + ours))
 
 
 class Staged(Snapshot):
@@ -56,17 +82,13 @@ class Staged(Snapshot):
         repo.need_work_tree()
         super().__init__(repo)
         self._head = Tree(repo, repo.head or repo.empty_tree)
-        options = ("--cached", "--raw", "-z", "--no-renames", "--ita-invisible-in-index", "--ignore-submodules=none")
-        records = repo.git.records("diff-index", *options, self._head.tree, "--")
-        self._changes: dict[str, Entry | None] = {}
-        for about, path in zip(records[::2], records[1::2], strict=True):
-            _, mode, _, found, how = about.split(" ")
-            if how == "U":
-                raise Failure(*_UNMERGED)
-            self._changes[path] = None if how == "D" else Entry(mode, found)
+        self._changes = _staged_changes(repo.git, self._head.tree)
 
     def _list(self, folders: list[str]) -> dict[str, Entry]:
-        return {path: entry for path, entry in (self._head._list(folders) | self._changes).items() if entry}
+        return self.overlay(folders).applied_to(self._head._list(folders))
+
+    def overlay(self, folders: list[str]) -> Overlay:
+        return Overlay(self._head.tree, self._changes)
 
     def prepare_to_probe(self, paths: Iterable[str]) -> None:
         """It answers without a listing."""
@@ -74,30 +96,41 @@ class Staged(Snapshot):
     def entry(self, path: str) -> Entry | None:
         if path in self._entries or self.is_listed(path):
             return self._entries.get(path)
-        return self._changes[path] if path in self._changes else self._head.entry(path)
+        if path in self._changes:
+            return self._changes[path]
+        return self._head.entry(path)
 
     def is_folder(self, path: str) -> bool:
-        below = [entry for changed, entry in self._changes.items() if changed.startswith(f"{path}/")]
-        return any(below) or (super().is_folder(path) if below else self._head.is_folder(path))
+        changes_below = [entry for changed, entry in self._changes.items() if changed.startswith(f"{path}/")]
+        if not changes_below:
+            return self._head.is_folder(path)
+        if any(changes_below):
+            return True
+        # Files were only deleted there, and it takes a listing to see whether one is left.
+        return super().is_folder(path)
 
     def changed_since(self, commit: str | None) -> set[str]:
         other = Tree(self.repo, commit or self.repo.empty_tree)
-        staged = {
-            path for path, entry in self._changes.items() if other.tree == self._head.tree or entry != other.entry(path)
-        }
-        return self._head.changed_since(other.tree) - self._changes.keys() | staged
+        if other.tree == self._head.tree:
+            return set(self._changes)
+        committed = self._head.changed_since(other.tree) - self._changes.keys()
+        staged = {path for path, entry in self._changes.items() if entry != other.entry(path)}
+        return committed | staged
 
 
-def _indexed(git: Git, folders: Sequence[str], *more: str) -> tuple[dict[str, Entry], list[str]]:
-    """The index's entries, and with `more` options the paths that differ on disk."""
-    records = git.records("ls-files", "-t", "--stage", "-z", *more, "--", *folders)
-    # An entry is a tag, a mode of six digits, an id and a stage, then a tab and the path.
-    tab = next((record.index("\t") for record in records if record[0] != "?"), 0)
-    entries = {each[tab + 1 :]: Entry(sys.intern(each[2:8]), each[9 : tab - 2]) for each in records if each[0] != "?"}
-    differing = {each[2:] if each[0] == "?" else each[tab + 1 :] for each in records if each[0] in "?CM"}
-    # A name that ends in `/` is a repository of its own that was never added. In sorted order
-    # a file that became a folder is removed before what is below it is added.
-    return entries, sorted(path for path in differing if not path.endswith("/"))
+def _staged_changes(git: Git, tree: str) -> dict[str, Entry | None]:
+    options = ("--cached", "--raw", "-z", "--no-renames", "--ita-invisible-in-index", "--ignore-submodules=none")
+    records = git.records("diff-index", *options, tree, "--")
+    changes: dict[str, Entry | None] = {}
+    for about, path in zip(records[::2], records[1::2], strict=True):
+        _, mode, _, blob, status = about.split(" ")
+        if status == "U":
+            raise _unmerged_paths()
+        if status == "D":
+            changes[path] = None
+        else:
+            changes[path] = Entry(mode, blob)
+    return changes
 
 
 class WorkingTree(Snapshot):
@@ -109,51 +142,135 @@ class WorkingTree(Snapshot):
         super().__init__(repo)
         self._on_disk: set[str] = set()
         self._proposed = proposed or {}
+        self._whole_overlay: Overlay | None = None
 
     def _list(self, folders: list[str]) -> dict[str, Entry]:
-        entries = self._hashed(folders)
-        return entries | {path: entries[path]._replace(id="proposed") for path in self._proposed if path in entries}
+        entries, unstaged = _list_index(self.repo.git, folders, "--modified", "--others", "--exclude-standard")
+        if unstaged:
+            self._on_disk.update(unstaged)
+            entries = self._index_after_adding(unstaged, folders)
+        for path in self._proposed:
+            if path in entries:
+                entries[path] = entries[path]._replace(id="proposed")
+        return entries
 
-    def _hashed(self, folders: list[str]) -> dict[str, Entry]:
-        entries, unstaged = _indexed(self.repo.git, folders, "--modified", "--others", "--exclude-standard")
-        if not unstaged:
-            return entries
-        self._on_disk.update(unstaged)
+    def _index_after_adding(self, paths: Collection[str], folders: list[str]) -> dict[str, Entry]:
+        """What the index would hold in the folders if these paths were staged. No object is written."""
+        update = ("update-index", "--add", "--remove", "--replace", "--info-only", "-z", "--stdin")
         with index_copy(self.repo) as git:
-            update = ("update-index", "--add", "--remove", "--replace", "--info-only", "-z", "--stdin")
-            git.text(*_QUIET_COPY, *update, stdin=nul_joined(unstaged))
-            return _indexed(git, folders)[0]
+            # In sorted order, a file that became a folder is removed before what is below it is added.
+            git.text(*_QUIET_COPY, *update, stdin=nul_joined(sorted(paths)))
+            entries, _ = _list_index(git, folders)
+        return entries
+
+    def overlay(self, folders: list[str]) -> Overlay:
+        if self._whole_overlay is not None:
+            return self._whole_overlay
+        staged, unstaged = _status(self.repo.git, folders)
+        changes = dict(staged.changes)
+        if all(self.is_listed(path) for path in unstaged):
+            hashed = self._entries
+        else:
+            hashed = self._index_after_adding(unstaged, folders)
+        for path in unstaged:
+            changes[path] = hashed.get(path)
+        for path in self._proposed:
+            changes[path] = self.entry(path)
+        return Overlay(staged.tree, changes)
 
     def is_folder(self, path: str) -> bool:
         """Until it is listed, a folder that is committed and is not empty on the disk is taken to be there."""
-        head, place = None if self.is_listed(path) else self.repo.head, self.repo.path(path)
-        if head and Tree(self.repo, head).is_folder(path) and disk.names(place) and not os.path.islink(place):
+        if not self.is_listed(path) and self._is_committed_folder_on_disk(path):
             return True
         return super().is_folder(path)
+
+    def _is_committed_folder_on_disk(self, path: str) -> bool:
+        head = self.repo.head
+        if head is None or not Tree(self.repo, head).is_folder(path):
+            return False
+        place = self.repo.path(path)
+        return bool(disk.names(place)) and not os.path.islink(place)
 
     def read_all(self, paths: Sequence[str]) -> Iterator[bytes]:
         self.prepare(path for path in paths if path not in self._entries)
         unstored = self._on_disk | self._proposed.keys()
         stored = super().read_all([path for path in paths if path not in unstored])
-        return (self._from_disk(path) if path in unstored else next(stored) for path in paths)
+        for path in paths:
+            if path in unstored:
+                yield self._read_unstored(path)
+            else:
+                yield next(stored)
 
     def read_ignored(self, path: str) -> bytes | None:
         place = self.repo.path(path)
-        return disk.read_bytes(place) if os.path.isfile(place) else None
+        if not os.path.isfile(place):
+            return None
+        return disk.read_bytes(place)
 
-    def _from_disk(self, path: str) -> bytes:
+    def _read_unstored(self, path: str) -> bytes:
         if path in self._proposed:
             return encode(self._proposed[path])
         mode = self._entries[path].mode
-        if mode in (SYMLINK, SUBMODULE):
-            return os.fsencode(os.readlink(self.repo.path(path))) if mode == SYMLINK else b""
+        if mode == SUBMODULE:
+            return b""
+        if mode == SYMLINK:
+            return os.fsencode(os.readlink(self.repo.path(path)))
         return disk.read_bytes(self.repo.path(path))
 
     def changed_since(self, commit: str | None) -> set[str]:
         other = Tree(self.repo, commit or self.repo.empty_tree)
         self.prepare([""])
-        staged = self.repo.git.records(
-            "diff-index", "--cached", "--name-only", "-z", "--ignore-submodules=none", other.tree, "--"
-        )
-        suspects = {*staged, *self._on_disk, *self._proposed}
-        return {path for path in suspects if self.entry(path) != other.entry(path)}
+        diff = ("diff-index", "--cached", "--name-only", "-z", "--ignore-submodules=none")
+        staged = self.repo.git.records(*diff, other.tree, "--")
+        candidates = {*staged, *self._on_disk, *self._proposed}
+        changed = {path for path in candidates if self.entry(path) != other.entry(path)}
+        # This is all that the hasher needs to know, so it need not ask git again.
+        self._whole_overlay = Overlay(other.tree, {path: self.entry(path) for path in changed})
+        return changed
+
+
+def _list_index(git: Git, folders: Sequence[str], *options: str) -> tuple[dict[str, Entry], set[str]]:
+    """The index's entries, and the paths that differ on the disk if the options ask for those."""
+    entries = {}
+    unstaged = set()
+    for record in git.records("ls-files", "-t", "--stage", "-z", *options, "--", *folders):
+        if record[0] == "?":
+            unstaged.update(_untracked_file(record))
+            continue
+        about, _, path = record.partition("\t")
+        tag, mode, blob, _ = about.split(" ")
+        entries[path] = Entry(sys.intern(mode), blob)
+        # The tag is C for a changed file, and M for an unmerged one.
+        if tag in "CM":
+            unstaged.add(path)
+    return entries, unstaged
+
+
+def _status(git: Git, folders: Sequence[str]) -> tuple[Overlay, set[str]]:
+    """What is staged, as changes to HEAD, and the paths that differ from that on the disk."""
+    form = ("--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames")
+    reach = ("--untracked-files=all", "--ignore-submodules=dirty")
+    head = None
+    staged: dict[str, Entry | None] = {}
+    unstaged = set()
+    for record in git.records("--no-optional-locks", "status", *form, *reach, "--", *folders):
+        if record.startswith("# branch.oid ") and not record.endswith("(initial)"):
+            head = record.removeprefix("# branch.oid ")
+        elif record.startswith("? "):
+            unstaged.update(_untracked_file(record))
+        elif record.startswith("u "):
+            unstaged.add(record.split(" ", 10)[-1])
+        elif record.startswith("1 "):
+            _, letters, _, _, mode, _, _, blob, path = record.split(" ", 8)
+            # As in `git status --short`, the first letter is about the index and the second about the disk.
+            staged[path] = None if letters[0] == "D" else Entry(mode, blob)
+            if letters[1] != ".":
+                unstaged.add(path)
+    return Overlay(head, staged), unstaged
+
+
+def _untracked_file(record: str) -> list[str]:
+    """The path in a `?` record. One that ends in `/` is a repository of its own that was never added, and no file."""
+    if record.endswith("/"):
+        return []
+    return [record.removeprefix("? ")]

@@ -8,6 +8,7 @@ from add_git.bundle import layout
 from add_git.bundle.node import Node
 from add_git.bundle.receipts import Receipt
 from add_git.bundle.scope import is_bytecode
+from add_git.git import hasher
 from add_git.git.snapshot import SYMLINK, Snapshot
 from add_git.load.bundle import Bundle
 from add_git.text import decode
@@ -29,8 +30,10 @@ class Freshness(NamedTuple):
     def lines(self) -> list[str]:
         if self.unhashed:
             return ["the run recorded no digest of the scope"]
-        groups = {"changed": self.changed, "added": self.added, "vanished": self.vanished}
-        return [f"{label:8} {path}" for label, paths in groups.items() for path in paths]
+        lines = []
+        for label, paths in [("changed", self.changed), ("added", self.added), ("vanished", self.vanished)]:
+            lines += [f"{label:8} {path}" for path in paths]
+        return lines
 
 
 def scope_digest(bundle: Bundle, task: Node) -> dict[str, str]:
@@ -41,17 +44,27 @@ def scope_digest(bundle: Bundle, task: Node) -> dict[str, str]:
 
 def freshness(bundle: Bundle, runs: Sequence[tuple[Node, Receipt]]) -> list[Freshness]:
     """Each receipt against its task's scope in this bundle's snapshot."""
-    snapshot = bundle.snapshot
-    snapshot.prepare(entry.folder for task, _ in runs for entry in bundle.scope(task.texts("scope")))
+    folders = []
+    for task, receipt in runs:
+        if receipt.digest is not None:
+            folders += [entry.folder for entry in bundle.scope(task.texts("scope"))]
+    hasher.of(bundle.snapshot).prepare(folders)
     results = [_compare(bundle, task, receipt) for task, receipt in runs]
-    # The engine also hashes ignored files, which no commit will ever hold.
-    vanished = {path for result in results for path in result.vanished}
-    snapshot.prepare(vanished)
-    untracked = [path for path in vanished if not snapshot.entry(path)]
-    ignored = snapshot.ignored(untracked) if untracked else set()
-    if not ignored:
+    return _without_ignored_files(bundle.snapshot, results)
+
+
+def _without_ignored_files(snapshot: Snapshot, results: list[Freshness]) -> list[Freshness]:
+    """The engine also hashes ignored files. No commit will ever hold those, so they have not vanished."""
+    vanished: set[str] = set()
+    for result in results:
+        vanished.update(result.vanished)
+    ids = hasher.of(snapshot)
+    ids.prepare(vanished)
+    untracked = [path for path in vanished if ids.entry(path) is None]
+    if not untracked:
         return results
-    return [result._replace(vanished=[path for path in result.vanished if path not in ignored]) for result in results]
+    ignored = snapshot.ignored(untracked)
+    return [result._replace(vanished=sorted(set(result.vanished) - ignored)) for result in results]
 
 
 def compare_versions(then: Bundle, now: Bundle, task: Node) -> Freshness:
@@ -60,29 +73,39 @@ def compare_versions(then: Bundle, now: Bundle, task: Node) -> Freshness:
 
 
 def _difference(seen: dict[str, str], now: dict[str, str]) -> Freshness:
-    changed = (path for path in now.keys() & seen.keys() if now[path] != seen[path])
-    return Freshness(sorted(changed), sorted(now.keys() - seen.keys()), sorted(seen.keys() - now.keys()))
+    changed = [path for path in now.keys() & seen.keys() if now[path] != seen[path]]
+    added = now.keys() - seen.keys()
+    vanished = seen.keys() - now.keys()
+    return Freshness(sorted(changed), sorted(added), sorted(vanished))
 
 
 def _scope_files(bundle: Bundle, task: Node) -> dict[str, str]:
-    entries, found = bundle.scope(task.texts("scope")), dict[str, str]()
-    bundle.snapshot.prepare(entry.folder for entry in entries)
+    """Blob ids by full path."""
+    entries = bundle.scope(task.texts("scope"))
+    ids = hasher.of(bundle.snapshot)
+    ids.prepare(entry.folder for entry in entries)
+    found = {}
     for entry in entries:
-        files = bundle.snapshot.files(entry.folder)
-        found |= {path: file.id for path, file in files.items() if entry.is_whole_folder or entry.holds(path)}
-    # One search shows that there is nothing to leave out, as there seldom is.
+        for path, file in ids.files(entry.folder).items():
+            if entry.is_whole_folder or entry.holds(path):
+                found[path] = file.id
+    # There is seldom anything to leave out, and searching all the names at once shows that quickly.
     names = "\0".join(found)
-    if bundle.root in names or "__pycache__" in names or ".pyc" in names or ".pyo" in names:
-        return {path: blob for path, blob in found.items() if _counts(bundle, task, path)}
-    return found
+    if not any(sign in names for sign in (bundle.root, "__pycache__", ".pyc", ".pyo")):
+        return found
+    return {path: blob for path, blob in found.items() if _belongs_in_digest(bundle, task, path)}
 
 
-def _counts(bundle: Bundle, task: Node, path: str) -> bool:
-    """Leaves out bytecode, and the files that recording the evidence itself rewrites."""
-    own = path.removeprefix(f"{bundle.root}/")
-    if own != path and (own in (task.path, *layout.COMPILED) or layout.record_owner(own)):
+def _belongs_in_digest(bundle: Bundle, task: Node, path: str) -> bool:
+    """Bytecode does not, nor do the files that recording the evidence itself rewrites."""
+    if is_bytecode(path):
         return False
-    return not is_bytecode(path)
+    if not path.startswith(f"{bundle.root}/"):
+        return True
+    own_path = path.removeprefix(f"{bundle.root}/")
+    if own_path == task.path or own_path in layout.COMPILED:
+        return False
+    return not layout.record_owner(own_path)
 
 
 def _compare(bundle: Bundle, task: Node, receipt: Receipt) -> Freshness:
@@ -95,15 +118,17 @@ def _compare(bundle: Bundle, task: Node, receipt: Receipt) -> Freshness:
     seen = {posixpath.normpath(posixpath.join(bundle.parent, path)): blob for path, blob in digest.items()}
     found = _difference(seen, now)
     return found._replace(
-        changed=[path for path in found.changed if _link_target(bundle.snapshot, path) != seen[path]],
-        vanished=[path for path in found.vanished if _counts(bundle, task, path)],
+        changed=[path for path in found.changed if _blob_behind_link(bundle.snapshot, path) != seen[path]],
+        vanished=[path for path in found.vanished if _belongs_in_digest(bundle, task, path)],
     )
 
 
-def _link_target(snapshot: Snapshot, path: str) -> str | None:
+def _blob_behind_link(snapshot: Snapshot, path: str) -> str | None:
     """The engine hashes what a symbolic link points to, where git hashes the link."""
-    entry = snapshot.entry(path)
-    if not entry or entry.mode != SYMLINK:
+    ids = hasher.of(snapshot)
+    entry = ids.entry(path)
+    if entry is None or entry.mode != SYMLINK:
         return None
-    target = posixpath.join(posixpath.dirname(path), decode(snapshot.read(path) or b""))
-    return snapshot.blob(posixpath.normpath(target))
+    link_text = decode(snapshot.read(path) or b"")
+    target = posixpath.join(posixpath.dirname(path), link_text)
+    return ids.blob(posixpath.normpath(target))

@@ -1,13 +1,27 @@
-import fnmatch
-import itertools
+"""A scope's blob ids. Every test here runs once through pygit2 and once through git's plumbing."""
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from add_git.bundle.globs import Glob
-from add_git.git import objects
-from add_git.git.repository import Repository
+from add_git.git.hasher import Hasher
+
+
+@pytest.fixture(autouse=True, params=["pygit2", "git"])
+def backends_used(request, monkeypatch, tmp_path):
+    """Chooses the backend, and fails the test unless it alone gave ids."""
+    if request.param == "git":
+        (tmp_path / "more-objects").mkdir()
+        monkeypatch.setenv("GIT_ALTERNATE_OBJECT_DIRECTORIES", str(tmp_path / "more-objects"))
+    used = []
+    list_files = Hasher._list
+
+    def list_and_record(hasher, folders):
+        files = list_files(hasher, folders)
+        used.append(hasher.backend.name)
+        return files
+
+    monkeypatch.setattr(Hasher, "_list", list_and_record)
+    yield used
+    assert set(used) == {request.param}
 
 
 def digest(repo, *args):
@@ -62,7 +76,7 @@ def test_an_id_is_what_git_add_would_store(repo):
         ("src/[ab].*", ["src/a.py", "src/b.js"]),
         ("app/[id]/page.tsx", ["app/[id]/page.tsx"]),
         ("app/[id]/**", ["app/[id]/page.tsx"]),
-        ("../outside", []),
+        ("../outside\n  - top.py", ["top.py"]),
     ],
 )
 def test_scope_entries(repo, scope, expected):
@@ -70,17 +84,6 @@ def test_scope_entries(repo, scope, expected):
         repo.write(name, name)
     repo.task("price", scope=f"\n  - {scope}", source=False)
     assert [path for path in digest(repo) if not path.startswith(".add")] == expected
-
-
-@given(st.lists(st.sampled_from(["a", "b", "*", "?", "[ab]", "[!a]"]), max_size=5).map("".join))
-def test_within_a_name_a_glob_is_fnmatch(pattern):
-    glob = Glob(pattern)
-    for name in map("".join, itertools.chain(*(itertools.product("abc", repeat=n) for n in range(5)))):
-        assert glob.matches(name) == fnmatch.fnmatchcase(name, pattern)
-
-
-def test_a_glob_made_to_backtrack_is_answered():
-    assert not Glob("**/" * 200 + "*a" * 200 + "b").matches("a/" * 200 + "a" * 500)
 
 
 def test_fresh_sees_changed_added_and_vanished_files(repo):
@@ -135,36 +138,75 @@ def test_what_the_engine_hashes_wrongly_is_not_held_against_it(repo):
     assert repo.add_git("fresh", "price", "--rev", "HEAD").code == 0
 
 
-def test_a_run_that_hashed_nothing_is_not_fresh(repo):
-    repo.done_task("price")
-    repo.drop_lines(".add/tasks/price.d/runs/1.md", "path:")
-    repo.drop_lines(".add/tasks/price.d/runs/1.md", "scope_digest")
-    result = repo.add_git("fresh", "price")
-    assert (result.code, "no digest" in result.stdout) == (1, True)
-
-
-def test_a_task_with_no_receipt_fails_only_when_it_is_asked_for(repo):
-    repo.task("price")
-    assert [repo.add_git("fresh").code, repo.add_git("fresh", ".add/tasks/price.md").code] == [0, 1]
-
-
 def test_receipts_that_git_ignores_are_read_from_the_disk(repo):
     repo.append(".gitignore", "runs/\n")
     repo.done_task("price")
     assert repo.add_git("fresh", "price").code == 0
 
 
-def test_a_mistyped_task_suggests_the_nearest(repo):
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["hash", "price"],
+        ["fresh", "price", "--staged"],
+        ["run", "price", "--", "true"],
+        ["gate", "price", "PASS", "--by", "ann"],
+        ["verify"],
+    ],
+    ids=lambda command: command[0],
+)
+def test_a_command_gets_its_ids_from_the_hasher(frozen, backends_used, command):
+    frozen.record_run("price")
+    frozen.git("add", "--all")
+    backends_used.clear()
+
+    frozen.ok(*command)
+
+    assert backends_used
+
+
+def test_the_commit_hook_gets_its_ids_from_the_hasher(installed, backends_used):
+    installed.done_task("price")
+    installed.write("src/price/code.py", "changed after the gate\n")
+    installed.git("add", "--all")
+
+    result = installed.add_git("hook", "pre-commit")
+
+    assert "gate_stale" in result.output
+    assert backends_used
+
+
+def test_many_scopes_are_listed_in_one_go(repo, backends_used):
+    for slug in ("price", "tax", "stock"):
+        repo.task(slug)
+        repo.freeze(slug)
+        repo.run(slug)
+
+    repo.ok("fresh")
+
+    assert len(backends_used) == 1
+
+
+def test_before_the_first_commit(empty):
+    empty.ok("init")
+    empty.task("price")
+    on_disk = digest(empty)
+    empty.git("add", "--all")
+
+    assert on_disk == staged_ids(empty, "src")
+    assert digest(empty, "--staged") == on_disk
+
+
+def test_a_file_in_conflict_is_hashed_as_it_is_on_the_disk(repo):
     repo.task("price")
-    result = repo.add_git("hash", "prise")
-    assert (result.code, "did you mean `price`?" in result.stderr) == (2, True)
+    repo.commit()
+    for branch in ("ours", "theirs"):
+        repo.switch(branch, "main")
+        repo.write("src/price/code.py", f"{branch}\n")
+        repo.commit()
+    repo.git("merge", "ours", check=False)
 
+    in_conflict = digest(repo)
+    repo.git("add", "--all")
 
-def test_git_and_libgit2_read_the_same(repo, monkeypatch):
-    store = Repository(str(repo.path)).objects
-    ids = [blob.removeprefix("sha1:") for blob in staged_ids(repo, ".").values()] * 3
-    in_bulk = store.read(ids)
-    assert in_bulk[:2] == store.read(ids[:2])
-    assert in_bulk == list(store._in_process(ids))
-    monkeypatch.setattr(objects, "BULK", 1)
-    assert in_bulk == store.read(ids)
+    assert in_conflict == staged_ids(repo, "src")

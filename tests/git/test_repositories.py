@@ -6,8 +6,6 @@ import shutil
 import pytest
 from support.repo import Repo
 
-from add_git.git import objects
-
 ODD_NAMES = ["with space.py", "new\nline.py", "é.py", os.fsdecode(b"caf\xe9.py"), "-rf", ":(top)*.py", 'q"uo\\te']
 
 
@@ -38,23 +36,17 @@ def started(path, *options):
     return repo
 
 
-@pytest.fixture(params=["git", "libgit2 first"])
-def reader(request, monkeypatch):
-    if request.param != "git":
-        monkeypatch.setattr(objects, "BULK", 1)
-
-
-def test_sha_256(reader, each_git, tmp_path):
+def test_sha_256(each_git, tmp_path):
     repo = started(tmp_path / "shop", "--object-format=sha256")
     main_job(repo)
     assert "sha256:" in repo.ok("hash", "price").stdout
 
 
-def test_reftable(reader, current_git, tmp_path):
+def test_reftable(current_git, tmp_path):
     main_job(started(tmp_path / "shop", "--ref-format=reftable"))
 
 
-def test_a_partial_clone(reader, each_git, tmp_path):
+def test_a_partial_clone(each_git, tmp_path):
     origin = started(tmp_path / "origin")
     origin.git("config", "uploadpack.allowFilter", "true")
     origin.task("old")
