@@ -11,7 +11,7 @@ from add_git.text import decode, encode
 
 MAX_BYTES = 200_000_000
 
-_DRAFT = ".add-git-tmp"
+_DRAFT_SUFFIX = ".add-git-tmp"
 
 
 def read(path: str) -> str | None:
@@ -30,14 +30,15 @@ def read_bytes(path: str) -> bytes:
 
 
 def too_large(name: str) -> Failure:
-    return Failure(
-        f"{name} is larger than {MAX_BYTES // 1_000_000} MB, the most that add-git reads", "shorten it, or move it"
-    )
+    megabytes = MAX_BYTES // 1_000_000
+    return Failure(f"{name} is larger than {megabytes} MB, the most that add-git reads", "shorten it, or move it")
 
 
 def names(folder: str) -> list[str]:
     """What a folder holds; nothing if there is no such folder."""
-    return os.listdir(folder) if os.path.isdir(folder) else []
+    if not os.path.isdir(folder):
+        return []
+    return os.listdir(folder)
 
 
 def write(path: str, text: str, *, executable: bool = False) -> None:
@@ -46,19 +47,31 @@ def write(path: str, text: str, *, executable: bool = False) -> None:
 
 def write_all(files: Mapping[str, str], *, executable: bool = False) -> None:
     """Replace each file whole. None is replaced until all the new ones are on disk."""
-    drafts = {path: f"{path}.{os.getpid()}{_DRAFT}" for path in files}
+    drafts = {path: f"{path}.{os.getpid()}{_DRAFT_SUFFIX}" for path in files}
     try:
         for path, draft in drafts.items():
-            os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
-            with open(draft, "wb") as file:
-                file.write(encode(files[path]))
-            with suppress(FileNotFoundError):
-                os.chmod(draft, 0o755 if executable else os.stat(path).st_mode)
+            _write_draft(draft, files[path])
+            if executable:
+                os.chmod(draft, 0o755)
+            else:
+                _copy_mode(path, draft)
         for path, draft in drafts.items():
             os.replace(draft, path)
     finally:
         for draft in drafts.values():
             remove(draft)
+
+
+def _write_draft(draft: str, text: str) -> None:
+    os.makedirs(os.path.dirname(draft) or ".", exist_ok=True)
+    with open(draft, "wb") as file:
+        file.write(encode(text))
+
+
+def _copy_mode(path: str, draft: str) -> None:
+    """A file that is replaced keeps its permissions."""
+    with suppress(FileNotFoundError):
+        os.chmod(draft, os.stat(path).st_mode)
 
 
 def remove(path: str) -> None:
@@ -70,7 +83,7 @@ def sweep(path: str) -> None:
     """Remove the drafts that killed writers left beside a file. Only the holder of its lock may."""
     folder, name = os.path.split(path)
     for other in names(folder):
-        if other.startswith(f"{name}.") and other.endswith(_DRAFT):
+        if other.startswith(f"{name}.") and other.endswith(_DRAFT_SUFFIX):
             remove(os.path.join(folder, other))
 
 
@@ -78,14 +91,15 @@ def sweep(path: str) -> None:
 def lock(path: str, waiting: Callable[[], None] = lambda: None) -> Iterator[None]:
     """The system lets go when the process ends, so no lock is ever stale."""
     with open(path, "ab") as file:
-        if not _take(file.fileno()):
+        if not _try_lock(file.fileno()):
             waiting()
-            while not _take(file.fileno()):
+            while not _try_lock(file.fileno()):
                 time.sleep(0.01)
         yield
 
 
-def _take(descriptor: int) -> bool:
+def _try_lock(descriptor: int) -> bool:
+    # Each of these modules exists only on its own platform.
     try:
         if sys.platform == "win32":
             import msvcrt

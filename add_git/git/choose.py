@@ -12,4 +12,6 @@ def snapshot(from_index: bool = False, rev: str | None = None) -> Snapshot:
     repo = Repository()
     if rev is not None:
         return Committed(repo, repo.need_commit(rev))
-    return Staged(repo) if from_index else WorkingTree(repo)
+    if from_index:
+        return Staged(repo)
+    return WorkingTree(repo)

@@ -9,13 +9,21 @@ from add_git.text import decode, encode
 
 # A path is never a pattern, and a replace ref never stands in for the object that others will see.
 _ENVIRONMENT = {"GIT_LITERAL_PATHSPECS": "1", "GIT_NO_REPLACE_OBJECTS": "1"}
+_CHUNK_BYTES = 65_536
 
 
 class GitFailed(Failure):
     def __init__(self, args: Iterable[str], stderr: bytes) -> None:
         self.said = decode(stderr).strip()
-        verb = next((arg for arg in args if not arg.startswith("-") and "=" not in arg), "")
-        super().__init__(f"git {verb} failed", "", *self.said.splitlines())
+        super().__init__(f"git {_subcommand(args)} failed", "", *self.said.splitlines())
+
+
+def _subcommand(args: Iterable[str]) -> str:
+    for arg in args:
+        is_option_or_setting = arg.startswith("-") or "=" in arg
+        if not is_option_or_setting:
+            return arg
+    return ""
 
 
 def nul_joined(items: Iterable[str]) -> str:
@@ -48,16 +56,20 @@ class Git:
         return process.returncode, out
 
     def text(self, *args: str, stdin: str = "") -> str:
-        return decode(self.call(*args, stdin=stdin)[1]).removesuffix("\n")
+        _, out = self.call(*args, stdin=stdin)
+        return decode(out).removesuffix("\n")
 
     def maybe(self, *args: str) -> str | None:
         """The answer to a question that git answers with exit 1 for "none"."""
         code, out = self.call(*args, allow=[1])
-        return None if code else decode(out).removesuffix("\n")
+        if code:
+            return None
+        return decode(out).removesuffix("\n")
 
     def records(self, *args: str, stdin: str = "", allow: Iterable[int] = ()) -> list[str]:
         """The output of a command that ends each record with NUL."""
-        return decode(self.call(*args, stdin=stdin, allow=allow)[1]).split("\0")[:-1]
+        _, out = self.call(*args, stdin=stdin, allow=allow)
+        return decode(out).split("\0")[:-1]
 
     def stream(self, *args: str) -> Iterator[str]:
         """Like `records`, but git stops when the reader does."""
@@ -65,11 +77,11 @@ class Git:
             assert process.stdout and process.stderr
             try:
                 rest = b""
-                while chunk := os.read(process.stdout.fileno(), 1 << 16):
+                while chunk := os.read(process.stdout.fileno(), _CHUNK_BYTES):
                     *whole, rest = (rest + chunk).split(b"\0")
                     yield from map(decode, whole)
-                complaint = process.stderr.read()
+                stderr = process.stderr.read()
                 if process.wait():
-                    raise GitFailed(args, complaint)
+                    raise GitFailed(args, stderr)
             finally:
                 process.kill()

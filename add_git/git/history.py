@@ -26,7 +26,9 @@ class Commit(NamedTuple):
 
 def log(repo: Repository, revisions: Sequence[str], folder: str, *, first_parent: bool = False) -> Iterator[Commit]:
     """Newest first, and read only as far as the caller goes."""
-    merges = ["--first-parent", "--diff-merges=first-parent"] if first_parent else ["-c"]
+    merges = ["-c"]
+    if first_parent:
+        merges = ["--first-parent", "--diff-merges=first-parent"]
     return _commits(repo, *_CHANGES, *merges, *revisions, "--", folder)
 
 
@@ -41,27 +43,52 @@ def _commits(repo: Repository, *options: str) -> Iterator[Commit]:
     for record in records:
         record = record.lstrip("\n")
         if record.startswith(":") and commit:
-            words = record.split()
-            *before, after = (blob if blob.strip("0") else None for blob in words[len(words) // 2 : -1])
-            commit.edits[next(records)] = Edit(tuple(before), after)
+            path = next(records)
+            commit.edits[path] = _parse_edit(record)
         elif record:
             if commit:
                 yield commit
-            ids, _, subject = record.partition("\t")
-            commit = Commit(ids.split()[0], ids.split()[1:], subject, {})
+            commit = _parse_commit(record)
     if commit:
         yield commit
 
 
+def _parse_commit(record: str) -> Commit:
+    ids, _, subject = record.partition("\t")
+    commit, *parents = ids.split()
+    return Commit(commit, parents, subject, {})
+
+
+def _parse_edit(record: str) -> Edit:
+    """A raw diff line has a mode for each parent and for the commit, then as many ids, then a status."""
+    words = record.split()
+    ids = words[len(words) // 2 : -1]
+    *before, after = map(_blob_or_none, ids)
+    return Edit(tuple(before), after)
+
+
+def _blob_or_none(blob: str) -> str | None:
+    """Git writes an id of zeros for a file that is not there."""
+    if not blob.strip("0"):
+        return None
+    return blob
+
+
 def descendants(repo: Repository, start: str, revisions: Sequence[str], folders: Sequence[str]) -> list[str]:
     """The commits after `start` that changed one of these folders."""
-    paths = [folder for folder in folders if can_exist(folder)] if all(folders) else []
-    return repo.git.text(
-        "rev-list", "--full-history", f"--ancestry-path={start}", *revisions, f"^{start}", "--", *paths
-    ).split()
+    paths = []
+    # The root is the empty string, which is no pathspec. With no pathspec git looks at every path.
+    if "" not in folders:
+        paths = [folder for folder in folders if can_exist(folder)]
+    options = ("--full-history", f"--ancestry-path={start}")
+    return repo.git.text("rev-list", *options, *revisions, f"^{start}", "--", *paths).split()
 
 
 def first_commit(repo: Repository, tips: Sequence[str], folder: str) -> str | None:
     """The oldest commit that has the folder."""
-    commits = repo.git.text("rev-list", "--topo-order", *tips, "--", folder).split() if tips else []
-    return commits[-1] if commits else None
+    if not tips:
+        return None
+    commits = repo.git.text("rev-list", "--topo-order", *tips, "--", folder).split()
+    if not commits:
+        return None
+    return commits[-1]

@@ -7,7 +7,9 @@ from add_git.git.snapshot import Snapshot
 
 def spec(path: str) -> str:
     """A path from the root that is no pattern, whatever folder the command is run in."""
-    return f":(top,literal){path}" if {*"*?[\\"} & {*path} else f":/{path}"
+    if any(character in path for character in "*?[\\"):
+        return f":(top,literal){path}"
+    return f":/{path}"
 
 
 def restore(commit: str, *paths: str) -> str:
@@ -16,4 +18,6 @@ def restore(commit: str, *paths: str) -> str:
 
 def undo(base: Snapshot, path: str) -> str:
     """A file that the base lacks may hold a person's work, so no command is offered that would delete it."""
-    return restore(base.commit, path) if base.commit and base.exists(path) else "move it out of this change"
+    if base.commit and base.exists(path):
+        return restore(base.commit, path)
+    return "move it out of this change"

@@ -12,11 +12,12 @@ def stage(repo: Repository, path: str, text: str, mode: str) -> None:
     """Stage this text, whatever the working copy holds."""
     indexes = [repo.git]
     # `git commit PATH` commits a temporary index and holds the real one, locked, beside it.
-    real = os.path.join(repo.git_dir, "index.lock")
-    if os.path.basename(repo.index_file).startswith("next-index-") and os.path.exists(real):
-        held = repo.git.with_env(GIT_INDEX_FILE=real)
-        if _staged_as(held, path) == _staged_as(repo.git, path):
-            indexes.append(held)
+    real_index = os.path.join(repo.git_dir, "index.lock")
+    is_partial_commit = os.path.basename(repo.index_file).startswith("next-index-")
+    if is_partial_commit and os.path.exists(real_index):
+        real = repo.git.with_env(GIT_INDEX_FILE=real_index)
+        if _staged_as(real, path) == _staged_as(repo.git, path):
+            indexes.append(real)
     for git in indexes:
         put(git, path, text, mode)
 

@@ -1,4 +1,7 @@
-"""Git's own three-way merge of text. Its imports wait until a merge needs them."""
+"""Git's own three-way merge of text.
+
+The merge driver seldom needs it and must start quickly, so the slow imports are inside the functions.
+"""
 
 import os
 
@@ -12,12 +15,16 @@ def merge(base: str, ours: str, theirs: str, labels: tuple[str, str, str], marke
 
     from add_git.git.command import Git
 
+    base_label, our_label, their_label = labels
+    options = [f"--marker-size={marker_size}", "-L", our_label, "-L", base_label, "-L", their_label]
     with tempfile.TemporaryDirectory() as scratch:
         files = {
-            os.path.join(scratch, name): text for name, text in [("ours", ours), ("base", base), ("theirs", theirs)]
+            os.path.join(scratch, "ours"): ours,
+            os.path.join(scratch, "base"): base,
+            os.path.join(scratch, "theirs"): theirs,
         }
         disk.write_all(files)
-        options = [f"--marker-size={marker_size}", "-L", labels[1], "-L", labels[0], "-L", labels[2]]
+        # The exit code is the number of conflicts, up to 127.
         conflicts, merged = Git().call("merge-file", "--stdout", *options, *files, allow=range(1, 128))
     return decode(merged), conflicts > 0
 
