@@ -14,6 +14,8 @@ from add_git.text import encode
 
 # Work on a copy of the index must leave no shared index behind, start no daemon, and not stop at mixed line ends.
 _QUIET_COPY = ("-c", "core.splitIndex=false", "-c", "core.safecrlf=false", "-c", "core.fsmonitor=false")
+# Without `-r`, git names a folder that a sparse index holds as one entry, and not the files in it.
+_DIFF_INDEX = ("diff-index", "--cached", "-r", "-z", "--ignore-submodules=none")
 _OUR_STAGE = "2"
 
 
@@ -119,8 +121,7 @@ class Staged(Snapshot):
 
 
 def _staged_changes(git: Git, tree: str) -> dict[str, Entry | None]:
-    options = ("--cached", "--raw", "-z", "--no-renames", "--ita-invisible-in-index", "--ignore-submodules=none")
-    records = git.records("diff-index", *options, tree, "--")
+    records = git.records(*_DIFF_INDEX, "--raw", "--no-renames", "--ita-invisible-in-index", tree, "--")
     changes: dict[str, Entry | None] = {}
     for about, path in zip(records[::2], records[1::2], strict=True):
         _, mode, _, blob, status = about.split(" ")
@@ -220,8 +221,7 @@ class WorkingTree(Snapshot):
     def changed_since(self, commit: str | None) -> set[str]:
         other = Tree(self.repo, commit or self.repo.empty_tree)
         self.prepare([""])
-        diff = ("diff-index", "--cached", "--name-only", "-z", "--ignore-submodules=none")
-        staged = self.repo.git.records(*diff, other.tree, "--")
+        staged = self.repo.git.records(*_DIFF_INDEX, "--name-only", other.tree, "--")
         candidates = {*staged, *self._on_disk, *self._proposed}
         changed = {path for path in candidates if self.entry(path) != other.entry(path)}
         # This is all that the hasher needs to know, so it need not ask git again.
@@ -248,12 +248,14 @@ def _list_index(git: Git, folders: Sequence[str], *options: str) -> tuple[dict[s
 
 def _status(git: Git, folders: Sequence[str]) -> tuple[Overlay, set[str]]:
     """What is staged, as changes to HEAD, and the paths that differ from that on the disk."""
+    # In a sparse index, status misses a staged change at a path below a folder that is not checked out.
+    status = ("-c", "index.sparse=false", "--no-optional-locks", "status")
     form = ("--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames")
     reach = ("--untracked-files=all", "--ignore-submodules=dirty")
     head = None
     staged: dict[str, Entry | None] = {}
     unstaged = set()
-    for record in git.records("--no-optional-locks", "status", *form, *reach, "--", *folders):
+    for record in git.records(*status, *form, *reach, "--", *folders):
         if record.startswith("# branch.oid ") and not record.endswith("(initial)"):
             head = record.removeprefix("# branch.oid ")
         elif record.startswith("? "):

@@ -210,3 +210,16 @@ def test_a_file_in_conflict_is_hashed_as_it_is_on_the_disk(repo):
     repo.git("add", "--all")
 
     assert in_conflict == staged_ids(repo, "src")
+
+
+@pytest.mark.parametrize("options", [[], ["--staged"]])
+def test_a_change_that_is_staged_outside_a_sparse_index(each_git, repo, options):
+    repo.task("price")
+    repo.commit()
+    repo.write("src/price/code.py", "changed\n")
+    repo.commit()
+    expected = staged_ids(repo, "src")
+    repo.git("sparse-checkout", "set", "--cone", "--sparse-index", ".add")
+    repo.git("reset", "--soft", "HEAD^")
+
+    assert digest(repo, *options) == expected
