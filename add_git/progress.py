@@ -1,27 +1,31 @@
-"""A line on the terminal while long work goes on."""
+"""Telling whoever listens how far long work has come."""
 
-import sys
-import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
 T = TypeVar("T")
 
-QUIET_SECONDS = 1.0
+Listener = Callable[[str, int, int], None]
+"""It is given what is being done, how many are done, and how many there are."""
+
+_listener: Listener | None = None
+
+
+def listen(listener: Listener | None) -> None:
+    global _listener
+    _listener = listener
 
 
 def counted(items: Iterable[T], total: int, doing: str) -> Iterable[T]:
-    return _shown(items, total, doing) if total > 1 and sys.stderr.isatty() else items
+    if _listener is None or total <= 1:
+        return items
+    return _reported(items, total, doing, _listener)
 
 
-def _shown(items: Iterable[T], total: int, doing: str) -> Iterator[T]:
-    due, shown = time.monotonic() + QUIET_SECONDS, False
+def _reported(items: Iterable[T], total: int, doing: str, listener: Listener) -> Iterator[T]:
     try:
         for done, item in enumerate(items):
-            if time.monotonic() >= due:
-                due, shown = time.monotonic() + 0.1, True
-                print(f"\r\x1b[Kadd-git: {doing} {done:,} of {total:,}", end="", file=sys.stderr, flush=True)
+            listener(doing, done, total)
             yield item
     finally:
-        if shown:
-            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+        listener(doing, total, total)

@@ -1,8 +1,9 @@
 """Bytes to text and back, without losing a byte."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 BOM = "\ufeff"
+MAX_LISTED = 20
 
 
 def decode(data: bytes) -> str:
@@ -58,3 +59,11 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     spelling = {candidate.lower(): candidate for candidate in known}
     nearest = get_close_matches(word.lower()[:200], spelling, n=1)
     return f"; did you mean `{spelling[nearest[0]]}`?" if nearest else ""
+
+
+def capped(lines: Sequence[str]) -> list[str]:
+    """The first lines of a long list, and how many more there are."""
+    left_out = len(lines) - MAX_LISTED
+    if left_out <= 1:
+        return list(lines)
+    return [*lines[:MAX_LISTED], f"and {left_out} more"]

@@ -22,6 +22,10 @@ class Sides(NamedTuple, Generic[T]):
     def map(self, function: Callable[[T], U]) -> "Sides[U]":
         return Sides(function(self.base), function(self.ours), function(self.theirs))
 
+    def swapped(self) -> "Sides[T]":
+        """Return the same merge as the other side sees it."""
+        return Sides(self.base, self.theirs, self.ours)
+
     @property
     def clashes(self) -> bool:
         return self.base != self.ours != self.theirs != self.base

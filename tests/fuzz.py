@@ -14,7 +14,7 @@ with atheris.instrument_imports(include=["add_git"]):
     from add_git.bundle.globs import Glob
     from add_git.bundle.node import Node
     from add_git.bundle.receipts import Receipt, cited
-    from add_git.compile import compiled_files, graph
+    from add_git.compile import compiled_files, graph_json
     from add_git.errors import Failure
     from add_git.frontmatter import fast_reader, markers, reader
     from add_git.frontmatter.values import literal
@@ -71,7 +71,7 @@ def read_node(data):
     receipt = Receipt(node)
     _ = receipt.digest, receipt.arguments, receipt.reported.shortfalls(node), lessons.highest(node)
     _ = lifecycle.closing_stamp(node), commit_sealed.has_shape(node), markers.first_conflict(node.lines)
-    _ = [fragment(node, edge.fragment) for edge in edges.edges(node.path, node.values)], graph.facts(node)
+    _ = [fragment(node, edge.fragment) for edge in edges.edges(node.path, node.values)], graph_json.facts(node)
     facts = {node.path: found} if (found := compiled_files.facts(node)) else {}
     encode("".join(compiled_files.compile_files(facts, None, {"index.md": text, "log.md": text}).behind.values()))
     if not node.problem:

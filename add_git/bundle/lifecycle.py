@@ -1,5 +1,7 @@
 """What a task's stamps say of where it stands."""
 
+from collections.abc import Sequence
+
 from add_git.bundle import seals
 from add_git.bundle.node import Node
 from add_git.bundle.stamps import PASS, RISK_ACCEPTED, SEALS, Stamp, latest
@@ -9,7 +11,9 @@ PROGRESS = ("todo", "direction", "build", "verify", "done")
 
 
 def closes(gate: Stamp) -> bool:
-    return gate.outcome == PASS or (gate.outcome == RISK_ACCEPTED and bool(gate.text("reason").strip()))
+    if gate.outcome == RISK_ACCEPTED:
+        return bool(gate.text("reason").strip())
+    return gate.outcome == PASS
 
 
 def is_override(stamp: Stamp) -> bool:
@@ -23,31 +27,50 @@ def needs_no_receipt(task: Node, gate: Stamp) -> bool:
 def standing_gate(task: Node) -> Stamp | None:
     """The newest gate, unless a reopen, a drop or a changed seal has come after it."""
     gate = latest(task.stamps, "gate")
-    later = task.stamps[gate.position + 1 :] if gate else []
-    lapsed = gate and (resealed_since(task, gate) or any(stamp.act in ("reopen", "drop") for stamp in later))
-    return None if lapsed else gate
+    if gate is None or resealed_since(task, gate):
+        return None
+    if latest(task.stamps[gate.position + 1 :], "reopen", "drop"):
+        return None
+    return gate
 
 
 def resealed_since(task: Node, stamp: Stamp) -> bool:
-    return any(_moves_seal(task, later) for later in task.stamps[stamp.position + 1 :] if later.act in SEALS)
+    return any(later.act in SEALS and _moves_seal(task, later) for later in task.stamps[stamp.position + 1 :])
 
 
 def override(task: Node) -> Stamp | None:
     """The stamp that closed the task over its standing gate."""
     gate = standing_gate(task)
-    return next(filter(is_override, task.stamps[gate.position :]), None) if gate and not closes(gate) else None
+    if gate is None or closes(gate):
+        return None
+    for stamp in task.stamps[gate.position :]:
+        if is_override(stamp):
+            return stamp
+    return None
 
 
 def standing_seal(task: Node) -> Stamp | None:
-    """The newest freeze, unless the task has since been dropped, or sent back to direction and not closed again."""
-    seal = latest(task.stamps, *SEALS)
-    holds = task.status != "dropped"
-    for stamp in task.stamps[seal.position + 1 :] if seal and holds else []:
-        if stamp.act == "drop" or (stamp.act == "reopen" and stamp.text("to").lower() == "direction"):
-            holds = False
+    if task.status == "dropped":
+        return None
+    return seal_among(task.stamps)
+
+
+def seal_among(stamps: Sequence[Stamp]) -> Stamp | None:
+    """The newest freeze, unless the task was then dropped, or sent back to direction, and not closed again."""
+    seal = latest(stamps, *SEALS)
+    if seal is None:
+        return None
+    standing: Stamp | None = seal
+    for stamp in stamps[seal.position + 1 :]:
+        if _lifts_seal(stamp):
+            standing = None
         elif (stamp.act == "gate" and closes(stamp)) or is_override(stamp):
-            holds = True
-    return seal if holds else None
+            standing = seal
+    return standing
+
+
+def _lifts_seal(stamp: Stamp) -> bool:
+    return stamp.act == "drop" or (stamp.act == "reopen" and stamp.text("to").lower() == "direction")
 
 
 def _moves_seal(task: Node, stamp: Stamp) -> bool:
@@ -64,5 +87,9 @@ def _moves_seal(task: Node, stamp: Stamp) -> bool:
 
 def closing_stamp(task: Node) -> Stamp | None:
     """The gate or the override by which the task is, or may be, done."""
-    gate = standing_gate(task) if task.status != "dropped" else None
-    return gate if gate and closes(gate) else gate and override(task)
+    if task.status == "dropped":
+        return None
+    gate = standing_gate(task)
+    if gate and closes(gate):
+        return gate
+    return override(task)

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from collections.abc import Iterator
 from functools import cached_property
 
 from add_git.bundle import pins
@@ -14,6 +15,8 @@ from add_git.frontmatter.values import DigestRows, Value, Values, as_list, as_ma
 from add_git.text import decode, encode
 
 _PASSING = ("pass", "passed", "ok")
+# By the length of an object id.
+_ALGORITHMS = {40: "sha1", 64: "sha256"}
 
 
 def cited(task: Node, stamp: Stamp) -> str | None:
@@ -23,7 +26,9 @@ def cited(task: Node, stamp: Stamp) -> str | None:
         return None
     if ref.startswith(("runs/", "interviews/")):
         return f"{task.path.removesuffix('.md')}.d/{ref}"
-    return ref_path("" if ref.startswith("tasks/") else task.path, ref)
+    if ref.startswith("tasks/"):
+        return ref_path("", ref)
+    return ref_path(task.path, ref)
 
 
 class Receipt:
@@ -52,66 +57,87 @@ class Receipt:
         return bool(self.outcomes) or as_text(self.values.get("kind")) == "test-ids"
 
     @property
+    def _generator(self) -> str:
+        return as_text(as_map(self.node.values.get("generated")).get("by"))
+
+    @property
+    def is_from_a_tool(self) -> bool:
+        """Whether add-git or the engine wrote it, and so stamped the run too."""
+        return self._generator.startswith(("add-git/", "process:run"))
+
+    @property
     def arguments(self) -> list[str]:
         """What followed the task's name in `add-git run`. Other tools do not keep a command's quoting."""
-        if not as_text(as_map(self.node.values.get("generated")).get("by")).startswith("add-git/"):
+        if not self._generator.startswith("add-git/"):
             return []
-        reports = [word for path in pins.unpacked(as_text(self.values.get("junit"))) for word in ("--junit", path)]
+        options = []
+        for path in pins.unpacked(as_text(self.values.get("junit"))):
+            options += ["--junit", path]
+        command = pins.unpacked(as_text(self.values.get("argv")))
         try:
-            exact = pins.unpacked(as_text(self.values.get("argv")))
-            return [*reports, "--", *(exact or shlex.split(self.node.text("computation")))]
+            command = command or shlex.split(self.node.text("computation"))
         except ValueError:
             return []
+        return [*options, "--", *command]
 
     @cached_property
     def outcomes(self) -> dict[str, bool]:
-        """Whether each reported test id passed. Hand-written receipts give `passed` and `failed` as counts."""
+        """Whether each reported test id passed."""
         outcomes: dict[str, bool] = {}
-        for row in map(as_map, as_list(self.values.get("checks"))):
-            if test := as_text(row.get("id")):
-                outcomes[test] = outcomes.get(test, True) and as_text(row.get("outcome")).lower() in _PASSING
-        for key in ("passed", "failed"):
-            if not as_text(self.values.get(key)).isdigit():
-                for test in as_texts(self.values.get(key)):
-                    outcomes[test] = outcomes.get(test, True) and key == "passed"
+        for test, passed in self._reports():
+            outcomes[test] = outcomes.get(test, True) and passed
         return outcomes
 
-    @property
+    def _reports(self) -> Iterator[tuple[str, bool]]:
+        for row in map(as_map, as_list(self.values.get("checks"))):
+            test = as_text(row.get("id"))
+            if test:
+                yield test, as_text(row.get("outcome")).lower() in _PASSING
+        for key in ("passed", "failed"):
+            # Hand-written receipts give these two as counts.
+            if not as_text(self.values.get(key)).isdigit():
+                for test in as_texts(self.values.get(key)):
+                    yield test, key == "passed"
+
+    @cached_property
     def reported(self) -> Reported:
         return Reported(self.outcomes)
 
     @property
     def digest(self) -> dict[str, str] | None:
-        """Blob ids by path, relative to the bundle's parent; None if the run hashed nothing."""
+        """Blob ids by path, relative to the bundle's parent. None if the run hashed nothing."""
         rows = self.values.get("scope_digest")
         if rows is None:
             return None
         if isinstance(rows, DigestRows):
-            return {path: blob.rpartition(":")[2] for path, blob in rows.pairs()}
-        return {_path(row): as_text(row.get("blob")).rpartition(":")[2].lower() for row in map(as_map, as_list(rows))}
-
-
-def _path(row: Values) -> str:
-    return (
-        decode(bytes.fromhex(exact))
-        if re.fullmatch("(?:[0-9a-f]{2})+", exact := as_text(row.get("hex")))
-        else as_text(row.get("path"))
-    )
-
-
-def stored_rows(digest: dict[str, str]) -> list[Value]:
-    """A name that no scalar can hold, such as one with a line break, has its bytes beside it."""
-    return [
-        {**row} if spelling.is_exact(row["path"]) else {**row, "hex": encode(row["path"]).hex()}
-        for row in digest_rows(digest)
-    ]
+            return {path: _without_algorithm(blob) for path, blob in rows.pairs()}
+        return {_path(row): _without_algorithm(as_text(row.get("blob"))).lower() for row in map(as_map, as_list(rows))}
 
 
 receipt_of = per_node(Receipt)
 
 
+def _without_algorithm(blob: str) -> str:
+    return blob.rpartition(":")[2]
+
+
+def _path(row: Values) -> str:
+    exact_bytes = as_text(row.get("hex"))
+    if re.fullmatch("(?:[0-9a-f]{2})+", exact_bytes):
+        return decode(bytes.fromhex(exact_bytes))
+    return as_text(row.get("path"))
+
+
+def stored_rows(digest: dict[str, str]) -> list[Value]:
+    """A name that no scalar can hold, such as one with a line break, has its bytes beside it."""
+    rows: list[Value] = []
+    for row in digest_rows(digest):
+        stored: Values = {**row}
+        if not spelling.is_exact(row["path"]):
+            stored["hex"] = encode(row["path"]).hex()
+        rows.append(stored)
+    return rows
+
+
 def digest_rows(digest: dict[str, str]) -> list[dict[str, str]]:
-    return [
-        {"path": path, "blob": f"{'sha1' if len(blob) == 40 else 'sha256'}:{blob}"}
-        for path, blob in sorted(digest.items())
-    ]
+    return [{"path": path, "blob": f"{_ALGORITHMS[len(blob)]}:{blob}"} for path, blob in sorted(digest.items())]

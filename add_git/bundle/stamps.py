@@ -1,7 +1,7 @@
 """The stamps of a node's `verified:` list. Their order is their order in time."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from add_git.frontmatter.values import Values
 
@@ -53,7 +53,7 @@ class Stamp:
         return day[0]
 
 
-def latest(stamps: list[Stamp], *acts: str) -> Stamp | None:
+def latest(stamps: Sequence[Stamp], *acts: str) -> Stamp | None:
     for stamp in reversed(stamps):
         if stamp.act in acts:
             return stamp

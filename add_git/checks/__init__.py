@@ -1,1 +1,1 @@
-"""One module for each family of findings. Checks neither print nor write."""
+"""The checks. Each yields findings, and none prints, writes or decides a severity."""

@@ -14,77 +14,99 @@ from add_git.work.scope_digest import compare_versions
 from add_git.work.view import BundleView
 
 
-def _cure(task: Node) -> str:
-    return "with its checks passing, " + remedies.steps(remedies.mark(task, "refreeze"), remedies.mark(task, "verify"))
-
-
 def closed(view: BundleView, change: Change) -> Iterator[Finding]:
-    done = [task for task in change.tasks if task.status == "done" and not task.stamps and view.is_commit_sealed(task)]
-    in_range = seal_commits(view.bundle.repo, change.revisions) if done else {}
+    done = [task for task in change.tasks if task.status == "done" and view.is_commit_sealed(task)]
+    if not done:
+        return
+    named_in_range = seal_commits(view.bundle.repo, change.revisions)
     for task in done:
-        old = change.before(task) or _renamed_from(change, task)
-        if old and old.node.status == "done" and not in_range.get(task.slug):
-            if parts := contract.changed_terms(old.node, task):
-                yield _broken(view, task, "the task was done already", parts)
+        before = change.before(task) or _before_rename(change, task)
+        if before and before.node.status == "done" and not named_in_range.get(task.slug):
+            yield from _broken(view, task, contract.changed_terms(before.node, task), "the task was done already")
         else:
-            yield from _judge_closing(view, change, task)
+            yield from _newly_closed(view, change, task)
 
 
-def _renamed_from(change: Change, task: Node) -> Version | None:
-    """With no stamps to follow, it is the contract and the evidence that reappear."""
-    gone = (old for old in change.earlier() if not change.tip.has(old.node.path))
-    same = (old for old in gone if not contract.changed_terms(old.node, task))
-    return next((old for old in same if old.node.section("EVIDENCE").lines == task.section("EVIDENCE").lines), None)
+def in_progress(view: BundleView, change: Change) -> Iterator[Finding]:
+    """An early warning, for open tasks that the range sealed or edits."""
+    for task in _open_tasks_in_range(view, change):
+        commits = view.freeze_commits(task)
+        if not commits:
+            continue
+        seal = view.version_at(commits[0], task)
+        if not seal:
+            continue
+        parts = _changed_parts(seal, Version(view.bundle, task))
+        for finding in _broken(view, task, parts, f"it was sealed in {commits[0][:10]}"):
+            yield finding._replace(fix=f"undo that, or commit it as refreeze({task.slug})", lenient=True)
 
 
-def _judge_closing(view: BundleView, change: Change, task: Node) -> Iterator[Finding]:
-    verified = verified_at(view, task) or _made_done(change, task)
+def _open_tasks_in_range(view: BundleView, change: Change) -> list[Node]:
+    slugs = seal_commits(view.bundle.repo, change.revisions)
+    sealed = view.bundle.nodes(f"tasks/{slug}.md" for slug in slugs)
+    edited = [task for task in change.tasks if task.status == "build" and commit_sealed.has_shape(task)]
+    by_path = {task.path: task for task in [*sealed, *edited]}
+    return [task for task in by_path.values() if task.is_open_task and not task.stamps]
+
+
+def _before_rename(change: Change, task: Node) -> Version | None:
+    """With no stamps to follow, a rename shows by its contract and its evidence."""
+    evidence = task.section("EVIDENCE").lines
+    for old in change.earlier():
+        is_gone = not change.tip.has(old.node.path)
+        if is_gone and not contract.changed_terms(old.node, task) and old.node.section("EVIDENCE").lines == evidence:
+            return old
+    return None
+
+
+def _newly_closed(view: BundleView, change: Change, task: Node) -> Iterator[Finding]:
+    verified = view.verified_version(task) or _version_that_set_done(change, task)
+    is_published = change.is_published(verified.bundle.snapshot.commit)
     seal = _seal_before(view, task, verified)
-    landed = change.is_published(verified.bundle.snapshot.commit)
-    if not seal:
+    if seal:
+        yield from _against_seal(view, task, seal, verified)
+    else:
         message = f"the task is done, but no freeze({task.slug}) commit holds it"
         # A squash merge erases the subjects, after its pull request was judged.
-        yield view.finding(
-            "seal_broken",
-            task.path,
-            task.line("status"),
-            message,
-            _cure(task),
-            lenient=landed and not change.commit_range.audit,
-        )
-    elif parts := _changed(seal, verified) or contract.changed_terms(verified.node, task):
-        yield _broken(view, task, f"it was sealed in {(seal.bundle.snapshot.commit or '')[:10]}", parts)
-    elif blanks := contract.placeholders(task):
-        message = f"it was sealed and verified with {blanks[0][1]} still a placeholder"
-        yield view.finding(
-            "seal_broken", task.path, blanks[0][0], message, f"write it out; then {_cure(task)}", lenient=True
-        )
-    line = task.section("EVIDENCE").start + 1
+        lenient = is_published and not change.commit_range.audit
+        yield view.finding("seal_broken", task.path, task.line("status"), message, _cure(task), lenient=lenient)
+
     if commit_sealed.verdict(task) == RISK_ACCEPTED:
-        yield view.finding(
-            "risk_accepted",
-            task.path,
-            line,
-            "its verdict is RISK-ACCEPTED",
-            "agree to it in review, or verify it again",
-        )
+        fix = "agree to it in review, or verify it again"
+        yield view.finding("risk_accepted", task.path, _evidence_line(task), "its verdict is RISK-ACCEPTED", fix)
+    for finding in _untested_code(view, task, verified):
+        yield finding._replace(lenient=is_published)
+
+
+def _against_seal(view: BundleView, task: Node, seal: Version, verified: Version) -> Iterator[Finding]:
+    parts = _changed_parts(seal, verified) or contract.changed_terms(verified.node, task)
+    if parts:
+        seal_commit = seal.bundle.snapshot.commit or ""
+        yield from _broken(view, task, parts, f"it was sealed in {seal_commit[:10]}")
+        return
+    placeholders = contract.placeholders(task)
+    if placeholders:
+        line, blank = placeholders[0]
+        message = f"it was sealed and verified with {blank} still a placeholder"
+        yield view.finding("seal_broken", task.path, line, message, f"write it out; then {_cure(task)}", lenient=True)
+
+
+def _untested_code(view: BundleView, task: Node, verified: Version) -> Iterator[Finding]:
+    """EVIDENCE names the commit that was tested. Its scope must be the one that the verify commit has."""
     named = commit_sealed.tested_commit(task)
-    if named and (tested := view.bundle.repo.commit(named)):
-        difference = compare_versions(view.bundle.at(tested), verified.bundle, verified.node)
-        if not difference.is_fresh:
-            message = f"the verdict rests on {named}, which is not the code that was verified"
-            fix = f"run its checks again, record the new head in EVIDENCE, and commit as verify({task.slug})"
-            yield view.finding("gate_stale", task.path, line, message, fix, *difference.lines(), lenient=landed)
+    if not named:
+        return
+    tested = view.bundle.repo.commit(named)
+    if not tested:
+        return
+    difference = compare_versions(view.bundle.at(tested), verified.bundle, verified.node)
+    if not difference.is_fresh:
+        message = f"the verdict rests on {named}, which is not the code that was verified"
+        fix = f"run its checks again, record the new head in EVIDENCE, and commit as verify({task.slug})"
+        yield view.finding("gate_stale", task.path, _evidence_line(task), message, fix, *difference.lines())
 
 
-def verified_at(view: BundleView, task: Node) -> Version | None:
-    """The task in its newest verify commit, if that closed it."""
-    mark = next((mark for mark in view.seal_commits.get(task.slug, []) if not mark.is_seal), None)
-    node = mark and view.bundle.at(mark.commit).node(task.path)
-    return Version(view.bundle.at(mark.commit), node) if mark and node and node.status == "done" else None
-
-
-def _made_done(change: Change, task: Node) -> Version:
+def _version_that_set_done(change: Change, task: Node) -> Version:
     version = Version(change.tip, task)
     for earlier in change.on_the_way(task.path):
         if earlier.node.status != "done":
@@ -94,35 +116,34 @@ def _made_done(change: Change, task: Node) -> Version:
 
 
 def _seal_before(view: BundleView, task: Node, verified: Version) -> Version | None:
-    repo, commit = view.bundle.repo, verified.bundle.snapshot.commit
-    for mark in view.seal_commits.get(task.slug, []):
-        if mark.is_seal and (not commit or (mark.commit != commit and repo.holds(commit, mark.commit))):
-            node = view.bundle.at(mark.commit).node(task.path)
-            return Version(view.bundle.at(mark.commit), node) if node else None
+    verify_commit = verified.bundle.snapshot.commit
+    for commit in view.freeze_commits(task):
+        if commit == verify_commit:
+            continue
+        if verify_commit is None or view.bundle.repo.holds(verify_commit, commit):
+            return view.version_at(commit, task)
     return None
 
 
-def _changed(seal: Version, later: Version) -> list[str]:
-    files = [entry.pattern for entry in seal.bundle.scope(commit_sealed.check_files(seal.node))]
-    edited = [path for path in files if seal.bundle.snapshot.blob(path) != later.bundle.snapshot.blob(path)]
-    return commit_sealed.changed_terms(seal.node, later.node) + edited
+def _changed_parts(seal: Version, later: Version) -> list[str]:
+    """The parts of the contract, and the files that its checks name, that differ from the seal's."""
+    parts = commit_sealed.changed_terms(seal.node, later.node)
+    for entry in seal.bundle.scope(commit_sealed.check_files(seal.node)):
+        if seal.bundle.snapshot.blob(entry.pattern) != later.bundle.snapshot.blob(entry.pattern):
+            parts.append(entry.pattern)
+    return parts
 
 
-def _broken(view: BundleView, task: Node, since: str, parts: list[str]) -> Finding:
-    message = f"{', '.join(parts)} changed, but {since}"
-    return view.finding("seal_broken", task.path, task.line("status"), message, _cure(task), subject=message)
+def _broken(view: BundleView, task: Node, parts: list[str], why_fixed: str) -> Iterator[Finding]:
+    if parts:
+        message = f"{', '.join(parts)} changed, but {why_fixed}"
+        yield view.finding("seal_broken", task.path, task.line("status"), message, _cure(task), subject=message)
 
 
-def in_progress(view: BundleView, change: Change) -> Iterator[Finding]:
-    """An early warning, for open tasks that the range sealed or edits."""
-    sealed_here = (view.bundle.node(f"tasks/{slug}.md") for slug in seal_commits(view.bundle.repo, change.revisions))
-    edited = (task for task in change.tasks if task.status == "build" and commit_sealed.has_shape(task))
-    for task in {
-        task.path: task for task in (*sealed_here, *edited) if task and task.is_open_task and not task.stamps
-    }.values():
-        now = Version(view.bundle, task)
-        newest = next((mark for mark in view.seal_commits.get(task.slug, []) if mark.is_seal), None)
-        node = newest and view.bundle.at(newest.commit).node(task.path)
-        if newest and node and (parts := _changed(Version(view.bundle.at(newest.commit), node), now)):
-            fix = f"undo that, or commit it as refreeze({task.slug})"
-            yield _broken(view, task, f"it was sealed in {newest.commit[:10]}", parts)._replace(fix=fix, lenient=True)
+def _cure(task: Node) -> str:
+    commits = remedies.steps(remedies.seal_commit(task, "refreeze"), remedies.seal_commit(task, "verify"))
+    return f"with its checks passing, {commits}"
+
+
+def _evidence_line(task: Node) -> int:
+    return task.section("EVIDENCE").start + 1

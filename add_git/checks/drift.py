@@ -1,78 +1,119 @@
 """Whether a task still is what was frozen."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from add_git.bundle import authority, contract, lifecycle, pins, seals
 from add_git.bundle.node import Node
 from add_git.bundle.scope import covers
 from add_git.bundle.stamps import Stamp
-from add_git.checks.floors import floor
 from add_git.findings.finding import Finding
 from add_git.load.change import Change
 from add_git.load.versions import Version
-from add_git.work import remedies
+from add_git.work import pass_rule, remedies
+from add_git.work.floor import floor
 from add_git.work.needs import lost_needs
 from add_git.work.view import BundleView
 
-_HEIGHTS: dict[str, Callable[[str], int]] = {
-    "sensitivity": lambda word: authority.rank(authority.sensitivity_floor(word)),
-    "depth": lambda word: {"quick": 0, "deep": 2}.get(word, 1),
-}
+_FROZEN_KEYS = ("scope", "needs", "sensitivity", "depth", "kind")
 
 
-def _cure(task: Node, least: str, *, new_evidence: bool) -> str:
-    again = [remedies.run(task), remedies.gate(task, least)] if new_evidence and task.status == "done" else []
-    return "undo the edit; or " + remedies.steps(remedies.freeze(task, least), *again)
+class _Drift(NamedTuple):
+    """One way in which a task has left its frozen self."""
+
+    code: str
+    key: str
+    """The frontmatter key that shows it. A change to the sealed text has `verified`."""
+    message: str
 
 
 def from_seal(view: BundleView) -> Iterator[Finding]:
     for task in view.tasks:
-        seal = lifecycle.standing_seal(task)
-        if seal and not seals.matches(task, seal):
-            message = "RULES, CHECKS, EDGES, a probed assumption or `gives` has changed since this freeze"
-            fix = _cure(task, floor(view, task), new_evidence=True)
-            subject = f"{seal.position} {seals.digests(task)}"
-            yield view.finding("contract_drift", task.path, seal.line, message, fix, subject=subject)
+        for finding in pass_rule.drifted(view, task):
+            yield finding._replace(fix=_cure(view, task, needs_new_evidence=True))
 
 
 def since_freeze(view: BundleView, change: Change) -> Iterator[Finding]:
     for task in change.tasks:
-        if seal := lifecycle.standing_seal(task):
-            old = None if change.is_new(task, seal) else change.before(task)
-            # What the base had already is at most a warning, and finding it would mean reading old history.
-            if old and _frozen_parts(old.node) == _frozen_parts(task):
-                continue
-            known = set(_drifts(view, task, seal, old)) if old else set()
-            for drift in _drifts(view, task, seal, Version(view.bundle, task)):
-                code, key, message = drift
-                if code == "contract_drift" or drift not in known:
-                    fix = _cure(task, floor(view, task, change), new_evidence=key in ("verified", "scope"))
-                    line = seal.line if key == "verified" else task.line(key)
-                    said = f"{message} since the freeze"
-                    yield view.finding(code, task.path, line, said, fix, subject=message, lenient=drift in known)
+        seal = lifecycle.standing_seal(task)
+        if seal:
+            yield from _since_freeze(view, change, task, seal)
 
 
-def _frozen_parts(task: Node) -> tuple[object, ...]:
-    return contract.terms(task), *(task.values.get(key) for key in ("scope", "needs", "sensitivity", "depth", "kind"))
+def _since_freeze(view: BundleView, change: Change, task: Node, seal: Stamp) -> Iterator[Finding]:
+    in_base: list[_Drift] = []
+    before = change.before(task)
+    if before and not change.is_new(task, seal):
+        # What the base had already is at most a warning, and finding it would mean reading old history.
+        if _frozen_parts(before.node) == _frozen_parts(task):
+            return
+        in_base = list(_drifts(view, task, seal, before))
+
+    for drift in _drifts(view, task, seal, Version(view.bundle, task)):
+        if drift.code == "scope_widened" and drift in in_base:
+            continue
+        line = task.line(drift.key)
+        if drift.key == "verified":
+            line = seal.line
+        message = f"{drift.message} since the freeze"
+        fix = _cure(view, task, needs_new_evidence=drift.key in ("verified", "scope"))
+        yield view.finding(drift.code, task.path, line, message, fix, subject=drift.message, lenient=drift in in_base)
 
 
-def _drifts(view: BundleView, sealed: Node, seal: Stamp, version: Version) -> Iterator[tuple[str, str, str]]:
-    """The code, the key and the words for each way in which a version of a task has left its frozen self."""
-    frozen, (bundle, task) = view.lineage.origin(sealed, seal), version
-    was = frozen.node
-    old_scope, scope = bundle.scope(view.lineage.frozen(sealed, seal, pins.SCOPE)), bundle.scope(task.texts("scope"))
-    if lost := [entry.written for entry in old_scope if not covers(scope, entry)]:
-        yield "contract_drift", "scope", f"the scope has lost {', '.join(lost)}"
-    if gained := [entry.written for entry in scope if not covers(old_scope, entry)]:
-        yield "scope_widened", "scope", f"the scope has gained {', '.join(gained)}"
-    if lost := lost_needs(frozen, Version(bundle, task)):
-        yield "contract_drift", "needs", f"needs has lost {', '.join(lost)}"
-    for key, height in _HEIGHTS.items():
-        word = " ".join(view.lineage.frozen(sealed, seal, key)).lower().partition(" ")[0]
-        if height(task.word(key)) < height(word):
-            yield "contract_drift", key, f"the {key} was lowered from {word or 'standard'}"
-    if task.word("kind") == "explore" != was.word("kind"):
-        yield "contract_drift", "kind", "the kind became explore, which needs no receipt,"
-    # A seal whose digests show the drift has its finding already, and one that proves there is none needs no history.
-    if seals.matches(task, seal) and not seals.proves(task, seal) and (parts := contract.changed_terms(was, task)):
-        yield "contract_drift", "verified", f"{' and '.join(parts)} changed"
+def _cure(view: BundleView, task: Node, *, needs_new_evidence: bool) -> str:
+    least = floor(view, task)
+    if needs_new_evidence and task.status == "done":
+        return f"undo the edit; or {remedies.close(task, least, freeze_first=True)}"
+    return f"undo the edit; or {remedies.freeze(task, least)}"
+
+
+def _frozen_parts(task: Node) -> list[object]:
+    return [contract.terms(task), *(task.values.get(key) for key in _FROZEN_KEYS)]
+
+
+def _drifts(view: BundleView, sealed: Node, seal: Stamp, version: Version) -> Iterator[_Drift]:
+    """How a version of the task differs from the freeze that `seal` recorded in `sealed`."""
+    frozen = view.lineage.origin(sealed, seal)
+    task = version.node
+    yield from _scope_drifts(view.lineage.frozen(sealed, seal, pins.SCOPE), version)
+
+    lost = lost_needs(frozen, version)
+    if lost:
+        yield _Drift("contract_drift", "needs", f"needs has lost {', '.join(lost)}")
+
+    for key, rank in (("sensitivity", _sensitivity_rank), ("depth", _depth_rank)):
+        frozen_word = " ".join(view.lineage.frozen(sealed, seal, key)).lower().partition(" ")[0]
+        if rank(task.word(key)) < rank(frozen_word):
+            yield _Drift("contract_drift", key, f"the {key} was lowered from {frozen_word or 'standard'}")
+
+    if task.word("kind") == "explore" and frozen.node.word("kind") != "explore":
+        yield _Drift("contract_drift", "kind", "the kind became explore, which needs no receipt,")
+    yield from _text_drift(frozen.node, task, seal)
+
+
+def _scope_drifts(frozen_entries: list[str], version: Version) -> Iterator[_Drift]:
+    frozen_scope = version.bundle.scope(frozen_entries)
+    scope = version.bundle.scope(version.node.texts("scope"))
+    lost = [entry.written for entry in frozen_scope if not covers(scope, entry)]
+    if lost:
+        yield _Drift("contract_drift", "scope", f"the scope has lost {', '.join(lost)}")
+    gained = [entry.written for entry in scope if not covers(frozen_scope, entry)]
+    if gained:
+        yield _Drift("scope_widened", "scope", f"the scope has gained {', '.join(gained)}")
+
+
+def _text_drift(frozen: Node, task: Node, seal: Stamp) -> Iterator[_Drift]:
+    """For a seal whose digests can neither show a change nor prove that there is none."""
+    if not seals.matches(task, seal) or seals.proves(task, seal):
+        return
+    parts = contract.changed_terms(frozen, task)
+    if parts:
+        yield _Drift("contract_drift", "verified", f"{' and '.join(parts)} changed")
+
+
+def _sensitivity_rank(word: str) -> int:
+    return authority.rank(authority.sensitivity_floor(word))
+
+
+def _depth_rank(word: str) -> int:
+    return {"quick": 0, "deep": 2}.get(word, 1)

@@ -1,4 +1,4 @@
-"""Citations of a lesson whose id has since gone to another."""
+"""Citations of a lesson whose id has since gone to another lesson."""
 
 from collections.abc import Iterator
 
@@ -11,44 +11,62 @@ from add_git.load.change import Change
 from add_git.work.view import BundleView
 
 
-def _ids(spec: Node | None) -> dict[str, str]:
-    """Each lesson's id, by its text."""
-    return {lesson.text: lesson.id for lesson in lessons.deltas(spec)} if spec else {}
-
-
-def moved(view: BundleView, change: Change) -> Iterator[Finding]:
-    bundle, vacated = view.bundle, set()
-    for old in (*change.earlier(), *change.on_the_way()):
-        if old.node.type == "Spec":
-            now = _ids(bundle.node(old.node.path))
-            vacated |= {(old.node.path, was) for text, was in _ids(old.node).items() if now.get(text, was) != was}
-    for node in bundle.main_nodes if vacated else ():
+def in_change(view: BundleView, change: Change) -> Iterator[Finding]:
+    given_up = _ids_given_up(view, change)
+    if not given_up:
+        return
+    for node in view.bundle.main_nodes:
         for citation in citations(node):
-            if citation[:2] in vacated:
-                yield from since(view, _written_in(change, node, citation), node, citation)
+            if (citation.spec, citation.id) in given_up:
+                yield from since(view, _version_that_wrote(change, node, citation), node, citation)
 
 
 def since(view: BundleView, then: Bundle, node: Node, citation: Citation) -> Iterator[Finding]:
     """The finding, if the lesson that had the cited id in an earlier version now has another."""
-    spec = then.node(citation.spec)
-    meant = spec and lessons.named(spec, citation.id)
-    if meant and (its_id := _ids(view.bundle.node(citation.spec)).get(meant.text, citation.id)) != citation.id:
-        message, fix = (
-            f"when this was written, {citation.id} was the lesson that is now {its_id}",
-            f"cite {its_id} here",
-        )
+    old_spec = then.node(citation.spec)
+    if old_spec is None:
+        return
+    meant = lessons.named(old_spec, citation.id)
+    if meant is None:
+        return
+    new_id = _ids_by_text(view.bundle.node(citation.spec)).get(meant.text, citation.id)
+    if new_id != citation.id:
+        message = f"when this was written, {citation.id} was the lesson that is now {new_id}"
+        fix = f"cite {new_id} here"
         yield view.finding("citation_moved", node.path, citation.line, message, fix, meant.text, subject=citation.id)
 
 
-def _written_in(change: Change, node: Node, citation: Citation) -> Bundle:
-    """The version in which the citing line, as it stands, was written."""
-    line = node.lines[citation.line - 1].strip()
+def _ids_by_text(spec: Node | None) -> dict[str, str]:
+    if spec is None:
+        return {}
+    return {lesson.text: lesson.id for lesson in lessons.deltas(spec)}
 
-    def has_line(version: Node) -> bool:
-        return any(line == other.strip() for other in version.lines)
 
-    old = change.before(node)
-    if old and has_line(old.node):
-        return old.bundle
-    versions = [version.bundle for version in change.on_the_way(node.path) if has_line(version.node)]
-    return versions[-1] if versions else change.tip
+def _ids_given_up(view: BundleView, change: Change) -> set[tuple[str, str]]:
+    """The spec's path and the id, for each id that a lesson had earlier in the range and has no longer."""
+    given_up = set()
+    for old in [*change.earlier(), *change.on_the_way()]:
+        if old.node.type != "Spec":
+            continue
+        current_ids = _ids_by_text(view.bundle.node(old.node.path))
+        for text, old_id in _ids_by_text(old.node).items():
+            if current_ids.get(text, old_id) != old_id:
+                given_up.add((old.node.path, old_id))
+    return given_up
+
+
+def _version_that_wrote(change: Change, node: Node, citation: Citation) -> Bundle:
+    """The oldest version in the range that has the citing line as it now stands."""
+    citing_line = node.lines[citation.line - 1].strip()
+    before = change.before(node)
+    if before and _has_line(before.node, citing_line):
+        return before.bundle
+    oldest = change.tip
+    for version in change.on_the_way(node.path):
+        if _has_line(version.node, citing_line):
+            oldest = version.bundle
+    return oldest
+
+
+def _has_line(node: Node, wanted: str) -> bool:
+    return any(line.strip() == wanted for line in node.lines)

@@ -6,6 +6,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice, product
+from typing import NamedTuple
 
 from add_git.bundle.globs import Glob
 from add_git.findings.finding import Finding
@@ -14,72 +15,118 @@ from add_git.work.order import Ancestry
 from add_git.work.store import OPEN, Item, Store
 
 MAX_PER_ITEM = 10
+_LAST_CHARACTER = chr(0x10FFFF)
+
+
+class _Owner(NamedTuple):
+    position: int
+    """Of the item, among the open ones."""
+    entry: str
+    """The scope entry, as the item has written it."""
+
+
+class _OwnedGlob(NamedTuple):
+    glob: Glob
+    owners: list[_Owner]
 
 
 def overlaps(stores: Sequence[Store], snapshot: Snapshot, notes: list[str]) -> Iterator[Finding]:
     items = [item for store in stores for item in store.items if item.state == OPEN]
-    ancestry = {store.name: Ancestry([item for item in items if item.store == store.name]) for store in stores}
+    order = _Order(items)
     partners: dict[int, set[int]] = defaultdict(set)
-
-    def is_news(first: int, second: int) -> bool:
-        if first == second or len(partners[second]) >= MAX_PER_ITEM or first in partners[second]:
-            return False
-        one, other, order = items[first], items[second], ancestry[items[first].store]
-        return one.store != other.store or not (order.precedes(one.id, other.id) or order.precedes(other.id, one.id))
-
-    for (glob, owners), (other_glob, other_owners) in _neighbours(_globs(items, snapshot)):
-        alone = len(owners) == 1 and owners is other_owners
-        if alone or not (witness := glob.witness(other_glob)):
+    for first, second, path in _owners_of_one_path(_owned_globs(items, snapshot)):
+        known = partners[second.position]
+        if first.position in known or len(known) >= MAX_PER_ITEM:
             continue
-        for pair in product(owners, other_owners):
-            (first, entry), (second, other_entry) = sorted(pair)
-            if is_news(first, second):
-                partners[second].add(first)
-                yield _problem(items[second], items[first], f"`{other_entry}` and `{entry}` both match {witness}")
-    if MAX_PER_ITEM in map(len, partners.values()):
+        item = items[second.position]
+        other = items[first.position]
+        if order.are_concurrent(item, other):
+            known.add(first.position)
+            message = f"{item.id} and {other.id} could collide: `{second.entry}` and `{first.entry}` both match {path}"
+            fix = "narrow a scope, or make one wait for the other"
+            yield Finding("scope_overlap", item.path, item.line, message, fix, subject=other.id)
+    if any(len(known) == MAX_PER_ITEM for known in partners.values()):
         notes.append(f"at most {MAX_PER_ITEM} overlaps are listed for each task")
 
 
-def _problem(item: Item, other: Item, how: str) -> Finding:
-    message = f"{item.id} and {other.id} could collide: {how}"
-    return Finding(
-        "scope_overlap", item.path, item.line, message, "narrow a scope, or make one wait for the other", other.id
-    )
+class _Order:
+    def __init__(self, items: Sequence[Item]) -> None:
+        by_store = defaultdict(list)
+        for item in items:
+            by_store[item.store].append(item)
+        self._ancestry = {store: Ancestry(own) for store, own in by_store.items()}
+
+    def are_concurrent(self, one: Item, other: Item) -> bool:
+        if one.store != other.store:
+            return True
+        ancestry = self._ancestry[one.store]
+        return not ancestry.precedes(one.id, other.id) and not ancestry.precedes(other.id, one.id)
 
 
-_Owned = tuple[Glob, list[tuple[int, str]]]
+def _owners_of_one_path(globs: list[_OwnedGlob]) -> Iterator[tuple[_Owner, _Owner, str]]:
+    """Two items, the earlier first, and a path that a scope entry of each would match."""
+    for one, other in _pairs_with_a_common_start(globs):
+        has_one_owner = one.owners is other.owners and len(one.owners) == 1
+        if has_one_owner:
+            continue
+        path = one.glob.witness(other.glob)
+        if not path:
+            continue
+        for pair in product(one.owners, other.owners):
+            first, second = sorted(pair)
+            if first.position != second.position:
+                yield first, second, path
 
 
-def _globs(items: Sequence[Item], snapshot: Snapshot) -> list[_Owned]:
-    """Each distinct glob, with the items that have it and their words for it."""
-    folders = {folder for item in items for entry in item.scope for folder in _above(entry.written)}
+def _pairs_with_a_common_start(globs: list[_OwnedGlob]) -> Iterator[tuple[_OwnedGlob, _OwnedGlob]]:
+    """The pairs in which one's fixed start is the start of the other's. No others can overlap."""
+    ordered = sorted(globs, key=lambda owned: owned.glob.prefix)
+    prefixes = [owned.glob.prefix for owned in ordered]
+    for start, owned in enumerate(ordered):
+        end = bisect_left(prefixes, prefixes[start] + _LAST_CHARACTER)
+        for other in islice(ordered, start, end):
+            yield owned, other
 
-    def is_file(path: str) -> bool | None:
-        place = snapshot.repo.path(path)
+
+def _owned_globs(items: Sequence[Item], snapshot: Snapshot) -> list[_OwnedGlob]:
+    """Each distinct glob, with the items that have it."""
+    file_names = _FileNames(items, snapshot)
+    owners: dict[tuple[str, str], list[_Owner]] = {}
+    owned_globs = []
+    for position, item in enumerate(items):
+        for entry in item.scope:
+            key = (item.store, entry.written)
+            if key not in owners:
+                owners[key] = []
+                owned_globs += [_OwnedGlob(glob, owners[key]) for glob in entry.globs(file_names.is_file)]
+            owners[key].append(_Owner(position, entry.written))
+    return owned_globs
+
+
+class _FileNames:
+    """Tells whether a plain scope entry names a file or a folder."""
+
+    def __init__(self, items: Sequence[Item], snapshot: Snapshot) -> None:
+        self._repo = snapshot.repo
+        self._folders: set[str] = set()
+        for item in items:
+            for entry in item.scope:
+                self._folders.update(_folders_above(entry.written))
+
+    def is_file(self, path: str) -> bool | None:
+        """None if it could be either."""
+        place = self._repo.path(path)
         if os.path.lexists(place):
             return not os.path.isdir(place)
         # A name that is not there yet is a file if it has an extension, unless some scope reaches below it.
-        return True if posixpath.splitext(path)[1][1:2].isalpha() and path not in folders else None
-
-    owners: dict[tuple[str, str], list[tuple[int, str]]] = defaultdict(list)
-    globs = {}
-    for at, item in enumerate(items):
-        for entry in item.scope:
-            if (key := (item.store, entry.written)) not in globs:
-                globs[key] = entry.globs(is_file)
-            owners[key].append((at, entry.written))
-    return [(glob, owners[key]) for key in globs for glob in globs[key]]
+        has_extension = posixpath.splitext(path)[1][1:2].isalpha()
+        if has_extension and path not in self._folders:
+            return True
+        return None
 
 
-def _above(path: str) -> Iterator[str]:
-    while path := path.rpartition("/")[0]:
-        yield path
-
-
-def _neighbours(globs: list[_Owned]) -> Iterator[tuple[_Owned, _Owned]]:
-    """The pairs in which one's fixed start is the start of the other's. No others can overlap."""
-    ordered = sorted(globs, key=lambda each: each[0].prefix)
-    prefixes = [glob.prefix for glob, _ in ordered]
-    for at, owned in enumerate(ordered):
-        for other in islice(ordered, at, bisect_left(prefixes, prefixes[at] + chr(0x10FFFF))):
-            yield owned, other
+def _folders_above(path: str) -> Iterator[str]:
+    folder = path.rpartition("/")[0]
+    while folder:
+        yield folder
+        folder = folder.rpartition("/")[0]

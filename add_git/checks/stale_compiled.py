@@ -9,11 +9,12 @@ from add_git.work.view import BundleView
 
 
 def stale(view: BundleView) -> Iterator[Finding]:
+    current = held(view.bundle)
     try:
-        behind = recompile(view.bundle, held(view.bundle)).behind
+        behind = recompile(view.bundle, current).behind
     except Refusal as refusal:
         message = "it cannot be compared with its nodes, since one cannot be read"
-        yield view.finding("compiled_stale", next(iter(held(view.bundle))), 1, message, refusal.fix, *refusal.details)
+        yield view.finding("compiled_stale", next(iter(current)), 1, message, refusal.fix, *refusal.details)
         return
     for name in behind:
         yield view.finding("compiled_stale", name, 1, "it differs from a fresh compile", "add-git sync")

@@ -1,1 +1,1 @@
-"""The command line. Thin."""
+"""The command line. Each command parses its arguments, calls one verb and prints the result."""

@@ -1,32 +1,66 @@
-"""hash, fresh and stale."""
+"""status, graph, hash, fresh and stale."""
 
+from enum import StrEnum
 from typing import Annotated
 
 import typer
 
-from add_git.cli.options import Format, Output, Rev, Staged, Task, finish, slugs
+from add_git import terminal
+from add_git.cli.options import AnyTask, Format, Output, Plan, Rev, Staged, Task, finish, slugs
+from add_git.commands.fresh import fresh
+from add_git.commands.graph import graph
+from add_git.commands.hash import hash_scope
+from add_git.commands.stale import stale
+from add_git.commands.status import status
 from add_git.git.choose import snapshot
+from add_git.report import diagrams, fresh_text, json_output, stale_text, status_text
 
 
-def hash_(task: Task, staged: Staged = False, rev: Rev = None, output: Format = Output.text) -> None:
-    """Print git's blob id for each file in a task's scope."""
-    from add_git.bundle.receipts import digest_rows
-    from add_git.load import discovery
-    from add_git.report import json_output, terminal
-    from add_git.work.resolver import find
-    from add_git.work.scope_digest import scope_digest
+class Drawing(StrEnum):
+    mermaid = "mermaid"
+    dot = "dot"
+    json = "json"
 
-    bundle, node = find(discovery.required(snapshot(staged, rev)), task)
-    rows = digest_rows(scope_digest(bundle, node))
-    if output == Output.json:
-        print(json_output.document(scope_digest=rows))
+
+_DRAW = {Drawing.mermaid: diagrams.as_mermaid, Drawing.dot: diagrams.as_dot, Drawing.json: diagrams.as_json}
+
+
+def status_command(task: AnyTask = None, plan: Plan = None, output: Format = Output.text) -> None:
+    """Show the open tasks, what blocks each and its next command; or one task, with its rules and stamps."""
+    result = status(snapshot(), task, plan)
+    if task is None and output == Output.json:
+        terminal.print_document(status_text.list_as_json(result.rows))
+    elif task is None:
+        terminal.print_lines(*status_text.list_as_lines(result.rows))
+    elif output == Output.json:
+        terminal.print_document(status_text.item_as_json(result.rows[0]))
     else:
-        terminal.say(*(f"{row['blob']}  {row['path']}" for row in rows))
-    if not rows:
-        terminal.warn(f"add-git: {node.slug} has {'no file in its scope' if node.texts('scope') else 'no scope'}")
+        terminal.print_lines(*status_text.item_as_lines(result.rows[0]))
+    terminal.print_warnings(*result.notes)
 
 
-def fresh(
+def graph_command(
+    output: Annotated[Drawing, typer.Option("--format", help="The language to draw in.")] = Drawing.mermaid,
+    plan: Plan = None,
+) -> None:
+    """Draw the tasks and what waits for what."""
+    terminal.print_document(_DRAW[output](graph(snapshot(), plan)))
+
+
+def hash_command(task: Task, staged: Staged = False, rev: Rev = None, output: Format = Output.text) -> None:
+    """Print git's blob id for each file in a task's scope."""
+    result = hash_scope(snapshot(staged, rev), task)
+    if output == Output.json:
+        terminal.print_document(json_output.document(scope_digest=result.rows))
+    else:
+        terminal.print_lines(*(f"{row['blob']}  {row['path']}" for row in result.rows))
+    if not result.task.texts("scope"):
+        terminal.print_warnings(f"add-git: {result.task.slug} has no scope")
+    elif not result.rows:
+        terminal.print_warnings(f"add-git: {result.task.slug} has no file in its scope")
+
+
+def fresh_command(
     tasks: Annotated[
         list[str] | None, typer.Argument(metavar="[TASK]...", help="By default, the open tasks.", autocompletion=slugs)
     ] = None,
@@ -35,41 +69,19 @@ def fresh(
     output: Format = Output.text,
 ) -> None:
     """Compare each task's latest receipt with its files. Exit 1 if one is stale, or a named task has none."""
-    from add_git.load import discovery
-    from add_git.report import fresh_text, json_output, terminal
-    from add_git.work.freshness import NO_RECEIPT, STALE, receipt_states
-    from add_git.work.resolver import find, open_tasks
-
-    every = discovery.required(snapshot(staged, rev))
-    named = [find(every, name) for name in tasks or []]
-    asked = [(bundle, [task]) for bundle, task in named] or [(bundle, open_tasks(bundle)) for bundle in every]
-    found = [standing for bundle, nodes in asked for standing in receipt_states(bundle, nodes)]
-    ok = not any(standing.state == STALE or (named and standing.state == NO_RECEIPT) for standing in found)
+    result = fresh(snapshot(staged, rev), tasks or [])
     if output == Output.json:
-        print(json_output.document(ok=ok, tasks=[fresh_text.standing_keys(standing) for standing in found]))
+        terminal.print_document(fresh_text.as_json(result))
     else:
-        terminal.say(
-            *[line for standing in found for line in fresh_text.standing_lines(standing)] or ["no task is open"]
-        )
-    finish(ok)
+        terminal.print_lines(*fresh_text.as_lines(result))
+    finish(result.ok)
 
 
-def stale(staged: Staged = False, rev: Rev = None, output: Format = Output.text) -> None:
+def stale_command(staged: Staged = False, rev: Rev = None, output: Format = Output.text) -> None:
     """List the tasks whose needs have changed since their evidence, with the old and new text. Exit 1 if any."""
-    from add_git.commands.stale import stale_dependents
-    from add_git.report import findings_text, json_output, terminal
-
-    found = stale_dependents(snapshot(staged, rev))
+    result = stale(snapshot(staged, rev))
     if output == Output.json:
-        dependents = [json_output.dependent_keys(need, finding) for need, finding in found]
-        print(
-            json_output.document(
-                ok=not found,
-                findings=[json_output.finding_keys(finding) for _, finding in found],
-                dependents=dependents,
-            )
-        )
+        terminal.print_document(stale_text.as_json(result))
     else:
-        lines = [line for _, finding in found for line in findings_text.finding_lines(finding, whole=True)]
-        terminal.say(*lines or ["no dependent is stale"])
-    finish(not found)
+        terminal.print_lines(*stale_text.as_lines(result))
+    finish(result.ok)

@@ -1,14 +1,32 @@
-"""check, verify and explain."""
+"""verify, check and explain."""
 
+from collections.abc import Sequence
 from enum import StrEnum
 from typing import Annotated
 
 import typer
 
-from add_git.cli.options import Plan, Rev, Staged, Verbose, slugs
+from add_git import terminal
+from add_git.cli.options import Plan, Rev, Staged, finish, slugs
+from add_git.commands.check import check
+from add_git.commands.verify import changed_tasks, verify
 from add_git.errors import Failure
+from add_git.findings.catalog import CATALOG, Kind
+from add_git.git.choose import snapshot
+from add_git.judge import ci
+from add_git.judge.verdict import Verdict
+from add_git.load.change import Change
+from add_git.report import explain_text, findings_text, github, json_output, junit_xml, markdown, sarif
+from add_git.text import suggestion
 
-Report = StrEnum("Report", ["text", "json", "github", "sarif", "junit", "markdown"])
+
+class Report(StrEnum):
+    text = "text"
+    json = "json"
+    github = "github"
+    sarif = "sarif"
+    junit = "junit"
+    markdown = "markdown"
 
 
 class Page(StrEnum):
@@ -17,61 +35,79 @@ class Page(StrEnum):
     markdown = "markdown"
 
 
-Format = Annotated[Report, typer.Option("--format", help="For people, for programs or for a CI host.")]
+_ReportFormat = Annotated[Report, typer.Option("--format", help="For people, for programs or for a CI host.")]
+_Verbose = Annotated[bool, typer.Option("--verbose", "-v", help="List the infos too.")]
+_Base = Annotated[str | None, typer.Option(metavar="REF", help="Judge the commits since the merge base with REF.")]
+_ActiveTask = Annotated[
+    str | None,
+    typer.Option("--task", metavar="TASK", help="Hold the change to its scope and rails.", autocompletion=slugs),
+]
+_RENDER_FOR_HOST = {Report.github: github.render, Report.sarif: sarif.render, Report.junit: junit_xml.render}
 
 
-def check(staged: Staged = False, rev: Rev = None, output: Format = Report.text, verbose: Verbose = False) -> None:
-    """Check that the bundle conforms to ABF-1, and nothing more."""
-    from add_git.cli import verdicts
-
-    raise typer.Exit(verdicts.check(staged, rev, output, verbose))
-
-
-def verify(
-    base: Annotated[
-        str | None, typer.Option(metavar="REF", help="Judge the commits since the merge base with REF.")
-    ] = None,
+def verify_command(
+    base: _Base = None,
     history: Annotated[bool, typer.Option("--history", help="Audit all commits since the bundle's first.")] = False,
     strict: Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")] = False,
-    task: Annotated[
-        str | None,
-        typer.Option("--task", metavar="TASK", help="Hold the change to its scope and rails.", autocompletion=slugs),
-    ] = None,
+    task: _ActiveTask = None,
     plan: Plan = None,
     staged: Staged = False,
     rev: Rev = None,
-    output: Format = Report.text,
-    verbose: Verbose = False,
+    output: _ReportFormat = Report.text,
+    verbose: _Verbose = False,
 ) -> None:
     """Judge the bundle, its evidence and the change. This is the command for CI.
 
     Without --base, the base is the pull request's or the push's, else the trunk's remote branch.
     """
-    from add_git.cli import verdicts
+    result = verify(snapshot(staged, rev), ci.job(), base, history=history, task=task, plan=plan)
+    verdict = result.verdict._replace(strict=strict)
+    _print_verdict(verdict, output, verbose, result.changes)
+    finish(verdict.ok)
 
-    raise typer.Exit(verdicts.verify(base, history, strict, task, plan, staged, rev, output, verbose))
+
+def check_command(
+    staged: Staged = False, rev: Rev = None, output: _ReportFormat = Report.text, verbose: _Verbose = False
+) -> None:
+    """Check that the bundle conforms to ABF-1, and nothing more."""
+    verdict = check(snapshot(staged, rev))
+    _print_verdict(verdict, output, verbose)
+    finish(verdict.ok)
 
 
-def explain(
+def _print_verdict(verdict: Verdict, output: Report, verbose: bool, changes: Sequence[Change] = ()) -> None:
+    if output == Report.text:
+        terminal.print_lines(*findings_text.verdict_lines(verdict, verbose=verbose))
+    elif output == Report.json:
+        terminal.print_document(json_output.verdict_json(verdict))
+    elif output == Report.markdown:
+        terminal.print_document(markdown.render(verdict, changed_tasks(changes), verbose=verbose))
+    else:
+        terminal.print_document(_RENDER_FOR_HOST[output](verdict, verbose=verbose))
+
+
+def explain_command(
     code: Annotated[str | None, typer.Argument(help="A finding's code. Without one, all are listed.")] = None,
     output: Annotated[Page, typer.Option("--format", help="Markdown gives the whole table.")] = Page.text,
 ) -> None:
     """Say what a finding means, why it matters and how to cure it."""
-    from add_git.findings.catalog import CATALOG
-    from add_git.report import explain_text as pages
-    from add_git.report import json_output, terminal
-    from add_git.text import suggestion
-
-    kind = CATALOG.get(code.lower().replace("-", "_")) if code else None
-    if code and not kind:
-        raise Failure(f"there is no finding `{code}`{suggestion(code, CATALOG)}", "add-git explain lists the codes")
+    kind = _kind_of(code)
     if output == Page.markdown:
-        print(pages.page())
+        terminal.print_document(explain_text.page())
+    elif output == Page.json and kind:
+        terminal.print_document(json_output.document(**kind._asdict()))
     elif output == Page.json:
-        print(
-            json_output.document(**kind._asdict())
-            if kind
-            else json_output.document(codes=[each._asdict() for each in CATALOG.values()])
-        )
+        terminal.print_document(json_output.document(codes=[each._asdict() for each in CATALOG.values()]))
+    elif kind:
+        terminal.print_lines(*explain_text.kind_lines(kind))
     else:
-        terminal.say(*pages.kind_lines(kind) if kind else pages.list_lines())
+        terminal.print_lines(*explain_text.list_lines())
+
+
+def _kind_of(code: str | None) -> Kind | None:
+    if not code:
+        return None
+    kind = CATALOG.get(code.lower().replace("-", "_"))
+    if not kind:
+        raise Failure(f"there is no finding `{code}`{suggestion(code, CATALOG)}", "add-git explain lists the codes")
+    return kind

@@ -1,21 +1,61 @@
-"""lane, preflight, affected and land."""
+"""preflight, lane, affected and land."""
 
+import shlex
 from enum import StrEnum
 from typing import Annotated
 
 import typer
 
-from add_git.cli.options import AnyTask, Format, Output, Plan, Task, after_dashes, finish
-from add_git.cli.task_commands import By, Claim, Reports
+from add_git import terminal
+from add_git.cli.options import (
+    AnyTask,
+    By,
+    ClaimedAuthority,
+    Format,
+    Output,
+    Plan,
+    Reports,
+    Task,
+    after_dashes,
+    finish,
+    print_result,
+)
+from add_git.commands.affected import affected
+from add_git.commands.result import Done
+from add_git.commands.signing import Signer
 from add_git.errors import Failure
 from add_git.git.choose import snapshot
 from add_git.git.repository import Repository
-from add_git.report.terminal import print_result
+from add_git.install.install import wire_worktree
+from add_git.judge.verdict import Verdict
+from add_git.lanes.land import land
+from add_git.lanes.lane import open_lane
+from add_git.lanes.lane_list import lane_rows
+from add_git.lanes.preflight import preflight
+from add_git.lanes.request import Request
+from add_git.report import affected_text, findings_text, json_output, lane_text
 
-Listing = StrEnum("Listing", ["text", "json", "ids"])
+
+class Listing(StrEnum):
+    text = "text"
+    json = "json"
+    ids = "ids"
 
 
-def lane(
+def preflight_command(
+    plan: Annotated[str | None, typer.Argument(metavar="[PLAN.json]", help="An agb plan, to look at alone.")] = None,
+    output: Format = Output.text,
+) -> None:
+    """Find open tasks whose scopes overlap, lanes that would conflict, and the order of work."""
+    result = preflight(snapshot(), plan)
+    if output == Output.json:
+        terminal.print_document(json_output.verdict_json(result.verdict, ready=result.ready, order=result.order))
+    else:
+        terminal.print_lines(*lane_text.order_lines(result.order), *findings_text.verdict_lines(result.verdict))
+    finish(result.verdict.ok)
+
+
+def lane_command(
     task: AnyTask = None,
     path: Annotated[str | None, typer.Option(metavar="DIR", help="By default, <checkout>.lanes/<task>.")] = None,
     list_: Annotated[bool, typer.Option("--list", help="Show how each lane stands.")] = False,
@@ -23,38 +63,27 @@ def lane(
     output: Format = Output.text,
 ) -> None:
     """Open a worktree for a task, outside the checkout."""
-    from add_git.lanes import lane as lanes
-    from add_git.lanes import overview
-    from add_git.report import json_output, terminal
-    from add_git.report.lane_text import lane_lines
-
     if bool(task) == list_:
         raise Failure("lane takes a task, or --list", "add-git lane TASK, or add-git lane --list")
     if task:
-        print_result(*lanes.open_lane(Repository(), task, path, plan))
+        _open(task, path, plan)
         return
-    rows = [row._asdict() for row in overview.lane_rows(Repository(), plan)]
-    terminal.say(*lane_lines(rows)) if output == Output.text else print(json_output.document(lanes=rows))
-
-
-def preflight(
-    plan: Annotated[str | None, typer.Argument(metavar="[PLAN.json]", help="An agb plan, to look at alone.")] = None,
-    output: Format = Output.text,
-) -> None:
-    """Find open tasks whose scopes overlap, lanes that would conflict, and the order of work."""
-    from add_git.lanes import preflight as lanes
-    from add_git.report import findings_text, json_output, terminal
-    from add_git.report.lane_text import order_lines
-
-    verdict, order = lanes.preflight(snapshot(), plan)
+    rows = lane_rows(Repository(), plan)
     if output == Output.json:
-        print(json_output.verdict_json(verdict, ready=order[0] if order else [], order=order))
+        terminal.print_document(json_output.document(lanes=[row._asdict() for row in rows]))
     else:
-        terminal.say(*order_lines(order), *findings_text.verdict_lines(verdict))
-    finish(verdict.ok)
+        terminal.print_lines(*lane_text.lane_lines(rows))
 
 
-def affected(
+def _open(task: str, path: str | None, plan: str | None) -> None:
+    opened = open_lane(Repository(), task, path, plan)
+    lines = [f"the lane is open already, in {opened.path}"]
+    if opened.is_new:
+        lines = [f"opened {opened.branch} in {opened.path}", *wire_worktree(Repository(opened.path)), *opened.warnings]
+    print_result(Done(lines, shlex.join(["cd", opened.path])))
+
+
+def affected_command(
     paths: Annotated[
         list[str] | None, typer.Argument(metavar="[PATH]...", help="By default, the current change.")
     ] = None,
@@ -62,38 +91,39 @@ def affected(
     output: Annotated[Listing, typer.Option("--format", help="ids prints test ids for pytest.")] = Listing.text,
 ) -> None:
     """Show the tasks, rails, receipts, dependents and checks that some paths bear on."""
-    from add_git.commands import affected as lanes
-    from add_git.report import json_output, terminal
-    from add_git.report.lane_text import affected_lines, id_lines
-
-    read = snapshot()
-    found = lanes.affected(read, paths or [], plan)._asdict()
+    working_tree = snapshot()
+    result = affected(working_tree, paths or [], plan)
     if output == Listing.json:
-        print(json_output.document(**found))
+        terminal.print_document(affected_text.as_json(result))
     elif output == Listing.text:
-        terminal.say(*affected_lines(found))
+        terminal.print_lines(*affected_text.as_lines(result))
     else:
-        terminal.say(*id_lines(found["checks"], read.repo.root))
-        lost = (check for check in found["checks"] if not check["id"])
-        terminal.warn(
-            *(f"add-git: no pytest test is named {check['test']}, a check of {check['task']}" for check in lost)
-        )
+        terminal.print_lines(*affected_text.pytest_ids(result, working_tree.repo.root))
+        terminal.print_warnings(*affected_text.checks_not_found(result))
 
 
-def land(
+def land_command(
     context: typer.Context,
     task: Task,
     command: Annotated[list[str] | None, typer.Argument(metavar="[-- CMD...]", help="Renews the evidence.")] = None,
     junit: Reports = None,
     by: By = None,
-    authority: Claim = None,
+    authority: ClaimedAuthority = None,
     push: Annotated[bool, typer.Option("--push", help="Push the trunk afterwards.")] = False,
     plan: Plan = None,
 ) -> None:
     """Merge a lane into the trunk, if the merged tree verifies and its evidence is fresh there."""
-    from add_git.commands.editor import Signer
-    from add_git.lanes import land as lanes
-    from add_git.lanes.stops import Request
+    signer = Signer(by, str(authority or ""))
+    request = Request(task, after_dashes(context, command), junit or [], signer, push, plan)
+    land(Repository(), request, _PrintingListener())
 
-    signer = Signer(by, authority and str(authority))
-    lanes.land(Repository(), Request(task, after_dashes(context, command), junit or [], signer, push, plan))
+
+class _PrintingListener:
+    def stage(self, line: str) -> None:
+        terminal.print_lines(f"land: {line}")
+
+    def verb_done(self, done: Done) -> None:
+        terminal.print_lines(*done.lines)
+
+    def verified(self, verdict: Verdict) -> None:
+        terminal.print_warnings(*findings_text.shown_lines(verdict))

@@ -1,12 +1,16 @@
-"""Options that several commands share."""
+"""Options, and ways to finish, that several commands share."""
 
 from enum import StrEnum
 from typing import Annotated, NoReturn
 
 import typer
 
+from add_git import terminal
+from add_git.bundle import layout
+from add_git.commands.result import Done
 from add_git.errors import Failure
 from add_git.git.choose import snapshot
+from add_git.load import discovery
 
 
 class Output(StrEnum):
@@ -14,39 +18,53 @@ class Output(StrEnum):
     json = "json"
 
 
-Format = Annotated[Output, typer.Option("--format", help="For people or for programs.")]
-Staged = Annotated[bool, typer.Option("--staged", help="Read the index, not the working tree.")]
-Rev = Annotated[str | None, typer.Option("--rev", metavar="REV", help="Read a commit, not the working tree.")]
-Plan = Annotated[str | None, typer.Option("--plan", metavar="PLAN.json", help="An agb plan that is not ./plan.json.")]
-Verbose = Annotated[bool, typer.Option("--verbose", "-v", help="List the infos too.")]
+Authority = StrEnum("Authority", ["process", "ai-verify", "plan", "human"])
 
 
 def slugs(incomplete: str) -> list[str]:
     """For shell completion, which has no place for an error."""
-    from add_git.bundle.layout import record_owner, slug
-    from add_git.load import discovery
-
     try:
-        paths = [path for bundle in discovery.present(snapshot()) for path in bundle.files if not record_owner(path)]
+        paths = [path for bundle in discovery.present(snapshot()) for path in bundle.files]
     except Failure:
         return []
-    return [
-        slug(path) for path in paths if path.startswith(("tasks/", "milestones/")) and slug(path).startswith(incomplete)
-    ]
+    nodes = [path for path in paths if path.startswith(("tasks/", "milestones/")) and not layout.record_owner(path)]
+    return [layout.slug(path) for path in nodes if layout.slug(path).startswith(incomplete)]
 
 
-_NAMES = "A slug, a concept id or a path."
-Task = Annotated[str, typer.Argument(metavar="TASK", help=_NAMES, autocompletion=slugs)]
-AnyTask = Annotated[str | None, typer.Argument(metavar="[TASK]", help=_NAMES, autocompletion=slugs)]
+_TASK_HELP = "A slug, a concept id or a path."
+Task = Annotated[str, typer.Argument(metavar="TASK", help=_TASK_HELP, autocompletion=slugs)]
+AnyTask = Annotated[str | None, typer.Argument(metavar="[TASK]", help=_TASK_HELP, autocompletion=slugs)]
+Format = Annotated[Output, typer.Option("--format", help="For people or for programs.")]
+Staged = Annotated[bool, typer.Option("--staged", help="Read the index, not the working tree.")]
+Rev = Annotated[str | None, typer.Option("--rev", metavar="REV", help="Read a commit, not the working tree.")]
+Plan = Annotated[str | None, typer.Option("--plan", metavar="PLAN.json", help="An agb plan that is not ./plan.json.")]
+By = Annotated[str | None, typer.Option(metavar="NAME", help="Who stamps. At the process floor, git's user name.")]
+ClaimedAuthority = Annotated[
+    Authority | None, typer.Option(case_sensitive=False, help="Needed above the process floor.")
+]
+Reports = Annotated[
+    list[str] | None,
+    typer.Option("--junit", metavar="PATH", help="The JUnit XML file, folder or glob, if no flag of CMD names it."),
+]
 
 
 def after_dashes(context: typer.Context, command: list[str] | None) -> list[str]:
     """Only what follows `--` is ever run."""
+    if not command:
+        return []
     args: list[str] = context.obj
-    if command and ("--" not in args or args[args.index("--") + 1 :] != command):
+    if "--" not in args or args[args.index("--") + 1 :] != command:
         raise Failure("the command must follow `--`", f"add-git {args[0]} TASK -- CMD...")
-    return command or []
+    return command
+
+
+def print_result(done: Done) -> None:
+    terminal.print_lines(*done.lines)
+    if done.next:
+        terminal.print_lines(f"  next: {done.next}")
 
 
 def finish(ok: bool) -> NoReturn:
-    raise typer.Exit(0 if ok else 1)
+    if ok:
+        raise typer.Exit(0)
+    raise typer.Exit(1)

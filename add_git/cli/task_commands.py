@@ -1,45 +1,44 @@
 """The verbs of a task's life."""
 
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from add_git.cli.options import Task, after_dashes
+from add_git.cli.options import By, ClaimedAuthority, Reports, Task, after_dashes, print_result
+from add_git.commands import run
+from add_git.commands.drop import drop
+from add_git.commands.freeze import freeze
+from add_git.commands.gate import gate
+from add_git.commands.init import init
+from add_git.commands.learn import learn
+from add_git.commands.new import new
+from add_git.commands.reopen import reopen
+from add_git.commands.signing import Signer
+from add_git.frontmatter.values import Values
 from add_git.git.repository import Repository
-from add_git.report.terminal import print_result
 
-if TYPE_CHECKING:
-    from add_git.frontmatter.values import Values
-
-Kind = StrEnum("Kind", ["task", "milestone", "persona", "prompt"])
+NodeType = StrEnum("NodeType", ["task", "milestone", "persona", "prompt"])
 Depth = StrEnum("Depth", ["quick", "standard", "deep"])
 Beat = StrEnum("Beat", ["direction", "build", "verify"])
-Authority = StrEnum("Authority", ["process", "ai-verify", "plan", "human"])
 Outcome = StrEnum("Outcome", {"PASS": "PASS", "RISK-ACCEPTED": "RISK-ACCEPTED", "HARD-STOP": "HARD-STOP"})
 
-By = Annotated[str | None, typer.Option(metavar="NAME", help="Who stamps. At the process floor, git's user name.")]
-Claim = Annotated[Authority | None, typer.Option(case_sensitive=False, help="Needed above the process floor.")]
-Reason = Annotated[str, typer.Option(metavar="WHY", help="It goes on the record.")]
-Goal = Annotated[str, typer.Option(help="What is true when it is done.")]
-Reports = Annotated[
-    list[str] | None,
-    typer.Option("--junit", metavar="PATH", help="The JUnit XML file, folder or glob, if no flag of CMD names it."),
-]
+_Reason = Annotated[str, typer.Option(metavar="WHY", help="It goes on the record.")]
+_Goal = Annotated[str, typer.Option(help="What is true when it is done.")]
 
 
-def init(name: Annotated[str | None, typer.Argument(help="By default, the folder's.")] = None, goal: Goal = "") -> None:
+def init_command(
+    name: Annotated[str | None, typer.Argument(help="By default, the folder's.")] = None, goal: _Goal = ""
+) -> None:
     """Write a bundle's eight starter files. None that is there is overwritten."""
-    from add_git.commands import new
-
-    print_result(*new.init(Repository(), name, goal))
+    print_result(init(Repository(), name, goal))
 
 
-def new(
-    node: Annotated[Kind, typer.Argument(case_sensitive=False)],
+def new_command(
+    node: Annotated[NodeType, typer.Argument(case_sensitive=False)],
     slug: str,
     title: str | None = None,
-    goal: Goal = "",
+    goal: _Goal = "",
     scope: Annotated[list[str] | None, typer.Option(metavar="GLOB", help="What it may change. Repeat it.")] = None,
     rails: Annotated[list[str] | None, typer.Option(metavar="GLOB", help="What it must not. Repeat it.")] = None,
     depth: Annotated[Depth | None, typer.Option(case_sensitive=False)] = None,
@@ -51,74 +50,62 @@ def new(
     depends_on: Annotated[list[str] | None, typer.Option(metavar="TASK", help="What comes first.")] = None,
 ) -> None:
     """Scaffold a task, a milestone, a persona or a prompt."""
-    from add_git.commands import new
-
     keys: Values = {
-        "depth": str(depth or ("standard" if node == "task" else "")),
+        "depth": str(depth or ""),
         "kind": kind.lower(),
-        # ADD 3.6 takes `none` for a word that needs a person.
-        "sensitivity": sensitivity.lower() if sensitivity.lower() != "none" else "",
+        "sensitivity": sensitivity.lower(),
         "milestone": milestone,
     }
     lists = {"depends_on": depends_on, "needs": needs, "gives": gives, "scope": scope, "rails": rails}
-    keys |= {key: [*(items or [])] for key, items in lists.items()}
-    print_result(*new.new(Repository(), str(node), slug, title, goal, keys))
+    for key, items in lists.items():
+        keys[key] = list(items or [])
+    print_result(new(Repository(), str(node), slug, title, goal, keys))
 
 
-def freeze(task: Task, by: By = None, authority: Claim = None) -> None:
+def freeze_command(task: Task, by: By = None, authority: ClaimedAuthority = None) -> None:
     """Seal a task's contract, scope and rails. Do it again after a change to them."""
-    from add_git.commands import freeze as notary
-    from add_git.commands.editor import Signer
-
-    print_result(*notary.freeze(Repository(), task, Signer(by, authority and str(authority))))
+    print_result(freeze(Repository(), task, Signer(by, str(authority or ""))))
 
 
-def run(
+def run_command(
     context: typer.Context,
     task: Task,
     command: Annotated[list[str], typer.Argument(metavar="-- CMD...")],
     junit: Reports = None,
 ) -> None:
     """Run a task's tests and write the receipt. Exit with the command's code."""
-    from add_git.cli import running
+    observed = run.observe(Repository(), task, after_dashes(context, command), junit or [])
+    print_result(run.record(observed))
+    raise typer.Exit(observed.execution.exit)
 
-    raise typer.Exit(running.run(task, after_dashes(context, command), junit or []))
 
-
-def gate(
+def gate_command(
     task: Task,
     verdict: Annotated[Outcome, typer.Argument(case_sensitive=False, metavar="PASS|RISK-ACCEPTED|HARD-STOP")],
     by: By = None,
-    reason: Reason = "",
-    authority: Claim = None,
+    reason: _Reason = "",
+    authority: ClaimedAuthority = None,
 ) -> None:
     """Record the verdict on a task or a milestone. A PASS needs a seal and a fresh green receipt."""
-    from add_git.commands import gate as notary
-    from add_git.commands.editor import Signer
-
-    print_result(*notary.gate(Repository(), task, str(verdict), Signer(by, authority and str(authority)), reason))
+    print_result(gate(Repository(), task, str(verdict), Signer(by, str(authority or "")), reason))
 
 
-def reopen(task: Task, to: Annotated[Beat, typer.Option(case_sensitive=False)], reason: Reason, by: By = None) -> None:
+def reopen_command(
+    task: Task, to: Annotated[Beat, typer.Option(case_sensitive=False)], reason: _Reason, by: By = None
+) -> None:
     """Take a task back to an earlier beat. Its gate lapses, and at direction its seal too."""
-    from add_git.commands import reopen
-
-    print_result(*reopen.reopen(Repository(), task, str(to), reason, by))
+    print_result(reopen(Repository(), task, str(to), reason, by))
 
 
-def drop(task: Task, reason: Reason, by: By = None) -> None:
+def drop_command(task: Task, reason: _Reason, by: By = None) -> None:
     """Take a task out of the plan."""
-    from add_git.commands import reopen
-
-    print_result(*reopen.drop(Repository(), task, reason, by))
+    print_result(drop(Repository(), task, reason, by))
 
 
-def learn(
+def learn_command(
     lens: Annotated[str, typer.Argument(help="ddd, sdd, udd, tdd or add; or the spec's name.")],
     text: str,
     evidence: Annotated[str, typer.Option(metavar="REF", help="What showed it, such as /tasks/price.md.")],
 ) -> None:
     """File a lesson in a spec."""
-    from add_git.commands import learn as notary
-
-    print_result(*notary.learn(Repository(), lens, text, evidence))
+    print_result(learn(Repository(), lens, text, evidence))

@@ -1,4 +1,4 @@
-"""What some paths bear on."""
+"""`affected`: the tasks, rails, receipts and checks that some paths bear on."""
 
 import os
 from collections.abc import Sequence
@@ -9,78 +9,150 @@ from add_git.bundle.node import Node
 from add_git.code.pytest_ids import Locator
 from add_git.errors import Failure
 from add_git.git.snapshot import Snapshot, can_exist
-from add_git.judge import ranges, store_checks, trunk
+from add_git.judge import ranges, trunk
+from add_git.work.all_stores import every_store, require_readable
 from add_git.work.bundle_store import BundleStore
-from add_git.work.freshness import receipt_states
+from add_git.work.freshness import ReceiptState, receipt_states
 from add_git.work.needs import need_edges
-from add_git.work.store import DROPPED, OPEN, Store
+from add_git.work.store import DROPPED, OPEN, Item, Store
+
+
+class Owner(NamedTuple):
+    task: str
+    state: str
+    paths: list[str]
+
+
+class TouchedRail(NamedTuple):
+    task: str
+    rail: str
+    path: str
+
+
+class StaleReceipt(NamedTuple):
+    task: str
+    receipt: str
+
+
+class Dependent(NamedTuple):
+    task: str
+    needs: str
+
+
+class CheckToRun(NamedTuple):
+    task: str
+    test: str
+    id: str | None
+    """The node id that pytest takes. None if no test of that name was found."""
+
+
+class Decision(NamedTuple):
+    id: str
+    text: str
 
 
 class Affected(NamedTuple):
     paths: list[str]
-    owners: list[dict[str, object]]
-    rails: list[dict[str, str]]
-    receipts: list[dict[str, str]]
-    dependents: list[dict[str, str]]
-    checks: list[dict[str, str | None]]
-    decisions: list[dict[str, str]]
-
-
-def _paths(snapshot: Snapshot, named: Sequence[str], plan: str | None) -> list[str]:
-    """The named files and all below the named folders; else what has changed since the trunk."""
-    repo, found = snapshot.repo, set[str]()
-    if not named:
-        return sorted(snapshot.changed_since(ranges.for_commit(snapshot, trunk.find(repo, plan=plan)).base))
-    for name in named:
-        folder, last = os.path.split(os.path.abspath(name))
-        path = os.path.relpath(os.path.join(os.path.realpath(folder), last), repo.root).replace(os.sep, "/")
-        if path != "." and not can_exist(path):
-            raise Failure(f"{name} is outside the repository", "give a path within it")
-        found |= snapshot.files("" if path == "." else path).keys() or {path}
-    return sorted(found)
+    owners: list[Owner]
+    rails: list[TouchedRail]
+    receipts: list[StaleReceipt]
+    dependents: list[Dependent]
+    checks: list[CheckToRun]
+    decisions: list[Decision]
 
 
 def affected(snapshot: Snapshot, named: Sequence[str], plan: str | None) -> Affected:
-    stores = store_checks.every_store(snapshot, plan)
-    store_checks.need_readable(stores)
-    found = Affected(_paths(snapshot, named, plan), [], [], [], [], [], [])
-    for store in stores:
-        _add_store(found, store, changed_already=not named)
-    return found
-
-
-def _add_store(found: Affected, store: Store, *, changed_already: bool) -> None:
-    paths, owners = found.paths, []
-    for item in (item for item in store.items if item.state != DROPPED):
-        if held := sorted({path for entry in item.scope for path in entry.among(paths)}):
-            owners.append(item)
-            found.owners.append({"task": item.id, "state": item.state, "paths": held})
-        for rail in item.rails if item.state == OPEN else ():
-            found.rails.extend({"task": item.id, "rail": rail.written, "path": path} for path in rail.among(paths))
-    found.decisions.extend({"id": name, "text": text} for name, text in store.decisions(paths).items())
-    if isinstance(store, BundleStore):
-        _add_evidence(found, store, [*map(store.task, owners)], changed_already)
+    """With no paths named, it looks at what has changed since the trunk."""
+    stores = every_store(snapshot, plan)
+    require_readable(stores)
+    if named:
+        paths = _files_at(snapshot, named)
     else:
-        names = {item.id for item in owners}
-        found.dependents.extend(
-            {"task": item.id, "needs": first} for item in store.items for first in item.after if first in names
-        )
+        commit_range = ranges.for_commit(snapshot, trunk.find(snapshot.repo, plan=plan))
+        paths = snapshot.changed_since(commit_range.base)
+
+    result = Affected(sorted(paths), [], [], [], [], [], [])
+    for store in stores:
+        owners = _add_owners_and_rails(result, store)
+        result.decisions.extend(Decision(name, text) for name, text in store.decisions(result.paths).items())
+        if isinstance(store, BundleStore):
+            _add_evidence(result, store, [store.task(item) for item in owners], already_changed=not named)
+        else:
+            _add_successors(result, store, owners)
+    return result
 
 
-def _add_evidence(found: Affected, board: BundleStore, owners: list[Node], changed_already: bool) -> None:
-    bundle, paths = board.bundle, found.paths
-    providers = {*bundle.own(paths), *(task.path for task in owners)}
-    to_run = {task.path: task for task in owners}
-    for task in (task for task in bundle.tasks if task.status != "dropped"):
-        for edge in need_edges(task):
-            if edge.target(bundle.has) in providers:
-                found.dependents.append({"task": task.slug, "needs": edge.ref})
-                to_run[task.path] = task
+def _files_at(snapshot: Snapshot, names: Sequence[str]) -> set[str]:
+    """The named files, and all below the named folders."""
+    files: set[str] = set()
+    for name in names:
+        # The last part may be a symbolic link, which git tracks as a file.
+        folder, last_part = os.path.split(os.path.abspath(name))
+        place = os.path.join(os.path.realpath(folder), last_part)
+        path = os.path.relpath(place, snapshot.repo.root).replace(os.sep, "/")
+        if path == ".":
+            files.update(snapshot.files(""))
+        elif can_exist(path):
+            files.update(snapshot.files(path) or [path])
+        else:
+            raise Failure(f"{name} is outside the repository", "give a path within it")
+    return files
+
+
+def _add_owners_and_rails(result: Affected, store: Store) -> list[Item]:
+    owners = []
+    for item in store.items:
+        if item.state == DROPPED:
+            continue
+        in_scope = sorted({path for entry in item.scope for path in entry.among(result.paths)})
+        if in_scope:
+            owners.append(item)
+            result.owners.append(Owner(item.id, item.state, in_scope))
+        if item.state == OPEN:
+            for rail in item.rails:
+                result.rails.extend(TouchedRail(item.id, rail.written, path) for path in rail.among(result.paths))
+    return owners
+
+
+def _add_successors(result: Affected, store: Store, owners: list[Item]) -> None:
+    owner_ids = {item.id for item in owners}
+    for item in store.items:
+        result.dependents.extend(Dependent(item.id, first) for first in item.after if first in owner_ids)
+
+
+def _add_evidence(result: Affected, store: BundleStore, owners: list[Node], *, already_changed: bool) -> None:
+    bundle = store.bundle
+    to_run = {task.path: task for task in [*owners, *_add_dependents(result, store, owners)]}
     locator = Locator(bundle)
-    for _, task, receipt, difference in receipt_states(bundle, list(to_run.values())):
-        if receipt and task in owners and not (changed_already and difference.is_fresh):
-            found.receipts.append({"task": task.slug, "receipt": bundle.full(receipt.path)})
-        for test in [check.test for check in contract.listed_checks(task)] or commit_sealed.check_ids(task):
-            reported = receipt.reported.matching(test) if receipt else []
-            ids: list[str | None] = [*locator.node_ids(test, reported)]
-            found.checks.extend({"task": task.slug, "test": test, "id": each} for each in ids or [None])
+    for state in receipt_states(bundle, list(to_run.values())):
+        saw_the_change = already_changed and state.difference.is_fresh
+        if state.receipt and state.task in owners and not saw_the_change:
+            result.receipts.append(StaleReceipt(state.task.slug, bundle.full(state.receipt.path)))
+        result.checks.extend(_checks_to_run(state, locator))
+
+
+def _add_dependents(result: Affected, store: BundleStore, owners: list[Node]) -> list[Node]:
+    bundle = store.bundle
+    providers = {*bundle.own(result.paths), *(task.path for task in owners)}
+    dependents = []
+    for task in bundle.tasks:
+        for edge in need_edges(task):
+            if task.status != "dropped" and edge.target(bundle.has) in providers:
+                result.dependents.append(Dependent(task.slug, edge.ref))
+                dependents.append(task)
+    return dependents
+
+
+def _checks_to_run(state: ReceiptState, locator: Locator) -> list[CheckToRun]:
+    task = state.task
+    tests = [check.test for check in contract.listed_checks(task)] or commit_sealed.check_ids(task)
+    checks = []
+    for test in tests:
+        reported = []
+        if state.receipt:
+            reported = state.receipt.reported.matching(test)
+        node_ids = locator.node_ids(test, reported)
+        checks += [CheckToRun(task.slug, test, node_id) for node_id in node_ids]
+        if not node_ids:
+            checks.append(CheckToRun(task.slug, test, None))
+    return checks

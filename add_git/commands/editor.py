@@ -1,48 +1,26 @@
-"""What every verb that amends a node shares: the lock, the node as the disk has it, and the judge's last word."""
+"""What every verb that changes a node shares: the lock, the node as the disk has it, and a check before writing."""
 
-import datetime
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
-from typing import NamedTuple
 
 from add_git import disk
-from add_git.bundle import authority, pins
 from add_git.bundle.node import Node
-from add_git.checks.floors import floor
 from add_git.errors import Refusal
-from add_git.findings.finding import ERROR
-from add_git.frontmatter.values import Values
+from add_git.findings.finding import ERROR, Finding
 from add_git.git.repository import Repository
+from add_git.git.snapshot import Snapshot
 from add_git.git.uncommitted import WorkingTree
 from add_git.judge import profiles, ranges, trunk
-from add_git.judge.verification import Verification
+from add_git.judge.verdict import Verdict
+from add_git.judge.verification import Verification, without_earlier
 from add_git.load import discovery
 from add_git.load.bundle import Bundle
-from add_git.load.change import Change, Range
-from add_git.report.findings_text import capped
-from add_git.work.readiness import Obstacle
-from add_git.work.resolver import find, need_readable
+from add_git.work import resolver
+from add_git.work.floor import floor
+from add_git.work.unreadable import broken_nodes, require_none
 from add_git.work.view import BundleView
-
-
-class Done(NamedTuple):
-    lines: list[str]
-    next: str = ""
-
-
-class Unsigned(Refusal):
-    """A stamp lacks the name or the authority that it needs."""
-
-
-class Signer(NamedTuple):
-    by: str | None = None
-    authority: str | None = None
-
-
-def today() -> str:
-    return datetime.date.today().isoformat()
 
 
 @contextmanager
@@ -53,9 +31,10 @@ def locked(repo: Repository) -> Iterator[None]:
 
 
 @contextmanager
-def open_editor(repo: Repository, name: str, *types: str) -> Iterator["NodeEditor"]:
+def open_editor(repo: Repository, name: str, types: Sequence[str]) -> Iterator["NodeEditor"]:
     with locked(repo):
-        yield NodeEditor(*find(discovery.required(WorkingTree(repo)), name, types or ("Task",)))
+        found = resolver.find_node(discovery.required(WorkingTree(repo)), name, types)
+        yield NodeEditor(found.bundle, found.node)
 
 
 class NodeEditor:
@@ -65,65 +44,54 @@ class NodeEditor:
         self.path = bundle.full(bundle.followed(found.path))
         # The object store may have other line ends than the disk.
         self.node = Node(found.path, disk.read(self.repo.path(self.path)) or found.source)
-        need_readable(bundle, [self.node])
-
-    @cached_property
-    def commit_range(self) -> Range:
-        return ranges.for_commit(self.bundle.snapshot, trunk.find(self.repo))
-
-    @cached_property
-    def change(self) -> Change:
-        return Change(self.bundle, self.commit_range, self.bundle.snapshot.changed_since(self.commit_range.base))
+        require_none(broken_nodes(bundle, [self.node]))
 
     @cached_property
     def view(self) -> BundleView:
-        return BundleView(self.bundle, None, self.change.target)
+        return ranges.view_for_commit(self.bundle, trunk.find(self.repo))
 
     @cached_property
     def floor(self) -> str:
-        return floor(self.view, self.node, self.change)
+        return floor(self.view, self.node)
 
     def refusal(self, verb: str, why: str, fix: str, *details: str) -> Refusal:
         return Refusal(f"cannot {verb} {self.node.slug}: {why}", fix, *details)
 
-    def clear_of(self, verb: str, obstacles: Iterable[Obstacle]) -> None:
-        if found := list(obstacles):
-            places = [line for each in found for line in (f"{self.path}:{each.line}: {each.message}", *each.details)]
-            raise self.refusal(verb, found[0].message, found[0].fix, *capped(places))
+    def refuse_if_any(self, verb: str, objections: Iterable[Finding]) -> None:
+        found = list(objections)
+        if not found:
+            return
+        details = list(found[0].details or [_with_place(found[0])])
+        for objection in found[1:]:
+            details += [_with_place(objection), *objection.details]
+        raise self.refusal(verb, found[0].message, found[0].fix, *details)
 
-    def signed(self, act: str, signer: Signer, least: str = authority.PROCESS, **more: str) -> Values:
-        """A stamp. Only at the process floor may git's user name stand in for `--by`."""
-        claim = signer.authority or authority.PROCESS
-        if authority.rank(claim) < authority.rank(least):
-            why = f"its floor is {least}, " + (f"above {claim}" if signer.authority else "which is never assumed")
-            raise Unsigned(
-                f"cannot {act} {self.node.slug}: {why}",
-                f"have someone with that authority add --by <name> --authority {least}",
-            )
-        by = (signer.by or "").strip()
-        if not by and claim == authority.PROCESS:
-            by = self.repo.setting("user.name") or ""
-        if not by:
-            raise Unsigned(
-                f"cannot {act} {self.node.slug}: a stamp at {claim} authority needs a name", "add --by <name>"
-            )
-        given = {key: value for key, value in more.items() if value or key == pins.SCOPE}
-        return {"by": by, "at": today(), "act": act, "authority": claim, **given}
+    def save(self, verb: str, node: Node, *, closing: bool = False) -> list[Finding]:
+        """Write the node, unless `verify` would then find a new error or, after a closing gate, any in this node.
 
-    def save(self, verb: str, node: Node, *, closing: bool = False) -> list[str]:
-        """Write the node, unless `verify` would then find a new error or, at a closing gate, any in this node."""
-        verdict = Verification(WorkingTree(self.repo, {self.path: node.source}), self.commit_range).verdict(
-            profiles.NOTARY
-        )
-        own = [found for found in verdict.findings if closing and found.path == self.path]
-        if verdict.of(ERROR):
-            verdict = verdict.without(Verification(self.bundle.snapshot, self.commit_range).verdict(profiles.NOTARY))
-        if errors := [found for found in (*verdict.findings, *own) if found.severity == ERROR]:
-            places = {f"{found.path}:{found.line}: {found.message}": None for found in errors}
-            raise self.refusal(verb, f"verify would report {errors[0].code}", errors[0].fix, *places)
+        Returns what `verify` will say of a node that has been closed.
+        """
+        after = self._verdict(WorkingTree(self.repo, {self.path: node.source}))
+        in_node = []
+        if closing:
+            in_node = [finding for finding in after.shown() if finding.path == self.path]
+        errors = Verdict(after.of(ERROR))
+        new_errors = without_earlier(errors, lambda: self._verdict(self.bundle.snapshot)).findings
+        blocking = [*new_errors, *Verdict(in_node).of(ERROR)]
+        if blocking:
+            places = dict.fromkeys(_with_place(finding) for finding in blocking)
+            raise self.refusal(verb, f"verify would report {blocking[0].code}", blocking[0].fix, *places)
         self.write(node)
-        return [f"warning: {found.message}" for found in own if found.code in ("gate_unscoped", "scope_widened")]
+        return in_node
+
+    def _verdict(self, snapshot: Snapshot) -> Verdict:
+        assert self.view.change
+        return Verification(snapshot, self.view.change.commit_range).verdict(profiles.BEFORE_WRITING)
 
     def write(self, node: Node) -> None:
         disk.sweep(self.repo.path(self.path))
         disk.write(self.repo.path(self.path), node.source)
+
+
+def _with_place(finding: Finding) -> str:
+    return f"{finding.path}:{finding.line}: {finding.message}"

@@ -1,43 +1,62 @@
-"""Sealing a contract."""
+"""`freeze`: sealing a contract."""
 
 from add_git.bundle import edits, lifecycle, pins, seals
+from add_git.bundle.node import Node
 from add_git.bundle.stamps import SEALS, latest
-from add_git.checks import dependents
-from add_git.commands.editor import Done, NodeEditor, Signer, open_editor
+from add_git.commands.editor import NodeEditor, open_editor
+from add_git.commands.result import Done
+from add_git.commands.signing import Signer, new_stamp
+from add_git.frontmatter.values import Values
 from add_git.git.repository import Repository
-from add_git.work import needs, readiness, remedies
+from add_git.work import freeze_rule, needs, remedies, stale_needs
 
 
 def freeze(repo: Repository, name: str, signer: Signer) -> Done:
-    with open_editor(repo, name, "Task", "Milestone") as editor:
+    with open_editor(repo, name, ("Task", "Milestone")) as editor:
         node = editor.node
         if node.is_withdrawn:
             raise editor.refusal("freeze", f"it is {node.status}", remedies.reopen(node, "direction"))
-        editor.clear_of("freeze", readiness.to_freeze(node))
-        act = "refreeze" if latest(node.stamps, *SEALS) else "freeze"
-        stamp = editor.signed("freeze", signer, editor.floor, **_sealed(editor)) | {"act": act}
-        new = edits.with_stamp(node, stamp)
-        reopened = node.type == "Task" and node.status == "done" and not lifecycle.closing_stamp(new)
-        if reopened:
-            reopen = editor.signed("reopen", signer, to="build", reason="its contract was sealed anew")
-            new = edits.with_stamp(edits.with_stamp(node, reopen), stamp)
-        if reopened or node.status != "done":
-            new = edits.with_value(new, "status", "build")
-        editor.save("freeze", new)
-        lines = [f"froze {node.slug} again" if act == "refreeze" else f"froze {node.slug}"]
-        if reopened:
-            lines[0] += "; it is reopened, and needs new evidence"
-        stale = (each for each in dependents.stale_dependents(editor.view) if each.need.provider == node.path)
-        lines += [f"stale: {each.said}" for each in stale]
-        return Done(lines, remedies.run(node) if node.type == "Task" and new.status != "done" else "")
+        editor.refuse_if_any("freeze", freeze_rule.objections(editor.view, node))
+
+        stamp = new_stamp(repo, "freeze", node.slug, signer, editor.floor) | _digests_and_pins(editor)
+        summary = f"froze {node.slug}"
+        if latest(node.stamps, *SEALS):
+            stamp["act"] = "refreeze"
+            summary += " again"
+        frozen = edits.with_stamp(node, stamp)
+
+        loses_its_gate = node.type == "Task" and node.status == "done" and not lifecycle.closing_stamp(frozen)
+        if loses_its_gate:
+            frozen = edits.with_stamp(_reopened(repo, node, signer), stamp)
+            summary += "; it is reopened, and needs new evidence"
+        if loses_its_gate or node.status != "done":
+            frozen = edits.with_value(frozen, "status", "build")
+        editor.save("freeze", frozen)
+
+        lines = [summary, *_dependents_made_stale(editor)]
+        if frozen.is_open_task:
+            return Done(lines, remedies.run(node))
+        return Done(lines)
 
 
-def _sealed(editor: NodeEditor) -> dict[str, str]:
+def _digests_and_pins(editor: NodeEditor) -> Values:
     task = editor.node
     if task.type != "Task":
         return {}
-    return {
-        **dict(zip(("direction", "binding"), seals.digests(task), strict=True)),
-        **{key: pins.packed(task.texts(key)) for key in pins.FROZEN_KEYS},
-        pins.NEEDS: needs.pinned_now(editor.bundle, task),
-    }
+    direction, binding = seals.digests(task)
+    keys = {"direction": direction, "binding": binding}
+    for key in pins.FROZEN_KEYS:
+        keys[key] = pins.packed(task.texts(key))
+    keys[pins.NEEDS] = needs.pinned_now(editor.bundle, task)
+    # The scope is written even when it is empty: that key shows that the stamp has pins.
+    return {key: value for key, value in keys.items() if value or key == pins.SCOPE}
+
+
+def _reopened(repo: Repository, task: Node, signer: Signer) -> Node:
+    stamp = new_stamp(repo, "reopen", task.slug, signer)
+    return edits.with_stamp(task, stamp | {"to": "build", "reason": "its contract was sealed anew"})
+
+
+def _dependents_made_stale(editor: NodeEditor) -> list[str]:
+    stale = stale_needs.stale_dependents(editor.view)
+    return [f"stale: {each.description}" for each in stale if each.need.provider == editor.node.path]

@@ -1,84 +1,125 @@
-"""Recording a verdict on a task or a milestone."""
+"""`gate`: recording a verdict on a task or a milestone."""
 
 from add_git.bundle import commit_sealed, edits, gate_record, layout, lifecycle, milestones
 from add_git.bundle.authority import HUMAN, PROCESS
 from add_git.bundle.node import Node
 from add_git.bundle.receipts import cited
-from add_git.bundle.stamps import HARD_STOP, PASS, RISK_ACCEPTED, Stamp
-from add_git.commands.editor import Done, NodeEditor, Signer, open_editor
+from add_git.bundle.stamps import HARD_STOP, Stamp
+from add_git.commands.editor import NodeEditor, open_editor
+from add_git.commands.result import Done
+from add_git.commands.signing import Signer, new_stamp
 from add_git.frontmatter import spelling
+from add_git.frontmatter.values import Values
 from add_git.git.repository import Repository
 from add_git.text import count
-from add_git.work import readiness, remedies
-from add_git.work.freshness import FRESH, ReceiptState, receipt_states
+from add_git.work import milestone_rule, pass_rule, remedies
+from add_git.work.floor import shortfall
+from add_git.work.freshness import FRESH, ReceiptState, receipt_state
+
+_WORTH_A_WARNING = ("gate_unscoped", "scope_widened")
 
 
 def gate(repo: Repository, name: str, verdict: str, signer: Signer, reason: str = "") -> Done:
-    with open_editor(repo, name, "Task", "Milestone") as editor:
-        node, closing = editor.node, verdict != HARD_STOP
+    with open_editor(repo, name, ("Task", "Milestone")) as editor:
+        node = editor.node
         if node.is_withdrawn:
             raise editor.refusal("gate", f"it is {node.status}", remedies.reopen(node))
-        if verdict != PASS and not reason.strip():
-            raise editor.refusal("gate", f"{verdict} needs a reason", "add --reason <why>")
-        if verdict == RISK_ACCEPTED and editor.floor == HUMAN:
-            raise editor.refusal("gate", "at the human floor only a PASS closes", remedies.close(node, HUMAN))
-        standing = receipt_states(editor.bundle, [node])[0] if node.type == "Task" else None
-        _require(editor, verdict, standing)
-        least = editor.floor if closing else PROCESS
-        stamp = editor.signed(
-            "gate", signer, least, outcome=verdict, **_basis(standing, verdict), reason=reason.strip()
-        )
-        new = edits.with_stamp(node, stamp)
-        if closing or node.status == "done":
-            new = edits.with_value(new, "status", "done" if closing else "build")
-        said = _said(new.stamps[-1])
-        if standing:
-            new = gate_record.with_recorded(new, "EVIDENCE", _evidence(standing, said))
-        else:
-            new = gate_record.with_recorded(new, "CLOSE", _close(editor, said))
-        warnings = editor.save("gate", new, closing=closing)
-        next_step = "commit it together with the code" if standing and closing else ""
-        return Done([f"{node.slug}: {said}", *warnings], next_step)
+        _require_allowed_verdict(editor, verdict, reason)
+        if node.type == "Task":
+            return _gate_task(editor, verdict, signer, reason)
+        return _gate_milestone(editor, verdict, signer, reason)
 
 
-def _require(editor: NodeEditor, verdict: str, standing: ReceiptState | None) -> None:
+def _require_allowed_verdict(editor: NodeEditor, verdict: str, reason: str) -> None:
+    """Refuse what no signer could stamp, before asking for one."""
+    best_case = Stamp({"by": "a person", "act": "gate", "authority": HUMAN, "outcome": verdict, "reason": reason})
+    for objection in pass_rule.unexplained(editor.view, editor.node, best_case):
+        raise editor.refusal("gate", objection.message, objection.fix)
     if verdict == HARD_STOP:
         return
-    if not standing:
-        editor.clear_of("gate", readiness.to_close_milestone(editor.view, editor.node))
-        return
-    editor.clear_of("gate", readiness.to_close(editor.node, editor.floor))
-    if verdict == PASS:
-        editor.clear_of("gate", readiness.to_pass(editor.view, standing))
+    why = shortfall(best_case, editor.floor)
+    if why:
+        raise editor.refusal("gate", why, remedies.close(editor.node, editor.floor))
 
 
-def _basis(standing: ReceiptState | None, verdict: str) -> dict[str, str]:
-    if standing and standing.receipt:
-        return {"receipt": f"/{standing.receipt.path}"}
-    return {"kind": "sources"} if standing and verdict == PASS else {}
+def _gate_task(editor: NodeEditor, verdict: str, signer: Signer, reason: str) -> Done:
+    state = receipt_state(editor.bundle, editor.node)
+    if verdict != HARD_STOP:
+        proposed = pass_rule.next_gate(state, verdict)
+        editor.refuse_if_any("gate", pass_rule.objections(editor.view, editor.node, proposed, state.difference))
+    gated = _with_gate(editor, verdict, signer, reason, pass_rule.basis(state, verdict))
+    gated = gate_record.with_recorded(gated, "EVIDENCE", _evidence_lines(state, gated.stamps[-1]))
+    lines = _save(editor, gated)
+    if verdict == HARD_STOP:
+        return Done(lines)
+    return Done(lines, "commit it together with the code")
 
 
-def _said(stamp: Stamp) -> str:
-    reason = f": {stamp.text('reason')}" if stamp.text("reason") else ""
-    return spelling.one_line(f"{stamp.outcome} by {stamp.text('by')} on {stamp.date}{reason}")
+def _gate_milestone(editor: NodeEditor, verdict: str, signer: Signer, reason: str) -> Done:
+    if verdict != HARD_STOP:
+        editor.refuse_if_any("gate", milestone_rule.objections(editor.view, editor.node))
+    gated = _with_gate(editor, verdict, signer, reason, {})
+    gated = gate_record.with_recorded(gated, "CLOSE", _close_lines(editor, gated.stamps[-1]))
+    return Done(_save(editor, gated))
 
 
-def _evidence(standing: ReceiptState, said: str) -> dict[str, str]:
-    receipt = standing.receipt
-    files = count(len(receipt.digest or {}), "file") if receipt else ""
-    scope = f"fresh, {files}" if standing.state == FRESH else standing.state
-    return {"receipt": receipt.name if receipt else "none", "gate": said, "scope": scope}
+def _with_gate(editor: NodeEditor, verdict: str, signer: Signer, reason: str, basis: dict[str, str]) -> Node:
+    node = editor.node
+    # Anyone may stop a task.
+    least = PROCESS
+    if verdict != HARD_STOP:
+        least = editor.floor
+    stamp: Values = {**new_stamp(editor.repo, "gate", node.slug, signer, least), "outcome": verdict, **basis}
+    if reason.strip():
+        stamp["reason"] = reason.strip()
+
+    gated = edits.with_stamp(node, stamp)
+    if verdict != HARD_STOP:
+        return edits.with_value(gated, "status", "done")
+    if node.status == "done":
+        return edits.with_value(gated, "status", "build")
+    return gated
 
 
-def _close(editor: NodeEditor, said: str) -> dict[str, str]:
-    paths = milestones.members(editor.bundle.main_nodes)[editor.node.path]
-    rows = {f"- {layout.slug(path)}": _outcome(task) for path in paths if (task := editor.bundle.node(path))}
-    return {"evidence": count(len(rows), "task"), **rows, "verdict": said}
+def _save(editor: NodeEditor, gated: Node) -> list[str]:
+    stamp = gated.stamps[-1]
+    findings = editor.save("gate", gated, closing=stamp.outcome != HARD_STOP)
+    warnings = [f"warning: {finding.message}" for finding in findings if finding.code in _WORTH_A_WARNING]
+    return [f"{gated.slug}: {_verdict_line(stamp)}", *warnings]
 
 
-def _outcome(task: Node) -> str:
+def _verdict_line(stamp: Stamp) -> str:
+    line = f"{stamp.outcome} by {stamp.text('by')} on {stamp.date}"
+    if stamp.text("reason"):
+        line += f": {stamp.text('reason')}"
+    return spelling.one_line(line)
+
+
+def _evidence_lines(state: ReceiptState, stamp: Stamp) -> dict[str, str]:
+    lines = {"receipt": "none", "gate": _verdict_line(stamp), "scope": state.state}
+    if state.receipt:
+        lines["receipt"] = state.receipt.name
+        if state.state == FRESH:
+            lines["scope"] = f"fresh, {count(len(state.receipt.digest or {}), 'file')}"
+    return lines
+
+
+def _close_lines(editor: NodeEditor, stamp: Stamp) -> dict[str, str]:
+    task_lines = {}
+    for path in milestones.members(editor.bundle.main_nodes)[editor.node.path]:
+        task = editor.bundle.node(path)
+        if task:
+            task_lines[f"- {layout.slug(path)}"] = _how_it_ended(task)
+    return {"evidence": count(len(task_lines), "task"), **task_lines, "verdict": _verdict_line(stamp)}
+
+
+def _how_it_ended(task: Node) -> str:
     closing = lifecycle.closing_stamp(task)
+    if not closing and task.status == "done":
+        return commit_sealed.verdict(task)
     if not closing:
-        return commit_sealed.verdict(task) if task.status == "done" else task.status
+        return task.status
     receipt = cited(task, closing)
-    return _said(closing) + (f" (/{receipt})" if receipt else "")
+    if receipt:
+        return f"{_verdict_line(closing)} (/{receipt})"
+    return _verdict_line(closing)

@@ -1,37 +1,64 @@
-"""Filing a lesson under a spec's Deltas."""
+"""`learn`: filing a lesson under a spec's Deltas."""
 
 import re
 
 from add_git.bundle import contract, edits, lessons
 from add_git.bundle.edges import ref_path
+from add_git.bundle.node import Node
 from add_git.commands import numbers
-from add_git.commands.editor import Done, open_editor, today
+from add_git.commands.editor import open_editor
+from add_git.commands.result import Done
+from add_git.commands.signing import today
 from add_git.errors import Failure, Refusal
 from add_git.frontmatter import spelling
 from add_git.git.repository import Repository
 from add_git.text import suggestion
 
+_NODE_REF = r"/\S+\.md(?:#|$)"
+
 
 def learn(repo: Repository, lens_name: str, text: str, evidence: str) -> Done:
-    names = {name: lens for lens in lessons.LENSES for name in (lens.short, lens.name)}
-    lens = names.get(lens_name.lower())
-    if not lens:
-        raise Failure(f"there is no lens `{lens_name}`{suggestion(lens_name, names)}", f"use one of {', '.join(names)}")
-    text, evidence = spelling.one_line(text), spelling.one_line(evidence)
+    lens = _lens_named(lens_name)
+    text = spelling.one_line(text)
+    evidence = spelling.one_line(evidence)
     if not text or not evidence:
         raise Refusal("a lesson needs its text and its evidence", f"add-git learn {lens.short} <text> --evidence <ref>")
-    with open_editor(repo, lens.path, "Spec") as editor:
+
+    with open_editor(repo, lens.path, ("Spec",)) as editor:
         spec = edits.with_section(editor.node, "Deltas")
         number = numbers.next_lesson(editor.bundle, spec)
-        line = f"- [{lens.short.upper()} · {lens.letter}{number} · open · {today()}] {text} (evidence: {evidence})"
-        section = spec.section("DELTAS")
-        first = next((at - 1 for at, each in section.numbered() if each.startswith("- ")), section.start + 1)
-        sample = first < len(spec.lines) and contract.placeholder(spec.lines[first]) == spec.lines[first][2:].rstrip()
-        spec = edits.spliced(spec, first, first + sample, [line])
-        for key, value in {"open_deltas": lessons.open_count(spec), "delta_seq": number}.items():
-            spec = edits.with_value(spec, key, str(value))
+        lesson_id = f"{lens.letter}{number}"
+        line = f"- [{lens.short.upper()} · {lesson_id} · open · {today()}] {text} (evidence: {evidence})"
+        spec = _with_newest_lesson(spec, line)
+        spec = edits.with_value(spec, "open_deltas", str(lessons.open_count(spec)))
+        spec = edits.with_value(spec, "delta_seq", str(number))
         editor.save("add a lesson to", spec)
-        lines = [f"recorded /{lens.path}#{lens.letter}{number}"]
-        if re.match(r"/\S+\.md(?:#|$)", evidence) and not editor.bundle.has(ref_path("", evidence)):
-            lines.append(f"warning: the bundle has no {evidence}")
-        return Done(lines)
+
+    lines = [f"recorded /{lens.path}#{lesson_id}"]
+    if re.match(_NODE_REF, evidence) and not editor.bundle.has(ref_path("", evidence)):
+        lines.append(f"warning: the bundle has no {evidence}")
+    return Done(lines)
+
+
+def _lens_named(name: str) -> lessons.Lens:
+    by_name = {}
+    for lens in lessons.LENSES:
+        by_name[lens.short] = lens
+        by_name[lens.name] = lens
+    if name.lower() not in by_name:
+        raise Failure(f"there is no lens `{name}`{suggestion(name, by_name)}", f"use one of {', '.join(by_name)}")
+    return by_name[name.lower()]
+
+
+def _with_newest_lesson(spec: Node, lesson: str) -> Node:
+    """The lesson goes above the first item of Deltas, or in its place if that is only the scaffold's blank."""
+    section = spec.section("DELTAS")
+    for number, line in section.numbered():
+        if not line.startswith("- "):
+            continue
+        index = number - 1
+        is_blank = contract.placeholder(line) == line.removeprefix("- ").rstrip()
+        if is_blank:
+            return edits.spliced(spec, index, index + 1, [lesson])
+        return edits.spliced(spec, index, index, [lesson])
+    return edits.spliced(spec, section.start + 1, section.start + 1, [lesson])

@@ -11,25 +11,35 @@ from add_git.load.bundle import Bundle
 from add_git.text import decode
 
 
-def _on_branches(bundle: Bundle, path: str) -> set[str]:
-    """The objects that the branches have at a path."""
-    commits = {ref.commit for ref in bundle.repo.refs("refs/heads", "refs/remotes").values()}
-    return {found for commit in commits if (found := bundle.repo.objects.find(commit, bundle.full(path)))}
-
-
-def _on_disks(bundle: Bundle, path: str) -> list[str]:
-    return [os.path.join(tree.path, bundle.full(path)) for tree in worktrees.listed(bundle.repo)]
-
-
 def next_receipt(bundle: Bundle, task: Node) -> str:
+    """The path of the task's next receipt."""
     folder = layout.runs_folder(task.path)
-    names = [name for path in _on_disks(bundle, folder) for name in disk.names(path)]
-    names += [name for tree in _on_branches(bundle, folder) for name in Tree(bundle.repo, tree).files("")]
-    names += [stamp.text("receipt").rpartition("/")[2] for stamp in task.stamps if stamp.act == "run"]
-    return layout.next_record(folder, (f"{folder}/{name}" for name in names))
+    names = []
+    for place in _places_in_worktrees(bundle, folder):
+        names += disk.names(place)
+    for tree in _objects_on_branches(bundle, folder):
+        names += Tree(bundle.repo, tree).files("")
+    for stamp in task.stamps:
+        if stamp.act == "run":
+            names.append(stamp.text("receipt").rpartition("/")[2])
+    return layout.next_record(folder, [f"{folder}/{name}" for name in names])
 
 
 def next_lesson(bundle: Bundle, spec: Node) -> int:
-    texts = [disk.read(path) or "" for path in _on_disks(bundle, spec.path)]
-    texts += map(decode, bundle.repo.objects.read(sorted(_on_branches(bundle, spec.path))))
-    return max(lessons.highest(Node(spec.path, text)) for text in (spec.source, *texts)) + 1
+    texts = [spec.source]
+    for place in _places_in_worktrees(bundle, spec.path):
+        texts.append(disk.read(place) or "")
+    for data in bundle.repo.objects.read(_objects_on_branches(bundle, spec.path)):
+        texts.append(decode(data))
+    return max(lessons.highest(Node(spec.path, text)) for text in texts) + 1
+
+
+def _objects_on_branches(bundle: Bundle, path: str) -> list[str]:
+    """The ids of the blobs or trees that the branches have at a path."""
+    commits = {ref.commit for ref in bundle.repo.refs("refs/heads", "refs/remotes").values()}
+    ids = {bundle.repo.objects.find(commit, bundle.full(path)) for commit in commits}
+    return sorted(object_id for object_id in ids if object_id)
+
+
+def _places_in_worktrees(bundle: Bundle, path: str) -> list[str]:
+    return [os.path.join(worktree.path, bundle.full(path)) for worktree in worktrees.listed(bundle.repo)]

@@ -1,21 +1,42 @@
-"""The stale dependents of a snapshot, whatever severity the configuration gives them."""
+"""`stale`: the tasks whose needs have changed since their evidence."""
 
-from add_git.checks import dependents
-from add_git.checks.dependents import StaleNeed
+from typing import NamedTuple
+
 from add_git.errors import Failure
-from add_git.findings.finding import Finding
+from add_git.findings.finding import INFO, Finding
 from add_git.git.repository import UNSHALLOW
 from add_git.git.snapshot import Snapshot
-from add_git.load import discovery
-from add_git.work.resolver import need_readable
+from add_git.judge.severity import apply_severities
+from add_git.load import config, discovery
+from add_git.work import stale_needs
+from add_git.work.stale_needs import StaleNeed
+from add_git.work.unreadable import broken_nodes, require_none
 from add_git.work.view import BundleView
 
 
-def stale_dependents(snapshot: Snapshot) -> list[tuple[StaleNeed, Finding]]:
-    found = []
-    for view in map(BundleView, discovery.required(snapshot)):
-        need_readable(view.bundle, view.bundle.main_nodes)
-        found += [(need, dependents.describe(view, need)) for need in dependents.stale_dependents(view)]
+class StaleDependent(NamedTuple):
+    stale_need: StaleNeed
+    finding: Finding
+
+
+class StaleDependents(NamedTuple):
+    dependents: list[StaleDependent]
+
+    @property
+    def ok(self) -> bool:
+        """One that the team has waived, or made an info, is listed and fails nothing."""
+        return all(dependent.finding.severity == INFO for dependent in self.dependents)
+
+
+def stale(snapshot: Snapshot) -> StaleDependents:
+    settings = config.read(snapshot)
+    dependents = []
+    for bundle in discovery.required(snapshot):
+        require_none(broken_nodes(bundle, bundle.main_nodes))
+        view = BundleView(bundle)
+        for stale_need in stale_needs.stale_dependents(view):
+            for finding in apply_severities([stale_needs.stale_finding(view, stale_need)], settings):
+                dependents.append(StaleDependent(stale_need, finding))
         if view.lineage.cut_short:
             raise Failure("this clone is shallow, and lacks the commits that show what a task saw", UNSHALLOW)
-    return found
+    return StaleDependents(dependents)

@@ -1,40 +1,78 @@
-"""`add-git verify`: choose the range, judge it, and say what was judged."""
+"""`verify`: choose the range, judge it, and say what was judged."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from add_git.bundle.node import Node
 from add_git.git.snapshot import Snapshot
-from add_git.judge import ci, profiles, ranges, trunk
+from add_git.judge import profiles, ranges, trunk, verify_range
+from add_git.judge.ci import Job
 from add_git.judge.verdict import Verdict
 from add_git.judge.verification import Verification
 from add_git.load.change import Change, Range
 from add_git.work.active import Activity
+from add_git.work.freshness import ReceiptState, receipt_states
+
+
+class Verified(NamedTuple):
+    verdict: Verdict
+    changes: list[Change]
+
+
+class ChangedTask(NamedTuple):
+    receipt_state: ReceiptState
+    before: Node | None
+    """None if the task is new."""
 
 
 def verify(
     snapshot: Snapshot,
+    job: Job,
     base: str | None = None,
     *,
     history: bool = False,
     task: str | None = None,
     plan: str | None = None,
-) -> tuple[Verdict, list[Change]]:
-    repo, job = snapshot.repo, ci.job()
+) -> Verified:
+    repo = snapshot.repo
     main = trunk.find(repo, hint=job.default_branch, plan=plan)
-    here = snapshot.commit in (None, repo.head)
-    activity = Activity(job.source_branch or job.pushed_branch or (repo.branch if here else None), task, here, plan)
-    commit_range = ranges.for_verify(snapshot, main, job, base, history)
+    activity = _activity(snapshot, job, task, plan)
+    commit_range = verify_range.for_verify(snapshot, main, job, base, history)
     if not commit_range and main.tip and repo.head and activity.names_a_task:
         # A lane is held to its bounds before its first commit too, and in a clone with no remote.
         commit_range = ranges.for_commit(snapshot, main)
-    on_trunk = (job.pushed_branch or repo.branch) == main.name and not (job.target_branch or job.target_commit)
+
+    on_trunk = (job.pushed_branch or repo.branch) == main.name and not job.asks_to_merge
     verification = Verification(snapshot, commit_range, activity, on_trunk=on_trunk)
     verdict = verification.verdict(profiles.VERIFY)
-    return verdict._replace(notes=(_judged(commit_range), *verdict.notes)), verification.changes
+    notes = (_what_was_judged(commit_range), *verdict.notes)
+    return Verified(verdict._replace(notes=notes), verification.changes)
 
 
-def _judged(commit_range: Range | None) -> str:
+def _activity(snapshot: Snapshot, job: Job, task: str | None, plan: str | None) -> Activity:
+    is_checked_out = snapshot.commit in (None, snapshot.repo.head)
+    branch: str | None = job.source_branch or job.pushed_branch
+    if not branch and is_checked_out:
+        branch = snapshot.repo.branch
+    return Activity(branch, task, here=is_checked_out, plan=plan)
+
+
+def _what_was_judged(commit_range: Range | None) -> str:
     if not commit_range:
         return "change checks did not run, since there is no base: give --base REF"
     if commit_range.audit:
         return "audited all commits since the bundle's first"
-    return f"judged the change from {commit_range.label}" + (
-        f" ({commit_range.base[:10]})" if commit_range.base and commit_range.base[:10] not in commit_range.label else ""
-    )
+    short_id = (commit_range.base or "")[:10]
+    if short_id in commit_range.label:
+        return f"judged the change from {commit_range.label}"
+    return f"judged the change from {commit_range.label} ({short_id})"
+
+
+def changed_tasks(changes: Sequence[Change]) -> list[ChangedTask]:
+    """The tasks that the range adds or edits, for the job summary."""
+    tasks = []
+    for change in changes:
+        for state in receipt_states(change.tip, change.tasks):
+            before = change.before(state.task)
+            tasks.append(ChangedTask(state, before and before.node))
+    return tasks

@@ -5,7 +5,7 @@ from typing import Any
 
 from add_git.bundle import layout
 from add_git.bundle.node import Node
-from add_git.compile import compiled_files, graph
+from add_git.compile import compiled_files, graph_json
 from add_git.compile.compiled_files import Compiled
 from add_git.errors import Refusal
 from add_git.load.bundle import Bundle
@@ -30,7 +30,7 @@ def recompile(bundle: Bundle, current: Mapping[str, str], more: Sequence[Node] =
     new_graph = None
     if layout.GRAPH in current:
         pieces = _read(bundle, Summary("graph", _graph_facts, with_records=True), more)
-        new_graph = graph.joined(pieces)
+        new_graph = graph_json.joined(pieces)
     return compiled_files.compile_files(rows, new_graph, current)
 
 
@@ -52,7 +52,7 @@ def _row_facts(node: Node) -> Any:
 
 
 def _graph_facts(node: Node) -> Any:
-    return _problem(node) or graph.facts(node)
+    return _problem(node) or graph_json.facts(node)
 
 
 def _problem(node: Node) -> str | None:

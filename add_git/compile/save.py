@@ -1,5 +1,7 @@
-"""Writing the compiled files into the working tree."""
+"""Recompiling the working tree's bundle, and writing compiled files to the disk."""
 
+from collections.abc import Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
 from add_git import disk
@@ -7,41 +9,74 @@ from add_git.bundle import layout
 from add_git.bundle.node import Node
 from add_git.compile.compiled_files import Compiled
 from add_git.compile.recompile import held, recompile
+from add_git.errors import Refusal
+from add_git.git.repository import Repository
+from add_git.git.uncommitted import WorkingTree
+from add_git.load import discovery
 from add_git.load.bundle import Bundle
 
 
 class Synced(NamedTuple):
+    """A bundle, and the result of recompiling it."""
+
     bundle: Bundle
     compiled: Compiled
-
-
-def on_disk(bundle: Bundle, name: str) -> str:
-    return bundle.repo.path(bundle.full(name))
 
 
 def plan(bundle: Bundle, *, create: bool) -> Synced:
     """Compile from the working tree. A bundle without index.md, as ADD 4.x makes them, gains no file."""
     tracked = held(bundle)
-    current = {name: text for name in layout.COMPILED if (text := disk.read(on_disk(bundle, name))) is not None}
-    current = tracked | current
+    current = dict(tracked)
+    for name in layout.COMPILED:
+        text = read_working_copy(bundle, name)
+        if text is not None:
+            current[name] = text
     if create and layout.INDEX in current:
         current = dict.fromkeys(layout.COMPILED, "") | current
-    return Synced(bundle, recompile(bundle, current, [] if layout.GRAPH in tracked else _ignored_records(bundle)))
 
-
-def _ignored_records(bundle: Bundle) -> list[Node]:
-    """The engine's graph has every receipt on the disk. A tracked graph must not, or no other clone could match it."""
-    return [receipt.node for receipt in map(bundle.receipt_at, bundle.ignored_records()) if receipt]
+    # The engine's graph has every receipt on the disk. A tracked graph must not, or no other clone could match it.
+    if layout.GRAPH in tracked:
+        return Synced(bundle, recompile(bundle, current))
+    return Synced(bundle, recompile(bundle, current, _ignored_records(bundle)))
 
 
 def write(synced: Synced) -> None:
-    # The log goes first: a line that moves there from the index is then never in neither.
-    names = sorted(synced.compiled.behind, reverse=True)
-    disk.write_all({on_disk(synced.bundle, name): synced.compiled.behind[name] for name in names})
+    write_working_copies(synced.bundle, synced.compiled.behind)
+
+
+def read_working_copy(bundle: Bundle, name: str) -> str | None:
+    return disk.read(_path_on_disk(bundle, name))
+
+
+def write_working_copies(bundle: Bundle, texts: Mapping[str, str]) -> None:
+    # The log is written before the index, so that a line that moves to the log is always in one of them.
+    names = sorted(texts, reverse=True)
+    disk.write_all({_path_on_disk(bundle, name): texts[name] for name in names})
+
+
+def refresh_ignored_graphs(repo: Repository) -> None:
+    """Recompile each graph.json that git ignores. A merge does not touch those, so they would fall behind."""
+    for bundle in discovery.present(WorkingTree(repo)):
+        with suppress(Refusal):
+            refresh_ignored_graph(bundle)
 
 
 def refresh_ignored_graph(bundle: Bundle) -> None:
-    """A merge does not touch an ignored graph.json, so it would fall behind."""
-    text = disk.read(on_disk(bundle, layout.GRAPH))
-    if text is not None and not bundle.has(layout.GRAPH):
-        write(Synced(bundle, recompile(bundle, {layout.GRAPH: text}, _ignored_records(bundle))))
+    text = read_working_copy(bundle, layout.GRAPH)
+    if text is None or bundle.has(layout.GRAPH):
+        return
+    compiled = recompile(bundle, {layout.GRAPH: text}, _ignored_records(bundle))
+    write_working_copies(bundle, compiled.behind)
+
+
+def _path_on_disk(bundle: Bundle, name: str) -> str:
+    return bundle.repo.path(bundle.full(name))
+
+
+def _ignored_records(bundle: Bundle) -> list[Node]:
+    nodes = []
+    for path in bundle.ignored_records():
+        receipt = bundle.receipt_at(path)
+        if receipt:
+            nodes.append(receipt.node)
+    return nodes

@@ -2,12 +2,10 @@
 
 from typing import TypeAlias
 
-from add_git.errors import Failure
+from add_git.errors import MAX_DEPTH, Failure
 
 Value: TypeAlias = str | list["Value"] | dict[str, "Value"]
 Values: TypeAlias = dict[str, Value]
-
-MAX_DEPTH = 64
 
 
 class Spelled(str):

@@ -18,25 +18,54 @@ class Worktree(NamedTuple):
 
 
 def listed(repo: Repository) -> list[Worktree]:
-    """The main one comes first."""
+    """The main worktree comes first."""
     found: list[Worktree] = []
     for record in repo.git.records("worktree", "list", "--porcelain", "-z"):
         key, _, value = record.partition(" ")
         if key == "worktree":
             found.append(Worktree(value, ""))
-        elif key in ("branch", "detached"):
-            ref = value or "".join(disk.read(path) or "" for path in _state(found[-1].path, _RETURNS_TO)[:1])
-            found[-1] = found[-1]._replace(branch=ref.strip().removeprefix("refs/heads/"))
+        elif key == "branch":
+            found[-1] = found[-1]._replace(branch=value.removeprefix("refs/heads/"))
+        elif key == "detached":
+            found[-1] = found[-1]._replace(branch=_branch_to_return_to(found[-1].path))
     return found
+
+
+def add(repo: Repository, path: str, branch: str, start: str | None) -> None:
+    """With `start`, the branch is new and begins there."""
+    if start:
+        repo.git.text("worktree", "add", "--quiet", "--no-track", "-b", branch, "--", path, start)
+    else:
+        repo.git.text("worktree", "add", "--quiet", "--", path, branch)
+
+
+def remove(repo: Repository, path: str) -> None:
+    """It is never forced: git knows of more that could be lost, such as a submodule's commits."""
+    repo.git.text("worktree", "remove", path)
+
+
+def prune(repo: Repository) -> None:
+    repo.git.text("worktree", "prune")
 
 
 def is_busy(path: str) -> bool:
     """Whether a rebase, a merge, a pick or a bisection is under way there."""
-    return bool(_state(path, _STOPPED))
+    folder = _git_dir_of(path)
+    return any(os.path.exists(os.path.join(folder, name)) for name in _STOPPED)
 
 
-def _state(worktree: str, names: tuple[str, ...]) -> list[str]:
-    folder = os.path.join(worktree, ".git")
-    if os.path.isfile(folder):
-        folder = os.path.join(worktree, (disk.read(folder) or "").removeprefix("gitdir: ").rstrip("\r\n"))
-    return [path for name in names if os.path.exists(path := os.path.join(folder, name))]
+def _branch_to_return_to(path: str) -> str:
+    folder = _git_dir_of(path)
+    for name in _RETURNS_TO:
+        ref = disk.read(os.path.join(folder, name))
+        if ref:
+            return ref.strip().removeprefix("refs/heads/")
+    return ""
+
+
+def _git_dir_of(worktree: str) -> str:
+    dot_git = os.path.join(worktree, ".git")
+    if not os.path.isfile(dot_git):
+        return dot_git
+    link = disk.read(dot_git) or ""
+    return os.path.join(worktree, link.removeprefix("gitdir: ").rstrip("\r\n"))

@@ -1,4 +1,4 @@
-"""From a hook's name to its function, importing no other."""
+"""From a hook's name to its function. Only that hook's module is imported, since git starts one on every commit."""
 
 import os
 from importlib import import_module
@@ -6,19 +6,20 @@ from importlib import import_module
 from add_git.errors import Failure
 from add_git.git.repository import Repository
 
+# The module and the function of each hook.
 HOOKS = {
-    "pre-commit": "hooks.pre_commit.pre_commit",
-    "pre-merge-commit": "hooks.pre_commit.pre_merge_commit",
-    "post-merge": "hooks.post_merge.post_merge",
-    "pre-push": "hooks.pre_push.pre_push",
-    "post-rewrite": "hooks.post_rewrite.post_rewrite",
-    "pre-receive": "hooks.pre_push.pre_receive",
+    "pre-commit": ("pre_commit", "pre_commit"),
+    "pre-merge-commit": ("pre_commit", "pre_merge_commit"),
+    "post-merge": ("post_merge", "post_merge"),
+    "pre-push": ("pre_push", "pre_push"),
+    "post-rewrite": ("post_rewrite", "post_rewrite"),
+    "pre-receive": ("pre_receive", "pre_receive"),
     # The hook ids of the pre-commit framework.
-    "add-git-verify": "hooks.pre_commit.framework_verify",
-    "add-git-sync": "hooks.pre_commit.framework_sync",
-    "add-git-push": "hooks.pre_push.framework_push",
-    "add-git-post-merge": "hooks.post_merge.post_merge",
-    "add-git-drivers": "install.install.framework_drivers",
+    "add-git-verify": ("framework_verify", "framework_verify"),
+    "add-git-sync": ("framework_sync", "framework_sync"),
+    "add-git-push": ("pre_push", "framework_push"),
+    "add-git-post-merge": ("post_merge", "post_merge"),
+    "add-git-drivers": ("register_driver", "framework_drivers"),
 }
 
 
@@ -28,5 +29,6 @@ def run_hook(name: str, args: list[str]) -> int:
     # A push to a local path passes its environment to the server's hook, which is not the pusher's to turn off.
     if os.environ.get("ADD_GIT") == "0" and name != "pre-receive":
         return 0
-    module, function = HOOKS[name].rsplit(".", 1)
-    return int(getattr(import_module(f"add_git.{module}"), function)(Repository(), args))
+    module, function = HOOKS[name]
+    hook = getattr(import_module(f"add_git.hooks.{module}"), function)
+    return int(hook(Repository(), args))

@@ -1,74 +1,47 @@
-"""pre-push and pre-receive."""
+"""pre-push, as git calls it and as the pre-commit framework does."""
 
 import os
 import sys
 
+from add_git import terminal
 from add_git.errors import Failure
 from add_git.git.repository import Repository
-from add_git.git.snapshot import Committed
 from add_git.hooks.output import print_findings
-from add_git.judge import profiles, ranges, trunk
-from add_git.judge.severity import only_conformance_blocks
-from add_git.judge.verification import Verification
-from add_git.load import config
-from add_git.report import terminal
+from add_git.judge import trunk
+from add_git.judge.pushed_ref import RefUpdate, judge_update
 from add_git.text import decode
-from add_git.work import detect
-from add_git.work.active import Activity
-
-
-def _lines() -> list[list[str]]:
-    return [line.rsplit(" ", 3) for line in decode(sys.stdin.buffer.read()).splitlines()]
 
 
 def pre_push(repo: Repository, args: list[str]) -> int:
-    return _judge_all(repo, [(ref, old, new) for _, new, ref, old in _lines()])
-
-
-def pre_receive(repo: Repository, args: list[str]) -> int:
-    return _judge_all(repo, [(ref, old, new) for old, new, ref in _lines()])
+    updates = []
+    for line in input_lines():
+        _local_ref, new, ref, old = line.rsplit(" ", 3)
+        updates.append(RefUpdate(ref, old, new))
+    return judge_updates(repo, updates)
 
 
 def framework_push(repo: Repository, args: list[str]) -> int:
     """The framework names only the first ref, and on a first push only its local name."""
-    new, old, local, remote = (
-        os.environ.get(f"PRE_COMMIT_{name}", "") for name in ("TO_REF", "FROM_REF", "LOCAL_BRANCH", "REMOTE_BRANCH")
-    )
-    return _judge_all(repo, [(remote or f"refs/heads/{repo.branch}", old, new or local or "HEAD")])
+    ref = os.environ.get("PRE_COMMIT_REMOTE_BRANCH") or f"refs/heads/{repo.branch}"
+    old = os.environ.get("PRE_COMMIT_FROM_REF", "")
+    new = os.environ.get("PRE_COMMIT_TO_REF") or os.environ.get("PRE_COMMIT_LOCAL_BRANCH") or "HEAD"
+    return judge_updates(repo, [RefUpdate(ref, old, new)])
 
 
-def _judge_all(repo: Repository, updates: list[tuple[str, str, str]]) -> int:
+def input_lines() -> list[str]:
+    return decode(sys.stdin.buffer.read()).splitlines()
+
+
+def judge_updates(repo: Repository, updates: list[RefUpdate]) -> int:
     """One ref that cannot be judged hides nothing about the others."""
-    main, worst = trunk.find(repo), 0
-    for ref, old, new in updates:
+    main = trunk.find(repo)
+    exit_codes = [0]
+    for update in updates:
         try:
-            # A deletion, and a tag of something that is no commit, bring no bundle.
-            if commit := new.strip("0") and repo.commit(new):
-                worst = max(worst, _judge(Committed(repo, commit), main, ref, old if old.strip("0") else ""))
+            verdict = judge_update(repo, main, update)
         except Failure as failure:
-            terminal.print_error(Failure(f"{ref}: {failure.message}", failure.fix, *failure.details))
-            worst = failure.exit_code
-    return worst
-
-
-def _judge(pushed: Committed, main: trunk.Trunk, ref: str, old: str) -> int:
-    branch = ref.removeprefix("refs/heads/")
-    in_sight = [
-        pushed,
-        *(Committed(pushed.repo, commit) for name in (old, main.tip) if name and (commit := pushed.repo.commit(name))),
-    ]
-    if not any(detect.stores(each) or any(map(each.is_folder, config.read(each).bundles)) for each in in_sight):
-        return 0
-    # The environment speaks of this worktree's work, and the trunk holds everyone's.
-    activity = Activity(
-        branch, here=not pushed.repo.is_bare and pushed.commit == pushed.repo.head and branch != main.name
-    )
-    verification = Verification(
-        pushed, ranges.for_push(pushed, main, branch, old), activity, on_trunk=branch == main.name
-    )
-    if verification.commit_range and config.FILE in pushed.changed_since(verification.commit_range.base):
-        verification.proposed.checked()
-    verdict = verification.verdict(profiles.PUSH)
-    if verification.settings.is_draft(branch) and branch != main.name:
-        verdict = verdict._replace(findings=only_conformance_blocks(verdict.findings))
-    return print_findings(verdict, f"add-git: pushing {branch}")
+            terminal.print_error(Failure(f"{update.ref}: {failure.message}", failure.fix, *failure.details))
+            exit_codes.append(failure.exit_code)
+        else:
+            exit_codes.append(print_findings(verdict, f"add-git: pushing {update.branch}"))
+    return max(exit_codes)

@@ -1,19 +1,69 @@
-"""One piece of a clone's set-up, which can say what is wrong with it, mend itself and be undone."""
+"""The list of what a clone needs. `install`, `uninstall` and `doctor` each go through it."""
 
-from typing import NamedTuple, Protocol
+from functools import cached_property
+
+from add_git.git.repository import Repository
+from add_git.git.uncommitted import WorkingTree
+from add_git.install.attributes import LocalAttributes, TrackedAttributes, bundle_lines
+from add_git.install.hooks_folder import HooksFolder
+from add_git.install.piece import Piece
+from add_git.install.registration import Driver, Executable
+from add_git.install.scripts import Hook
+from add_git.load import config, discovery
+from add_git.work import detect
+from add_git.work.store import Store
+
+CLIENT_HOOKS = ("pre-commit", "pre-merge-commit", "post-merge", "post-rewrite", "pre-push")
+SERVER_HOOKS = ("pre-receive",)
 
 
-class Fault(NamedTuple):
-    problem: str
-    fix: str = "add-git doctor --fix"
+class Wiring:
+    def __init__(self, repo: Repository) -> None:
+        self.repo = repo
 
+    def pieces(self) -> list[Piece]:
+        """List every piece, in the order in which they are installed."""
+        if self.repo.is_bare:
+            return [Executable(self.repo), *self.hooks()]
+        return [*self.merge_pieces(), *self.tracked_attributes(), *self.hooks()]
 
-class Wiring(Protocol):
-    name: str
+    def merge_pieces(self) -> list[Piece]:
+        """List the pieces that make git call the merge driver, and that lie outside the working tree."""
+        # These attributes hold for every commit, so they also name the bundles that this one lacks.
+        roots = config.read(self._snapshot).checked().bundles
+        attributes = LocalAttributes(self.repo, self._attribute_lines(list(roots)))
+        return [Executable(self.repo), Driver(self.repo), attributes]
 
-    def fault(self) -> Fault | None: ...
+    def tracked_attributes(self) -> list[TrackedAttributes]:
+        """List the attributes file of each bundle and store that is present."""
+        if self.repo.is_bare:
+            return []
+        roots = [bundle.root for bundle in discovery.present(self._snapshot)]
+        return [TrackedAttributes(self.repo, folder, lines) for folder, lines in self._attribute_lines(roots).items()]
 
-    def install(self) -> list[str]:
-        """Returns what it changed. What it may not change is still a fault afterwards."""
+    def hooks(self) -> list[Hook]:
+        if self.repo.is_bare:
+            return [Hook(self.hooks_folder, name) for name in SERVER_HOOKS]
+        return [Hook(self.hooks_folder, name) for name in CLIENT_HOOKS]
 
-    def uninstall(self) -> list[str]: ...
+    def has_bundle_or_store(self) -> bool:
+        return bool(self._stores or discovery.present(self._snapshot))
+
+    @cached_property
+    def hooks_folder(self) -> HooksFolder:
+        return HooksFolder(self.repo)
+
+    @cached_property
+    def _snapshot(self) -> WorkingTree:
+        return WorkingTree(self.repo)
+
+    @cached_property
+    def _stores(self) -> list[Store]:
+        return detect.stores(self._snapshot)
+
+    def _attribute_lines(self, bundle_roots: list[str]) -> dict[str, list[str]]:
+        """Return the lines for these bundles and for each store, by folder."""
+        lines = dict.fromkeys(bundle_roots, bundle_lines())
+        for store in self._stores:
+            lines.update(store.attributes())
+        return lines

@@ -1,1 +1,1 @@
-"""Chooses the base, reads the configuration, runs the checks and weighs their findings."""
+"""One pipeline for bundles and stores: choose the range, run the checks, keep what is new, apply severities."""

@@ -1,4 +1,4 @@
-"""What GitHub and GitLab say of the pull request or the push that a job runs for."""
+"""What a CI host says of the pull request or the push that a job runs for."""
 
 import json
 import os
@@ -11,7 +11,6 @@ from add_git.errors import Failure
 class Job(NamedTuple):
     target_branch: str = ""
     target_commit: str = ""
-    """Both empty unless this is a pull request or a merge queue."""
     pushed_branch: str = ""
     before: str = ""
     """What the pushed branch was. All zeros if it is new."""
@@ -19,43 +18,70 @@ class Job(NamedTuple):
     source_branch: str = ""
     """The pull request's own branch."""
 
+    @property
+    def asks_to_merge(self) -> bool:
+        """Whether it runs for a pull request or a merge queue."""
+        return bool(self.target_branch or self.target_commit)
+
 
 def job() -> Job:
-    env = os.environ.get
-    if env("GITHUB_EVENT_NAME") or env("GITHUB_BASE_REF"):
-        return _github(_event(env("GITHUB_EVENT_PATH", "")))
-    default = env("CI_DEFAULT_BRANCH", "")
-    commit = env("CI_MERGE_REQUEST_TARGET_BRANCH_SHA") or env("CI_MERGE_REQUEST_DIFF_BASE_SHA", "")
-    branch = env("CI_MERGE_REQUEST_TARGET_BRANCH_NAME", "")
-    source = env("CI_MERGE_REQUEST_SOURCE_BRANCH_NAME", "")
-    if env("CI_MERGE_REQUEST_EVENT_TYPE") == "merge_train" and commit:
-        # The cars ahead in the train are judged in their own pipelines.
-        return Job(target_commit=commit, default_branch=default, source_branch=source)
-    pushed = env("CI_COMMIT_BRANCH", "") if env("CI_PIPELINE_SOURCE", "push") == "push" else ""
-    return Job(branch, commit, pushed, env("CI_COMMIT_BEFORE_SHA", ""), default, source)
+    if _variable("GITHUB_EVENT_NAME") or _variable("GITHUB_BASE_REF"):
+        return _github_job()
+    return _gitlab_job()
 
 
-def _event(path: str) -> dict[str, Any]:
+def _variable(name: str) -> str:
+    return os.environ.get(name, "")
+
+
+def _gitlab_job() -> Job:
+    target_commit = _variable("CI_MERGE_REQUEST_TARGET_BRANCH_SHA") or _variable("CI_MERGE_REQUEST_DIFF_BASE_SHA")
+    found = Job(
+        target_commit=target_commit,
+        default_branch=_variable("CI_DEFAULT_BRANCH"),
+        source_branch=_variable("CI_MERGE_REQUEST_SOURCE_BRANCH_NAME"),
+    )
+    if _variable("CI_MERGE_REQUEST_EVENT_TYPE") == "merge_train" and target_commit:
+        # The merge requests ahead in the train are judged in their own pipelines.
+        return found
+    if os.environ.get("CI_PIPELINE_SOURCE", "push") == "push":
+        found = found._replace(pushed_branch=_variable("CI_COMMIT_BRANCH"))
+    return found._replace(
+        target_branch=_variable("CI_MERGE_REQUEST_TARGET_BRANCH_NAME"), before=_variable("CI_COMMIT_BEFORE_SHA")
+    )
+
+
+def _github_job() -> Job:
+    event = _github_event()
+    ref = _field(event, "ref") or _variable("GITHUB_REF")
+    pushed_branch = ""
+    if _variable("GITHUB_EVENT_NAME") == "push" and not ref.startswith("refs/tags/"):
+        pushed_branch = ref.removeprefix("refs/heads/") or "HEAD"
+    return Job(
+        target_branch=_variable("GITHUB_BASE_REF") or _field(event, "pull_request", "base", "ref"),
+        target_commit=_field(event, "merge_group", "base_sha") or _field(event, "pull_request", "base", "sha"),
+        pushed_branch=pushed_branch,
+        before=_field(event, "before"),
+        default_branch=_field(event, "repository", "default_branch"),
+        source_branch=_variable("GITHUB_HEAD_REF") or _field(event, "pull_request", "head", "ref"),
+    )
+
+
+def _github_event() -> dict[str, Any]:
+    path = _variable("GITHUB_EVENT_PATH")
     try:
         return dict(json.loads(disk.read(path) or "{}"))
     except (ValueError, TypeError):
         raise Failure(f"{path}, which GITHUB_EVENT_PATH names, is not a JSON object", "give --base REF") from None
 
 
-def _github(event: dict[str, Any]) -> Job:
-    def field(*keys: str) -> str:
-        value: Any = event
-        for key in keys:
-            value = value.get(key) if isinstance(value, dict) else None
-        return value if isinstance(value, str) else ""
-
-    ref = field("ref") or os.environ.get("GITHUB_REF", "")
-    is_push = os.environ.get("GITHUB_EVENT_NAME") == "push" and not ref.startswith("refs/tags/")
-    return Job(
-        os.environ.get("GITHUB_BASE_REF") or field("pull_request", "base", "ref"),
-        field("merge_group", "base_sha") or field("pull_request", "base", "sha"),
-        (ref.removeprefix("refs/heads/") or "HEAD") if is_push else "",
-        field("before"),
-        field("repository", "default_branch"),
-        os.environ.get("GITHUB_HEAD_REF") or field("pull_request", "head", "ref"),
-    )
+def _field(event: dict[str, Any], *keys: str) -> str:
+    """The text at these nested keys. It is empty if there is none."""
+    value: Any = event
+    for key in keys:
+        if not isinstance(value, dict):
+            return ""
+        value = value.get(key)
+    if isinstance(value, str):
+        return value
+    return ""

@@ -1,58 +1,84 @@
-"""Which checks run when. A check is named, not imported, so that a hook pays only for those that it runs."""
+"""Which checks of a bundle run for which command or hook."""
 
 from collections.abc import Callable, Iterable
-from importlib import import_module
 from typing import NamedTuple
 
+from add_git.checks import (
+    cited_receipts,
+    commit_seals,
+    conformance,
+    dependents,
+    done_tasks,
+    drift,
+    edited_receipts,
+    floors,
+    merge_leftovers,
+    moved_citations,
+    new_gates,
+    removed_criteria,
+    removed_stamps,
+    stale_compiled,
+)
 from add_git.findings.finding import Finding
+from add_git.load.change import Change
+from add_git.work.view import BundleView
+
+StateCheck = Callable[[BundleView], Iterable[Finding]]
+ChangeCheck = Callable[[BundleView, Change], Iterable[Finding]]
 
 
 class Profile(NamedTuple):
-    state: tuple[str, ...]
-    change: tuple[str, ...] = ()
+    faults: tuple[StateCheck, ...] = ()
+    """Checks of one snapshot. They run on the base too, to tell which of their findings are new."""
+    reports: tuple[StateCheck, ...] = ()
+    """Checks of one snapshot whose findings stand, whatever the base had."""
+    change: tuple[ChangeCheck, ...] = ()
+    checks_compiled_files: bool = False
     in_hook: bool = False
     """Look only at what the range touches, and say nothing of what the base already had."""
     only_warn: tuple[str, ...] = ()
+    only_conformance_blocks: bool = False
+
+    def reporting_checks(self, *, branch_compiles: bool) -> tuple[StateCheck, ...]:
+        if self.checks_compiled_files and branch_compiles:
+            return (*self.reports, stale_compiled.stale)
+        return self.reports
 
 
-_FAULTS = (
-    "conformance.errors",
-    "structure.conflict_markers",
-    "structure.cycles",
-    "structure.duplicate_lessons",
-    "done_tasks.done_without_gate",
-    "done_tasks.receipts",
-    "done_tasks.proofs",
-    "drift.from_seal",
-    "dependents.stale",
+CONFORMANCE: tuple[StateCheck, ...] = (conformance.errors, conformance.infos)
+
+_FAULTS: tuple[StateCheck, ...] = (
+    conformance.errors,
+    merge_leftovers.conflict_markers,
+    merge_leftovers.duplicate_lessons,
+    done_tasks.done_without_gate,
+    cited_receipts.missing_or_mismatched,
+    done_tasks.unproven_passes,
+    drift.from_seal,
+    dependents.stale,
 )
-_OF_SOURCE = ("floors.undeclared_sensitive", "commit_seals.in_progress")
-_CHANGES = (
-    "record.stamps",
-    "record.receipts",
-    "record.exit_criteria",
-    "drift.since_freeze",
-    "gates.claims",
-    "gates.saw_the_code",
-    "floors.below_floor",
-    "dependents.unverified",
-    "moved_citations.moved",
-    "commit_seals.closed",
-    *_OF_SOURCE,
+_CHANGES_TO_SOURCE: tuple[ChangeCheck, ...] = (
+    floors.below_floor,
+    floors.undeclared_sensitive,
+    commit_seals.in_progress,
 )
-COMPILED = "stale_compiled.stale"
+_CHANGES: tuple[ChangeCheck, ...] = (
+    removed_stamps.removed,
+    edited_receipts.edited,
+    removed_criteria.removed,
+    drift.since_freeze,
+    new_gates.closing_gates,
+    new_gates.verdicts_without_reason,
+    dependents.unverified,
+    moved_citations.in_change,
+    commit_seals.closed,
+    *_CHANGES_TO_SOURCE,
+)
 
-CHECK = Profile(("conformance.errors", "conformance.infos"))
-VERIFY = Profile((*_FAULTS, "conformance.infos", "freshness.stale", COMPILED), _CHANGES)
-PUSH = Profile((*_FAULTS, COMPILED), _CHANGES, in_hook=True)
+VERIFY = Profile(_FAULTS, (conformance.infos, cited_receipts.stale), _CHANGES, checks_compiled_files=True)
+PUSH = Profile(_FAULTS, change=_CHANGES, checks_compiled_files=True, in_hook=True)
+DRAFT_PUSH = PUSH._replace(only_conformance_blocks=True)
+BEFORE_WRITING = Profile(_FAULTS, change=_CHANGES, in_hook=True)
 # A commit hook cannot see the message that seals a task, and a provider is committed before its dependents are run.
-COMMIT = Profile(_FAULTS, _CHANGES, in_hook=True, only_warn=("seal_broken", "dependent_unverified"))
-NOTARY = COMMIT._replace(only_warn=())
-SOURCE_COMMIT = COMMIT._replace(state=(), change=(*_OF_SOURCE, "floors.below_floor"))
-
-
-def load(name: str) -> Callable[..., Iterable[Finding]]:
-    module, function = name.split(".")
-    module = {"freshness": "work.freshness"}.get(module, f"checks.{module}")
-    check: Callable[..., Iterable[Finding]] = getattr(import_module(f"add_git.{module}"), function)
-    return check
+COMMIT = BEFORE_WRITING._replace(only_warn=("seal_broken", "dependent_unverified"))
+SOURCE_COMMIT = COMMIT._replace(faults=(), change=_CHANGES_TO_SOURCE)

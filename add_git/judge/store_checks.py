@@ -1,107 +1,153 @@
-"""Judging the ticket stores of a snapshot, and the active item's bounds."""
+"""The checks of one store, as the pipeline asks for them: of the tip, of the base, and of the change between."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
 
-from add_git.errors import Failure
-from add_git.findings.catalog import CATALOG
+from add_git.checks.cycles import dependency_cycles
 from add_git.findings.finding import Finding
-from add_git.git.snapshot import Committed, Snapshot
-from add_git.judge.profiles import Profile
-from add_git.judge.severity import excused
-from add_git.load import config, discovery
+from add_git.git.repository import UNSHALLOW
+from add_git.judge.profiles import Profile, StateCheck
 from add_git.load.bundle import Bundle
-from add_git.load.change import Range
-from add_git.work import detect
-from add_git.work.active import Active, Activity, active
+from add_git.load.change import Change
+from add_git.progress import counted
+from add_git.work.bundle_store import BundleStore
 from add_git.work.store import Store
+from add_git.work.view import BundleView
 
 
-def _boards(found: Iterable[Bundle]) -> list[Store]:
-    from add_git.work.bundle_store import BundleStore
+class StoreChecks(ABC):
+    store: Store
+    is_newly_adopted = False
+    """Whether the change brings the store itself, so that there is nothing to judge it against."""
 
-    return [*map(BundleStore, found)]
+    @abstractmethod
+    def faults(self) -> list[Finding]:
+        """What is wrong at the tip, and may have been wrong in the base."""
 
+    @abstractmethod
+    def faults_of_base(self, paths: set[str]) -> list[Finding]:
+        """The base's faults in these files, at least, under the paths that the files have now."""
 
-def every_store(snapshot: Snapshot, plan: str | None = None, *, required: bool = True) -> list[Store]:
-    """The bundles, as boards of tasks, and then the ticket stores."""
-    stores = detect.stores(snapshot, plan)
-    return (
-        _boards(discovery.required(snapshot, unless=bool(stores)) if required else discovery.present(snapshot)) + stores
-    )
+    @abstractmethod
+    def of_change(self) -> list[Finding]: ...
 
+    def reports(self) -> list[Finding]:
+        """What is said of the tip, whatever the base had."""
+        return []
 
-def need_readable(stores: Iterable[Store]) -> None:
-    """An answer that left out an unreadable item could be a false all-clear."""
-    for store in stores:
-        for problem in store.unreadable():
-            raise problem.as_failure()
-
-
-def finding(problem: Finding) -> Finding:
-    return problem._replace(severity=CATALOG[problem.code].severity)
-
-
-def state(store: Store) -> Iterator[Finding]:
-    from add_git.work.order import cycles
-
-    yield from store.problems()
-    items = {item.id: item for item in store.items}
-    for cycle in cycles({item.id: item.after for item in store.items}):
-        first, chain = items[cycle[0]], " -> ".join(cycle)
-        message = f"these wait for each other: {chain}"
-        yield Finding("dependency_cycle", first.path, first.line, message, "remove one of these edges", chain)
+    def notes(self) -> list[str]:
+        return self.store.notes
 
 
-class Work:
-    def __init__(self, snapshot: Snapshot, commit_range: Range | None, activity: Activity) -> None:
-        self.snapshot = snapshot
-        self.commit_range = commit_range
-        self.activity = activity
-        self.stores = detect.stores(snapshot, activity.plan)
-        self.based = (
-            detect.stores(Committed(snapshot.repo, commit_range.base), activity.plan)
-            if commit_range and commit_range.base
-            else []
-        )
-        """The stores of the base, which the change may have deleted."""
-        self.notes: list[str] = []
+def faults_of_store(store: Store) -> list[Finding]:
+    """What can be wrong with a store of any kind."""
+    return [*store.problems(), *dependency_cycles(store)]
 
-    def judge(self, judged: Sequence[Bundle], profile: Profile, paths: set[str]) -> tuple[list[Finding], Active | None]:
-        found = [each for store in self.stores for each in self._state(store, profile, paths)]
-        problems, current = list(self._changes(paths)), None
-        if self.stores or self.based or (judged and self.activity.names_a_task):
-            stores = _boards(judged) + self.stores
-            target = self.commit_range and self.commit_range.target
-            standing = [other for store in stores if target and (other := store.at(target))]
-            current, disagreements = active(stores, [*standing, *self.based], self.activity, self.notes)
-            problems += [*disagreements, *(self._bounds(current, stores, paths) if current else ())]
-        self.notes += [note for store in self.stores for note in store.notes]
-        return list({each.identity: each for each in (*map(finding, problems), *found)}.values()), current
 
-    def _state(self, store: Store, profile: Profile, paths: set[str]) -> list[Finding]:
-        if profile.in_hook and not (profile.state and any(map(store.bears_on, paths))):
+class TicketChecks(StoreChecks):
+    def __init__(self, store: Store, base: Store | None, paths: set[str], profile: Profile, *, is_gone: bool) -> None:
+        self.store = store
+        self._base = base
+        self._paths = paths
+        self._profile = profile
+        self._is_gone = is_gone
+
+    def faults(self) -> list[Finding]:
+        if self._is_gone or not self._profile.faults:
             return []
-        found = [*map(finding, state(store))]
-        before = (base for base in self.based if found and base.name == store.name)
-        return excused(found, {finding(each).identity for base in before for each in state(base)}, profile)
+        if self._profile.in_hook and not any(self.store.bears_on(path) for path in self._paths):
+            return []
+        return list({finding.identity: finding for finding in faults_of_store(self.store)}.values())
 
-    def _changes(self, paths: set[str]) -> Iterator[Finding]:
-        current = {store.name: store for store in self.stores}
-        for base in self.based:
-            yield from (current.get(base.name) or base.emptied(self.snapshot)).change_problems(base, paths)
+    def faults_of_base(self, paths: set[str]) -> list[Finding]:
+        if self._base is None:
+            return []
+        return faults_of_store(self._base)
 
-    def _bounds(self, current: Active, stores: Sequence[Store], paths: set[str]) -> Iterator[Finding]:
-        from add_git.checks import bounds
+    def of_change(self) -> list[Finding]:
+        if self._base is None:
+            return []
+        return list(self.store.change_problems(self._base, self._paths))
 
-        commit_range = self.commit_range
-        if not commit_range or commit_range.audit:
-            unchecked = f"the scope and rails of {current.item.id} can be checked only against a base"
-            if self.activity.task:
-                raise Failure(unchecked, "give --base REF")
-            self.notes.append(unchecked)
-            return
-        own = bounds.own_paths(self.snapshot, commit_range, paths)
-        free = {path for path in own if path == config.FILE or any(store.owns(path) for store in stores)}
-        yield from bounds.crossed(current, self.snapshot, commit_range, own, free, self.notes)
-        if commit_range.target:
-            yield from current.store.active_problems(current.item, commit_range.target)
+
+class BundleChecks(StoreChecks):
+    def __init__(self, bundle: Bundle, change: Change | None, profile: Profile, *, branch_compiles: bool) -> None:
+        focus = None
+        if change and profile.in_hook:
+            focus = change.touched
+        self._view = BundleView(bundle, change, focus=focus)
+        self._is_untouched = focus == []
+        self._change = change
+        self._profile = profile
+        self._reporting_checks = profile.reporting_checks(branch_compiles=branch_compiles)
+        self.store = BundleStore(self._view)
+        self.is_newly_adopted = change is not None and _brings_bundle(change)
+
+    def faults(self) -> list[Finding]:
+        if self._is_untouched:
+            return []
+        return self._faults_in(self._view)
+
+    def _faults_in(self, view: BundleView) -> list[Finding]:
+        if not self._profile.faults:
+            return []
+        return [*run_checks(self._profile.faults, view), *faults_of_store(BundleStore(view))]
+
+    def faults_of_base(self, paths: set[str]) -> list[Finding]:
+        change = self._change
+        if change is None or change.base is None:
+            return []
+        tip = change.tip
+        path_now = {_path_in_base(change, path): path for path in tip.own(paths)}
+        base_view = BundleView(change.base, focus=path_now, target=change.target)
+        renames = {tip.full(old): tip.full(new) for old, new in path_now.items()}
+        return [found._replace(path=renames.get(found.path, found.path)) for found in self._faults_in(base_view)]
+
+    def reports(self) -> list[Finding]:
+        if self._is_untouched:
+            return []
+        return run_checks(self._reporting_checks, self._view)
+
+    def of_change(self) -> list[Finding]:
+        if self._change is None or self.is_newly_adopted:
+            return []
+        findings: list[Finding] = []
+        for check in counted(self._profile.change, len(self._profile.change), "check"):
+            findings += check(self._view, self._change)
+        return findings
+
+    def notes(self) -> list[str]:
+        bundle = self._view.bundle
+        notes = []
+        if self.is_newly_adopted:
+            notes.append(f"the base has no {bundle.root}/, so change checks did not run and only conformance blocks")
+        if bundle.repo.shallow and self._view.lineage.cut_short:
+            cut_short = "evidence older than this shallow clone was read at its oldest commit"
+            notes.append(f"{cut_short}; to see it all, {UNSHALLOW}")
+        return notes
+
+
+def run_checks(checks: tuple[StateCheck, ...], view: BundleView) -> list[Finding]:
+    findings: list[Finding] = []
+    shown: Iterable[StateCheck] = counted(checks, len(checks), "check")
+    for check in shown:
+        findings += check(view)
+    return findings
+
+
+def _brings_bundle(change: Change) -> bool:
+    if change.commit_range.audit:
+        return False
+    in_base = change.base is not None and change.base.is_abf
+    in_target = change.commit_range.target is not None and change.target.is_abf
+    return not in_base and not in_target
+
+
+def _path_in_base(change: Change, path: str) -> str:
+    node = change.tip.node(path)
+    if node is None:
+        return path
+    before = change.before(node)
+    if before is None:
+        return path
+    return before.node.path

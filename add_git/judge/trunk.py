@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from add_git.git.repository import Repository
+from add_git.git.repository import Ref, Repository
 from add_git.git.snapshot import Committed
 from add_git.load import config
 from add_git.work import detect
 
-_USUAL = ("main", "master", "trunk")
+_USUAL_NAMES = ("main", "master", "trunk")
 
 
 class Trunk(NamedTuple):
@@ -15,6 +15,7 @@ class Trunk(NamedTuple):
     local: str | None
     remote: str | None
     remote_name: str
+    """Such as `origin/main`."""
 
     @property
     def tip(self) -> str | None:
@@ -22,49 +23,103 @@ class Trunk(NamedTuple):
 
     @property
     def label(self) -> str:
-        return self.remote_name if self.remote else self.name
+        if self.remote:
+            return self.remote_name
+        return self.name
 
 
 def find(repo: Repository, *, hint: str = "", plan: str | None = None) -> Trunk:
     """The default branch, unless its own configuration names another. `hint` is what a CI host calls it."""
-    usual = _default(repo, hint)
-    theirs = config.read(Committed(repo, usual.tip)) if usual.tip else config.Config()
-    stores = detect.stores(Committed(repo, usual.tip or repo.head or repo.empty_tree), plan) if not theirs.trunk else []
-    name = theirs.trunk or next((store.trunk for store in stores if store.trunk), "")
-    if not name and repo.head and repo.head != usual.tip:
-        # The default branch may lag behind the real trunk. But if it has a bundle, no branch may crown itself.
-        name = config.read(Committed(repo, repo.head)).trunk
-        if name == repo.branch and usual.tip and any(map(Committed(repo, usual.tip).is_folder, theirs.bundles)):
-            name = ""
-    named = _named(repo, name) if name and name != usual.name else usual
+    refs = _BranchRefs(repo)
+    default = _default_branch(repo, refs, hint)
+    name = _configured_name(repo, default, plan)
+    if not name or name == default.name:
+        return default
+    configured = refs.trunk(name)
     # A trunk that is not there would leave nothing to judge from.
-    return named if named.tip or not usual.tip else usual
+    if default.tip and not configured.tip:
+        return default
+    return configured
 
 
-def _default(repo: Repository, hint: str) -> Trunk:
+def _configured_name(repo: Repository, default: Trunk, plan: str | None) -> str:
+    snapshot = Committed(repo, default.tip or repo.head or repo.empty_tree)
+    settings = config.Config()
+    if default.tip:
+        settings = config.read(snapshot)
+    if settings.trunk:
+        return settings.trunk
+    for store in detect.stores(snapshot, plan):
+        if store.trunk:
+            return store.trunk
+    return _name_in_head(repo, default, settings)
+
+
+def _name_in_head(repo: Repository, default: Trunk, settings: config.Config) -> str:
+    """The default branch may lag behind the real trunk, and so lack the setting."""
+    if not repo.head or repo.head == default.tip:
+        return ""
+    name = config.read(Committed(repo, repo.head)).trunk
+    if name != repo.branch or not default.tip:
+        return name
+    # A branch may not name itself as the trunk once the default branch has a bundle.
+    default_snapshot = Committed(repo, default.tip)
+    if any(default_snapshot.is_folder(root) for root in settings.bundles):
+        return ""
+    return name
+
+
+def _default_branch(repo: Repository, refs: "_BranchRefs", hint: str) -> Trunk:
     if repo.is_bare and repo.branch:
-        names = [repo.branch, *_USUAL]
+        names = [repo.branch, *_USUAL_NAMES]
+    elif hint:
+        names = [hint]
     else:
-        heads = repo.refs("refs/remotes/*/HEAD")
-        target = heads.get("refs/remotes/origin/HEAD") or next(iter(heads.values()), None)
-        names = (
-            [hint]
-            if hint
-            else [target.points_to.split("/", 3)[3], *_USUAL]
-            if target and target.points_to
-            else [*_USUAL]
-        )
-    return next((trunk for name in names if (trunk := _named(repo, name)).tip), Trunk(names[0], None, None, ""))
+        names = [*refs.default_of_remote(), *_USUAL_NAMES]
+    for name in names:
+        trunk = refs.trunk(name)
+        if trunk.tip:
+            return trunk
+    return Trunk(names[0], None, None, "")
 
 
-def _named(repo: Repository, name: str) -> Trunk:
-    refs = repo.refs(f"refs/heads/{name}", f"refs/remotes/*/{name}")
-    local = refs.get(f"refs/heads/{name}")
-    # In a fork the local trunk follows the upstream repository, not origin.
-    wanted = [local.upstream if local else "", f"refs/remotes/origin/{name}", *refs]
-    remote = next(
-        (ref for ref in wanted if ref in refs and ref.startswith("refs/remotes/") and ref.endswith(f"/{name}")), ""
-    )
-    return Trunk(
-        name, local and local.commit, refs[remote].commit if remote else None, remote.removeprefix("refs/remotes/")
-    )
+class _BranchRefs:
+    """The local and remote branches that could be the trunk. One git process lists the usual ones."""
+
+    def __init__(self, repo: Repository) -> None:
+        self._repo = repo
+        self._listed = {"HEAD", *_USUAL_NAMES}
+        self._refs = repo.refs(*(pattern for name in self._listed for pattern in _patterns(name)))
+
+    def default_of_remote(self) -> list[str]:
+        """The name of the remote's default branch, if git has recorded it."""
+        heads = self._remote_refs("HEAD")
+        head = heads.get("refs/remotes/origin/HEAD") or next(iter(heads.values()), None)
+        if not head or not head.points_to:
+            return []
+        return [head.points_to.split("/", 3)[3]]
+
+    def trunk(self, name: str) -> Trunk:
+        if name not in self._listed:
+            self._listed.add(name)
+            self._refs |= self._repo.refs(*_patterns(name))
+        remote_refs = self._remote_refs(name)
+        preferred = ["refs/remotes/origin/" + name, *remote_refs]
+        local = self._refs.get(f"refs/heads/{name}")
+        local_commit = None
+        if local:
+            local_commit = local.commit
+            # In a fork the local trunk follows the upstream repository, not origin.
+            preferred.insert(0, local.upstream)
+        for ref in preferred:
+            if ref in remote_refs:
+                return Trunk(name, local_commit, remote_refs[ref].commit, ref.removeprefix("refs/remotes/"))
+        return Trunk(name, local_commit, None, "")
+
+    def _remote_refs(self, name: str) -> dict[str, Ref]:
+        remote = {path: ref for path, ref in self._refs.items() if path.startswith("refs/remotes/")}
+        return {path: ref for path, ref in remote.items() if path.split("/", 3)[-1] == name}
+
+
+def _patterns(name: str) -> list[str]:
+    return [f"refs/heads/{name}", f"refs/remotes/*/{name}"]

@@ -8,6 +8,7 @@ from add_git.findings.finding import ERROR, INFO, WARN, Finding
 
 class Verdict(NamedTuple):
     findings: list[Finding]
+    """Each with its severity applied."""
     notes: tuple[str, ...] = ()
     """What was judged, and what could not be."""
     strict: bool = False
@@ -16,13 +17,8 @@ class Verdict(NamedTuple):
 
     @classmethod
     def of_findings(cls, findings: Iterable[Finding], notes: Iterable[str] = ()) -> "Verdict":
-        return cls(sorted(findings, key=lambda finding: (finding.path, finding.line)), tuple(notes))
-
-    def without(self, earlier: "Verdict") -> "Verdict":
-        """Only what is new or has become an error."""
-        known = {finding.identity: finding.severity for finding in earlier.findings}
-        new = [each for each in self.findings if known.get(each.identity) not in (ERROR, each.severity)]
-        return self._replace(findings=new)
+        ordered = sorted(findings, key=lambda finding: (finding.path, finding.line))
+        return cls(ordered, tuple(dict.fromkeys(notes)))
 
     def shown(self, verbose: bool = False) -> list[Finding]:
         return [finding for finding in self.findings if verbose or finding.severity != INFO]
@@ -32,4 +28,6 @@ class Verdict(NamedTuple):
 
     @property
     def ok(self) -> bool:
-        return not self.of(ERROR) and not (self.strict and self.of(WARN))
+        if self.strict and self.of(WARN):
+            return False
+        return not self.of(ERROR)

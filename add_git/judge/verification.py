@@ -1,140 +1,208 @@
-"""Running the checks of an occasion over the bundles of a snapshot."""
+"""Judging one snapshot: run each store's checks, tell what is new, and apply the base's severities."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 
-from add_git.findings.finding import INFO, Finding
+from add_git.findings.catalog import CATALOG, CONFORMANCE
+from add_git.findings.finding import ERROR, INFO, Finding
 from add_git.git import history
-from add_git.git.repository import UNSHALLOW
 from add_git.git.snapshot import Committed, Snapshot
-from add_git.judge import profiles
+from add_git.judge.lane_bounds import LaneResult, judge_lane
+from add_git.judge.newness import Earlier
 from add_git.judge.profiles import Profile
-from add_git.judge.severity import apply_severity, excused, only_conformance_blocks
-from add_git.judge.store_checks import Work
+from add_git.judge.severity import apply_severities
+from add_git.judge.store_checks import BundleChecks, StoreChecks, TicketChecks
 from add_git.judge.verdict import Verdict
 from add_git.load import config, discovery
 from add_git.load.bundle import Bundle
 from add_git.load.change import Change, Range
-from add_git.progress import counted
-from add_git.work.active import IDLE, Activity
-from add_git.work.view import BundleView
-
-
-def check(snapshot: Snapshot) -> Verdict:
-    """Conformance is the format's contract, so no severity or waiver applies."""
-    snapshot.prepare(config.read(snapshot).bundles)
-    return Verdict.of_findings(
-        found for bundle in discovery.required(snapshot) for found in _run(profiles.CHECK.state, BundleView(bundle))
-    )
+from add_git.work import detect
+from add_git.work.active import NO_ACTIVITY, Activity
+from add_git.work.store import Store
 
 
 class Verification:
     """One snapshot, judged by the settings of the commit that it is meant for."""
 
     def __init__(
-        self, snapshot: Snapshot, commit_range: Range | None, activity: Activity = IDLE, *, on_trunk: bool = False
+        self,
+        snapshot: Snapshot,
+        commit_range: Range | None,
+        activity: Activity = NO_ACTIVITY,
+        *,
+        on_trunk: bool = False,
     ) -> None:
         self.snapshot = snapshot
         self.commit_range = commit_range
+        self.activity = activity
         self.on_trunk = on_trunk
-        self.proposed = self.settings = config.read(snapshot)
-        self.notes: list[str] = []
+        self.proposed = config.read(snapshot)
+        """The change's own settings."""
+        self.ticket_stores = detect.stores(snapshot, activity.plan)
+        self.base_ticket_stores: list[Store] = []
+        """Those of the base, which the change may have deleted."""
+        if commit_range and commit_range.base:
+            self.base_ticket_stores = detect.stores(Committed(snapshot.repo, commit_range.base), activity.plan)
+        self.settings = self._settings_of_target()
         self.changes: list[Change] = []
-        self.work = Work(snapshot, commit_range, activity)
-        if commit_range and commit_range.target:
-            target = Committed(snapshot.repo, commit_range.target)
-            standing = config.read(target)
-            # Where the base has no bundle, there is nothing to protect and no settings yet.
-            if self.work.based or any(map(target.is_folder, {*standing.bundles, *self.proposed.bundles})):
-                self.settings = standing
+        """What the range did to each bundle, once there is a verdict."""
+
+    def _settings_of_target(self) -> config.Config:
+        if not self.commit_range or not self.commit_range.target:
+            return self.proposed
+        target = Committed(self.snapshot.repo, self.commit_range.target)
+        settings = config.read(target)
+        roots = {*settings.bundles, *self.proposed.bundles}
+        if self.base_ticket_stores or any(target.is_folder(root) for root in roots):
+            return settings
+        # Where the target has no bundle, there is nothing to protect and there are no settings yet.
+        return self.proposed
 
     @property
     def compiles(self) -> bool:
         return self.settings.compiles(on_trunk=self.on_trunk)
 
+    @property
+    def bundle_roots(self) -> tuple[str, ...]:
+        """A bundle that the change takes off the list is still judged, until that change lands."""
+        return tuple(dict.fromkeys([*self.settings.bundles, *self.proposed.bundles]))
+
     def verdict(self, profile: Profile) -> Verdict:
-        paths = self.snapshot.changed_since(self.commit_range.base) if self.commit_range else set()
+        changed: set[str] = set()
+        if self.commit_range:
+            changed = self.snapshot.changed_since(self.commit_range.base)
+        notes = []
         if not profile.in_hook:
             self.proposed.checked()
-        if self.settings is not self.proposed and not profile.in_hook:
-            self.notes += [f"in the base, this was left out: {problem.message}" for problem in self.settings.problems]
-        if not self.compiles:
-            profile = profile._replace(state=tuple(name for name in profile.state if name != profiles.COMPILED))
-        if not profile.in_hook:
-            self.snapshot.prepare([*self.settings.bundles, *self.proposed.bundles])
-        judged = self._bundles(profile)
-        findings = [found for bundle in judged for found in self._judge(bundle, profile, paths)]
-        of_work, current = self.work.judge(judged, profile, paths)
-        findings += of_work
-        softened = (found._replace(lenient=True) if found.code in profile.only_warn else found for found in findings)
-        weighed = [kept for found in softened if (kept := apply_severity(found, self.settings, self.proposed))]
-        verdict = Verdict.of_findings(weighed, dict.fromkeys([*self.notes, *self.work.notes]))
-        return verdict._replace(lane=current.item.branch if current else None)
+            notes += [f"in the base, this was left out: {problem.message}" for problem in self.settings.problems]
+            self.snapshot.prepare(self.bundle_roots)
 
-    def _bundles(self, profile: Profile) -> list[Bundle]:
-        """A bundle that the change deletes is judged too. One that it takes off the list still is, until it lands."""
-        roots = tuple(dict.fromkeys([*self.settings.bundles, *self.proposed.bundles]))
+        of_bundles = self._bundle_checks(profile, changed)
+        every_store = [*of_bundles, *self._ticket_checks(profile, changed)]
+        findings = []
+        for checks in every_store:
+            findings += _findings_of_store(checks, profile)
+        lane = self._judge_lane([checks.store for checks in of_bundles], changed)
+        findings = _with_lane_findings(findings, lane.findings)
+        for checks in every_store:
+            notes += checks.notes()
+
+        findings = [_softened(finding, profile) for finding in findings]
+        findings = apply_severities(findings, self.settings, self.proposed)
+        return Verdict.of_findings(findings, [*notes, *lane.notes])._replace(lane=lane.branch)
+
+    def _judge_lane(self, bundle_stores: list[Store], changed: set[str]) -> LaneResult:
+        has_tickets = bool(self.ticket_stores or self.base_ticket_stores)
+        names_a_task = bool(bundle_stores) and self.activity.names_a_task
+        if not has_tickets and not names_a_task:
+            return LaneResult([], [])
+        stores = [*bundle_stores, *self.ticket_stores]
+        return judge_lane(self.snapshot, self.commit_range, self.activity, stores, self.base_ticket_stores, changed)
+
+    def _ticket_checks(self, profile: Profile, changed: set[str]) -> list[StoreChecks]:
+        in_base = {store.name: store for store in self.base_ticket_stores}
+        checks: list[StoreChecks] = []
+        for store in self.ticket_stores:
+            checks.append(TicketChecks(store, in_base.pop(store.name, None), changed, profile, is_gone=False))
+        for base in in_base.values():
+            checks.append(TicketChecks(base.emptied(self.snapshot), base, changed, profile, is_gone=True))
+        return checks
+
+    def _bundle_checks(self, profile: Profile, changed: set[str]) -> list[StoreChecks]:
+        checks: list[StoreChecks] = []
+        for bundle in discovery.configured(self.snapshot, self.settings._replace(bundles=self.bundle_roots)):
+            if self._is_judged(bundle, profile):
+                change = self._change_to(bundle, changed)
+                checks.append(BundleChecks(bundle, change, profile, branch_compiles=self.compiles))
+        return checks
+
+    def _is_judged(self, bundle: Bundle, profile: Profile) -> bool:
+        """A bundle that the change deletes is judged too. One that should be there and cannot be read is a failure."""
+        if bundle.is_abf:
+            return True
         base = self.commit_range and self.commit_range.base
-        judged = []
-        for bundle in discovery.configured(self.snapshot, self.settings._replace(bundles=roots)):
-            if bundle.is_abf or (base and bundle.at(base).is_abf and not bundle.exists):
-                judged.append(bundle)
-            elif (base and bundle.at(base).is_abf) or (not profile.in_hook and self._is_expected(bundle)):
-                discovery.require(bundle)
-        return judged
+        existed = bool(base and bundle.at(base).is_abf)
+        if existed and not bundle.exists:
+            return True
+        if existed or (not profile.in_hook and self._is_expected(bundle)):
+            discovery.require(bundle)
+        return False
 
     def _is_expected(self, bundle: Bundle) -> bool:
-        has_store = bool(self.work.stores or self.work.based)
-        return bundle.root in self.proposed.bundles and not discovery.may_lack(bundle, self.proposed, has_store)
+        has_tickets = bool(self.ticket_stores or self.base_ticket_stores)
+        return bundle.root in self.proposed.bundles and not discovery.may_lack(bundle, self.proposed, has_tickets)
 
-    def _judge(self, bundle: Bundle, profile: Profile, paths: set[str]) -> list[Finding]:
+    def _change_to(self, bundle: Bundle, changed: set[str]) -> Change | None:
         if not self.commit_range:
-            return _run(profile.state, BundleView(bundle))
-        change = Change(bundle, self.commit_range, self._audited(bundle) if self.commit_range.audit else paths)
-        self.changes.append(change)
-        view = BundleView(
-            bundle,
-            change.touched if profile.in_hook else None,
-            change.target,
-            change.base if profile.in_hook else None,
-        )
-        found = _run(profile.state if change.touched or not profile.in_hook else (), view)
+            return None
         if self.commit_range.audit:
-            found += _run(profile.change, view, change)
-        elif (change.base and change.base.is_abf) or (self.commit_range.target and change.target.is_abf):
-            found = _excuse_known(found, change, profile) + _run(profile.change, view, change)
-        else:
-            self.notes.append(
-                f"the base has no {bundle.root}/, so change checks did not run and only conformance blocks"
-            )
-            found = only_conformance_blocks(found)
-        if bundle.repo.shallow and view.lineage.cut_short:
-            self.notes.append(
-                f"evidence older than this shallow clone was read at its oldest commit; to see it all, {UNSHALLOW}"
-            )
-        return found
-
-    def _audited(self, bundle: Bundle) -> set[str]:
-        first = history.first_commit(bundle.repo, self.snapshot.tips, bundle.root)
-        return {*map(bundle.full, bundle.files), *(self.snapshot.changed_since(first) if first else ())}
+            changed = _changed_since_first_commit(bundle)
+        change = Change(bundle, self.commit_range, changed)
+        self.changes.append(change)
+        return change
 
 
-def _run(names: Sequence[str], *given: BundleView | Change) -> list[Finding]:
-    return [finding for name in counted(names, len(names), "check") for finding in profiles.load(name)(*given)]
+def without_earlier(verdict: Verdict, earlier: Callable[[], Verdict]) -> Verdict:
+    """What a commit or a verb brings. The earlier version is judged only if there is something to report."""
+    if not verdict.shown():
+        return verdict
+    return verdict._replace(findings=Earlier(earlier().findings).only_new(verdict.findings))
 
 
-def _excuse_known(found: list[Finding], change: Change, profile: Profile) -> list[Finding]:
-    serious = [each for each in found if each.severity != INFO and each.code != "compiled_stale"]
-    if not change.base or not serious:
-        return found
-    tip = change.tip
-    then = {
-        path: old.node.path if (node := tip.node(path)) and (old := change.before(node)) else path
-        for path in tip.own(each.path for each in serious)
-    }
-    now = {tip.full(old): tip.full(new) for new, old in then.items()}
-    checks = [name for name in profiles.COMMIT.state if name in profile.state]
-    known = {
-        each._replace(path=now.get(each.path, each.path)).identity
-        for each in _run(checks, BundleView(change.base, then.values(), change.target))
-    }
-    return excused(found, known, profile)
+def _findings_of_store(checks: StoreChecks, profile: Profile) -> list[Finding]:
+    faults = checks.faults()
+    if checks.is_newly_adopted:
+        return [_warn_unless_conformance(finding) for finding in [*faults, *checks.reports()]]
+    return [*_excuse_old_faults(faults, checks, profile), *checks.reports(), *checks.of_change()]
+
+
+def _excuse_old_faults(faults: list[Finding], checks: StoreChecks, profile: Profile) -> list[Finding]:
+    """A fault that the base already had is at most a warning. A hook does not mention it at all."""
+    paths = {fault.path for fault in faults if CATALOG[fault.code].severity != INFO}
+    if not paths:
+        return faults
+    base = Earlier(checks.faults_of_base(paths))
+    if profile.in_hook:
+        return base.only_new(faults)
+    excused = []
+    for fault in faults:
+        if base.had(fault):
+            fault = _as_in_the_base(fault)
+        excused.append(fault)
+    return excused
+
+
+def _as_in_the_base(fault: Finding) -> Finding:
+    if CATALOG[fault.code].severity == ERROR:
+        return fault._replace(lenient=True, message=f"{fault.message} (as in the base)")
+    return fault._replace(lenient=True)
+
+
+def _with_lane_findings(findings: list[Finding], of_lane: list[Finding]) -> list[Finding]:
+    """A store and its active item may report the same thing, such as a rail that is touched."""
+    lane_identities = {finding.identity for finding in of_lane}
+    store_identities = {finding.identity for finding in findings if finding.code != "rail_touched"}
+    of_stores = [each for each in findings if each.code != "rail_touched" or each.identity not in lane_identities]
+    return [*of_stores, *(finding for finding in of_lane if finding.identity not in store_identities)]
+
+
+def _softened(finding: Finding, profile: Profile) -> Finding:
+    if profile.only_conformance_blocks:
+        return _warn_unless_conformance(finding)
+    if finding.code in profile.only_warn:
+        return finding._replace(lenient=True)
+    return finding
+
+
+def _warn_unless_conformance(finding: Finding) -> Finding:
+    if CATALOG[finding.code].family == CONFORMANCE:
+        return finding
+    return finding._replace(lenient=True)
+
+
+def _changed_since_first_commit(bundle: Bundle) -> set[str]:
+    """The paths that an audit looks at: the whole bundle, and all that has changed since it was first there."""
+    paths = {bundle.full(path) for path in bundle.files}
+    first = history.first_commit(bundle.repo, bundle.snapshot.tips, bundle.root)
+    if first:
+        paths |= bundle.snapshot.changed_since(first)
+    return paths

@@ -1,39 +1,86 @@
-"""Moving a branch forward, together with the worktree that has it, and never over a person's work."""
+"""The lanes and the trunk as local branches, each with the worktree that has it."""
+
+import os
+from collections.abc import Sequence
+from functools import cached_property
 
 from add_git.bundle.scope import is_bytecode
+from add_git.errors import Failure
+from add_git.git import landing, path_status
 from add_git.git.command import GitFailed
 from add_git.git.repository import Repository
-from add_git.lanes.lane import Lane
-from add_git.lanes.scratch import NO_HOOKS
-from add_git.lanes.stops import decide, wait
+from add_git.git.worktrees import Worktree
+from add_git.judge import trunk
+from add_git.judge.trunk import Trunk
+from add_git.lanes.request import decide, wait
+from add_git.work.store import Store
 
 
-def _status(lane: Lane, untracked: str) -> list[str]:
-    options = ("--porcelain", "-z", "--no-renames", f"--untracked-files={untracked}")
-    return Repository(lane.path).git.records("--no-optional-locks", "status", *options) if lane.path else []
+class Branch:
+    def __init__(self, repo: Repository, name: str, tip: str, checkouts: Sequence[Worktree]) -> None:
+        self._repo = repo
+        self.name = name
+        self.tip = tip
+        self.path = ""
+        """It is empty if no worktree has the branch."""
+        for checkout in checkouts:
+            if checkout.branch == name and os.path.isdir(checkout.path):
+                self.path = checkout.path
+
+    @cached_property
+    def checkout(self) -> Repository:
+        if self.path == self._repo.root:
+            return self._repo
+        return Repository(self.path)
+
+    def has_moved(self) -> bool:
+        return self._repo.commit(f"refs/heads/{self.name}") != self.tip
+
+    def uncommitted(self) -> path_status.Uncommitted:
+        if not self.path:
+            return path_status.Uncommitted([], [])
+        return path_status.uncommitted(self.checkout)
+
+    def fast_forward(self, commit: str, again: str) -> None:
+        """Move the branch and its worktree, and never over a person's work. `again` is the command that resumes."""
+        if commit == self.tip:
+            return
+        if not self._is_as_it_was():
+            raise wait(f"{self.name} has moved meanwhile", again)
+        try:
+            if self.path:
+                landing.fast_forward_checkout(self.checkout, commit)
+            else:
+                landing.move_branch(self._repo, self.name, self.tip, commit)
+        except GitFailed as error:
+            raise decide(f"git would not move {self.name}", f"correct that, then {again}", *error.details) from None
+        self.tip = commit
+
+    def _is_as_it_was(self) -> bool:
+        if self.path:
+            return landing.checked_out(self.checkout) == (self.tip, f"refs/heads/{self.name}")
+        return not self.has_moved()
 
 
-def _is_litter(row: str) -> bool:
-    return row.startswith("??") and is_bytecode(row[3:])
+def work_in(uncommitted: path_status.Uncommitted) -> list[str]:
+    """The uncommitted paths that a person could miss, which leaves out untracked bytecode."""
+    return [*uncommitted.tracked, *(path for path in uncommitted.untracked if not is_bytecode(path))]
 
 
-def uncommitted(lane: Lane, *, untracked: bool) -> list[str]:
-    return [row[3:] for row in _status(lane, "all" if untracked else "no") if not _is_litter(row)]
+def local_trunk(repo: Repository, plan: str | None) -> tuple[Trunk, str]:
+    """The trunk, and the commit of its local branch."""
+    main = trunk.find(repo, plan=plan)
+    if not main.local:
+        fix = "create it, or set `trunk` in .add-git.yaml"
+        raise Failure(f"there is no local branch `{main.name}` to be the trunk", fix)
+    return main, main.local
 
 
-def untracked_bytecode(lane: Lane) -> list[str]:
-    return [row[3:] for row in _status(lane, "all") if _is_litter(row)]
-
-
-def fast_forward(repo: Repository, lane: Lane, commit: str, again: str) -> Lane:
-    ref, checkout = f"refs/heads/{lane.branch}", Repository(lane.path) if lane.path else None
-    if repo.commit(ref) != lane.tip or (checkout and checkout.branch != lane.branch):
-        raise wait(f"{lane.branch} has moved meanwhile", again)
-    try:
-        if checkout:
-            checkout.git.text(*NO_HOOKS, "merge", "-q", "--ff-only", "--no-autostash", "--no-overwrite-ignore", commit)
-        else:
-            repo.git.text("update-ref", "-m", "add-git land", ref, commit, lane.tip)
-    except GitFailed as error:
-        raise decide(f"git would not move {lane.branch}", f"mend that, then {again}", *error.details) from None
-    return lane._replace(tip=commit)
+def lanes(repo: Repository, stores: Sequence[Store], checkouts: Sequence[Worktree]) -> dict[str, Branch]:
+    """Every local branch that is named like a lane, by its name."""
+    prefixes = {f"refs/heads/{store.branch_prefix}" for store in stores}
+    found = {}
+    for ref_name, ref in repo.refs(*prefixes).items():
+        name = ref_name.removeprefix("refs/heads/")
+        found[name] = Branch(repo, name, ref.commit, checkouts)
+    return found

@@ -1,19 +1,26 @@
 """Receipts that a team keeps out of git. No merge carries them, so a landing does."""
 
+import os
+
 from add_git import disk
-from add_git.git.repository import Repository
-from add_git.git.uncommitted import WorkingTree
+from add_git.git.snapshot import Snapshot
 from add_git.load import discovery
 
 
-def carry(source: str, target: str) -> list[str]:
-    """Copy them between worktrees. Returns those that cannot be, since the target has another of that name."""
-    snapshot, other, clashing = WorkingTree(Repository(source)), Repository(target), []
-    for bundle in discovery.present(snapshot):
-        for path in bundle.ignored_records():
-            text, place = disk.read(snapshot.repo.path(bundle.full(path))) or "", other.path(bundle.full(path))
-            if (there := disk.read(place)) is None:
+def carry(committed: Snapshot, source: str, target: str) -> list[str]:
+    """Copy those that the commit lacks from one worktree to another.
+
+    Returns the ones that cannot be copied, since the target has another receipt of that name.
+    """
+    clashing = []
+    for bundle in discovery.present(committed):
+        for path in bundle.ignored_records(source):
+            full_path = bundle.full(path)
+            text = disk.read(os.path.join(source, full_path)) or ""
+            place = os.path.join(target, full_path)
+            text_in_target = disk.read(place)
+            if text_in_target is None:
                 disk.write(place, text)
-            elif there != text:
-                clashing.append(bundle.full(path))
+            elif text_in_target != text:
+                clashing.append(full_path)
     return clashing

@@ -1,93 +1,83 @@
-"""Lanes: a worktree and a branch for one work item."""
+"""`lane`: a worktree and a branch for one work item."""
 
 import os
-from collections.abc import Sequence
 from typing import NamedTuple
 
-from add_git.commands.editor import Done
-from add_git.errors import Failure, Refusal
+from add_git.errors import Refusal
 from add_git.git import worktrees
 from add_git.git.repository import Repository
 from add_git.git.snapshot import Committed
 from add_git.git.uncommitted import WorkingTree
-from add_git.install import install
-from add_git.judge import store_checks, trunk
-from add_git.judge.trunk import Trunk
-from add_git.report import terminal
-from add_git.report.findings_text import capped
-from add_git.work import active
-from add_git.work.active import Active
+from add_git.git.worktrees import Worktree
+from add_git.lanes.branches import lanes, local_trunk
+from add_git.text import capped
+from add_git.work import resolver
+from add_git.work.all_stores import every_store
 from add_git.work.order import waiting
-from add_git.work.store import OPEN, Store
+from add_git.work.resolver import StoredItem
+from add_git.work.store import OPEN
 
 
-class Lane(NamedTuple):
+class OpenedLane(NamedTuple):
     branch: str
-    tip: str
     path: str
-    """Empty if no worktree has the branch."""
+    is_new: bool
+    warnings: list[str]
 
 
-def local_trunk(repo: Repository, plan: str | None) -> tuple[Trunk, str]:
-    main = trunk.find(repo, plan=plan)
-    if not main.local:
-        raise Failure(
-            f"there is no local branch `{main.name}` to be the trunk", "create it, or set `trunk` in .add-git.yaml"
-        )
-    return main, main.local
-
-
-def lanes(repo: Repository, stores: Sequence[Store]) -> list[Lane]:
-    """Every local branch that is named like a lane."""
-    paths = {tree.branch: tree.path for tree in worktrees.listed(repo) if os.path.isdir(tree.path)}
-    refs = repo.refs(*{f"refs/heads/{store.branch_prefix}" for store in stores})
-    branches = {name.removeprefix("refs/heads/"): ref.commit for name, ref in refs.items()}
-    return [Lane(branch, tip, paths.get(branch, "")) for branch, tip in branches.items()]
-
-
-def open_lane(repo: Repository, name: str, path: str | None, plan: str | None) -> Done:
-    main, start = local_trunk(repo, plan)
-    here = store_checks.every_store(WorkingTree(repo), plan)
-    branch = active.need(here, name).item.branch
-    stores = store_checks.every_store(Committed(repo, start), plan, required=False)
-    existing = next((lane for lane in lanes(repo, here) if lane.branch == branch), None)
+def open_lane(repo: Repository, name: str, path: str | None, plan: str | None) -> OpenedLane:
+    main, trunk_tip = local_trunk(repo, plan)
+    stores_here = every_store(WorkingTree(repo), plan)
+    branch = resolver.find_item(stores_here, name).item.branch
+    checkouts = worktrees.listed(repo)
+    existing = lanes(repo, stores_here, checkouts).get(branch)
     if existing and existing.path:
-        return Done([f"the lane is open already, in {existing.path}"], terminal.command("cd", existing.path))
-    found = next(iter(active.of_branch(stores, branch)), None)
-    if not found and not existing:
-        raise Refusal(
-            f"{main.name} does not have {name} yet, so its lane would lack it", f"commit it on {main.name} first"
-        )
-    if found and found.item.state != OPEN and not existing:
-        raise Refusal(f"{found.item.id} is {found.item.state}", "reopen it, and commit that")
-    folder = _folder(repo, branch, path)
-    repo.git.text("worktree", "prune")
-    repo.git.text(
-        "worktree",
-        "add",
-        "--quiet",
-        *(["--", folder, branch] if existing else ["--no-track", "-b", branch, "--", folder, start]),
-    )
-    lines = [f"opened {branch} in {folder}", *install.wire_worktree(Repository(folder))]
-    return Done([*lines, *(_warnings(found, start) if found else ())], terminal.command("cd", folder))
+        return OpenedLane(branch, existing.path, is_new=False, warnings=[])
+
+    on_trunk = resolver.items_of_branch(every_store(Committed(repo, trunk_tip), plan, required=False), branch)
+    start = None
+    if not existing:
+        _require_open(on_trunk, name, main.name)
+        start = trunk_tip
+    folder = _free_folder(checkouts, branch, path)
+    worktrees.prune(repo)
+    worktrees.add(repo, folder, branch, start)
+
+    warnings = []
+    if on_trunk:
+        warnings = _warnings(on_trunk[0], trunk_tip)
+    return OpenedLane(branch, folder, is_new=True, warnings=warnings)
 
 
-def _folder(repo: Repository, branch: str, path: str | None) -> str:
-    trees = [os.path.realpath(tree.path) for tree in worktrees.listed(repo) if os.path.isdir(tree.path)]
-    folder = os.path.realpath(path or os.path.join(f"{trees[0]}.lanes", branch.partition("/")[2]))
-    if any(folder.startswith(os.path.join(tree, "")) for tree in trees):
-        raise Refusal(
-            f"{folder} is inside a checkout, whose tools would take it for their own files", "give another --path"
-        )
-    if os.path.lexists(folder) and (not os.path.isdir(folder) or os.listdir(folder)):
+def _require_open(on_trunk: list[StoredItem], name: str, trunk: str) -> None:
+    if not on_trunk:
+        raise Refusal(f"{trunk} does not have {name} yet, so its lane would lack it", f"commit it on {trunk} first")
+    item = on_trunk[0].item
+    if item.state != OPEN:
+        raise Refusal(f"{item.id} is {item.state}", "reopen it, and commit that")
+
+
+def _free_folder(checkouts: list[Worktree], branch: str, path: str | None) -> str:
+    roots = [os.path.realpath(checkout.path) for checkout in checkouts if os.path.isdir(checkout.path)]
+    default = os.path.join(f"{roots[0]}.lanes", branch.partition("/")[2])
+    folder = os.path.realpath(path or default)
+    if any(folder.startswith(os.path.join(root, "")) for root in roots):
+        why = f"{folder} is inside a checkout, whose tools would take it for their own files"
+        raise Refusal(why, "give another --path")
+    is_empty_folder = os.path.isdir(folder) and not os.listdir(folder)
+    if os.path.lexists(folder) and not is_empty_folder:
         raise Refusal(f"{folder} is there already", "give another --path")
     return folder
 
 
-def _warnings(found: Active, start: str) -> list[str]:
+def _warnings(found: StoredItem, trunk_tip: str) -> list[str]:
     store, item = found
-    earlier = waiting(item, {each.id: each for each in store.items})
-    lines = [f"warning: it waits for {', '.join(earlier)}, still open"] if earlier else []
-    if drift := store.drift(item, start):
-        lines += ["warning: its scope has changed since it was planned", *(f"    {path}" for path in capped(drift))]
+    lines = []
+    predecessors = waiting(item, {each.id: each for each in store.items})
+    if predecessors:
+        lines.append(f"warning: it waits for {', '.join(predecessors)}, still open")
+    drift = store.drift(item, trunk_tip)
+    if drift:
+        lines.append("warning: its scope has changed since it was planned")
+        lines += [f"    {path}" for path in capped(drift)]
     return lines + store.notes

@@ -4,64 +4,89 @@ import os
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 
-from add_git.git import operation
+from add_git.git import landing, operation
 from add_git.git.repository import Repository
+from add_git.git.snapshot import Committed, Tree
 from add_git.git.uncommitted import staged_tree
 from add_git.load import config, discovery
 from add_git.resolve.fix_up import fix_up_merge
 from add_git.resolve.resolve import resolve
 
-NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
-NAME = "add-git-landing"
-
-
-def _clear(repo: Repository) -> None:
-    for folder in (NAME, os.path.join("worktrees", NAME)):
-        shutil.rmtree(os.path.join(repo.common_dir, folder), ignore_errors=True)
+_NAME = "add-git-landing"
 
 
 @contextmanager
-def scratch(repo: Repository, commit: str) -> Iterator["Scratch"]:
-    path = os.path.join(repo.common_dir, NAME)
-    _clear(repo)
+def scratch_worktree(repo: Repository, commit: str) -> Iterator["Scratch"]:
+    path = os.path.join(repo.common_dir, _NAME)
+    _remove(repo)
     try:
-        repo.git.text(*NO_HOOKS, "worktree", "add", "--quiet", "--force", "--detach", path, commit)
-        yield Scratch(path, commit)
+        landing.add_detached_worktree(repo, path, commit)
+        yield Scratch(Repository(path), commit)
     finally:
-        _clear(repo)
+        _remove(repo)
+
+
+def _remove(repo: Repository) -> None:
+    for folder in (_NAME, os.path.join("worktrees", _NAME)):
+        shutil.rmtree(os.path.join(repo.common_dir, folder), ignore_errors=True)
 
 
 class Scratch:
-    def __init__(self, path: str, tip: str) -> None:
-        self.path = path
+    def __init__(self, repo: Repository, tip: str) -> None:
+        self.repo = repo
+        self.repo.head = tip
+        self.repo.branch = None
+        self.path = repo.root
         self.tip = tip
+        self._has_committed = False
 
     @property
-    def repo(self) -> Repository:
-        """A repository remembers its HEAD, and this one's moves."""
-        return Repository(self.path)
+    def committed(self) -> Committed:
+        return Committed(self.repo, self.tip)
 
     def merge(self, other: str, message: str) -> dict[str, str]:
-        """Merge and commit. What is left for a person, by path, if that cannot be done."""
-        repo = self.repo
-        if repo.holds(self.tip, other):
+        """Merge and commit. If that cannot be done, return what is left for a person, by path."""
+        if self.repo.holds(self.tip, other):
             return {}
-        options = ("--no-commit", "--no-ff", "--no-autostash", "--no-rerere-autoupdate")
-        code, _ = repo.git.call(*NO_HOOKS, "merge", "--quiet", *options, other, allow=[1])
-        if code and (left := resolve(self.repo).left if operation.unmerged(repo) else {"": "git could not merge them"}):
-            return left
-        self.commit(message, [self.tip, other])
+        if not landing.merge_without_commit(self.repo, other):
+            if not operation.unmerged(self.repo):
+                return {"": "git could not merge them"}
+            left = resolve(Repository(self.path), recompile=False).left
+            if left:
+                return left
+        self._commit_staged(message, [self.tip, other])
         return {}
 
-    def commit(self, message: str, parents: Sequence[str] = (), *, on_trunk: bool = False) -> str:
-        """Commit what is staged, with the bundles recompiled if the branch compiles them."""
-        repo, snapshot = self.repo, staged_tree(self.repo)
-        roots = {bundle.root for bundle in discovery.present(snapshot)}
-        compiles = config.read(snapshot).compiles(on_trunk=on_trunk)
-        tree = fix_up_merge(snapshot, () if on_trunk else parents, roots if compiles else ())
-        signing = ["-S"] if repo.setting("commit.gpgSign", "--type=bool") == "true" else []
-        options = (word for parent in parents or [self.tip] for word in ("-p", parent))
-        self.tip = repo.git.text("commit-tree", *signing, *options, tree.tree, stdin=f"{message}\n")
-        repo.git.text(*NO_HOOKS, "reset", "--quiet", "--hard", self.tip)
-        return self.tip
+    def commit_folder(self, folder: str, message: str) -> None:
+        landing.stage_all(self.repo, folder)
+        self._commit_staged(message, [self.tip])
+
+    def commit_for_trunk(self, message: str, trunk_tip: str, lane_tip: str) -> str:
+        """A merge commit of the trunk and the lane, with the files of this worktree's tip."""
+        tree: Tree = self.committed
+        was_compiled = config.read(tree).compiles(on_trunk=False) and self._has_committed
+        if not was_compiled:
+            tree = fix_up_merge(tree, (), _bundle_roots(tree)).tree
+        return self._commit(tree, [trunk_tip, lane_tip], message)
+
+    def _commit_staged(self, message: str, parents: Sequence[str]) -> None:
+        staged = staged_tree(self.repo)
+        to_compile = set()
+        if config.read(staged).compiles(on_trunk=False):
+            to_compile = _bundle_roots(staged)
+        self.tip = self._commit(fix_up_merge(staged, parents, to_compile).tree, parents, message)
+        self._has_committed = True
+        landing.reset_scratch(self.repo, self.tip)
+
+    def _commit(self, tree: Tree, parents: Sequence[str], message: str) -> str:
+        return landing.commit_tree(self.repo, f"{tree.tree}^{{tree}}", parents, message, signed=self._signs_commits)
+
+    @cached_property
+    def _signs_commits(self) -> bool:
+        return landing.signs_commits(self.repo)
+
+
+def _bundle_roots(tree: Tree) -> set[str]:
+    return {bundle.root for bundle in discovery.present(tree)}

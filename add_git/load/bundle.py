@@ -197,11 +197,11 @@ class Bundle:
             return None
         return Receipt(Node(path, decode(data)))
 
-    def ignored_records(self) -> list[str]:
-        """Receipts and interviews that are on the disk, and not in this snapshot."""
-        on_disk = glob("tasks/*.d/*/*.md", root_dir=self.repo.path(self.root))
-        paths = [path.replace(os.sep, "/") for path in on_disk]
-        return [path for path in paths if path not in self.files]
+    def ignored_records(self, worktree: str = "") -> list[str]:
+        """The receipts and interviews that are not in this snapshot, but on the disk, here or in another worktree."""
+        folder = os.path.join(worktree or self.repo.root, self.root)
+        on_disk = [path.replace(os.sep, "/") for path in glob("tasks/*.d/*/*.md", root_dir=folder)]
+        return [path for path in on_disk if not self.has(path)]
 
     def latest_receipt(self, task: Node) -> Receipt | None:
         """That of the last run stamp, unless a receipt that no stamp cites has a higher number than any."""

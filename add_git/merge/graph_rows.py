@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from add_git.compile import graph
+from add_git.compile import graph_json
 from add_git.frontmatter.values import Values, as_map
 from add_git.merge.field_values import merge_value
 from add_git.threeway import Clash, Sides, at, surviving_keys
@@ -19,11 +19,11 @@ class _Growth(NamedTuple):
 def merge_graph(texts: Sides[str]) -> str | None:
     """Returns None if a side is not a bundle's graph. The edges follow from the merged nodes."""
     try:
-        rows = texts.map(graph.parse)
+        rows = texts.map(graph_json.parse)
     except ValueError:
         return None
     merged = {path: _merge_row(at(rows, path)) for path in surviving_keys(rows)}
-    return graph.render(merged)
+    return graph_json.render(merged)
 
 
 def _merge_row(versions: Sides[Values | None]) -> Values:

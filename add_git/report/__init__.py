@@ -1,1 +1,1 @@
-"""Results to text for people and for programs."""
+"""Results as text for people and for programs. Nothing here prints, or reads a repository."""

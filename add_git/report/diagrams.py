@@ -1,63 +1,84 @@
-"""Work items and their order, as Mermaid or DOT."""
+"""The output of `graph`: Mermaid, DOT or JSON."""
 
 import re
-from collections.abc import Sequence
-from itertools import groupby
+from collections import defaultdict
 
-from add_git.report.terminal import visible
+from add_git.commands.graph import WorkGraph
+from add_git.report.escaping import visible
+from add_git.report.json_output import document
 from add_git.work.store import DONE, Item
 
-
-def arrows(items: Sequence[Item]) -> list[tuple[int, int]]:
-    """From what comes first to what waits for it, by position."""
-    position = {(item.store, item.id): at for at, item in enumerate(items)}
-    return [
-        (position[item.store, first], at)
-        for at, item in enumerate(items)
-        for first in item.after
-        if (item.store, first) in position
-    ]
+_MERMAID_SYNTAX = r"[^\w .,:-]|:(?! )"
 
 
-def _groups(items: Sequence[Item]) -> list[tuple[str, list[tuple[int, Item]]]]:
-    ordered = sorted(enumerate(items), key=lambda pair: pair[1].group)
-    return [(group, list(pairs)) for group, pairs in groupby(ordered, lambda pair: pair[1].group)]
+def as_json(graph: WorkGraph) -> str:
+    items = graph.items
+    nodes = [{"id": item.id, "store": item.store, "title": item.title, "state": item.state} for item in items]
+    edges = [{"from": items[arrow.first].id, "to": items[arrow.then].id} for arrow in graph.arrows]
+    return document(nodes=nodes, edges=edges)
+
+
+def as_mermaid(graph: WorkGraph) -> str:
+    lines = ["flowchart LR"]
+    for number, (group, members) in enumerate(_by_group(graph).items()):
+        nodes = [_mermaid_node(position, item) for position, item in members.items()]
+        if group:
+            nodes = [f"subgraph g{number}[{_mermaid_string(group)}]", *_indented(nodes), "end"]
+        lines += _indented(nodes)
+    lines += [f"  n{arrow.first} --> n{arrow.then}" for arrow in graph.arrows]
+    lines.append("  classDef done fill:#dfd,color:#000")
+    return "\n".join(lines)
+
+
+def as_dot(graph: WorkGraph) -> str:
+    lines = ["digraph work {", "  rankdir=LR;", "  node [shape=box];"]
+    for number, (group, members) in enumerate(_by_group(graph).items()):
+        nodes = [_dot_node(position, item) for position, item in members.items()]
+        if group:
+            nodes = [f"subgraph cluster_{number} {{", f"  label={_dot_string(group)};", *_indented(nodes), "}"]
+        lines += _indented(nodes)
+    lines += [f"  n{arrow.first} -> n{arrow.then};" for arrow in graph.arrows]
+    lines.append("}")
+    return "\n".join(lines)
+
+
+def _by_group(graph: WorkGraph) -> dict[str, dict[int, Item]]:
+    groups: dict[str, dict[int, Item]] = defaultdict(dict)
+    for position, item in enumerate(graph.items):
+        groups[item.group][position] = item
+    return dict(sorted(groups.items()))
+
+
+def _indented(lines: list[str]) -> list[str]:
+    return [f"  {line}" for line in lines]
 
 
 def _label(item: Item) -> str:
-    return f"{item.id}: {item.title}" if item.title else item.id
+    if item.title:
+        return f"{item.id}: {item.title}"
+    return item.id
 
 
-def mermaid(items: Sequence[Item]) -> str:
-    def quoted(text: str) -> str:
-        # Within quotes, `#35;` is a character and nothing else is syntax.
-        return '"' + re.sub(r"[^\w .,:-]|:(?! )", lambda char: f"#{ord(char[0])};", visible(text)) + '"'
-
-    lines = ["flowchart LR"]
-    for number, (group, members) in enumerate(_groups(items)):
-        nodes = [f"  n{at}[{quoted(_label(item))}]{':::done' if item.state == DONE else ''}" for at, item in members]
-        lines += (
-            [f"  subgraph g{number}[{quoted(group)}]", *(f"  {node}" for node in nodes), "  end"] if group else nodes
-        )
-    lines += [f"  n{first} --> n{then}" for first, then in arrows(items)]
-    return "\n".join([*lines, "  classDef done fill:#dfd,color:#000"])
+def _mermaid_node(position: int, item: Item) -> str:
+    node = f"n{position}[{_mermaid_string(_label(item))}]"
+    if item.state == DONE:
+        return f"{node}:::done"
+    return node
 
 
-def dot(items: Sequence[Item]) -> str:
-    def quoted(text: str) -> str:
-        return '"' + re.sub(r'["\\]', r"\\\g<0>", visible(text)).replace("&", "&amp;") + '"'
+def _mermaid_string(text: str) -> str:
+    # Within quotes, `#35;` is a character and nothing else is syntax.
+    escaped = re.sub(_MERMAID_SYNTAX, lambda found: f"#{ord(found[0])};", visible(text))
+    return f'"{escaped}"'
 
-    lines = ["digraph work {", "  rankdir=LR;", "  node [shape=box];"]
-    for number, (group, members) in enumerate(_groups(items)):
-        nodes = [
-            f"  n{at} [label={quoted(_label(item))}{', style=filled' if item.state == DONE else ''}];"
-            for at, item in members
-        ]
-        cluster = [
-            f"  subgraph cluster_{number} {{",
-            f"    label={quoted(group)};",
-            *(f"  {node}" for node in nodes),
-            "  }",
-        ]
-        lines += cluster if group else nodes
-    return "\n".join([*lines, *(f"  n{first} -> n{then};" for first, then in arrows(items)), "}"])
+
+def _dot_node(position: int, item: Item) -> str:
+    attributes = f"label={_dot_string(_label(item))}"
+    if item.state == DONE:
+        attributes += ", style=filled"
+    return f"n{position} [{attributes}];"
+
+
+def _dot_string(text: str) -> str:
+    escaped = visible(text).replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")
+    return f'"{escaped}"'

@@ -1,4 +1,4 @@
-"""The table of findings, for the terminal and as docs/findings.md."""
+"""The catalog of findings, for the terminal and as docs/findings.md."""
 
 from textwrap import wrap
 
@@ -11,14 +11,14 @@ _FAMILIES = {
     LANES: "These hold parallel work apart, for tasks, tickets and cards alike.",
     STORES: "These are about the files of ADLC, agb and ADE.",
 }
+_TABLE_HEAD = ["| Code | Severity | When | Why it matters | Cure |", "|---|---|---|---|---|"]
 
 
 def kind_lines(kind: Kind) -> list[str]:
-    parts = {"When": kind.when, "Why": kind.why, "Cure": kind.cure}
-    wrapped = (
-        wrap(text, 80, initial_indent=f"{label + ':':6}", subsequent_indent=" " * 6) for label, text in parts.items()
-    )
-    return [f"{kind.code} ({kind.severity}, {kind.family})", *(line for lines in wrapped for line in ["", *lines])]
+    lines = [f"{kind.code} ({kind.severity}, {kind.family})"]
+    for label, text in {"When: ": kind.when, "Why:  ": kind.why, "Cure: ": kind.cure}.items():
+        lines += ["", *wrap(text, 80, initial_indent=label, subsequent_indent=" " * len(label))]
+    return lines
 
 
 def list_lines() -> list[str]:
@@ -31,16 +31,11 @@ def page() -> str:
         "",
         "`add-git explain CODE` prints the same text. `add-git explain --format markdown` writes this page.",
     ]
-    for family, intro in _FAMILIES.items():
-        lines += [
-            "",
-            f"## {family.title()}",
-            "",
-            intro,
-            "",
-            "| Code | Severity | When | Why it matters | Cure |",
-            "|---|---|---|---|---|",
-        ]
-        kinds = (kind for kind in CATALOG.values() if kind.family == family)
-        lines += [f"| `{kind.code}` | {kind.severity} | {kind.when} | {kind.why} | {kind.cure} |" for kind in kinds]
+    for family, introduction in _FAMILIES.items():
+        lines += ["", f"## {family.title()}", "", introduction, "", *_TABLE_HEAD]
+        lines += [_table_row(kind) for kind in CATALOG.values() if kind.family == family]
     return "\n".join(lines)
+
+
+def _table_row(kind: Kind) -> str:
+    return f"| `{kind.code}` | {kind.severity} | {kind.when} | {kind.why} | {kind.cure} |"

@@ -2,31 +2,36 @@
 
 from add_git.findings.finding import ERROR, INFO, WARN, Finding
 from add_git.judge.verdict import Verdict
-from add_git.text import count
+from add_git.text import capped, count
 
-MAX_DETAILS = 20
-
-
-def capped(details: tuple[str, ...] | list[str]) -> list[str]:
-    more = len(details) - MAX_DETAILS
-    return [*details[:MAX_DETAILS], f"and {more} more"] if more > 1 else list(details)
+_NOUNS = {ERROR: "error", WARN: "warning", INFO: "info"}
 
 
 def finding_lines(finding: Finding, *, whole: bool = False) -> list[str]:
+    details = capped(finding.details)
+    if whole:
+        details = list(finding.details)
     return [
         f"{finding.path}:{finding.line}: {finding.severity}[{finding.code}] {finding.message}",
-        *(f"    {detail}" for detail in (finding.details if whole else capped(finding.details))),
+        *(f"    {detail}" for detail in details),
         f"  fix: {finding.fix}",
     ]
 
 
+def shown_lines(verdict: Verdict, *, verbose: bool = False) -> list[str]:
+    """The errors and warnings and, if `verbose`, the infos."""
+    return [line for finding in verdict.shown(verbose) for line in finding_lines(finding, whole=verbose)]
+
+
 def tally(verdict: Verdict) -> str:
-    nouns = {ERROR: "error", WARN: "warning", INFO: "info"}
-    counts = ", ".join(count(len(verdict.of(severity)), noun) for severity, noun in nouns.items())
-    return f"{'ok' if verdict.ok else 'failed'}: {counts}"
+    counts = ", ".join(count(len(verdict.of(severity)), noun) for severity, noun in _NOUNS.items())
+    if verdict.ok:
+        return f"ok: {counts}"
+    return f"failed: {counts}"
 
 
 def verdict_lines(verdict: Verdict, *, verbose: bool = False) -> list[str]:
-    hint = " (-v lists them)" if verdict.of(INFO) and not verbose else ""
-    lines = [line for finding in verdict.shown(verbose) for line in finding_lines(finding, whole=verbose)]
-    return [*lines, *verdict.notes, tally(verdict) + hint]
+    last_line = tally(verdict)
+    if verdict.of(INFO) and not verbose:
+        last_line += " (-v lists them)"
+    return [*shown_lines(verdict, verbose=verbose), *verdict.notes, last_line]

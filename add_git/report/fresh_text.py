@@ -2,27 +2,43 @@
 
 from typing import Any
 
+from add_git.commands.fresh import FreshResult
+from add_git.report.json_output import document
 from add_git.work import remedies
 from add_git.work.freshness import FRESH, STALE, UNSCOPED, ReceiptState
 
+_WORDS = {FRESH: "is fresh", STALE: "is stale", UNSCOPED: "has no scope to compare with"}
 
-def standing_keys(standing: ReceiptState) -> dict[str, Any]:
-    bundle, task, receipt, difference = standing
+
+def as_lines(result: FreshResult) -> list[str]:
+    return [line for state in result.states for line in _state_lines(state)] or ["no task is open"]
+
+
+def as_json(result: FreshResult) -> str:
+    return document(ok=result.ok, tasks=[state_keys(state) for state in result.states])
+
+
+def state_keys(state: ReceiptState) -> dict[str, Any]:
+    receipt_path = None
+    if state.receipt:
+        receipt_path = state.bundle.full(state.receipt.path)
     return {
-        "task": task.slug,
-        "path": bundle.full(task.path),
-        "receipt": receipt and bundle.full(receipt.path),
-        "state": standing.state,
-        "changed": difference.changed,
-        "added": difference.added,
-        "vanished": difference.vanished,
+        "task": state.task.slug,
+        "path": state.bundle.full(state.task.path),
+        "receipt": receipt_path,
+        "state": state.state,
+        "changed": state.difference.changed,
+        "added": state.difference.added,
+        "vanished": state.difference.vanished,
     }
 
 
-def standing_lines(standing: ReceiptState) -> list[str]:
-    _, task, receipt, difference = standing
-    if not receipt:
+def _state_lines(state: ReceiptState) -> list[str]:
+    task = state.task
+    if not state.receipt:
         return [f"{task.slug}: no receipt", f"  next: {remedies.run(task)}"]
-    said = {FRESH: "is fresh", STALE: "is stale", UNSCOPED: "has no scope to compare with"}[standing.state]
-    fix = [f"  fix: {remedies.run(task)}"] if standing.state == STALE else []
-    return [f"{task.slug}: {receipt.name} {said}", *(f"    {line}" for line in difference.lines()), *fix]
+    lines = [f"{task.slug}: {state.receipt.name} {_WORDS[state.state]}"]
+    lines += [f"    {line}" for line in state.difference.lines()]
+    if state.state == STALE:
+        lines.append(f"  fix: {remedies.run(task)}")
+    return lines

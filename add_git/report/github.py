@@ -2,8 +2,9 @@
 
 from add_git.findings.finding import ERROR, INFO, WARN, Finding
 from add_git.judge.verdict import Verdict
-from add_git.report.findings_text import capped, tally
-from add_git.report.terminal import safe, visible
+from add_git.report.escaping import safe, visible
+from add_git.report.findings_text import tally
+from add_git.text import capped
 
 _COMMANDS = {ERROR: "error", WARN: "warning", INFO: "notice"}
 
@@ -18,8 +19,8 @@ def _property(text: str) -> str:
 
 def _annotation(finding: Finding) -> str:
     where = f"file={_property(finding.path)},line={finding.line},title={finding.code}"
-    said = _data(finding.message, *capped(finding.details), f"fix: {finding.fix}")
-    return f"::{_COMMANDS[finding.severity]} {where}::{said}"
+    message = _data(finding.message, *capped(finding.details), f"fix: {finding.fix}")
+    return f"::{_COMMANDS[finding.severity]} {where}::{message}"
 
 
 def render(verdict: Verdict, *, verbose: bool = False) -> str:

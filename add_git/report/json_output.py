@@ -1,13 +1,10 @@
 """Results for programs."""
 
 import json
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from add_git.findings.finding import Finding
 from add_git.judge.verdict import Verdict
-
-if TYPE_CHECKING:
-    from add_git.checks.dependents import StaleNeed
 
 VERSION = 1
 
@@ -28,19 +25,5 @@ def finding_keys(finding: Finding) -> dict[str, Any]:
 
 
 def verdict_json(verdict: Verdict, **more: Any) -> str:
-    return document(
-        ok=verdict.ok, findings=[finding_keys(finding) for finding in verdict.findings], notes=verdict.notes, **more
-    )
-
-
-def dependent_keys(stale: "StaleNeed", finding: Finding) -> dict[str, Any]:
-    need = stale.need
-    return {
-        "task": stale.task.slug,
-        "path": finding.path,
-        "provider": f"/{need.provider}",
-        "fragment": need.fragment,
-        "dropped": need.dropped,
-        "old": stale.seen.text,
-        "new": need.text,
-    }
+    findings = [finding_keys(finding) for finding in verdict.findings]
+    return document(ok=verdict.ok, findings=findings, notes=verdict.notes, **more)

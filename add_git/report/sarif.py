@@ -8,7 +8,7 @@ from add_git import __version__
 from add_git.findings.catalog import CATALOG, Kind
 from add_git.findings.finding import ERROR, INFO, WARN, Finding
 from add_git.judge.verdict import Verdict
-from add_git.report.terminal import visible
+from add_git.report.escaping import visible
 from add_git.text import encode
 
 _LEVELS = {ERROR: "error", WARN: "warning", INFO: "note"}

@@ -1,124 +1,152 @@
 """The output of `status`."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from textwrap import wrap
-from typing import Any, NamedTuple
+from typing import Any
 
-from add_git.bundle import contract
 from add_git.bundle.node import Node
+from add_git.commands.status import RuleStatus, StatusRow, rules_of
 from add_git.compile.log import entry
-from add_git.report.fresh_text import standing_keys
-from add_git.work.next_step import Progress
+from add_git.report.fresh_text import state_keys
+from add_git.report.json_output import document
 
 WIDTH = 80
+_MAX_NAME_WIDTH = 24
+_BEAT_WIDTH = 9
+_NOT_STARTED = ("todo", "direction", "open")
 
 
-class Row(NamedTuple):
-    """One open item of any store."""
-
-    group: str
-    task: str
-    title: str
-    path: str
-    beat: str
-    freshness: str
-    waits_for: list[str]
-    blockers: list[str]
-    next: str
+def list_as_json(rows: Sequence[StatusRow]) -> str:
+    return document(tasks=[_row_keys(row) for row in rows])
 
 
-def task_row(progress: Progress, group: str) -> Row:
-    (bundle, task, receipt, _), beat, waits_for, blockers, command = progress
-    state = "red" if receipt and not receipt.is_green else progress.standing.state
-    return Row(group, task.slug, task.text("title"), bundle.full(task.path), beat, state, waits_for, blockers, command)
+def item_as_json(row: StatusRow) -> str:
+    state = row.receipt_state
+    if state is None:
+        return document(**_row_keys(row))
+    rules = [_rule_keys(rule) for rule in rules_of(state)]
+    stamps = [stamp.values for stamp in state.task.stamps]
+    return document(**state_keys(state) | _row_keys(row), rules=rules, stamps=stamps)
 
 
-def row_keys(row: Row) -> dict[str, Any]:
-    keys = row._asdict()
-    return {"milestone": keys.pop("group") or None, **keys, "ready": not row.waits_for}
+def _row_keys(row: StatusRow) -> dict[str, Any]:
+    return {
+        "milestone": row.group or None,
+        "task": row.task,
+        "title": row.title,
+        "path": row.path,
+        "beat": row.beat,
+        "freshness": row.freshness,
+        "waits_for": row.waits_for,
+        "blockers": row.blockers,
+        "next": row.next,
+        "ready": not row.waits_for,
+    }
 
 
-def _cut(text: str, width: int) -> str:
-    return text if len(text) <= width else f"{text[: max(width - 1, 0)]}…"
+def _rule_keys(rule: RuleStatus) -> dict[str, Any]:
+    return {"id": rule.id, "text": rule.text, "checks": [check._asdict() for check in rule.checks]}
 
 
-def _blocked(row: Row) -> str:
-    reasons = [f"waits for {', '.join(row.waits_for)}", *row.blockers] if row.waits_for else row.blockers
-    return f"{reasons[0]} (+{len(reasons) - 1})" if len(reasons) > 1 else "".join(reasons) or "-"
-
-
-def table(rows: Sequence[Row]) -> list[str]:
+def list_as_lines(rows: Sequence[StatusRow]) -> list[str]:
     if not rows:
         return ["no task is open", "  next: add-git new task <slug>"]
-    width = min(max(4, *(len(row.task) for row in rows)), 24)
-    lines = [f"  {'TASK':{width}}  {'BEAT':9}  {'EVIDENCE':10}  BLOCKED BY"]
-    for group in sorted({row.group for row in rows}, key=lambda group: (not group, group)):
-        lines += ["", _cut(group or "no milestone", WIDTH)]
-        for row in (row for row in rows if row.group == group):
-            start = f"  {_cut(row.task, width):{width}}  {_cut(row.beat, 9):9}  {row.freshness:10}  "
-            lines += wrap(
-                _blocked(row),
-                WIDTH,
-                initial_indent=start,
-                subsequent_indent=" " * len(start),
-                max_lines=2,
-                placeholder=" …",
-            )
-            # A command is never cut, so that it can be copied.
-            lines += [f"      next: {row.next}"] if row.next else []
-    ready = ", ".join(row.task for row in rows if not row.waits_for and row.beat in ("todo", "direction", "open"))
-    return (
-        [*lines, "", *wrap(f"ready to start: {ready}", WIDTH, subsequent_indent="  ", max_lines=4)] if ready else lines
+    longest_name = max(len("TASK"), *(len(row.task) for row in rows))
+    name_width = min(longest_name, _MAX_NAME_WIDTH)
+    lines = [f"  {'TASK':{name_width}}  {'BEAT':{_BEAT_WIDTH}}  {'EVIDENCE':10}  BLOCKED BY"]
+    for group, members in _by_group(rows):
+        lines += ["", _shortened(group or "no milestone", WIDTH)]
+        for row in members:
+            lines += _row_lines(row, name_width)
+    return lines + _ready_lines(rows)
+
+
+def _by_group(rows: Sequence[StatusRow]) -> list[tuple[str, list[StatusRow]]]:
+    """In the order of their names. The rows with no milestone come last."""
+    groups = defaultdict(list)
+    for row in rows:
+        groups[row.group].append(row)
+    return [(name, groups[name]) for name in sorted(groups, key=lambda name: (not name, name))]
+
+
+def _row_lines(row: StatusRow, name_width: int) -> list[str]:
+    name = _shortened(row.task, name_width)
+    start = f"  {name:{name_width}}  {_shortened(row.beat, _BEAT_WIDTH):{_BEAT_WIDTH}}  {row.freshness:10}  "
+    indent = " " * len(start)
+    lines = wrap(
+        _first_blocker(row), WIDTH, initial_indent=start, subsequent_indent=indent, max_lines=2, placeholder=" …"
     )
+    # A command is never cut, so that it can be copied.
+    if row.next:
+        lines.append(f"      next: {row.next}")
+    return lines
 
 
-def _rules(progress: Progress) -> list[dict[str, Any]]:
-    _, task, receipt, _ = progress.standing
-    texts = {rule.id: rule.text.strip()[2:].removeprefix(rule.id).strip() for rule in contract.rules(task)}
-    return [
-        {
-            "id": rule,
-            "text": texts.get(rule, ""),
-            "checks": [
-                {
-                    "test": check.test,
-                    "outcome": receipt.reported.outcome(check.test) if receipt else "not run",
-                }
-                for check in contract.listed_checks(task)
-                if rule in check.covers
-            ],
-        }
-        for rule in contract.obligations(task)
+def _first_blocker(row: StatusRow) -> str:
+    reasons = list(row.blockers)
+    if row.waits_for:
+        reasons.insert(0, f"waits for {', '.join(row.waits_for)}")
+    if not reasons:
+        return "-"
+    if len(reasons) == 1:
+        return reasons[0]
+    return f"{reasons[0]} (+{len(reasons) - 1})"
+
+
+def _ready_lines(rows: Sequence[StatusRow]) -> list[str]:
+    ready = [row.task for row in rows if not row.waits_for and row.beat in _NOT_STARTED]
+    if not ready:
+        return []
+    return ["", *wrap(f"ready to start: {', '.join(ready)}", WIDTH, subsequent_indent="  ", max_lines=4)]
+
+
+def item_as_lines(row: StatusRow) -> list[str]:
+    facts = [
+        ("file", row.path),
+        ("beat", row.beat),
+        ("evidence", row.freshness),
+        ("milestone", row.group),
+        ("waits for", ", ".join(row.waits_for)),
+        *(("blocked", blocker) for blocker in row.blockers),
     ]
+    lines = [_shortened(f"{row.task}: {row.title}", WIDTH)]
+    for label, text in facts:
+        lines += _hanging(f"  {label:11}", text)
+    if row.next:
+        lines.append(f"  {'next':11}{row.next}")
+    if row.receipt_state:
+        lines += _rule_lines(rules_of(row.receipt_state))
+        lines += _stamp_lines(row.receipt_state.task)
+    return lines
 
 
-def detail_keys(progress: Progress, row: Row) -> dict[str, Any]:
-    stamps = [stamp.values for stamp in progress.standing.task.stamps]
-    return {**standing_keys(progress.standing), **row_keys(row), "rules": _rules(progress), "stamps": stamps}
-
-
-def summary(row: Row) -> list[str]:
-    facts = [("file", row.path), ("beat", row.beat), ("evidence", row.freshness), ("milestone", row.group)]
-    facts += [("waits for", ", ".join(row.waits_for)), *(("blocked", blocker) for blocker in row.blockers)]
-    lines = [line for label, text in facts for line in _hanging(f"  {label:11}", text)]
-    lines += [f"  {'next':11}{row.next}"] if row.next else []
-    return [_cut(f"{row.task}: {row.title}", WIDTH), *lines]
-
-
-def detail(progress: Progress, row: Row) -> list[str]:
-    lines = summary(row)
-    if rules := _rules(progress):
-        lines += ["", "Rules"]
+def _rule_lines(rules: list[RuleStatus]) -> list[str]:
+    if not rules:
+        return []
+    lines = ["", "Rules"]
     for rule in rules:
-        lines += _hanging("  ", f"{rule['id']} {rule['text']}")
-        lines += [f"      {check['test']}: {check['outcome']}" for check in rule["checks"]] or ["      in no check"]
-    return lines + _stamps(progress.standing.task)
+        lines += _hanging("  ", f"{rule.id} {rule.text}")
+        lines += [f"      {check.test}: {check.outcome}" for check in rule.checks] or ["      in no check"]
+    return lines
 
 
-def _stamps(task: Node) -> list[str]:
-    entries = [found for stamp in task.stamps if (found := entry(stamp))]
-    lines = [line for day, text in entries for line in _hanging(f"  {day:12}", text)]
-    return ["", "Stamps", *lines] if lines else []
+def _stamp_lines(task: Node) -> list[str]:
+    lines = []
+    for stamp in task.stamps:
+        logged = entry(stamp)
+        if logged:
+            day, text = logged
+            lines += _hanging(f"  {day:12}", text)
+    if not lines:
+        return []
+    return ["", "Stamps", *lines]
+
+
+def _shortened(text: str, width: int) -> str:
+    if len(text) <= width:
+        return text
+    return f"{text[: width - 1]}…"
 
 
 def _hanging(label: str, text: str) -> list[str]:

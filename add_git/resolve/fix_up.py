@@ -2,35 +2,59 @@
 
 from collections.abc import Collection, Sequence
 
-from add_git.bundle import layout
+from add_git.compile.stage import NewTree, tree_with
 from add_git.git.operation import Joined
+from add_git.git.repository import Repository
 from add_git.git.snapshot import Tree
 from add_git.load import discovery
 from add_git.load.bundle import Bundle
 from add_git.merge.merge_file import merge_file
-from add_git.resolve import stage_compiled
-from add_git.resolve.renumbering import Join, renumbered
+from add_git.resolve.bundle_merge import BundleMerge, record_blobs
+from add_git.resolve.renumbering import renumbered
 
 
-def fix_up_merge(merged: Tree, parents: Sequence[str], compiling: Collection[str] = ()) -> Tree:
-    """The trunk's lessons have their ids back, citations follow, and the bundles in `compiling` are recompiled."""
+def fix_up_merge(merged: Tree, parents: Sequence[str], compiling: Collection[str] = ()) -> NewTree:
+    """Give the trunk's lessons their ids back, update citations, and recompile the bundles at these roots."""
+    commits = _commits_of_merge(merged.repo, parents)
     tree = merged
-    base = merged.repo.merge_base(*parents) if len(parents) == 2 else None
+    recompiled = []
     for bundle in discovery.present(merged):
-        texts = _following(bundle, Join(bundle, Joined(base, *parents))) if base else {}
-        current = bundle if tree is merged else Bundle(tree, bundle.root, bundle.ignore)
-        tree = stage_compiled.tree_with(current, texts, compiling=bundle.root in compiling)
-    return tree
+        texts = {}
+        if commits:
+            texts = _renumbered_nodes(bundle, BundleMerge(bundle, commits))
+        current = bundle
+        if tree is not merged:
+            current = Bundle(tree, bundle.root, bundle.ignore)
+        new = tree_with(current, texts, compiling=bundle.root in compiling)
+        tree = new.tree
+        recompiled += new.recompiled
+    return NewTree(tree, recompiled)
 
 
-def _following(bundle: Bundle, join: Join) -> dict[str, str]:
-    if not all(join.changed):
+def _commits_of_merge(repo: Repository, parents: Sequence[str]) -> Joined | None:
+    """Return None unless there are two parents that share a history."""
+    if len(parents) != 2:
+        return None
+    ours, theirs = parents
+    base = repo.merge_base(ours, theirs)
+    if not base:
+        return None
+    return Joined(base, ours, theirs)
+
+
+def _renumbered_nodes(bundle: Bundle, merge: BundleMerge) -> dict[str, str]:
+    """Merge nodes again with the new numbers in them. If one would conflict, none is changed."""
+    if not merge.changed_by_us or not merge.changed_by_them:
         return {}
-    moves = join.renumberings({path: entry.id for path, entry in bundle.files.items() if layout.record_owner(path)})
-    merges = {}
-    for path in join.affected(moves):
-        sides = join.texts(path)
+    renumberings = merge.renumberings(record_blobs(bundle))
+    new_texts = {}
+    for path in merge.nodes_to_renumber(renumberings):
+        texts = merge.texts(path)
         # Where a strategy such as `-X ours` has made its own choice, that stands.
-        if merge_file(path, sides).text == bundle.text(path):
-            merges[path] = merge_file(path, renumbered(path, sides, moves))
-    return {} if any(each.reasons for each in merges.values()) else {path: each.text for path, each in merges.items()}
+        if merge_file(path, texts).text != bundle.text(path):
+            continue
+        merged = merge_file(path, renumbered(path, texts, renumberings))
+        if merged.reasons:
+            return {}
+        new_texts[path] = merged.text
+    return new_texts

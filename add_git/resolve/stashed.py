@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from add_git.bundle import layout
 from add_git.git import operation, rewrite
-from add_git.git.operation import Joined
+from add_git.git.operation import Joined, Stages
 from add_git.git.snapshot import Committed
 from add_git.load.bundle import Bundle
 from add_git.merge.merge_file import merge_file
@@ -13,32 +13,54 @@ from add_git.text import decode
 from add_git.threeway import Sides
 
 
-def surface(bundles: Sequence[Bundle]) -> Joined | None:
-    """Git leaves no conflict for them, so mark one. Returns its commits; None if there is no such receipt."""
+def mark_unrestored_records(bundles: Sequence[Bundle], commits: Joined | None) -> Joined | None:
+    """Mark such records as unmerged, since git does not, and return the commits of that merge.
+
+    `commits` are those that git says are being joined. The result is None if there is no such record.
+    """
     repo = bundles[0].repo
-    base, stash, untracked = (repo.commit(f"refs/stash{parent}") for parent in ("^", "", "^3"))
-    if not (base and stash and untracked and repo.head):
+    stash = repo.commit("refs/stash")
+    if not stash or not repo.head:
         return None
-    commits, held = Joined(base, repo.head, stash), Committed(repo, untracked)
-    stranded = [(bundle, path) for bundle in bundles for path in _stranded(bundle, held, commits)]
-    if not stranded:
+    if commits and commits.theirs != stash:
         return None
-    paths = [bundle.full(path) for bundle, path in stranded]
-    whole = rewrite.with_files(Committed(repo, stash), {path: decode(held.read(path) or b"") for path in paths})
-    for path in paths:
-        operation.mark_unmerged(repo, path, (None, bundles[0].snapshot.entry(path), held.entry(path)))
-    return commits._replace(theirs=rewrite.copy_commit(repo, stash, whole, [base]))
+    base = repo.commit(f"{stash}^")
+    # A stash keeps the untracked files in its third parent.
+    third_parent = repo.commit(f"{stash}^3")
+    if not base or not third_parent:
+        return None
+
+    untracked = Committed(repo, third_parent)
+    popped = Joined(base, repo.head, stash)
+    conflicts: dict[str, Stages] = {}
+    for bundle in bundles:
+        for path in _unrestored_records(bundle, untracked, popped):
+            full_path = bundle.full(path)
+            conflicts[full_path] = Sides(None, bundle.snapshot.entry(full_path), untracked.entry(full_path))
+    if not conflicts:
+        return None
+
+    records = {path: decode(untracked.read(path) or b"") for path in conflicts}
+    stash_with_records = rewrite.with_files(Committed(repo, stash), records)
+    operation.mark_unmerged(repo, conflicts)
+    return popped._replace(theirs=rewrite.copy_commit(repo, stash, stash_with_records, [base]))
 
 
-def _stranded(bundle: Bundle, held: Committed, commits: Joined) -> list[str]:
-    present = {entry.id for entry in bundle.files.values()}
-    taken = (path for path in bundle.own(held.files(bundle.root)) if layout.record_owner(path) and bundle.has(path))
-    return [
-        path for path in taken if held.blob(bundle.full(path)) not in present and _was_popped(bundle, path, commits)
-    ]
+def _unrestored_records(bundle: Bundle, untracked: Committed, commits: Joined) -> list[str]:
+    blobs_in_bundle = {entry.id for entry in bundle.files.values()}
+    paths = []
+    for path in bundle.own(untracked.files(bundle.root)):
+        task = layout.record_owner(path)
+        if not task or not bundle.has(path):
+            continue
+        restored = untracked.blob(bundle.full(path)) in blobs_in_bundle
+        if not restored and _was_popped(bundle, task, commits):
+            paths.append(path)
+    return paths
 
 
-def _was_popped(bundle: Bundle, record: str, commits: Joined) -> bool:
-    task = layout.record_owner(record) or ""
-    texts = Sides(*(bundle.at(commit).text(task) or "" for commit in commits))
-    return is_untouched(bundle.repo, bundle.full(task), texts, [merge_file(task, texts).text])
+def _was_popped(bundle: Bundle, task: str, commits: Joined) -> bool:
+    """Say whether the task's working copy is what popping the stash would write."""
+    texts = Sides(*commits).map(lambda commit: bundle.at(commit).text(task) or "")
+    merged = merge_file(task, texts)
+    return is_untouched(bundle.repo, bundle.full(task), texts, [merged.text])

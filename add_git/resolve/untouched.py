@@ -2,37 +2,57 @@
 
 import re
 from collections.abc import Iterable
-from contextlib import suppress
 
 from add_git import disk
 from add_git.errors import Failure
-from add_git.git import textmerge
+from add_git.git import operation, textmerge
 from add_git.git.repository import Repository
-from add_git.git.snapshot import Tree
 from add_git.text import decode, plain
 from add_git.threeway import Sides
 
-_CONFLICT = re.compile(r"^<{7,}.*\n((?:.*\n)*?)(?:\|{7,}.*\n(?:.*\n)*?)?={7,}\n((?:.*\n)*?)>{7,}.*\n?", re.M)
-
-
-def _both_ways(text: str) -> tuple[str, str]:
-    """The text with each conflict settled for ours, and for theirs. Labels and conflict styles then do not matter."""
-    text = plain(text)
-    return _CONFLICT.sub(r"\1", text).rstrip("\n"), _CONFLICT.sub(r"\2", text).rstrip("\n")
+_CONFLICT = re.compile(
+    r"^<{7,}.*\n(?P<ours>(?:.*\n)*?)"
+    r"(?:\|{7,}.*\n(?:.*\n)*?)?"
+    r"={7,}\n(?P<theirs>(?:.*\n)*?)"
+    r">{7,}.*\n?",
+    re.M,
+)
+_NO_LABELS = ("", "", "")
+_MARKER_SIZE = 7
 
 
 def is_untouched(repo: Repository, path: str, sides: Sides[str], known: Iterable[str]) -> bool:
-    """`known` are the texts that add-git could have written there."""
-    copy = disk.read(repo.path(path))
-    if copy is None:
+    """Say whether nobody has edited the working copy. `known` are the texts that add-git could have written there."""
+    working_copy = disk.read(repo.path(path))
+    if working_copy is None:
         return False
-    found = _both_ways(copy)
-    if any(found == _both_ways(text) for text in known):
+    if any(_same_but_for_markers(working_copy, text) for text in known):
         return True
-    # Git's usual strategy keeps what it wrote. The others leave us to merge the text again.
-    written = repo.git.maybe("rev-parse", "--verify", "--quiet", "AUTO_MERGE")
-    if written and (data := Tree(repo, written).read(path)) is not None and plain(decode(data)) == plain(copy):
-        return True
-    with suppress(Failure):
-        return found == _both_ways(textmerge.merge(*sides, ("", "", ""), 7)[0])
-    return False
+    return _is_auto_merge(repo, path, working_copy) or _is_text_merge(sides, working_copy)
+
+
+def _is_auto_merge(repo: Repository, path: str, working_copy: str) -> bool:
+    tree = operation.auto_merge_tree(repo)
+    if tree is None:
+        return False
+    written = tree.read(path)
+    return written is not None and plain(decode(written)) == plain(working_copy)
+
+
+def _is_text_merge(sides: Sides[str], working_copy: str) -> bool:
+    """Merge the text again, for the strategies that do not record what they wrote."""
+    try:
+        merged, _ = textmerge.merge(*sides, _NO_LABELS, _MARKER_SIZE)
+    except Failure:
+        return False
+    return _same_but_for_markers(working_copy, merged)
+
+
+def _same_but_for_markers(one: str, other: str) -> bool:
+    """Compare two texts, whatever the labels and the style of their conflicts."""
+    return all(_taking(side, one) == _taking(side, other) for side in ("ours", "theirs"))
+
+
+def _taking(side: str, text: str) -> str:
+    """Return the text with each conflict replaced by one of its sides."""
+    return _CONFLICT.sub(rf"\g<{side}>", plain(text)).rstrip("\n")

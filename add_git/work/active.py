@@ -4,11 +4,11 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from add_git.errors import Failure
 from add_git.findings.finding import Finding
-from add_git.text import suggestion
+from add_git.work import resolver
 from add_git.work.detect import BRANCH_PREFIXES
-from add_git.work.store import Claim, Item, Store
+from add_git.work.resolver import StoredItem
+from add_git.work.store import Claim, Store
 
 
 class Activity(NamedTuple):
@@ -23,70 +23,85 @@ class Activity(NamedTuple):
 
     @property
     def claims(self) -> list[Claim]:
-        given = {"--task": self.task, "ADD_TASK": os.environ.get("ADD_TASK", "").strip() if self.here else ""}
-        return [Claim(source, name) for source, name in given.items() if name]
+        claims = []
+        if self.task:
+            claims.append(Claim("--task", self.task))
+        from_environment = os.environ.get("ADD_TASK", "").strip()
+        if self.here and from_environment:
+            claims.append(Claim("ADD_TASK", from_environment))
+        return claims
 
     @property
     def names_a_task(self) -> bool:
-        return bool(self.claims) or (self.branch or "").startswith(BRANCH_PREFIXES)
+        on_a_lane = self.branch is not None and self.branch.startswith(BRANCH_PREFIXES)
+        return on_a_lane or bool(self.claims)
 
 
-IDLE = Activity(here=False)
+NO_ACTIVITY = Activity(here=False)
 
 
-class Active(NamedTuple):
-    store: Store
-    item: Item
+class ActiveItem(NamedTuple):
+    found: StoredItem | None
+    findings: list[Finding]
+    notes: list[str]
 
 
-def look_up(stores: Sequence[Store], name: str) -> Active | None:
-    found = [Active(store, item) for store in stores if (item := store.item(name))]
-    if len(found) > 1 and len({type(each.store) for each in found[:2]}) == 1:
-        raise Failure(f"`{name}` names more than one task", "give its path", *(each.item.path for each in found))
-    return found[0] if found else None
-
-
-def need(stores: Sequence[Store], name: str, source: str = "") -> Active:
-    if found := look_up(stores, name):
-        return found
-    for absence in filter(None, (store.absence(name) for store in stores)):
-        raise absence.as_failure()
-    named_by = f", which {source} names" if source else ""
-    nearest = suggestion(name, (item.id for store in stores for item in store.items))
-    raise Failure(f"there is no task `{name}`{named_by}{nearest}", "add-git status lists them")
-
-
-def of_branch(stores: Sequence[Store], branch: str) -> list[Active]:
-    named = (
-        (store, branch.removeprefix(store.branch_prefix)) for store in stores if branch.startswith(store.branch_prefix)
-    )
-    return [Active(store, item) for store, name in named if (item := store.item(name))]
-
-
-def active(
-    current: Sequence[Store], earlier: Sequence[Store], activity: Activity, notes: list[str]
-) -> tuple[Active | None, list[Finding]]:
+def active_item(current: Sequence[Store], earlier: Sequence[Store], activity: Activity) -> ActiveItem:
     """`earlier` are the stores before the change, so that deleting an item does not free its branch."""
-    said = {claim.source: need(current, claim.name, claim.source) for claim in activity.claims}
-    problems = []
-    for store in current if activity.here else ():
-        for claim in store.claims():
-            if isinstance(claim, Finding):
-                problems.append(claim)
-            elif item := store.item(claim.name):
-                said[claim.source] = Active(store, item)
+    by_source = {claim.source: resolver.find_item(current, claim.name, claim.source) for claim in activity.claims}
+    findings: list[Finding] = []
+    if activity.here:
+        for store in current:
+            findings += _add_claims_of_store(by_source, store)
+
     branch = activity.branch or ""
-    named = of_branch(current, branch) or of_branch(earlier, branch)
+    of_branch = resolver.items_of_branch(current, branch) or resolver.items_of_branch(earlier, branch)
+    notes = []
+    if of_branch:
+        _add_claims_of_branch(by_source, branch, of_branch)
+    else:
+        notes = _notes_on_free_branch(current, branch)
+
+    distinct = {(each.item.store, each.item.id) for each in by_source.values()}
+    if len(distinct) > 1:
+        return ActiveItem(None, [*findings, _conflict(by_source)], notes)
+    return ActiveItem(next(iter(by_source.values()), None), findings, notes)
+
+
+def _add_claims_of_store(by_source: dict[str, StoredItem], store: Store) -> list[Finding]:
+    """Add what the store's own pointers name, and return what is wrong with them."""
+    findings = []
+    for claim in store.claims():
+        if isinstance(claim, Finding):
+            findings.append(claim)
+            continue
+        item = store.item(claim.name)
+        if item:
+            by_source[claim.source] = StoredItem(store, item)
+    return findings
+
+
+def _add_claims_of_branch(by_source: dict[str, StoredItem], branch: str, named: list[StoredItem]) -> None:
     # Two bundles may each have a task of that name. Another source then tells which is meant.
-    meant = [each for each in named if each.item.path in {other.item.path for other in said.values()}] or named
-    said |= dict(zip((f"the branch {branch}", "it also"), meant, strict=False))
-    for store in (store for store in current if not named and branch.startswith(store.branch_prefix)):
-        if absence := store.absence(branch.removeprefix(store.branch_prefix)):
-            raise absence.as_failure()
-        notes.append(f"the branch {branch} names no task, so it has no scope or rails")
-    if len({(each.item.store, each.item.id) for each in said.values()}) > 1:
-        first = next(iter(said.values())).item
-        message = ", but ".join(f"{source} names {each.item.id}" for source, each in said.items())
-        fix = "unset the source that is wrong, or switch to the task's branch"
-        return None, [*problems, Finding("active_conflict", first.path, first.line, message, fix, message)]
-    return next(iter(said.values()), None), problems
+    claimed_paths = {each.item.path for each in by_source.values()}
+    meant = [each for each in named if each.item.path in claimed_paths] or named
+    by_source[f"the branch {branch}"] = meant[0]
+    if len(meant) > 1:
+        by_source["it also"] = meant[1]
+
+
+def _notes_on_free_branch(stores: Sequence[Store], branch: str) -> list[str]:
+    """A branch that is named like a lane, but after no task, is held to nothing. That is worth saying."""
+    expecting = [store for store in stores if branch.startswith(store.branch_prefix)]
+    for store in expecting:
+        resolver.require_no_absence(store, branch.removeprefix(store.branch_prefix))
+    if not expecting:
+        return []
+    return [f"the branch {branch} names no task, so it has no scope or rails"]
+
+
+def _conflict(by_source: dict[str, StoredItem]) -> Finding:
+    first = next(iter(by_source.values())).item
+    message = ", but ".join(f"{source} names {each.item.id}" for source, each in by_source.items())
+    fix = "unset the source that is wrong, or switch to the task's branch"
+    return Finding("active_conflict", first.path, first.line, message, fix, subject=message)

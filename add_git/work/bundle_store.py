@@ -3,107 +3,194 @@
 from functools import cached_property
 
 from add_git.bundle import layout, lifecycle, milestones, pins
-from add_git.bundle.edges import edges
+from add_git.bundle.edges import Edge, edges
 from add_git.bundle.node import Node
 from add_git.bundle.scope import within
 from add_git.bundle.stamps import SEALS, latest
 from add_git.findings.finding import Finding
 from add_git.load.bundle import Bundle
-from add_git.work.store import DONE, DROPPED, OPEN, Item, Store
+from add_git.work import resolver
+from add_git.work.freshness import ReceiptState, receipt_state
+from add_git.work.milestone_rule import is_closed
+from add_git.work.store import DONE, DROPPED, OPEN, Item, Place, Store
+from add_git.work.unreadable import broken_nodes
 from add_git.work.view import BundleView
 
 
-def _id(path: str) -> str:
-    return layout.slug(path) if path == f"tasks/{layout.slug(path)}.md" else path.removesuffix(".md")
-
-
 class BundleStore(Store):
+    has_receipts = True
     widening = "widen its scope, then add-git freeze {id}"
 
-    def __init__(self, bundle: Bundle) -> None:
-        super().__init__(bundle.snapshot)
-        self.bundle = bundle
-        self.view = BundleView(bundle)
-        self.name = bundle.root
+    def __init__(self, view: BundleView) -> None:
+        super().__init__(view.bundle.snapshot)
+        self.view = view
+        self.bundle = view.bundle
+        self.name = view.bundle.root
+        self.folder = view.bundle.parent
 
     def at(self, commit: str) -> "BundleStore | None":
-        return BundleStore(self.bundle.at(commit)) if self.bundle.at(commit).is_abf else None
+        bundle = self.bundle.at(commit)
+        if not bundle.is_abf:
+            return None
+        return BundleStore(BundleView(bundle))
 
     def owns(self, path: str) -> bool:
         return within(path, self.bundle.root)
 
     def unreadable(self) -> list[Finding]:
-        broken = ((node, node.problem) for node in self.bundle.main_nodes if node.problem and node.body_start)
-        return [
-            Finding("missing_frontmatter", self.bundle.full(node.path), why.line, why.message, why.fix)
-            for node, why in broken
-        ]
+        return broken_nodes(self.bundle, self.bundle.main_nodes)
 
     def absence(self, name: str) -> Finding | None:
-        return next((each for each in self.unreadable() if each.path.endswith(f"/{name}.md")), None)
+        broken = broken_nodes(self.bundle, resolver.nodes_named(self.bundle, name))
+        return next(iter(broken), None)
 
     def task(self, item: Item) -> Node:
-        task = self.bundle.node(self.bundle.own([item.path])[0])
+        task = self.bundle.node(item.path.removeprefix(f"{self.bundle.root}/"))
         assert task
         return task
 
     @cached_property
     def items(self) -> list[Item]:
-        groups = {
-            task: layout.slug(path)
-            for path, tasks in milestones.members(self.bundle.main_nodes).items()
-            for task in tasks
-        }
-        return [self._item(task)._replace(group=groups.get(task.path, "")) for task in self.bundle.tasks]
+        milestone_of = {}
+        for milestone, members in milestones.members(self.bundle.main_nodes).items():
+            for path in members:
+                milestone_of[path] = layout.slug(milestone)
+        return [self._item(task, milestone_of.get(task.path, "")) for task in self.bundle.tasks]
 
     def item(self, name: str) -> Item | None:
-        """A hook asks for one task, so the others are read only if it is not where its slug says."""
-        stem = name.removesuffix(".md").removeprefix(f"{self.bundle.root}/").lstrip("/")
-        for path in (f"tasks/{stem}.md", f"{stem}.md", f"tasks/{stem.lower()}.md"):
-            if (task := self.bundle.node(path)) and task.type == "Task":
-                return self._item(task)
-        elsewhere = self.bundle.nodes(path for path in self.bundle.files if path.endswith(f"/{stem}.md"))
-        return next((self._item(task) for task in elsewhere if task.type == "Task"), None)
-
-    def _item(self, task: Node) -> Item:
-        bundle = self.bundle
-        earlier = (edge.target(bundle.has) for edge in edges(task.path, task.values, lifecycle.WAITS_FOR))
-        return Item(
-            self.name,
-            _id(task.path),
-            task.text("title"),
-            bundle.full(task.path),
-            task.line("scope"),
-            OPEN if task.is_open_task else DROPPED if task.status == "dropped" else DONE,
-            bundle.scope(task.texts("scope")),
-            bundle.scope(task.texts("rails")),
-            [*dict.fromkeys(map(_id, earlier))],
-            f"{self.branch_prefix}{task.slug}",
-        )
-
-    def _frozen(self, item: Item) -> Item | None:
-        task = self.task(item)
-        if not (seal := latest(task.stamps, *SEALS)):
+        tasks = [node for node in resolver.nodes_named(self.bundle, name) if node.type == "Task"]
+        if not tasks:
             return None
-        scope, rails = (
-            self.bundle.scope(self.view.lineage.frozen(task, seal, key)) for key in (pins.SCOPE, pins.RAILS)
+        if len(tasks) > 1:
+            raise resolver.ambiguous_name(name, "task", [self.bundle.full(task.path) for task in tasks])
+        return self._item(tasks[0])
+
+    def _item(self, task: Node, milestone: str = "") -> Item:
+        bundle = self.bundle
+        return Item(
+            store=self.name,
+            id=_item_id(task.path),
+            title=task.text("title"),
+            path=bundle.full(task.path),
+            line=task.line("scope"),
+            state=_state(task),
+            scope=bundle.scope(task.texts("scope")),
+            rails=bundle.scope(task.texts("rails")),
+            after=[_item_id(path) for path in _predecessor_edges(bundle, task)],
+            branch=f"{self.branch_prefix}{task.slug}",
+            group=milestone,
         )
-        return item._replace(scope=scope, rails=[*rails, *item.rails])
+
+    def is_finished(self, item: Item) -> bool:
+        """A task that is typed done, with no verdict, is still open."""
+        return item.state != OPEN and is_closed(self.view, self.task(item))
+
+    def receipt_state(self, item: Item) -> ReceiptState | None:
+        task = self.task(item)
+        if self.view.is_commit_sealed(task):
+            return None
+        return receipt_state(self.bundle, task)
+
+    def waits_for(self) -> dict[str, list[str]]:
+        """Any node may wait for another. With a focus, only what can be reached from a new ref is read."""
+        pending = [node for node in self.view.nodes if self._may_close_a_cycle(node)]
+        graph: dict[str, list[str]] = {}
+        while pending:
+            node = pending.pop()
+            name = _item_id(node.path)
+            if name not in graph:
+                paths = list(_live_edges(self.bundle, node))
+                graph[name] = [_item_id(path) for path in paths]
+                pending += self.bundle.nodes(paths)
+        return graph
+
+    def _may_close_a_cycle(self, node: Node) -> bool:
+        if "needs" not in node.values and "depends_on" not in node.values:
+            return False
+        base = self.view.focus_base
+        if base is None:
+            return True
+        earlier = _live_edges(base, base.node(node.path))
+        return any(path not in earlier for path in _live_edges(self.bundle, node))
+
+    def place_of_wait(self, name: str, predecessor: str) -> Place:
+        node = self.bundle.node(_item_path(name))
+        assert node
+        by_id = {_item_id(path): edge for path, edge in _predecessor_edges(self.bundle, node).items()}
+        edge = by_id[predecessor]
+        return Place(self.bundle.full(node.path), node.line(edge.key, edge.item))
 
     def allowance(self, item: Item, target: Store | None) -> Item:
         """A freeze may widen the scope, on the record. A rail is lifted only once the target has lifted it."""
-        standing = target and target.item(item.id)
-        if standing and isinstance(target, BundleStore):
-            standing = target._frozen(standing) or standing
-        frozen = self._frozen(item)
-        scope = next((each.scope for each in (frozen, standing, item) if each and each.scope), [])
-        return item._replace(scope=scope, rails=[*(frozen or item).rails, *(standing.rails if standing else ())])
+        versions = [self._as_frozen(item), self._in_target(item, target), item]
+        known = [version for version in versions if version]
+        scope = next((version.scope for version in known if version.scope), [])
+        rails = [rail for version in known for rail in version.rails]
+        return item._replace(scope=scope, rails=rails)
+
+    def _in_target(self, item: Item, target: Store | None) -> Item | None:
+        if not isinstance(target, BundleStore):
+            return None
+        there = target.item(item.id)
+        if there is None:
+            return None
+        return target._as_frozen(there) or there
+
+    def _as_frozen(self, item: Item) -> Item | None:
+        """The item with the scope of its latest freeze, and with the rails of that freeze and of today."""
+        task = self.task(item)
+        seal = latest(task.stamps, *SEALS)
+        if not seal:
+            return None
+        scope = self.bundle.scope(self.view.lineage.frozen(task, seal, pins.SCOPE))
+        rails = self.bundle.scope(self.view.lineage.frozen(task, seal, pins.RAILS))
+        return item._replace(scope=scope, rails=[*rails, *item.rails])
 
     def is_record(self, item: Item, path: str) -> bool:
-        own = path.removeprefix(f"{self.bundle.root}/")
-        return self.owns(path) and (path == item.path or own in layout.COMPILED or bool(layout.record_owner(own)))
+        if not self.owns(path):
+            return False
+        in_bundle = path.removeprefix(f"{self.bundle.root}/")
+        return path == item.path or in_bundle in layout.COMPILED or layout.record_owner(in_bundle) is not None
 
     def baseline(self, item: Item) -> str | None:
         task = self.task(item)
         seal = latest(task.stamps, *SEALS)
-        return self.view.lineage.origin(task, seal).bundle.snapshot.commit if seal else None
+        if not seal:
+            return None
+        return self.view.lineage.origin(task, seal).bundle.snapshot.commit
+
+
+def _item_id(path: str) -> str:
+    """The slug of a task that lies in `tasks/`, and the concept id of any other node."""
+    slug = layout.slug(path)
+    if path == f"tasks/{slug}.md":
+        return slug
+    if "/" not in path:
+        return f"/{slug}"
+    return path.removesuffix(".md")
+
+
+def _item_path(item_id: str) -> str:
+    if "/" in item_id:
+        return f"{item_id.removeprefix('/')}.md"
+    return f"tasks/{item_id}.md"
+
+
+def _state(task: Node) -> str:
+    if task.is_open_task:
+        return OPEN
+    if task.status == "dropped":
+        return DROPPED
+    return DONE
+
+
+def _predecessor_edges(bundle: Bundle, node: Node) -> dict[str, Edge]:
+    """The refs by which a node waits for others, by the path that each leads to."""
+    return {edge.target(bundle.has): edge for edge in edges(node.path, node.values, lifecycle.WAITS_FOR)}
+
+
+def _live_edges(bundle: Bundle, node: Node | None) -> dict[str, Edge]:
+    """A dropped task waits for nothing."""
+    if node is None or node.status == "dropped":
+        return {}
+    return _predecessor_edges(bundle, node)

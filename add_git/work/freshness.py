@@ -1,22 +1,21 @@
-"""Whether each task's latest receipt still matches its scope."""
+"""Whether a receipt still matches the files of its task's scope."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from add_git.bundle.node import Node
 from add_git.bundle.receipts import Receipt
-from add_git.bundle.stamps import latest
-from add_git.findings.finding import Finding
 from add_git.load.bundle import Bundle
-from add_git.work import remedies
 from add_git.work.scope_digest import Freshness, freshness
-from add_git.work.view import BundleView
 
-FRESH, STALE, UNSCOPED, NO_RECEIPT = "fresh", "stale", "unscoped", "no-receipt"
+FRESH = "fresh"
+STALE = "stale"
+UNSCOPED = "unscoped"
+NO_RECEIPT = "no-receipt"
 
 
 class ReceiptState(NamedTuple):
-    """How a task's latest receipt stands."""
+    """A task's latest receipt, and how the scope differs from what that run saw."""
 
     bundle: Bundle
     task: Node
@@ -29,24 +28,29 @@ class ReceiptState(NamedTuple):
             return NO_RECEIPT
         if not self.difference.is_fresh:
             return STALE
-        return FRESH if self.task.texts("scope") else UNSCOPED
+        if not self.task.texts("scope"):
+            return UNSCOPED
+        return FRESH
 
 
-def receipt_states(bundle: Bundle, tasks: list[Node]) -> list[ReceiptState]:
-    receipts = {task.path: bundle.latest_receipt(task) for task in tasks}
-    runs = [(task, receipt) for task in tasks if (receipt := receipts[task.path])]
-    differences = {task.path: found for (task, _), found in zip(runs, freshness(bundle, runs), strict=True)}
-    return [
-        ReceiptState(bundle, task, receipts[task.path], differences.get(task.path, Freshness([], [], [])))
-        for task in tasks
-    ]
+def receipt_states(bundle: Bundle, tasks: Sequence[Node]) -> list[ReceiptState]:
+    """The state of each task, with all scopes hashed in one go."""
+    receipts = [bundle.latest_receipt(task) for task in tasks]
+    runs = [(task, receipt) for task, receipt in zip(tasks, receipts, strict=True) if receipt]
+    differences = iter(freshness(bundle, runs))
+    states = []
+    for task, receipt in zip(tasks, receipts, strict=True):
+        difference = Freshness([], [], [])
+        if receipt:
+            difference = next(differences)
+        states.append(ReceiptState(bundle, task, receipt, difference))
+    return states
 
 
-def stale(view: BundleView) -> Iterator[Finding]:
-    tasks = [task for task in view.tasks if not task.is_withdrawn]
-    for _, task, receipt, difference in receipt_states(view.bundle, tasks):
-        if receipt and not difference.is_fresh:
-            run = latest(task.stamps, "run")
-            line = run.line if run else task.line("scope")
-            message = f"{receipt.name} no longer matches the scope"
-            yield view.finding("receipt_stale", task.path, line, message, remedies.run(task), *difference.lines())
+def receipt_state(bundle: Bundle, task: Node) -> ReceiptState:
+    return receipt_states(bundle, [task])[0]
+
+
+def unseen_by(receipt: Receipt, bundle: Bundle, task: Node) -> Freshness:
+    """What the task's scope has in this version of the bundle that a run did not see."""
+    return freshness(bundle, [(task, receipt)])[0]

@@ -1,7 +1,6 @@
-"""What a task needs, and how that differs from what the task once saw."""
+"""What a task needs of other nodes, in one version of the bundle or another."""
 
 from collections.abc import Iterator
-from itertools import chain
 from typing import NamedTuple
 
 from add_git.bundle import pins, seals
@@ -13,6 +12,8 @@ from add_git.frontmatter.values import as_text
 from add_git.git import history
 from add_git.load.bundle import Bundle
 from add_git.load.versions import Version
+
+_DEFAULT_FRAGMENT = "gives"
 
 
 class Need(NamedTuple):
@@ -26,7 +27,7 @@ class Need(NamedTuple):
 
     @property
     def fragment(self) -> str:
-        return self.edge.fragment or "gives"
+        return self.edge.fragment or _DEFAULT_FRAGMENT
 
     @property
     def name(self) -> str:
@@ -34,12 +35,16 @@ class Need(NamedTuple):
 
     @property
     def digest(self) -> str:
+        # No fragment starts with NUL, so the digest tells these two states from any text.
         if self.text is None:
             return seals.digest("\0")
-        return seals.digest(f"\0dropped{self.text}" if self.dropped else self.text)
+        if self.dropped:
+            return seals.digest(f"\0dropped{self.text}")
+        return seals.digest(self.text)
 
     def differs_from(self, seen: "Need") -> bool:
-        return self.text != seen.text or self.dropped > seen.dropped
+        newly_dropped = self.dropped and not seen.dropped
+        return self.text != seen.text or newly_dropped
 
 
 def need_edges(task: Node) -> Iterator[Edge]:
@@ -49,8 +54,10 @@ def need_edges(task: Node) -> Iterator[Edge]:
 def read_need(bundle: Bundle, edge: Edge) -> Need:
     path = edge.target(bundle.has)
     provider = bundle.node(path)
-    text = fragment(provider, edge.fragment or "gives") if provider else None
-    return Need(edge, path, text, provider is not None and provider.status == "dropped")
+    if provider is None:
+        return Need(edge, path, text=None, dropped=False)
+    text = fragment(provider, edge.fragment or _DEFAULT_FRAGMENT)
+    return Need(edge, path, text, dropped=provider.status == "dropped")
 
 
 def needs_of(version: Version) -> list[Need]:
@@ -58,35 +65,51 @@ def needs_of(version: Version) -> list[Need]:
 
 
 def pinned_now(bundle: Bundle, task: Node) -> str:
+    """The digest of each need, as a freeze or a receipt stores it."""
     return pins.packed_needs({need.name: need.digest for need in needs_of(Version(bundle, task))})
 
 
 def pinned(bundle: Bundle, task: Node, evidence: Stamp) -> dict[str, str]:
     """The digest of each need, if add-git wrote this freeze, or the receipt of this run."""
-    receipt = bundle.receipt(task, evidence)
-    return pins.unpacked_needs(as_text((receipt or evidence).values.get(pins.NEEDS)))
+    holder = bundle.receipt(task, evidence) or evidence
+    return pins.unpacked_needs(as_text(holder.values.get(pins.NEEDS)))
 
 
 def as_pinned(bundle: Bundle, need: Need, digest: str) -> Need:
-    """The need as it was when it had this digest. Only its old words are looked up in history."""
-    if need.digest == digest:
-        return need
-    path, tips = bundle.full(need.provider), bundle.snapshot.tips
-    commits = history.log(bundle.repo, tips, path) if tips and bundle.is_node(need.provider) else ()
-    earlier = (read_need(bundle.at(commit.id), need.edge._replace(ref=f"/{need.name}")) for commit in commits)
-    unknown = need._replace(text=f"(a text that no commit holds, {digest})", dropped=False)
-    return next((old for old in chain([need._replace(text=None)], earlier) if old.digest == digest), unknown)
+    """The need as it was when it had this digest. History is read only to find its old words."""
+    for candidate in _versions_of(bundle, need):
+        if candidate.digest == digest:
+            return candidate
+    return need._replace(text=f"(a text that no commit holds, {digest})", dropped=False)
+
+
+def _versions_of(bundle: Bundle, need: Need) -> Iterator[Need]:
+    yield need
+    yield need._replace(text=None)
+    tips = bundle.snapshot.tips
+    if tips and bundle.is_node(need.provider):
+        for commit in history.log(bundle.repo, tips, bundle.full(need.provider)):
+            yield _read_again(bundle.at(commit.id), need)
+
+
+def _read_again(bundle: Bundle, need: Need) -> Need:
+    return read_need(bundle, need.edge._replace(ref=f"/{need.name}"))
 
 
 def as_seen(then: Version, now: Version, need: Need) -> Need:
     """The same need in an earlier version."""
     if then.bundle.has(need.provider):
-        return read_need(then.bundle, need.edge._replace(ref=f"/{need.name}"))
-    former = _former_names(then, now, need)
-    return next((old for old in former if old.text == need.text), former[0] if former else need._replace(text=None))
+        return _read_again(then.bundle, need)
+    former = _under_former_names(then, now, need)
+    for old in former:
+        if old.text == need.text:
+            return old
+    if former:
+        return former[0]
+    return need._replace(text=None)
 
 
-def _former_names(then: Version, now: Version, need: Need) -> list[Need]:
+def _under_former_names(then: Version, now: Version, need: Need) -> list[Need]:
     """A renamed provider shows as one that is gone, and one that is new, under the same fragment."""
     if then.bundle.has(need.provider):
         return []
@@ -94,7 +117,11 @@ def _former_names(then: Version, now: Version, need: Need) -> list[Need]:
 
 
 def lost_needs(then: Version, now: Version) -> list[str]:
-    current = needs_of(now)
-    kept = {each.name for need in current for each in (need, *_former_names(then, now, need))}
-    refs = {need.edge.ref for need in current}
-    return [old.name for old in needs_of(then) if old.name not in kept and old.edge.ref not in refs]
+    """The names of the needs that the earlier version has and the later one lacks."""
+    kept_names = set()
+    kept_refs = set()
+    for need in needs_of(now):
+        kept_names.add(need.name)
+        kept_names.update(old.name for old in _under_former_names(then, now, need))
+        kept_refs.add(need.edge.ref)
+    return [old.name for old in needs_of(then) if old.name not in kept_names and old.edge.ref not in kept_refs]

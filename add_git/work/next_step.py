@@ -1,52 +1,83 @@
-"""Where each task stands, and what comes next."""
+"""The beat that each task is at, what blocks it, and the command that moves it on."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from add_git.bundle import commit_sealed, lifecycle
-from add_git.bundle.edges import edges
 from add_git.bundle.node import Node
 from add_git.bundle.stamps import HARD_STOP
-from add_git.checks.floors import floor
-from add_git.load.change import Change
-from add_git.work import readiness, remedies
+from add_git.findings.finding import Finding
+from add_git.work import freeze_rule, pass_rule, remedies
+from add_git.work.floor import floor
 from add_git.work.freshness import ReceiptState, receipt_states
+from add_git.work.milestone_rule import is_closed
 from add_git.work.view import BundleView
 
 
 class Progress(NamedTuple):
-    standing: ReceiptState
+    receipt_state: ReceiptState
     beat: str
-    waits_for: list[str]
-    """Predecessors that are not done."""
     blockers: list[str]
     next: str
 
 
-def progress(view: BundleView, change: Change | None, tasks: list[Node]) -> list[Progress]:
-    return [_of(view, change, standing) for standing in receipt_states(view.bundle, tasks)]
+def progress(view: BundleView, tasks: Sequence[Node]) -> list[Progress]:
+    return [_progress_of(view, state) for state in receipt_states(view.bundle, tasks)]
 
 
-def _of(view: BundleView, change: Change | None, standing: ReceiptState) -> Progress:
-    task, bundle = standing.task, view.bundle
-    if not task.is_open_task and readiness.is_closed(view, task):
-        return Progress(standing, task.status, [], [], "")
-    earlier = (bundle.node(edge.target(bundle.has)) for edge in edges(task.path, task.values, lifecycle.WAITS_FOR))
-    waits_for = [*dict.fromkeys(node.slug for node in earlier if node and node.is_open_task)]
+def _progress_of(view: BundleView, state: ReceiptState) -> Progress:
+    task = state.task
+    if not task.is_open_task and is_closed(view, task):
+        return Progress(state, task.status, [], "")
     if commit_sealed.has_checks(task) and not task.stamps:
-        sealed = any(mark.is_seal for mark in view.seal_commits.get(task.slug, []))
-        return Progress(standing, task.status, waits_for, [], remedies.mark(task, "verify" if sealed else "freeze"))
-    least = floor(view, task, change)
-    if unsealed := next(readiness.to_close(task, least), None):
-        unwritten = list(readiness.to_freeze(task))
-        blockers = [f"line {each.line}: {each.message}" for each in unwritten]
-        if not blockers and lifecycle.standing_seal(task):
-            blockers = [unsealed.message]
-        return Progress(standing, "todo" if task.status == "todo" else "direction", waits_for, blockers, unsealed.fix)
-    obstacles = list(readiness.to_pass(view, standing))
+        return _of_commit_sealed(view, state)
+
+    objections = pass_rule.objections(view, task, pass_rule.next_gate(state), state.difference)
+    if objections and objections[0].code in ("gate_unsealed", "contract_drift"):
+        return _before_freeze(view, state, objections[0])
+
+    blockers = _hard_stop(task)
+    if not objections:
+        return Progress(state, "verify", blockers, remedies.gate(task, floor(view, task)))
+    if state.receipt:
+        blockers += [_as_blocker(objection) for objection in objections]
+    return Progress(state, "build", blockers, _with_last_command(state, objections[0].fix))
+
+
+def _of_commit_sealed(view: BundleView, state: ReceiptState) -> Progress:
+    task = state.task
+    verb = "freeze"
+    if view.freeze_commits(task):
+        verb = "verify"
+    return Progress(state, task.status, [], remedies.seal_commit(task, verb))
+
+
+def _before_freeze(view: BundleView, state: ReceiptState, objection: Finding) -> Progress:
+    task = state.task
+    blockers = [f"line {each.line}: {each.message}" for each in freeze_rule.objections(view, task)]
+    if not blockers and objection.code == "contract_drift":
+        blockers = ["the contract has changed since its freeze"]
+    beat = "direction"
+    if task.status == "todo":
+        beat = "todo"
+    return Progress(state, beat, blockers, objection.fix)
+
+
+def _hard_stop(task: Node) -> list[str]:
     gate = lifecycle.standing_gate(task)
-    stopped = [f"HARD-STOP: {gate.text('reason')}"] if gate and gate.outcome == HARD_STOP else []
-    blockers = stopped + [each.message for each in obstacles if standing.receipt]
-    if not obstacles:
-        return Progress(standing, "verify", waits_for, blockers, remedies.gate(task, least))
-    command = standing.receipt.arguments if standing.receipt and obstacles[0].fix == remedies.run(task) else []
-    return Progress(standing, "build", waits_for, blockers, remedies.rerun(task, command) or obstacles[0].fix)
+    if gate and gate.outcome == HARD_STOP:
+        return [f"HARD-STOP: {gate.text('reason')}"]
+    return []
+
+
+def _as_blocker(objection: Finding) -> str:
+    if objection.code == "gate_unproven" and objection.details:
+        return f"{objection.message}: {'; '.join(objection.details)}"
+    return objection.message
+
+
+def _with_last_command(state: ReceiptState, fix: str) -> str:
+    """Where the next step is a run, name the command that the last run had."""
+    if state.receipt and state.receipt.arguments and fix == remedies.run(state.task):
+        return remedies.rerun(state.task, state.receipt.arguments)
+    return fix

@@ -1,6 +1,6 @@
 """The commands that cure findings, quoted so that a name from a file stays one word."""
 
-from shlex import join, quote
+import shlex
 
 from add_git.bundle import lifecycle, seals
 from add_git.bundle.authority import PROCESS
@@ -9,16 +9,23 @@ from add_git.git import history
 from add_git.git.restore import restore, spec
 from add_git.load.bundle import Bundle
 
+JUNIT = "--junit <report.xml>"
+
 
 def name(task: Node | None) -> str:
+    """What to call a node in a command: its slug where that finds it, else its path."""
     if task is None:
         return "<task>"
-    plain = task.path.partition("/")[2] == f"{task.slug}.md" and not task.slug.startswith("-")
-    return quote(task.slug if plain else f"/{task.path}")
+    in_usual_folder = task.path.partition("/")[2] == f"{task.slug}.md"
+    if in_usual_folder and not task.slug.startswith("-"):
+        return shlex.quote(task.slug)
+    return shlex.quote(f"/{task.path}")
 
 
-def _signed(authority: str) -> str:
-    return "--by <name>" + (f" --authority {authority}" if authority != PROCESS else "")
+def _signing(authority: str) -> str:
+    if authority == PROCESS:
+        return "--by <name>"
+    return f"--by <name> --authority {authority}"
 
 
 def steps(*commands: str) -> str:
@@ -30,38 +37,49 @@ def run(task: Node, *options: str) -> str:
 
 
 def rerun(task: Node, arguments: list[str]) -> str:
-    return f"add-git run {name(task)} {join(arguments)}" if arguments else ""
+    return f"add-git run {name(task)} {shlex.join(arguments)}"
 
 
 def freeze(task: Node | None, authority: str = PROCESS) -> str:
-    return f"add-git freeze {name(task)} {_signed(authority)}"
+    return f"add-git freeze {name(task)} {_signing(authority)}"
 
 
 def gate(task: Node, authority: str = PROCESS) -> str:
-    return f"add-git gate {name(task)} PASS {_signed(authority)}"
+    return f"add-git gate {name(task)} PASS {_signing(authority)}"
+
+
+def run_and_gate(task: Node, authority: str) -> str:
+    return steps(run(task), gate(task, authority))
 
 
 def close(task: Node, authority: str, *, freeze_first: bool = False) -> str:
     """All that it takes to earn a new PASS."""
     seal = lifecycle.standing_seal(task)
-    unsealed = freeze_first or not seal or not seals.matches(task, seal)
-    again = steps(run(task), gate(task, authority))
-    return steps(freeze(task, authority), again) if unsealed else again
+    is_sealed = seal is not None and seals.matches(task, seal)
+    if is_sealed and not freeze_first:
+        return run_and_gate(task, authority)
+    return steps(freeze(task, authority), run_and_gate(task, authority))
 
 
 def reopen(task: Node, beat: str = "build") -> str:
     return f"add-git reopen {name(task)} --to {beat} --reason <why>"
 
 
-def mark(task: Node, verb: str) -> str:
-    """The commit by which ADD 4.x seals or verifies."""
-    return f"git commit --allow-empty -m {quote(f'{verb}({task.slug})')}"
+def seal_commit(task: Node, verb: str) -> str:
+    """The commit by which ADD 4.x seals or verifies a task."""
+    return shlex.join(["git", "commit", "--allow-empty", "-m", f"{verb}({task.slug})"])
 
 
 def recover(bundle: Bundle, path: str) -> str:
     """Bring a missing file back from history, or stage it if it never was there."""
-    full, tips = bundle.full(path), bundle.snapshot.tips
-    for commit in history.log(bundle.repo, tips, full) if tips and bundle.is_node(path) else ():
-        if full in commit.edits:
-            return restore(commit.id if commit.edits[full].after else commit.parents[0], full)
-    return f"{join(['git', 'add', '--force', spec(full)])}, in the checkout that made it"
+    full_path = bundle.full(path)
+    tips = bundle.snapshot.tips
+    if tips and bundle.is_node(path):
+        for commit in history.log(bundle.repo, tips, full_path):
+            edit = commit.edits.get(full_path)
+            if edit and edit.after:
+                return restore(commit.id, full_path)
+            if edit:
+                return restore(commit.parents[0], full_path)
+    stage = shlex.join(["git", "add", "--force", spec(full_path)])
+    return f"{stage}, in the checkout that made it"

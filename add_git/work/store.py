@@ -1,4 +1,4 @@
-"""What a store of work items tells the rest of add-git."""
+"""What a store of work items tells the rest of add-git. A bundle is one, and so are ADLC, agb and ADE."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Sequence
@@ -11,20 +11,25 @@ from add_git.findings.finding import Finding
 from add_git.git.restore import undo
 from add_git.git.snapshot import Committed, Snapshot
 from add_git.threeway import Sides
+from add_git.work.freshness import ReceiptState
 
-OPEN, DONE, DROPPED = "open", "done", "dropped"
+OPEN = "open"
+DONE = "done"
+DROPPED = "dropped"
 
 
 class Pattern:
     """A glob that must match the whole path."""
 
     def __init__(self, written: str, dialect: Dialect, meaning: str = "") -> None:
+        """`meaning` is the glob to match by, where that is not the one that was written."""
         self.written = written
-        self._source = meaning or written, dialect
+        self._meaning = meaning or written
+        self._dialect = dialect
 
     @cached_property
     def _glob(self) -> Glob:
-        return Glob(*self._source)
+        return Glob(self._meaning, self._dialect)
 
     def holds(self, path: str) -> bool:
         return self._glob.matches(path)
@@ -37,6 +42,8 @@ class Pattern:
 
 
 class Item(NamedTuple):
+    """A task, a ticket or a card."""
+
     store: str
     id: str
     title: str
@@ -46,7 +53,7 @@ class Item(NamedTuple):
     scope: Sequence[Paths]
     """What it may change."""
     rails: Sequence[Paths]
-    """What it must not."""
+    """What it must not change."""
     after: Sequence[str]
     """The ids of its predecessors."""
     branch: str
@@ -55,8 +62,9 @@ class Item(NamedTuple):
     """Why its scope or rails cannot be read."""
 
 
-def rail_touched(item: Item, rail: str, path: str, base: Snapshot) -> Finding:
-    return Finding("rail_touched", path, 1, f"this is under `{rail}`, a rail of {item.id}", undo(base, path))
+class Place(NamedTuple):
+    path: str
+    line: int
 
 
 class Claim(NamedTuple):
@@ -66,11 +74,20 @@ class Claim(NamedTuple):
     name: str
 
 
+def rail_touched(item: Item, rail: str, path: str, base: Snapshot) -> Finding:
+    return Finding("rail_touched", path, 1, f"this is under `{rail}`, a rail of {item.id}", undo(base, path))
+
+
 class Store(ABC):
     name: str
+    folder = ""
+    """The folder of the repository that its scopes are relative to."""
     branch_prefix = "task/"
+    has_receipts = False
+    """Whether its items close with a verdict of their own. A ticket or a card shows nothing until a command is run."""
     may_create_under_rails = False
     widening = "widen its scope in a change of its own"
+    """How a person lets an item change another path."""
     trunk = ""
     """The trunk's name, if the store's own settings give it."""
 
@@ -89,10 +106,10 @@ class Store(ABC):
 
     @abstractmethod
     def owns(self, path: str) -> bool:
-        """Whether it is one of the store's own files, which are in every item's scope."""
+        """Whether the path is one of the store's own files, which are in every item's scope."""
 
     def bears_on(self, path: str) -> bool:
-        """Whether a change to the path can bring the store a problem."""
+        """Whether a change to the path can bring the store a finding."""
         return self.owns(path)
 
     def emptied(self, snapshot: Snapshot) -> "Store":
@@ -100,24 +117,46 @@ class Store(ABC):
         return self
 
     def item(self, name: str) -> Item | None:
-        exact = (item for item in self.items if item.id == name)
-        alike = (
-            item
-            for item in self.items
-            if name.lower() in (item.id.lower(), item.branch.lower().removeprefix(self.branch_prefix))
-        )
-        return next(exact, None) or next(alike, None)
+        """The item with this id or, failing that, with this id or branch name in any letter case."""
+        for item in self.items:
+            if item.id == name:
+                return item
+        for item in self.items:
+            branch_name = item.branch.removeprefix(self.branch_prefix)
+            if name.lower() in (item.id.lower(), branch_name.lower()):
+                return item
+        return None
+
+    def is_finished(self, item: Item) -> bool:
+        return item.state != OPEN
+
+    def receipt_state(self, item: Item) -> ReceiptState | None:
+        """None for an item that has no receipts."""
+        return None
+
+    def waits_for(self) -> dict[str, list[str]]:
+        """The predecessors of each item, by id."""
+        return {item.id: list(item.after) for item in self.items}
+
+    def place_of_wait(self, name: str, predecessor: str) -> Place:
+        """Where it is written that one item waits for another."""
+        item = self.item(name)
+        assert item
+        return Place(item.path, item.line)
 
     def allowance(self, item: Item, target: "Store | None") -> Item:
         """The item with the scope and rails that judge a change: the target's, so that no change widens its own."""
-        standing = target and target.item(item.id)
-        standing = standing if standing and not standing.fault else item
-        if standing.fault:
-            raise standing.fault.as_failure()
-        return standing._replace(rails=[*standing.rails, *item.rails])
+        binding = item
+        if target:
+            in_target = target.item(item.id)
+            if in_target and not in_target.fault:
+                binding = in_target
+        if binding.fault:
+            raise binding.fault.as_failure()
+        return binding._replace(rails=[*binding.rails, *item.rails])
 
     def is_record(self, item: Item, path: str) -> bool:
-        """Whether doing the item's work must write it, so that no rail can hold it."""
+        """Whether doing the item's work must write this path, so that no rail can forbid it."""
         return False
 
     def baseline(self, item: Item) -> str | None:
@@ -125,9 +164,11 @@ class Store(ABC):
         return None
 
     def drift(self, item: Item, trunk: str) -> list[str]:
-        """What the trunk has changed in the item's scope since it was planned."""
-        since = self.baseline(item)
-        changed = Committed(self.snapshot.repo, trunk).changed_since(since) if since else ()
+        """What the trunk has changed in the item's scope since the item was planned."""
+        baseline = self.baseline(item)
+        if not baseline:
+            return []
+        changed = Committed(self.snapshot.repo, trunk).changed_since(baseline)
         return sorted(path for path in changed if holds(item.scope, path) and not self.owns(path))
 
     def claims(self) -> Iterable[Claim | Finding]:
@@ -143,12 +184,15 @@ class Store(ABC):
         return next(iter(self.unreadable()), None)
 
     def problems(self) -> Iterable[Finding]:
+        """What is wrong with the store's own files."""
         return ()
 
     def change_problems(self, base: "Store", paths: Collection[str]) -> Iterable[Finding]:
+        """What a change of these paths breaks of the rules that the base's store sets."""
         return ()
 
     def active_problems(self, item: Item, trunk: str) -> Iterable[Finding]:
+        """What is wrong with the item that is being worked on."""
         return ()
 
     def decisions(self, paths: Collection[str]) -> dict[str, str]:

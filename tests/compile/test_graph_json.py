@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.strategies import words
 
-from add_git.compile import graph
+from add_git.compile import graph_json
 
 
 @given(
@@ -18,5 +18,5 @@ from add_git.compile import graph
     )
 )
 def test_graph_json_is_what_the_json_module_would_write(rows):
-    text = graph.render(rows)
+    text = graph_json.render(rows)
     assert text == json.dumps(json.loads(text), indent=1, sort_keys=True) + "\n"

@@ -76,12 +76,12 @@ def test_input_past_a_limit_gets_a_clear_error(repo, path, text, said):
 
 def test_long_work_shows_progress_on_a_terminal_and_nowhere_else(repo):
     script = (
-        "from add_git import progress; progress.QUIET_SECONDS = 0; from add_git.cli.main import main; main(['verify'])"
+        "from add_git import terminal; terminal.QUIET_SECONDS = 0; from add_git.cli.main import main; main(['verify'])"
     )
     ours, theirs = pty.openpty()
     subprocess.run([sys.executable, "-c", script], cwd=repo.path, stdout=subprocess.DEVNULL, stderr=theirs, check=True)
     shown = os.read(ours, 1 << 16)
     os.close(ours)
     os.close(theirs)
-    assert b"reading node 0 of" in shown
+    assert b"add-git: check 0 of" in shown
     assert repo.sh(sys.executable, "-c", script).stderr == ""

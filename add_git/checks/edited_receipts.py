@@ -1,0 +1,52 @@
+"""Receipts and interviews that a change edits or deletes. Each records one run."""
+
+from collections.abc import Iterator
+
+from add_git.bundle import layout
+from add_git.bundle.receipts import cited
+from add_git.findings.finding import Finding
+from add_git.git.restore import restore
+from add_git.load.change import Change
+from add_git.load.versions import Version, record_content
+from add_git.work.view import BundleView
+
+
+def edited(view: BundleView, change: Change) -> Iterator[Finding]:
+    reported = set()
+    for old in change.earlier():
+        path = old.node.path
+        owner = layout.record_owner(path)
+        if not owner or path in reported or _is_kept(change, old):
+            continue
+        if view.bundle.node(path):
+            what_happened = "edited"
+        elif _may_be_absent(view, change, old, owner):
+            continue
+        else:
+            what_happened = "deleted"
+        reported.add(path)
+        message = f"a receipt records one run, and this one was {what_happened}"
+        fix = restore(old.bundle.snapshot.commit or "HEAD", view.bundle.full(path))
+        yield view.finding("receipt_edited", path, 1, message, fix)
+
+
+def _is_kept(change: Change, old: Version) -> bool:
+    """Whether the tip has the same record, at its path or, if that is gone, at another."""
+    now = change.tip.node(old.node.path)
+    if now is old.node:
+        return True
+    content = record_content(old.node)
+    if now:
+        return record_content(now) == content
+    return any(record_content(node) == content for node in change.nodes if layout.record_owner(node.path))
+
+
+def _may_be_absent(view: BundleView, change: Change, old: Version, owner: str) -> bool:
+    # A deleted task is `stamp_removed`, and a stamp that cites what is gone is `receipt_missing`.
+    old_task = old.bundle.node(owner)
+    if old_task is None:
+        return True
+    task = change.successor(Version(old.bundle, old_task))
+    if task is None or any(cited(task, stamp) == old.node.path for stamp in task.stamps):
+        return True
+    return bool(view.target.snapshot.ignored([view.bundle.full(old.node.path)]))

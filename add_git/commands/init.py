@@ -1,0 +1,49 @@
+"""`init`: writing whichever of a bundle's starter files are missing."""
+
+import os
+
+from add_git import disk
+from add_git.bundle import layout, templates
+from add_git.bundle.node import Node
+from add_git.commands.editor import locked
+from add_git.commands.result import Done
+from add_git.compile.recompile import recompile
+from add_git.git.repository import Repository
+from add_git.git.uncommitted import WorkingTree
+from add_git.load import config, discovery
+from add_git.load.bundle import Bundle
+from add_git.text import with_more_lines
+from add_git.work import resolver
+
+
+def init(repo: Repository, name: str | None, goal: str) -> Done:
+    with locked(repo):
+        snapshot = WorkingTree(repo)
+        bundle = resolver.nearest_bundle(discovery.configured(snapshot, config.read(snapshot).checked()))
+        if bundle.has(layout.OLD_STATE):
+            discovery.require(bundle)
+        folder_name = os.path.basename(os.path.normpath(repo.path(bundle.parent)))
+        files = _missing_starter_files(bundle, name or folder_name, goal) | _ignore_rule_for_graph(bundle)
+        disk.write_all({repo.path(bundle.full(path)): text for path, text in files.items()})
+    lines = [f"wrote {bundle.full(path)}" for path in files]
+    return Done(lines or ["the bundle is complete; nothing to write"], "add-git install, then add-git new task <slug>")
+
+
+def _missing_starter_files(bundle: Bundle, name: str, goal: str) -> dict[str, str]:
+    files = {}
+    for path, text in templates.starter_files(name, goal).items():
+        if not os.path.lexists(bundle.repo.path(bundle.full(path))):
+            files[path] = text
+    if any(node.type == "Project" for node in bundle.main_nodes):
+        files.pop("PROJECT.md", None)
+    new_nodes = [Node(path, text) for path, text in files.items()]
+    to_compile = {path: text for path, text in files.items() if path in layout.COMPILED}
+    return files | recompile(bundle, to_compile, new_nodes).behind
+
+
+def _ignore_rule_for_graph(bundle: Bundle) -> dict[str, str]:
+    """graph.json is a cache. A team that tracks it already may go on doing so."""
+    if bundle.has(layout.GRAPH) or bundle.snapshot.ignored([bundle.full(layout.GRAPH)]):
+        return {}
+    rules = disk.read(bundle.repo.path(bundle.full(".gitignore"))) or ""
+    return {".gitignore": with_more_lines(rules, [layout.GRAPH])}

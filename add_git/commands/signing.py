@@ -1,0 +1,40 @@
+"""Who a new stamp is from."""
+
+import datetime
+from typing import NamedTuple
+
+from add_git.bundle.authority import PROCESS, rank
+from add_git.errors import Refusal
+from add_git.frontmatter.values import Values
+from add_git.git.repository import Repository
+
+
+class Unsigned(Refusal):
+    """A stamp lacks the name or the authority that it needs."""
+
+
+class Signer(NamedTuple):
+    by: str | None = None
+    authority: str | None = None
+
+
+def today() -> str:
+    return datetime.date.today().isoformat()
+
+
+def new_stamp(repo: Repository, act: str, slug: str, signer: Signer, least: str = PROCESS) -> Values:
+    """The keys that every stamp has. Only at process authority may git's user name stand in for `--by`."""
+    claimed = signer.authority or PROCESS
+    if rank(claimed) < rank(least):
+        why = f"its floor is {least}, which is never assumed"
+        if signer.authority:
+            why = f"its floor is {least}, above {claimed}"
+        fix = f"have someone with that authority add --by <name> --authority {least}"
+        raise Unsigned(f"cannot {act} {slug}: {why}", fix)
+
+    name = (signer.by or "").strip()
+    if not name and claimed == PROCESS:
+        name = repo.setting("user.name") or ""
+    if not name:
+        raise Unsigned(f"cannot {act} {slug}: a stamp at {claimed} authority needs a name", "add --by <name>")
+    return {"by": name, "at": today(), "act": act, "authority": claimed}

@@ -1,0 +1,134 @@
+"""`status`: what is open in any store, what blocks it, and its next command."""
+
+import shlex
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from add_git.bundle import contract
+from add_git.git.snapshot import Snapshot
+from add_git.judge import ranges, trunk
+from add_git.judge.trunk import Trunk
+from add_git.text import count
+from add_git.work import resolver
+from add_git.work.all_stores import every_store, require_readable
+from add_git.work.bundle_store import BundleStore
+from add_git.work.freshness import ReceiptState
+from add_git.work.next_step import progress
+from add_git.work.order import waiting
+from add_git.work.store import OPEN, Item, Store
+
+NO_RECEIPTS = "-"
+
+
+class StatusRow(NamedTuple):
+    group: str
+    task: str
+    title: str
+    path: str
+    beat: str
+    freshness: str
+    waits_for: list[str]
+    blockers: list[str]
+    next: str
+    receipt_state: ReceiptState | None = None
+    """None for a ticket or a card."""
+
+
+class CheckOutcome(NamedTuple):
+    test: str
+    outcome: str
+
+
+class RuleStatus(NamedTuple):
+    id: str
+    text: str
+    checks: list[CheckOutcome]
+
+
+class Status(NamedTuple):
+    rows: list[StatusRow]
+    notes: list[str]
+
+
+def status(snapshot: Snapshot, name: str | None, plan: str | None) -> Status:
+    """The row of the item that is named, or else those of all that are not finished."""
+    stores = every_store(snapshot, plan)
+    require_readable(stores)
+    main = trunk.find(snapshot.repo)
+    rows = []
+    if name is None:
+        for store in stores:
+            rows += status_rows(store, [item for item in store.items if not store.is_finished(item)], main)
+    else:
+        store, named = resolver.find_item(stores, name)
+        # Only the store's full list knows each item's milestone.
+        rows = status_rows(store, [item for item in store.items if item.id == named.id], main)
+    return Status(rows, [note for store in stores for note in store.notes])
+
+
+def status_rows(store: Store, items: Sequence[Item], main: Trunk) -> list[StatusRow]:
+    if isinstance(store, BundleStore):
+        return _task_rows(store, items, main)
+    by_id = {item.id: item for item in store.items}
+    branches = store.snapshot.repo.refs(f"refs/heads/{store.branch_prefix}")
+    return [_ticket_row(store, item, by_id, main, has_lane=f"refs/heads/{item.branch}" in branches) for item in items]
+
+
+def _task_rows(store: BundleStore, items: Sequence[Item], main: Trunk) -> list[StatusRow]:
+    view = ranges.view_for_commit(store.bundle, main)
+    by_id = {item.id: item for item in store.items}
+    rows = []
+    for item, found in zip(items, progress(view, [store.task(item) for item in items]), strict=True):
+        state = found.receipt_state
+        freshness = state.state
+        if state.receipt and not state.receipt.is_green:
+            freshness = "red"
+        waits_for = []
+        if found.next:
+            waits_for = waiting(item, by_id)
+        row = StatusRow(
+            group=item.group,
+            task=state.task.slug,
+            title=item.title,
+            path=item.path,
+            beat=found.beat,
+            freshness=freshness,
+            waits_for=waits_for,
+            blockers=found.blockers,
+            next=found.next,
+            receipt_state=state,
+        )
+        rows.append(row)
+    return rows
+
+
+def _ticket_row(store: Store, item: Item, by_id: dict[str, Item], main: Trunk, *, has_lane: bool) -> StatusRow:
+    blockers = []
+    if main.tip:
+        drift = store.drift(item, main.tip)
+        if drift:
+            blockers.append(f"drift: {count(len(drift), 'file')}, {drift[0]}")
+    beat = item.state
+    command = ""
+    if item.state == OPEN and has_lane:
+        beat = "build"
+        command = f"add-git land {shlex.quote(item.id)} -- <test command>"
+    elif item.state == OPEN:
+        command = f"add-git lane {shlex.quote(item.id)}"
+    waits_for = waiting(item, by_id)
+    return StatusRow(store.name, item.id, item.title, item.path, beat, NO_RECEIPTS, waits_for, blockers, command)
+
+
+def rules_of(state: ReceiptState) -> list[RuleStatus]:
+    """Each rule of a task, with its checks and what the latest run made of them."""
+    task = state.task
+    checks_by_rule = defaultdict(list)
+    for check in contract.listed_checks(task):
+        outcome = "not run"
+        if state.receipt:
+            outcome = state.receipt.reported.outcome(check.test)
+        for referent in dict.fromkeys(check.covers):
+            checks_by_rule[referent].append(CheckOutcome(check.test, outcome))
+    texts = {rule.id: rule.text.partition(rule.id)[2].strip() for rule in contract.rules(task)}
+    return [RuleStatus(rule, texts.get(rule, ""), checks_by_rule[rule]) for rule in contract.obligations(task)]

@@ -1,0 +1,82 @@
+"""The folder where git looks for hooks, and the folder beside it for the hooks that were there before ours."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from add_git import disk
+from add_git.git.repository import Repository
+from add_git.install import shipped
+
+# Every hook script of ours reads this file.
+SHARED_SCRIPT = "add-git.sh"
+
+
+def read_file(path: Path) -> str:
+    """Return a file's text, or an empty text if the path is not a file."""
+    if not path.is_file():
+        return ""
+    return disk.read(str(path)) or ""
+
+
+def is_our_script(path: Path) -> bool:
+    return shipped.MARK in read_file(path)
+
+
+class HooksFolder:
+    def __init__(self, repo: Repository) -> None:
+        self.repo = repo
+        self.path = Path(repo.git_path("hooks"))
+        # In a folder beside it, a moved hook finds its own name, its neighbours and the repository as before.
+        self.earlier_hooks = self.path.with_name(f"{self.path.name}.before-add-git")
+
+    def display_path(self, path: Path) -> str:
+        """Return the path from the repository's root, or the absolute path if it lies outside."""
+        if path.is_relative_to(self.repo.root):
+            return os.path.relpath(path, self.repo.root)
+        return str(path)
+
+    def move_aside(self, script: Path, hook: str) -> None:
+        """Move someone else's script to where our hook will run it."""
+        self.earlier_hooks.mkdir(exist_ok=True)
+        target = self.earlier_hooks / hook
+        links_to_hooks_folder = target.is_symlink() and target.readlink().parent.name == self.path.name
+        if links_to_hooks_folder:
+            target.unlink()
+        elif os.path.lexists(target):
+            # Another tool has overwritten our hook since. Its newer hook runs, and the older is not lost.
+            target.rename(self._unused_backup_path(hook))
+        script.rename(target)
+        self._link_neighbours()
+
+    def remove_shared_files(self) -> None:
+        """Remove what our hooks shared, if the last of them is gone."""
+        for path in self.path.glob("*"):
+            if path.name != SHARED_SCRIPT and is_our_script(path):
+                return
+        disk.remove(str(self.path / SHARED_SCRIPT))
+        for link in self.earlier_hooks.glob("*"):
+            if link.is_symlink() and link.readlink() == self._link_target(link.name):
+                link.unlink()
+        with suppress(OSError):
+            self.earlier_hooks.rmdir()
+
+    def _unused_backup_path(self, hook: str) -> Path:
+        number = 1
+        while os.path.lexists(self.earlier_hooks / f"{hook}.{number}"):
+            number += 1
+        return self.earlier_hooks / f"{hook}.{number}"
+
+    def _link_neighbours(self) -> None:
+        """Link the files that a moved hook may expect to find beside itself."""
+        for neighbour in self.path.iterdir():
+            if is_our_script(neighbour) or shipped.is_hook(neighbour.name):
+                continue
+            link = self.earlier_hooks / neighbour.name
+            if neighbour.suffix in (".sample", ".legacy") or os.path.lexists(link):
+                continue
+            with suppress(OSError):
+                link.symlink_to(self._link_target(neighbour.name))
+
+    def _link_target(self, name: str) -> Path:
+        return Path("..", self.path.name, name)

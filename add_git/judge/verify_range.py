@@ -1,0 +1,122 @@
+"""Choosing the range that `verify` judges. One that cannot be seen whole is a failure, never a pass."""
+
+import shlex
+
+from add_git.errors import Failure
+from add_git.git import revisions
+from add_git.git.repository import UNSHALLOW, Repository
+from add_git.git.snapshot import Snapshot
+from add_git.judge.ci import Job
+from add_git.judge.ranges import SHALLOW, towards
+from add_git.judge.trunk import Trunk
+from add_git.load.change import Range
+
+_FULL_ID_LENGTH = 40
+
+
+def for_verify(snapshot: Snapshot, trunk: Trunk, job: Job, base: str | None, history: bool) -> Range | None:
+    """None if there is no base to judge from."""
+    if history and base is not None:
+        raise Failure("--history judges every commit, so it takes no --base", "give one of them")
+    commit_range: Range | None
+    if history:
+        commit_range = Range("all history", None, None, trunk.remote, audit=True)
+    elif base is not None:
+        commit_range = _since_merge_base(snapshot, trunk, base, _first_fetched(snapshot.repo, base))
+    else:
+        commit_range = _of_job(snapshot, trunk, job) or _ahead_of_remote(snapshot, trunk)
+    if snapshot.repo.shallow and not _is_whole(snapshot, commit_range):
+        raise Failure(SHALLOW, UNSHALLOW)
+    return commit_range
+
+
+def _is_whole(snapshot: Snapshot, commit_range: Range | None) -> bool:
+    """Whether a shallow clone has every commit of the range, with its parents."""
+    if not commit_range or not commit_range.base:
+        return False
+    commits = revisions.commits_after(snapshot.repo, commit_range.base, snapshot.tips)
+    return bool(commits) and snapshot.repo.shallow.isdisjoint(commits)
+
+
+def _of_job(snapshot: Snapshot, trunk: Trunk, job: Job) -> Range | None:
+    if job.asks_to_merge:
+        return _of_pull_request(snapshot, trunk, job)
+    if job.pushed_branch:
+        return _of_push(snapshot, trunk, job)
+    return None
+
+
+def _of_pull_request(snapshot: Snapshot, trunk: Trunk, job: Job) -> Range:
+    repo = snapshot.repo
+    names = []
+    if job.target_branch:
+        names.append(f"origin/{job.target_branch}")
+    if job.target_commit:
+        names.append(job.target_commit)
+    target = _first_fetched(repo, *names)
+    # When a job is run again after the merge, the branch holds the whole change.
+    if job.target_commit and snapshot.tips and repo.holds(target, snapshot.tips[0]):
+        target = _first_fetched(repo, job.target_commit)
+    return _since_merge_base(snapshot, trunk, job.target_branch or target[:10], target)
+
+
+def _of_push(snapshot: Snapshot, trunk: Trunk, job: Job) -> Range | None:
+    repo = snapshot.repo
+    to_trunk = job.pushed_branch == trunk.name
+    if not to_trunk:
+        ahead = _ahead_of_remote(snapshot, trunk)
+        if ahead:
+            return ahead
+    branch_existed = bool(job.before.strip("0"))
+    if branch_existed:
+        before = _first_fetched(repo, job.before)
+        return Range(f"{before[:10]}, before the push", before, before, trunk.remote)
+    if not to_trunk:
+        return _since_merge_base(snapshot, trunk, trunk.name, _first_fetched(repo, f"origin/{trunk.name}"))
+    if job.before:
+        return Range("an empty base", None, None)
+    return None
+
+
+def _ahead_of_remote(snapshot: Snapshot, trunk: Trunk) -> Range | None:
+    if not trunk.remote or all(snapshot.repo.holds(trunk.remote, tip) for tip in snapshot.tips):
+        return None
+    return _since_merge_base(snapshot, trunk, trunk.remote_name, trunk.remote)
+
+
+def _since_merge_base(snapshot: Snapshot, trunk: Trunk, label: str, target: str) -> Range:
+    commit_range = towards(snapshot, trunk, label, target)
+    if commit_range:
+        return commit_range
+    if snapshot.repo.shallow:
+        raise Failure(SHALLOW, UNSHALLOW)
+    fix = "give the right --base, or add-git verify --history"
+    raise Failure(f"`{label}` and this commit have unrelated histories", fix)
+
+
+def _first_fetched(repo: Repository, *names: str) -> str:
+    """The commit of the first of these revisions that the clone has."""
+    for name in names:
+        commit = repo.commit(name)
+        if commit:
+            return commit
+    clone = "clone"
+    if repo.shallow:
+        clone = "shallow clone"
+    raise Failure(f"the base `{names[0]}` is an unknown revision in this {clone}", _how_to_get(repo, names[0]))
+
+
+def _how_to_get(repo: Repository, name: str) -> str:
+    if repo.commit(f"origin/{name}"):
+        return shlex.join(["give", "--base", f"origin/{name}"])
+    command = ["git", "fetch"]
+    if repo.shallow:
+        command.append("--unshallow")
+    remote, _, branch = name.partition("/")
+    if branch and remote in revisions.remote_names(repo):
+        command += [remote, f"+refs/heads/{branch}:refs/remotes/{name}"]
+    elif len(name) >= _FULL_ID_LENGTH:
+        command += ["origin", name]
+    else:
+        command.append("origin")
+    return shlex.join(command)

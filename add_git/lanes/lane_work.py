@@ -1,0 +1,96 @@
+"""A lane's item on the merged tree, and what it must show there before it lands."""
+
+from typing import NamedTuple
+
+from add_git.bundle import lifecycle
+from add_git.bundle.stamps import HARD_STOP, PASS
+from add_git.git.snapshot import Snapshot
+from add_git.lanes.branches import Branch
+from add_git.lanes.request import Request, decide, wait
+from add_git.work import pass_rule, remedies, resolver
+from add_git.work.all_stores import every_store
+from add_git.work.floor import floor
+from add_git.work.freshness import ReceiptState, unseen_by
+from add_git.work.order import Ancestry
+from add_git.work.store import DONE, Item, Store
+from add_git.work.view import BundleView
+
+
+class LaneWork(NamedTuple):
+    store: Store
+    item: Item
+    receipt_state: ReceiptState | None
+    """None for an item that has no receipts."""
+
+
+def lane_work(merged: Snapshot, lane: Branch, request: Request) -> LaneWork:
+    found = resolver.items_of_branch(every_store(merged, request.plan), lane.name)
+    if not found:
+        raise decide(f"the merged tree has no task for {lane.name}", f"restore the task, then {request.again}")
+    store, item = found[0]
+    return LaneWork(store, item, store.receipt_state(item))
+
+
+def require_predecessors(work: LaneWork, lane: Branch, trunk: Branch, request: Request) -> None:
+    """A stacked lane would bring its predecessors' commits along, finished or not."""
+    repo = work.store.snapshot.repo
+    ancestry = Ancestry(work.store.items)
+    for earlier in work.store.items:
+        if earlier.state == DONE or not ancestry.precedes(earlier.id, work.item.id):
+            continue
+        its_tip = repo.commit(f"refs/heads/{earlier.branch}")
+        in_common = its_tip and repo.merge_base(its_tip, lane.tip)
+        if in_common and not repo.holds(trunk.tip, in_common):
+            why = f"{lane.name} holds commits of {earlier.id}, which is not done"
+            raise wait(why, f"land that first, then {request.again}")
+
+
+def require_evidence(work: LaneWork, request: Request) -> None:
+    store, item, state = work
+    if state:
+        _require_standing_gate(state, request)
+        return
+    has_verdict = item.state == DONE and store.is_finished(item)
+    if store.has_receipts and not has_verdict:
+        raise decide(f"{item.id} has no closing verdict", f"verify it in the lane, then {request.again}")
+    if not request.command:
+        raise decide(f"{item.id} has no receipts, so only a run can show that the merge works", _with_command(request))
+
+
+def _require_standing_gate(state: ReceiptState, request: Request) -> None:
+    task = state.task
+    view = BundleView(state.bundle)
+    closing = lifecycle.closing_stamp(task)
+    if not closing or task.status != "done":
+        why = f"{task.slug} has not been gated"
+        standing = lifecycle.standing_gate(task)
+        if standing and standing.outcome == HARD_STOP:
+            why = f"{task.slug} has a HARD-STOP"
+        raise decide(why, _in_the_lane(remedies.close(task, floor(view, task)), request))
+
+    if closing.outcome != PASS:
+        if not state.receipt or not state.difference.is_fresh:
+            raise decide("no run has seen the merged tree", _with_command(request), *state.difference.lines())
+        return
+
+    for objection in pass_rule.objections(view, task, pass_rule.next_gate(state), state.difference):
+        raise decide(f"on the merged tree, {objection.message}", _with_command(request), *objection.details)
+    if state.receipt and not gate_saw_this_code(state):
+        fix = _in_the_lane(remedies.gate(task, floor(view, task)), request)
+        raise decide("its PASS is for other code than the merged tree has", fix)
+
+
+def gate_saw_this_code(state: ReceiptState) -> bool:
+    closing = lifecycle.closing_stamp(state.task)
+    receipt = closing and state.bundle.receipt(state.task, closing)
+    if not receipt:
+        return False
+    return unseen_by(receipt, state.bundle, state.task).is_fresh
+
+
+def _with_command(request: Request) -> str:
+    return f"{request.without_options} -- <test command>"
+
+
+def _in_the_lane(commands: str, request: Request) -> str:
+    return f"in the lane, {commands}, then commit, then {request.without_options}"

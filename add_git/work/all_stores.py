@@ -1,0 +1,26 @@
+"""Every store of work items that a snapshot has."""
+
+from collections.abc import Iterable
+
+from add_git.git.snapshot import Snapshot
+from add_git.load import discovery
+from add_git.work import detect
+from add_git.work.bundle_store import BundleStore
+from add_git.work.store import Store
+from add_git.work.unreadable import require_none
+from add_git.work.view import BundleView
+
+
+def every_store(snapshot: Snapshot, plan: str | None = None, *, required: bool = True) -> list[Store]:
+    """The bundles first, and then the ticket stores. If `required`, having none is a failure."""
+    ticket_stores = detect.stores(snapshot, plan)
+    if required:
+        bundles = discovery.required(snapshot, unless=bool(ticket_stores))
+    else:
+        bundles = discovery.present(snapshot)
+    return [*(BundleStore(BundleView(bundle)) for bundle in bundles), *ticket_stores]
+
+
+def require_readable(stores: Iterable[Store]) -> None:
+    for store in stores:
+        require_none(store.unreadable())

@@ -1,0 +1,38 @@
+"""Whether a milestone may close. `gate` and `verify` both go by this."""
+
+from collections.abc import Iterator
+
+from add_git.bundle import commit_sealed, lifecycle, milestones
+from add_git.bundle.criteria import criteria
+from add_git.bundle.node import Node
+from add_git.findings.finding import Finding
+from add_git.work import remedies
+from add_git.work.view import BundleView
+
+
+def is_closed(view: BundleView, task: Node) -> bool:
+    """Whether a task is dropped, or done with a verdict to show for it."""
+    if task.status != "done":
+        return not task.is_open_task
+    if lifecycle.closing_stamp(task):
+        return True
+    return view.is_commit_sealed(task) and commit_sealed.verdict(task) in commit_sealed.CLOSING
+
+
+def objections(view: BundleView, milestone: Node) -> Iterator[Finding]:
+    def objection(line: int, message: str, fix: str) -> Finding:
+        return view.finding("gate_unproven", milestone.path, line, message, fix, subject=message)
+
+    for criterion in criteria(milestone):
+        if not criterion.ticked and not criterion.struck:
+            fix = "tick it, or strike it through and date it"
+            yield objection(criterion.line, f"`{criterion.text}` is not met", fix)
+
+    line = milestone.line("tasks")
+    for path in milestones.members(view.bundle.main_nodes).get(milestone.path, []):
+        task = view.bundle.node(path)
+        if not task:
+            yield objection(line, f"its task {path} is not there", "take it out of `tasks`")
+        elif not is_closed(view, task):
+            fix = f"finish it; or add-git drop {remedies.name(task)} --reason <why>"
+            yield objection(line, f"its task {task.slug} has not been gated", fix)

@@ -1,0 +1,166 @@
+"""Whether a gate may stand. `gate`, `status`, `land` and `verify` all go by these functions.
+
+Each objection is the finding that `verify` reports for it. Its fix is the first step to take.
+"""
+
+from collections.abc import Iterator
+
+from add_git.bundle import contract, lifecycle, outcomes, seals
+from add_git.bundle.node import Node
+from add_git.bundle.receipts import Receipt, cited
+from add_git.bundle.stamps import PASS, SEALS, Stamp, latest
+from add_git.findings.finding import Finding
+from add_git.work import remedies, stale_needs
+from add_git.work.floor import floor
+from add_git.work.freshness import ReceiptState
+from add_git.work.scope_digest import Freshness
+from add_git.work.view import BundleView
+
+
+def basis(state: ReceiptState, outcome: str) -> dict[str, str]:
+    """What a new gate cites: the latest receipt or, for an explore task with no run, its sources."""
+    if state.receipt:
+        return {"receipt": f"/{state.receipt.path}"}
+    if outcome == PASS and state.task.word("kind") == "explore":
+        return {"kind": "sources"}
+    return {}
+
+
+def next_gate(state: ReceiptState, outcome: str = PASS) -> Stamp:
+    """The stamp that `gate` would add now, without its signer."""
+    task = state.task
+    run = latest(task.stamps, "run")
+
+    def line() -> int:
+        if run:
+            return run.line
+        return task.line("verified")
+
+    return Stamp({"act": "gate", "outcome": outcome, **basis(state, outcome)}, len(task.stamps), line)
+
+
+def objections(view: BundleView, task: Node, gate: Stamp, difference: Freshness) -> list[Finding]:
+    """All that is against a closing gate in this snapshot. `difference` is what its receipt did not see."""
+    against_seal = [*unsealed(view, task, gate), *drifted(view, task)]
+    if against_seal or gate.outcome != PASS:
+        return against_seal
+    against_run = [*unrecorded(view, task, gate), *failed(view, task, gate), *unseen(view, task, gate, difference)]
+    found = against_run or list(unproven(view, task, gate))
+    run = stale_needs.run_cited_by(task, gate)
+    for stale in stale_needs.stale_needs(view, task, run):
+        found.append(stale_needs.stale_finding(view, stale))
+    return found
+
+
+def unexplained(view: BundleView, node: Node, gate: Stamp) -> Iterator[Finding]:
+    """Any verdict but PASS needs a reason."""
+    if gate.outcome != PASS and not gate.text("reason").strip():
+        yield _objection(view, node, gate, "gate_unproven", f"{gate.outcome} needs a reason", "add --reason <why>")
+
+
+def unsealed(view: BundleView, task: Node, gate: Stamp) -> Iterator[Finding]:
+    """Not even RISK-ACCEPTED closes a task that is not frozen."""
+    earlier = task.stamps[: gate.position]
+    if lifecycle.seal_among(earlier):
+        return
+    verdict = gate.outcome or "override"
+    message = f"it is not frozen: no freeze comes before this {verdict}"
+    if latest(earlier, *SEALS):
+        message = f"it is not frozen: it was dropped, or sent back to direction, before this {verdict}"
+    yield _objection(view, task, gate, "gate_unsealed", message, remedies.freeze(task, floor(view, task)))
+
+
+def drifted(view: BundleView, task: Node) -> Iterator[Finding]:
+    """The contract must be the one that was sealed."""
+    seal = lifecycle.standing_seal(task)
+    if not seal or seals.matches(task, seal):
+        return
+    message = "its contract has changed since its freeze: RULES, CHECKS, EDGES, a probed assumption or `gives`"
+    fix = remedies.freeze(task, floor(view, task))
+    subject = f"{seal.position} {seals.digests(task)}"
+    yield view.finding("contract_drift", task.path, seal.line, message, fix, subject=subject)
+
+
+def unrecorded(view: BundleView, task: Node, gate: Stamp) -> Iterator[Finding]:
+    """The run must be on record, after the contract was sealed. Sources must be written down."""
+    receipt = view.bundle.receipt(task, gate)
+    if not receipt:
+        has_findings = "".join(task.section("FINDINGS").lines).strip()
+        if lifecycle.needs_no_receipt(task, gate) and not has_findings:
+            fix = "write them, with their sources, under ## FINDINGS"
+            yield _objection(view, task, gate, "gate_unproven", "it has no findings", fix)
+        return
+    run = stale_needs.run_cited_by(task, gate)
+    if run and lifecycle.resealed_since(task, run):
+        yield _unproven(view, task, gate, f"{receipt.name} is older than the contract")
+    if not run and _expects_run_stamp(task, receipt):
+        yield _unproven(view, task, gate, f"no run is on record for {receipt.name}")
+
+
+def _expects_run_stamp(task: Node, receipt: Receipt) -> bool:
+    """People who write their receipts by hand often stamp only the gate."""
+    return receipt.is_from_a_tool or latest(task.stamps, "run") is not None
+
+
+def failed(view: BundleView, task: Node, gate: Stamp) -> Iterator[Finding]:
+    """A PASS rests on a run that passed, with no failed run after it."""
+    receipt = view.bundle.receipt(task, gate)
+    if not receipt:
+        # A receipt that is cited but absent is `receipt_missing`.
+        if not cited(task, gate) and not lifecycle.needs_no_receipt(task, gate):
+            yield _unproven(view, task, gate, "no run is on record, so the PASS cites no receipt")
+        return
+    last_run = latest(task.stamps[: gate.position], "run")
+    if not receipt.is_green:
+        yield _unproven(view, task, gate, f"{receipt.name} did not pass")
+    elif last_run and last_run.outcome != PASS and cited(task, last_run) != receipt.path:
+        yield _unproven(view, task, gate, f"the PASS cites {receipt.name}, but a later run failed before it")
+
+
+def unseen(view: BundleView, task: Node, gate: Stamp, difference: Freshness) -> Iterator[Finding]:
+    """The run must have seen the files that the scope has."""
+    receipt = view.bundle.receipt(task, gate)
+    if receipt and not difference.is_fresh:
+        message = f"{receipt.name} did not see this code"
+        is_stamped = gate.position < len(task.stamps)
+        if is_stamped:
+            message = f"the PASS cites {receipt.name}, which did not see this code"
+        objection = _objection(view, task, gate, "gate_stale", message, remedies.run(task))
+        yield objection._replace(details=tuple(difference.lines()))
+
+
+def rests_on_exit_code(task: Node, receipt: Receipt) -> bool:
+    """At quick depth a run need not name its tests."""
+    return contract.is_quick(task) and not receipt.reports_ids
+
+
+def unproven(view: BundleView, task: Node, gate: Stamp) -> Iterator[Finding]:
+    """Every listed check must have passed, and so must one for each rule."""
+    receipt = view.bundle.receipt(task, gate)
+    if not receipt or rests_on_exit_code(task, receipt):
+        return
+    shortfalls = receipt.reported.shortfalls(task)
+    rules = ", ".join(outcomes.unproven(task, shortfalls))
+    if not rules:
+        for check, result in shortfalls:
+            message = f"{check.test} {result} in {receipt.name}"
+            objection = _objection(view, task, gate, "check_unreported", message, remedies.run(task), check.test)
+            yield objection._replace(line=check.line)
+    elif receipt.reports_ids:
+        message = f"in {receipt.name} no passing check covers {rules}"
+        objection = _objection(view, task, gate, "gate_unproven", message, remedies.run(task), rules)
+        yield objection._replace(details=tuple(f"{check.test} {result}" for check, result in shortfalls))
+    else:
+        message = f"{receipt.name} names no tests, so no passing check covers {rules}"
+        objection = _objection(view, task, gate, "gate_unproven", message, remedies.run(task, remedies.JUNIT), rules)
+        yield objection._replace(details=("the run reported no test ids: use JUnit XML",))
+
+
+def _unproven(view: BundleView, task: Node, gate: Stamp, message: str) -> Finding:
+    return _objection(view, task, gate, "gate_unproven", message, remedies.run(task))
+
+
+def _objection(
+    view: BundleView, node: Node, gate: Stamp, code: str, message: str, fix: str, about: str = ""
+) -> Finding:
+    return view.finding(code, node.path, gate.line, message, fix, subject=f"{gate.position} {about}")
