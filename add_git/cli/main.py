@@ -44,6 +44,9 @@ def _set_up_output() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+            # On Windows, Python writes a file or a pipe in the system's code page, and its readers expect UTF-8.
+            if not stream.isatty():
+                stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     if sys.stderr.isatty():
         progress.listen(terminal.ProgressLine().show)
 

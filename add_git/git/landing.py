@@ -33,7 +33,7 @@ def commit_tree(repo: Repository, tree: str, parents: Sequence[str], message: st
         options.append("-S")
     for parent in parents:
         options += ["-p", parent]
-    return repo.git.text("commit-tree", *options, tree, stdin=f"{message}\n")
+    return repo.git.text("-c", "i18n.commitEncoding=UTF-8", "commit-tree", *options, tree, stdin=f"{message}\n")
 
 
 def reset_scratch(repo: Repository, commit: str) -> None:
@@ -48,15 +48,15 @@ def fast_forward_checkout(checkout: Repository, commit: str) -> None:
 
 
 def move_branch(repo: Repository, branch: str, old: str, new: str) -> None:
-    repo.git.text("update-ref", "-m", "add-git land", f"refs/heads/{branch}", new, old)
+    repo.git.as_user().text("update-ref", "-m", "add-git land", f"refs/heads/{branch}", new, old)
 
 
 def delete_branch(repo: Repository, branch: str, tip: str) -> None:
-    repo.git.text("update-ref", "-d", f"refs/heads/{branch}", tip)
+    repo.git.as_user().text("update-ref", "-d", f"refs/heads/{branch}", tip)
 
 
 def push(repo: Repository, remote: str, branch: str) -> None:
-    repo.git.text("push", "--quiet", "--", remote, f"refs/heads/{branch}")
+    repo.git.as_user().text("push", "--quiet", "--", remote, f"refs/heads/{branch}")
 
 
 def checked_out(checkout: Repository) -> tuple[str, str]:

@@ -29,5 +29,5 @@ def replace_merge_commit(repo: Repository, tree: Tree) -> None:
     """Move HEAD to a copy of itself that has this tree. In post-merge, `git commit --amend` refuses to do that."""
     head = repo.head or repo.need_commit("HEAD")
     copy = rewrite.copy_commit(repo, head, tree)
-    repo.git.text("update-ref", "-m", "add-git: recompile", "HEAD", copy, head)
+    repo.git.as_user().text("update-ref", "-m", "add-git: recompile", "HEAD", copy, head)
     repo.head = copy

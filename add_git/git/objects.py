@@ -4,6 +4,7 @@ import re
 import subprocess
 import weakref
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from typing import IO
 
@@ -54,6 +55,7 @@ class Objects:
         answers = self._ask(f"info {revision}:{path}")
         first = answers.readline()
         if not first:
+            self._git.need_supported_version()
             raise Failure(f"git cannot read {revision}", _REPAIR)
         if not first.startswith(encode(f"{revision}:")):
             return first.split()[0].decode()
@@ -67,8 +69,10 @@ class Objects:
             self._process = self._git.start("cat-file", "--batch-command", "-z")
             weakref.finalize(self, self._process.communicate)
         assert self._process.stdin and self._process.stdout
-        self._process.stdin.write(encode(nul_joined(commands)))
-        self._process.stdin.flush()
+        # If git has ended, the caller finds no answer and says why.
+        with suppress(BrokenPipeError):
+            self._process.stdin.write(encode(nul_joined(commands)))
+            self._process.stdin.flush()
         return self._process.stdout
 
     def _read_answer(self, answers: IO[bytes], name: str) -> tuple[bytes, bytes]:
@@ -83,6 +87,8 @@ class Objects:
             if answers.read(1) == b"\n":
                 return object_id, data
         self._stop()
+        if not header:
+            self._git.need_supported_version()
         raise Failure(f"the object {name} is missing or damaged", _REPAIR)
 
     def _stop(self) -> None:

@@ -75,8 +75,8 @@ def mark_unmerged(repo: Repository, conflicts: Mapping[str, Stages]) -> None:
         for stage, entry in enumerate(stages, 1):
             if entry:
                 rows.append(f"{entry.mode} {entry.id} {stage}\t{path}")
-    repo.git.text("update-index", "--force-remove", "--", *conflicts)
-    repo.git.text("update-index", "-z", "--index-info", stdin=nul_joined(rows))
+    repo.git.as_user().text("update-index", "--force-remove", "--", *conflicts)
+    repo.git.as_user().text("update-index", "-z", "--index-info", stdin=nul_joined(rows))
 
 
 def store_blob(repo: Repository, text: str) -> str:
@@ -89,8 +89,8 @@ def mark_resolved(repo: Repository, entries: Mapping[str, Entry]) -> None:
     if not entries:
         return
     rows = [f"{entry.mode} {entry.id} 0\t{path}" for path, entry in entries.items()]
-    repo.git.text("update-index", "-z", "--index-info", stdin=nul_joined(rows))
-    repo.git.text("checkout-index", "--force", "--index", "--ignore-skip-worktree-bits", "--", *entries)
+    repo.git.as_user().text("update-index", "-z", "--index-info", stdin=nul_joined(rows))
+    repo.git.as_user().text("checkout-index", "--force", "--index", "--ignore-skip-worktree-bits", "--", *entries)
 
 
 def joined(repo: Repository, conflicts: Mapping[str, Stages]) -> Joined | None:

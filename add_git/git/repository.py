@@ -21,12 +21,17 @@ class Ref(NamedTuple):
 def _locate(start: str | None) -> list[str]:
     """Whether this is a working tree; its git folder, common folder and index; and the way up to its root."""
     questions = ("--is-inside-work-tree", "--git-dir", "--git-common-dir", "--git-path", "index", "--show-cdup")
+    git = Git(start)
     try:
-        return Git(start).text("rev-parse", "--path-format=absolute", *questions).split("\n")
+        answers = git.text("rev-parse", "--path-format=absolute", *questions).split("\n")
     except GitFailed as error:
         if "not a git repository" in error.said:
             raise Failure("this is not a git repository", "cd into one, or run git init") from None
         raise
+    # Git before 2.31 does not know the option, and prints it as if it were an answer.
+    if answers[0].startswith("--"):
+        git.need_supported_version()
+    return answers
 
 
 class Repository:

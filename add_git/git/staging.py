@@ -24,7 +24,7 @@ def stage(repo: Repository, path: str, text: str, mode: str) -> None:
 
 def put(git: Git, path: str, text: str, mode: str) -> None:
     blob = git.text("hash-object", "-w", "--stdin", "--no-filters", stdin=text)
-    git.text("update-index", "--add", "--cacheinfo", f"{mode},{blob},{path}")
+    git.as_user().text("update-index", "--add", "--cacheinfo", f"{mode},{blob},{path}")
 
 
 def _staged_as(git: Git, path: str) -> str:

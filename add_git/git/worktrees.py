@@ -34,9 +34,9 @@ def listed(repo: Repository) -> list[Worktree]:
 def add(repo: Repository, path: str, branch: str, start: str | None) -> None:
     """With `start`, the branch is new and begins there."""
     if start:
-        repo.git.text("worktree", "add", "--quiet", "--no-track", "-b", branch, "--", path, start)
+        repo.git.as_user().text("worktree", "add", "--quiet", "--no-track", "-b", branch, "--", path, start)
     else:
-        repo.git.text("worktree", "add", "--quiet", "--", path, branch)
+        repo.git.as_user().text("worktree", "add", "--quiet", "--", path, branch)
 
 
 def remove(repo: Repository, path: str) -> None:
