@@ -2,8 +2,10 @@
 
 import os
 import sys
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from functools import cached_property
+from typing import NamedTuple
 
 from add_git import disk
 from add_git.errors import Failure
@@ -17,6 +19,18 @@ _QUIET_COPY = ("-c", "core.splitIndex=false", "-c", "core.safecrlf=false", "-c",
 # Without `-r`, git names a folder that a sparse index holds as one entry, and not the files in it.
 _DIFF_INDEX = ("diff-index", "--cached", "-r", "-z", "--ignore-submodules=none")
 _OUR_STAGE = "2"
+# Each of these settings would otherwise let git take a file for unchanged without looking at it.
+_LOOK_AT_DISK = (
+    *("-c", "core.fsmonitor=false"),
+    *("-c", "core.ignoreStat=false"),
+    *("-c", "core.trustctime=true"),
+    *("-c", "core.checkStat=default"),
+    *("-c", "sparse.expectFilesOutsideOfPatterns=false"),
+)
+# `ls-files -v` tags an assume-unchanged entry in lower case, and a skip-worktree entry with S.
+_ASSUME_UNCHANGED = "h"
+_SKIP_WORKTREE = "Ss"
+_FLAGGED = _ASSUME_UNCHANGED + _SKIP_WORKTREE
 
 
 def _unmerged_paths() -> Failure:
@@ -135,7 +149,10 @@ def _staged_changes(git: Git, tree: str) -> dict[str, Entry | None]:
 
 
 class WorkingTree(Snapshot):
-    """What `git add --all` would stage. Git hashes it, so filters, LFS and line ends come out right."""
+    """The files on the disk, as `git add --all` would stage them if no flag in the index hid an edit from it.
+
+    Git hashes them, so filters, LFS and line ends come out right.
+    """
 
     def __init__(self, repo: Repository, proposed: Mapping[str, str] | None = None) -> None:
         """`proposed` are new texts for some files, to be judged before they are written."""
@@ -146,34 +163,53 @@ class WorkingTree(Snapshot):
         self._whole_overlay: Overlay | None = None
 
     def _list(self, folders: list[str]) -> dict[str, Entry]:
-        entries, unstaged = _list_index(self.repo.git, folders, "--modified", "--others", "--exclude-standard")
-        if unstaged:
-            self._on_disk.update(unstaged)
-            entries = self._index_after_adding(unstaged, folders)
+        index = _list_index(self.repo.git, folders, "--modified", "--others", "--exclude-standard")
+        flagged = self._without_sparse(index.flagged)
+        entries = index.entries
+        if index.unstaged or flagged:
+            entries = self._index_after_adding(index.unstaged, flagged, folders)
+        self._on_disk.update(index.unstaged)
+        self._on_disk.update(path for path in flagged if entries.get(path) != index.entries[path])
         for path in self._proposed:
             if path in entries:
                 entries[path] = entries[path]._replace(id="proposed")
         return entries
 
-    def _index_after_adding(self, paths: Collection[str], folders: list[str]) -> dict[str, Entry]:
+    def _without_sparse(self, flagged: Mapping[str, str]) -> set[str]:
+        """In a sparse checkout git clears skip-worktree on each file that is there, so the rest were left out."""
+        skipped = {path for path, tag in flagged.items() if tag in _SKIP_WORKTREE}
+        if skipped and self._is_sparse:
+            return flagged.keys() - skipped
+        return set(flagged)
+
+    @cached_property
+    def _is_sparse(self) -> bool:
+        return self.repo.setting("core.sparseCheckout", "--type=bool") == "true"
+
+    def _index_after_adding(self, unstaged: set[str], flagged: set[str], folders: list[str]) -> dict[str, Entry]:
         """What the index would hold in the folders if these paths were staged. No object is written."""
-        update = ("update-index", "--add", "--remove", "--replace", "--info-only", "-z", "--stdin")
+        update = (*_QUIET_COPY, *_LOOK_AT_DISK, "update-index", "-z")
+        add = ("--add", "--remove", "--replace", "--info-only")
         with index_copy(self.repo) as git:
+            if flagged:
+                # Git changes only one flag in a call.
+                git.text(*update, "--no-assume-unchanged", "--stdin", stdin=nul_joined(flagged))
+                git.text(*update, "--no-skip-worktree", "--stdin", stdin=nul_joined(flagged))
             # In sorted order, a file that became a folder is removed before what is below it is added.
-            git.text(*_QUIET_COPY, *update, stdin=nul_joined(sorted(paths)))
-            entries, _ = _list_index(git, folders)
-        return entries
+            git.text(*update, *add, "--stdin", stdin=nul_joined(sorted(unstaged | flagged)))
+            return _list_index(git, folders).entries
 
     def overlay(self, folders: list[str]) -> Overlay:
         if self._whole_overlay is not None:
             return self._whole_overlay
         staged, unstaged = _status(self.repo.git, folders)
+        flagged = self._without_sparse(_flagged(self.repo.git, folders))
         changes = dict(staged.changes)
-        if all(self.is_listed(path) for path in unstaged):
+        if all(self.is_listed(path) for path in unstaged | flagged):
             hashed = self._entries
         else:
-            hashed = self._index_after_adding(unstaged, folders)
-        for path in unstaged:
+            hashed = self._index_after_adding(unstaged, flagged, folders)
+        for path in unstaged | flagged:
             changes[path] = hashed.get(path)
         for path in self._proposed:
             changes[path] = self.entry(path)
@@ -229,11 +265,19 @@ class WorkingTree(Snapshot):
         return changed
 
 
-def _list_index(git: Git, folders: Sequence[str], *options: str) -> tuple[dict[str, Entry], set[str]]:
-    """The index's entries, and the paths that differ on the disk if the options ask for those."""
+class _Index(NamedTuple):
+    entries: dict[str, Entry]
+    unstaged: set[str]
+    """The paths that git sees to differ on the disk, if the options asked for those."""
+    flagged: dict[str, str]
+    """The tag of each path that git was told not to look at."""
+
+
+def _list_index(git: Git, folders: Sequence[str], *options: str) -> _Index:
     entries = {}
     unstaged = set()
-    for record in git.records("ls-files", "-t", "--stage", "-z", *options, "--", *folders):
+    flagged = {}
+    for record in git.records(*_LOOK_AT_DISK, "ls-files", "-v", "--stage", "-z", *options, "--", *folders):
         if record[0] == "?":
             unstaged.update(_untracked_file(record))
             continue
@@ -241,9 +285,17 @@ def _list_index(git: Git, folders: Sequence[str], *options: str) -> tuple[dict[s
         tag, mode, blob, _ = about.split(" ")
         entries[path] = Entry(sys.intern(mode), blob)
         # The tag is C for a changed file, and M for an unmerged one.
-        if tag in "CM":
+        if tag in "CMm":
             unstaged.add(path)
-    return entries, unstaged
+        elif tag in _FLAGGED:
+            flagged[path] = tag
+    return _Index(entries, unstaged, flagged)
+
+
+def _flagged(git: Git, folders: Sequence[str]) -> dict[str, str]:
+    """The tag of each path that git was told not to look at. `git status` is silent about these."""
+    records = git.records(*_LOOK_AT_DISK, "ls-files", "-v", "-z", "--", *folders)
+    return {record[2:]: record[0] for record in records if record[0] in _FLAGGED}
 
 
 def _status(git: Git, folders: Sequence[str]) -> tuple[Overlay, set[str]]:
@@ -255,7 +307,7 @@ def _status(git: Git, folders: Sequence[str]) -> tuple[Overlay, set[str]]:
     head = None
     staged: dict[str, Entry | None] = {}
     unstaged = set()
-    for record in git.records(*status, *form, *reach, "--", *folders):
+    for record in git.records(*_LOOK_AT_DISK, *status, *form, *reach, "--", *folders):
         if record.startswith("# branch.oid ") and not record.endswith("(initial)"):
             head = record.removeprefix("# branch.oid ")
         elif record.startswith("? "):
