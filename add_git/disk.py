@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 
-from add_git.errors import Failure
+from add_git.errors import Failure, Refusal
 from add_git.text import decode, encode
 
 MAX_BYTES = 200_000_000
@@ -45,8 +45,14 @@ def write(path: str, text: str, *, executable: bool = False) -> None:
     write_all({path: text}, executable=executable)
 
 
-def write_all(files: Mapping[str, str], *, executable: bool = False) -> None:
-    """Replace each file whole. None is replaced until all the new ones are on disk."""
+def write_all(
+    files: Mapping[str, str], *, executable: bool = False, as_read: Mapping[str, str | None] | None = None
+) -> None:
+    """Replace each file whole. None is replaced until all the new ones are on disk.
+
+    `as_read` has the text that the caller found in each file, or None where it found no file.
+    If one of them has changed since, nothing is written.
+    """
     drafts = {path: f"{path}.{os.getpid()}{_DRAFT_SUFFIX}" for path in files}
     try:
         for path, draft in drafts.items():
@@ -55,11 +61,24 @@ def write_all(files: Mapping[str, str], *, executable: bool = False) -> None:
                 os.chmod(draft, 0o755)
             else:
                 _copy_mode(path, draft)
+        for path, text in (as_read or {}).items():
+            _require_unchanged(path, text)
         for path, draft in drafts.items():
             os.replace(draft, path)
     finally:
         for draft in drafts.values():
             remove(draft)
+
+
+def replace(path: str, old: str | None, new: str) -> None:
+    """Write a file, unless it no longer holds `old`. None stands for a file that is not there."""
+    write_all({path: new}, as_read={path: old})
+
+
+def _require_unchanged(path: str, old: str | None) -> None:
+    if read(path) != old:
+        message = f"{path} was changed while add-git was at work, so it was not overwritten"
+        raise Refusal(message, "run the command again")
 
 
 def _write_draft(draft: str, text: str) -> None:

@@ -15,6 +15,8 @@ from add_git.load.bundle import Bundle
 from add_git.text import with_more_lines
 from add_git.work import resolver
 
+_IGNORE_FILE = ".gitignore"
+
 
 def init(repo: Repository, name: str | None, goal: str) -> Done:
     with locked(repo):
@@ -23,16 +25,24 @@ def init(repo: Repository, name: str | None, goal: str) -> Done:
         if bundle.has(layout.OLD_STATE):
             discovery.require(bundle)
         folder_name = os.path.basename(os.path.normpath(repo.path(bundle.parent)))
-        files = _missing_starter_files(bundle, name or folder_name, goal) | _ignore_rule_for_graph(bundle)
-        disk.write_all({repo.path(bundle.full(path)): text for path, text in files.items()})
+        rules = disk.read(_place(bundle, _IGNORE_FILE))
+        files = _missing_starter_files(bundle, name or folder_name, goal) | _ignore_rule_for_graph(bundle, rules)
+        texts = {_place(bundle, path): text for path, text in files.items()}
+        as_read: dict[str, str | None] = dict.fromkeys(texts)
+        as_read[_place(bundle, _IGNORE_FILE)] = rules
+        disk.write_all(texts, as_read=as_read)
     lines = [f"wrote {bundle.full(path)}" for path in files]
     return Done(lines or ["the bundle is complete; nothing to write"], "add-git install, then add-git new task <slug>")
+
+
+def _place(bundle: Bundle, path: str) -> str:
+    return bundle.repo.path(bundle.full(path))
 
 
 def _missing_starter_files(bundle: Bundle, name: str, goal: str) -> dict[str, str]:
     files = {}
     for path, text in templates.starter_files(name, goal).items():
-        if not os.path.lexists(bundle.repo.path(bundle.full(path))):
+        if not os.path.lexists(_place(bundle, path)):
             files[path] = text
     if any(node.type == "Project" for node in bundle.main_nodes):
         files.pop("PROJECT.md", None)
@@ -41,9 +51,8 @@ def _missing_starter_files(bundle: Bundle, name: str, goal: str) -> dict[str, st
     return files | recompile(bundle, to_compile, new_nodes).behind
 
 
-def _ignore_rule_for_graph(bundle: Bundle) -> dict[str, str]:
+def _ignore_rule_for_graph(bundle: Bundle, rules: str | None) -> dict[str, str]:
     """graph.json is a cache. A team that tracks it already may go on doing so."""
     if bundle.has(layout.GRAPH) or bundle.snapshot.ignored([bundle.full(layout.GRAPH)]):
         return {}
-    rules = disk.read(bundle.repo.path(bundle.full(".gitignore"))) or ""
-    return {".gitignore": with_more_lines(rules, [layout.GRAPH])}
+    return {_IGNORE_FILE: with_more_lines(rules or "", [layout.GRAPH])}

@@ -32,7 +32,7 @@ def new(repo: Repository, kind: str, slug: str, title: str | None, goal: str, ke
             raise Refusal(f"{bundle.full(path)} is there already", "edit it, or choose another slug")
         title = title or slug.replace("-", " ").capitalize()
         text = templates.scaffold(kind, title, goal, _with_refs(bundle, _with_defaults(kind, keys)))
-        disk.write(place, text)
+        disk.replace(place, None, text)
     next_step = "fill in its <placeholders>"
     if kind == "task":
         next_step = remedies.steps(next_step, remedies.freeze(Node(path, text)))

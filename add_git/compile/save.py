@@ -21,14 +21,16 @@ class Synced(NamedTuple):
 
     bundle: Bundle
     compiled: Compiled
+    as_read: Mapping[str, str | None]
+    """The working copy of each compiled file, or None where there was none."""
 
 
 def plan(bundle: Bundle, *, create: bool) -> Synced:
     """Compile from the working tree. A bundle without index.md, as ADD 4.x makes them, gains no file."""
     tracked = held(bundle)
     current = dict(tracked)
-    for name in layout.COMPILED:
-        text = read_working_copy(bundle, name)
+    as_read = {name: read_working_copy(bundle, name) for name in layout.COMPILED}
+    for name, text in as_read.items():
         if text is not None:
             current[name] = text
     if create and layout.INDEX in current:
@@ -36,22 +38,24 @@ def plan(bundle: Bundle, *, create: bool) -> Synced:
 
     # The engine's graph has every receipt on the disk. A tracked graph must not, or no other clone could match it.
     if layout.GRAPH in tracked:
-        return Synced(bundle, recompile(bundle, current))
-    return Synced(bundle, recompile(bundle, current, _ignored_records(bundle)))
+        return Synced(bundle, recompile(bundle, current), as_read)
+    return Synced(bundle, recompile(bundle, current, _ignored_records(bundle)), as_read)
 
 
 def write(synced: Synced) -> None:
-    write_working_copies(synced.bundle, synced.compiled.behind)
+    write_working_copies(synced.bundle, synced.compiled.behind, synced.as_read)
 
 
 def read_working_copy(bundle: Bundle, name: str) -> str | None:
     return disk.read(_path_on_disk(bundle, name))
 
 
-def write_working_copies(bundle: Bundle, texts: Mapping[str, str]) -> None:
+def write_working_copies(bundle: Bundle, texts: Mapping[str, str], as_read: Mapping[str, str | None]) -> None:
     # The log is written before the index, so that a line that moves to the log is always in one of them.
     names = sorted(texts, reverse=True)
-    disk.write_all({_path_on_disk(bundle, name): texts[name] for name in names})
+    new = {_path_on_disk(bundle, name): texts[name] for name in names}
+    old = {_path_on_disk(bundle, name): as_read[name] for name in names}
+    disk.write_all(new, as_read=old)
 
 
 def refresh_ignored_graphs(repo: Repository) -> None:
@@ -66,7 +70,7 @@ def refresh_ignored_graph(bundle: Bundle) -> None:
     if text is None or bundle.has(layout.GRAPH):
         return
     compiled = recompile(bundle, {layout.GRAPH: text}, _ignored_records(bundle))
-    write_working_copies(bundle, compiled.behind)
+    write_working_copies(bundle, compiled.behind, {layout.GRAPH: text})
 
 
 def _path_on_disk(bundle: Bundle, name: str) -> str:

@@ -50,8 +50,9 @@ def write_unedited(recompiled: Recompiled) -> None:
     """Write the new texts to the working copies that hold nothing but what the snapshot does."""
     bundle = recompiled.bundle
     texts = {}
+    as_read = {name: save.read_working_copy(bundle, name) for name in recompiled.behind}
     for name, new_text in recompiled.behind.items():
-        working_copy = save.read_working_copy(bundle, name)
+        working_copy = as_read[name]
         if working_copy is None:
             continue
         if plain(working_copy) == plain(bundle.text(name) or ""):
@@ -59,7 +60,7 @@ def write_unedited(recompiled: Recompiled) -> None:
         elif recompiled.moved:
             # A line that moves between two files must not leave one working copy without reaching the other.
             return
-    save.write_working_copies(bundle, texts)
+    save.write_working_copies(bundle, texts, as_read)
 
 
 def file_mode(bundle: Bundle, path: str) -> str:
