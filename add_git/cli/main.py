@@ -56,7 +56,7 @@ def _as_failure(error: Exception) -> Failure:
     if isinstance(error, Failure):
         return error
     if isinstance(error, OSError):
-        return Failure(f"{error.filename or 'a file'}: {error.strerror}", "mend that, and run the command again")
+        return Failure(f"{error.filename or 'a file'}: {error.strerror}", "correct that, and run the command again")
     if os.environ.get("ADD_GIT_DEBUG"):
         raise error
     return Failure(f"internal error: {error!r}", "please report this; ADD_GIT_DEBUG=1 shows where it is")

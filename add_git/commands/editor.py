@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from functools import cached_property
 
 from add_git import disk
+from add_git.bundle.authority import PROCESS
 from add_git.bundle.node import Node
 from add_git.errors import Refusal
 from add_git.findings.finding import ERROR, Finding
@@ -13,6 +14,7 @@ from add_git.git.repository import Repository
 from add_git.git.snapshot import Snapshot
 from add_git.git.uncommitted import WorkingTree
 from add_git.judge import profiles, ranges, trunk
+from add_git.judge.severity import apply_severities
 from add_git.judge.verdict import Verdict
 from add_git.judge.verification import Verification, without_earlier
 from add_git.load import discovery
@@ -43,7 +45,10 @@ class NodeEditor:
         self.repo = bundle.repo
         self.path = bundle.full(bundle.followed(found.path))
         # The object store may have other line ends than the disk.
-        self.node = Node(found.path, disk.read(self.repo.path(self.path)) or found.source)
+        self._on_disk = disk.read(self.repo.path(self.path))
+        self.node = Node(found.path, self._on_disk or found.source)
+        self.warnings: list[str] = []
+        """The objections that did not stop the verb, because the team's settings excuse them."""
         require_none(broken_nodes(bundle, [self.node]))
 
     @cached_property
@@ -53,6 +58,30 @@ class NodeEditor:
     @cached_property
     def floor(self) -> str:
         return floor(self.view, self.node)
+
+    @cached_property
+    def enforced_floor(self) -> str:
+        """The floor, unless the team's settings excuse a stamp below it."""
+        if self.floor == PROCESS:
+            return PROCESS
+        below_floor = self.view.finding("gate_below_floor", self.node.path, 1, "", "")
+        if self.with_severities([below_floor]).of(ERROR):
+            return self.floor
+        return PROCESS
+
+    def with_severities(self, objections: Iterable[Finding]) -> Verdict:
+        """An objection stops a verb unless `severity` lowers its code or a waiver names it."""
+        verification = self._verification(self.bundle.snapshot)
+        return Verdict(apply_severities(objections, verification.settings, verification.proposed, default=ERROR))
+
+    def refuse_unless_excused(self, verb: str, objections: Iterable[Finding]) -> None:
+        """For objections that are findings of `verify`."""
+        found = list(objections)
+        if not found:
+            return
+        verdict = self.with_severities(found)
+        self.refuse_if_any(verb, verdict.of(ERROR))
+        self.warnings += [finding.message for finding in verdict.shown()]
 
     def refusal(self, verb: str, why: str, fix: str, *details: str) -> Refusal:
         return Refusal(f"cannot {verb} {self.node.slug}: {why}", fix, *details)
@@ -85,12 +114,16 @@ class NodeEditor:
         return in_node
 
     def _verdict(self, snapshot: Snapshot) -> Verdict:
+        return self._verification(snapshot).verdict(profiles.BEFORE_WRITING)
+
+    def _verification(self, snapshot: Snapshot) -> Verification:
         assert self.view.change
-        return Verification(snapshot, self.view.change.commit_range).verdict(profiles.BEFORE_WRITING)
+        return Verification(snapshot, self.view.change.commit_range)
 
     def write(self, node: Node) -> None:
         disk.sweep(self.repo.path(self.path))
-        disk.write(self.repo.path(self.path), node.source)
+        disk.replace(self.repo.path(self.path), self._on_disk, node.source)
+        self._on_disk = node.source
 
 
 def _with_place(finding: Finding) -> str:

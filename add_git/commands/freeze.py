@@ -18,7 +18,7 @@ def freeze(repo: Repository, name: str, signer: Signer) -> Done:
             raise editor.refusal("freeze", f"it is {node.status}", remedies.reopen(node, "direction"))
         editor.refuse_if_any("freeze", freeze_rule.objections(editor.view, node))
 
-        stamp = new_stamp(repo, "freeze", node.slug, signer, editor.floor) | _digests_and_pins(editor)
+        stamp = new_stamp(repo, "freeze", node.slug, signer, editor.enforced_floor) | _digests_and_pins(editor)
         summary = f"froze {node.slug}"
         if latest(node.stamps, *SEALS):
             stamp["act"] = "refreeze"
@@ -58,5 +58,9 @@ def _reopened(repo: Repository, task: Node, signer: Signer) -> Node:
 
 
 def _dependents_made_stale(editor: NodeEditor) -> list[str]:
-    stale = stale_needs.stale_dependents(editor.view)
-    return [f"stale: {each.description}" for each in stale if each.need.provider == editor.node.path]
+    lines = []
+    for stale in stale_needs.stale_dependents(editor.view):
+        is_of_this_task = stale.need.provider == editor.node.path
+        if is_of_this_task and editor.with_severities([stale_needs.stale_finding(editor.view, stale)]).shown():
+            lines.append(f"stale: {stale.description}")
+    return lines

@@ -22,7 +22,7 @@ _WORTH_A_WARNING = ("gate_unscoped", "scope_widened")
 def gate(repo: Repository, name: str, verdict: str, signer: Signer, reason: str = "") -> Done:
     with open_editor(repo, name, ("Task", "Milestone")) as editor:
         node = editor.node
-        if node.is_withdrawn:
+        if node.is_withdrawn and verdict != HARD_STOP:
             raise editor.refusal("gate", f"it is {node.status}", remedies.reopen(node))
         _require_allowed_verdict(editor, verdict, reason)
         if node.type == "Task":
@@ -37,7 +37,7 @@ def _require_allowed_verdict(editor: NodeEditor, verdict: str, reason: str) -> N
         raise editor.refusal("gate", objection.message, objection.fix)
     if verdict == HARD_STOP:
         return
-    why = shortfall(best_case, editor.floor)
+    why = shortfall(best_case, editor.enforced_floor)
     if why:
         raise editor.refusal("gate", why, remedies.close(editor.node, editor.floor))
 
@@ -46,7 +46,8 @@ def _gate_task(editor: NodeEditor, verdict: str, signer: Signer, reason: str) ->
     state = receipt_state(editor.bundle, editor.node)
     if verdict != HARD_STOP:
         proposed = pass_rule.next_gate(state, verdict)
-        editor.refuse_if_any("gate", pass_rule.objections(editor.view, editor.node, proposed, state.difference))
+        objections = pass_rule.objections(editor.view, editor.node, proposed, state.difference)
+        editor.refuse_unless_excused("gate", objections)
     gated = _with_gate(editor, verdict, signer, reason, pass_rule.basis(state, verdict))
     gated = gate_record.with_recorded(gated, "EVIDENCE", _evidence_lines(state, gated.stamps[-1]))
     lines = _save(editor, gated)
@@ -57,7 +58,7 @@ def _gate_task(editor: NodeEditor, verdict: str, signer: Signer, reason: str) ->
 
 def _gate_milestone(editor: NodeEditor, verdict: str, signer: Signer, reason: str) -> Done:
     if verdict != HARD_STOP:
-        editor.refuse_if_any("gate", milestone_rule.objections(editor.view, editor.node))
+        editor.refuse_unless_excused("gate", milestone_rule.objections(editor.view, editor.node))
     gated = _with_gate(editor, verdict, signer, reason, {})
     gated = gate_record.with_recorded(gated, "CLOSE", _close_lines(editor, gated.stamps[-1]))
     return Done(_save(editor, gated))
@@ -68,7 +69,7 @@ def _with_gate(editor: NodeEditor, verdict: str, signer: Signer, reason: str, ba
     # Anyone may stop a task.
     least = PROCESS
     if verdict != HARD_STOP:
-        least = editor.floor
+        least = editor.enforced_floor
     stamp: Values = {**new_stamp(editor.repo, "gate", node.slug, signer, least), "outcome": verdict, **basis}
     if reason.strip():
         stamp["reason"] = reason.strip()
@@ -84,8 +85,8 @@ def _with_gate(editor: NodeEditor, verdict: str, signer: Signer, reason: str, ba
 def _save(editor: NodeEditor, gated: Node) -> list[str]:
     stamp = gated.stamps[-1]
     findings = editor.save("gate", gated, closing=stamp.outcome != HARD_STOP)
-    warnings = [f"warning: {finding.message}" for finding in findings if finding.code in _WORTH_A_WARNING]
-    return [f"{gated.slug}: {_verdict_line(stamp)}", *warnings]
+    warnings = editor.warnings + [finding.message for finding in findings if finding.code in _WORTH_A_WARNING]
+    return [f"{gated.slug}: {_verdict_line(stamp)}", *(f"warning: {warning}" for warning in warnings)]
 
 
 def _verdict_line(stamp: Stamp) -> str:

@@ -21,7 +21,7 @@ _TABLE = [
         "missing_frontmatter", CONFORMANCE, ERROR,
         "A node has no frontmatter, or frontmatter that cannot be read.",
         "No tool can tell what the file is, so its status, edges and stamps go unchecked.",
-        "Mend the line that is named. List markdown that is no node under `ignore` in `.add-git.yaml`.",
+        "Correct the line that is named. List markdown that is no node under `ignore` in `.add-git.yaml`.",
     ),
     Kind(
         "type_empty", CONFORMANCE, ERROR,
@@ -125,7 +125,8 @@ _TABLE = [
         "The contract differs from its latest seal. With a base, also: since that freeze the scope or needs "
         "were narrowed, the sensitivity or depth lowered, or the kind made `explore`.",
         "What was approved is no longer what is being built.",
-        "Undo the edit, or freeze again. A done task then needs a new run and gate.",
+        "Undo the edit, or freeze again. A done task then needs a new run and gate. A formatter's changes count "
+        "as edits, so keep formatters off the bundle: for Prettier, list `.add/` in `.prettierignore`.",
     ),
     Kind(
         "receipt_missing", STATE, ERROR,
@@ -147,10 +148,12 @@ _TABLE = [
     ),
     Kind(
         "gate_unproven", STATE, ERROR,
-        "A done task's PASS rests on no run, on a failed run, or on a rule (at quick depth, a cited referent) "
-        "with no passing check.",
-        "A rule that no test proved is only a hope.",
-        "Run the checks with JUnit output, and gate again.",
+        "A done task's PASS rests on no run, on a failed run or one that a failed run follows, or on a rule (at quick "
+        "depth, a cited referent) with no passing check. With a base, also: a new PASS cites a run that is older than "
+        "the contract or has no stamp, or rests on sources with no FINDINGS; a new HARD-STOP or RISK-ACCEPTED has no "
+        "reason; a new gate closes a milestone that was dropped, or that has an unmet criterion or an open task.",
+        "`add-git gate` refuses each of these. A stamp that is typed by hand must meet the same rule.",
+        "Run the checks with JUnit output, or supply what the message names, and gate again.",
     ),
     Kind(
         "check_unreported", STATE, WARN,
@@ -211,14 +214,15 @@ _TABLE = [
     ),
     Kind(
         "gate_unsealed", CHANGE, ERROR,
-        "A new gate closes a task with no freeze before it.",
+        "A new gate closes a task that was never frozen, or was dropped or sent back to direction since its freeze.",
         "There was no approved contract to pass.",
         "Freeze, run and gate.",
     ),
     Kind(
         "gate_below_floor", CHANGE, ERROR,
         "A new freeze or closing gate claims less authority than the floor, the higher of the base's and the "
-        "change's; or a task at the human floor is closed by RISK-ACCEPTED or an override.",
+        "change's, or claims more than process authority with no name; or a task or milestone at the human floor is "
+        "closed by RISK-ACCEPTED or an override.",
         "Sensitive work needs the approval that its sensitivity calls for.",
         "Have it frozen or gated again at that authority.",
     ),
@@ -295,7 +299,7 @@ _TABLE = [
         "ticket_invalid", STORES, ERROR,
         "An ADLC ticket is not JSON, breaks a rule of its fields, repeats an id or has an edge to no active ticket.",
         "ADLC refuses the whole store, and the ticket's rails hold nothing.",
-        "Mend what is named.",
+        "Correct what is named.",
     ),
     Kind(
         "ticket_store_invalid", STORES, ERROR,
@@ -349,13 +353,13 @@ _TABLE = [
         "plan_invalid", STORES, ERROR,
         "An agb plan breaks one of its rules. Every fault is listed.",
         "agb refuses the plan.",
-        "Mend what is named.",
+        "Correct what is named.",
     ),
     Kind(
         "record_malformed", STORES, ERROR,
         "A line of ADE's records, its `ade.toml` or its code map cannot be read.",
         "A card's paths or the protected paths may be missing.",
-        "Mend the line.",
+        "Correct the line.",
     ),
     Kind(
         "card_drift", STORES, WARN,

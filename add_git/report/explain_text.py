@@ -7,7 +7,7 @@ from add_git.findings.catalog import CATALOG, CHANGE, CONFORMANCE, LANES, STATE,
 _FAMILIES = {
     CONFORMANCE: "ABF-1's own contract. `check` reports these alone.",
     STATE: "One snapshot decides these.",
-    CHANGE: "These need a base, and judge the net change: a later commit can mend an earlier one.",
+    CHANGE: "These need a base, and judge the net change: a later commit can correct an earlier one.",
     LANES: "These hold parallel work apart, for tasks, tickets and cards alike.",
     STORES: "These are about the files of ADLC, agb and ADE.",
 }

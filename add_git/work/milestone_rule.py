@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from add_git.bundle import commit_sealed, lifecycle, milestones
 from add_git.bundle.criteria import criteria
 from add_git.bundle.node import Node
+from add_git.bundle.stamps import SEALS, latest
 from add_git.findings.finding import Finding
 from add_git.work import remedies
 from add_git.work.view import BundleView
@@ -22,6 +23,10 @@ def is_closed(view: BundleView, task: Node) -> bool:
 def objections(view: BundleView, milestone: Node) -> Iterator[Finding]:
     def objection(line: int, message: str, fix: str) -> Finding:
         return view.finding("gate_unproven", milestone.path, line, message, fix, subject=message)
+
+    last_decision = latest(milestone.stamps, "drop", "reopen", *SEALS)
+    if last_decision and last_decision.act == "drop":
+        yield objection(last_decision.line, "it was dropped, and has not been reopened", remedies.reopen(milestone))
 
     for criterion in criteria(milestone):
         if not criterion.ticked and not criterion.struck:

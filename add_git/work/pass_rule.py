@@ -48,7 +48,7 @@ def objections(view: BundleView, task: Node, gate: Stamp, difference: Freshness)
     found = against_run or list(unproven(view, task, gate))
     run = stale_needs.run_cited_by(task, gate)
     for stale in stale_needs.stale_needs(view, task, run):
-        found.append(stale_needs.stale_finding(view, stale))
+        found.append(stale_needs.stale_finding(view, stale)._replace(code="gate_on_stale_needs"))
     return found
 
 

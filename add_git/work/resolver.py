@@ -54,16 +54,10 @@ def _files_in_any_case(bundle: Bundle, file: str) -> list[str]:
 
 def find_node(bundles: Sequence[Bundle], name: str, types: Sequence[str] = TASK) -> Version:
     """The one node of these types that has the name."""
-    matches = []
-    for bundle in bundles:
-        nodes = nodes_named(bundle, name, types)
-        require_none(broken_nodes(bundle, nodes))
-        matches += [Version(bundle, node) for node in nodes if node.type in types]
-
     kinds = " or ".join(types).lower()
+    matches = _nodes_of_types(bundles, name, types)
     if not matches:
-        slugs = [node.slug for bundle in bundles for node in bundle.main_nodes if node.type in types]
-        raise _unknown_name(name, kinds, slugs)
+        raise _unknown_name(name, kinds, _slugs(bundles, types))
 
     folder = _closest_folder(bundles[0].repo, [match.bundle.parent for match in matches])
     if folder is not None:
@@ -71,6 +65,22 @@ def find_node(bundles: Sequence[Bundle], name: str, types: Sequence[str] = TASK)
     if len(matches) > 1:
         raise ambiguous_name(name, kinds, [match.bundle.full(match.node.path) for match in matches])
     return matches[0]
+
+
+def _nodes_of_types(bundles: Sequence[Bundle], name: str, types: Sequence[str]) -> list[Version]:
+    matches = []
+    for bundle in bundles:
+        nodes = nodes_named(bundle, name, types)
+        require_none(broken_nodes(bundle, nodes))
+        matches += [Version(bundle, node) for node in nodes if node.type in types]
+    return matches
+
+
+def _slugs(bundles: Sequence[Bundle], types: Sequence[str]) -> list[str]:
+    slugs = []
+    for bundle in bundles:
+        slugs += [node.slug for node in bundle.main_nodes if node.type in types]
+    return slugs
 
 
 def look_up_item(stores: Sequence[Store], name: str) -> StoredItem | None:

@@ -71,7 +71,7 @@ def test_a_hard_stop_is_followed_by_a_refreeze_and_another_verify(work):
     verify(work, "HARD-STOP")
     work.edit(CHECK, "fee(2)", "fee(3)")
     work.commit("refreeze(fee): a better check")
-    work.commit("Mend")
+    work.commit("Correct")
     verify(work)
     assert work.errors(*BASE) == []
 
