@@ -11,23 +11,28 @@ runs:
   using: composite
   steps:
     - id: python
-      uses: actions/setup-python@v5
+      uses: actions/setup-python@v7
       with:
         python-version: "3.12"
+        # The job's later steps keep the Python that they had.
         update-environment: false
     - name: Install add-git
       shell: bash
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
+        # Without its own library path, this Python does not start on a self-hosted runner.
+        export LD_LIBRARY_PATH="${PYTHON%/*/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         "$PYTHON" -m venv "$RUNNER_TEMP/add-git"
         "$RUNNER_TEMP"/add-git/[bS]*/python -m pip install --quiet "$GITHUB_ACTION_PATH"
     - name: Verify
       shell: bash
       env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
         BASE: ${{ inputs.base }}
         STRICT: ${{ inputs.strict }}
       run: |
+        export LD_LIBRARY_PATH="${PYTHON%/*/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         verify=("$RUNNER_TEMP"/add-git/[bS]*/python -I -m add_git verify --rev HEAD)
         if [ -n "$BASE" ]; then verify+=("--base=$BASE"); fi
         if [ "$STRICT" = true ]; then verify+=(--strict); fi

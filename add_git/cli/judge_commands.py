@@ -38,6 +38,7 @@ class Page(StrEnum):
 _ReportFormat = Annotated[Report, typer.Option("--format", help="For people, for programs or for a CI host.")]
 _Verbose = Annotated[bool, typer.Option("--verbose", "-v", help="List the infos too.")]
 _Base = Annotated[str | None, typer.Option(metavar="REF", help="Judge the commits since the merge base with REF.")]
+_Branch = Annotated[str | None, typer.Option(metavar="NAME", help="The branch's name, where HEAD is detached.")]
 _ActiveTask = Annotated[
     str | None,
     typer.Option("--task", metavar="TASK", help="Hold the change to its scope and rails.", autocompletion=slugs),
@@ -49,6 +50,7 @@ def verify_command(
     base: _Base = None,
     history: Annotated[bool, typer.Option("--history", help="Audit all commits since the bundle's first.")] = False,
     strict: Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")] = False,
+    branch: _Branch = None,
     task: _ActiveTask = None,
     plan: Plan = None,
     staged: Staged = False,
@@ -60,7 +62,7 @@ def verify_command(
 
     Without --base, the base is the pull request's or the push's, else the trunk's remote branch.
     """
-    result = verify(snapshot(staged, rev), ci.job(), base, history=history, task=task, plan=plan)
+    result = verify(snapshot(staged, rev), ci.job(), base, history=history, branch=branch, task=task, plan=plan)
     verdict = result.verdict._replace(strict=strict)
     _print_verdict(verdict, output, verbose, result.changes)
     finish(verdict.ok)

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from add_git.bundle.node import Node
 from add_git.git.snapshot import Snapshot
-from add_git.judge import profiles, ranges, trunk, verify_range
+from add_git.judge import checkout, profiles, ranges, trunk, verify_range
 from add_git.judge.ci import Job
+from add_git.judge.severity import apply_severities
 from add_git.judge.verdict import Verdict
 from add_git.judge.verification import Verification
 from add_git.load.change import Change, Range
@@ -31,22 +32,28 @@ def verify(
     base: str | None = None,
     *,
     history: bool = False,
+    branch: str | None = None,
     task: str | None = None,
     plan: str | None = None,
 ) -> Verified:
     repo = snapshot.repo
     main = trunk.find(repo, hint=job.default_branch, plan=plan)
+    if branch:
+        branch = branch.removeprefix("refs/heads/")
+        job = job._replace(source_branch=branch)
     activity = _activity(snapshot, job, task, plan)
     commit_range = verify_range.for_verify(snapshot, main, job, base, history)
     if not commit_range and main.tip and repo.head and activity.names_a_task:
         # A lane is held to its bounds before its first commit too, and in a clone with no remote.
         commit_range = ranges.for_commit(snapshot, main)
 
-    on_trunk = (job.pushed_branch or repo.branch) == main.name and not job.asks_to_merge
+    on_trunk = (branch or job.pushed_branch or repo.branch) == main.name and not job.asks_to_merge
     verification = Verification(snapshot, commit_range, activity, on_trunk=on_trunk)
     verdict = verification.verdict(profiles.VERIFY)
+    missing = checkout.missing_facts(snapshot, job, commit_range, activity)
+    findings = [*verdict.findings, *apply_severities(missing, verification.settings)]
     notes = (_what_was_judged(commit_range), *verdict.notes)
-    return Verified(verdict._replace(notes=notes), verification.changes)
+    return Verified(verdict._replace(findings=findings, notes=notes), verification.changes)
 
 
 def _activity(snapshot: Snapshot, job: Job, task: str | None, plan: str | None) -> Activity:

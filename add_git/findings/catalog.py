@@ -239,6 +239,18 @@ _TABLE = [
         "Run and gate it again, or reopen it.",
     ),
     Kind(
+        "base_unknown", CHANGE, WARN,
+        "A CI job has no base to judge from, or one that already holds the commit.",
+        "No check of the change has run, so a pass says little.",
+        "Give `verify` a `--base`.",
+    ),
+    Kind(
+        "branch_unknown", CHANGE, WARN,
+        "A CI job has a detached HEAD, and nothing names its branch.",
+        "The branch tells which task's scope and rails hold the change.",
+        "Give `verify` a `--branch` or a `--task`.",
+    ),
+    Kind(
         "criterion_removed", CHANGE, WARN,
         "An EXIT criterion of a frozen or ratified milestone is gone, not struck through.",
         "A milestone could close by losing what it has not met.",

@@ -6,6 +6,7 @@ from add_git.errors import Failure
 from add_git.git import revisions
 from add_git.git.repository import UNSHALLOW, Repository
 from add_git.git.snapshot import Snapshot
+from add_git.judge import checkout
 from add_git.judge.ci import Job
 from add_git.judge.ranges import SHALLOW, towards
 from add_git.judge.trunk import Trunk
@@ -27,6 +28,7 @@ def for_verify(snapshot: Snapshot, trunk: Trunk, job: Job, base: str | None, his
         commit_range = _of_job(snapshot, trunk, job) or _ahead_of_remote(snapshot, trunk)
     if snapshot.repo.shallow and not _is_whole(snapshot, commit_range):
         raise Failure(SHALLOW, UNSHALLOW)
+    checkout.require_pull_request(snapshot, trunk, job, chose_range=history or base is not None)
     return commit_range
 
 
@@ -47,17 +49,28 @@ def _of_job(snapshot: Snapshot, trunk: Trunk, job: Job) -> Range | None:
 
 
 def _of_pull_request(snapshot: Snapshot, trunk: Trunk, job: Job) -> Range:
-    repo = snapshot.repo
-    names = []
-    if job.target_branch:
-        names.append(f"origin/{job.target_branch}")
-    if job.target_commit:
-        names.append(job.target_commit)
-    target = _first_fetched(repo, *names)
-    # When a job is run again after the merge, the branch holds the whole change.
-    if job.target_commit and snapshot.tips and repo.holds(target, snapshot.tips[0]):
-        target = _first_fetched(repo, job.target_commit)
+    target = _target(snapshot, job)
+    if job.target_branch == trunk.name:
+        trunk = trunk._replace(remote=target)
     return _since_merge_base(snapshot, trunk, job.target_branch or target[:10], target)
+
+
+def _target(snapshot: Snapshot, job: Job) -> str:
+    """The target branch as it was fetched, unless the commit that the host names is nearer the truth."""
+    repo = snapshot.repo
+    branch_name = f"origin/{job.target_branch}"
+    if not job.target_commit:
+        return _first_fetched(repo, branch_name)
+    if not job.target_branch or job.runs_in_fork:
+        return _first_fetched(repo, job.target_commit)
+    branch = _first_fetched(repo, branch_name, job.target_commit)
+    named = repo.commit(job.target_commit)
+    is_stale = named is not None and not repo.holds(branch, named)
+    # When a job is run again after the merge, the branch holds the whole change.
+    is_merged = all(repo.holds(branch, tip) for tip in snapshot.tips)
+    if is_stale or is_merged:
+        return _first_fetched(repo, job.target_commit)
+    return branch
 
 
 def _of_push(snapshot: Snapshot, trunk: Trunk, job: Job) -> Range | None:
@@ -71,7 +84,9 @@ def _of_push(snapshot: Snapshot, trunk: Trunk, job: Job) -> Range | None:
     if branch_existed:
         before = _first_fetched(repo, job.before)
         return Range(f"{before[:10]}, before the push", before, before, trunk.remote)
-    if not to_trunk:
+    # Where neither the host nor the clone names the default branch, this may be it.
+    trunk_is_a_guess = job.may_omit_facts and not job.default_branch and not trunk.tip
+    if not to_trunk and not trunk_is_a_guess:
         return _since_merge_base(snapshot, trunk, trunk.name, _first_fetched(repo, f"origin/{trunk.name}"))
     if job.before:
         return Range("an empty base", None, None)

@@ -7,12 +7,17 @@ from add_git.bundle import commit_sealed, lifecycle
 from add_git.bundle.authority import claimed
 from add_git.bundle.node import Node
 from add_git.commands.verify import ChangedTask
-from add_git.findings.finding import Finding
+from add_git.findings.finding import ERROR, INFO, WARN, Finding
 from add_git.judge.verdict import Verdict
 from add_git.report.escaping import visible
 from add_git.report.findings_text import tally
-from add_git.text import capped
+from add_git.text import capped, count, encode
 from add_git.work.freshness import ReceiptState
+
+# GitHub drops a job summary of more than 1 MiB.
+_BYTES_FOR_NOTES = 50_000
+_BYTES_FOR_TASKS = 250_000
+_BYTES_FOR_FINDINGS = 700_000
 
 _SIGNIFICANT = r"""(?x)
     [\\`*\[\]<>&|~@\#$!]
@@ -28,20 +33,31 @@ def escaped(text: str) -> str:
 
 def render(verdict: Verdict, tasks: Sequence[ChangedTask] = (), *, verbose: bool = False) -> str:
     lines = [f"## add-git {tally(verdict)}"]
-    for note in verdict.notes:
-        lines += ["", escaped(note)]
+    lines += _fitted([f"\n{escaped(note)}" for note in verdict.notes], _BYTES_FOR_NOTES, "note")
     task_rows = [_task_cells(task) for task in tasks]
-    lines += _table("Tasks changed", ["Task", "Title", "Status", "Gate", "Evidence"], task_rows)
-    finding_rows = [_finding_cells(finding) for finding in verdict.shown(verbose)]
-    lines += _table("Findings", ["Severity", "Code", "Where", "What", "Fix"], finding_rows)
+    lines += _table("Tasks changed", ["Task", "Title", "Status", "Gate", "Evidence"], task_rows, _BYTES_FOR_TASKS)
+    # Errors come first, so that they are the last to be cut.
+    findings = sorted(verdict.shown(verbose), key=lambda finding: (ERROR, WARN, INFO).index(finding.severity))
+    finding_rows = [_finding_cells(finding) for finding in findings]
+    lines += _table("Findings", ["Severity", "Code", "Where", "What", "Fix"], finding_rows, _BYTES_FOR_FINDINGS)
     return "\n".join(lines)
 
 
-def _table(title: str, heads: list[str], rows: list[list[str]]) -> list[str]:
+def _table(title: str, heads: list[str], rows: list[list[str]], room: int) -> list[str]:
     if not rows:
         return []
     lines = [f"| {' | '.join(cells)} |" for cells in [heads, ["---"] * len(heads), *rows]]
-    return ["", f"### {title}", "", *lines]
+    return ["", f"### {title}", "", *lines[:2], *_fitted(lines[2:], room, "row")]
+
+
+def _fitted(lines: list[str], room: int, noun: str) -> list[str]:
+    """As many of the lines as fit in so many bytes, and how many did not."""
+    for index, line in enumerate(lines):
+        room -= len(encode(f"{line}\r\n"))
+        if room < 0:
+            cut = count(len(lines) - index, noun)
+            return [*lines[:index], "", f"Cut to fit a job summary: {cut}. The text format lists every finding."]
+    return lines
 
 
 def _finding_cells(finding: Finding) -> list[str]:

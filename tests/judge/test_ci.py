@@ -13,6 +13,9 @@ from support.paths import PROJECT
 from support.repo import Repo
 
 from add_git.findings.catalog import CATALOG
+from add_git.findings.finding import Finding
+from add_git.judge.verdict import Verdict
+from add_git.report import markdown
 
 HOSTILE = "a <b> & | [x](y) %0A, \x1b[31m ::error::"
 
@@ -148,6 +151,18 @@ def test_the_job_summary_lists_tasks_evidence_and_findings(report):
     assert "[x](y)" not in page
 
 
+def test_a_long_job_summary_fits_github_keeps_its_errors_and_says_what_it_cut():
+    warning = Finding("scope_widened", "a.md", 1, "é<" * 500, "freeze again", severity="warn")
+    error = Finding("type_empty", "z.md", 1, "no type", "add one")
+
+    page = markdown.render(Verdict([*[warning] * 2000, error], notes=("n" * 2**20,)))
+
+    assert len(page.encode()) < 2**20
+    assert "type_empty" in page
+    assert f"Cut to fit a job summary: {2000 - page.count('scope_widened')} rows." in page
+    assert "Cut to fit a job summary: 1 note." in page
+
+
 def validate(folder, *args):
     return Repo(folder).sh(sys.executable, "-m", "check_jsonschema", *args).stdout
 
@@ -173,10 +188,22 @@ def snippets(marker):
     return found
 
 
-def test_the_gitlab_snippets_and_the_action_fit_their_schemas(tmp_path):
-    for text in snippets(".gitlab-ci.yml"):
+@pytest.mark.parametrize(
+    ("name", "schema"),
+    [
+        (".gitlab-ci.yml", "gitlab-ci"),
+        ("azure-pipelines.yml", "azure-pipelines"),
+        ("bitbucket-pipelines.yml", "bitbucket-pipelines"),
+        (".buildkite/pipeline.yml", "buildkite"),
+    ],
+)
+def test_each_recipe_fits_its_hosts_schema(tmp_path, name, schema):
+    for text in snippets(name):
         (tmp_path / "ci.yml").write_text(text)
-        assert validate(tmp_path, "--builtin-schema", "vendor.gitlab-ci", "ci.yml").startswith("ok")
+        assert validate(tmp_path, "--builtin-schema", f"vendor.{schema}", "ci.yml").startswith("ok")
+
+
+def test_the_action_fits_its_schema():
     assert validate(PROJECT, "--builtin-schema", "vendor.github-actions", "action.yml").startswith("ok")
 
 

@@ -19,6 +19,12 @@ CONFIG = """\
 [advice]
     detachedHead = false
 """
+CLEARED_NAMES = ("CI", "TF_BUILD", "TAG_NAME", "TEAMCITY_VERSION", "CODEBUILD_BUILD_ID")
+CLEARED_PREFIXES = (
+    *("GIT_", "PRE_COMMIT", "ADD_", "ADLC_"),
+    *("GITHUB_", "GITLAB_", "CI_", "BUILDKITE", "BITBUCKET_"),
+    *("SYSTEM_PULLREQUEST_", "BUILD_SOURCE", "JENKINS_", "CHANGE_", "BRANCH_"),
+)
 
 
 @contextlib.contextmanager
@@ -27,10 +33,8 @@ def isolated_environment(home):
     (home / "gitconfig").write_text(CONFIG)
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
-            if (
-                name.startswith(("GIT_", "GITHUB_", "GITLAB_", "CI_", "PRE_COMMIT", "ADD_", "ADLC_"))
-                and "SSL" not in name
-            ):
+            is_cleared = name in CLEARED_NAMES or name.startswith(CLEARED_PREFIXES)
+            if is_cleared and "SSL" not in name:
                 patch.delenv(name)
         patch.setenv("GIT_CONFIG_GLOBAL", str(home / "gitconfig"))
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
