@@ -8,23 +8,29 @@ from add_git.work.store import OPEN, Item
 
 def cycles(waits_for: Mapping[str, Collection[str]]) -> Iterator[list[str]]:
     """Enough cycles that breaking each at its first step leaves none. Each starts and ends at its least name."""
-    rest = {name: list(others) for name, others in waits_for.items()}
-    while True:
-        try:
-            TopologicalSorter(rest).prepare()
-        except CycleError as error:
-            cycle = list(reversed(error.args[1][1:]))
-        else:
-            return
-        start = cycle.index(min(cycle))
-        cycle = [*cycle[start:], *cycle[: start + 1]]
-        rest[cycle[0]].remove(cycle[1])
+    remaining = {name: list(others) for name, others in waits_for.items()}
+    while cycle := _one_cycle(remaining):
+        remaining[cycle[0]].remove(cycle[1])
         yield cycle
 
 
+def _one_cycle(waits_for: Mapping[str, Collection[str]]) -> list[str]:
+    try:
+        TopologicalSorter(waits_for).prepare()
+    except CycleError as error:
+        # The error lists predecessors first, and repeats the first name at the end.
+        names = list(reversed(error.args[1][1:]))
+        start = names.index(min(names))
+        return names[start:] + names[: start + 1]
+    return []
+
+
 def _acyclic(items: Sequence[Item]) -> dict[str, list[str]]:
+    """Each item's predecessors among these items, with every cycle broken."""
     known = {item.id for item in items}
-    waits_for = {item.id: [first for first in dict.fromkeys(item.after) if first in known] for item in items}
+    waits_for = {}
+    for item in items:
+        waits_for[item.id] = [name for name in dict.fromkeys(item.after) if name in known]
     for cycle in cycles(waits_for):
         waits_for[cycle[0]].remove(cycle[1])
     return waits_for
@@ -32,30 +38,35 @@ def _acyclic(items: Sequence[Item]) -> dict[str, list[str]]:
 
 def waves(items: Sequence[Item]) -> list[list[str]]:
     """The open items, in groups that can run side by side. The first is ready now."""
-    sorter, found = TopologicalSorter(_acyclic([item for item in items if item.state == OPEN])), []
+    open_items = [item for item in items if item.state == OPEN]
+    sorter = TopologicalSorter(_acyclic(open_items))
     sorter.prepare()
-    while ready := sorter.get_ready():
-        found.append(sorted(ready))
+    groups = []
+    while sorter.is_active():
+        ready = sorter.get_ready()
+        groups.append(sorted(ready))
         sorter.done(*ready)
-    return found
+    return groups
 
 
 def waiting(item: Item, items: Mapping[str, Item]) -> list[str]:
-    """Its predecessors that are still open."""
-    return [first for first in item.after if first in items and items[first].state == OPEN]
+    """The item's predecessors that are still open."""
+    return [name for name in item.after if name in items and items[name].state == OPEN]
 
 
 class Ancestry:
-    """Who comes before whom, by any chain of predecessors."""
+    """Tells which item comes before which, by any chain of predecessors."""
 
     def __init__(self, items: Sequence[Item]) -> None:
-        self._bit = {item.id: 1 << at for at, item in enumerate(items)}
-        self._before: dict[str, int] = {}
+        # Each item is one bit, since sets of names would be slow for a chain of thousands.
+        self._bit = {item.id: 1 << position for position, item in enumerate(items)}
+        self._ancestors: dict[str, int] = {}
         waits_for = _acyclic(items)
         for name in TopologicalSorter(waits_for).static_order():
-            self._before[name] = 0
-            for first in waits_for[name]:
-                self._before[name] |= self._before[first] | self._bit[first]
+            ancestors = 0
+            for predecessor in waits_for[name]:
+                ancestors |= self._ancestors[predecessor] | self._bit[predecessor]
+            self._ancestors[name] = ancestors
 
     def precedes(self, first: str, then: str) -> bool:
-        return bool(self._before[then] & self._bit[first])
+        return bool(self._ancestors[then] & self._bit[first])
