@@ -25,7 +25,7 @@ with atheris.instrument_imports(include=["add_git"]):
     from add_git.threeway import Clash, Sides
     from add_git.work import tickets
     from add_git.work.ade import records
-    from add_git.work.adlc import ledger, names
+    from add_git.work.adlc import ledger, ledger_merge, names
     from add_git.work.agb import plan
 
 CUT = "\n@@\n"
@@ -102,9 +102,9 @@ def read_store(data):
     list(ledger.chain_problems(names.LEDGER, chain))
     list(ledger.signature_problems(names.LEDGER, chain, "key"))
     list(ledger.anchor_problems({names.LEDGER: chain, f"{names.SEGMENTS}/a": chain}))
-    records._parsed("", text)
+    records.parse("", text)
     with suppress(Clash):
-        ledger.rechained(names.LEDGER, Sides("", '{"seq":1}\n', text), {"a": chain})
+        ledger_merge.rechained(names.LEDGER, Sides("", '{"seq":1}\n', text), {"a": chain})
     with suppress(Failure):
         document = jsontext.read(text)
         listed = tickets.listed("", text, document) or []

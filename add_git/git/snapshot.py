@@ -162,3 +162,7 @@ class Committed(Tree):
     def __init__(self, repo: Repository, commit: str) -> None:
         super().__init__(repo, commit)
         self.commit = commit
+
+
+def is_in_head(repo: Repository, path: str) -> bool:
+    return repo.head is not None and Tree(repo, repo.head).exists(path)

@@ -49,10 +49,7 @@ def _configured_name(repo: Repository, default: Trunk, plan: str | None) -> str:
         settings = config.read(snapshot)
     if settings.trunk:
         return settings.trunk
-    for store in detect.stores(snapshot, plan):
-        if store.trunk:
-            return store.trunk
-    return _name_in_head(repo, default, settings)
+    return detect.trunk_name(snapshot, plan) or _name_in_head(repo, default, settings)
 
 
 def _name_in_head(repo: Repository, default: Trunk, settings: config.Config) -> str:

@@ -41,7 +41,7 @@ class Verification:
         self.base_ticket_stores: list[Store] = []
         """Those of the base, which the change may have deleted."""
         if commit_range and commit_range.base:
-            self.base_ticket_stores = detect.stores(Committed(snapshot.repo, commit_range.base), activity.plan)
+            self.base_ticket_stores = detect.stores_of_base(Committed(snapshot.repo, commit_range.base), activity.plan)
         self.settings = self._settings_of_target()
         self.changes: list[Change] = []
         """What the range did to each bundle, once there is a verdict."""

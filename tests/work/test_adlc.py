@@ -324,11 +324,11 @@ def test_a_repository_without_these_stores_imports_none_of_them(installed):
     assert not any(f"work.{name}" in imports for name in ("adlc", "agb", "ade"))
 
 
-def test_a_ticket_whose_rails_cannot_be_read_is_never_a_pass_and_may_be_mended(store):
+def test_a_ticket_whose_rails_cannot_be_read_is_never_a_pass_and_may_be_corrected(store):
     store.switch("main")
     ticket(store, "T3", rails="test/**")
     store.commit(hooks=False)
-    store.switch("mend", "main")
+    store.switch("correct", "main")
     assert store.add_git("verify", *BASE, "--task", "T3").code == 2
     ticket(store, "T3", rails=["test/**"])
     assert store.commit().output == ""

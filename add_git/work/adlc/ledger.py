@@ -7,13 +7,12 @@ from typing import Any, NamedTuple
 from add_git import jsontext
 from add_git.errors import Failure
 from add_git.findings.finding import Finding
-from add_git.text import BOM, encode, keep_ends
-from add_git.threeway import Clash, Sides
+from add_git.text import BOM, encode
 from add_git.work.adlc import names
 from add_git.work.order import cycles
 
 _SIGNED_BY_V1 = ("seq", "gate", "ts", "ticket", "data", "files", "prev")
-_REDO = "keep the trunk's ledger, and record your entries again"
+_UNSIGNED_BY_V2 = ("sig", "segment")
 _RESTORE = "restore the ledger from history; after a merge, redo it and run add-git resolve"
 
 
@@ -22,123 +21,155 @@ class Entry(NamedTuple):
     text: str
     value: dict[str, Any] | Failure
 
+    @property
+    def is_malformed(self) -> bool:
+        return isinstance(self.value, Failure)
+
+    @property
+    def is_signed(self) -> bool:
+        return self.get("sig") is not None
+
+    @property
+    def digest(self) -> str:
+        return names.digest(self.text)
+
+    def has(self, key: str) -> bool:
+        return isinstance(self.value, dict) and key in self.value
+
     def get(self, key: str) -> Any:
-        return self.value.get(key) if isinstance(self.value, dict) else None
+        if isinstance(self.value, Failure):
+            return None
+        return self.value.get(key)
+
+
+class Anchor(NamedTuple):
+    """The line of another ledger that a segment starts from."""
+
+    path: str
+    seq: Any
+    digest: Any
 
 
 def entries(text: str) -> list[Entry]:
     return [Entry(*row) for row in jsontext.rows(text)]
 
 
+def malformed(path: str, chain: list[Entry]) -> Iterator[Finding]:
+    for entry in chain:
+        if isinstance(entry.value, Failure):
+            fix = "restore the line from history"
+            yield Finding("ledger_malformed", path, entry.line, entry.value.message, fix, subject=entry.text)
+
+
+def chain_problems(path: str, chain: list[Entry]) -> Iterator[Finding]:
+    yield from malformed(path, chain)
+    previous = None
+    seq = 1
+    for entry in chain:
+        if previous and _only_white_space_broke_link(previous, entry):
+            message = "CRLF line ends, trailing spaces or a byte order mark have broken the chain"
+            yield _broken(path, entry, message, "restore its bytes; add-git install marks ledgers -text")
+            return
+        if not entry.is_malformed:
+            for message in _link_faults(path, previous, entry, seq):
+                yield _broken(path, entry, message)
+        # Counting on from a wrong number makes one gap one finding.
+        if type(entry.get("seq")) is int:
+            seq = entry.get("seq")
+        seq += 1
+        previous = entry
+
+
+def _only_white_space_broke_link(previous: Entry, entry: Entry) -> bool:
+    """Whether the link held until an editor or a checkout added to the line before."""
+    as_written = previous.text.removeprefix(BOM).rstrip()
+    return as_written != previous.text and entry.get("prev") == names.digest(as_written)
+
+
+def _link_faults(path: str, previous: Entry | None, entry: Entry, seq: int) -> Iterator[str]:
+    if previous is None and entry.get("prev") is not None:
+        yield "`prev` must be null at first"
+    elif previous and entry.get("prev") != previous.digest:
+        yield "`prev` is not the hash of the line before"
+    elif type(entry.get("seq")) not in (int, float) or entry.get("seq") != seq:
+        yield f"`seq` must be {seq}"
+    starts_a_segment = previous is None and path != names.LEDGER
+    if entry.has("anchor") and not starts_a_segment:
+        yield "only a segment's first entry has an anchor"
+
+
 def signature(entry: dict[str, Any], key: str) -> str:
     if entry.get("sigVersion") == 2:
-        signed = jsontext.compact({name: value for name, value in entry.items() if name not in ("sig", "segment")})
+        signed = jsontext.compact({name: value for name, value in entry.items() if name not in _UNSIGNED_BY_V2})
     else:
         signed = jsontext.compact({name: entry[name] for name in _SIGNED_BY_V1 if name in entry}, sort=False)
     return hmac.digest(encode(key), encode(signed), "sha256").hex()
 
 
-def malformed(path: str, chain: list[Entry]) -> Iterator[Finding]:
+def signature_problems(path: str, chain: list[Entry], key: str) -> Iterator[Finding]:
+    """Once an entry is signed, every later one must be."""
+    follows_a_signed_entry = False
     for entry in chain:
         if isinstance(entry.value, Failure):
-            yield Finding(
-                "ledger_malformed", path, entry.line, entry.value.message, "restore the line from history", entry.text
-            )
-
-
-def _broken(path: str, entry: Entry, message: str, fix: str = _RESTORE) -> Finding:
-    return Finding("ledger_broken", path, entry.line, message, fix, f"{message} {entry.text}")
-
-
-def _hash_as_written(entry: Entry) -> str:
-    """The hash that a line had before an editor or a checkout added to it."""
-    return names.digest(entry.text.removeprefix(BOM).rstrip())
-
-
-def chain_problems(path: str, chain: list[Entry]) -> Iterator[Finding]:
-    yield from malformed(path, chain)
-    prev, seq = None, 0
-    for at, entry in enumerate(chain):
-        if isinstance(entry.value, dict):
-            if at and entry.get("prev") != prev and entry.get("prev") == _hash_as_written(chain[at - 1]):
-                message = "CRLF line ends, trailing spaces or a byte order mark have broken the chain"
-                yield _broken(path, entry, message, "restore its bytes; add-git install marks ledgers -text")
-                return
-            if entry.get("prev") != prev:
-                yield _broken(
-                    path, entry, "`prev` is not the hash of the line before" if at else "`prev` must be null at first"
-                )
-            elif type(entry.get("seq")) not in (int, float) or entry.get("seq") != seq + 1:
-                yield _broken(path, entry, f"`seq` must be {seq + 1}")
-            if "anchor" in entry.value and (at or path == names.LEDGER):
-                yield _broken(path, entry, "only a segment's first entry has an anchor")
-        prev, seq = names.digest(entry.text), entry.get("seq") if type(entry.get("seq")) is int else seq + 1
-
-
-def signature_problems(path: str, chain: list[Entry], key: str) -> Iterator[Finding]:
-    signing = False
-    for entry in chain:
-        if not isinstance(entry.value, dict):
             continue
-        signed = entry.get("sig") is not None
-        signing = signing or signed
-        if signing and not (
-            signed and hmac.compare_digest(ascii(entry.get("sig")), ascii(signature(entry.value, key)))
-        ):
-            message = "the signature is wrong" if signed else "this entry is unsigned, and follows a signed one"
-            fix = "check ADLC_MANIFEST_KEY; if it is right, take the entry out and record it again"
-            yield Finding("ledger_signature", path, entry.line, message, fix, entry.text)
+        if entry.is_signed:
+            follows_a_signed_entry = True
+            if not _is_signed_with(entry.value, key):
+                yield _bad_signature(path, entry, "the signature is wrong")
+        elif follows_a_signed_entry:
+            yield _bad_signature(path, entry, "this entry is unsigned, and follows a signed one")
 
 
-def _anchor(chain: list[Entry]) -> tuple[str, Any, Any] | None:
-    """The ledger's path, the `seq` and the hash that a segment's first entry names."""
-    anchor = chain[0].get("anchor") if chain else None
-    if not isinstance(anchor, dict):
+def _is_signed_with(entry: dict[str, Any], key: str) -> bool:
+    # `compare_digest` takes only ASCII, and the file may hold anything.
+    return hmac.compare_digest(ascii(entry["sig"]), ascii(signature(entry, key)))
+
+
+def _bad_signature(path: str, entry: Entry, message: str) -> Finding:
+    fix = "check ADLC_MANIFEST_KEY; if it is right, take the entry out and record it again"
+    return Finding("ledger_signature", path, entry.line, message, fix, subject=entry.text)
+
+
+def anchor_of(chain: list[Entry]) -> Anchor | None:
+    if not chain or not isinstance(chain[0].get("anchor"), dict):
         return None
-    segment = anchor.get("segment")
-    return (
-        names.LEDGER if segment == "root" else f"{names.SEGMENTS}/{segment}",
-        anchor.get("seq"),
-        anchor.get("lineHash"),
-    )
+    written = chain[0].get("anchor")
+    path = f"{names.SEGMENTS}/{written.get('segment')}"
+    if written.get("segment") == "root":
+        path = names.LEDGER
+    return Anchor(path, written.get("seq"), written.get("lineHash"))
 
 
 def anchor_problems(ledgers: Mapping[str, list[Entry]]) -> Iterator[Finding]:
-    anchored = {}
+    anchored_in = {}
     for path, chain in ledgers.items():
-        if path == names.LEDGER or not chain or not isinstance(chain[0].value, dict):
+        if path == names.LEDGER or not chain or chain[0].is_malformed:
             continue
-        if anchor := _anchor(chain):
-            target, seq, line_hash = anchor
-            anchored[path] = [target]
-            named = ledgers.get(target, [])[seq - 1 : seq] if type(seq) is int and seq > 0 else []
-            if not named or names.digest(named[0].text) != line_hash:
-                yield _broken(path, chain[0], f"its anchor matches no line of {target}")
-        elif ledgers.get(names.LEDGER) or chain[0].value.get("anchor", "") is not None:
-            yield _broken(
-                path, chain[0], "a segment's first entry needs an anchor, which is null only while the root is empty"
-            )
-    for cycle in cycles(anchored):
-        yield _broken(cycle[0], ledgers[cycle[0]][0], "the segments' anchors form a cycle")
+        anchor = anchor_of(chain)
+        if anchor is None:
+            yield from _missing_anchor(path, chain[0], ledgers)
+            continue
+        anchored_in[path] = [anchor.path]
+        if not _matches_a_line(anchor, ledgers.get(anchor.path, [])):
+            yield _broken(path, chain[0], f"its anchor matches no line of {anchor.path}")
+    for cycle in cycles(anchored_in):
+        path = cycle[0]
+        yield _broken(path, ledgers[path][0], "the segments' anchors form a cycle")
 
 
-def rechained(path: str, texts: Sides[str], ledgers: Mapping[str, list[Entry]]) -> str:
-    """Ours, byte for byte, and after it the entries that only theirs has. Raises Clash."""
-    base, ours, theirs = texts.map(entries)
-    if any(isinstance(entry.value, Failure) for entry in (*ours, *theirs)):
-        raise Clash("a line of it is malformed")
-    if [entry.text for entry in theirs[: len(base)]] != [entry.text for entry in base]:
-        raise Clash("one side rewrote its earlier lines")
-    kept = {entry.text for entry in ours}
-    moving = [entry for entry in theirs[len(base) :] if entry.text not in kept]
-    if moving and any(entry.get("sig") is not None for entry in (*ours, *theirs)):
-        raise Clash(f"its entries are signed, and chaining them anew would void the signatures; {_REDO}")
-    hashes = {names.digest(entry.text) for entry in moving}
-    if any((anchor := _anchor(chain)) and anchor[0] == path and str(anchor[2]) in hashes for chain in ledgers.values()):
-        raise Clash(f"a segment is anchored at a line that would move; {_REDO}")
-    lines = [line if line.endswith("\n") else f"{line}\n" for line in keep_ends(texts.ours)]
-    last = ours[-1].text if ours else None
-    for seq, entry in enumerate(moving, len(ours) + 1):
-        last = jsontext.with_scalars(entry.text, {"seq": seq, "prev": last and names.digest(last)})
-        lines.append(f"{last}\n")
-    return "".join(lines)
+def _missing_anchor(path: str, first: Entry, ledgers: Mapping[str, list[Entry]]) -> Iterator[Finding]:
+    is_null = first.has("anchor") and first.get("anchor") is None
+    if ledgers.get(names.LEDGER) or not is_null:
+        yield _broken(
+            path, first, "a segment's first entry needs an anchor, which is null only while the root is empty"
+        )
+
+
+def _matches_a_line(anchor: Anchor, chain: list[Entry]) -> bool:
+    if type(anchor.seq) is not int or not 1 <= anchor.seq <= len(chain):
+        return False
+    return bool(chain[anchor.seq - 1].digest == anchor.digest)
+
+
+def _broken(path: str, entry: Entry, message: str, fix: str = _RESTORE) -> Finding:
+    return Finding("ledger_broken", path, entry.line, message, fix, subject=f"{message} {entry.text}")

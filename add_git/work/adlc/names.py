@@ -1,5 +1,6 @@
 """ADLC's paths, file names and hashes."""
 
+import posixpath
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -10,14 +11,32 @@ from add_git import jsontext
 from add_git.text import encode
 
 ROOT = ".adlc"
-LIST, TICKETS, ARCHIVE = f"{ROOT}/tickets.json", f"{ROOT}/tickets", f"{ROOT}/ticket-archive"
-LEDGER, SEGMENTS, FINDINGS = f"{ROOT}/manifest.jsonl", f"{ROOT}/manifest.d", f"{ROOT}/findings.jsonl"
-POINTER, CONFIG = f"{ROOT}/current-ticket.json", f"{ROOT}/config.json"
-MARKER = ".store.json"
-FORMATS = {TICKETS: "adlc-ticket-directory", ARCHIVE: "adlc-ticket-archive", SEGMENTS: "adlc-manifest-segments"}
+LIST = f"{ROOT}/tickets.json"
+TICKETS = f"{ROOT}/tickets"
+ARCHIVE = f"{ROOT}/ticket-archive"
+LEDGER = f"{ROOT}/manifest.jsonl"
+SEGMENTS = f"{ROOT}/manifest.d"
+FINDINGS = f"{ROOT}/findings.jsonl"
+POINTER = f"{ROOT}/current-ticket.json"
+CONFIG = f"{ROOT}/config.json"
 
-SEGMENT = re.compile(r"[a-z0-9-]{1,40}-[0-9A-HJKMNP-TV-Z]{26}\.jsonl")
-NEVER_COMMITTED = re.compile(r".*\.lock|.*/manifest\.d/(?:\.lineage|.*\.tmp-.*)|.*/ticket-sync\.state\.json", re.S)
+MARKER = ".store.json"
+SEGMENTS_MARKER = f"{SEGMENTS}/{MARKER}"
+FORMATS = {TICKETS: "adlc-ticket-directory", ARCHIVE: "adlc-ticket-archive", SEGMENTS: "adlc-manifest-segments"}
+"""What the marker of each folder must say."""
+
+NEVER_COMMITTED = re.compile(r".*\.lock|.*/manifest\.d/(?:\.lineage|.*\.tmp-.*)|.*/ticket-sync\.state\.json", re.DOTALL)
+
+_SEGMENT_NAME = re.compile(r"[a-z0-9-]{1,40}-[0-9A-HJKMNP-TV-Z]{26}\.jsonl")
+_ACCENT = re.compile("[\u0300-\u036f]")
+_MAX_SLUG_LENGTH = 48
+
+
+def is_ledger(path: str) -> bool:
+    """Whether the path is the root ledger or one of its segments."""
+    folder, name = posixpath.split(path)
+    is_segment = folder == SEGMENTS and bool(_SEGMENT_NAME.fullmatch(name))
+    return is_segment or path == LEDGER
 
 
 def digest(text: str) -> str:
@@ -25,13 +44,16 @@ def digest(text: str) -> str:
 
 
 def slug(ticket_id: str) -> str:
-    bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", ticket_id)).lower()
-    return re.sub(r"[^a-z0-9]+", "-", bare).strip("-")[:48].strip("-") or "ticket"
+    unaccented = _ACCENT.sub("", unicodedata.normalize("NFKD", ticket_id))
+    hyphenated = re.sub(r"[^a-z0-9]+", "-", unaccented.lower()).strip("-")
+    return hyphenated[:_MAX_SLUG_LENGTH].strip("-") or "ticket"
 
 
 def shard(ticket_id: str) -> str:
-    whole = ticket_id.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    return f"{slug(ticket_id)}--{digest(whole)}.json"
+    """The name of a ticket's own file."""
+    # JavaScript hashes a lone surrogate as the replacement character.
+    well_formed = ticket_id.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return f"{slug(ticket_id)}--{digest(well_formed)}.json"
 
 
 def ticket_hash(ticket: Any) -> str:

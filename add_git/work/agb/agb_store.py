@@ -10,7 +10,9 @@ from add_git import disk, jsontext
 from add_git.bundle.globs import STARS
 from add_git.errors import Failure
 from add_git.findings.finding import Finding
-from add_git.git.snapshot import Committed, Snapshot, can_exist
+from add_git.git.merged_branches import merged_into
+from add_git.git.repository import Repository
+from add_git.git.snapshot import Committed, Snapshot, can_exist, is_in_head
 from add_git.text import decode
 from add_git.work import tickets
 from add_git.work.agb import plan
@@ -18,33 +20,58 @@ from add_git.work.store import DONE, Item, Pattern, Store
 
 FILE = "plan.json"
 
+_KEY_OF_A_PLAN = re.compile(r'"(?:repo|gate)"\s*:')
+
 
 def find(snapshot: Snapshot) -> "Agb | None":
-    """Other programs have a plan.json too."""
+    """The plan at the root. Other programs have a plan.json too, and theirs is no store."""
     try:
-        text = _read(snapshot, FILE) or ""
+        text = decode(snapshot.read(FILE) or snapshot.read_ignored(FILE) or b"")
     except (Failure, OSError):
         return None
-    if '"tickets"' not in text or not re.search(r'"(?:repo|gate)"\s*:', text):
+    if '"tickets"' not in text or not _KEY_OF_A_PLAN.search(text):
         return None
-    store = Agb(snapshot, FILE, text)
-    # A file that nobody committed or named must not choose what a change is judged against.
-    store.trunk = store.trunk if snapshot.exists(FILE) else ""
-    return store
+    return Agb(snapshot, FILE, text)
 
 
-def named(snapshot: Snapshot, name: str) -> "Agb":
-    path = os.path.relpath(os.path.realpath(name), snapshot.repo.root).replace(os.sep, "/")
-    path = path if can_exist(path) else os.path.realpath(name)
-    if (text := _read(snapshot, path)) is None:
-        raise Failure(f"there is no plan at {name}", "give the path of an agb plan.json")
-    return Agb(snapshot, path, text)
+def named(snapshot: Snapshot, name: str) -> "Agb | None":
+    """The plan that `--plan` names. It is read from the disk only if it is kept out of git."""
+    path = _path_of(snapshot.repo, name)
+    in_snapshot = _in_snapshot(snapshot, path)
+    if in_snapshot or is_in_head(snapshot.repo, path):
+        return in_snapshot
+    return _on_disk(snapshot, path)
 
 
-def _read(snapshot: Snapshot, path: str) -> str | None:
-    """A plan is often kept out of git."""
+def named_in_base(base: Snapshot, name: str) -> "Agb | None":
+    """A plan outside the repository is the same for every commit, since no change can have touched it."""
+    path = _path_of(base.repo, name)
+    if os.path.isabs(path):
+        return _on_disk(base, path)
+    return _in_snapshot(base, path)
+
+
+def _path_of(repo: Repository, name: str) -> str:
+    """The path as git names it or, if it is outside the repository, the absolute one."""
+    absolute = os.path.realpath(name)
+    relative = os.path.relpath(absolute, repo.root).replace(os.sep, "/")
+    if can_exist(relative):
+        return relative
+    return absolute
+
+
+def _in_snapshot(snapshot: Snapshot, path: str) -> "Agb | None":
     data = snapshot.read(path)
-    return disk.read(snapshot.repo.path(path)) if data is None else decode(data)
+    if data is None:
+        return None
+    return Agb(snapshot, path, decode(data))
+
+
+def _on_disk(snapshot: Snapshot, path: str) -> "Agb | None":
+    text = disk.read(snapshot.repo.path(path))
+    if text is None:
+        return None
+    return Agb(snapshot, path, text)
 
 
 class Agb(Store):
@@ -53,20 +80,20 @@ class Agb(Store):
 
     def __init__(self, snapshot: Snapshot, path: str, text: str) -> None:
         super().__init__(snapshot)
-        self._path, self._text = path, text
-        self._plan: Any
+        self._path = path
+        self._text = text
+        self._plan: Any = None
+        self._unreadable: list[Finding] = []
         try:
             self._plan = jsontext.read(text)
         except Failure as problem:
-            self._plan = problem
+            self._unreadable.append(Finding("plan_invalid", path, problem.line, problem.message, problem.fix))
         self._tickets = tickets.listed(path, text, self._plan) or []
-        base = self._plan.get("base") if isinstance(self._plan, dict) else None
-        self.trunk = base if isinstance(base, str) else ""
+        if isinstance(self._plan, dict) and isinstance(self._plan.get("base"), str):
+            self.trunk = self._plan["base"]
 
     def at(self, commit: str) -> "Agb | None":
-        snapshot = Committed(self.snapshot.repo, commit)
-        data = snapshot.read(self._path)
-        return None if data is None else Agb(snapshot, self._path, decode(data))
+        return _in_snapshot(Committed(self.snapshot.repo, commit), self._path)
 
     def owns(self, path: str) -> bool:
         return path == self._path
@@ -74,45 +101,38 @@ class Agb(Store):
     def allowance(self, item: Item, target: Store | None) -> Item:
         """Once the target has the plan, no ticket's branch may change it."""
         allowed = super().allowance(item, target)
-        return allowed._replace(rails=[*allowed.rails, Pattern(self._path, STARS)]) if target else allowed
+        if target is None:
+            return allowed
+        return allowed._replace(rails=[*allowed.rails, Pattern(self._path, STARS)])
 
     @cached_property
     def items(self) -> list[Item]:
-        named = {ticket.id: ticket for ticket in self._tickets if ticket.id}
-        after = tickets.predecessors(named.values())
-        items = (
-            tickets.item(self.name, ticket, after[name], f"agb/{name.lower()}", folders=True)
-            for name, ticket in named.items()
-        )
-        return [item._replace(state=DONE) if item.branch in self._merged else item for item in items]
+        by_id = {ticket.id: ticket for ticket in self._tickets if ticket.id}
+        after = tickets.predecessors(by_id.values())
+        items = []
+        for name, ticket in by_id.items():
+            branch = self.branch_prefix + name.lower()
+            item = tickets.item(self.name, ticket, after[name], branch, folders=True)
+            if branch in self._merged_branches:
+                item = item._replace(state=DONE)
+            items.append(item)
+        return items
 
     @cached_property
-    def _merged(self) -> set[str]:
-        """Branches that a merge commit of the base names, or that it holds and that have had commits of their own."""
+    def _merged_branches(self) -> set[str]:
         repo = self.snapshot.repo
-        base = repo.commit(f"refs/heads/{self.trunk or 'main'}") or repo.commit(
-            f"refs/remotes/origin/{self.trunk or 'main'}"
-        )
-        if not base:
+        trunk = self.trunk or plan.DEFAULT_BASE
+        tip = repo.commit(f"refs/heads/{trunk}") or repo.commit(f"refs/remotes/origin/{trunk}")
+        if not tip:
             return set()
-        subjects = repo.git.text("log", "--first-parent", "--merges", "--format=%s", base, "--").split("\n")
-        merged = {
-            found[0] for subject in subjects if (found := re.search(r"\bagb/[\w.-]*\w", subject.partition(" into ")[0]))
-        }
-        for ref in repo.git.text("for-each-ref", f"--merged={base}", "--format=%(refname)", "refs/heads/agb").split():
-            if re.search(r"^commit", repo.git.text("reflog", "show", "--format=%gs", ref, "--"), re.M):
-                merged.add(ref.removeprefix("refs/heads/"))
-        return merged
+        return merged_into(repo, tip, self.branch_prefix)
 
     def unreadable(self) -> list[Finding]:
-        problem = self._plan
-        return (
-            [Finding("plan_invalid", self._path, problem.line, problem.message, problem.fix)]
-            if isinstance(problem, Failure)
-            else []
-        )
+        return self._unreadable
 
     def problems(self) -> Iterator[Finding]:
-        yield from self.unreadable()
-        for line, fault in () if self.unreadable() else plan.faults(self._text, self._plan, self._tickets):
-            yield Finding("plan_invalid", self._path, line, fault, "mend the plan", fault)
+        if self._unreadable:
+            yield from self._unreadable
+            return
+        for line, message in plan.faults(self._text, self._plan, self._tickets):
+            yield Finding("plan_invalid", self._path, line, message, "correct the plan", subject=message)

@@ -1,0 +1,33 @@
+"""Which branches have been merged into a commit."""
+
+import re
+
+from add_git.git.repository import Repository
+
+
+def merged_into(repo: Repository, commit: str, prefix: str) -> set[str]:
+    """The merged branches whose names start with a prefix such as `agb/`. A squash leaves no sign of one."""
+    return _named_by_merges(repo, commit, prefix) | _held_with_commits(repo, commit, prefix)
+
+
+def _named_by_merges(repo: Repository, commit: str, prefix: str) -> set[str]:
+    branch_name = re.compile(rf"\b{re.escape(prefix)}[\w.-]*\w")
+    subjects = repo.git.text("log", "--first-parent", "--merges", "--format=%s", commit, "--")
+    names = set()
+    for subject in subjects.split("\n"):
+        source = subject.partition(" into ")[0]
+        named = branch_name.search(source)
+        if named:
+            names.add(named[0])
+    return names
+
+
+def _held_with_commits(repo: Repository, commit: str, prefix: str) -> set[str]:
+    """The commit also holds a branch that was only just cut, so the reflog must show some work."""
+    refs = repo.git.text("for-each-ref", f"--merged={commit}", "--format=%(refname)", f"refs/heads/{prefix}")
+    names = set()
+    for ref in refs.split():
+        reflog = repo.git.text("reflog", "show", "--format=%gs", ref, "--")
+        if re.search(r"^commit", reflog, re.MULTILINE):
+            names.add(ref.removeprefix("refs/heads/"))
+    return names
