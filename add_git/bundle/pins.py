@@ -11,6 +11,12 @@ FROZEN_KEYS = (SCOPE, RAILS, "sensitivity", "depth")
 # A character that would end a word, or mean something to YAML, is written as `%` and two hex digits.
 _UNSAFE = re.compile(r"""[\x00-\x20\x7f%"\\]|^#""")
 _ESCAPE = re.compile(r"%([0-7][0-9A-F])")
+_DIGEST = re.compile(r"sha256:[0-9a-f]+")
+
+
+def are_in(stamp: Mapping[str, object]) -> bool:
+    """Whether a freeze has pins. ADD's own engine also writes `scope`, but as a digest."""
+    return SCOPE in stamp and not _DIGEST.fullmatch(str(stamp[SCOPE]))
 
 
 def packed(words: Iterable[str]) -> str:

@@ -37,7 +37,7 @@ class Lineage:
 
     def frozen(self, task: Node, seal: Stamp, key: str) -> list[str]:
         """One of the keys that a freeze pins; for other tools' freezes, as it stood in the commit that recorded it."""
-        if pins.SCOPE in seal.values:
+        if pins.are_in(seal.values):
             return pins.unpacked(seal.text(key))
         return self.origin(task, seal).node.texts(key)
 
