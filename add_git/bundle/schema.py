@@ -16,11 +16,11 @@ EDGE_KEYS = ("depends_on", "needs", "tasks", "milestone", "relates_to", "task", 
 _COMMON_KEYS = ("type", "title", "description", "status", "generated", "verified", "tags", "sources", "relations")
 _WORK_KEYS = ("depth", "kind", "sensitivity", "scope", "gives", "persona", "advised_by")
 _OPTIONAL_KEYS = {
-    "Project": ("invariants", "stage", "profile"),
+    "Project": ("invariants", "stage", "profile", "test_cmd"),
     "Milestone": (*_WORK_KEYS, "ratified", "amended", "stage"),
     "Task": (*_WORK_KEYS, "rails", "risks", "fixes"),
     "Spec": ("project", "open_deltas", "delta_seq"),
-    "Persona": ("use-when", "not-when", "flow", "task-kinds", "source"),
+    "Persona": ("use-when", "not-when", "flow", "task-kinds", "source", "covers-risks", "evidence", "counter-lens"),
     "Prompt": ("persona",),
     "Run": ("computation",),
     "Interview": ("receipt",),

@@ -86,12 +86,20 @@ def _unknown_keys(view: BundleView, node: Node, node_type: str) -> Iterator[Find
 
 def _missing_keys(view: BundleView, node: Node, node_type: str) -> Iterator[Finding]:
     for key in REQUIRED_KEYS[node_type]:
-        if node.values.get(key):
-            continue
-        if key == "goal" and contract.card_goal(node):
+        if node.values.get(key) or _may_lack(node, node_type, key):
             continue
         message = f"a {node_type} should have `{key}`"
         yield view.finding("missing_key", node.path, 1, message, f"add `{key}:` to the frontmatter", subject=key)
+
+
+def _may_lack(node: Node, node_type: str, key: str) -> bool:
+    if key == "goal":
+        return contract.card_goal(node) is not None
+    # In ADD 4.x a persona has a title in place of a name, and a vibe only if its author likes.
+    if node_type == "Persona":
+        return bool(node.values.get("title")) and "name" not in node.values
+    # In ADD 4.x, which generates nothing, a spec is known by its lens.
+    return node_type == "Spec" and key == "title" and "generated" not in node.values
 
 
 def _unresolved_edges(view: BundleView, node: Node) -> Iterator[Finding]:
