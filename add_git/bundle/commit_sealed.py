@@ -1,10 +1,11 @@
 """Tasks of ADD 4.x, which have no stamps: commits seal them, and their EVIDENCE holds the verdict."""
 
 import re
+from typing import NamedTuple
 
 from add_git.bundle import contract
 from add_git.bundle.fragments import canon
-from add_git.bundle.node import Node
+from add_git.bundle.node import Node, per_node
 from add_git.bundle.stamps import PASS, RISK_ACCEPTED
 
 CLOSING = (PASS, RISK_ACCEPTED)
@@ -13,11 +14,45 @@ CLOSING = (PASS, RISK_ACCEPTED)
 _SEALED_SECTIONS = ("ASSUMPTIONS", "EDGES", "QUESTIONS", "BUDGET")
 _SEALED_KEYS = ("scope", "kind", "depth", "sensitivity")
 
-_CHECK = re.compile(r"\s*- C\d+ covers:", re.I)
+# A check of these modes may run no test file.
+_MODES_WITHOUT_FILE = ("script", "validator", "rubric", "regression")
+_SOURCE_SUFFIXES = (
+    ".bats", ".c", ".cc", ".cjs", ".cpp", ".cs", ".cts", ".dart", ".exs", ".feature", ".fs", ".go", ".java", ".js",
+    ".jsx", ".kt", ".lua", ".mjs", ".mts", ".php", ".py", ".rb", ".rs", ".scala", ".sh", ".sql", ".swift", ".ts",
+    ".tsx",
+)  # fmt: skip
+
+_CHECK = re.compile(r"\s*[-*]\s+(C\d+)[\s·]+covers:", re.I)
+_COVERS = re.compile(r"(?i:covers):((?:[\s,\u2013-]*(?:R:[\w-]+|[A-Z]\d+\b|goal\b))*)")
+_REFERENT = re.compile(r"R:[A-Z0-9_]+|goal|([A-Z])(\d{1,3})[\u2013-]\1(\d{1,3})|[A-Z]\d+")
+_CHECK_COMMAND = re.compile(r"(?:^[-*\s]*|·\s*)check:([^·\n]*)", re.I | re.M)
+_ENTERED_FOLDER = re.compile(r"""\bcd\s+("[^"]+"|'[^']+'|[^\s;&|)`]+)""")
 _FALSIFIER = re.compile("falsifier:", re.I)
 # A word that is followed by `|` is one of a template's choices, not a verdict.
 _VERDICT = re.compile(r"[-*\s]*verdict\W*(PASS|RISK-ACCEPTED|HARD-STOP)\b(?!\s*\|)", re.I)
 _HEAD = re.compile(r"\bhead:\W*([0-9a-f]{7,64})\b", re.I)
+
+
+class Check(NamedTuple):
+    id: str
+    covers: list[str]
+    mode: str
+    test: str
+    """What it runs, as written. Its falsifier is only prose, and is left out."""
+    line: int
+
+    @property
+    def is_a_test(self) -> bool:
+        return bool(self.covers) and not self.mode.startswith(_MODES_WITHOUT_FILE)
+
+    @property
+    def required_files(self) -> list[str]:
+        """The names that are surely files of the check, and not prose or something that the task will build."""
+        if self.mode == "rubric":
+            return []
+        start = self.test.lstrip("`'\"").removeprefix("./")
+        names = [name for name in file_names(self.test) if _is_one_source_file(name)]
+        return [name for name in names if is_test_file(name) or start.startswith(name) or f"{name}::" in self.test]
 
 
 def has_checks(task: Node) -> bool:
@@ -68,23 +103,105 @@ def changed_terms(old: Node, new: Node) -> list[str]:
     return changed
 
 
-def check_files(task: Node) -> list[str]:
-    """Every word of a check that could be a file's path. Its falsifier is only prose."""
-    paths = set()
-    for line in task.section("CHECKS").lines:
-        before_falsifier = _FALSIFIER.split(line)[0]
-        for word in before_falsifier.split():
-            path = word.partition("::")[0].strip("`'\"(),;")
-            if "/" in path or "." in path:
-                paths.add(path.removeprefix("./"))
-    return sorted(paths)
+@per_node
+def checks(task: Node) -> list[Check]:
+    """Each item of CHECKS, with the lines that it wraps onto."""
+    items: list[tuple[int, str]] = []
+    for number, line in task.section("CHECKS").numbered():
+        text = line.strip()
+        if items and line[:1].isspace() and not text.startswith(("- ", "* ")):
+            first_line, start = items.pop()
+            items.append((first_line, f"{start} {text}"))
+        elif text:
+            items.append((number, text))
+    return [_read_check(number, text) for number, text in items]
+
+
+def _read_check(line: int, item: str) -> Check:
+    text = _FALSIFIER.split(item)[0]
+    name = "a check"
+    numbered = _CHECK.match(text)
+    if numbered:
+        name = numbered[1]
+        text = text[numbered.end(1) :]
+
+    covers = []
+    covering = _COVERS.search(text)
+    if covering:
+        covers = _referents(covering[1])
+        text = text.replace(covering[0], "", 1)
+
+    fields = [field.strip() for field in text.lstrip("-* ").split("·") if field.strip()]
+    mode = ""
+    if numbered and fields and _is_mode(fields[0], is_alone=len(fields) == 1):
+        mode = fields.pop(0).lower()
+    return Check(name, covers, mode, " · ".join(fields), line)
+
+
+def _is_mode(field: str, *, is_alone: bool) -> bool:
+    if is_alone:
+        return field.lower() in _MODES_WITHOUT_FILE
+    return not file_names(field)
+
+
+def _referents(text: str) -> list[str]:
+    """A range such as `M1-M3` stands for each rule in it."""
+    referents = []
+    for match in _REFERENT.finditer(text):
+        letter, first, last = match.groups()
+        if letter:
+            referents += [f"{letter}{number}" for number in range(int(first), int(last) + 1)]
+        else:
+            referents.append(match[0])
+    return referents
+
+
+def rules_without_check(task: Node) -> list[contract.Rule]:
+    covered = {referent for check in checks(task) for referent in check.covers}
+    return [rule for rule in contract.rules(task) if rule.id not in covered]
+
+
+def file_names(text: str) -> list[str]:
+    """All that could be a file's path: each word, and each quoted span, up to a test's name or a line number."""
+    pieces = re.findall(r"""`[^`]*`|"[^"]*"|\S+""", text)
+    names = []
+    for piece in pieces:
+        unquoted = piece.strip('`"')
+        for word in [unquoted, *unquoted.split()]:
+            name = re.split("[:#]", word)[0].strip("`'\"(),;").rstrip(".")
+            if "/" in name or "." in name:
+                names.append(name.replace("\\", "/").removeprefix("./"))
+    return list(dict.fromkeys(names))
+
+
+def _is_one_source_file(name: str) -> bool:
+    """A command, a placeholder, an option and a pattern for the shell can all end as a file's name does."""
+    return name.endswith(_SOURCE_SUFFIXES) and not set(name).intersection(" <>{}$=")
+
+
+def is_test_file(name: str) -> bool:
+    return name.endswith(_SOURCE_SUFFIXES) and bool(re.search(r"(?<![a-z])(?:test|spec)s?(?![a-z])|Test|Spec", name))
+
+
+def check_command(task: Node) -> str:
+    """What PLAN gives as `check:`, or the empty string."""
+    match = _CHECK_COMMAND.search("\n".join(task.section("PLAN").lines))
+    if not match:
+        return ""
+    command = match[1].strip()
+    if command.startswith("`"):
+        return command.split("`")[1]
+    return command
+
+
+def command_folders(task: Node) -> list[str]:
+    """The folders that PLAN's `check:` enters with `cd`."""
+    return [folder.strip("'\"") for folder in _ENTERED_FOLDER.findall(check_command(task))]
 
 
 def check_ids(task: Node) -> list[str]:
     """The test ids that the checks name, such as `tests/test_price.py::test_rounding`."""
     ids = []
-    for line in task.section("CHECKS").lines:
-        if _CHECK.match(line):
-            words = line.partition("falsifier:")[0].split()
-            ids += [word.strip("`") for word in words if "::" in word]
+    for check in checks(task):
+        ids += [word.strip("`") for word in check.test.split() if "::" in word]
     return ids

@@ -9,8 +9,7 @@ from add_git.findings.finding import Finding
 from add_git.load.change import Change
 from add_git.load.seal_commits import seal_commits
 from add_git.load.versions import Version
-from add_git.work import remedies
-from add_git.work.scope_digest import compare_versions
+from add_git.work import remedies, seal_rule
 from add_git.work.view import BundleView
 
 
@@ -36,7 +35,9 @@ def in_progress(view: BundleView, change: Change) -> Iterator[Finding]:
         seal = view.version_at(commits[0], task)
         if not seal:
             continue
-        parts = _changed_parts(seal, Version(view.bundle, task))
+        for finding in _blind_spots(view, task, seal):
+            yield finding._replace(lenient=True)
+        parts = seal_rule.changed_parts(seal, Version(view.bundle, task))
         for finding in _broken(view, task, parts, f"it was sealed in {commits[0][:10]}"):
             yield finding._replace(fix=f"undo that, or commit it as refreeze({task.slug})", lenient=True)
 
@@ -65,6 +66,8 @@ def _newly_closed(view: BundleView, change: Change, task: Node) -> Iterator[Find
     seal = _seal_before(view, task, verified)
     if seal:
         yield from _against_seal(view, task, seal, verified)
+        for finding in _blind_spots(view, task, seal):
+            yield finding._replace(lenient=finding.lenient or is_published)
     else:
         message = f"the task is done, but no freeze({task.slug}) commit holds it"
         # A squash merge erases the subjects, after its pull request was judged.
@@ -79,7 +82,7 @@ def _newly_closed(view: BundleView, change: Change, task: Node) -> Iterator[Find
 
 
 def _against_seal(view: BundleView, task: Node, seal: Version, verified: Version) -> Iterator[Finding]:
-    parts = _changed_parts(seal, verified) or contract.changed_terms(verified.node, task)
+    parts = seal_rule.changed_parts(seal, verified) or contract.changed_terms(verified.node, task)
     if parts:
         seal_commit = seal.bundle.snapshot.commit or ""
         yield from _broken(view, task, parts, f"it was sealed in {seal_commit[:10]}")
@@ -91,19 +94,24 @@ def _against_seal(view: BundleView, task: Node, seal: Version, verified: Version
         yield view.finding("seal_broken", task.path, line, message, f"write it out; then {_cure(task)}", lenient=True)
 
 
+def _blind_spots(view: BundleView, task: Node, seal: Version) -> Iterator[Finding]:
+    """A check that names no file at all is only a warning: a test may lie in the very file that is built."""
+    fix = f"give the file's path from the root in CHECKS, and commit both as refreeze({task.slug})"
+    if task.status == "done":
+        fix += f"; then {remedies.seal_commit(task, 'verify')}"
+    for spot in seal_rule.check_files(seal).blind_spots:
+        message = f"its seal cannot show that a check is unchanged: {spot.message}"
+        finding = view.finding("seal_broken", task.path, spot.line, message, fix, subject=spot.message)
+        yield finding._replace(lenient=not spot.names_a_file)
+
+
 def _untested_code(view: BundleView, task: Node, verified: Version) -> Iterator[Finding]:
-    """EVIDENCE names the commit that was tested. Its scope must be the one that the verify commit has."""
-    named = commit_sealed.tested_commit(task)
-    if not named:
-        return
-    tested = view.bundle.repo.commit(named)
-    if not tested:
-        return
-    difference = compare_versions(view.bundle.at(tested), verified.bundle, verified.node)
-    if not difference.is_fresh:
+    differences = seal_rule.untested_work(Version(verified.bundle, task))
+    if differences:
+        named = commit_sealed.tested_commit(task)
         message = f"the verdict rests on {named}, which is not the code that was verified"
         fix = f"run its checks again, record the new head in EVIDENCE, and commit as verify({task.slug})"
-        yield view.finding("gate_stale", task.path, _evidence_line(task), message, fix, *difference.lines())
+        yield view.finding("gate_stale", task.path, _evidence_line(task), message, fix, *differences)
 
 
 def _version_that_set_done(change: Change, task: Node) -> Version:
@@ -123,15 +131,6 @@ def _seal_before(view: BundleView, task: Node, verified: Version) -> Version | N
         if verify_commit is None or view.bundle.repo.holds(verify_commit, commit):
             return view.version_at(commit, task)
     return None
-
-
-def _changed_parts(seal: Version, later: Version) -> list[str]:
-    """The parts of the contract, and the files that its checks name, that differ from the seal's."""
-    parts = commit_sealed.changed_terms(seal.node, later.node)
-    for entry in seal.bundle.scope(commit_sealed.check_files(seal.node)):
-        if seal.bundle.snapshot.blob(entry.pattern) != later.bundle.snapshot.blob(entry.pattern):
-            parts.append(entry.pattern)
-    return parts
 
 
 def _broken(view: BundleView, task: Node, parts: list[str], why_fixed: str) -> Iterator[Finding]:

@@ -5,16 +5,17 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from add_git.bundle import contract
+from add_git.bundle import commit_sealed, contract
+from add_git.bundle.node import Node
 from add_git.git.snapshot import Snapshot
 from add_git.judge import ranges, trunk
 from add_git.judge.trunk import Trunk
 from add_git.text import count
-from add_git.work import resolver
+from add_git.work import resolver, sealed_step
 from add_git.work.all_stores import every_store, require_readable
 from add_git.work.bundle_store import BundleStore
 from add_git.work.freshness import ReceiptState
-from add_git.work.next_step import progress
+from add_git.work.next_step import is_finished, progress
 from add_git.work.order import waiting
 from add_git.work.store import OPEN, Item, Store
 
@@ -59,12 +60,18 @@ def status(snapshot: Snapshot, name: str | None, plan: str | None) -> Status:
     rows = []
     if name is None:
         for store in stores:
-            rows += status_rows(store, [item for item in store.items if not store.is_finished(item)], main)
+            rows += status_rows(store, [item for item in store.items if not _is_finished(store, item)], main)
     else:
         store, named = resolver.find_item(stores, name)
         # Only the store's full list knows each item's milestone.
         rows = status_rows(store, [item for item in store.items if item.id == named.id], main)
     return Status(rows, [note for store in stores for note in store.notes])
+
+
+def _is_finished(store: Store, item: Item) -> bool:
+    if isinstance(store, BundleStore):
+        return is_finished(store.view, store.task(item))
+    return store.is_finished(item)
 
 
 def status_rows(store: Store, items: Sequence[Item], main: Trunk) -> list[StatusRow]:
@@ -84,6 +91,8 @@ def _task_rows(store: BundleStore, items: Sequence[Item], main: Trunk) -> list[S
         freshness = state.state
         if state.receipt and not state.receipt.is_green:
             freshness = "red"
+        elif sealed_step.applies(view, state.task):
+            freshness = NO_RECEIPTS
         waits_for = []
         if found.next:
             waits_for = waiting(item, by_id)
@@ -123,6 +132,8 @@ def _ticket_row(store: Store, item: Item, by_id: dict[str, Item], main: Trunk, *
 def rules_of(state: ReceiptState) -> list[RuleStatus]:
     """Each rule of a task, with its checks and what the latest run made of them."""
     task = state.task
+    if commit_sealed.has_checks(task) and not task.stamps:
+        return _commit_sealed_rules(task)
     checks_by_rule = defaultdict(list)
     for check in contract.listed_checks(task):
         outcome = "not run"
@@ -132,3 +143,21 @@ def rules_of(state: ReceiptState) -> list[RuleStatus]:
             checks_by_rule[referent].append(CheckOutcome(check.test, outcome))
     texts = {rule.id: rule.text.partition(rule.id)[2].strip() for rule in contract.rules(task)}
     return [RuleStatus(rule, texts.get(rule, ""), checks_by_rule[rule]) for rule in contract.obligations(task)]
+
+
+def _commit_sealed_rules(task: Node) -> list[RuleStatus]:
+    """No run is recorded for such a task. All that is known of its checks is the verdict."""
+    outcome = "no verdict"
+    if commit_sealed.verdict(task):
+        outcome = f"verdict {commit_sealed.verdict(task)}"
+    checks_by_rule = defaultdict(list)
+    for check in commit_sealed.checks(task):
+        for referent in dict.fromkeys(check.covers):
+            checks_by_rule[referent].append(CheckOutcome(check.test or check.mode, outcome))
+
+    texts = {rule.id: rule.text.partition(rule.id)[2].strip() for rule in contract.rules(task)}
+    for line in task.section("ASSUMPTIONS").lines:
+        name, _, text = line.lstrip("- ").partition(" ")
+        if name in checks_by_rule:
+            texts[name] = text.strip()
+    return [RuleStatus(rule, text, checks_by_rule[rule]) for rule, text in texts.items()]

@@ -272,7 +272,8 @@ _TABLE = [
     Kind(
         "seal_broken", CHANGE, ERROR,
         "A commit-sealed task became done with no seal commit, or its contract or check files changed between seal "
-        "and verify, or after. For an open task, and in a commit hook, this is a warning.",
+        "and verify, or after; or its seal lacks a file that a check names. For an open task, for a test that names no "
+        "file, and in a commit hook, this is a warning.",
         "The checks that passed are not the ones that were approved.",
         "Commit as `refreeze(<slug>)`, run the checks, and commit as `verify(<slug>)`.",
     ),

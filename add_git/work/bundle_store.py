@@ -2,14 +2,15 @@
 
 from functools import cached_property
 
-from add_git.bundle import layout, lifecycle, milestones, pins
+from add_git.bundle import commit_sealed, layout, lifecycle, milestones, pins
 from add_git.bundle.edges import Edge, edges
 from add_git.bundle.node import Node
-from add_git.bundle.scope import within
+from add_git.bundle.scope import ScopeEntry, within
 from add_git.bundle.stamps import SEALS, latest
 from add_git.findings.finding import Finding
 from add_git.load.bundle import Bundle
-from add_git.work import resolver
+from add_git.load.versions import Version
+from add_git.work import resolver, seal_rule
 from add_git.work.freshness import ReceiptState, receipt_state
 from add_git.work.milestone_rule import is_closed
 from add_git.work.store import DONE, DROPPED, OPEN, Item, Place, Store
@@ -141,10 +142,17 @@ class BundleStore(Store):
         task = self.task(item)
         seal = latest(task.stamps, *SEALS)
         if not seal:
-            return None
+            return self._as_commit_sealed(item, task)
         scope = self.bundle.scope(self.view.lineage.frozen(task, seal, pins.SCOPE))
         rails = self.bundle.scope(self.view.lineage.frozen(task, seal, pins.RAILS))
         return item._replace(scope=scope, rails=[*rails, *item.rails])
+
+    def _as_commit_sealed(self, item: Item, task: Node) -> Item | None:
+        """A hook cannot see a refreeze, so today's scope and check files hold. `seal_broken` reports any edit."""
+        if not item.scope or task.status not in ("build", "done") or not commit_sealed.has_checks(task):
+            return None
+        paths = seal_rule.check_files(Version(self.bundle, task)).paths
+        return item._replace(scope=[*item.scope, *map(ScopeEntry, paths)])
 
     def is_record(self, item: Item, path: str) -> bool:
         if not self.owns(path):

@@ -30,7 +30,7 @@ def illegal_referents(view: BundleView, task: Node) -> Iterator[Finding]:
 def _unreadable_checks(view: BundleView, task: Node) -> Iterator[Finding]:
     fix = "write it as - <test id> · covers: <rules> · <what it shows>, with `_` for a space in the id"
     if commit_sealed.has_checks(task):
-        fix = remedies.seal_commit(task, "freeze")
+        fix = f"a commit seals a task of ADD 4.x; for that command, add-git status {remedies.name(task)}"
     readable_lines = {check.line for check in contract.checks(task)}
     for line, text in task.section("CHECKS").numbered():
         looks_like_a_check = text.lstrip().startswith(("- ", "* ")) and "covers:" in text.lower()

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from add_git.bundle import commit_sealed, lifecycle
+from add_git.bundle import lifecycle
 from add_git.bundle.node import Node
 from add_git.bundle.stamps import HARD_STOP
 from add_git.findings.finding import Finding
-from add_git.work import freeze_rule, pass_rule, remedies
+from add_git.work import freeze_rule, pass_rule, remedies, sealed_step
 from add_git.work.floor import floor
 from add_git.work.freshness import ReceiptState, receipt_states
 from add_git.work.milestone_rule import is_closed
@@ -25,12 +25,18 @@ def progress(view: BundleView, tasks: Sequence[Node]) -> list[Progress]:
     return [_progress_of(view, state) for state in receipt_states(view.bundle, tasks)]
 
 
+def is_finished(view: BundleView, task: Node) -> bool:
+    if task.is_open_task or not is_closed(view, task):
+        return False
+    return not sealed_step.awaits_verify_commit(view, task)
+
+
 def _progress_of(view: BundleView, state: ReceiptState) -> Progress:
     task = state.task
-    if not task.is_open_task and is_closed(view, task):
+    if is_finished(view, task):
         return Progress(state, task.status, [], "")
-    if commit_sealed.has_checks(task) and not task.stamps:
-        return _of_commit_sealed(view, state)
+    if sealed_step.applies(view, task):
+        return Progress(state, *sealed_step.next_step(view, task))
 
     objections = pass_rule.objections(view, task, pass_rule.next_gate(state), state.difference)
     if objections and objections[0].code in ("gate_unsealed", "contract_drift"):
@@ -42,14 +48,6 @@ def _progress_of(view: BundleView, state: ReceiptState) -> Progress:
     if state.receipt:
         blockers += [_as_blocker(objection) for objection in objections]
     return Progress(state, "build", blockers, _with_last_command(state, objections[0].fix))
-
-
-def _of_commit_sealed(view: BundleView, state: ReceiptState) -> Progress:
-    task = state.task
-    verb = "freeze"
-    if view.freeze_commits(task):
-        verb = "verify"
-    return Progress(state, task.status, [], remedies.seal_commit(task, verb))
 
 
 def _before_freeze(view: BundleView, state: ReceiptState, objection: Finding) -> Progress:

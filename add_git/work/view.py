@@ -74,6 +74,10 @@ class BundleView:
         """The `verify(<slug>)` commits of a task, newest first."""
         return [each.commit for each in self._seal_commits.get(task.slug, []) if not each.is_seal]
 
+    def is_verified_since_seal(self, task: Node) -> bool:
+        commits = self._seal_commits.get(task.slug, [])
+        return bool(commits) and not commits[0].is_seal
+
     def is_commit_sealed(self, task: Node) -> bool:
         if task.stamps:
             return False

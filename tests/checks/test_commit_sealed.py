@@ -116,8 +116,96 @@ def test_dropping_breaks_no_seal(work):
 def test_its_dependents_saw_what_stood_at_their_verify_commit(work):
     work.task("tax")
     work.write(TASK, TEXT.replace("gives:", "needs: [ tasks/tax.md#gives ]\ngives:"))
+    work.write(CHECK, "")
     work.commit("freeze(fee)")
     build(work)
     verify(work)
     work.edit(".add/tasks/tax.md", "returns cents", "returns euros")
     assert work.errors(*BASE) == ["dependent_unverified"]
+
+
+def seal_with(repo, test, files, plan="", scope="src/fee"):
+    text = TEXT.replace(f"acceptance · {CHECK}::test_flat", test).replace("[ src/fee ]", f"[ {scope} ]")
+    repo.write(TASK, text.replace("## CHECKS", f"## PLAN\ncheck: {plan}\n\n## CHECKS"))
+    for path in files:
+        repo.write(path, "strict\n")
+    repo.commit("freeze(fee)", hooks=False)
+
+
+@pytest.mark.parametrize(
+    ("test", "files", "plan", "scope"),
+    [
+        (f"acceptance · {CHECK}::test_flat", [f"api/{CHECK}"], "", "src"),
+        (f"acceptance · {CHECK}::test_flat", [f"api/{CHECK}", CHECK], "cd api && pytest", "src"),
+        (f"acceptance · {CHECK}::test_flat", [f"api/{CHECK}", f"web/{CHECK}"], "", "api"),
+        ("acceptance · fee.test.ts > is flat", ["web/src/fee.test.ts"], "", "src"),
+        ("unit · FeeTest.java#flat", ["src/test/java/FeeTest.java"], "", "lib"),
+        ("acceptance ·\n  spec/fee_spec.rb:12", ["spec/fee_spec.rb"], "", "src"),
+        ("acceptance · tests/test_fee*.py", [CHECK], "", "src"),
+        ("acceptance · test_flat", [CHECK], f"pytest {CHECK}", "src"),
+    ],
+)
+def test_a_weakened_check_is_seen_however_its_file_is_named(repo, test, files, plan, scope):
+    repo.land()
+    seal_with(repo, test, files, plan, scope)
+    repo.write(files[0], "weak\n")
+    build(repo)
+    verify(repo)
+    assert repo.finding("seal_broken", *BASE)["message"].startswith(f"{files[0]} changed")
+
+
+@pytest.mark.parametrize("files", [[], [f"api/{CHECK}", f"web/{CHECK}"]])
+def test_a_check_file_that_cannot_be_found_is_an_error_until_a_refreeze_holds_it(work, files):
+    seal_with(work, f"acceptance · {CHECK}::test_flat", files)
+    build(work)
+    verify(work)
+    assert work.errors(*BASE) == ["seal_broken"]
+
+    fix = work.finding("seal_broken", *BASE)["fix"]
+    work.write(CHECK, "strict\n")
+    work.commit("refreeze(fee)")
+    work.cure(fix)
+    assert work.codes(*BASE) == []
+
+
+def test_a_test_that_names_no_file_is_a_warning(work):
+    seal_with(work, "acceptance · TestFlat", [])
+    build(work)
+    verify(work)
+    assert work.finding("seal_broken", *BASE)["severity"] == "warn"
+
+
+@pytest.mark.parametrize(
+    "test", ["rubric · Node.js users can follow it", "script · npm run lint", f"validator · ruff check {CODE}"]
+)
+def test_a_check_that_is_no_test_needs_no_file(work, test):
+    seal_with(work, test, [])
+    build(work)
+    verify(work)
+    assert work.codes(*BASE) == []
+
+
+@pytest.mark.parametrize(
+    ("path", "errors"),
+    [(".add/specs/quality.md", []), (".add/tasks/fee.probes/probe.py", []), (".add/lint.py", ["gate_stale"])],
+)
+def test_notes_but_not_code_may_go_into_the_bundle_with_the_verdict(repo, path, errors):
+    repo.land()
+    seal_with(repo, f"acceptance · {CHECK}", [CHECK], scope="src, .add/")
+    build(repo)
+    repo.write(path, "---\ntype: Spec\nlens: quality\n---\n")
+    repo.ok("sync")
+    verify(repo)
+    assert [code for code in repo.errors(*BASE) if code != "compiled_stale"] == errors
+
+
+def test_a_refreeze_widens_the_scope_of_a_lane(work):
+    seal(work)
+    work.git("branch", "-f", "main")
+    work.switch("task/fee", "main")
+    work.write("docs/fee.md", "flat\n")
+    assert work.errors(*BASE) == ["out_of_scope"]
+
+    work.edit(TASK, "[ src/fee ]", "[ src/fee, docs ]")
+    work.commit("refreeze(fee): it needs a page")
+    assert work.codes(*BASE) == []
