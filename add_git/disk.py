@@ -29,6 +29,12 @@ def read_bytes(path: str) -> bytes:
         return file.read()
 
 
+def read_if_file(path: str) -> bytes | None:
+    if not os.path.isfile(path):
+        return None
+    return read_bytes(path)
+
+
 def too_large(name: str) -> Failure:
     megabytes = MAX_BYTES // 1_000_000
     return Failure(f"{name} is larger than {megabytes} MB, the most that add-git reads", "shorten it, or move it")

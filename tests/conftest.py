@@ -4,6 +4,7 @@ import shutil
 import pytest
 from hypothesis import HealthCheck, Phase, settings
 from support.environment import isolated_environment
+from support.lanes import SLUGS
 from support.repo import Repo
 
 settings.register_profile(
@@ -71,3 +72,14 @@ def empty(tmp_path):
     repo.path.mkdir()
     repo.git("init", "-q")
     return repo
+
+
+@pytest.fixture
+def shop(empty):
+    """A bundle that add-git made and is installed in, with four open tasks."""
+    empty.ok("init")
+    empty.ok("install")
+    for slug in SLUGS:
+        empty.task(slug, **{"sensitivity": "data"} if slug == "tip" else {})
+    empty.commit()
+    return empty

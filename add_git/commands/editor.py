@@ -35,7 +35,7 @@ def locked(repo: Repository) -> Iterator[None]:
 @contextmanager
 def open_editor(repo: Repository, name: str, types: Sequence[str]) -> Iterator["NodeEditor"]:
     with locked(repo):
-        found = resolver.find_node(discovery.required(WorkingTree(repo)), name, types)
+        found = resolver.find_node(discovery.required(_listed_whole(WorkingTree(repo))), name, types)
         yield NodeEditor(found.bundle, found.node)
 
 
@@ -100,7 +100,7 @@ class NodeEditor:
 
         Returns what `verify` will say of a node that has been closed.
         """
-        after = self._verdict(WorkingTree(self.repo, {self.path: node.source}))
+        after = self._verdict(_listed_whole(WorkingTree(self.repo, {self.path: node.source})))
         in_node = []
         if closing:
             in_node = [finding for finding in after.shown() if finding.path == self.path]
@@ -124,6 +124,12 @@ class NodeEditor:
         disk.sweep(self.repo.path(self.path))
         disk.replace(self.repo.path(self.path), self._on_disk, node.source)
         self._on_disk = node.source
+
+
+def _listed_whole(snapshot: Snapshot) -> Snapshot:
+    """Judging the change lists every file, so listing some folders before that would be wasted."""
+    snapshot.prepare([""])
+    return snapshot
 
 
 def _with_place(finding: Finding) -> str:

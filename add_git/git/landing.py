@@ -1,30 +1,58 @@
-"""The merges, commits and ref updates of a landing. None of them runs the user's hooks."""
+"""The merges, commits and ref updates of a landing. They run none of the user's hooks, and take no merge options."""
 
 import os
 from collections.abc import Sequence
+from typing import NamedTuple
 
+from add_git.git.command import Git
 from add_git.git.repository import Repository
 
-_NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
+_MERGE = ("merge", "--quiet", "--strategy=ort", "--no-autostash", "--no-verify-signatures")
+_KEYS = r"^(commit\.gpgsign|hook\..*\.event|branch\..*\.mergeoptions)$"
 
 
-def add_detached_worktree(repo: Repository, path: str, commit: str) -> None:
-    repo.git.text(*_NO_HOOKS, "worktree", "add", "--quiet", "--force", "--detach", path, commit)
+class LandingSettings(NamedTuple):
+    signs_commits: bool
+    overrides: dict[str, str]
+    """The configuration that a landing's git commands get in place of the user's."""
+
+    def git_for(self, repo: Repository) -> Git:
+        """The overrides go in the environment, since `-c` cannot take a key with `=` in it."""
+        start = int(repo.git.env.get("GIT_CONFIG_COUNT") or 0)
+        variables = {"GIT_CONFIG_COUNT": str(start + len(self.overrides))}
+        for number, (key, value) in enumerate(self.overrides.items(), start):
+            variables[f"GIT_CONFIG_KEY_{number}"] = key
+            variables[f"GIT_CONFIG_VALUE_{number}"] = value
+        return repo.git.with_env(**variables)
+
+
+def read_settings(repo: Repository) -> LandingSettings:
+    signs_commits = False
+    overrides = {"core.hooksPath": os.devnull}
+    for record in repo.git.records("config", "-z", "--type=bool-or-str", "--get-regexp", _KEYS, allow=[1]):
+        key, _, value = record.partition("\n")
+        if key == "commit.gpgsign":
+            signs_commits = value == "true"
+        elif key.startswith("hook."):
+            # From git 2.54 a hook can be set in the configuration, where core.hooksPath does not turn it off.
+            overrides[f"{key.removesuffix('.event')}.enabled"] = "false"
+        else:
+            overrides[key] = ""
+    return LandingSettings(signs_commits, overrides)
+
+
+def add_detached_worktree(git: Git, path: str, commit: str) -> None:
+    git.text("worktree", "add", "--quiet", "--force", "--detach", path, commit)
 
 
 def merge_without_commit(repo: Repository, commit: str) -> bool:
     """Merge into the index and the working tree, and say whether that went without a conflict."""
-    options = ("--no-commit", "--no-ff", "--no-autostash", "--no-rerere-autoupdate")
-    exit_code, _ = repo.git.call(*_NO_HOOKS, "merge", "--quiet", *options, commit, allow=[1])
+    exit_code, _ = repo.git.call(*_MERGE, "--no-commit", "--no-ff", "--no-rerere-autoupdate", commit, allow=[1])
     return exit_code == 0
 
 
 def stage_all(repo: Repository, folder: str) -> None:
     repo.git.text("add", "--all", "--", folder)
-
-
-def signs_commits(repo: Repository) -> bool:
-    return repo.setting("commit.gpgSign", "--type=bool") == "true"
 
 
 def commit_tree(repo: Repository, tree: str, parents: Sequence[str], message: str, *, signed: bool) -> str:
@@ -33,18 +61,25 @@ def commit_tree(repo: Repository, tree: str, parents: Sequence[str], message: st
         options.append("-S")
     for parent in parents:
         options += ["-p", parent]
-    return repo.git.text("-c", "i18n.commitEncoding=UTF-8", "commit-tree", *options, tree, stdin=f"{message}\n")
+    # The message is UTF-8, whatever encoding the user writes theirs in.
+    utf8 = ("-c", "i18n.commitEncoding=UTF-8")
+    return repo.git.text(*utf8, "commit-tree", *options, f"{tree}^{{tree}}", stdin=f"{message}\n")
 
 
 def reset_scratch(repo: Repository, commit: str) -> None:
     """This discards all that is not committed, so it is only for a worktree of add-git's own."""
-    repo.git.text(*_NO_HOOKS, "reset", "--quiet", "--hard", commit)
+    repo.git.text("reset", "--quiet", "--hard", commit)
     repo.head = commit
 
 
-def fast_forward_checkout(checkout: Repository, commit: str) -> None:
-    checkout.git.text(*_NO_HOOKS, "merge", "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", commit)
-    checkout.head = commit
+def checked_out(checkout: Repository) -> tuple[str, str]:
+    """HEAD's commit and its ref, as they are at this moment."""
+    commit, ref = checkout.git.text("rev-parse", "HEAD", "--symbolic-full-name", "HEAD").split()
+    return commit, ref
+
+
+def fast_forward(git: Git, commit: str) -> None:
+    git.text(*_MERGE, "--ff-only", "--no-overwrite-ignore", commit)
 
 
 def move_branch(repo: Repository, branch: str, old: str, new: str) -> None:
@@ -57,9 +92,3 @@ def delete_branch(repo: Repository, branch: str, tip: str) -> None:
 
 def push(repo: Repository, remote: str, branch: str) -> None:
     repo.git.as_user().text("push", "--quiet", "--", remote, f"refs/heads/{branch}")
-
-
-def checked_out(checkout: Repository) -> tuple[str, str]:
-    """HEAD's commit and its ref, as they are at this moment."""
-    commit, ref = checkout.git.text("rev-parse", "HEAD", "--symbolic-full-name", "HEAD").split()
-    return commit, ref

@@ -11,6 +11,7 @@ from typing import IO
 from add_git import disk
 from add_git.errors import Failure
 from add_git.git.command import Git, nul_joined
+from add_git.git.listing import Entry
 from add_git.text import encode
 
 # So many requests fit in the smallest pipe, so neither process waits for the other to read.
@@ -23,6 +24,8 @@ class Objects:
         self._git = git
         self._process: subprocess.Popen[bytes] | None = None
         self.tree = lru_cache(64)(self._read_tree)
+        # One command often lists the bundle of one commit several times. Callers must not change the answer.
+        self.files = lru_cache(4)(self._list_files)
 
     def read(self, ids: Sequence[str]) -> list[bytes]:
         return list(self.each(ids))
@@ -50,6 +53,14 @@ class Objects:
         rows = re.findall(rb"(?s)(\d+) ([^\0]+)\0(.{%d})" % id_bytes, data)
         return {entry_name: (mode, raw_id) for mode, entry_name, raw_id in rows}
 
+    def _list_files(self, tree: str, folders: tuple[str, ...]) -> dict[str, Entry]:
+        entries = {}
+        for record in self._git.records("ls-tree", "-r", "-z", "--full-tree", tree, "--", *folders):
+            about, _, path = record.partition("\t")
+            mode, _, object_id = about.split(" ")
+            entries[path] = Entry(mode, object_id)
+        return entries
+
     def find(self, revision: str, path: str) -> str | None:
         """The id of what a revision holds at a path. None also if there is no such revision."""
         answers = self._ask(f"info {revision}:{path}")
@@ -63,6 +74,17 @@ class Objects:
         for _line in range(path.count("\n")):
             answers.readline()
         return None
+
+    def ref_target(self, ref: str) -> str | None:
+        """The id that HEAD or a full ref name has at this moment."""
+        answer = self._ask(f"info {ref}").readline()
+        if not answer:
+            self._git.need_supported_version()
+            raise Failure(f"git cannot read {ref}", _REPAIR)
+        name, kind, *_ = answer.split()
+        if kind == b"missing":
+            return None
+        return name.decode()
 
     def _ask(self, *commands: str) -> IO[bytes]:
         if self._process is None:

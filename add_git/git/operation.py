@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from add_git import disk
+from add_git.git import staging
 from add_git.git.command import nul_joined
 from add_git.git.repository import Repository
 from add_git.git.snapshot import Committed, Entry, Tree
@@ -80,8 +81,7 @@ def mark_unmerged(repo: Repository, conflicts: Mapping[str, Stages]) -> None:
 
 
 def store_blob(repo: Repository, text: str) -> str:
-    """Write a text into the object store as it is, and return its id."""
-    return repo.git.text("hash-object", "-w", "--stdin", "--no-filters", stdin=text)
+    return staging.store_blob(repo.git, text)
 
 
 def mark_resolved(repo: Repository, entries: Mapping[str, Entry]) -> None:

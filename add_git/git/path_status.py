@@ -1,24 +1,29 @@
-"""What `git status` says."""
+"""What `git status` says, and what it has been told to overlook."""
 
 from typing import NamedTuple
 
 from add_git.git.repository import Repository
 
 _STATUS = ("--no-optional-locks", "status", "--porcelain", "-z", "--no-renames")
+_EVERYTHING = ("--untracked-files=all", "--ignored=matching", "--ignore-submodules=none")
 
 
 class Uncommitted(NamedTuple):
     tracked: list[str]
     untracked: list[str]
+    ignored: list[str]
+    """A folder that is ignored whole is one entry, which ends in `/`."""
 
 
 def uncommitted(repo: Repository, *paths: str) -> Uncommitted:
-    """What is modified, staged or untracked, at or below these paths or else anywhere."""
-    found = Uncommitted([], [])
-    for record in repo.git.records(*_STATUS, "--untracked-files=all", "--", *paths):
+    """What is modified, staged, untracked or ignored, at or below these paths or else anywhere."""
+    found = Uncommitted([], [], [])
+    for record in repo.git.records(*_STATUS, *_EVERYTHING, "--", *paths):
         state, path = record[:2], record[3:]
         if state == "??":
             found.untracked.append(path)
+        elif state == "!!":
+            found.ignored.append(path)
         else:
             found.tracked.append(path)
     return found

@@ -77,7 +77,7 @@ class Repository:
     @cached_property
     def head(self) -> str | None:
         """None before the first commit."""
-        return self.commit("HEAD")
+        return self.objects.ref_target("HEAD")
 
     @cached_property
     def branch(self) -> str | None:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from add_git.git import libgit2, staging
+from add_git.git.command import nul_joined
 from add_git.git.libgit2 import CommitDetails, Person
 from add_git.git.repository import Repository
 from add_git.git.snapshot import Tree
@@ -13,17 +14,20 @@ def with_files(tree: Tree, texts: Mapping[str, str | None]) -> Tree:
     """The tree with these texts in it. None takes a file out."""
     if not texts:
         return tree
-    with index_copy(tree.repo) as git:
-        git.text("-c", "core.splitIndex=false", "read-tree", tree.tree)
-        tree.prepare(texts)
-        for path, text in texts.items():
-            if text is None:
-                git.text("update-index", "--force-remove", "--", path)
-                continue
-            entry = tree.entry(path)
+    repo = tree.repo
+    rows = []
+    for path, text in texts.items():
+        entry = tree.entry(path)
+        if text is not None:
             mode = entry.mode if entry else staging.REGULAR
-            staging.put(git, path, text, mode)
-        return Tree(tree.repo, git.text("write-tree"))
+            rows.append(f"{mode} {staging.store_blob(repo.git, text)}\t{path}")
+        elif entry:
+            # The mode 0 takes a path out of the index.
+            rows.append(f"0 {entry.id}\t{path}")
+    with index_copy(repo) as git:
+        git.text("-c", "core.splitIndex=false", "read-tree", tree.tree)
+        git.text("-c", "core.splitIndex=false", "update-index", "-z", "--index-info", stdin=nul_joined(rows))
+        return Tree(repo, git.text("write-tree"))
 
 
 def copy_commit(repo: Repository, commit: str, tree: Tree, parents: Sequence[str] | None = None) -> str:

@@ -4,6 +4,7 @@ from abc import abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from add_git import disk
 from add_git.git.listing import FOLDER, Listing
 from add_git.git.listing import Entry as Entry
 from add_git.git.listing import can_exist as can_exist
@@ -108,12 +109,7 @@ class Tree(Snapshot):
         self._found: dict[str, Entry | None] = {"": Entry(FOLDER, tree)}
 
     def _list(self, folders: list[str]) -> dict[str, Entry]:
-        entries = {}
-        for record in self.repo.git.records("ls-tree", "-r", "-z", "--full-tree", self.tree, "--", *folders):
-            about, _, path = record.partition("\t")
-            mode, _, object_id = about.split(" ")
-            entries[path] = Entry(mode, object_id)
-        return entries
+        return self.repo.objects.files(self.tree, tuple(folders))
 
     def overlay(self, folders: list[str]) -> Overlay:
         return Overlay(self.tree, {})
@@ -162,6 +158,13 @@ class Committed(Tree):
     def __init__(self, repo: Repository, commit: str) -> None:
         super().__init__(repo, commit)
         self.commit = commit
+
+
+class CheckedOut(Committed):
+    """The commit that a worktree has, with nothing changed, together with the files that git ignores there."""
+
+    def read_ignored(self, path: str) -> bytes | None:
+        return disk.read_if_file(self.repo.path(path))
 
 
 def is_in_head(repo: Repository, path: str) -> bool:

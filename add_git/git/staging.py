@@ -18,13 +18,14 @@ def stage(repo: Repository, path: str, text: str, mode: str) -> None:
         real = repo.git.with_env(GIT_INDEX_FILE=real_index)
         if _staged_as(real, path) == _staged_as(repo.git, path):
             indexes.append(real)
+    blob = store_blob(repo.git, text)
     for git in indexes:
-        put(git, path, text, mode)
+        git.as_user().text("update-index", "--add", "--cacheinfo", f"{mode},{blob},{path}")
 
 
-def put(git: Git, path: str, text: str, mode: str) -> None:
-    blob = git.text("hash-object", "-w", "--stdin", "--no-filters", stdin=text)
-    git.as_user().text("update-index", "--add", "--cacheinfo", f"{mode},{blob},{path}")
+def store_blob(git: Git, text: str) -> str:
+    """Write a text into the object store as it is, and return its id."""
+    return git.text("hash-object", "-w", "--stdin", "--no-filters", stdin=text)
 
 
 def _staged_as(git: Git, path: str) -> str:

@@ -161,6 +161,7 @@ class WorkingTree(Snapshot):
         self._on_disk: set[str] = set()
         self._proposed = proposed or {}
         self._whole_overlay: Overlay | None = None
+        self._changed_since: dict[str | None, set[str]] = {}
 
     def _list(self, folders: list[str]) -> dict[str, Entry]:
         index = _list_index(self.repo.git, folders, "--modified", "--others", "--exclude-standard")
@@ -239,10 +240,7 @@ class WorkingTree(Snapshot):
                 yield next(stored)
 
     def read_ignored(self, path: str) -> bytes | None:
-        place = self.repo.path(path)
-        if not os.path.isfile(place):
-            return None
-        return disk.read_bytes(place)
+        return disk.read_if_file(self.repo.path(path))
 
     def _read_unstored(self, path: str) -> bytes:
         if path in self._proposed:
@@ -255,7 +253,11 @@ class WorkingTree(Snapshot):
         return disk.read_bytes(self.repo.path(path))
 
     def changed_since(self, commit: str | None) -> set[str]:
-        other = Tree(self.repo, commit or self.repo.empty_tree)
+        if commit not in self._changed_since:
+            self._changed_since[commit] = self._compare_with(Tree(self.repo, commit or self.repo.empty_tree))
+        return set(self._changed_since[commit])
+
+    def _compare_with(self, other: Tree) -> set[str]:
         self.prepare([""])
         staged = self.repo.git.records(*_DIFF_INDEX, "--name-only", other.tree, "--")
         candidates = {*staged, *self._on_disk, *self._proposed}

@@ -44,14 +44,35 @@ def remove(repo: Repository, path: str) -> None:
     repo.git.text("worktree", "remove", path)
 
 
-def prune(repo: Repository) -> None:
-    repo.git.text("worktree", "prune")
+def forget_missing(repo: Repository, path: str) -> bool:
+    """Drop git's record of one worktree whose folder is not there, and say whether that was done.
+
+    The folder may only have been moved, so the record stays if it holds anything that no commit has.
+    """
+    for name in disk.names(os.path.join(repo.common_dir, "worktrees")):
+        record = os.path.join(repo.common_dir, "worktrees", name)
+        dot_git = (disk.read(os.path.join(record, "gitdir")) or "").rstrip("\r\n")
+        if os.path.normpath(os.path.join(record, dot_git, "..")) != os.path.normpath(path):
+            continue
+        if _has_any(record, (*_STOPPED, "locked")) or _has_staged_changes(repo, record):
+            return False
+        remove(repo, path)
+        return True
+    return False
+
+
+def _has_staged_changes(repo: Repository, record: str) -> bool:
+    git = repo.git.with_env(GIT_DIR=record, GIT_INDEX_FILE=os.path.join(record, "index"))
+    return git.maybe("diff-index", "--cached", "--quiet", "HEAD", "--") is None
+
+
+def _has_any(git_dir: str, names: tuple[str, ...]) -> bool:
+    return any(os.path.exists(os.path.join(git_dir, name)) for name in names)
 
 
 def is_busy(path: str) -> bool:
     """Whether a rebase, a merge, a pick or a bisection is under way there."""
-    folder = _git_dir_of(path)
-    return any(os.path.exists(os.path.join(folder, name)) for name in _STOPPED)
+    return _has_any(_git_dir_of(path), _STOPPED)
 
 
 def _branch_to_return_to(path: str) -> str:

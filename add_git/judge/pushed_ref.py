@@ -30,17 +30,19 @@ def judge_update(repo: Repository, main: Trunk, update: RefUpdate) -> Verdict:
     commit = update.new.strip("0") and repo.commit(update.new)
     if not commit:
         return Verdict([])
-    pushed = Committed(repo, commit)
     old = ""
     if update.old.strip("0"):
         old = update.old
     if not any(_has_work_items(repo, revision) for revision in (commit, old, main.tip)):
         return Verdict([])
+    return _judge(Committed(repo, commit), main, update.branch, old)
 
-    branch = update.branch
+
+def _judge(pushed: Committed, main: Trunk, branch: str, old: str) -> Verdict:
+    repo = pushed.repo
     on_trunk = branch == main.name
     # The environment speaks of this worktree's work, and the trunk holds everyone's.
-    is_this_worktrees = not repo.is_bare and commit == repo.head and not on_trunk
+    is_this_worktrees = not repo.is_bare and pushed.commit == repo.head and not on_trunk
     commit_range = ranges.for_push(pushed, main, branch, old)
     verification = Verification(pushed, commit_range, Activity(branch, here=is_this_worktrees), on_trunk=on_trunk)
     if config.FILE in pushed.changed_since(commit_range.base):

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from add_git.bundle.scope import is_bytecode
-from add_git.errors import Failure
-from add_git.git import landing, path_status
+from add_git.errors import Failure, Refusal
+from add_git.git import landing, path_status, worktrees
+from add_git.git.checkout_move import fast_forward_checkout
 from add_git.git.command import GitFailed
+from add_git.git.landing import LandingSettings
 from add_git.git.repository import Repository
 from add_git.git.worktrees import Worktree
 from add_git.judge import trunk
@@ -23,9 +25,13 @@ class Branch:
         self.tip = tip
         self.path = ""
         """It is empty if no worktree has the branch."""
+        self.missing_path = ""
+        """Where git expects its worktree, if that folder is not there."""
         for checkout in checkouts:
             if checkout.branch == name and os.path.isdir(checkout.path):
                 self.path = checkout.path
+            elif checkout.branch == name:
+                self.missing_path = checkout.path
 
     @cached_property
     def checkout(self) -> Repository:
@@ -34,27 +40,39 @@ class Branch:
         return Repository(self.path)
 
     def has_moved(self) -> bool:
-        return self._repo.commit(f"refs/heads/{self.name}") != self.tip
+        return self._repo.objects.ref_target(f"refs/heads/{self.name}") != self.tip
 
     def uncommitted(self) -> path_status.Uncommitted:
         if not self.path:
-            return path_status.Uncommitted([], [])
+            return path_status.Uncommitted([], [], [])
         return path_status.uncommitted(self.checkout)
 
-    def fast_forward(self, commit: str, again: str) -> None:
+    def forget_missing_worktree(self) -> None:
+        """Git would not check the branch out again, and moving it would put that worktree's index out of step."""
+        if not self.missing_path:
+            return
+        if not worktrees.forget_missing(self._repo, self.missing_path):
+            why = f"the worktree of {self.name} is not at {self.missing_path}, and it is locked or has unsaved work"
+            raise Refusal(why, "put it back or, if it has moved, git worktree repair <its new path>")
+        self.missing_path = ""
+
+    def fast_forward(self, commit: str, settings: LandingSettings, again: str) -> None:
         """Move the branch and its worktree, and never over a person's work. `again` is the command that resumes."""
         if commit == self.tip:
             return
         if not self._is_as_it_was():
             raise wait(f"{self.name} has moved meanwhile", again)
+        self.forget_missing_worktree()
         try:
             if self.path:
-                landing.fast_forward_checkout(self.checkout, commit)
+                fast_forward_checkout(self.checkout, settings, self.tip, commit)
             else:
                 landing.move_branch(self._repo, self.name, self.tip, commit)
         except GitFailed as error:
             raise decide(f"git would not move {self.name}", f"correct that, then {again}", *error.details) from None
         self.tip = commit
+        if self.has_moved() and not self._repo.holds(f"refs/heads/{self.name}", commit):
+            raise wait(f"{self.name} does not hold the commit that git was to move it to", again)
 
     def _is_as_it_was(self) -> bool:
         if self.path:

@@ -6,6 +6,7 @@ import shlex
 from add_git import disk
 from add_git.compile.save import refresh_ignored_graphs
 from add_git.git import landing, revisions, worktrees
+from add_git.git.checkout_move import undo_unfinished_move
 from add_git.git.command import GitFailed
 from add_git.git.repository import Repository
 from add_git.git.snapshot import Committed
@@ -15,7 +16,7 @@ from add_git.judge.verification import Verification
 from add_git.lanes import ignored_receipts
 from add_git.lanes.branches import Branch, lanes, local_trunk, work_in
 from add_git.lanes.lane_work import lane_work, require_evidence, require_predecessors
-from add_git.lanes.removal import remove_lane
+from add_git.lanes.removal import LaneStays, remove_lane
 from add_git.lanes.renewal import renew
 from add_git.lanes.request import Listener, Request, decide, wait
 from add_git.lanes.scratch import Scratch, scratch_worktree
@@ -42,6 +43,7 @@ class _Landing:
         self.repo = here
         if self.checkouts[0].path != here.root:
             self.repo = Repository(self.checkouts[0].path)
+        self.settings = landing.read_settings(self.repo)
         self.request = request
         self.listener = listener
         self.main, trunk_tip = local_trunk(self.repo, request.plan)
@@ -52,8 +54,9 @@ class _Landing:
         if not stores:
             stores = every_store(WorkingTree(self.repo), self.request.plan)
         lane = self._find_lane(stores)
-        if lane and not self.repo.holds(self.trunk.tip, lane.tip):
-            self._land(lane)
+        merge_base = lane and self.repo.merge_base(self.trunk.tip, lane.tip)
+        if lane and merge_base != lane.tip:
+            self._land(lane, has_trunk=merge_base == self.trunk.tip)
         else:
             self._require_landed(stores, lane)
         if self.request.push:
@@ -90,16 +93,22 @@ class _Landing:
                 return True
         return False
 
-    def _land(self, lane: Branch) -> None:
+    def _land(self, lane: Branch, *, has_trunk: bool) -> None:
         trunk = self.trunk
         self.listener.stage(f"checking {lane.name} and {trunk.name}")
+        for branch in (lane, trunk):
+            if branch.path:
+                undo_unfinished_move(branch.checkout, self.settings)
         self._require_at_rest(lane, work_in(lane.uncommitted()))
         self._require_at_rest(trunk, trunk.uncommitted().tracked)
         self._require_trunk_up_to_date()
 
         self.listener.stage(f"merging with {trunk.name}")
-        with scratch_worktree(self.repo, lane.tip) as scratch:
-            self._merge(scratch, lane)
+        with scratch_worktree(self.repo, self.settings, lane.tip) as scratch:
+            if not has_trunk:
+                self._merge(scratch, lane)
+            if lane.path:
+                ignored_receipts.carry(Committed(self.repo, lane.tip), lane.path, scratch.path)
             self._require_evidence(scratch, lane)
             landed = scratch.commit_for_trunk(f"Land {lane.name}", trunk.tip, lane.tip)
             self._verify(landed, lane)
@@ -107,7 +116,7 @@ class _Landing:
                 ignored_receipts.carry(scratch.committed, scratch.path, self.repo.root)
 
         self.listener.stage(f"moving {trunk.name}")
-        trunk.fast_forward(landed, self.request.again)
+        trunk.fast_forward(landed, self.settings, self.request.again)
         if trunk.path:
             refresh_ignored_graphs(trunk.checkout)
 
@@ -133,16 +142,14 @@ class _Landing:
             fix = f"in the lane, {merge}, then settle it and commit, then {self.request.again}"
             places = [f"{path}: {why}" for path, why in left.items()]
             raise decide(f"{lane.name} conflicts with {trunk.name}", fix, *places)
-        if lane.path:
-            ignored_receipts.carry(Committed(self.repo, lane.tip), lane.path, scratch.path)
 
     def _require_evidence(self, scratch: Scratch, lane: Branch) -> None:
         request = self.request
-        work = lane_work(WorkingTree(scratch.repo), lane, request)
+        work = lane_work(scratch.committed, lane, request)
         require_predecessors(work, lane, self.trunk, request)
         if request.command:
             renew(work, scratch, lane, request, self.listener)
-            work = lane_work(WorkingTree(scratch.repo), lane, request)
+            work = lane_work(scratch.committed, lane, request)
 
         self.listener.stage("verifying the merged tree")
         predecessors = waiting(work.item, {item.id: item for item in work.store.items})
@@ -175,8 +182,13 @@ class _Landing:
     def _remove(self, lane: Branch) -> None:
         # Windows cannot remove a folder that a process is in.
         os.chdir(self.repo.root)
-        why_it_stays = remove_lane(self.repo, lane, self.trunk)
-        if why_it_stays:
-            self.listener.stage(f"landed; the lane stays, since {why_it_stays}")
-        else:
-            self.listener.stage(f"landed on {self.trunk.name}")
+        home = self.trunk.path
+        if not home and not self.repo.is_bare:
+            home = self.repo.root
+        try:
+            notes = remove_lane(self.repo, lane, home)
+        except LaneStays as reason:
+            self.listener.stage(f"landed; the lane stays, since {reason}")
+            return
+        for line in [*notes, f"landed on {self.trunk.name}"]:
+            self.listener.stage(line)

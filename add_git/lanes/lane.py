@@ -40,7 +40,8 @@ def open_lane(repo: Repository, name: str, path: str | None, plan: str | None) -
         _require_open(on_trunk, name, main.name)
         start = trunk_tip
     folder = _free_folder(checkouts, branch, path)
-    worktrees.prune(repo)
+    if existing:
+        existing.forget_missing_worktree()
     worktrees.add(repo, folder, branch, start)
 
     warnings = []

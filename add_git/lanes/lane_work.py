@@ -3,10 +3,12 @@
 from typing import NamedTuple
 
 from add_git.bundle import lifecycle
+from add_git.bundle.node import Node
 from add_git.bundle.stamps import HARD_STOP, PASS
 from add_git.git.snapshot import Snapshot
 from add_git.lanes.branches import Branch
 from add_git.lanes.request import Request, decide, wait
+from add_git.load import config
 from add_git.work import pass_rule, remedies, resolver
 from add_git.work.all_stores import every_store
 from add_git.work.floor import floor
@@ -24,6 +26,7 @@ class LaneWork(NamedTuple):
 
 
 def lane_work(merged: Snapshot, lane: Branch, request: Request) -> LaneWork:
+    merged.prepare(config.read(merged).bundles)
     found = resolver.items_of_branch(every_store(merged, request.plan), lane.name)
     if not found:
         raise decide(f"the merged tree has no task for {lane.name}", f"restore the task, then {request.again}")
@@ -62,11 +65,7 @@ def _require_standing_gate(state: ReceiptState, request: Request) -> None:
     view = BundleView(state.bundle)
     closing = lifecycle.closing_stamp(task)
     if not closing or task.status != "done":
-        why = f"{task.slug} has not been gated"
-        standing = lifecycle.standing_gate(task)
-        if standing and standing.outcome == HARD_STOP:
-            why = f"{task.slug} has a HARD-STOP"
-        raise decide(why, _in_the_lane(remedies.close(task, floor(view, task)), request))
+        raise decide(_why_not_closed(task), _in_the_lane(remedies.close(task, floor(view, task)), request))
 
     if closing.outcome != PASS:
         if not state.receipt or not state.difference.is_fresh:
@@ -78,6 +77,13 @@ def _require_standing_gate(state: ReceiptState, request: Request) -> None:
     if state.receipt and not gate_saw_this_code(state):
         fix = _in_the_lane(remedies.gate(task, floor(view, task)), request)
         raise decide("its PASS is for other code than the merged tree has", fix)
+
+
+def _why_not_closed(task: Node) -> str:
+    standing = lifecycle.standing_gate(task)
+    if standing and standing.outcome == HARD_STOP:
+        return f"{task.slug} has a HARD-STOP"
+    return f"{task.slug} has not been gated"
 
 
 def gate_saw_this_code(state: ReceiptState) -> bool:

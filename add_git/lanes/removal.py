@@ -1,42 +1,70 @@
 """Removing a lane that has landed. One that has anything that the trunk lacks stays."""
 
 import os
+import shlex
 
 from add_git import disk
+from add_git.bundle.scope import is_bytecode
 from add_git.git import landing, worktrees
 from add_git.git.command import GitFailed
 from add_git.git.repository import Repository
 from add_git.git.snapshot import Committed
-from add_git.lanes import ignored_receipts
+from add_git.git.uncommitted import WorkingTree
+from add_git.lanes import ignored_files, ignored_receipts
 from add_git.lanes.branches import Branch, work_in
+from add_git.load import config
 
 
-def remove_lane(repo: Repository, lane: Branch, trunk: Branch) -> str:
-    """Returns why the lane stays. That is empty if it is gone."""
-    if lane.path and os.path.samefile(lane.path, repo.root):
-        return "the main worktree has it"
-    has_more = f"it has work that {trunk.name} lacks: {lane.path or lane.name}"
+class LaneStays(Exception):
+    """The message says why."""
+
+
+def remove_lane(repo: Repository, lane: Branch, home: str) -> list[str]:
+    """Remove a lane whose work the trunk holds, and return what a person should know. Raises LaneStays.
+
+    `home` is the trunk's checkout, or else the main worktree. It is empty if there is neither.
+    """
+    if lane.missing_path:
+        forget = shlex.join(["git", "worktree", "remove", lane.missing_path])
+        raise LaneStays(f"its worktree is not at {lane.missing_path}; if that is gone for good, {forget}")
+    if lane.has_moved():
+        raise LaneStays(f"it has commits that the trunk lacks: {lane.name}")
+    notes = []
+    if lane.path:
+        notes = _remove_worktree(repo, lane, home)
+    landing.delete_branch(repo, lane.name, lane.tip)
+    return notes
+
+
+def _remove_worktree(repo: Repository, lane: Branch, home: str) -> list[str]:
+    if os.path.samefile(lane.path, repo.root):
+        raise LaneStays("the main worktree has it")
     uncommitted = lane.uncommitted()
-    if lane.has_moved() or work_in(uncommitted):
-        return has_more
-    if lane.path and (worktrees.is_busy(lane.path) or _has_clashing_receipts(repo, lane, trunk)):
-        return has_more
+    if work_in(uncommitted) or worktrees.is_busy(lane.path) or _has_overlooked_edits(lane):
+        raise LaneStays(f"it has work that the trunk lacks: {lane.path}")
 
+    notes = _keep_ignored_files(repo, lane, home, uncommitted.ignored)
     for bytecode in uncommitted.untracked:
         disk.remove(os.path.join(lane.path, bytecode))
     try:
-        if lane.path:
-            worktrees.remove(repo, lane.path)
-        else:
-            worktrees.prune(repo)
+        worktrees.remove(repo, lane.path)
     except GitFailed as error:
-        return f"git would not remove it: {' '.join(error.details)}"
-    landing.delete_branch(repo, lane.name, lane.tip)
-    return ""
+        raise LaneStays(f"git would not remove it: {' '.join(error.details)}") from None
+    return notes
 
 
-def _has_clashing_receipts(repo: Repository, lane: Branch, trunk: Branch) -> bool:
-    """Copy the receipts that git ignores to the trunk's checkout, and say whether any could not be copied."""
-    if repo.is_bare and not trunk.path:
-        return False
-    return bool(ignored_receipts.carry(Committed(repo, lane.tip), lane.path, trunk.path or repo.root))
+def _has_overlooked_edits(lane: Branch) -> bool:
+    """`git status` and `git worktree remove` both overlook a file that is marked assume-unchanged or skip-worktree."""
+    return any(not is_bytecode(path) for path in WorkingTree(lane.checkout).changed_since(lane.tip))
+
+
+def _keep_ignored_files(repo: Repository, lane: Branch, home: str, ignored: list[str]) -> list[str]:
+    committed = Committed(repo, lane.tip)
+    if home and ignored_receipts.carry(committed, lane.path, home):
+        raise LaneStays(f"it has ignored receipts whose names are taken in {home}")
+    paths = ignored_files.worth_keeping(ignored, lane.path, home or repo.root, config.read(committed).bundles)
+    if not paths:
+        return []
+    folder = os.path.join(repo.common_dir, "add-git-kept", f"{lane.name}-{lane.tip[:10]}")
+    ignored_files.copy_out(paths, lane.path, folder)
+    return [f"the lane's ignored files are kept in {folder}"]

@@ -24,7 +24,7 @@ from add_git.work.view import BundleView
 
 def renew(work: LaneWork, scratch: Scratch, lane: Branch, request: Request, listener: Listener) -> None:
     """The command runs in the lane, where its dependencies are installed, once that has the merged tree."""
-    lane.fast_forward(scratch.tip, request.again)
+    lane.fast_forward(scratch.tip, scratch.settings, request.again)
     checkout = scratch.repo
     if lane.path:
         checkout = lane.checkout
@@ -58,7 +58,7 @@ def _commit_evidence(
     scratch.commit_folder(state.bundle.root, f"Renew the evidence of {state.task.slug}")
     if lane.path:
         ignored_receipts.carry(scratch.committed, scratch.path, lane.path)
-    lane.fast_forward(scratch.tip, request.again)
+    lane.fast_forward(scratch.tip, scratch.settings, request.again)
     _require_green(observed.execution, request)
     if refusal:
         raise refusal

@@ -4,11 +4,11 @@ import os
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property
 
 from add_git.git import landing, operation
+from add_git.git.landing import LandingSettings
 from add_git.git.repository import Repository
-from add_git.git.snapshot import Committed, Tree
+from add_git.git.snapshot import CheckedOut, Tree
 from add_git.git.uncommitted import staged_tree
 from add_git.load import config, discovery
 from add_git.resolve.fix_up import fix_up_merge
@@ -18,12 +18,12 @@ _NAME = "add-git-landing"
 
 
 @contextmanager
-def scratch_worktree(repo: Repository, commit: str) -> Iterator["Scratch"]:
+def scratch_worktree(repo: Repository, settings: LandingSettings, commit: str) -> Iterator["Scratch"]:
     path = os.path.join(repo.common_dir, _NAME)
     _remove(repo)
     try:
-        landing.add_detached_worktree(repo, path, commit)
-        yield Scratch(Repository(path), commit)
+        landing.add_detached_worktree(settings.git_for(repo), path, commit)
+        yield Scratch(path, settings, commit)
     finally:
         _remove(repo)
 
@@ -34,26 +34,31 @@ def _remove(repo: Repository) -> None:
 
 
 class Scratch:
-    def __init__(self, repo: Repository, tip: str) -> None:
-        self.repo = repo
-        self.repo.head = tip
-        self.repo.branch = None
-        self.path = repo.root
+    def __init__(self, path: str, settings: LandingSettings, tip: str) -> None:
+        self.path = path
+        self.settings = settings
         self.tip = tip
+        self.repo = self._open()
         self._has_committed = False
 
+    def _open(self) -> Repository:
+        repo = Repository(self.path)
+        repo.git = self.settings.git_for(repo)
+        repo.head = self.tip
+        repo.branch = None
+        return repo
+
     @property
-    def committed(self) -> Committed:
-        return Committed(self.repo, self.tip)
+    def committed(self) -> CheckedOut:
+        return CheckedOut(self.repo, self.tip)
 
     def merge(self, other: str, message: str) -> dict[str, str]:
         """Merge and commit. If that cannot be done, return what is left for a person, by path."""
-        if self.repo.holds(self.tip, other):
-            return {}
         if not landing.merge_without_commit(self.repo, other):
             if not operation.unmerged(self.repo):
                 return {"": "git could not merge them"}
-            left = resolve(Repository(self.path), recompile=False).left
+            # A repository remembers which commits are being merged, and that ends with this merge.
+            left = resolve(self._open(), recompile=False).left
             if left:
                 return left
         self._commit_staged(message, [self.tip, other])
@@ -81,11 +86,7 @@ class Scratch:
         landing.reset_scratch(self.repo, self.tip)
 
     def _commit(self, tree: Tree, parents: Sequence[str], message: str) -> str:
-        return landing.commit_tree(self.repo, f"{tree.tree}^{{tree}}", parents, message, signed=self._signs_commits)
-
-    @cached_property
-    def _signs_commits(self) -> bool:
-        return landing.signs_commits(self.repo)
+        return landing.commit_tree(self.repo, tree.tree, parents, message, signed=self.settings.signs_commits)
 
 
 def _bundle_roots(tree: Tree) -> set[str]:

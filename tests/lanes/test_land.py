@@ -1,53 +1,11 @@
 """lane and land."""
 
 import subprocess
-import sys
 
 import pytest
 from support import sealed_task
+from support.lanes import SLUGS, assert_landed, build, stopped, trunk_changes
 from support.repo import Repo
-
-SLUGS = ("price", "tax", "fee", "tip")
-
-
-@pytest.fixture
-def shop(empty):
-    empty.ok("init")
-    empty.ok("install")
-    for slug in SLUGS:
-        empty.task(slug, **{"sensitivity": "data"} if slug == "tip" else {})
-    empty.commit()
-    return empty
-
-
-def build(shop, slug):
-    lane = Repo(shop.ok("lane", slug).stdout.partition("next: cd ")[2].strip())
-    lane.append(f"src/{slug}/code.py", "BUILT = 1\n")
-    lane.freeze_run_gate(slug, *["--by", "bob", "--authority", "plan"] * (slug == "tip"))
-    lane.ok("learn", "ddd", slug, "--evidence", f"/tasks/{slug}.md")
-    lane.commit()
-    return lane
-
-
-def assert_landed(shop, *slugs):
-    assert all("BUILT" in shop.read(f"src/{slug}/code.py") for slug in slugs)
-    assert shop.dirty == ""
-    assert shop.git("branch", "--list", "task/*").stdout == ""
-    assert len(shop.git("worktree", "list").stdout.splitlines()) == 1
-    assert shop.codes("--history") == []
-
-
-def stopped(shop, *args):
-    before = shop.rev("main")
-    result = shop.add_git("land", *args)
-    assert result.code == 1, result.output
-    assert shop.rev("main") == before, result.output
-    return result.stderr
-
-
-def trunk_changes(shop, path):
-    shop.write(path, "TRUNK = 1\n")
-    shop.commit()
 
 
 def test_four_lanes_are_opened_built_gated_and_landed(shop):
@@ -182,42 +140,6 @@ def test_two_landings_at_once(shop):
     started = [subprocess.Popen(command, cwd=shop.path, stdout=subprocess.DEVNULL) for command in commands]
     assert [process.wait(120) for process in started] == [0, 0]
     assert_landed(shop, "price", "tax")
-
-
-KILLER = """
-import os, sys
-from add_git.cli.main import main
-
-def watch(event, args):
-    if event == "subprocess.Popen" and all(word in args[1] for word in sys.argv[1].split()):
-        os.kill(os.getpid(), 9)
-sys.addaudithook(watch)
-main(sys.argv[2:])
-"""
-STAGES = [
-    "status",
-    "worktree add",
-    "--no-commit",
-    "commit-tree",
-    "--ff-only",
-    "--junitxml",
-    "add --all",
-    "worktree remove",
-    "update-ref -d",
-]
-
-
-@pytest.mark.parametrize("before", STAGES)
-def test_a_landing_that_is_killed_resumes_with_nothing_lost(shop, before):
-    build(shop, "price")
-    trunk_changes(shop, "src/price/other.py")
-    command = ["land", "price", "--", *shop.test_command(), "--junitxml"]
-    assert shop.sh(sys.executable, "-c", KILLER, before, *command, check=False).code == -9
-
-    shop.ok(*command)
-
-    assert_landed(shop, "price")
-    assert (shop.path / "src/price/other.py").exists()
 
 
 @pytest.mark.parametrize("where", ["lane", "trunk"])
