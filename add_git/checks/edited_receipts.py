@@ -26,7 +26,7 @@ def edited(view: BundleView, change: Change) -> Iterator[Finding]:
             what_happened = "deleted"
         reported.add(path)
         message = f"a receipt records one run, and this one was {what_happened}"
-        fix = restore(old.bundle.snapshot.commit or "HEAD", view.bundle.full(path))
+        fix = restore(view.bundle.repo, old.bundle.snapshot.commit or "HEAD", view.bundle.full(path))
         yield view.finding("receipt_edited", path, 1, message, fix)
 
 

@@ -104,14 +104,20 @@ def _finding(view: BundleView, loss: _Loss) -> Finding:
         paths = [path for path in (file, records_folder) if old_bundle.snapshot.exists(path)]
         message = "the node is gone, and its stamps with it; drop a task first, and delete it in a later change"
         return view.finding(
-            "stamp_removed", old_node.path, 1, message, restore(commit, *paths), *lines, subject=subject
+            "stamp_removed",
+            old_node.path,
+            1,
+            message,
+            restore(view.bundle.repo, commit, *paths),
+            *lines,
+            subject=subject,
         )
 
     # Restoring the file would lose any stamp that it has gained.
     gained_none = len(successor.stamps) + len(loss.stamps) == len(old_node.stamps)
     undo = "put them back as they were"
     if gained_none and successor.path == old_node.path:
-        undo = restore(commit, old_bundle.full(old_node.path))
+        undo = restore(view.bundle.repo, commit, old_bundle.full(old_node.path))
     message = f"stamps that it had in {commit[:10]} were edited, moved or deleted"
     fix = f"{undo}; then to take the claim back, {remedies.reopen(successor)}"
     line = successor.line("verified")

@@ -1,23 +1,51 @@
 """The git commands that put files back, for a person to run."""
 
-from shlex import join
+from functools import lru_cache
 
+from add_git import shell
+from add_git.git.repository import Repository
 from add_git.git.snapshot import Snapshot
 
 
 def spec(path: str) -> str:
     """A path from the root that is no pattern, whatever folder the command is run in."""
-    if any(character in path for character in "*?[\\"):
+    # After `:/`, git would read a leading `!`, `^` or `:` as more of the magic.
+    if path.startswith(("!", "^", ":")) or any(character in path for character in "*?[\\"):
         return f":(top,literal){path}"
     return f":/{path}"
 
 
-def restore(commit: str, *paths: str) -> str:
-    return join(["git", "restore", f"--source={commit[:12]}", "--staged", "--worktree", "--", *map(spec, paths)])
+def restore(repo: Repository, commit: str, *paths: str) -> str:
+    """`git restore` overwrites what was never committed, so any such text goes to the stash first."""
+    source = f"--source={commit[:12]}"
+    command = shell.join(["git", "restore", source, "--staged", "--worktree", "--", *map(spec, paths)])
+    at_risk = [path for path in paths if path in _paths_with_uncommitted_text(repo)]
+    if not at_risk:
+        return command
+    stash = shell.join(["git", "stash", "push", "--include-untracked", "--", *map(spec, at_risk)])
+    return f"{stash} && {command}"
 
 
 def undo(base: Snapshot, path: str) -> str:
     """A file that the base lacks may hold a person's work, so no command is offered that would delete it."""
     if base.commit and base.exists(path):
-        return restore(base.commit, path)
+        return restore(base.repo, base.commit, path)
     return "move it out of this change"
+
+
+@lru_cache(maxsize=1)
+def _paths_with_uncommitted_text(repo: Repository) -> set[str]:
+    """The files that are edited or new, and the folders above them. Git is asked once, however many findings ask."""
+    if repo.is_bare:
+        return set()
+    status = ("--no-optional-locks", "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
+    paths = set()
+    for record in repo.git.records(*status):
+        is_only_deleted = record[:2].strip() == "D"
+        if is_only_deleted:
+            continue
+        path = record[3:]
+        while path:
+            paths.add(path)
+            path = path.rpartition("/")[0]
+    return paths

@@ -1,7 +1,6 @@
 """The commands that cure findings, quoted so that a name from a file stays one word."""
 
-import shlex
-
+from add_git import shell
 from add_git.bundle import lifecycle, seals
 from add_git.bundle.authority import PROCESS
 from add_git.bundle.node import Node
@@ -18,8 +17,8 @@ def name(task: Node | None) -> str:
         return "<task>"
     in_usual_folder = task.path.partition("/")[2] == f"{task.slug}.md"
     if in_usual_folder and not task.slug.startswith("-"):
-        return shlex.quote(task.slug)
-    return shlex.quote(f"/{task.path}")
+        return shell.quote(task.slug)
+    return shell.quote(f"/{task.path}")
 
 
 def _signing(authority: str) -> str:
@@ -37,7 +36,7 @@ def run(task: Node, *options: str) -> str:
 
 
 def rerun(task: Node, arguments: list[str]) -> str:
-    return f"add-git run {name(task)} {shlex.join(arguments)}"
+    return f"add-git run {name(task)} {shell.join(arguments)}"
 
 
 def freeze(task: Node | None, authority: str = PROCESS) -> str:
@@ -67,7 +66,7 @@ def reopen(task: Node, beat: str = "build") -> str:
 
 def seal_commit(task: Node, verb: str) -> str:
     """The commit by which ADD 4.x seals or verifies a task."""
-    return shlex.join(["git", "commit", "--allow-empty", "-m", f"{verb}({task.slug})"])
+    return shell.join(["git", "commit", "--allow-empty", "-m", f"{verb}({task.slug})"])
 
 
 def recover(bundle: Bundle, path: str) -> str:
@@ -78,8 +77,8 @@ def recover(bundle: Bundle, path: str) -> str:
         for commit in history.log(bundle.repo, tips, full_path):
             edit = commit.edits.get(full_path)
             if edit and edit.after:
-                return restore(commit.id, full_path)
+                return restore(bundle.repo, commit.id, full_path)
             if edit:
-                return restore(commit.parents[0], full_path)
-    stage = shlex.join(["git", "add", "--force", spec(full_path)])
+                return restore(bundle.repo, commit.parents[0], full_path)
+    stage = shell.join(["git", "add", "--force", spec(full_path)])
     return f"{stage}, in the checkout that made it"
