@@ -3,14 +3,16 @@
 import re
 from collections.abc import Iterable, Mapping
 
+from add_git.text import decode, encode
+
 SCOPE = "scope"
 RAILS = "rails"
 NEEDS = "needs"
 FROZEN_KEYS = (SCOPE, RAILS, "sensitivity", "depth")
 
-# A character that would end a word, or mean something to YAML, is written as `%` and two hex digits.
-_UNSAFE = re.compile(r"""[\x00-\x20\x7f%"\\]|^#""")
-_ESCAPE = re.compile(r"%([0-7][0-9A-F])")
+# A character that would end a word, or that YAML cannot hold, is written as `%` and two hex digits for each byte.
+_UNSAFE = re.compile(r"""[\x00-\x20\x7f-\x9f\u2028\u2029\ufeff\udc80-\udcff%"\\]|^#""")
+_ESCAPE = re.compile(r"(?:%[0-9A-F]{2})+")
 _DIGEST = re.compile(r"sha256:[0-9a-f]+")
 
 
@@ -40,8 +42,8 @@ def unpacked_needs(text: str) -> dict[str, str]:
 
 
 def _escape(match: re.Match[str]) -> str:
-    return f"%{ord(match[0]):02X}"
+    return "".join(f"%{byte:02X}" for byte in encode(match[0]))
 
 
 def _unescape(match: re.Match[str]) -> str:
-    return chr(int(match[1], 16))
+    return decode(bytes.fromhex(match[0].replace("%", "")))

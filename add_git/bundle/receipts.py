@@ -31,6 +31,13 @@ def cited(task: Node, stamp: Stamp) -> str | None:
     return ref_path(task.path, ref)
 
 
+def ref_to(receipt_path: str) -> str:
+    """How a stamp cites a receipt. The short form serves for a task whose name no ref can hold."""
+    if "#" in receipt_path or not spelling.is_exact(receipt_path):
+        return receipt_path.rpartition(".d/")[2]
+    return f"/{receipt_path}"
+
+
 class Receipt:
     def __init__(self, node: Node) -> None:
         self.node = node

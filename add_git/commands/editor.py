@@ -40,12 +40,14 @@ def open_editor(repo: Repository, name: str, types: Sequence[str]) -> Iterator["
 
 
 class NodeEditor:
-    def __init__(self, bundle: Bundle, found: Node) -> None:
+    def __init__(self, bundle: Bundle, found: Node, *, is_new: bool = False) -> None:
         self.bundle = bundle
         self.repo = bundle.repo
         self.path = bundle.full(bundle.followed(found.path))
-        # The object store may have other line ends than the disk.
-        self._on_disk = disk.read(self.repo.path(self.path))
+        self._on_disk = None
+        if not is_new:
+            # The object store may have other line ends than the disk.
+            self._on_disk = disk.read(self.repo.path(self.path))
         self.node = Node(found.path, self._on_disk or found.source)
         self.warnings: list[str] = []
         """The objections that did not stop the verb, because the team's settings excuse them."""
@@ -95,14 +97,14 @@ class NodeEditor:
             details += [_with_place(objection), *objection.details]
         raise self.refusal(verb, found[0].message, found[0].fix, *details)
 
-    def save(self, verb: str, node: Node, *, closing: bool = False) -> list[Finding]:
-        """Write the node, unless `verify` would then find a new error or, after a closing gate, any in this node.
+    def save(self, verb: str, node: Node, *, must_be_clean: bool = False) -> list[Finding]:
+        """Write the node, unless `verify` would then find a new error or, with `must_be_clean`, any in this node.
 
-        Returns what `verify` will say of a node that has been closed.
+        With `must_be_clean`, it returns what `verify` will say of the node.
         """
         after = self._verdict(_listed_whole(WorkingTree(self.repo, {self.path: node.source})))
         in_node = []
-        if closing:
+        if must_be_clean:
             in_node = [finding for finding in after.shown() if finding.path == self.path]
         errors = Verdict(after.of(ERROR))
         new_errors = without_earlier(errors, lambda: self._verdict(self.bundle.snapshot)).findings

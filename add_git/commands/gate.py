@@ -84,7 +84,7 @@ def _with_gate(editor: NodeEditor, verdict: str, signer: Signer, reason: str, ba
 
 def _save(editor: NodeEditor, gated: Node) -> list[str]:
     stamp = gated.stamps[-1]
-    findings = editor.save("gate", gated, closing=stamp.outcome != HARD_STOP)
+    findings = editor.save("gate", gated, must_be_clean=stamp.outcome != HARD_STOP)
     warnings = editor.warnings + [finding.message for finding in findings if finding.code in _WORTH_A_WARNING]
     return [f"{gated.slug}: {_verdict_line(stamp)}", *(f"warning: {warning}" for warning in warnings)]
 

@@ -6,9 +6,10 @@ import re
 from add_git import disk
 from add_git.bundle import templates
 from add_git.bundle.node import Node
-from add_git.commands.editor import locked
+from add_git.commands.editor import NodeEditor, locked
 from add_git.commands.result import Done
 from add_git.errors import Refusal
+from add_git.frontmatter import spelling
 from add_git.frontmatter.values import Values, as_text, as_texts
 from add_git.git.repository import Repository
 from add_git.git.uncommitted import WorkingTree
@@ -25,17 +26,14 @@ def new(repo: Repository, kind: str, slug: str, title: str | None, goal: str, ke
     with locked(repo):
         bundle = resolver.nearest_bundle(discovery.required(WorkingTree(repo)))
         path = f"{kind}s/{slug}.md"
-        place = repo.path(bundle.full(path))
-        # Some file systems ignore letter case.
-        taken = [name.lower() for name in disk.names(os.path.dirname(place))]
-        if f"{slug}.md" in taken:
-            raise Refusal(f"{bundle.full(path)} is there already", "edit it, or choose another slug")
         title = title or slug.replace("-", " ").capitalize()
-        text = templates.scaffold(kind, title, goal, _with_refs(bundle, _with_defaults(kind, keys)))
-        disk.replace(place, None, text)
+        keys = _with_refs(bundle, _with_writable_paths(_with_defaults(kind, keys)))
+        node = Node(path, templates.scaffold(kind, title, goal, keys))
+        _require_free(bundle, path)
+        NodeEditor(bundle, node, is_new=True).save("create", node, must_be_clean=True)
     next_step = "fill in its <placeholders>"
     if kind == "task":
-        next_step = remedies.steps(next_step, remedies.freeze(Node(path, text)))
+        next_step = remedies.steps(next_step, remedies.freeze(node))
     return Done([f"wrote {bundle.full(path)}"], next_step)
 
 
@@ -46,6 +44,21 @@ def _require_slug(kind: str, slug: str) -> None:
     nearest = "-".join(words)[:MAX_SLUG].rstrip("-") or "<slug>"
     message = f"`{slug}` is no slug: use up to {MAX_SLUG} lower-case letters, digits and hyphens"
     raise Refusal(message, f"add-git new {kind} {nearest}")
+
+
+def _require_free(bundle: Bundle, path: str) -> None:
+    """Some file systems ignore letter case, and a sparse checkout leaves files off the disk."""
+    folder, name = os.path.split(bundle.repo.path(bundle.full(path)))
+    taken = [other.lower() for other in disk.names(folder)]
+    if name in taken or bundle.has(path):
+        raise Refusal(f"{bundle.full(path)} is there already", "edit it, or choose another slug")
+
+
+def _with_writable_paths(keys: Values) -> Values:
+    with_paths = dict(keys)
+    for key in ("scope", "rails"):
+        with_paths[key] = [spelling.as_glob(path) for path in as_texts(keys.get(key))]
+    return with_paths
 
 
 def _with_defaults(kind: str, keys: Values) -> Values:
@@ -72,4 +85,6 @@ def _with_refs(bundle: Bundle, keys: Values) -> Values:
 def _ref(bundle: Bundle, name: str, *types: str) -> str:
     node_name, hash_sign, fragment = name.partition("#")
     node = resolver.find_node([bundle], node_name, types).node
+    if "#" in node.path or not spelling.is_exact(node.path):
+        raise Refusal(f"no ref can name {bundle.full(node.path)}", "rename it to letters, digits and hyphens")
     return f"/{node.path}{hash_sign}{fragment}"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from add_git import __version__, disk
 from add_git.bundle import contract, edits, lifecycle, outcomes, pins, templates
 from add_git.bundle.node import Node
-from add_git.bundle.receipts import stored_rows
+from add_git.bundle.receipts import ref_to, stored_rows
 from add_git.bundle.stamps import FAIL, PASS
 from add_git.commands import numbers
 from add_git.commands.editor import NodeEditor, locked
@@ -76,7 +76,7 @@ def _run_stamp(execution: Execution, receipt_path: str) -> Values:
     if execution.exit:
         outcome = FAIL
     signature: Values = {"by": "process:run", "at": today(), "act": "run", "authority": "process"}
-    return signature | {"outcome": outcome, "receipt": f"/{receipt_path}"}
+    return signature | {"outcome": outcome, "receipt": ref_to(receipt_path)}
 
 
 def _report(run: Observed, receipt_path: str) -> list[str]:

@@ -28,6 +28,14 @@ def is_exact(text: str) -> bool:
     return quoted(text)[1:-1] == text
 
 
+def as_glob(path: str) -> str:
+    """A pattern that matches the path and can be written exactly: `?` stands for each character that cannot."""
+    pattern = _UNWRITABLE.sub(lambda found: "?" * len(found[0]), path)
+    if is_exact(pattern):
+        return pattern
+    return pattern.replace("'", "?")
+
+
 def inline(value: Value) -> str:
     if isinstance(value, str):
         return _scalar(value)

@@ -19,6 +19,7 @@ _QUIET_COPY = ("-c", "core.splitIndex=false", "-c", "core.safecrlf=false", "-c",
 # Without `-r`, git names a folder that a sparse index holds as one entry, and not the files in it.
 _DIFF_INDEX = ("diff-index", "--cached", "-r", "-z", "--ignore-submodules=none")
 _OUR_STAGE = "2"
+_NEW_FILE_MODE = "100644"
 # Each of these settings would otherwise let git take a file for unchanged without looking at it.
 _LOOK_AT_DISK = (
     *("-c", "core.fsmonitor=false"),
@@ -174,6 +175,8 @@ class WorkingTree(Snapshot):
         for path in self._proposed:
             if path in entries:
                 entries[path] = entries[path]._replace(id="proposed")
+            elif not os.path.lexists(self.repo.path(path)):
+                entries[path] = Entry(_NEW_FILE_MODE, "proposed")
         return entries
 
     def _without_sparse(self, flagged: Mapping[str, str]) -> set[str]:

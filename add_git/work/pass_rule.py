@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from add_git.bundle import contract, lifecycle, outcomes, seals
 from add_git.bundle.node import Node
-from add_git.bundle.receipts import Receipt, cited
+from add_git.bundle.receipts import Receipt, cited, ref_to
 from add_git.bundle.stamps import PASS, SEALS, Stamp, latest
 from add_git.findings.finding import Finding
 from add_git.work import remedies, stale_needs
@@ -20,7 +20,7 @@ from add_git.work.view import BundleView
 def basis(state: ReceiptState, outcome: str) -> dict[str, str]:
     """What a new gate cites: the latest receipt or, for an explore task with no run, its sources."""
     if state.receipt:
-        return {"receipt": f"/{state.receipt.path}"}
+        return {"receipt": ref_to(state.receipt.path)}
     if outcome == PASS and state.task.word("kind") == "explore":
         return {"kind": "sources"}
     return {}
