@@ -26,7 +26,7 @@ def learn(repo: Repository, lens_name: str, text: str, evidence: str) -> Done:
 
     with open_editor(repo, lens.path, ("Spec",)) as editor:
         spec = edits.with_section(editor.node, "Deltas")
-        number = numbers.next_lesson(editor.bundle, spec)
+        number = numbers.next_lesson(editor.bundle, spec, lens.letter)
         lesson_id = f"{lens.letter}{number}"
         line = f"- [{lens.short.upper()} · {lesson_id} · open · {today()}] {text} (evidence: {evidence})"
         spec = _with_newest_lesson(spec, line)

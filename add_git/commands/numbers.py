@@ -1,6 +1,7 @@
 """Numbers for receipts and lessons that no worktree or branch of this clone has used."""
 
 import os
+import re
 
 from add_git import disk
 from add_git.bundle import layout, lessons
@@ -25,13 +26,18 @@ def next_receipt(bundle: Bundle, task: Node) -> str:
     return layout.next_record(folder, [f"{folder}/{name}" for name in names])
 
 
-def next_lesson(bundle: Bundle, spec: Node) -> int:
+def next_lesson(bundle: Bundle, spec: Node, letter: str) -> int:
     texts = [spec.source]
     for place in _places_in_worktrees(bundle, spec.path):
         texts.append(disk.read(place) or "")
     for data in bundle.repo.objects.read(_objects_on_branches(bundle, spec.path)):
         texts.append(decode(data))
-    return max(lessons.highest(Node(spec.path, text)) for text in texts) + 1
+    number = max(lessons.highest(Node(spec.path, text)) for text in texts) + 1
+    # A decision, or a lesson that was moved or mistyped, has an id too.
+    mentioned = set(re.findall(rf"\b{letter}\d+\b", "\n".join(texts).upper()))
+    while f"{letter}{number}" in mentioned:
+        number += 1
+    return number
 
 
 def _objects_on_branches(bundle: Bundle, path: str) -> list[str]:
