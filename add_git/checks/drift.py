@@ -1,5 +1,6 @@
 """Whether a task still is what was frozen."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from add_git.work.needs import lost_needs
 from add_git.work.view import BundleView
 
 _FROZEN_KEYS = ("scope", "needs", "sensitivity", "depth", "kind")
+_LAYOUT = re.compile(r"[\s*_\\]")
 
 
 class _Drift(NamedTuple):
@@ -30,7 +32,22 @@ class _Drift(NamedTuple):
 def from_seal(view: BundleView) -> Iterator[Finding]:
     for task in view.tasks:
         for finding in pass_rule.drifted(view, task):
-            yield finding._replace(fix=_cure(view, task, needs_new_evidence=True))
+            fix = _cure(view, task, needs_new_evidence=True)
+            yield finding._replace(fix=fix, details=_formatter_hint(view, task))
+
+
+def _formatter_hint(view: BundleView, task: Node) -> tuple[str, ...]:
+    """The digests are those of the ADD engine, for which an indent or another mark of emphasis is a change."""
+    seal = lifecycle.standing_seal(task)
+    assert seal
+    frozen = view.lineage.origin(task, seal).node
+    if contract.changed_terms(frozen, task) and _words(frozen) == _words(task):
+        return (f"only its layout differs, as after a formatter such as Prettier: have that skip {view.bundle.root}/",)
+    return ()
+
+
+def _words(task: Node) -> list[str]:
+    return [_LAYOUT.sub("", text) for text in contract.terms(task).values()]
 
 
 def since_freeze(view: BundleView, change: Change) -> Iterator[Finding]:
