@@ -1,11 +1,12 @@
 """The frontmatter reader: the nearly-YAML of real bundles, with the lines that each value spans."""
 
 import re
+from bisect import bisect_left
 from textwrap import dedent
 from typing import NamedTuple
 
 from add_git.errors import Failure
-from add_git.frontmatter import inline, pyyaml
+from add_git.frontmatter import inline, odd_spaces, pyyaml
 from add_git.frontmatter.markers import is_marker
 from add_git.frontmatter.values import Value, Values, as_map, check_depth, spelled
 
@@ -53,7 +54,55 @@ def read(lines: list[str]) -> Frontmatter:
     if end is None:
         return Frontmatter([], 1, Failure("the frontmatter is never closed", "end it with a line `---`", line=1))
     reader = _Reader(lines, end)
-    return Frontmatter(reader.fields(), end + 1, reader.problem)
+    fields = reader.fields()
+    problem = _pasted_space(lines[: end + 1]) or _by_its_cause(reader.problem, lines)
+    return Frontmatter(fields, end + 1, problem)
+
+
+def _by_its_cause(problem: Failure | None, lines: list[str]) -> Failure | None:
+    """A line that seems to be indented, and is not, has that fault before any other."""
+    if problem and problem.line and odd_spaces.has_any(lines[problem.line - 1].lstrip(" \t")[:1]):
+        return _odd_space_at(lines, problem.line - 1)
+    return problem
+
+
+def _odd_space_at(lines: list[str], at: int) -> Failure:
+    return Failure(odd_spaces.complaint(lines[at]), odd_spaces.FIX, line=at + 1)
+
+
+def _pasted_space(lines: list[str]) -> Failure | None:
+    """The first line whose odd spaces change the keys or the items that are read. Within a text they do no harm."""
+    odd_rows = [at for at, line in enumerate(lines) if odd_spaces.has_any(line)]
+    if not odd_rows:
+        return None
+    as_seen = [odd_spaces.as_it_looks(line) for line in lines]
+    meant = _outline_of(as_seen)
+    if meant is None or _outline_of(lines) == meant:
+        return None
+
+    def is_misread_up_to(at: int) -> bool:
+        return _outline_of(lines[: at + 1] + as_seen[at + 1 :]) != meant
+
+    first = odd_rows[bisect_left(odd_rows, True, key=is_misread_up_to)]
+    return _odd_space_at(lines, first)
+
+
+def _outline_of(lines: list[str]) -> Value | None:
+    """The outline of the fields between two fences, or None if they cannot be read."""
+    reader = _Reader(lines, len(lines) - 1)
+    values: Values = {field.key: field.value for field in reader.fields()}
+    if reader.problem:
+        return None
+    return _outline(values)
+
+
+def _outline(value: Value) -> Value:
+    """The keys and the items of a value, with every text left empty."""
+    if isinstance(value, dict):
+        return {key: _outline(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_outline(item) for item in value]
+    return ""
 
 
 def _closing_fence(lines: list[str]) -> int | None:
@@ -68,6 +117,8 @@ def _why_absent(lines: list[str]) -> Failure:
         return Failure("the file is UTF-16 or binary", "save it as UTF-8", line=1)
     if lines[0].startswith("---\r"):
         return Failure("its lines end in a bare CR", "save it with LF or CRLF line ends", line=1)
+    if odd_spaces.as_it_looks(lines[0]).rstrip() == "---":
+        return _odd_space_at(lines, 0)
     first_text = "\n".join(lines).lstrip().partition("\n")[0]
     if first_text.rstrip() == "---":
         return Failure("white space comes before the opening `---`", "make `---` the very first line", line=1)

@@ -5,21 +5,31 @@ from collections.abc import Iterator
 from add_git.bundle import commit_sealed, contract
 from add_git.bundle.node import Node
 from add_git.findings.finding import Finding
+from add_git.frontmatter import odd_spaces
 from add_git.work import remedies
+from add_git.work.misread_lines import misread_lines
 from add_git.work.view import BundleView
 
 # `verify` never reports this code: a contract may be unfinished until it is frozen.
 _NOT_READY = "not_ready"
 
 
-def objections(view: BundleView, node: Node) -> Iterator[Finding]:
+def objections(view: BundleView, node: Node) -> list[Finding]:
+    """A line that cannot be read is reported without what follows from it, such as a rule that is in no check."""
+    misread = misread_lines(node)
+    if misread:
+        return [view.finding(_NOT_READY, node.path, line, cause, odd_spaces.FIX) for line, cause in misread.items()]
+    found = list(_placeholders(view, node))
+    if node.type == "Task":
+        found += illegal_referents(view, node)
+        found += list(_unreadable_checks(view, node)) or _rules_without_check(view, node)
+    return found
+
+
+def _placeholders(view: BundleView, node: Node) -> Iterator[Finding]:
     for line, blank in contract.placeholders(node):
         fix = "write it out, or remove the line"
         yield view.finding(_NOT_READY, node.path, line, f"{blank} is still a placeholder", fix)
-    if node.type == "Task":
-        yield from illegal_referents(view, node)
-        yield from _unreadable_checks(view, node)
-        yield from _rules_without_check(view, node)
 
 
 def illegal_referents(view: BundleView, task: Node) -> Iterator[Finding]:
