@@ -45,14 +45,13 @@ class Check(NamedTuple):
     def is_a_test(self) -> bool:
         return bool(self.covers) and not self.mode.startswith(_MODES_WITHOUT_FILE)
 
-    @property
-    def required_files(self) -> list[str]:
-        """The names that are surely files of the check, and not prose or something that the task will build."""
-        if self.mode == "rubric":
-            return []
-        start = self.test.lstrip("`'\"").removeprefix("./")
-        names = [name for name in file_names(self.test) if _is_one_source_file(name)]
-        return [name for name in names if is_test_file(name) or start.startswith(name) or f"{name}::" in self.test]
+    def runs(self, name: str) -> bool:
+        """Whether the name stands for what the check runs, and not for prose or something that the task will build."""
+        if self.mode == "rubric" or set(name).intersection(" <>{}$="):
+            return False
+        if is_test_file(name) or f"{name}::" in self.test:
+            return True
+        return self.test.lstrip("`'\"").removeprefix("./").startswith(name)
 
 
 def has_checks(task: Node) -> bool:
@@ -174,13 +173,12 @@ def file_names(text: str) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-def _is_one_source_file(name: str) -> bool:
-    """A command, a placeholder, an option and a pattern for the shell can all end as a file's name does."""
-    return name.endswith(_SOURCE_SUFFIXES) and not set(name).intersection(" <>{}$=")
+def is_source_file(name: str) -> bool:
+    return name.endswith(_SOURCE_SUFFIXES)
 
 
 def is_test_file(name: str) -> bool:
-    return name.endswith(_SOURCE_SUFFIXES) and bool(re.search(r"(?<![a-z])(?:test|spec)s?(?![a-z])|Test|Spec", name))
+    return is_source_file(name) and bool(re.search(r"(?<![a-z])(?:test|spec)s?(?![a-z])|Test|Spec", name))
 
 
 def check_command(task: Node) -> str:

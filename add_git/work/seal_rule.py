@@ -45,26 +45,40 @@ def _files_of(version: Version, check: Check) -> CheckFiles:
     for name in commit_sealed.file_names(check.test):
         found = _in_known_folders(version, name)
         is_end_of_spaced_name = any(path.endswith(f" {name}") for path in paths)
-        if not found and name in check.required_files and not is_end_of_spaced_name:
+        if not found and not is_end_of_spaced_name and _should_be_a_file(version, check, name):
             found = _in_any_folder(version, name)
             if len(found) != 1:
                 blind_spots.append(_not_located(check, name, found))
                 continue
         paths += found
 
-    if paths or blind_spots or not check.is_a_test:
+    lacks_a_file = any(spot.names_a_file for spot in blind_spots)
+    if paths or lacks_a_file or not check.is_a_test:
         return CheckFiles(paths, blind_spots)
+    # A test's title may have a slash in it, and so look like a script.
     paths = _tests_in_plan(version)
-    if not paths:
+    if paths:
+        return CheckFiles(paths, [])
+    if not blind_spots:
         blind_spots.append(BlindSpot(check.line, f"{check.id} names no file", names_a_file=False))
     return CheckFiles(paths, blind_spots)
+
+
+def _should_be_a_file(version: Version, check: Check, name: str) -> bool:
+    if not check.runs(name):
+        return False
+    if commit_sealed.is_source_file(name):
+        return True
+    bundle = version.bundle
+    return "/" in name and not bundle.snapshot.is_folder(bundle.scope([name])[0].pattern)
 
 
 def _not_located(check: Check, name: str, candidates: list[str]) -> BlindSpot:
     problem = "is not there"
     if candidates:
         problem = f"could be {' or '.join(candidates[:3])}"
-    return BlindSpot(check.line, f"{check.id} names {name}, which {problem}", names_a_file=True)
+    # With no suffix of source code, the name may be a package's, as in Go.
+    return BlindSpot(check.line, f"{check.id} names {name}, which {problem}", commit_sealed.is_source_file(name))
 
 
 def _tests_in_plan(version: Version) -> list[str]:

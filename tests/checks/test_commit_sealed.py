@@ -142,7 +142,9 @@ def seal_with(repo, test, files, plan="", scope="src/fee"):
         ("unit · FeeTest.java#flat", ["src/test/java/FeeTest.java"], "", "lib"),
         ("acceptance ·\n  spec/fee_spec.rb:12", ["spec/fee_spec.rb"], "", "src"),
         ("acceptance · tests/test_fee*.py", [CHECK], "", "src"),
+        ("script · bin/check-fee --all", ["api/bin/check-fee"], "", "src"),
         ("acceptance · test_flat", [CHECK], f"pytest {CHECK}", "src"),
+        ("acceptance · add/remove a fee", [CHECK], f"pytest {CHECK}", "src"),
     ],
 )
 def test_a_weakened_check_is_seen_however_its_file_is_named(repo, test, files, plan, scope):
@@ -168,8 +170,9 @@ def test_a_check_file_that_cannot_be_found_is_an_error_until_a_refreeze_holds_it
     assert work.codes(*BASE) == []
 
 
-def test_a_test_that_names_no_file_is_a_warning(work):
-    seal_with(work, "acceptance · TestFlat", [])
+@pytest.mark.parametrize("test", ["acceptance · TestFlat", "acceptance · shop/fee::TestFlat", "script · bin/check"])
+def test_a_check_whose_file_is_not_known_is_a_warning(work, test):
+    seal_with(work, test, [])
     build(work)
     verify(work)
     assert work.finding("seal_broken", *BASE)["severity"] == "warn"
