@@ -12,7 +12,8 @@ BOUND_IDS = "the ids of EDGES and probed ASSUMPTIONS"
 _RULE = re.compile(r"- (M\d+|R:[A-Z0-9_]+)\b")
 _EDGE = re.compile(r"- ([EM]\d+|R:[A-Z0-9_]+)\b")
 _PROBED = re.compile(r"\s*- (A\d+)\b.*· probe:")
-_CHECK = re.compile(r"\s*- (?P<test>\S+)\s+·\s+covers:(?P<covers>[^·]*)", re.I)
+_CHECK = re.compile(r"\s*- (?P<test>\S+|\S.*?\S)\s+·\s+covers:(?P<covers>[^·]*)", re.I)
+_QUOTED = re.compile(r"""`+[^`]+`+|"[^"]+"|'[^']+'""")
 _PLACEHOLDER = re.compile(r"<[a-z_][^<>]*>")
 _CODE_SPAN = re.compile(r"`[^`]*`")
 _REFERENT = re.compile(r"M\d+|R:[A-Z0-9_]+|E\d+")
@@ -30,6 +31,7 @@ class Check(NamedTuple):
     test: str
     covers: list[str]
     line: int
+    is_placeholder: bool
 
 
 def is_quick(task: Node) -> bool:
@@ -63,15 +65,26 @@ def checks(task: Node) -> list[Check]:
     for number, line in task.section("CHECKS").numbered():
         match = _CHECK.match(line)
         if match:
-            test = match["test"].strip("`")
+            test = _unquoted(match["test"])
             covers = match["covers"].replace(",", " ").split()
-            found.append(Check(test, covers, number))
+            found.append(Check(test, covers, number, _is_placeholder(match["test"])))
     return found
+
+
+def _unquoted(test: str) -> str:
+    if _QUOTED.fullmatch(test):
+        return test.strip(test[0])
+    return test
+
+
+def _is_placeholder(test: str) -> bool:
+    """Within backticks a title may have angle brackets, as in `renders a <div>`."""
+    return bool(placeholder(test) or _PLACEHOLDER.fullmatch(test.strip("`")))
 
 
 def listed_checks(task: Node) -> list[Check]:
     """The checks that name a test, rather than a template's placeholder."""
-    return [check for check in checks(task) if not placeholder(check.test)]
+    return [check for check in checks(task) if not check.is_placeholder]
 
 
 def obligations(task: Node) -> list[str]:

@@ -1,51 +1,93 @@
 """Matching the tests that CHECKS names with the ids that a runner reported."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Collection, Mapping
+from functools import cached_property
 
-from add_git.bundle import contract
+from add_git.bundle import contract, titles
 from add_git.bundle.contract import Check
 from add_git.bundle.node import Node
 
 PASSED = "passed"
 FAILED = "did not pass"
 ABSENT = "was not reported"
-AMBIGUOUS = "matches several tests"
+
+_MAX_NEAREST = 3
+# What a person writes between a class or a file and the name of its test.
+_AFTER_OWNER = re.compile(r"::|[.#]| > |_>_")
+_WITHIN_OWNER = re.compile(r"\.py::|::|[/\\$+]")
 
 
 class Reported:
     """Whether each test of a run passed, by the id that the runner gave it."""
 
-    def __init__(self, passed: Mapping[str, bool]) -> None:
+    def __init__(self, passed: Mapping[str, bool], known_titles: Collection[str] = ()) -> None:
+        """`known_titles` say where a test's own title starts in the names that Jest joins with spaces."""
         self.passed = passed
-        self._by_name: dict[str, list[str]] = {}
-        for test in passed:
-            self._by_name.setdefault(_name(test), []).append(test)
+        self._known_titles = {titles.canonical(title) for title in known_titles}
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[tuple[str, str]]]:
+        """For each name, the ids of the tests that it may mean, and the owner of each."""
+        found: dict[str, list[tuple[str, str]]] = {}
+        for test in self.passed:
+            for owner, name in set(titles.names(titles.parse(test), self._known_titles)):
+                found.setdefault(titles.canonical(name), []).append((test, owner))
+        return found
+
+    @cached_property
+    def _by_ending(self) -> dict[str, list[str]]:
+        """Where a joined name has no known title, any ending of it may be the title."""
+        found: dict[str, list[str]] = {}
+        for test in self.passed:
+            parsed = titles.parse(test)
+            if parsed.is_joined and not titles.known_title(parsed, self._known_titles):
+                for ending in titles.endings(parsed.name):
+                    found.setdefault(titles.canonical(ending), []).append(test)
+        return found
 
     def matching(self, test: str) -> list[str]:
         """The reported ids that a check's test may mean."""
         if test in self.passed:
             return [test]
-        candidates = self._by_name.get(_name(test), [])
-        is_bare_name = "::" not in test and "[" not in test
-        if is_bare_name:
-            return candidates
+        name = titles.canonical(test)
+        found = [reported for reported, _ in self._by_name.get(name, [])]
+        found = found or self._matching_with_owner(test) or self._by_ending.get(name, [])
+        return list(dict.fromkeys(found))
 
-        class_name = _class_name(test)
-        parameters = _parameters(test)
-        if parameters:
-            candidates = [candidate for candidate in candidates if _parameters(candidate) == parameters]
-        return [candidate for candidate in candidates if _may_be_same_class(class_name, _class_name(candidate))]
+    def _matching_with_owner(self, test: str) -> list[str]:
+        """The check may start with a class or a file, and any of its separators may be the one that ends it."""
+        found = []
+        for separator in _AFTER_OWNER.finditer(test):
+            named_owner = _dotted(test[: separator.start()])
+            name = titles.canonical(test[separator.end() :])
+            for reported, owner in self._by_name.get(name, []):
+                # Only after `::` is it certain that an owner was meant, and not the start of a title.
+                has_no_owner = not owner and separator[0] == "::"
+                if has_no_owner or _may_be_same_owner(named_owner, _dotted(owner)):
+                    found.append(reported)
+        return found
 
     def outcome(self, test: str) -> str:
+        """Every test that the name may mean must have passed."""
         found = self.matching(test)
         if not found:
             return ABSENT
-        if len(found) > 1 and len(set(map(_class_name, found))) > 1:
-            return AMBIGUOUS
-        for reported in found:
-            if not self.passed[reported]:
-                return FAILED
-        return PASSED
+        if all(self.passed[reported] for reported in found):
+            return PASSED
+        return FAILED
+
+    def nearest(self, test: str) -> list[str]:
+        """The reported ids that are most like a name that matches none."""
+        # Only a refusal needs this, so the hooks do not import it as they start.
+        from difflib import get_close_matches
+
+        own_name = titles.canonical(test.rpartition("::")[2])
+        ids = {name: tests[0][0] for name, tests in self._by_name.items()}
+        ids |= {name: tests[0] for name, tests in self._by_ending.items() if name not in ids}
+        close = get_close_matches(own_name, ids, n=_MAX_NEAREST * 3)
+        close = close or get_close_matches(own_name, ids, n=_MAX_NEAREST * 3, cutoff=0)
+        return list(dict.fromkeys(ids[name] for name in close))[:_MAX_NEAREST]
 
     def shortfalls(self, task: Node) -> list[tuple[Check, str]]:
         """The listed checks that did not pass, with the outcome of each."""
@@ -67,27 +109,13 @@ def unproven(task: Node, shortfalls: list[tuple[Check, str]]) -> list[str]:
     return [referent for referent in contract.obligations(task) if referent not in proven]
 
 
-def _name(test: str) -> str:
-    """The test's own name, without its class and its parameters."""
-    name = test.partition("[")[0].rpartition("::")[2]
-    # A check's id can hold no space, so `_` stands for one, here and in the other parts.
-    return name.replace(" ", "_")
+def _dotted(owner: str) -> str:
+    """One spelling for a class, a package and the file of a pytest node id."""
+    return titles.canonical(_WITHIN_OWNER.sub(".", owner.removesuffix(".py")))
 
 
-def _class_name(test: str) -> str:
-    """The dotted class of a JUnit id or of a pytest node id."""
-    owners = test.partition("[")[0].split("::")[:-1]
-    dotted = ".".join([owner.removesuffix(".py") for owner in owners])
-    return dotted.replace("/", ".").replace(" ", "_")
-
-
-def _parameters(test: str) -> str:
-    _, bracket, rest = test.partition("[")
-    return bracket + rest.replace(" ", "_")
-
-
-def _may_be_same_class(named: str, reported: str) -> bool:
-    """A runner that starts in another folder reports a shorter or a longer class than the check names."""
+def _may_be_same_owner(named: str, reported: str) -> bool:
+    """A runner that starts in another folder reports a shorter or a longer owner than the check names."""
     if not named or not reported:
-        return True
+        return False
     return f".{named}".endswith(f".{reported}") or reported.endswith(f".{named}")

@@ -108,7 +108,17 @@ class Receipt:
 
     @cached_property
     def reported(self) -> Reported:
-        return Reported(self.outcomes)
+        return Reported(self.outcomes, pins.unpacked(as_text(self.values.get("titles"))))
+
+    @property
+    def folder(self) -> str:
+        """Where the command ran, from the repository's root. It is empty if the receipt does not say."""
+        return "".join(pins.unpacked(as_text(self.values.get("cwd"))))
+
+    def nearest(self, test: str) -> list[str]:
+        """The ids most like a name that matches none, among those that the run kept for that purpose."""
+        kept = as_texts(self.values.get("nearest"))
+        return Reported(dict.fromkeys([*kept, *self.outcomes], True)).nearest(test)
 
     @property
     def digest(self) -> dict[str, str] | None:

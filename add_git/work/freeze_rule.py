@@ -38,7 +38,7 @@ def illegal_referents(view: BundleView, task: Node) -> Iterator[Finding]:
 
 
 def _unreadable_checks(view: BundleView, task: Node) -> Iterator[Finding]:
-    fix = "write it as - <test id> · covers: <rules> · <what it shows>, with `_` for a space in the id"
+    fix = "write it as - <test id> · covers: <rules> · <what it shows>"
     if commit_sealed.has_checks(task):
         fix = f"a commit seals a task of ADD 4.x; for that command, add-git status {remedies.name(task)}"
     readable_lines = {check.line for check in contract.checks(task)}

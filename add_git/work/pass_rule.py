@@ -10,7 +10,7 @@ from add_git.bundle.node import Node
 from add_git.bundle.receipts import Receipt, cited, ref_to
 from add_git.bundle.stamps import PASS, SEALS, Stamp, latest
 from add_git.findings.finding import Finding
-from add_git.work import remedies, stale_needs
+from add_git.work import remedies, shortfall_text, stale_needs
 from add_git.work.floor import floor
 from add_git.work.freshness import ReceiptState
 from add_git.work.scope_digest import Freshness
@@ -144,12 +144,14 @@ def unproven(view: BundleView, task: Node, gate: Stamp) -> Iterator[Finding]:
     if not rules:
         for check, result in shortfalls:
             message = f"{check.test} {result} in {receipt.name}"
-            objection = _objection(view, task, gate, "check_unreported", message, remedies.run(task), check.test)
-            yield objection._replace(line=check.line)
+            fix = shortfall_text.cure(view, task, [(check, result)])
+            objection = _objection(view, task, gate, "check_unreported", message, fix, check.test)
+            yield objection._replace(line=check.line, details=shortfall_text.reported_names(receipt, check))
     elif receipt.reports_ids:
         message = f"in {receipt.name} no passing check covers {rules}"
-        objection = _objection(view, task, gate, "gate_unproven", message, remedies.run(task), rules)
-        yield objection._replace(details=tuple(f"{check.test} {result}" for check, result in shortfalls))
+        fix = shortfall_text.cure(view, task, shortfalls)
+        objection = _objection(view, task, gate, "gate_unproven", message, fix, rules)
+        yield objection._replace(details=shortfall_text.details(receipt, shortfalls))
     else:
         message = f"{receipt.name} names no tests, so no passing check covers {rules}"
         objection = _objection(view, task, gate, "gate_unproven", message, remedies.run(task, remedies.JUNIT), rules)

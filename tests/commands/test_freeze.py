@@ -11,7 +11,7 @@ TASK = ".add/tasks/price.md"
         ("rounds down", "<what it does>", "<what it does> is still a placeholder"),
         ("covers: R:NEGATIVE", "covers: M1", "R:NEGATIVE is in no check"),
         ("covers: M1", "covers: M1, goal", "`goal`, which is no referent"),
-        ("- test_negative", "- two words · covers: M1 · x\n- test_negative", "this check cannot be read"),
+        ("- test_negative", "- test_more covers: M1 · x\n- test_negative", "this check cannot be read"),
         ("scope:", "sensitivity: data\nscope:", "its floor is plan"),
     ],
 )
