@@ -4,7 +4,8 @@ from add_git.bundle import commit_sealed, edits, gate_record, layout, lifecycle,
 from add_git.bundle.authority import HUMAN, PROCESS
 from add_git.bundle.node import Node
 from add_git.bundle.receipts import cited
-from add_git.bundle.stamps import HARD_STOP, Stamp
+from add_git.bundle.stamps import HARD_STOP, PASS, Stamp
+from add_git.commands import hidden_edits
 from add_git.commands.editor import NodeEditor, open_editor
 from add_git.commands.result import Done
 from add_git.commands.signing import Signer, new_stamp
@@ -48,6 +49,9 @@ def _gate_task(editor: NodeEditor, verdict: str, signer: Signer, reason: str) ->
         proposed = pass_rule.next_gate(state, verdict)
         objections = pass_rule.objections(editor.view, editor.node, proposed, state.difference)
         editor.refuse_unless_excused("gate", objections)
+        hidden = hidden_edits.in_scope(editor.bundle, editor.node)
+        if hidden and verdict == PASS:
+            raise editor.refusal("gate", hidden_edits.PROBLEM, hidden_edits.cure(editor.bundle, hidden), *hidden)
     gated = _with_gate(editor, verdict, signer, reason, pass_rule.basis(state, verdict))
     gated = gate_record.with_recorded(gated, "EVIDENCE", _evidence_lines(state, gated.stamps[-1]))
     lines = _save(editor, gated)

@@ -160,6 +160,7 @@ class WorkingTree(Snapshot):
         repo.need_work_tree()
         super().__init__(repo)
         self._on_disk: set[str] = set()
+        self._hidden_edits: set[str] = set()
         self._proposed = proposed or {}
         self._whole_overlay: Overlay | None = None
         self._changed_since: dict[str | None, set[str]] = {}
@@ -171,13 +172,24 @@ class WorkingTree(Snapshot):
         if index.unstaged or flagged:
             entries = self._index_after_adding(index.unstaged, flagged, folders)
         self._on_disk.update(index.unstaged)
-        self._on_disk.update(path for path in flagged if entries.get(path) != index.entries[path])
+        self._hidden_edits.update(path for path in flagged if entries.get(path) != index.entries[path])
+        self._on_disk.update(self._hidden_edits)
         for path in self._proposed:
             if path in entries:
                 entries[path] = entries[path]._replace(id="proposed")
             elif not os.path.lexists(self.repo.path(path)):
                 entries[path] = Entry(_NEW_FILE_MODE, "proposed")
         return entries
+
+    def hidden_edits(self, folders: Sequence[str]) -> list[str]:
+        """The edits that `git add` leaves out because of a flag in the index. It has all of those in the folders."""
+        self.prepare(folders)
+        return sorted(self._hidden_edits)
+
+    def ignored_entries(self) -> list[str]:
+        """The ignored files, links and folders, without what those folders hold."""
+        records = self.repo.git.records("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+        return [record.removesuffix("/") for record in records]
 
     def _without_sparse(self, flagged: Mapping[str, str]) -> set[str]:
         """In a sparse checkout git clears skip-worktree on each file that is there, so the rest were left out."""
