@@ -97,7 +97,7 @@ def merge(data):
 def read_store(data):
     text = decode(data)
     with suppress(Failure):
-        junit_reports.outcomes(data)
+        junit_reports.read(data)
     chain = ledger.entries(text)
     list(ledger.chain_problems(names.LEDGER, chain))
     list(ledger.signature_problems(names.LEDGER, chain, "key"))

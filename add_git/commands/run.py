@@ -1,30 +1,37 @@
 """`run`: watching a task's tests, and writing the receipt and its stamp."""
 
+import os
 import shlex
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
-from add_git import __version__, disk
-from add_git.bundle import contract, edits, lifecycle, outcomes, pins, templates
+from add_git import disk
+from add_git.bundle import contract, edits, lifecycle
 from add_git.bundle.node import Node
-from add_git.bundle.receipts import ref_to, stored_rows
+from add_git.bundle.receipts import Receipt, ref_to
 from add_git.bundle.stamps import FAIL, PASS
-from add_git.commands import numbers
+from add_git.code import script_titles
+from add_git.commands import hidden_edits, numbers, pending_receipt, receipt_text
 from add_git.commands.editor import NodeEditor, locked
+from add_git.commands.receipt_text import Invocation
 from add_git.commands.result import Done
 from add_git.commands.signing import today
-from add_git.frontmatter import spelling
 from add_git.frontmatter.values import Values
 from add_git.git.repository import Repository
 from add_git.git.uncommitted import WorkingTree
 from add_git.load import discovery
 from add_git.load.bundle import Bundle
+from add_git.runner import foreign_code
 from add_git.runner.execute import Execution, execute
-from add_git.text import capped, line_end
-from add_git.work import needs, remedies, resolver
+from add_git.text import capped
+from add_git.work import needs, remedies, resolver, shortfall_text
 from add_git.work.floor import floor
 from add_git.work.scope_digest import scope_digest
 from add_git.work.view import BundleView
+
+# One marked file makes a receipt stale, and a run may generate more than a receipt can list.
+_MAX_MARKED = 100
 
 
 class Observed(NamedTuple):
@@ -32,43 +39,58 @@ class Observed(NamedTuple):
 
     bundle: Bundle
     task: Node
-    command: Sequence[str]
-    reports: Sequence[str]
+    invocation: Invocation
     execution: Execution
     digest: dict[str, str]
     changed_during_run: list[str]
-    needs: str
 
 
-def observe(repo: Repository, name: str, command: Sequence[str], reports: Sequence[str], cwd: str = ".") -> Observed:
+def observe(
+    repo: Repository, name: str, command: Sequence[str], reports: Sequence[str], cwd: str = ".", again: str = ""
+) -> Observed:
+    """`again` is the command line to repeat after a refusal, where that is not `add-git run`."""
     bundle, task = resolver.find_node(discovery.required(WorkingTree(repo)), name)
-    # A task that cannot take its stamp is refused before the tests have run, not after.
-    edits.with_stamp(task, {"act": "run"})
+    folder = os.path.relpath(os.path.realpath(cwd), repo.root).replace(os.sep, "/")
+    invocation = Invocation(command, reports, folder, needs.pinned_now(bundle, task))
     before = scope_digest(bundle, task)
-    pinned_needs = needs.pinned_now(bundle, task)
 
-    execution = execute(command, reports, cwd)
+    # A run that could not be recorded is refused before the tests have run, not after.
+    edits.with_stamp(task, {"act": "run"})
+    receipt_text.require_room(task, invocation, before)
+    foreign_code.require_none(repo, command, cwd, again or _command_line(name, invocation))
+
+    execution = execute(command, reports, cwd, cache(lambda: script_titles.find(WorkingTree(repo))))
 
     after = scope_digest(Bundle(WorkingTree(repo), bundle.root), task)
-    digest = before | after
-    changed = sorted(path for path in digest if before.get(path) != after.get(path))
-    for path in changed:
-        # No file has this id, so the receipt is never fresh, not even if the change is undone.
-        digest[path] = "0" * len(digest[path])
-    return Observed(bundle, task, command, reports, execution, digest, changed, pinned_needs)
+    changed = sorted(path for path in before | after if before.get(path) != after.get(path))
+    digest = dict(before)
+    # No file has this id, so the receipt is never fresh, not even if the change is undone.
+    for path in changed[:_MAX_MARKED]:
+        digest[path] = "0" * len(before.get(path) or after[path])
+    return Observed(bundle, task, invocation, execution, digest, changed)
+
+
+def _command_line(name: str, invocation: Invocation) -> str:
+    words = ["add-git", "run", name]
+    for path in invocation.reports:
+        words += ["--junit", path]
+    return shlex.join([*words, "--", *invocation.command])
 
 
 def record(run: Observed) -> Done:
     bundle = run.bundle
-    with locked(bundle.repo):
+    repo = bundle.repo
+    with locked(repo):
+        pending_receipt.undo_unfinished(repo)
         editor = NodeEditor(bundle, run.task)
         task = editor.node
         path = numbers.next_receipt(bundle, task)
-        receipt = templates.node(_receipt_frontmatter(task, run)).replace("\n", line_end(task.source))
-        # The receipt goes first: a stamp must never cite what is not there.
-        disk.write(bundle.repo.path(bundle.full(path)), receipt)
-        editor.write(edits.with_stamp(task, _run_stamp(run.execution, path)))
-    return Done(_report(run, path), _next_step(run, task))
+        text = receipt_text.render(task, run.invocation, run.execution, run.digest)
+        with pending_receipt.noted(repo, bundle.full(path), editor.path):
+            # The receipt goes first: a stamp must never cite what is not there.
+            disk.write(repo.path(bundle.full(path)), text)
+            editor.write(edits.with_stamp(task, _run_stamp(run.execution, path)))
+    return _report(run, task, Receipt(Node(path, text)))
 
 
 def _run_stamp(execution: Execution, receipt_path: str) -> Values:
@@ -79,59 +101,26 @@ def _run_stamp(execution: Execution, receipt_path: str) -> Values:
     return signature | {"outcome": outcome, "receipt": ref_to(receipt_path)}
 
 
-def _report(run: Observed, receipt_path: str) -> list[str]:
-    results = run.execution.outcomes
-    tests = "no tests reported"
-    if results:
-        tests = f"{sum(results.values())} of {len(results)} tests passed"
-    lines = [f"wrote {run.bundle.full(receipt_path)}: exit {run.execution.exit}, {tests}", *run.execution.notes]
+def _report(run: Observed, task: Node, receipt: Receipt) -> Done:
+    tests = run.execution.results.tests
+    summary = "no tests reported"
+    if tests:
+        summary = f"{sum(tests.values())} of {len(tests)} tests passed"
+    lines = [f"wrote {run.bundle.full(receipt.path)}: exit {run.execution.exit}, {summary}", *run.execution.notes]
+
+    shortfalls = receipt.reported.shortfalls(task)
+    if tests and run.execution.exit == 0:
+        lines += capped(shortfall_text.details(receipt, shortfalls))
     if run.changed_during_run:
         lines.append("the run changed its own scope, so this receipt is stale; have git ignore what it generates")
         lines += [f"    {path}" for path in capped(run.changed_during_run)]
-    return lines
+    hidden = hidden_edits.in_scope(run.bundle, task)
+    if hidden:
+        return Done([*lines, hidden_edits.PROBLEM], hidden_edits.cure(run.bundle, hidden))
 
-
-def _next_step(run: Observed, task: Node) -> str:
-    results = run.execution.outcomes
-    exit_code_will_do = contract.is_quick(task) and not results
-    checks_passed = exit_code_will_do or not outcomes.Reported(results).shortfalls(task)
+    exit_code_will_do = contract.is_quick(task) and not tests
+    checks_passed = exit_code_will_do or not shortfalls
     is_sound = run.execution.exit == 0 and not run.changed_during_run
     if is_sound and checks_passed and lifecycle.standing_seal(task):
-        return remedies.gate(task, floor(BundleView(run.bundle), task))
-    return f"add-git status {remedies.name(task)}"
-
-
-def _receipt_frontmatter(task: Node, run: Observed) -> Values:
-    results = run.execution.outcomes
-    receipt: Values = {"kind": "command-exit", "ids": "unknown"}
-    if results:
-        receipt = {"kind": "test-ids", "ids": f"{sum(results.values())}/{len(results)} reported"}
-    receipt |= {"exit": str(run.execution.exit), "freshness": "content", "at": today()}
-    receipt |= {key: value for key, value in _optional_keys(task, run).items() if value}
-    receipt["scope_digest"] = stored_rows(run.digest)
-    return {
-        "type": "Run",
-        "runtime": "process",
-        "task": f"/{task.path}",
-        "computation": shlex.join(run.command),
-        "receipt": receipt,
-        "generated": {"by": f"add-git/{__version__}", "at": today()},
-    }
-
-
-def _optional_keys(task: Node, run: Observed) -> Values:
-    results = run.execution.outcomes
-    reported = outcomes.Reported(results)
-    cited_tests = set()
-    for check in contract.listed_checks(task):
-        cited_tests.update(reported.matching(check.test))
-    exact_command = ""
-    if not spelling.is_exact(shlex.join(run.command)):
-        exact_command = pins.packed(run.command)
-    return {
-        "argv": exact_command,
-        "junit": pins.packed(run.reports),
-        pins.NEEDS: run.needs,
-        "passed": [test for test in sorted(cited_tests) if results[test]],
-        "failed": [test for test in sorted(results) if not results[test]],
-    }
+        return Done(lines, remedies.gate(task, floor(BundleView(run.bundle), task)))
+    return Done(lines, f"add-git status {remedies.name(task)}")

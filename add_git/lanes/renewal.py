@@ -15,6 +15,7 @@ from add_git.lanes.branches import Branch
 from add_git.lanes.lane_work import LaneWork, gate_saw_this_code
 from add_git.lanes.request import Listener, Request, decide
 from add_git.lanes.scratch import Scratch
+from add_git.runner import foreign_code
 from add_git.runner.execute import Execution, execute
 from add_git.work import remedies
 from add_git.work.floor import floor
@@ -32,11 +33,12 @@ def renew(work: LaneWork, scratch: Scratch, lane: Branch, request: Request, list
 
     state = work.receipt_state
     if state is None:
+        foreign_code.require_none(checkout, request.command, checkout.root, request.again)
         execution = execute(request.command, request.reports, checkout.root)
         _remove_new_reports(execution, checkout.root)
         _require_green(execution, request)
     else:
-        observed = run.observe(checkout, work.item.path, request.command, request.reports, checkout.root)
+        observed = run.observe(checkout, work.item.path, request.command, request.reports, checkout.root, request.again)
         _remove_new_reports(observed.execution, checkout.root)
         _commit_evidence(
             observed._replace(bundle=state.bundle, task=state.task), state, scratch, lane, request, listener

@@ -5,14 +5,17 @@ import shutil
 import signal
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from glob import glob
 from types import FrameType
 from typing import NamedTuple
 
 from add_git import disk
+from add_git.code.script_titles import SourceTitles
 from add_git.errors import Failure
-from add_git.runner import junit_reports
+from add_git.runner import junit_reports, report_flags, unrun_cases
+from add_git.runner.junit_reports import Report
+from add_git.runner.results import Results, results_of
 from add_git.text import count
 
 # A shell reports a command that a signal ended as this plus the signal's number.
@@ -21,16 +24,21 @@ _SIGNAL_EXIT_BASE = 128
 
 class Execution(NamedTuple):
     exit: int
-    outcomes: dict[str, bool]
+    results: Results
     notes: list[str]
-    """Why a report was not credited."""
+    """Why a report or a test was not credited."""
     new_reports: list[str]
     """The reports that did not exist before the command ran."""
 
 
-def execute(command: Sequence[str], named_reports: Sequence[str] = (), cwd: str = ".") -> Execution:
+def execute(
+    command: Sequence[str],
+    named_reports: Sequence[str] = (),
+    cwd: str = ".",
+    source_titles: Callable[[], SourceTitles] = SourceTitles,
+) -> Execution:
     """Run the command, and read the reports that it wrote. A report left by an earlier run is not credited."""
-    names = named_reports or junit_reports.report_paths(command)
+    names = named_reports or report_flags.report_paths(command)
     wanted = [os.path.join(cwd, os.path.expanduser(name)) for name in names]
 
     before = _report_states(wanted)
@@ -38,14 +46,15 @@ def execute(command: Sequence[str], named_reports: Sequence[str] = (), cwd: str 
     after = _report_states(wanted)
     written = [path for path in after if after[path] != before.get(path)]
 
-    results, notes = _read_reports(written)
+    reports, notes = _read_reports(written)
+    notes += unrun_cases.discredit(reports, command, source_titles)
     if exit_code == 0:
-        notes += _hidden_failure_notes(results)
+        notes += _hidden_failure_notes(reports)
     if wanted and not written:
         notes.append(f"this run did not write {', '.join(map(os.path.normpath, wanted))}, so no test is credited")
 
     new_reports = [path for path in written if path not in before]
-    return Execution(exit_code, _passed_by_test(results), notes, new_reports)
+    return Execution(exit_code, results_of(reports, source_titles), notes, new_reports)
 
 
 def _files_named_by(name: str) -> list[str]:
@@ -71,31 +80,25 @@ def _report_states(wanted: Sequence[str]) -> dict[str, tuple[int, ...]]:
     return states
 
 
-def _read_reports(paths: Sequence[str]) -> tuple[list[tuple[str, str]], list[str]]:
-    """Each test with its result, and a note for each report that cannot be read."""
-    results = []
+def _read_reports(paths: Sequence[str]) -> tuple[list[Report], list[str]]:
+    """The reports, and a note for each that cannot be read."""
+    reports = []
     notes = []
     for path in paths:
         try:
-            results += junit_reports.outcomes(disk.read_bytes(path))
+            reports.append(junit_reports.read(disk.read_bytes(path)))
         except Failure as problem:
             notes.append(f"{os.path.normpath(path)}:{problem.line or 1}: {problem.message}; {problem.fix}")
-    return results, notes
+    return reports, notes
 
 
-def _hidden_failure_notes(results: Sequence[tuple[str, str]]) -> list[str]:
-    failures = sum(result == junit_reports.FAILED for _, result in results)
+def _hidden_failure_notes(reports: Sequence[Report]) -> list[str]:
+    failures = 0
+    for report in reports:
+        failures += sum(case.result == junit_reports.FAILED for case in report.cases)
     if not failures:
         return []
     return [f"warning: it exited with 0, but reports {count(failures, 'failure')}; does a pipe hide its exit code?"]
-
-
-def _passed_by_test(results: Sequence[tuple[str, str]]) -> dict[str, bool]:
-    """A test that is reported more than once must have passed each time."""
-    passed: dict[str, bool] = {}
-    for test, result in results:
-        passed[test] = passed.get(test, True) and result == junit_reports.PASSED
-    return passed
 
 
 def _run(command: Sequence[str], cwd: str) -> int:
@@ -105,8 +108,7 @@ def _run(command: Sequence[str], cwd: str) -> int:
 
     def pass_on(number: int, frame: FrameType | None) -> None:
         received.append(number)
-        # A terminal has sent Ctrl-C to the command itself, and a second would cut its clean-up short.
-        sent_by_terminal = number == signal.SIGINT and _has_terminal()
+        sent_by_terminal = number == signal.SIGINT and _terminal_interrupts_the_command()
         if process and not sent_by_terminal:
             process.send_signal(number)
 
@@ -125,8 +127,9 @@ def _run(command: Sequence[str], cwd: str) -> int:
     return _exit_code(return_code, received)
 
 
-def _has_terminal() -> bool:
-    return os.isatty(0) or os.isatty(1) or os.isatty(2)
+def _terminal_interrupts_the_command() -> bool:
+    """A second Ctrl-C would cut the command's clean-up short. On Windows only the console can send one at all."""
+    return sys.platform == "win32" or os.isatty(0) or os.isatty(1) or os.isatty(2)
 
 
 def _find_program(name: str) -> str:

@@ -1,9 +1,6 @@
-"""JUnit XML: where a command will write it, and what it says."""
+"""What a JUnit XML report says."""
 
-import re
-import shlex
-from collections.abc import Sequence
-from itertools import pairwise
+from dataclasses import dataclass, field
 from typing import NoReturn
 from xml.parsers import expat
 
@@ -13,14 +10,7 @@ PASSED = "passed"
 FAILED = "failed"
 SKIPPED = "skipped"
 
-# These are the flags of pytest, gotestsum, PHPUnit, CTest, Deno, Bun, Vitest, Mocha and Node.
-_REPORT_FLAG = re.compile(
-    r"--(?:junit-?xml|junitfile|log-junit|output-junit|junit-path|reporter-outfile|outputFile(?:\.junit)?"
-    r"|test-reporter-destination)|mochaFile"
-)
-_NOT_FILES = ("", "stdout", "stderr")
-
-# A result is named by the tag of a test case's child, or by CTest's `status` attribute.
+# A result is named by the tag of a test case's child, by CTest's `status` or by GoogleTest's `result`.
 _RESULTS = {
     "failure": FAILED,
     "error": FAILED,
@@ -28,61 +18,54 @@ _RESULTS = {
     "skipped": SKIPPED,
     "notrun": SKIPPED,
     "disabled": SKIPPED,
+    "suppressed": SKIPPED,
 }
 
 
-def report_paths(command: Sequence[str]) -> list[str]:
-    """The paths that the command's flags name, also within a script such as `sh -c` takes."""
-    words = []
-    for argument in command:
-        words += _words_of(argument)
-
-    paths = []
-    for word, next_word in pairwise([*words, ""]):
-        flag, equals, path = word.partition("=")
-        if not equals:
-            path = next_word
-        if _REPORT_FLAG.fullmatch(flag) and path not in _NOT_FILES:
-            paths.append(path.rstrip(";"))
-    return paths
+@dataclass
+class Case:
+    id: str
+    result: str
+    took_no_time: bool
+    is_top_level: bool
+    """Jest puts a space before the title of a test that is in no `describe`."""
 
 
-def _words_of(argument: str) -> list[str]:
-    """An argument with a report flag in its middle is a shell script, and is split as a shell would split it."""
-    is_script = " " in argument and _REPORT_FLAG.search(argument) and not _REPORT_FLAG.match(argument)
-    if not is_script:
-        return [argument]
-    try:
-        return shlex.split(argument)
-    except ValueError:
-        return []
+@dataclass
+class Suite:
+    attributes: dict[str, str]
+    cases: list[Case] = field(default_factory=list)
+    """Its own cases, without those of the suites within it."""
+    all_passed: bool = True
+    """This counts the suites within it too."""
 
 
-def outcomes(data: bytes) -> list[tuple[str, str]]:
-    """Each test's id and its result. Raises Failure if the data is not plain XML."""
-    cases: list[tuple[str, str]] = []
-    open_tags: list[str] = []
+@dataclass
+class Report:
+    suites: list[Suite] = field(default_factory=list)
+    root_name: str = ""
+    is_from_node: bool = False
+
+    @property
+    def cases(self) -> list[Case]:
+        found = []
+        for suite in self.suites:
+            found += suite.cases
+        return found
+
+
+def read(data: bytes) -> Report:
+    """Raises Failure if the data is not plain XML."""
+    reader = _Reader()
     parser = expat.ParserCreate()
-
-    def open_tag(tag: str, attributes: dict[str, str]) -> None:
-        in_test_case = open_tags[-1:] == ["testcase"]
-        if tag == "testcase":
-            result = _RESULTS.get(attributes.get("status", ""), PASSED)
-            cases.append((_test_id(attributes), result))
-        elif in_test_case and tag in _RESULTS:
-            test, _ = cases.pop()
-            cases.append((test, _RESULTS[tag]))
-        open_tags.append(tag)
-
-    def close_tag(tag: str) -> None:
-        open_tags.pop()
 
     def refuse_entity(*_: object) -> NoReturn:
         # Entities can expand a small file until it fills the memory.
         raise Failure("it declares an entity", "write plain JUnit XML", line=parser.CurrentLineNumber)
 
-    parser.StartElementHandler = open_tag
-    parser.EndElementHandler = close_tag
+    parser.StartElementHandler = reader.open_tag
+    parser.EndElementHandler = reader.close_tag
+    parser.CommentHandler = reader.comment
     parser.EntityDeclHandler = refuse_entity
     try:
         parser.Parse(data, True)
@@ -90,12 +73,57 @@ def outcomes(data: bytes) -> list[tuple[str, str]]:
         raise Failure(
             f"it is not XML: {error}", "have the runner write JUnit XML", line=parser.CurrentLineNumber
         ) from None
-    return [(test, result) for test, result in cases if test]
+    return reader.report
 
 
-def _test_id(attributes: dict[str, str]) -> str:
+class _Reader:
+    def __init__(self) -> None:
+        outside_any_suite = Suite({})
+        self.report = Report([outside_any_suite])
+        self._open_suites = [outside_any_suite]
+        self._open_tags: list[str] = []
+        self._case = _case({})
+
+    def open_tag(self, tag: str, attributes: dict[str, str]) -> None:
+        in_test_case = self._open_tags[-1:] == ["testcase"]
+        if tag == "testsuites":
+            self.report.root_name = attributes.get("name", "")
+        elif tag == "testsuite":
+            self._open_suites.append(Suite(attributes))
+            self.report.suites.append(self._open_suites[-1])
+        elif tag == "testcase":
+            self._case = _case(attributes)
+        elif in_test_case and tag in _RESULTS:
+            self._case.result = _RESULTS[tag]
+        self._open_tags.append(tag)
+
+    def close_tag(self, tag: str) -> None:
+        self._open_tags.pop()
+        if tag == "testsuite":
+            closed = self._open_suites.pop()
+            self._open_suites[-1].all_passed &= closed.all_passed
+        elif tag == "testcase" and self._case.id:
+            self._open_suites[-1].cases.append(self._case)
+            self._open_suites[-1].all_passed &= self._case.result == PASSED
+
+    def comment(self, text: str) -> None:
+        """Node ends its report with a summary in comments."""
+        if text.strip().startswith("duration_ms "):
+            self.report.is_from_node = True
+
+
+def _case(attributes: dict[str, str]) -> Case:
+    result = _RESULTS.get(attributes.get("status", "")) or _RESULTS.get(attributes.get("result", ""), PASSED)
+    name = attributes.get("name", "")
+    return Case(
+        id=case_id(attributes.get("classname", ""), name),
+        result=result,
+        took_no_time=not attributes.get("time", "").strip("0."),
+        is_top_level=name.startswith(" "),
+    )
+
+
+def case_id(class_name: str, name: str) -> str:
     """The class and the name, on one line. Either may be absent."""
-    class_name = attributes.get("classname", "").strip()
-    name = attributes.get("name", "").strip()
-    test_id = "::".join(part for part in (class_name, name) if part)
-    return " ".join(test_id.split())
+    parts = [class_name.strip(), name.strip()]
+    return " ".join("::".join(filter(None, parts)).split())

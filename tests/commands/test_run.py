@@ -9,7 +9,7 @@ import pytest
 
 from add_git.bundle.node import Node
 from add_git.bundle.receipts import Receipt
-from add_git.runner import junit_reports
+from add_git.runner import report_flags
 
 TASK = ".add/tasks/price.md"
 RECEIPT = ".add/tasks/price.d/runs/1.md"
@@ -91,8 +91,8 @@ def test_nodes_test_runner(frozen):
 )
 def test_the_report_is_found_in_a_runners_flags(command):
     assert (
-        junit_reports.report_paths(command.split())
-        == junit_reports.report_paths(["sh", "-c", f"make && {command}"])
+        report_flags.report_paths(command.split())
+        == report_flags.report_paths(["sh", "-c", f"make && {command}"])
         == ["r.xml"]
     )
 
