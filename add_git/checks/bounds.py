@@ -1,8 +1,8 @@
 """Holding a change to the active item's scope and rails."""
 
-import shlex
 from collections.abc import Collection
 
+from add_git import shell
 from add_git.bundle.scope import holds
 from add_git.findings.finding import Finding
 from add_git.git.restore import undo
@@ -36,7 +36,7 @@ def crossed(
         if rail:
             findings.append(rail_touched(item, rail, path, base))
         elif item.scope and path not in free and not holds(item.scope, path):
-            widen = store.widening.format(id=shlex.quote(item.id))
+            widen = store.widening.format(id=shell.quote(item.id))
             message = f"this is outside the scope of {item.id}"
             findings.append(Finding("out_of_scope", path, 1, message, f"{widen}; or {undo(base, path)}"))
     inherited = _work_of_predecessors(store, item, snapshot, [finding.path for finding in findings])

@@ -1,12 +1,11 @@
 """preflight, lane, affected and land."""
 
-import shlex
 from enum import StrEnum
 from typing import Annotated
 
 import typer
 
-from add_git import terminal
+from add_git import shell, terminal
 from add_git.cli.options import (
     AnyTask,
     By,
@@ -80,7 +79,7 @@ def _open(task: str, path: str | None, plan: str | None) -> None:
     lines = [f"the lane is open already, in {opened.path}"]
     if opened.is_new:
         lines = [f"opened {opened.branch} in {opened.path}", *wire_worktree(Repository(opened.path)), *opened.warnings]
-    print_result(Done(lines, shlex.join(["cd", opened.path])))
+    print_result(Done(lines, shell.join(["cd", opened.path])))
 
 
 def affected_command(

@@ -1,6 +1,5 @@
 """install, uninstall and doctor."""
 
-import shlex
 from typing import Annotated
 
 import typer
@@ -8,6 +7,7 @@ import typer
 from add_git import terminal
 from add_git.cli.options import Format, Output, finish
 from add_git.git.repository import Repository
+from add_git.git.restore import stage
 from add_git.install.doctor import doctor
 from add_git.install.install import install
 from add_git.install.uninstall import uninstall
@@ -25,7 +25,7 @@ def install_command(
     if not result.has_bundle:
         terminal.print_lines("there is no bundle here yet; the hooks do nothing until there is")
     if result.to_commit:
-        terminal.print_lines(f"commit this for your team: {shlex.join(['git', 'add', *result.to_commit])}")
+        terminal.print_lines(f"commit this for your team: {stage(*result.to_commit)}")
     for finding in result.findings:
         terminal.print_warnings(f"add-git: {finding.path}: {finding.message}", f"  fix: {finding.fix}")
     finish(not result.findings)

@@ -1,10 +1,10 @@
 """`status`: what is open in any store, what blocks it, and its next command."""
 
-import shlex
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from add_git import shell
 from add_git.bundle import commit_sealed, contract
 from add_git.bundle.node import Node
 from add_git.git.snapshot import Snapshot
@@ -122,9 +122,9 @@ def _ticket_row(store: Store, item: Item, by_id: dict[str, Item], main: Trunk, *
     command = ""
     if item.state == OPEN and has_lane:
         beat = "build"
-        command = f"add-git land {shlex.quote(item.id)} -- <test command>"
+        command = f"add-git land {shell.quote(item.id)} -- <test command>"
     elif item.state == OPEN:
-        command = f"add-git lane {shlex.quote(item.id)}"
+        command = f"add-git lane {shell.quote(item.id)}"
     waits_for = waiting(item, by_id)
     return StatusRow(store.name, item.id, item.title, item.path, beat, NO_RECEIPTS, waits_for, blockers, command)
 

@@ -1,5 +1,6 @@
-"""The git commands that put files back, for a person to run."""
+"""The git commands that put files back or stage them, for a person to run."""
 
+import os
 from functools import lru_cache
 
 from add_git import shell
@@ -24,6 +25,25 @@ def restore(repo: Repository, commit: str, *paths: str) -> str:
         return command
     stash = shell.join(["git", "stash", "push", "--include-untracked", "--", *map(spec, at_risk)])
     return f"{stash} && {command}"
+
+
+def conflict_again(repo: Repository, path: str) -> str:
+    """`git checkout --merge` overwrites the file, and nothing can be stashed in a conflict, so it is copied first."""
+    place = repo.path(path)
+    copy = f"{place}.orig"
+    while os.path.lexists(copy):
+        copy += ".orig"
+    checkout = shell.join(["git", "checkout", "--merge", "--", spec(path)])
+    if not os.path.lexists(place):
+        return checkout
+    return f"{shell.join(['cp', place, copy])} && {checkout}"
+
+
+def stage(*paths: str, force: bool = False) -> str:
+    words = ["git", "add"]
+    if force:
+        words.append("--force")
+    return shell.join([*words, *map(spec, paths)])
 
 
 def undo(base: Snapshot, path: str) -> str:

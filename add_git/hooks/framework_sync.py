@@ -1,10 +1,9 @@
 """The pre-commit framework's `add-git-sync` hook."""
 
-import shlex
-
 from add_git import terminal
 from add_git.compile.stage import recompile_for_commit, write_unedited
 from add_git.git.repository import Repository
+from add_git.git.restore import stage
 from add_git.git.uncommitted import WorkingTree
 from add_git.hooks.framework_verify import is_committing
 from add_git.hooks.pre_commit import next_commit
@@ -27,6 +26,5 @@ def framework_sync(repo: Repository, args: list[str]) -> int:
         rewritten += [bundle.full(name) for name in recompiled.behind]
     if not rewritten:
         return 0
-    stage = shlex.join(["git", "add", *rewritten])
-    terminal.print_warnings(f"recompiled {', '.join(rewritten)}", f"  fix: {stage}, then commit again")
+    terminal.print_warnings(f"recompiled {', '.join(rewritten)}", f"  fix: {stage(*rewritten)}, then commit again")
     return 1

@@ -1,8 +1,8 @@
 """Whether a CI job has what it needs: the pull request itself, a base, and the branch's name."""
 
-import shlex
 from collections.abc import Iterator
 
+from add_git import shell
 from add_git.errors import Failure
 from add_git.findings.finding import Finding
 from add_git.git.snapshot import Snapshot
@@ -60,7 +60,7 @@ def _is_trunk(snapshot: Snapshot, trunk: Trunk, job: Job) -> bool:
 def _how_to_check_out(job: Job) -> str:
     if not job.source_commits:
         return "check out the pull request's branch, or its merge with the target"
-    source = shlex.quote(job.source_commits[0])
+    source = shell.quote(job.source_commits[0])
     return f"git fetch origin {source}, then add-git verify --rev {source}"
 
 

@@ -1,7 +1,6 @@
 """Choosing the range that `verify` judges. One that cannot be seen whole is a failure, never a pass."""
 
-import shlex
-
+from add_git import shell
 from add_git.errors import Failure
 from add_git.git import revisions
 from add_git.git.repository import UNSHALLOW, Repository
@@ -123,7 +122,7 @@ def _first_fetched(repo: Repository, *names: str) -> str:
 
 def _how_to_get(repo: Repository, name: str) -> str:
     if repo.commit(f"origin/{name}"):
-        return shlex.join(["give", "--base", f"origin/{name}"])
+        return shell.join(["give", "--base", f"origin/{name}"])
     command = ["git", "fetch"]
     if repo.shallow:
         command.append("--unshallow")
@@ -134,4 +133,4 @@ def _how_to_get(repo: Repository, name: str) -> str:
         command += ["origin", name]
     else:
         command.append("origin")
-    return shlex.join(command)
+    return shell.join(command)

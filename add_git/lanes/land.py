@@ -1,9 +1,8 @@
 """`land`: the trunk moves once, last, and only to a tree that was verified and tested."""
 
 import os
-import shlex
 
-from add_git import disk
+from add_git import disk, shell
 from add_git.compile.save import refresh_ignored_graphs
 from add_git.git import landing, revisions, worktrees
 from add_git.git.checkout_move import undo_unfinished_move
@@ -85,7 +84,7 @@ class _Landing:
             why = f"{lane.name} has no commit that {self.trunk.name} lacks"
             raise wait(why, f"commit the work, then {self.request.again}")
         else:
-            raise decide(f"{item.id} has no lane", shlex.join(["add-git", "lane", item.id]))
+            raise decide(f"{item.id} has no lane", shell.join(["add-git", "lane", item.id]))
 
     def _has_landing_commit(self, item: Item, lane: Branch | None) -> bool:
         for merge in revisions.merges_into(self.repo, self.trunk.tip):
@@ -138,7 +137,7 @@ class _Landing:
         trunk = self.trunk
         left = scratch.merge(trunk.tip, f"Merge {trunk.name} into {lane.name}")
         if left:
-            merge = shlex.join(["git", "merge", trunk.name])
+            merge = shell.join(["git", "merge", trunk.name])
             fix = f"in the lane, {merge}, then settle it and commit, then {self.request.again}"
             places = [f"{path}: {why}" for path, why in left.items()]
             raise decide(f"{lane.name} conflicts with {trunk.name}", fix, *places)

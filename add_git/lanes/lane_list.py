@@ -1,8 +1,8 @@
 """`lane --list`: how each lane stands."""
 
-import shlex
 from typing import NamedTuple
 
+from add_git import shell
 from add_git.commands.status import NO_RECEIPTS, status_rows
 from add_git.git import revisions, worktrees
 from add_git.git.repository import Repository
@@ -50,7 +50,7 @@ def _with_its_item(row: LaneRow, snapshot: Snapshot, lane: Branch, main: Trunk, 
     status = status_rows(store, [item], main)[0]
     command = status.next
     if not command:
-        command = shlex.join(["add-git", "land", item.id])
+        command = shell.join(["add-git", "land", item.id])
         if status.freshness != FRESH:
             command += " -- <test command>"
         if snapshot.changed_since(lane.tip):

@@ -1,9 +1,8 @@
 """Removing a lane that has landed. One that has anything that the trunk lacks stays."""
 
 import os
-import shlex
 
-from add_git import disk
+from add_git import disk, shell
 from add_git.bundle.scope import is_bytecode
 from add_git.git import landing, worktrees
 from add_git.git.command import GitFailed
@@ -25,7 +24,7 @@ def remove_lane(repo: Repository, lane: Branch, home: str) -> list[str]:
     `home` is the trunk's checkout, or else the main worktree. It is empty if there is neither.
     """
     if lane.missing_path:
-        forget = shlex.join(["git", "worktree", "remove", lane.missing_path])
+        forget = shell.join(["git", "worktree", "remove", lane.missing_path])
         raise LaneStays(f"its worktree is not at {lane.missing_path}; if that is gone for good, {forget}")
     if lane.has_moved():
         raise LaneStays(f"it has commits that the trunk lacks: {lane.name}")

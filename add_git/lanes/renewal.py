@@ -1,9 +1,8 @@
 """Renewing a lane's evidence: running the command on the merged tree, and committing a receipt and a PASS."""
 
 import os
-import shlex
 
-from add_git import disk
+from add_git import disk, shell
 from add_git.bundle import lifecycle
 from add_git.bundle.stamps import PASS
 from add_git.commands import run
@@ -29,7 +28,7 @@ def renew(work: LaneWork, scratch: Scratch, lane: Branch, request: Request, list
     checkout = scratch.repo
     if lane.path:
         checkout = lane.checkout
-    listener.stage(f"running {shlex.join(request.command)}")
+    listener.stage(f"running {shell.join(request.command)}")
 
     state = work.receipt_state
     if state is None:

@@ -1,9 +1,9 @@
 """What `land` was asked to do, who hears of its progress, and how it stops."""
 
-import shlex
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
+from add_git import shell
 from add_git.commands.result import Done
 from add_git.commands.signing import Signer
 from add_git.errors import Refusal
@@ -20,7 +20,7 @@ class Request(NamedTuple):
 
     @property
     def without_options(self) -> str:
-        return shlex.join(["add-git", "land", self.task])
+        return shell.join(["add-git", "land", self.task])
 
     @property
     def again(self) -> str:
@@ -34,7 +34,7 @@ class Request(NamedTuple):
             words += ["--plan", self.plan]
         if self.command:
             words += ["--", *self.command]
-        return shlex.join(words)
+        return shell.join(words)
 
 
 class Listener(Protocol):

@@ -4,6 +4,7 @@ import os
 
 from add_git.bundle import layout
 from add_git.errors import Failure
+from add_git.git.restore import stage
 from add_git.git.snapshot import Snapshot
 from add_git.load import config
 from add_git.load.bundle import Bundle
@@ -52,5 +53,5 @@ def _why_absent(bundle: Bundle) -> Failure:
         return Failure(f"commit {commit[:10]} has no bundle at {root}/", fix)
     folder = bundle.repo.path(root)
     if os.path.isdir(folder) and os.listdir(folder):
-        return Failure(f"git sees no bundle at {root}/: it is ignored or not staged", f"git add --force {root}")
+        return Failure(f"git sees no bundle at {root}/: it is ignored or not staged", stage(root, force=True))
     return Failure(f"this repository has no bundle at {root}/", fix)

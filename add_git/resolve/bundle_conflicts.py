@@ -9,6 +9,7 @@ from add_git.bundle import layout
 from add_git.compile.stage import file_mode
 from add_git.git import operation
 from add_git.git.operation import Joined, Stages
+from add_git.git.restore import conflict_again
 from add_git.git.snapshot import SUBMODULE, SYMLINK, Entry
 from add_git.load.bundle import Bundle
 from add_git.merge.merge_file import Merged, merge_file
@@ -127,7 +128,7 @@ class BundleResolver:
         return renumbered(path, texts, records_only) != texts
 
     def _leave_collisions(self, collisions: list[str], edited: str) -> None:
-        fix = f"git checkout --merge -- {self.bundle.full(edited)}, then add-git resolve"
+        fix = f"{conflict_again(self.repo, self.bundle.full(edited))}, then add-git resolve"
         for path in collisions:
             self._leave(path, f"two runs have this name, and you have edited what cites them; to start over, {fix}")
 

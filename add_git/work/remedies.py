@@ -5,7 +5,7 @@ from add_git.bundle import lifecycle, seals
 from add_git.bundle.authority import PROCESS
 from add_git.bundle.node import Node
 from add_git.git import history
-from add_git.git.restore import restore, spec
+from add_git.git.restore import restore, stage
 from add_git.load.bundle import Bundle
 
 JUNIT = "--junit <report.xml>"
@@ -80,5 +80,4 @@ def recover(bundle: Bundle, path: str) -> str:
                 return restore(bundle.repo, commit.id, full_path)
             if edit:
                 return restore(bundle.repo, commit.parents[0], full_path)
-    stage = shell.join(["git", "add", "--force", spec(full_path)])
-    return f"{stage}, in the checkout that made it"
+    return f"{stage(full_path, force=True)}, in the checkout that made it"

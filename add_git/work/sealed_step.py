@@ -1,9 +1,9 @@
 """The next step of a commit-sealed task. People write its file; the commands here commit it or run its checks."""
 
-import shlex
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from add_git import shell
 from add_git.bundle import commit_sealed, contract
 from add_git.bundle.node import Node
 from add_git.bundle.stamps import HARD_STOP
@@ -141,7 +141,7 @@ def _run_checks(now: Version) -> str:
     commands += [node.text("test_cmd") for node in now.bundle.main_nodes if node.type == "Project"]
     for command in commands:
         if command and not contract.placeholder(command):
-            return shlex.join(["sh", "-c", command])
+            return shell.join(["sh", "-c", command])
     return "<test command>"
 
 
@@ -152,8 +152,8 @@ def _subject(verb: str, task: Node) -> str:
 
 def _commit(now: Version, subject: str, paths: Sequence[str], *options: str) -> str:
     """It commits these paths alone, whatever else is staged."""
-    commit = shlex.join(["git", "commit", *options, "-m", subject, "--", *map(spec, paths)])
+    commit = shell.join(["git", "commit", *options, "-m", subject, "--", *map(spec, paths)])
     present = [spec(path) for path in paths if now.bundle.snapshot.exists(path)]
     if not present:
         return commit
-    return f"{shlex.join(['git', 'add', '--', *present])} && {commit}"
+    return f"{shell.join(['git', 'add', '--', *present])} && {commit}"

@@ -162,6 +162,20 @@ def test_a_file_that_a_person_has_edited_is_never_overwritten(team, path):
     assert not (team.path / RUNS / "2.md").exists()
 
 
+def test_the_cure_that_starts_over_keeps_a_copy_of_the_edit(team):
+    diverge(team, lambda: run_as(team, "ours"), lambda: run_as(team, "trunk"))
+    team.git("merge", "main", check=False)
+    team.append(TASK, "My own words.\n")
+    team.write(f"{TASK}.orig", "An earlier copy.\n")
+    cure = team.add_git("resolve").stdout.partition("to start over, ")[2].partition(", then")[0]
+
+    team.sh("sh", "-c", cure, cwd=".add")
+
+    team.ok("resolve")
+    assert team.read(f"{TASK}.orig.orig").endswith("My own words.\n")
+    assert team.read(f"{TASK}.orig") == "An earlier copy.\n"
+
+
 def test_a_deletion_against_an_edit_is_left(team):
     diverge(team, lambda: team.edit(".add/PROJECT.md", "shop", "store"), lambda: team.remove(".add/PROJECT.md"))
     team.git("merge", "main", check=False)

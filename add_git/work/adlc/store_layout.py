@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
-from add_git import jsontext
+from add_git import jsontext, shell
 from add_git.bundle.scope import within
 from add_git.errors import Failure
 from add_git.findings.finding import Finding
+from add_git.git.restore import spec
 from add_git.git.snapshot import Snapshot
 from add_git.text import decode
 from add_git.work.adlc import names
@@ -24,7 +25,8 @@ def stray_files(snapshot: Snapshot) -> Iterator[Finding]:
     for path in snapshot.files(names.ROOT):
         belongs_among_segments = path == names.SEGMENTS_MARKER or names.is_ledger(path)
         if names.NEVER_COMMITTED.fullmatch(path):
-            yield misplaced(path, "this file is never committed", "have git ignore it, and git rm --cached it")
+            untrack = shell.join(["git", "rm", "--cached", spec(path)])
+            yield misplaced(path, "this file is never committed", f"have git ignore it, then {untrack}")
         elif within(path, names.SEGMENTS) and not belongs_among_segments:
             yield misplaced(path, "this is not the name of a segment", "move it elsewhere")
 
