@@ -19,7 +19,7 @@ def test_install_says_what_it_changed_and_what_to_commit(repo):
     result = repo.add_git("install")
 
     assert "in place of merge=ours" in result.stdout
-    assert "git add .add/.gitattributes" in result.stdout
+    assert "git add :/.add/.gitattributes" in result.stdout
     assert "merge=ours" not in repo.read(".add/.gitattributes")
     assert repo.add_git("doctor").code == 0
 
