@@ -13,7 +13,6 @@ from add_git.load.change import Change
 from add_git.load.versions import Version
 from add_git.work import pass_rule, remedies
 from add_git.work.floor import floor
-from add_git.work.misread_lines import as_seen
 from add_git.work.needs import lost_needs
 from add_git.work.view import BundleView
 
@@ -33,9 +32,6 @@ class _Drift(NamedTuple):
 def from_seal(view: BundleView) -> Iterator[Finding]:
     for task in view.tasks:
         for finding in pass_rule.drifted(view, task):
-            if task.problem and not list(pass_rule.drifted(view, as_seen(task))):
-                # A pasted space hides part of `gives`, and that is reported as the cause.
-                continue
             fix = _cure(view, task, needs_new_evidence=True)
             yield finding._replace(fix=fix, details=_formatter_hint(view, task))
 

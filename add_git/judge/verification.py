@@ -18,6 +18,7 @@ from add_git.load.change import Change, Range
 from add_git.work import detect
 from add_git.work.active import NO_ACTIVITY, Activity
 from add_git.work.store import Store
+from add_git.work.unreadable import without_consequences
 
 
 class Verification:
@@ -87,7 +88,7 @@ class Verification:
             notes += checks.notes()
 
         findings = [_softened(finding, profile) for finding in findings]
-        findings = apply_severities(findings, self.settings, self.proposed)
+        findings = without_consequences(apply_severities(findings, self.settings, self.proposed))
         return Verdict.of_findings(findings, [*notes, *lane.notes])._replace(lane=lane.branch)
 
     def _judge_lane(self, bundle_stores: list[Store], changed: set[str]) -> LaneResult:

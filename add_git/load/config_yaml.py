@@ -1,6 +1,7 @@
 """Reading the text of the settings file. Every mistake is reported with its line, and the rest is still read."""
 
 import posixpath
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -10,9 +11,12 @@ from add_git.bundle.edges import leaves
 from add_git.errors import Failure
 from add_git.findings.catalog import CATALOG
 from add_git.findings.finding import ERROR, INFO, OFF, WARN
-from add_git.text import decode, suggestion
+from add_git.frontmatter import odd_spaces
+from add_git.text import decode, plain, suggestion
 
 MAX_BYTES = 1_000_000
+# In the indent, after a dash, or after the colon of a key.
+_ODD_SPACE_IN_SYNTAX = re.compile(rf"[ -]*(?:\w+:)?{odd_spaces.ODD_SPACE}")
 _WAIVER_KEYS = ["code", "path", "reason"]
 
 
@@ -20,8 +24,23 @@ def parse(file: str, data: bytes) -> tuple[dict[str, Any], list[Failure]]:
     """The settings that the file gives, by key, and its problems."""
     if len(data) > MAX_BYTES:
         return {}, [Failure(f"{file}:1: it is larger than {MAX_BYTES:,} bytes", "shorten it")]
+    text = decode(data)
+    settings, problems = _read(file, text)
+    return settings, _pasted_spaces(file, text) or problems
+
+
+def _pasted_spaces(file: str, text: str) -> list[Failure]:
+    """YAML takes such a space for a letter, and then complains of another line, or of none."""
+    problems = []
+    for number, line in enumerate(plain(text).split("\n"), 1):
+        if _ODD_SPACE_IN_SYNTAX.match(line):
+            problems.append(Failure(f"{file}:{number}: {odd_spaces.complaint(line)}", odd_spaces.FIX))
+    return problems
+
+
+def _read(file: str, text: str) -> tuple[dict[str, Any], list[Failure]]:
     try:
-        document = yaml.compose(decode(data), yaml.BaseLoader)
+        document = yaml.compose(text, yaml.BaseLoader)
     except (yaml.YAMLError, RecursionError) as error:
         return {}, [_not_yaml(file, error)]
     if document is None:

@@ -8,18 +8,14 @@ from add_git.frontmatter import odd_spaces
 _SECTIONS = ("RULES", "EDGES", "ASSUMPTIONS", "CHECKS", "EXIT")
 
 
-def as_seen(node: Node) -> Node:
-    """The node that a person takes this one for."""
-    return Node(node.path, odd_spaces.as_it_looks(node.plain))
-
-
 def misread_lines(node: Node) -> dict[int, str]:
     """The cause for each such heading, rule, check or criterion, by line number."""
     if not odd_spaces.has_any(node.plain):
         return {}
+    as_seen = Node(node.path, odd_spaces.as_it_looks(node.plain))
     read = _meanings(node)
     causes = {}
-    for number, meaning in sorted(_meanings(as_seen(node)).items()):
+    for number, meaning in sorted(_meanings(as_seen).items()):
         line = node.lines[number - 1]
         if read.get(number) != meaning and odd_spaces.has_any(line):
             causes[number] = odd_spaces.complaint(line)

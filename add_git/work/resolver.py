@@ -13,7 +13,7 @@ from add_git.load.bundle import Bundle
 from add_git.load.versions import Version
 from add_git.text import suggestion
 from add_git.work.store import Item, Store
-from add_git.work.unreadable import broken_nodes, require_none
+from add_git.work.unreadable import broken_nodes, frontmatter_finding, require_none
 
 TASK = ("Task",)
 
@@ -57,6 +57,7 @@ def find_node(bundles: Sequence[Bundle], name: str, types: Sequence[str] = TASK)
     kinds = " or ".join(types).lower()
     matches = _nodes_of_types(bundles, name, types)
     if not matches:
+        _require_frontmatter(bundles, name, types)
         raise _unknown_name(name, kinds, _slugs(bundles, types))
 
     folder = _closest_folder(bundles[0].repo, [match.bundle.parent for match in matches])
@@ -74,6 +75,15 @@ def _nodes_of_types(bundles: Sequence[Bundle], name: str, types: Sequence[str]) 
         require_none(broken_nodes(bundle, nodes))
         matches += [Version(bundle, node) for node in nodes if node.type in types]
     return matches
+
+
+def _require_frontmatter(bundles: Sequence[Bundle], name: str, types: Sequence[str]) -> None:
+    """A file of that name whose frontmatter is not found has no type, but it is the one that was meant."""
+    for bundle in bundles:
+        for node in nodes_named(bundle, name, types):
+            finding = frontmatter_finding(bundle, node)
+            if finding:
+                raise finding.as_failure()
 
 
 def _slugs(bundles: Sequence[Bundle], types: Sequence[str]) -> list[str]:

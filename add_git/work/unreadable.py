@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 
 from add_git.bundle.node import Node
-from add_git.findings.finding import Finding
+from add_git.findings.finding import ERROR, Finding
+from add_git.frontmatter import odd_spaces
 from add_git.load.bundle import Bundle
 
 
@@ -23,6 +24,16 @@ def broken_nodes(bundle: Bundle, nodes: Iterable[Node]) -> list[Finding]:
         if finding and node.body_start:
             findings.append(finding)
     return findings
+
+
+def without_consequences(findings: list[Finding]) -> list[Finding]:
+    """While a pasted space is an error in a file, the file's other findings come from misreading it."""
+    causes = {each.path: each for each in findings if _is_blocking_space(each)}
+    return [each for each in findings if causes.get(each.path, each) is each]
+
+
+def _is_blocking_space(finding: Finding) -> bool:
+    return finding.code == "missing_frontmatter" and finding.fix == odd_spaces.FIX and finding.severity == ERROR
 
 
 def require_none(unreadable: list[Finding]) -> None:

@@ -63,3 +63,24 @@ def test_within_a_text_they_are_only_text(repo):
     repo.freeze_run_gate("price")
 
     assert repo.errors() == []
+
+
+def test_a_gate_that_cannot_be_read_is_not_reported_as_missing(frozen):
+    frozen.freeze_run_gate("price")
+    frozen.edit(TASK, "  - { by", f"  -{NBSP}{{ by")
+
+    assert frozen.errors() == ["missing_frontmatter"]
+
+
+@pytest.mark.parametrize("line", [f"trunk:{NBSP}main", f"  -{NBSP}notes/", f"{NBSP}{NBSP}- notes/"])
+def test_in_the_settings(repo, line):
+    repo.write(".add-git.yaml", f"\ufeffignore:\n{line}\ncompiled: always\n")
+
+    assert ".add-git.yaml:2: this line cannot be read: it has a no-break space" in repo.add_git("verify").output
+
+
+def test_a_verb_does_not_call_the_file_absent(repo):
+    repo.task("price")
+    repo.write(TASK, NBSP + repo.read(TASK))
+
+    assert f"{TASK}:1" in repo.add_git("freeze", "price").output
