@@ -75,7 +75,11 @@ def _as_blocker(objection: Finding) -> str:
 
 
 def _with_last_command(state: ReceiptState, fix: str) -> str:
-    """Where the next step is a run, name the command that the last run had."""
-    if state.receipt and state.receipt.arguments and fix == remedies.run(state.task):
-        return remedies.rerun(state.task, state.receipt.arguments)
-    return fix
+    """Where the next step is a run, name the command and the folder that the last run had."""
+    any_run = remedies.run(state.task)
+    if not state.receipt or not state.receipt.arguments or not fix.endswith(any_run):
+        return fix
+    same_run = remedies.rerun(state.task, state.receipt.arguments)
+    if state.receipt.folder not in ("", "."):
+        same_run = remedies.in_folder(state.bundle.repo.path(state.receipt.folder), same_run)
+    return fix.removesuffix(any_run) + same_run

@@ -39,6 +39,10 @@ def rerun(task: Node, arguments: list[str]) -> str:
     return f"add-git run {name(task)} {shell.join(arguments)}"
 
 
+def in_folder(folder: str, command: str) -> str:
+    return f"(cd {shlex.quote(folder)} && {command})"
+
+
 def freeze(task: Node | None, authority: str = PROCESS) -> str:
     return f"add-git freeze {name(task)} {_signing(authority)}"
 

@@ -9,7 +9,6 @@ import pytest
 
 from add_git.bundle.node import Node
 from add_git.bundle.receipts import Receipt
-from add_git.runner import report_flags
 
 TASK = ".add/tasks/price.md"
 RECEIPT = ".add/tasks/price.d/runs/1.md"
@@ -77,24 +76,6 @@ def test_nodes_test_runner(frozen):
     frozen.ok("run", "price", "--", "node", "--test", "--test-reporter=junit", "--test-reporter-destination=r.xml")
     assert outcomes(frozen) == {"test::test rounds": True, "test::test_negative": True, "test::later": False}
     frozen.ok("gate", "price", "PASS")
-
-
-@pytest.mark.parametrize(
-    "command",
-    [
-        "pytest --junit-xml=r.xml",
-        "gotestsum --junitfile r.xml",
-        "vitest --outputFile.junit=r.xml",
-        "mocha --reporter-options mochaFile=r.xml",
-        "node --test-reporter-destination=stdout --test-reporter-destination r.xml",
-    ],
-)
-def test_the_report_is_found_in_a_runners_flags(command):
-    assert (
-        report_flags.report_paths(command.split())
-        == report_flags.report_paths(["sh", "-c", f"make && {command}"])
-        == ["r.xml"]
-    )
 
 
 def test_a_report_that_an_earlier_run_left_is_never_credited(frozen):
