@@ -1,8 +1,8 @@
 """Edits in a task's scope that the tests see and a commit would leave out, because of a flag in the index."""
 
-import shlex
 from collections.abc import Sequence
 
+from add_git import shell
 from add_git.bundle import scope
 from add_git.bundle.node import Node
 from add_git.git.uncommitted import WorkingTree
@@ -23,5 +23,5 @@ def in_scope(bundle: Bundle, task: Node) -> list[str]:
 def cure(bundle: Bundle, paths: Sequence[str]) -> str:
     """The commands that clear both flags. Git takes only one in a call."""
     update = ["git", "-C", bundle.repo.root, "update-index"]
-    commands = [shlex.join([*update, flag, "--", *paths]) for flag in ("--no-assume-unchanged", "--no-skip-worktree")]
+    commands = [shell.join([*update, flag, "--", *paths]) for flag in ("--no-assume-unchanged", "--no-skip-worktree")]
     return remedies.steps(*commands)

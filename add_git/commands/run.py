@@ -1,12 +1,11 @@
 """`run`: watching a task's tests, and writing the receipt and its stamp."""
 
 import os
-import shlex
 from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from add_git import disk
+from add_git import disk, shell
 from add_git.bundle import contract, edits, lifecycle
 from add_git.bundle.node import Node
 from add_git.bundle.receipts import Receipt, ref_to
@@ -74,7 +73,7 @@ def _command_line(name: str, invocation: Invocation) -> str:
     words = ["add-git", "run", name]
     for path in invocation.reports:
         words += ["--junit", path]
-    return shlex.join([*words, "--", *invocation.command])
+    return shell.join([*words, "--", *invocation.command])
 
 
 def record(run: Observed) -> Done:

@@ -1,9 +1,9 @@
 """Refusing a command that would test another worktree's code, for which a receipt here must not speak."""
 
 import os
-import shlex
 from collections.abc import Iterator, Sequence
 
+from add_git import shell
 from add_git.errors import Refusal
 from add_git.git.repository import Repository
 from add_git.git.snapshot import SYMLINK
@@ -39,11 +39,11 @@ def _links(paths: Sequence[str], others: OtherWorktrees) -> Iterator[Lead]:
         foreign = others.code_at(link)
         if not foreign or os.path.basename(link) == "node_modules":
             continue
-        cure = shlex.join(["ln", "-sfn", foreign.ours, link])
+        cure = shell.join(["ln", "-sfn", foreign.ours, link])
         # A link that stands in for this worktree's own copy cannot be pointed at itself.
         if foreign.ours == os.path.normpath(link):
-            restore = shlex.join(["git", "-C", others.repo.root, "restore", "--", link])
-            cure = f"rm {shlex.quote(link)} && {restore}"
+            restore = shell.join(["git", "-C", others.repo.root, "restore", "--", link])
+            cure = f"rm {shell.quote(link)} && {restore}"
         yield Lead(f"the link {link}", foreign, cure=cure)
 
 
@@ -55,7 +55,7 @@ def _cure(leads: Sequence[Lead], launch: Launch, again: str) -> str:
         if not ours:
             continue
         folders = dict.fromkeys([*ours, *launch.search_path(variable)])
-        assignment = f"{variable}={shlex.quote(os.pathsep.join(folders))}"
+        assignment = f"{variable}={shell.quote(os.pathsep.join(folders))}"
         if variable in launch.assigned:
             steps.append(f"where the command or its script sets {variable}, write {assignment}")
         else:

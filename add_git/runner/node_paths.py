@@ -2,11 +2,10 @@
 
 import os
 import re
-import shlex
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from add_git import disk
+from add_git import disk, shell
 from add_git.runner.launch import Launch
 from add_git.runner.other_worktrees import Foreign, Lead, OtherWorktrees
 
@@ -61,12 +60,12 @@ def _package_names(folder: str) -> list[str]:
 def _cure(folder: str, link: str, foreign: Foreign, others: OtherWorktrees) -> str:
     """A link that lies in another worktree is right for that one, so this one needs packages of its own."""
     if others.is_ours(os.path.dirname(link)):
-        return shlex.join(["ln", "-sfn", foreign.ours, link])
+        return shell.join(["ln", "-sfn", foreign.ours, link])
     root = others.repo.root
-    install = f"(cd {shlex.quote(root)} && {_installer(root)} install)"
+    install = f"(cd {shell.quote(root)} && {_installer(root)} install)"
     for shared in (folder, os.path.dirname(link)):
         if os.path.islink(shared) and others.is_ours(os.path.dirname(shared)):
-            return f"rm {shlex.quote(shared)} && {install}"
+            return f"rm {shell.quote(shared)} && {install}"
     return install
 
 

@@ -40,7 +40,7 @@ def rerun(task: Node, arguments: list[str]) -> str:
 
 
 def in_folder(folder: str, command: str) -> str:
-    return f"(cd {shlex.quote(folder)} && {command})"
+    return f"(cd {shell.quote(folder)} && {command})"
 
 
 def freeze(task: Node | None, authority: str = PROCESS) -> str:

@@ -1,6 +1,7 @@
 """What a receipt holds, and that it can always be read."""
 
 import pytest
+from support.samples import junit
 
 from add_git.commands import receipt_text
 
@@ -29,8 +30,9 @@ def test_a_scope_that_no_receipt_can_hold_is_refused_before_the_tests_start(froz
 def test_results_that_do_not_fit_are_cut_to_those_that_decide_each_check(frozen, small_limit):
     cases = {f"test_rounds[{number}]": "pass" for number in range(300)}
     skipped = {f"test_other[{number}]": "skip" for number in range(300)}
+    frozen.write("written", junit({**cases, **skipped, "test_rounds[last]": "skip", "test_negative": "pass"}))
 
-    frozen.record_run("price", **cases, **skipped, **{"test_rounds[last]": "skip"})
+    frozen.ok("run", "price", "--junit", "r.xml", "--", "cp", "written", "r.xml")
 
     assert len(frozen.read(RECEIPT)) <= SMALL_LIMIT
     shown = frozen.ok("status", "price").stdout
@@ -43,7 +45,7 @@ def test_status_repeats_a_run_in_the_folder_that_it_ran_in(frozen):
     frozen.add_git("run", "price", "--", "sh", "-c", "cat ready; exit 1", cwd="my tests")
     frozen.write("my tests/ready", "found here\n")
 
-    next_step = frozen.ok("status", "price").stdout.partition("next: ")[2]
+    next_step = frozen.ok("status", "--format", "json").json["tasks"][0]["next"]
 
     assert "found here" in frozen.sh("sh", "-c", next_step, check=False).stdout
 
