@@ -23,7 +23,7 @@ class Step(NamedTuple):
     skip: int = 0
     """How many steps, starting with this one, may be left out together."""
     boundaries: str = ""
-    """The characters at which `accepts` changes its answer. These are enough to try when comparing two globs."""
+    """The characters at which `accepts` changes its answer. A literal has one, and a class has more."""
 
     @property
     def is_literal(self) -> bool:
@@ -32,12 +32,23 @@ class Step(NamedTuple):
 
 def parse_steps(pattern: str, dialect: Dialect) -> list[Step]:
     steps = []
+    previous = ""
     for token in dialect.token.findall(pattern):
+        if _adds_nothing(token, previous):
+            continue
+        previous = token
         if token.endswith("*/"):
             steps += _any_folders()
         else:
             steps.append(_step(token, dialect))
     return steps
+
+
+def _adds_nothing(token: str, previous: str) -> bool:
+    """Each wildcard in a run of them can be skipped, so a long run would make every move as long."""
+    if not token.startswith("*") or not previous.startswith("**"):
+        return False
+    return token.endswith("/") or not previous.endswith("/")
 
 
 def _any_folders() -> list[Step]:

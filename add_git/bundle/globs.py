@@ -23,7 +23,7 @@ STARS = Dialect(re.compile(r"\*\*/|\*\*|.", re.S), has_question_mark=False)
 FNMATCH = Dialect(re.compile(r"\*+|\[!?+\]?+[^\]]*+\]|.", re.S), crosses=True)
 
 # This stands for any name in a path other than the empty one, `.` and `..`.
-_REAL_NAME = "name"
+REAL_NAME = "name"
 
 # The search for a path that two globs match tracks a position in each, and the last name of the path so far.
 _SearchState = tuple[int, int, str]
@@ -41,24 +41,24 @@ class Glob:
         if len(pattern) > MAX_LENGTH:
             raise Failure(f"the glob `{pattern[:60]}…` is longer than {MAX_LENGTH:,} characters", "shorten it")
         self._steps = parse_steps(pattern, dialect)
-        self._end = len(self._steps)
-        self._start = self._with_skips({0})
+        self.end = len(self._steps)
+        self.start = self._with_skips({0})
         self._known_moves: dict[tuple[frozenset[int], str], frozenset[int]] = {}
         self.prefix = _leading_text(self._steps)
         """What every match starts with."""
 
     def matches(self, path: str) -> bool:
         known_moves = self._known_moves
-        positions = self._start
+        positions = self.start
         for char in path:
             following = known_moves.get((positions, char))
             if following is None:
-                following = self._move(positions, char)
+                following = self.move(positions, char)
                 known_moves[positions, char] = following
             if not following:
                 return False
             positions = following
-        return self._end in positions
+        return self.end in positions
 
     def witness(self, other: "Glob") -> str | None:
         """A shortest path that both match. The cost is at most the product of their lengths."""
@@ -66,32 +66,32 @@ class Glob:
         if not may_end_alike:
             return None
 
-        goal = (self._end, other._end, _REAL_NAME)
-        queue = deque(product(sorted(self._start), sorted(other._start), [""]))
-        path_to = dict.fromkeys(queue, "")
+        goal = (self.end, other.end, REAL_NAME)
+        queue = deque(product(sorted(self.start), sorted(other.start), [""]))
+        came_from: dict[_SearchState, tuple[_SearchState, str] | None] = dict.fromkeys(queue)
         while queue:
             state = queue.popleft()
             if state == goal:
-                return path_to[state]
+                return _path_to(state, came_from)
             for char, following in self._shared_moves(other, state):
-                if following not in path_to:
-                    path_to[following] = path_to[state] + char
+                if following not in came_from:
+                    came_from[following] = (state, char)
                     queue.append(following)
         return None
 
     def _shared_moves(self, other: "Glob", state: _SearchState) -> Iterator[tuple[str, _SearchState]]:
         """Each character that both globs can take next, with each state that it leads to."""
         position, other_position, name = state
-        if position == self._end or other_position == other._end:
+        if position == self.end or other_position == other.end:
             return
         # `x` stands for all the characters that neither step names.
-        chars = "x/" + self._steps[position].boundaries + other._steps[other_position].boundaries
-        for char in chars:
-            next_name = _name_after(name, char)
+        chars = "x/" + self.boundaries([position]) + other.boundaries([other_position])
+        for char in dict.fromkeys(chars):
+            next_name = name_after(name, char)
             if next_name is None:
                 continue
-            ours = sorted(self._move([position], char))
-            theirs = sorted(other._move([other_position], char))
+            ours = sorted(self.move([position], char))
+            theirs = sorted(other.move([other_position], char))
             for following in product(ours, theirs, [next_name]):
                 yield char, following
 
@@ -102,11 +102,15 @@ class Glob:
         # The `/` that ends `**/` may be left out with it.
         return backwards[::-1].lstrip("/")
 
-    def _move(self, positions: Iterable[int], char: str) -> frozenset[int]:
+    def boundaries(self, positions: Iterable[int]) -> str:
+        """The characters at which the steps at these positions change their answers."""
+        return "".join(self._steps[position].boundaries for position in positions if position != self.end)
+
+    def move(self, positions: Iterable[int], char: str) -> frozenset[int]:
         """The positions that one more character leads to."""
         reached = set()
         for position in positions:
-            if position == self._end:
+            if position == self.end:
                 continue
             step = self._steps[position]
             if not step.accepts(char):
@@ -122,7 +126,7 @@ class Glob:
         pending = list(positions)
         while pending:
             position = pending.pop()
-            if position == self._end:
+            if position == self.end:
                 continue
             step = self._steps[position]
             further = position + step.skip
@@ -132,6 +136,16 @@ class Glob:
                 positions.add(further)
                 pending.append(further)
         return frozenset(positions)
+
+
+def _path_to(state: _SearchState, came_from: dict[_SearchState, tuple[_SearchState, str] | None]) -> str:
+    backwards = []
+    move = came_from[state]
+    while move:
+        earlier, char = move
+        backwards.append(char)
+        move = came_from[earlier]
+    return "".join(reversed(backwards))
 
 
 def _leading_text(steps: Iterable[Step]) -> str:
@@ -144,12 +158,12 @@ def _leading_text(steps: Iterable[Step]) -> str:
     return text
 
 
-def _name_after(name: str, char: str) -> str | None:
+def name_after(name: str, char: str) -> str | None:
     """A path's last name after one more character: empty, `.`, `..` or a real one. None if git allows no such path."""
     if char == "/":
-        if name == _REAL_NAME:
+        if name == REAL_NAME:
             return ""
         return None
     if char == "." and name in ("", "."):
         return name + char
-    return _REAL_NAME
+    return REAL_NAME

@@ -7,13 +7,12 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Protocol
 
+from add_git.bundle.glob_cover import is_covered
 from add_git.bundle.globs import Glob, escaped
 
 _WILDCARD = re.compile(r"[*?\[]")
 _BYTECODE = re.compile(r"(?:^|/)__pycache__/|\.py[co]$")
 _LAST_CHARACTER = "\U0010ffff"
-# No real pattern names this character, so only a wildcard can match it.
-_UNUSED_CHARACTER = "\x01"
 
 
 def within(path: str, folder: str) -> bool:
@@ -69,21 +68,32 @@ class ScopeEntry:
             below_folder = self.pattern.removeprefix(self.folder).lstrip("/")
             self.is_whole_folder = below_folder in ("**", "**/*")
 
+    @property
+    def prefix(self) -> str:
+        """What all that it holds starts with."""
+        if self.is_whole_folder:
+            return self.folder
+        return _WILDCARD.split(self.pattern, maxsplit=1)[0]
+
+    @property
+    def is_a_name(self) -> bool:
+        """Whether it names one file or folder. A name such as `app/[id]` does if there is such a path."""
+        return not self._has_wildcard or ("[" in self.pattern and self._exists(self.pattern))
+
     def holds(self, path: str) -> bool:
         if not within(path, self.folder):
             return False
         return self.is_whole_folder or within(path, self.pattern) or self._glob.matches(path)
 
     def among(self, paths: Sequence[str]) -> list[str]:
-        return [path for path in starting_with(paths, self.folder) if self.holds(path)]
+        return [path for path in starting_with(paths, self.prefix) if self.holds(path)]
 
     def globs(self, is_file: Callable[[str], bool | None]) -> list[Glob]:
         """Globs that together match what it holds. `is_file` gives None for a path that does not exist."""
         as_file = escaped(self.pattern)
         as_folder = f"{as_file}/**".lstrip("/")
         if self._has_wildcard:
-            is_also_a_name = "[" in self.pattern and self._exists(self.pattern)
-            if is_also_a_name:
+            if self.is_a_name:
                 return [self._glob, Glob(as_file), Glob(as_folder)]
             return [self._glob]
 
@@ -121,25 +131,59 @@ def holds(entries: Iterable[Paths], path: str) -> bool:
     return any(entry.holds(path) for entry in entries)
 
 
-def covers(entries: list[ScopeEntry], other: ScopeEntry) -> bool:
-    """Whether the entries hold all that another could. This tries paths that only a wildcard can match."""
-    if any(entry.pattern == other.pattern for entry in entries):
-        return True
-    is_plain_name = other.folder == other.pattern
-    if is_plain_name and holds(entries, other.pattern):
-        return True
-
-    pattern = other.pattern
-    if other.is_whole_folder:
-        pattern = posixpath.join(other.folder, "**")
-    shallow = _sample_path(pattern, depth=0)
-    deep = _sample_path(pattern, depth=3)
-    return holds(entries, shallow) and holds(entries, deep)
+def held(entries: Iterable[Paths], paths: Iterable[str]) -> set[str]:
+    """The paths that any entry holds. Each entry looks only at those that start as it does."""
+    ordered = sorted(paths)
+    found: set[str] = set()
+    for entry in entries:
+        found.update(entry.among(ordered))
+    return found
 
 
-def _sample_path(pattern: str, depth: int) -> str:
-    """A path that the pattern matches, in which each `**` stands for `depth` folders."""
-    folders = "*/" * depth
-    path = pattern.replace("**/", folders).replace("**", f"{folders}*")
-    # A `*` becomes two characters so that another pattern's `?` does not match it.
-    return path.replace("*", _UNUSED_CHARACTER * 2).replace("?", _UNUSED_CHARACTER)
+def _never(path: str) -> bool:
+    return False
+
+
+def _could_be_either(path: str) -> None:
+    return None
+
+
+class Coverage:
+    """Decides whether some entries together hold all that another entry could."""
+
+    def __init__(self, entries: Iterable[ScopeEntry], is_folder: Callable[[str], bool] = _never) -> None:
+        self._is_folder = is_folder
+        self._patterns = set()
+        self._by_prefix: dict[str, list[ScopeEntry]] = {}
+        for entry in entries:
+            self._patterns.add(entry.pattern)
+            self._by_prefix.setdefault(entry.prefix, []).append(entry)
+        self._prefixes = sorted(self._by_prefix)
+
+    def covers(self, other: ScopeEntry) -> bool:
+        if other.pattern in self._patterns:
+            return True
+        entries = self._starting_alike(other.prefix)
+        if not entries:
+            return False
+        if any(entry.is_whole_folder and within(other.folder, entry.folder) for entry in entries):
+            return True
+        if other.is_a_name and holds(entries, other.pattern) and not self._is_folder(other.pattern):
+            return True
+        outer = []
+        for entry in entries:
+            outer += entry.globs(_could_be_either)
+        return all(is_covered(glob, outer) for glob in other.globs(self._is_file))
+
+    def _is_file(self, path: str) -> bool | None:
+        if self._is_folder(path):
+            return False
+        return None
+
+    def _starting_alike(self, prefix: str) -> list[ScopeEntry]:
+        """The entries whose fixed start begins this one, or begins with it. No others share a path with it."""
+        shorter = [prefix[:length] for length in range(len(prefix))]
+        entries = []
+        for each in [*shorter, *starting_with(self._prefixes, prefix)]:
+            entries += self._by_prefix.get(each, [])
+        return entries

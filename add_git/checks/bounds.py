@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from add_git import shell
-from add_git.bundle.scope import holds
+from add_git.bundle.scope import held
 from add_git.findings.finding import Finding
 from add_git.git.restore import undo
 from add_git.git.snapshot import Committed, Snapshot
@@ -30,12 +30,14 @@ def crossed(
 ) -> list[Finding]:
     """`item` has the scope and rails that hold. `paths` are the lane's own, and those in `free` are in every scope."""
     base = Committed(snapshot.repo, commit_range.base or snapshot.repo.empty_tree)
+    in_scope = free | held(item.scope, paths)
+    rails = _first_rails(item, paths)
     findings = []
     for path in sorted(paths):
-        rail = _rail_over(store, item, path, base)
-        if rail:
+        rail = rails.get(path)
+        if rail and _is_forbidden(store, item, path, base):
             findings.append(rail_touched(item, rail, path, base))
-        elif item.scope and path not in free and not holds(item.scope, path):
+        elif item.scope and path not in in_scope:
             widen = store.widening.format(id=shell.quote(item.id))
             message = f"this is outside the scope of {item.id}"
             findings.append(Finding("out_of_scope", path, 1, message, f"{widen}; or {undo(base, path)}"))
@@ -43,14 +45,21 @@ def crossed(
     return [finding for finding in findings if finding.path not in inherited]
 
 
-def _rail_over(store: Store, item: Item, path: str, base: Snapshot) -> str | None:
-    """The rail that forbids changing this path, as it is written."""
-    rail = next((rail for rail in item.rails if rail.holds(path)), None)
-    if rail is None or store.is_record(item, path):
-        return None
-    if store.may_create_under_rails and not base.exists(path):
-        return None
-    return rail.written
+def _first_rails(item: Item, paths: set[str]) -> dict[str, str]:
+    """The first rail over each path that has one, as it is written."""
+    ordered = sorted(paths)
+    rails: dict[str, str] = {}
+    for rail in item.rails:
+        for path in rail.among(ordered):
+            rails.setdefault(path, rail.written)
+    return rails
+
+
+def _is_forbidden(store: Store, item: Item, path: str, base: Snapshot) -> bool:
+    """Whether a path under a rail may not be changed."""
+    if store.is_record(item, path):
+        return False
+    return not store.may_create_under_rails or base.exists(path)
 
 
 def _work_of_predecessors(store: Store, item: Item, snapshot: Snapshot, paths: list[str]) -> set[str]:
@@ -60,8 +69,10 @@ def _work_of_predecessors(store: Store, item: Item, snapshot: Snapshot, paths: l
     ancestry = Ancestry(store.items)
     inherited: set[str] = set()
     for predecessor in store.items:
-        in_its_scope = {path for path in paths if holds(predecessor.scope, path)}
-        if in_its_scope and ancestry.precedes(predecessor.id, item.id):
+        if not ancestry.precedes(predecessor.id, item.id):
+            continue
+        in_its_scope = held(predecessor.scope, paths)
+        if in_its_scope:
             inherited |= _unchanged_since_branch(snapshot, predecessor.branch, in_its_scope)
     return inherited
 

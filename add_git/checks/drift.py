@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from add_git.bundle import authority, contract, lifecycle, pins, seals
 from add_git.bundle.node import Node
-from add_git.bundle.scope import covers
+from add_git.bundle.scope import Coverage
 from add_git.bundle.stamps import Stamp
 from add_git.findings.finding import Finding
 from add_git.load.change import Change
@@ -111,10 +111,12 @@ def _drifts(view: BundleView, sealed: Node, seal: Stamp, version: Version) -> It
 def _scope_drifts(frozen_entries: list[str], version: Version) -> Iterator[_Drift]:
     frozen_scope = version.bundle.scope(frozen_entries)
     scope = version.bundle.scope(version.node.texts("scope"))
-    lost = [entry.written for entry in frozen_scope if not covers(scope, entry)]
+    now = Coverage(scope, version.bundle.snapshot.is_folder)
+    lost = [entry.written for entry in frozen_scope if not now.covers(entry)]
     if lost:
         yield _Drift("contract_drift", "scope", f"the scope has lost {', '.join(lost)}")
-    gained = [entry.written for entry in scope if not covers(frozen_scope, entry)]
+    frozen = Coverage(frozen_scope, version.bundle.snapshot.is_folder)
+    gained = [entry.written for entry in scope if not frozen.covers(entry)]
     if gained:
         yield _Drift("scope_widened", "scope", f"the scope has gained {', '.join(gained)}")
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from add_git.bundle import authority, lifecycle, pins
 from add_git.bundle.authority import HUMAN
 from add_git.bundle.node import Node
-from add_git.bundle.scope import ScopeEntry, holds
+from add_git.bundle.scope import ScopeEntry, held
 from add_git.bundle.stamps import SEALS, Stamp, latest
 from add_git.findings.finding import Finding
 from add_git.load.change import Change
@@ -37,17 +37,16 @@ def stamp_below_floor(view: BundleView, node: Node, stamp: Stamp) -> Iterator[Fi
 
 def undeclared_sensitive(view: BundleView, change: Change) -> Iterator[Finding]:
     sensitive = sensitive_paths(view.target)
-    altered = sorted(path for path in change.paths if holds(sensitive, path))
+    altered = held(sensitive, change.paths)
     if not altered:
         return
     approved = []
     for task in view.bundle.tasks:
         approved += _scope_that_a_person_approved(view, change, task)
-    for path in altered:
-        if not holds(approved, path):
-            message = "this path is sensitive, and no task that a person froze has it in its scope"
-            fix = f"put it in the scope of an open task, then {remedies.freeze(None, HUMAN)}"
-            yield Finding("undeclared_sensitive", path, 1, message, fix)
+    for path in sorted(altered - held(approved, altered)):
+        message = "this path is sensitive, and no task that a person froze has it in its scope"
+        fix = f"put it in the scope of an open task, then {remedies.freeze(None, HUMAN)}"
+        yield Finding("undeclared_sensitive", path, 1, message, fix)
 
 
 def _scope_that_a_person_approved(view: BundleView, change: Change, task: Node) -> list[ScopeEntry]:

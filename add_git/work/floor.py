@@ -3,7 +3,7 @@
 from add_git.bundle import authority, layout
 from add_git.bundle.authority import HUMAN, PROCESS, rank
 from add_git.bundle.node import Node
-from add_git.bundle.scope import ScopeEntry, covers, holds
+from add_git.bundle.scope import Coverage, ScopeEntry, held
 from add_git.bundle.stamps import PASS, SEALS, Stamp
 from add_git.load.bundle import Bundle
 from add_git.work.view import BundleView
@@ -34,12 +34,14 @@ def _reaches_sensitive_path(view: BundleView, scope: list[ScopeEntry]) -> bool:
     sensitive = [*sensitive_paths(view.bundle), *sensitive_paths(view.target)]
     if not sensitive:
         return False
-    if any(covers(sensitive, entry) for entry in scope):
+    # A folder counts as sensitive once a pattern matches its name, so no name is looked up.
+    coverage = Coverage(sensitive)
+    if any(coverage.covers(entry) for entry in scope):
         return True
     # An audit's change is all of history, and so says nothing of what this task altered.
     if view.change is None or view.change.commit_range.audit:
         return False
-    return any(holds(sensitive, path) and holds(scope, path) for path in view.change.paths)
+    return bool(held(scope, held(sensitive, view.change.paths)))
 
 
 def shortfall(stamp: Stamp, least: str) -> str:
