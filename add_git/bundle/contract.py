@@ -114,16 +114,23 @@ def illegal_referents(task: Node) -> Iterator[tuple[int, str, str]]:
 
 
 def _is_quick_referent(task: Node, referent: str) -> bool:
-    if referent == "goal":
-        return True
-    count = len(task.texts("gives"))
-    return any(referent == f"G{number}" for number in range(1, count + 1))
+    return referent == "goal" or referent in _gives_ids(task)
+
+
+@per_node
+def _gives_ids(task: Node) -> set[str]:
+    return {f"G{index + 1}" for index in range(len(task.texts("gives")))}
 
 
 def _is_rule_referent(task: Node, referent: str) -> bool:
     if _REFERENT.fullmatch(referent):
         return True
-    return any(referent == rule.id for rule in probed_assumptions(task))
+    return referent in _probed_ids(task)
+
+
+@per_node
+def _probed_ids(task: Node) -> set[str]:
+    return {rule.id for rule in probed_assumptions(task)}
 
 
 def card_goal(node: Node) -> tuple[int, str] | None:

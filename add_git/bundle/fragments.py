@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterable
 
 from add_git.bundle import lessons
-from add_git.bundle.node import Node
+from add_git.bundle.node import Node, per_node
 from add_git.frontmatter.markers import outside_fences
 from add_git.frontmatter.values import Value, shown
 
 _HEADING = re.compile(r"(?P<hashes>#{1,6}) +(?P<title>.*)")
+_LEVELS = range(1, 7)
 
 
 def canon(lines: Iterable[str]) -> str:
@@ -44,19 +45,24 @@ def _slug(heading: str) -> str:
 
 def _lines_under_heading(node: Node, slug: str) -> list[str] | None:
     """The lines from the first heading of this slug to the next heading that is not below it in level."""
-    start = None
-    start_level = 0
+    span = _heading_spans(node).get(slug)
+    if span is None:
+        return None
+    return node.lines[span]
+
+
+@per_node
+def _heading_spans(node: Node) -> dict[str, slice]:
+    headings = []
     for index, line in outside_fences(node.lines, node.body_start):
         heading = _HEADING.match(line)
-        if heading is None:
-            continue
-        level = len(heading["hashes"])
-        if start is None:
-            if _slug(heading["title"]) == slug:
-                start = index + 1
-                start_level = level
-        elif level <= start_level:
-            return node.lines[start:index]
-    if start is None:
-        return None
-    return node.lines[start:]
+        if heading:
+            headings.append((index, len(heading["hashes"]), _slug(heading["title"])))
+
+    spans = {}
+    ends = dict.fromkeys(_LEVELS, len(node.lines))
+    # Going backwards, the end of each section is known, and the first heading of a slug is the last one stored.
+    for index, level, slug in reversed(headings):
+        spans[slug] = slice(index + 1, ends[level])
+        ends.update(dict.fromkeys(range(level, _LEVELS.stop), index))
+    return spans

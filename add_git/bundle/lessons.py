@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from add_git.bundle.node import Node
+from add_git.bundle.node import Node, per_node
 
 OPEN = "open"
 
@@ -54,12 +54,16 @@ def deltas(spec: Node) -> list[Lesson]:
 
 def named(spec: Node, lesson_id: str) -> Lesson | None:
     """The lesson with this id. ADD 4.x numbers its decisions instead of its deltas."""
-    wanted = lesson_id.upper()
+    return _by_id(spec).get(lesson_id.upper())
+
+
+@per_node
+def _by_id(spec: Node) -> dict[str, Lesson]:
+    found: dict[str, Lesson] = {}
     decisions = _lessons_in(spec, "DECISIONS THAT BIND", _DECISION)
     for lesson in deltas(spec) + decisions:
-        if lesson.id == wanted:
-            return lesson
-    return None
+        found.setdefault(lesson.id, lesson)
+    return found
 
 
 def highest(spec: Node) -> int:

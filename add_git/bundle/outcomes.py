@@ -101,10 +101,10 @@ class Reported:
 
 def unproven(task: Node, shortfalls: list[tuple[Check, str]]) -> list[str]:
     """The task's obligations that no passing check covers."""
-    not_passed = [check for check, _ in shortfalls]
+    not_passed = {check.line for check, _ in shortfalls}
     proven = set()
     for check in contract.listed_checks(task):
-        if check not in not_passed:
+        if check.line not in not_passed:
             proven.update(check.covers)
     return [referent for referent in contract.obligations(task) if referent not in proven]
 

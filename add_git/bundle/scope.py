@@ -3,12 +3,14 @@
 import posixpath
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import Protocol
+from typing import Generic, Protocol, TypeVar
 
 from add_git.bundle.glob_cover import is_covered
 from add_git.bundle.globs import Glob, escaped
+
+T = TypeVar("T")
 
 _WILDCARD = re.compile(r"[*?\[]")
 _BYTECODE = re.compile(r"(?:^|/)__pycache__/|\.py[co]$")
@@ -25,6 +27,23 @@ def starting_with(ordered: Sequence[str], prefix: str) -> Sequence[str]:
     start = bisect_left(ordered, prefix)
     end = bisect_left(ordered, prefix + _LAST_CHARACTER)
     return ordered[start:end]
+
+
+class PrefixIndex(Generic[T]):
+    """Patterns, by the text that all their matches start with."""
+
+    def __init__(self, patterns: Iterable[tuple[str, T]]) -> None:
+        self._by_prefix: dict[str, list[T]] = {}
+        for prefix, pattern in patterns:
+            self._by_prefix.setdefault(prefix, []).append(pattern)
+        self._prefixes = sorted(self._by_prefix)
+
+    def starting_alike(self, prefix: str) -> Iterator[T]:
+        """Those whose fixed start begins this one, or begins with it. No others share a path with it."""
+        for length in range(len(prefix)):
+            yield from self._by_prefix.get(prefix[:length], [])
+        for longer in starting_with(self._prefixes, prefix):
+            yield from self._by_prefix[longer]
 
 
 def is_bytecode(path: str) -> bool:
@@ -151,19 +170,15 @@ def _could_be_either(path: str) -> None:
 class Coverage:
     """Decides whether some entries together hold all that another entry could."""
 
-    def __init__(self, entries: Iterable[ScopeEntry], is_folder: Callable[[str], bool] = _never) -> None:
+    def __init__(self, entries: Sequence[ScopeEntry], is_folder: Callable[[str], bool] = _never) -> None:
         self._is_folder = is_folder
-        self._patterns = set()
-        self._by_prefix: dict[str, list[ScopeEntry]] = {}
-        for entry in entries:
-            self._patterns.add(entry.pattern)
-            self._by_prefix.setdefault(entry.prefix, []).append(entry)
-        self._prefixes = sorted(self._by_prefix)
+        self._patterns = {entry.pattern for entry in entries}
+        self._index = PrefixIndex((entry.prefix, entry) for entry in entries)
 
     def covers(self, other: ScopeEntry) -> bool:
         if other.pattern in self._patterns:
             return True
-        entries = self._starting_alike(other.prefix)
+        entries = list(self._index.starting_alike(other.prefix))
         if not entries:
             return False
         if any(entry.is_whole_folder and within(other.folder, entry.folder) for entry in entries):
@@ -179,11 +194,3 @@ class Coverage:
         if self._is_folder(path):
             return False
         return None
-
-    def _starting_alike(self, prefix: str) -> list[ScopeEntry]:
-        """The entries whose fixed start begins this one, or begins with it. No others share a path with it."""
-        shorter = [prefix[:length] for length in range(len(prefix))]
-        entries = []
-        for each in [*shorter, *starting_with(self._prefixes, prefix)]:
-            entries += self._by_prefix.get(each, [])
-        return entries

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from add_git.bundle import lessons
 from add_git.bundle.citations import Citation, citations
-from add_git.bundle.node import Node
+from add_git.bundle.node import Node, per_node
 from add_git.findings.finding import Finding
 from add_git.load.bundle import Bundle
 from add_git.load.change import Change
@@ -39,6 +39,11 @@ def since(view: BundleView, then: Bundle, node: Node, citation: Citation) -> Ite
 def _ids_by_text(spec: Node | None) -> dict[str, str]:
     if spec is None:
         return {}
+    return _delta_ids(spec)
+
+
+@per_node
+def _delta_ids(spec: Node) -> dict[str, str]:
     return {lesson.text: lesson.id for lesson in lessons.deltas(spec)}
 
 
@@ -59,14 +64,15 @@ def _version_that_wrote(change: Change, node: Node, citation: Citation) -> Bundl
     """The oldest version in the range that has the citing line as it now stands."""
     citing_line = node.lines[citation.line - 1].strip()
     before = change.before(node)
-    if before and _has_line(before.node, citing_line):
+    if before and citing_line in _stripped_lines(before.node):
         return before.bundle
     oldest = change.tip
     for version in change.on_the_way(node.path):
-        if _has_line(version.node, citing_line):
+        if citing_line in _stripped_lines(version.node):
             oldest = version.bundle
     return oldest
 
 
-def _has_line(node: Node, wanted: str) -> bool:
-    return any(line.strip() == wanted for line in node.lines)
+@per_node
+def _stripped_lines(node: Node) -> set[str]:
+    return {line.strip() for line in node.lines}

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from add_git.bundle import contract, lifecycle
 from add_git.bundle.node import Node
 from add_git.bundle.receipts import Receipt
-from add_git.bundle.scope import holds
+from add_git.bundle.scope import held
 from add_git.bundle.stamps import HARD_STOP, PASS, RISK_ACCEPTED, Stamp
 from add_git.checks import floors
 from add_git.findings.finding import Finding
@@ -76,8 +76,7 @@ def _of_task(view: BundleView, change: Change, task: Node, gate: Stamp) -> Itera
 def _tied_to_no_code(view: BundleView, change: Change, task: Node, gate: Stamp) -> Iterator[Finding]:
     if lifecycle.needs_no_receipt(task, gate):
         scope = view.bundle.scope(task.texts("scope"))
-        changes_scope = any(holds(scope, path) for path in change.paths)
-        if not changes_scope or not contract.listed_checks(task):
+        if not held(scope, change.paths) or not contract.listed_checks(task):
             return
         message = "the task has checks and its scope has changed, but this PASS rests on sources and no run"
         fix = remedies.close(task, floor(view, task))

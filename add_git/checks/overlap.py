@@ -2,105 +2,108 @@
 
 import os
 import posixpath
-from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import islice, product
+from itertools import chain, islice
 from typing import NamedTuple
 
 from add_git.bundle.globs import Glob
+from add_git.bundle.scope import PrefixIndex
 from add_git.findings.finding import Finding
 from add_git.git.snapshot import Snapshot
 from add_git.work.order import Ancestry
 from add_git.work.store import OPEN, Item, Store
 
 MAX_PER_ITEM = 10
-_LAST_CHARACTER = chr(0x10FFFF)
 
 
-class _Owner(NamedTuple):
-    position: int
-    """Of the item, among the open ones."""
+class _SharedEntry:
+    """A scope entry, with the open items that have it."""
+
+    def __init__(self, written: str, globs: list[Glob]) -> None:
+        self.written = written
+        self.globs = globs
+        self.owners = 0
+        """A bit for the position of each item, so that thousands can be compared in one step."""
+
+
+class _Collision(NamedTuple):
+    other: Item
     entry: str
-    """The scope entry, as the item has written it."""
-
-
-class _OwnedGlob(NamedTuple):
-    glob: Glob
-    owners: list[_Owner]
+    other_entry: str
+    path: str
 
 
 def overlaps(stores: Sequence[Store], snapshot: Snapshot, notes: list[str]) -> Iterator[Finding]:
-    items = [item for store in stores for item in store.items if item.state == OPEN]
-    order = _Order(items)
-    partners: dict[int, set[int]] = defaultdict(set)
-    for first, second, path in _owners_of_one_path(_owned_globs(items, snapshot)):
-        known = partners[second.position]
-        if first.position in known or len(known) >= MAX_PER_ITEM:
-            continue
-        item = items[second.position]
-        other = items[first.position]
-        if order.are_concurrent(item, other):
-            known.add(first.position)
-            message = f"{item.id} and {other.id} could collide: `{second.entry}` and `{first.entry}` both match {path}"
+    items_by_store = [[item for item in store.items if item.state == OPEN] for store in stores]
+    items = list(chain.from_iterable(items_by_store))
+    scopes = _Scopes(items, snapshot)
+    is_cut = False
+    for item, rivals in zip(items, _rivals(items_by_store), strict=True):
+        collisions = list(islice(scopes.collisions(item, rivals), MAX_PER_ITEM))
+        is_cut = is_cut or len(collisions) == MAX_PER_ITEM
+        for other, entry, other_entry, path in collisions:
+            message = f"{item.id} and {other.id} could collide: `{entry}` and `{other_entry}` both match {path}"
             fix = "narrow a scope, or make one wait for the other"
             yield Finding("scope_overlap", item.path, item.line, message, fix, subject=other.id)
-    if any(len(known) == MAX_PER_ITEM for known in partners.values()):
+    if is_cut:
         notes.append(f"at most {MAX_PER_ITEM} overlaps are listed for each task")
 
 
-class _Order:
-    def __init__(self, items: Sequence[Item]) -> None:
-        by_store = defaultdict(list)
-        for item in items:
-            by_store[item.store].append(item)
-        self._ancestry = {store: Ancestry(own) for store, own in by_store.items()}
-
-    def are_concurrent(self, one: Item, other: Item) -> bool:
-        if one.store != other.store:
-            return True
-        ancestry = self._ancestry[one.store]
-        return not ancestry.precedes(one.id, other.id) and not ancestry.precedes(other.id, one.id)
+def _rivals(items_by_store: list[list[Item]]) -> Iterator[int]:
+    """For each item, the bits of those that are listed before it and may run beside it."""
+    first = 0
+    for items in items_by_store:
+        ancestry = Ancestry(items)
+        for position, item in enumerate(items, start=first):
+            listed_before = (1 << position) - 1
+            yield listed_before & ~(ancestry.before_or_after(item.id) << first)
+        first += len(items)
 
 
-def _owners_of_one_path(globs: list[_OwnedGlob]) -> Iterator[tuple[_Owner, _Owner, str]]:
-    """Two items, the earlier first, and a path that a scope entry of each would match."""
-    for one, other in _pairs_with_a_common_start(globs):
-        has_one_owner = one.owners is other.owners and len(one.owners) == 1
-        if has_one_owner:
-            continue
-        path = one.glob.witness(other.glob)
-        if not path:
-            continue
-        for pair in product(one.owners, other.owners):
-            first, second = sorted(pair)
-            if first.position != second.position:
-                yield first, second, path
+def _positions(bits: int) -> Iterator[int]:
+    while bits:
+        lowest = bits & -bits
+        yield lowest.bit_length() - 1
+        bits ^= lowest
 
 
-def _pairs_with_a_common_start(globs: list[_OwnedGlob]) -> Iterator[tuple[_OwnedGlob, _OwnedGlob]]:
-    """The pairs in which one's fixed start is the start of the other's. No others can overlap."""
-    ordered = sorted(globs, key=lambda owned: owned.glob.prefix)
-    prefixes = [owned.glob.prefix for owned in ordered]
-    for start, owned in enumerate(ordered):
-        end = bisect_left(prefixes, prefixes[start] + _LAST_CHARACTER)
-        for other in islice(ordered, start, end):
-            yield owned, other
+class _Scopes:
+    """The distinct scope entries of the open items."""
 
+    def __init__(self, items: Sequence[Item], snapshot: Snapshot) -> None:
+        self._items = items
+        self._entries: dict[tuple[str, str], _SharedEntry] = {}
+        file_names = _FileNames(items, snapshot)
+        for position, item in enumerate(items):
+            for entry in item.scope:
+                key = (item.store, entry.written)
+                if key not in self._entries:
+                    self._entries[key] = _SharedEntry(entry.written, entry.globs(file_names.is_file))
+                self._entries[key].owners |= 1 << position
+        self._index = PrefixIndex(
+            (glob.prefix, (glob, shared)) for shared in self._entries.values() for glob in shared.globs
+        )
 
-def _owned_globs(items: Sequence[Item], snapshot: Snapshot) -> list[_OwnedGlob]:
-    """Each distinct glob, with the items that have it."""
-    file_names = _FileNames(items, snapshot)
-    owners: dict[tuple[str, str], list[_Owner]] = {}
-    owned_globs = []
-    for position, item in enumerate(items):
+    def collisions(self, item: Item, rivals: int) -> Iterator[_Collision]:
+        """One for each rival whose scope shares a path with the item's."""
+        for written, glob in self._globs_of(item):
+            for other_glob, other in self._index.starting_alike(glob.prefix):
+                if not rivals:
+                    return
+                owners = other.owners & rivals
+                if not owners:
+                    continue
+                path = other_glob.witness(glob)
+                if not path:
+                    continue
+                rivals &= ~owners
+                for position in _positions(owners):
+                    yield _Collision(self._items[position], written, other.written, path)
+
+    def _globs_of(self, item: Item) -> Iterator[tuple[str, Glob]]:
         for entry in item.scope:
-            key = (item.store, entry.written)
-            if key not in owners:
-                owners[key] = []
-                owned_globs += [_OwnedGlob(glob, owners[key]) for glob in entry.globs(file_names.is_file)]
-            owners[key].append(_Owner(position, entry.written))
-    return owned_globs
+            for glob in self._entries[item.store, entry.written].globs:
+                yield entry.written, glob
 
 
 class _FileNames:

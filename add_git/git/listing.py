@@ -57,7 +57,7 @@ class Listing(ABC):
             return dict(self._entries)
         if folder in self._entries:
             return {folder: self._entries[folder]}
-        start, end = self._span_below(folder)
+        start, end = span_below(self._sorted, folder)
         return {path: self._entries[path] for path in self._sorted[start:end]}
 
     def entry(self, path: str) -> Entry | None:
@@ -75,13 +75,14 @@ class Listing(ABC):
         self.prepare([path])
         if not path:
             return bool(self._entries)
-        start, end = self._span_below(path)
+        start, end = span_below(self._sorted, path)
         return start < end
 
-    def _span_below(self, folder: str) -> tuple[int, int]:
-        """Where a folder's files start and end among the sorted paths."""
-        # "0" is the character after "/".
-        return bisect_left(self._sorted, f"{folder}/"), bisect_left(self._sorted, f"{folder}0")
+
+def span_below(ordered: list[str], folder: str) -> tuple[int, int]:
+    """Where a folder's files start and end among the sorted paths."""
+    # "0" is the character after "/".
+    return bisect_left(ordered, f"{folder}/"), bisect_left(ordered, f"{folder}0")
 
 
 def _few_parents(folders: set[str]) -> set[str]:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from add_git import disk
 from add_git.errors import Failure
 from add_git.git.command import Git, GitFailed, nul_joined
+from add_git.git.listing import span_below
 from add_git.git.repository import Repository
 from add_git.git.snapshot import SUBMODULE, SYMLINK, Entry, Overlay, Snapshot, Tree
 from add_git.text import encode
@@ -100,6 +101,7 @@ class Staged(Snapshot):
         super().__init__(repo)
         self._head = Tree(repo, repo.head or repo.empty_tree)
         self._changes = _staged_changes(repo.git, self._head.tree)
+        self._changed_paths = sorted(self._changes)
 
     def _list(self, folders: list[str]) -> dict[str, Entry]:
         return self.overlay(folders).applied_to(self._head._list(folders))
@@ -118,10 +120,10 @@ class Staged(Snapshot):
         return self._head.entry(path)
 
     def is_folder(self, path: str) -> bool:
-        changes_below = [entry for changed, entry in self._changes.items() if changed.startswith(f"{path}/")]
-        if not changes_below:
+        start, end = span_below(self._changed_paths, path)
+        if start == end:
             return self._head.is_folder(path)
-        if any(changes_below):
+        if any(self._changes[self._changed_paths[index]] for index in range(start, end)):
             return True
         # Files were only deleted there, and it takes a listing to see whether one is left.
         return super().is_folder(path)

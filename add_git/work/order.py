@@ -1,6 +1,7 @@
 """The order that items' predecessors put them in."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 
 from add_git.work.store import OPEN, Item
@@ -60,13 +61,24 @@ class Ancestry:
     def __init__(self, items: Sequence[Item]) -> None:
         # Each item is one bit, since sets of names would be slow for a chain of thousands.
         self._bit = {item.id: 1 << position for position, item in enumerate(items)}
-        self._ancestors: dict[str, int] = {}
-        waits_for = _acyclic(items)
-        for name in TopologicalSorter(waits_for).static_order():
-            ancestors = 0
-            for predecessor in waits_for[name]:
-                ancestors |= self._ancestors[predecessor] | self._bit[predecessor]
-            self._ancestors[name] = ancestors
+        self._ancestors = dict.fromkeys(self._bit, 0)
+        self._waits_for = _acyclic(items)
+        self._order = list(TopologicalSorter(self._waits_for).static_order())
+        for name in self._order:
+            for predecessor in self._waits_for[name]:
+                self._ancestors[name] |= self._ancestors[predecessor] | self._bit[predecessor]
+
+    @cached_property
+    def _descendants(self) -> dict[str, int]:
+        descendants = dict.fromkeys(self._bit, 0)
+        for name in reversed(self._order):
+            for predecessor in self._waits_for[name]:
+                descendants[predecessor] |= descendants[name] | self._bit[name]
+        return descendants
+
+    def before_or_after(self, name: str) -> int:
+        """The items that cannot run beside this one, as a bit for the position of each."""
+        return self._ancestors[name] | self._descendants[name]
 
     def precedes(self, first: str, then: str) -> bool:
         return bool(self._ancestors[then] & self._bit[first])

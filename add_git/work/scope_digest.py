@@ -7,7 +7,7 @@ from typing import NamedTuple
 from add_git.bundle import layout
 from add_git.bundle.node import Node
 from add_git.bundle.receipts import Receipt
-from add_git.bundle.scope import is_bytecode
+from add_git.bundle.scope import held, is_bytecode
 from add_git.git import hasher
 from add_git.git.snapshot import SYMLINK, Snapshot
 from add_git.load.bundle import Bundle
@@ -85,10 +85,12 @@ def _scope_files(bundle: Bundle, task: Node) -> dict[str, str]:
     ids = hasher.of(bundle.snapshot)
     ids.prepare(entry.folder for entry in entries)
     found = {}
-    for entry in entries:
-        for path, file in ids.files(entry.folder).items():
-            if entry.is_whole_folder or entry.holds(path):
-                found[path] = file.id
+    for folder in dict.fromkeys(entry.folder for entry in entries):
+        for path, file in ids.files(folder).items():
+            found[path] = file.id
+    if not all(entry.is_whole_folder for entry in entries):
+        in_scope = held(entries, found)
+        found = {path: blob for path, blob in found.items() if path in in_scope}
     # There is seldom anything to leave out, and searching all the names at once shows that quickly.
     names = "\0".join(found)
     if not any(sign in names for sign in (bundle.root, "__pycache__", ".pyc", ".pyo")):

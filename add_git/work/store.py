@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from add_git.bundle.globs import Dialect, Glob
-from add_git.bundle.scope import Paths, holds, starting_with
+from add_git.bundle.scope import Paths, held, starting_with
 from add_git.findings.finding import Finding
 from add_git.git.restore import undo
 from add_git.git.snapshot import Committed, Snapshot
@@ -169,7 +169,7 @@ class Store(ABC):
         if not baseline:
             return []
         changed = Committed(self.snapshot.repo, trunk).changed_since(baseline)
-        return sorted(path for path in changed if holds(item.scope, path) and not self.owns(path))
+        return sorted(path for path in held(item.scope, changed) if not self.owns(path))
 
     def claims(self) -> Iterable[Claim | Finding]:
         """What this worktree and this environment say is active."""

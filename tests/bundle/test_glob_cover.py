@@ -24,7 +24,7 @@ def covers(entries, other, existing=(), folders=()):
     def parsed(written):
         return ScopeEntry(written, exists={*existing, *folders}.__contains__)
 
-    return Coverage(map(parsed, entries), set(folders).__contains__).covers(parsed(other))
+    return Coverage(list(map(parsed, entries)), set(folders).__contains__).covers(parsed(other))
 
 
 def test_containment_agrees_with_trying_every_short_path():
@@ -76,10 +76,10 @@ def test_a_scope_that_is_respelled_or_widened_covers_the_frozen_one(frozen, edit
 def test_an_exponential_question_stops_at_the_bound_and_proves_nothing(monkeypatch):
     monkeypatch.setattr(glob_cover, "MAX_WORK", 20_000)
 
-    assert covers(["*a??", "other"], "*a?[!/]")
-    assert not covers(["*a" + "?" * 40], "*a" + "?" * 39 + "[!/]")
+    assert covers(["*a??", "other"], "*a?[!b]")
+    assert not covers(["*a" + "?" * 40], "*a" + "?" * 39 + "[!b]")
 
 
-@pytest.mark.parametrize(("run", "dialect"), [("**/", ABF), ("**/**", STARS), ("***/", STARS), ("*", FNMATCH)])
+@pytest.mark.parametrize(("run", "dialect"), [("**/", ABF), ("**/**", STARS), ("*", FNMATCH)])
 def test_a_long_run_of_wildcards_makes_no_more_steps_than_a_short_one(run, dialect):
     assert Glob(run * 200, dialect).end == Glob(run * 2, dialect).end

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from add_git import jsontext
 from add_git.bundle.globs import FNMATCH
-from add_git.bundle.scope import holds
+from add_git.bundle.scope import held
 from add_git.errors import Failure
 from add_git.findings.finding import Finding
 from add_git.git.snapshot import Committed, Snapshot
@@ -89,7 +89,7 @@ class Ade(Store):
         governing = {}
         for name, decision in self._records.decisions.items():
             patterns = _patterns(decision.paths)
-            if any(holds(patterns, path) for path in paths):
+            if held(patterns, paths):
                 governing[name] = decision.text("text")
         return governing
 
