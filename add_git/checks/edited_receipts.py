@@ -38,7 +38,7 @@ def _is_kept(change: Change, old: Version) -> bool:
     content = record_content(old.node)
     if now:
         return record_content(now) == content
-    return any(record_content(node) == content for node in change.nodes if layout.record_owner(node.path))
+    return content in change.record_contents
 
 
 def _may_be_absent(view: BundleView, change: Change, old: Version, owner: str) -> bool:

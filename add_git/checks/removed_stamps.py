@@ -1,12 +1,14 @@
 """Stamps that a change edits, reorders or deletes. The record only grows."""
 
 from collections.abc import Iterator
+from functools import cache, partial
 from typing import NamedTuple
 
 from add_git.bundle.node import Node
 from add_git.bundle.stamps import HARD_STOP, Stamp
 from add_git.findings.finding import Finding
 from add_git.git.restore import restore
+from add_git.load.bundle import Bundle
 from add_git.load.change import Change
 from add_git.load.versions import Version, align, reads_alike
 from add_git.work import remedies
@@ -30,11 +32,16 @@ def removed(view: BundleView, change: Change) -> Iterator[Finding]:
 
 
 def _lost_since_base(view: BundleView, change: Change) -> Iterator[_Loss]:
+    needed_in = cache(partial(_needed_paths, view))
+    # An audit sees every version, newest first, and it is the last that must have been dropped.
+    last_versions: dict[str, Node] = {}
     for old in change.earlier():
+        last = last_versions.setdefault(old.node.path, old.node)
         if not old.node.stamps:
             continue
         successor = change.successor(old)
-        if not successor and _may_be_deleted(view, change, old):
+        # A task may go once it has been dropped or archived, and no other needs it.
+        if not successor and last.is_withdrawn and last.path not in needed_in(old.bundle):
             continue
         kept = _kept_positions(view, old, successor)
         lost = [stamp for stamp in old.node.stamps if stamp.position not in kept]
@@ -52,16 +59,9 @@ def _kept_positions(view: BundleView, old: Version, successor: Node | None) -> s
     return set(align(old, Version(view.bundle, successor)))
 
 
-def _may_be_deleted(view: BundleView, change: Change, old: Version) -> bool:
-    """A task may go once it has been dropped or archived, and no other needs it."""
-    last = old
-    if change.commit_range.audit:
-        # An audit sees every version, newest first, and it is the last that must have been dropped.
-        last = next(version for version in change.earlier() if version.node.path == old.node.path)
-    if not last.node.is_withdrawn:
-        return False
-    needed = {edge.target(old.bundle.has) for task in view.bundle.tasks for edge in need_edges(task)}
-    return old.node.path not in needed
+def _needed_paths(view: BundleView, earlier: Bundle) -> set[str]:
+    """The nodes of an earlier version that today's tasks need."""
+    return {edge.target(earlier.has) for task in view.bundle.tasks for edge in need_edges(task)}
 
 
 def _lost_hard_stops(change: Change) -> Iterator[_Loss]:

@@ -10,7 +10,7 @@ from add_git.bundle.stamps import Stamp
 from add_git.git import history
 from add_git.git.history import Commit
 from add_git.load.bundle import Bundle
-from add_git.load.versions import Version, align, renamed_to
+from add_git.load.versions import Version, align, record_content, renamed_to, stamp_key
 
 
 class Range(NamedTuple):
@@ -94,12 +94,26 @@ class Change:
 
     def successor(self, old: Version) -> Node | None:
         """What an earlier node is now: the one at its path, or the new one in which its stamps reappear."""
-        return self.tip.node(old.node.path) or renamed_to(old, self.tip, self._added)
+        now = self.tip.node(old.node.path)
+        if now or not old.node.stamps:
+            return now
+        return renamed_to(old, self.tip, self._added.get(stamp_key(old.node.stamps[0]), []))
 
     @cached_property
-    def _added(self) -> list[Node]:
+    def _added(self) -> dict[str, list[Node]]:
+        """The new nodes, under the key of each of their stamps."""
         before = {old.node.path for old in self._replaced}
-        return [node for node in self.nodes if node.stamps and node.path not in before]
+        added: dict[str, list[Node]] = {}
+        for node in self.nodes:
+            if node.path not in before:
+                for key in set(map(stamp_key, node.stamps)):
+                    added.setdefault(key, []).append(node)
+        return added
+
+    @cached_property
+    def record_contents(self) -> set[str]:
+        """What the receipts that the change adds or edits say."""
+        return {record_content(node) for node in self.nodes if layout.record_owner(node.path)}
 
     @cached_property
     def _predecessors(self) -> dict[str, Version]:

@@ -9,7 +9,7 @@ from add_git.bundle.stamps import Stamp
 from add_git.git import history
 from add_git.git.history import Commit
 from add_git.load.bundle import Bundle
-from add_git.load.versions import Version, align, continues
+from add_git.load.versions import Version, align, continues, stamp_key
 
 # With `few`, this many nodes get a log of their own before the whole bundle's log is read.
 _FEW = 3
@@ -25,6 +25,7 @@ class Lineage:
         self._writers: dict[tuple[str, str | None], list[Commit]] = defaultdict(list)
         """The commits read so far that gave a path a blob, newest first."""
         self._origins: dict[tuple[str, int], Version] = {}
+        self._removed: dict[tuple[Bundle, Bundle], dict[str, list[Node]]] = {}
         self.cut_short = False
         """Whether an answer was the edge of a shallow clone, so the true one may be older."""
 
@@ -90,7 +91,7 @@ class Lineage:
     ) -> tuple[Version, int] | None:
         """The node in the first parent that has the stamp, and the stamp's position there."""
         for parent in parents:
-            earlier = _predecessor(child, self._tip.at(parent), commit)
+            earlier = self._predecessor(child, self._tip.at(parent), commit)
             if not earlier:
                 continue
             for before, after in align(earlier, child).items():
@@ -98,19 +99,31 @@ class Lineage:
                     return earlier, before
         return None
 
+    def _predecessor(self, child: Version, parent: Bundle, commit: Commit | None) -> Version | None:
+        """The node in a parent commit, at the same path or at the one that it was renamed from."""
+        node = parent.node(child.node.path)
+        if node:
+            return Version(parent, node)
+        step = parent, child.bundle
+        if step not in self._removed:
+            self._removed[step] = _removed_nodes(child, parent, commit)
+        for key in dict.fromkeys(map(stamp_key, child.node.stamps)):
+            for node in self._removed[step].get(key, []):
+                if continues(Version(parent, node), child):
+                    return Version(parent, node)
+        return None
 
-def _predecessor(child: Version, parent: Bundle, commit: Commit | None) -> Version | None:
-    """The node in a parent commit, at the same path or at the one that it was renamed from."""
-    node = parent.node(child.node.path)
-    if node:
-        return Version(parent, node)
+
+def _removed_nodes(child: Version, parent: Bundle, commit: Commit | None) -> dict[str, list[Node]]:
+    """The stamped nodes that only the parent has, under the key of the first stamp of each."""
+    removed: dict[str, list[Node]] = {}
     for path in parent.own(_edited(child, parent, commit)):
         if layout.record_owner(path) or child.bundle.has(path):
             continue
         node = parent.node(path)
-        if node and continues(Version(parent, node), child):
-            return Version(parent, node)
-    return None
+        if node and node.stamps:
+            removed.setdefault(stamp_key(node.stamps[0]), []).append(node)
+    return removed
 
 
 def _edited(child: Version, parent: Bundle, commit: Commit | None) -> set[str]:

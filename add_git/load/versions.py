@@ -1,12 +1,13 @@
 """Recognising a node, a stamp and a receipt in another version of the bundle."""
 
+import json
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from add_git.bundle.node import Node
+from add_git.bundle.node import Node, per_node
 from add_git.bundle.receipts import cited, receipt_of
 from add_git.bundle.stamps import Stamp
-from add_git.frontmatter.values import Values, as_map, literal
+from add_git.frontmatter.values import literal
 from add_git.load.bundle import Bundle
 
 
@@ -17,11 +18,17 @@ class Version(NamedTuple):
     node: Node
 
 
-def record_content(node: Node) -> tuple[Values, list[str]]:
+@per_node
+def record_content(node: Node) -> str:
     """What a receipt says, apart from the name of its task and the way that the file was saved."""
     values = {**node.values, "task": "", "receipt": receipt_of(node).values}
     body = [line.rstrip() for line in node.lines[node.body_start :] if line.strip()]
-    return as_map(literal(values)), body
+    return json.dumps([literal(values), body], sort_keys=True)
+
+
+def stamp_key(stamp: Stamp) -> str:
+    """Stamps that read alike have one key, by which a renamed node is looked up."""
+    return json.dumps({**stamp.values, "receipt": ""}, sort_keys=True)
 
 
 def reads_alike(one: Stamp, other: Stamp) -> bool:
@@ -46,7 +53,10 @@ def _cites_alike(old: Version, before: Stamp, new: Version, after: Stamp) -> boo
 
 def _same_stamp(old: Version, before: Stamp, new: Version, start: int) -> Stamp | None:
     """The old stamp in the new version, at `start` or later. An exact copy wins over one whose receipt moved."""
-    candidates = new.node.stamps[start:]
+    stamps = new.node.stamps
+    if start < len(stamps) and stamps[start].values == before.values:
+        return stamps[start]
+    candidates = stamps[start:]
     for stamp in candidates:
         if stamp.values == before.values:
             return stamp
