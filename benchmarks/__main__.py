@@ -7,12 +7,13 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import bundle_size, history_length, landing, other_work
+from benchmarks import bundle_size, growth, history_length, landing, other_work
 
 PARTS = {
     "sizes": bundle_size.report,
     "history": history_length.report,
     "others": other_work.report,
+    "growth": growth.report,
     "processes": landing.report,
 }
 

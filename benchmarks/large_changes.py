@@ -16,7 +16,7 @@ def _task(slug: str, scope: list[str], *, runs: int = 0, rules: int = 1, keys: I
     head.append("status: done" if runs else "status: build")
     head += ["scope:", *(f'  - "{entry}"' for entry in scope)]
     body = ["---", "## CARD", "goal: g", "## RULES"]
-    body += [f"- M{rule + 1} it holds" for rule in range(rules)]
+    body += [f"- M{rule + 1} {slug} holds" for rule in range(rules)]
     body.append("## CHECKS")
     body += [f"- test_{rule} · covers: M{rule + 1} · it holds" for rule in range(rules)]
 

@@ -16,7 +16,7 @@ _WATCHER = """
 import os, sys
 _, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)
 print("", (usage.ru_utime + usage.ru_stime) * 1000, usage.ru_maxrss / 1024)
-sys.exit(status != 0)
+sys.exit(os.waitstatus_to_exitcode(status))
 """
 
 
@@ -45,9 +45,14 @@ def measure(folder: Path, *command: str, before: Callable[[], object] = lambda: 
     return Cost(median_ms, peak_mb)
 
 
-def _run_once(folder: Path, command: Sequence[str]) -> Cost:
+def measure_verdict(folder: Path, *command: str) -> Cost:
+    """One run of a command that may report errors in what it judges."""
+    return _run_once(folder, command, exit_codes=(0, 1))
+
+
+def _run_once(folder: Path, command: Sequence[str], exit_codes: Sequence[int] = (0,)) -> Cost:
     done = subprocess.run([sys.executable, "-S", "-c", _WATCHER, *command], cwd=folder, capture_output=True, text=True)
-    if done.returncode != 0:
+    if done.returncode not in exit_codes:
         output = done.stdout + done.stderr
         raise SystemExit(f"{' '.join(command)} failed:\n{output[-2000:]}")
     # The watcher's two figures follow whatever the command printed.
