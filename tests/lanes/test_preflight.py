@@ -79,6 +79,27 @@ def test_tasks_in_order_or_done_do_not_overlap_and_the_order_is_shown(repo):
     assert repo.codes(command="preflight") == ["dependency_cycle"]
 
 
+def test_each_pair_that_can_run_side_by_side_is_listed_once(repo):
+    repo.task("a", scope="[ src, lib ]", depends_on="[ /tasks/c.md ]", source=False)
+    repo.task("b", scope='[ "src/*.py", lib ]', source=False)
+    repo.task("c", scope="[ src ]", depends_on="[ /tasks/d.md ]", source=False)
+    repo.task("d", scope="[ src/d.js ]", source=False)
+    repo.task("e", scope='[ "**/*.js" ]', depends_on="[ /tasks/d.md ]", source=False)
+
+    pairs = [finding["message"].partition(" could")[0] for finding in repo.findings(command="preflight")]
+
+    assert sorted(pairs) == ["b and a", "c and b", "e and a", "e and b", "e and c"]
+
+
+def test_at_most_ten_overlaps_are_listed_for_a_task(repo):
+    for number in range(13):
+        repo.task(f"t{number:02}", scope="[ src ]", source=False)
+
+    paths = [finding["path"] for finding in repo.findings(command="preflight")]
+
+    assert paths.count(".add/tasks/t12.md") == 10
+
+
 def test_lane_conflict_is_found_by_our_own_rules(repo):
     repo.write("shared.txt", "0\n")
     for slug in ("price", "tax"):
