@@ -21,8 +21,14 @@ _WITHIN_OWNER = re.compile(r"\.py::|::|[/\\$+]")
 class Reported:
     """Whether each test of a run passed, by the id that the runner gave it."""
 
-    def __init__(self, passed: Mapping[str, bool], known_titles: Collection[str] = ()) -> None:
-        """`known_titles` say where a test's own title starts in the names that Jest joins with spaces."""
+    def __init__(
+        self, passed: Mapping[str, bool], known_titles: Collection[str] = (), *, whole_names_first: bool = False
+    ) -> None:
+        """`known_titles` say where a test's own title starts in the names that Jest joins with spaces.
+
+        With `whole_names_first`, a name that is all of some test's does not also mean those in a `describe`.
+        """
+        self._whole_names_first = whole_names_first
         self.passed = passed
         self._known_titles = {titles.canonical(title) for title in known_titles}
 
@@ -53,6 +59,8 @@ class Reported:
         name = titles.canonical(test)
         found = [reported for reported, _ in self._by_name.get(name, [])]
         found = found or self._matching_with_owner(test) or self._by_ending.get(name, [])
+        if self._whole_names_first:
+            found = [reported for reported in found if _whole_name(reported) == name] or found
         return list(dict.fromkeys(found))
 
     def _matching_with_owner(self, test: str) -> list[str]:
@@ -107,6 +115,10 @@ def unproven(task: Node, shortfalls: list[tuple[Check, str]]) -> list[str]:
         if check.line not in not_passed:
             proven.update(check.covers)
     return [referent for referent in contract.obligations(task) if referent not in proven]
+
+
+def _whole_name(test: str) -> str:
+    return titles.canonical(titles.parse(test).name.partition("[")[0])
 
 
 def _dotted(owner: str) -> str:

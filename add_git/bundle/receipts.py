@@ -108,7 +108,13 @@ class Receipt:
 
     @cached_property
     def reported(self) -> Reported:
-        return Reported(self.outcomes, pins.unpacked(as_text(self.values.get("titles"))))
+        known_titles = pins.unpacked(as_text(self.values.get("titles")))
+        return Reported(self.outcomes, known_titles, whole_names_first=self.predates_titles)
+
+    @property
+    def predates_titles(self) -> bool:
+        """For add-git 0.1.0 and the engine, a check is one word and a test's whole name. Neither records a folder."""
+        return not self.folder
 
     @property
     def folder(self) -> str:

@@ -48,7 +48,10 @@ def observe(
     repo: Repository, name: str, command: Sequence[str], reports: Sequence[str], cwd: str = ".", again: str = ""
 ) -> Observed:
     """`again` is the command line to repeat after a refusal, where that is not `add-git run`."""
-    bundle, task = resolver.find_node(discovery.required(WorkingTree(repo)), name)
+    tree = WorkingTree(repo)
+    # One listing serves for the bundle, the scope and the links.
+    tree.prepare([""])
+    bundle, task = resolver.find_node(discovery.required(tree), name)
     folder = os.path.relpath(os.path.realpath(cwd), repo.root).replace(os.sep, "/")
     invocation = Invocation(command, reports, folder, needs.pinned_now(bundle, task))
     before = scope_digest(bundle, task)
@@ -56,7 +59,7 @@ def observe(
     # A run that could not be recorded is refused before the tests have run, not after.
     edits.with_stamp(task, {"act": "run"})
     receipt_text.require_room(task, invocation, before)
-    foreign_code.require_none(repo, command, cwd, again or _command_line(name, invocation))
+    foreign_code.require_none(tree, command, cwd, again or _command_line(name, invocation))
 
     execution = execute(command, reports, cwd, cache(lambda: script_titles.find(WorkingTree(repo))))
 

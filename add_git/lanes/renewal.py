@@ -9,6 +9,7 @@ from add_git.commands import run
 from add_git.commands.gate import gate
 from add_git.commands.signing import Unsigned
 from add_git.errors import Refusal
+from add_git.git.uncommitted import WorkingTree
 from add_git.lanes import ignored_receipts
 from add_git.lanes.branches import Branch
 from add_git.lanes.lane_work import LaneWork, gate_saw_this_code
@@ -32,7 +33,7 @@ def renew(work: LaneWork, scratch: Scratch, lane: Branch, request: Request, list
 
     state = work.receipt_state
     if state is None:
-        foreign_code.require_none(checkout, request.command, checkout.root, request.again)
+        foreign_code.require_none(WorkingTree(checkout), request.command, checkout.root, request.again)
         execution = execute(request.command, request.reports, checkout.root)
         _remove_new_reports(execution, checkout.root)
         _require_green(execution, request)

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 
 from add_git import shell
 from add_git.errors import Refusal
-from add_git.git.repository import Repository
 from add_git.git.snapshot import SYMLINK
 from add_git.git.uncommitted import WorkingTree
 from add_git.runner import node_paths, python_paths
@@ -14,13 +13,13 @@ from add_git.runner.other_worktrees import Lead, OtherWorktrees
 from add_git.text import capped
 
 
-def require_none(repo: Repository, command: Sequence[str], cwd: str, again: str) -> None:
+def require_none(tree: WorkingTree, command: Sequence[str], cwd: str, again: str) -> None:
     """`again` is the command line that was refused."""
+    repo = tree.repo
     others = OtherWorktrees(repo)
     if not others.exist:
         return
     launch = Launch(command, cwd)
-    tree = WorkingTree(repo)
     ignored = [repo.path(path) for path in tree.ignored_entries()]
     links = [repo.path(path) for path, entry in tree.files("").items() if entry.mode == SYMLINK]
     leads = [

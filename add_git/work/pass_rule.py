@@ -139,8 +139,8 @@ def unproven(view: BundleView, task: Node, gate: Stamp) -> Iterator[Finding]:
     receipt = view.bundle.receipt(task, gate)
     if not receipt or rests_on_exit_code(task, receipt):
         return
-    shortfalls = receipt.reported.shortfalls(task)
-    rules = ", ".join(outcomes.unproven(task, shortfalls))
+    shortfalls, unproven_rules = _shortfalls_and_rules(task, receipt)
+    rules = ", ".join(unproven_rules)
     if not rules:
         for check, result in shortfalls:
             message = f"{check.test} {result} in {receipt.name}"
@@ -156,6 +156,17 @@ def unproven(view: BundleView, task: Node, gate: Stamp) -> Iterator[Finding]:
         message = f"{receipt.name} names no tests, so no passing check covers {rules}"
         objection = _objection(view, task, gate, "gate_unproven", message, remedies.run(task, remedies.JUNIT), rules)
         yield objection._replace(details=("the run reported no test ids: use JUnit XML",))
+
+
+def _shortfalls_and_rules(task: Node, receipt: Receipt) -> tuple[list[tuple[contract.Check, str]], list[str]]:
+    """A check of several words asks nothing of a receipt whose writer took that line for prose."""
+    shortfalls = receipt.reported.shortfalls(task)
+    rules = outcomes.unproven(task, shortfalls)
+    if receipt.predates_titles:
+        shortfalls = [(check, result) for check, result in shortfalls if len(check.test.split()) == 1]
+        if contract.is_quick(task):
+            rules = [rule for rule in rules if any(rule in check.covers for check, _ in shortfalls)]
+    return shortfalls, rules
 
 
 def _unproven(view: BundleView, task: Node, gate: Stamp, message: str) -> Finding:

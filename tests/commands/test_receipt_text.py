@@ -78,3 +78,19 @@ def test_an_edit_that_git_overlooks_is_recorded_and_must_reach_the_commit(frozen
     frozen.ok("gate", "price", "PASS")
     frozen.commit()
     assert frozen.show("src/price/code.py") == "PRICE = 2\n"
+
+
+@pytest.mark.parametrize("is_older", [True, False])
+@pytest.mark.parametrize(
+    ("check", "reported"),
+    [("- read by hand · covers: M1 · it holds\n", {}), ("", {"tax > test_rounds": "skip"})],
+)
+def test_reading_titles_asks_nothing_new_of_an_older_receipt(repo, check, reported, is_older):
+    repo.task("price")
+    repo.edit(TASK, "## CHECKS\n", f"## CHECKS\n{check}")
+    repo.ok("freeze", "price")
+    repo.record_run("price", **reported)
+    if is_older:
+        repo.drop_lines(RECEIPT, "cwd:")
+
+    assert (repo.add_git("gate", "price", "PASS").code == 0) == is_older
