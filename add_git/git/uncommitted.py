@@ -221,7 +221,10 @@ class WorkingTree(Snapshot):
         if self._whole_overlay is not None:
             return self._whole_overlay
         staged, unstaged = _status(self.repo.git, folders)
-        flagged = self._without_sparse(_flagged(self.repo.git, folders))
+        if self.is_listed(""):
+            flagged = self._hidden_edits
+        else:
+            flagged = self._without_sparse(_flagged(self.repo.git, folders))
         changes = dict(staged.changes)
         if all(self.is_listed(path) for path in unstaged | flagged):
             hashed = self._entries
