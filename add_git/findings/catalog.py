@@ -322,7 +322,7 @@ _TABLE = [
     ),
     Kind(
         "ticket_changed", STORES, ERROR,
-        "A ticket that the base has was changed or removed. Completing one that has no rails is allowed.",
+        "A ticket that the base has was changed or removed. One may be completed or archived if that lifts no rail.",
         "A change must not rewrite the ticket that it is judged by.",
         "Restore it. To change it on purpose, add a waiver with the reason.",
     ),

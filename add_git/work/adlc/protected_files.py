@@ -9,7 +9,7 @@ from add_git.git.snapshot import Snapshot
 from add_git.work import tickets
 from add_git.work.adlc import ledger, names
 from add_git.work.adlc.store_layout import read_text
-from add_git.work.adlc.ticket_files import TicketFiles
+from add_git.work.adlc.ticket_files import ARCHIVE_KEY, TicketFiles
 from add_git.work.tickets import Ticket
 
 _TRUST_ROOT = (names.CONFIG, *(f"{folder}/{names.MARKER}" for folder in names.FORMATS))
@@ -67,9 +67,25 @@ def changed_tickets(base: Snapshot, before: TicketFiles, now: TicketFiles, paths
             continue
         new = now.by_id.get(old.id)
         if new is None:
-            yield _ticket_changed(base, old, old.path, 1, "removed")
+            yield from _no_longer_active(base, old, now.archived_by_id.get(old.id))
         elif not _is_same_or_completed(old, new):
             yield _ticket_changed(base, old, new.path, new.line(), "changed")
+
+
+def _no_longer_active(base: Snapshot, old: Ticket, archived: Ticket | None) -> Iterator[Finding]:
+    """Archiving a ticket lifts its rails, as completing it does, so it is allowed only where none hold."""
+    if archived is None:
+        yield _ticket_changed(base, old, old.path, 1, "removed")
+        return
+    fields = {key: value for key, value in archived.value.items() if key != ARCHIVE_KEY}
+    if old.words("rails") and old.get("completed") is not True:
+        how = "archived, which lifts its rails"
+    elif not _is_same_or_completed(old, archived._replace(value=fields)):
+        how = "changed as it was archived"
+    else:
+        return
+    finding = _ticket_changed(base, old, old.path, 1, how)
+    yield finding._replace(fix=f"{finding.fix}, then move {archived.path} out of this change")
 
 
 def _is_same_or_completed(old: Ticket, new: Ticket) -> bool:

@@ -46,6 +46,10 @@ class TicketFiles:
     def archived(self) -> list[Ticket]:
         return self._archive.tickets
 
+    @cached_property
+    def archived_by_id(self) -> dict[str, Ticket]:
+        return {ticket.id: ticket for ticket in self.archived if ticket.id}
+
     @property
     def unreadable(self) -> list[Finding]:
         """What keeps the active tickets from all being known."""
