@@ -1,6 +1,6 @@
 """The output of `status`."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from textwrap import wrap
 from typing import Any
@@ -54,11 +54,12 @@ def list_as_lines(rows: Sequence[StatusRow]) -> list[str]:
         return ["no task is open", "  next: add-git new task <slug>"]
     longest_name = max(len("TASK"), *(len(row.task) for row in rows))
     name_width = min(longest_name, _MAX_NAME_WIDTH)
+    names = _shown_names(rows, name_width)
     lines = [f"  {'TASK':{name_width}}  {'BEAT':{_BEAT_WIDTH}}  {'EVIDENCE':10}  BLOCKED BY"]
     for group, members in _by_group(rows):
         lines += ["", _shortened(group or "no milestone", WIDTH)]
         for row in members:
-            lines += _row_lines(row, name_width)
+            lines += _row_lines(row, names[row.task], name_width)
     return lines + _ready_lines(rows)
 
 
@@ -70,13 +71,19 @@ def _by_group(rows: Sequence[StatusRow]) -> list[tuple[str, list[StatusRow]]]:
     return [(name, groups[name]) for name in sorted(groups, key=lambda name: (not name, name))]
 
 
-def _row_lines(row: StatusRow, name_width: int) -> list[str]:
-    name = _shortened(row.task, name_width)
-    start = f"  {name:{name_width}}  {_shortened(row.beat, _BEAT_WIDTH):{_BEAT_WIDTH}}  {row.freshness:10}  "
-    indent = " " * len(start)
-    lines = wrap(
-        _first_blocker(row), WIDTH, initial_indent=start, subsequent_indent=indent, max_lines=2, placeholder=" …"
-    )
+def _shown_names(rows: Sequence[StatusRow], width: int) -> dict[str, str]:
+    """Long names are cut short, unless that would make two of them alike."""
+    short = {row.task: _shortened(row.task, width) for row in rows}
+    uses = Counter(short.values())
+    whole = {name: name for name in short if uses[short[name]] > 1}
+    return short | whole
+
+
+def _row_lines(row: StatusRow, name: str, name_width: int) -> list[str]:
+    state = f"  {_shortened(row.beat, _BEAT_WIDTH):{_BEAT_WIDTH}}  {row.freshness:10}  "
+    column = len(f"  {'':{name_width}}{state}")
+    first, *rest = wrap(_first_blocker(row), WIDTH - column, max_lines=2, placeholder=" …")
+    lines = [f"  {name:{name_width}}{state}{first}", *(" " * column + line for line in rest)]
     # A command is never cut, so that it can be copied.
     if row.next:
         lines.append(f"      next: {row.next}")
@@ -98,15 +105,19 @@ def _ready_lines(rows: Sequence[StatusRow]) -> list[str]:
     ready = [row.task for row in rows if not row.waits_for and row.beat in _NOT_STARTED]
     if not ready:
         return []
-    return ["", *wrap(f"ready to start: {', '.join(ready)}", WIDTH, subsequent_indent="  ", max_lines=4)]
+    text = f"ready to start: {', '.join(ready)}"
+    return ["", *wrap(text, WIDTH, subsequent_indent="  ", max_lines=4, break_on_hyphens=False, break_long_words=False)]
 
 
 def item_as_lines(row: StatusRow) -> list[str]:
+    group_label = "store"
+    if row.receipt_state:
+        group_label = "milestone"
     facts = [
         ("file", row.path),
         ("beat", row.beat),
         ("evidence", row.freshness),
-        ("milestone", row.group),
+        (group_label, row.group),
         ("waits for", ", ".join(row.waits_for)),
         *(("blocked", blocker) for blocker in row.blockers),
     ]
@@ -150,4 +161,8 @@ def _shortened(text: str, width: int) -> str:
 
 
 def _hanging(label: str, text: str) -> list[str]:
-    return wrap(text, WIDTH, initial_indent=label, subsequent_indent=" " * len(label), break_on_hyphens=False)
+    """A path or an id stays whole, so that it can be copied."""
+    indent = " " * len(label)
+    return wrap(
+        text, WIDTH, initial_indent=label, subsequent_indent=indent, break_on_hyphens=False, break_long_words=False
+    )

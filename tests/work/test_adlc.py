@@ -339,3 +339,47 @@ def test_a_line_that_is_chained_anew_keeps_all_its_other_bytes():
     assert jsontext.with_scalars(line, {"seq": 2, "prev": "a"}) == line.replace('" : 1,', '" : 2,').replace(
         "null", '"a"'
     )
+
+
+def archive(repo, name, **changes):
+    fields = json.loads(repo.read(shard(name))) | {"_adlcArchive": {}, **changes}
+    repo.remove(shard(name))
+    repo.write(f"{names.ARCHIVE}/.store.json", '{"format":"adlc-ticket-archive","version":1}\n')
+    repo.write(f"{names.ARCHIVE}/{names.shard(name)}", json.dumps(fields))
+    repo.commit(hooks=False)
+
+
+@pytest.mark.parametrize("keys", [{}, {"rails": ["test/**"], "completed": True}])
+def test_a_ticket_whose_rails_do_not_hold_may_be_archived(store, keys):
+    ticket(store, "T3", **keys)
+    store.land()
+    archive(store, "T3", completed=True)
+    assert store.errors(*BASE) == []
+
+
+@pytest.mark.parametrize(
+    ("keys", "changes", "said"),
+    [({"rails": ["x"]}, {}, "archived, which lifts its rails"), ({}, {"title": "y"}, "changed as it was archived")],
+)
+def test_any_other_archiving_is_named_as_such_and_its_cure_works(store, keys, changes, said):
+    ticket(store, "T3", **keys)
+    store.land()
+    archive(store, "T3", **changes)
+    found = store.finding("ticket_changed", *BASE)
+    assert found["message"].endswith(said)
+    store.cure(found["fix"])
+    store.remove(found["fix"].partition("then move ")[2].split()[0])
+    assert store.errors(*BASE) == []
+
+
+def test_long_ids_that_differ_only_at_the_end_stay_apart(empty):
+    ids = [f"gh:some-long-named-owner/some-long-named-repository#{number}" for number in (10, 11)]
+    tickets = [{"id": name, "title": "x", "scope": [name[-2:]]} for name in ids]
+    empty.write(names.LIST, json.dumps({"tickets": tickets}))
+    empty.commit()
+    assert [row.split()[0] for row in empty.ok("status").stdout.splitlines() if " open " in row] == ids
+
+    empty.ok("lane", ids[1])
+    branch = empty.git("branch", "--list", "task/*", "--format=%(refname:short)").stdout.strip()
+    empty.write("11", "")
+    assert empty.errors(*BASE, "--branch", branch) == []

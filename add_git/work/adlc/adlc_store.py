@@ -56,9 +56,10 @@ class Adlc(Store):
     def items(self) -> list[Item]:
         by_id = self._ticket_files.by_id
         after = tickets.predecessors(by_id.values())
+        branch_names = names.branch_names(by_id)
         items = []
         for name in sorted(by_id):
-            branch = self.branch_prefix + names.slug(name)
+            branch = self.branch_prefix + branch_names[name]
             items.append(tickets.item(self.name, by_id[name], after[name], branch))
         return items
 

@@ -49,11 +49,26 @@ def slug(ticket_id: str) -> str:
     return hyphenated[:_MAX_SLUG_LENGTH].strip("-") or "ticket"
 
 
+def branch_names(ticket_ids: Iterable[str]) -> dict[str, str]:
+    """A name for each id. Of ids with one slug, the first keeps it, and the others add the start of their hash."""
+    by_name: dict[str, str] = {}
+    # An id that is its own slug comes first, since a branch of that name means that ticket.
+    for ticket_id in sorted(ticket_ids, key=lambda each: (each != slug(each), each)):
+        name = slug(ticket_id)
+        if name in by_name:
+            name += f"--{_id_hash(ticket_id)[:8]}"
+        by_name[name] = ticket_id
+    return {ticket_id: name for name, ticket_id in by_name.items()}
+
+
 def shard(ticket_id: str) -> str:
     """The name of a ticket's own file."""
+    return f"{slug(ticket_id)}--{_id_hash(ticket_id)}.json"
+
+
+def _id_hash(ticket_id: str) -> str:
     # JavaScript hashes a lone surrogate as the replacement character.
-    well_formed = ticket_id.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    return f"{slug(ticket_id)}--{digest(well_formed)}.json"
+    return digest(ticket_id.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
 
 
 def ticket_hash(ticket: Any) -> str:
