@@ -1,7 +1,11 @@
-"""Open items that could change one path, though neither waits for the other."""
+"""Open items that could change one path, though neither waits for the other.
+
+A set of items is an integer with a bit for the position of each, so that thousands can be compared in one step.
+"""
 
 import os
 import posixpath
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
@@ -10,10 +14,13 @@ from add_git.bundle.globs import Glob
 from add_git.bundle.scope import PrefixIndex
 from add_git.findings.finding import Finding
 from add_git.git.snapshot import Snapshot
+from add_git.load.config import Config
+from add_git.text import count
 from add_git.work.order import Ancestry
 from add_git.work.store import OPEN, Item, Store
 
-MAX_PER_ITEM = 10
+_CODE = "scope_overlap"
+_MAX_NAMED = 20
 
 
 class _SharedEntry:
@@ -23,41 +30,129 @@ class _SharedEntry:
         self.written = written
         self.globs = globs
         self.owners = 0
-        """A bit for the position of each item, so that thousands can be compared in one step."""
+        self.earlier_rivals = 0
+        """The items that may run beside an owner, and are listed before it."""
+        self.later_rivals = 0
+
+    def add_owner(self, position: int, rivals: int) -> None:
+        listed_before = (1 << position) - 1
+        self.owners |= 1 << position
+        self.earlier_rivals |= rivals & listed_before
+        self.later_rivals |= rivals & ~listed_before
 
 
 class _Collision(NamedTuple):
-    other: Item
-    entry: str
-    other_entry: str
+    """Items that could change a path through this entry, while a rival that is listed earlier or later does too."""
+
     path: str
+    entry: str
+    items: int
+    has_earlier_rival: bool
 
 
-def overlaps(stores: Sequence[Store], snapshot: Snapshot, notes: list[str]) -> Iterator[Finding]:
+def overlaps(stores: Sequence[Store], snapshot: Snapshot, settings: Config) -> Iterator[Finding]:
+    """One finding for each path, with all the items that could collide there."""
     items_by_store = [[item for item in store.items if item.state == OPEN] for store in stores]
     items = list(chain.from_iterable(items_by_store))
-    scopes = _Scopes(items, snapshot)
-    is_cut = False
-    for item, rivals in zip(items, _rivals(items_by_store), strict=True):
-        collisions = list(islice(scopes.collisions(item, rivals), MAX_PER_ITEM))
-        is_cut = is_cut or len(collisions) == MAX_PER_ITEM
-        for other, entry, other_entry, path in collisions:
-            message = f"{item.id} and {other.id} could collide: `{entry}` and `{other_entry}` both match {path}"
-            fix = "narrow a scope, or make one wait for the other"
-            yield Finding("scope_overlap", item.path, item.line, message, fix, subject=other.id)
-    if is_cut:
-        notes.append(f"at most {MAX_PER_ITEM} overlaps are listed for each task")
+    file_names = _FileNames(items, snapshot)
+    entries: dict[tuple[str, str], _SharedEntry] = {}
+    for position, rivals in enumerate(_rivals(items_by_store)):
+        item = items[position]
+        for entry in item.scope:
+            key = (item.store, entry.written)
+            if key not in entries:
+                entries[key] = _SharedEntry(entry.written, entry.globs(file_names.is_file))
+            entries[key].add_owner(position, rivals)
+    for group in _groups(_collisions(list(entries.values()))):
+        yield _finding(group, items, settings)
 
 
 def _rivals(items_by_store: list[list[Item]]) -> Iterator[int]:
-    """For each item, the bits of those that are listed before it and may run beside it."""
+    """For each item, the others that may run beside it."""
+    everyone = (1 << sum(map(len, items_by_store))) - 1
     first = 0
     for items in items_by_store:
         ancestry = Ancestry(items)
         for position, item in enumerate(items, start=first):
-            listed_before = (1 << position) - 1
-            yield listed_before & ~(ancestry.before_or_after(item.id) << first)
+            in_order = ancestry.before_or_after(item.id) << first
+            yield everyone & ~in_order & ~(1 << position)
         first += len(items)
+
+
+def _collisions(entries: list[_SharedEntry]) -> Iterator[_Collision]:
+    globs = [(glob, entry) for entry in entries for glob in entry.globs]
+    index = PrefixIndex((glob.prefix, (glob, entry)) for glob, entry in globs)
+    for glob, entry in globs:
+        if not entry.earlier_rivals:
+            continue
+        for other_glob, other in index.starting_alike(glob.prefix):
+            earlier = other.owners & entry.earlier_rivals
+            if not earlier:
+                continue
+            path = other_glob.witness(glob)
+            if path:
+                yield _Collision(path, other.written, earlier, has_earlier_rival=False)
+                yield _Collision(path, entry.written, entry.owners & other.later_rivals, has_earlier_rival=True)
+
+
+def _groups(collisions: Iterator[_Collision]) -> list[list[_Collision]]:
+    """The collisions at each path. Paths at which the very same items collide are one group."""
+    by_path = defaultdict(list)
+    items_at: dict[str, int] = defaultdict(int)
+    for collision in collisions:
+        by_path[collision.path].append(collision)
+        items_at[collision.path] |= collision.items
+    by_items: dict[int, list[_Collision]] = defaultdict(list)
+    for path in sorted(by_path):
+        by_items[items_at[path]] += by_path[path]
+    return list(by_items.values())
+
+
+def _finding(group: list[_Collision], items: Sequence[Item], settings: Config) -> Finding:
+    owners: dict[str, int] = defaultdict(int)
+    for collision in group:
+        owners[collision.entry] |= collision.items
+    details = tuple(_entry_line(entry, bits, items) for entry, bits in sorted(owners.items()))
+
+    path = group[0].path
+    message = f"{_names(_items_of(group), items)} could collide at {path}"
+    other_paths = {collision.path for collision in group} - {path}
+    if other_paths:
+        message += f" and {count(len(other_paths), 'other path')}"
+
+    item = _reported_item(group, items, settings)
+    fix = "narrow a scope, or make one wait for the other"
+    return Finding(_CODE, item.path, item.line, message, fix, subject=path, details=details)
+
+
+def _reported_item(group: list[_Collision], items: Sequence[Item], settings: Config) -> Item:
+    """A waiver names the later item of a pair. The finding is waived only if every pair is."""
+    later = _items_of([collision for collision in group if collision.has_earlier_rival])
+    for position in _positions(later):
+        if not settings.waiver(_CODE, items[position].path):
+            return items[position]
+    return items[next(_positions(later))]
+
+
+def _items_of(collisions: list[_Collision]) -> int:
+    bits = 0
+    for collision in collisions:
+        bits |= collision.items
+    return bits
+
+
+def _names(bits: int, items: Sequence[Item]) -> str:
+    if bits.bit_count() > 2:
+        return f"{bits.bit_count()} tasks"
+    return " and ".join(items[position].id for position in _positions(bits))
+
+
+def _entry_line(entry: str, bits: int, items: Sequence[Item]) -> str:
+    names = [items[position].id for position in islice(_positions(bits), _MAX_NAMED)]
+    left_out = bits.bit_count() - len(names)
+    if left_out:
+        names.append(f"and {left_out} more")
+    return f"`{entry}`: {', '.join(names)}"
 
 
 def _positions(bits: int) -> Iterator[int]:
@@ -65,45 +160,6 @@ def _positions(bits: int) -> Iterator[int]:
         lowest = bits & -bits
         yield lowest.bit_length() - 1
         bits ^= lowest
-
-
-class _Scopes:
-    """The distinct scope entries of the open items."""
-
-    def __init__(self, items: Sequence[Item], snapshot: Snapshot) -> None:
-        self._items = items
-        self._entries: dict[tuple[str, str], _SharedEntry] = {}
-        file_names = _FileNames(items, snapshot)
-        for position, item in enumerate(items):
-            for entry in item.scope:
-                key = (item.store, entry.written)
-                if key not in self._entries:
-                    self._entries[key] = _SharedEntry(entry.written, entry.globs(file_names.is_file))
-                self._entries[key].owners |= 1 << position
-        self._index = PrefixIndex(
-            (glob.prefix, (glob, shared)) for shared in self._entries.values() for glob in shared.globs
-        )
-
-    def collisions(self, item: Item, rivals: int) -> Iterator[_Collision]:
-        """One for each rival whose scope shares a path with the item's."""
-        for written, glob in self._globs_of(item):
-            for other_glob, other in self._index.starting_alike(glob.prefix):
-                if not rivals:
-                    return
-                owners = other.owners & rivals
-                if not owners:
-                    continue
-                path = other_glob.witness(glob)
-                if not path:
-                    continue
-                rivals &= ~owners
-                for position in _positions(owners):
-                    yield _Collision(self._items[position], written, other.written, path)
-
-    def _globs_of(self, item: Item) -> Iterator[tuple[str, Glob]]:
-        for entry in item.scope:
-            for glob in self._entries[item.store, entry.written].globs:
-                yield entry.written, glob
 
 
 class _FileNames:

@@ -22,11 +22,18 @@ class WorkGraph(NamedTuple):
 def graph(snapshot: Snapshot, plan: str | None) -> WorkGraph:
     stores = every_store(snapshot, plan)
     require_readable(stores)
-    items = [item for store in stores for item in store.items if item.state != DROPPED]
-    positions = {(item.store, item.id): position for position, item in enumerate(items)}
+    items: list[Item] = []
     arrows = []
-    for position, item in enumerate(items):
-        for predecessor in item.after:
-            if (item.store, predecessor) in positions:
-                arrows.append(Arrow(positions[item.store, predecessor], position))
+    for store in stores:
+        shown = [item for item in store.items if item.state != DROPPED]
+        arrows += _arrows(shown, first_position=len(items))
+        items += shown
     return WorkGraph(items, arrows)
+
+
+def _arrows(items: list[Item], first_position: int) -> list[Arrow]:
+    positions = {item.id: position for position, item in enumerate(items, first_position)}
+    arrows = []
+    for position, item in enumerate(items, first_position):
+        arrows += [Arrow(positions[name], position) for name in item.after if name in positions]
+    return arrows

@@ -78,7 +78,7 @@ def status_rows(store: Store, items: Sequence[Item], main: Trunk) -> list[Status
     if isinstance(store, BundleStore):
         return _task_rows(store, items, main)
     by_id = {item.id: item for item in store.items}
-    branches = store.snapshot.repo.refs(f"refs/heads/{store.branch_prefix}")
+    branches = store.snapshot.repo.refs(*(f"refs/heads/{prefix}" for prefix in store.branch_prefixes))
     return [_ticket_row(store, item, by_id, main, has_lane=f"refs/heads/{item.branch}" in branches) for item in items]
 
 
@@ -126,7 +126,7 @@ def _ticket_row(store: Store, item: Item, by_id: dict[str, Item], main: Trunk, *
     elif item.state == OPEN:
         command = f"add-git lane {shell.quote(item.id)}"
     waits_for = waiting(item, by_id)
-    return StatusRow(store.name, item.id, item.title, item.path, beat, NO_RECEIPTS, waits_for, blockers, command)
+    return StatusRow(item.store, item.id, item.title, item.path, beat, NO_RECEIPTS, waits_for, blockers, command)
 
 
 def rules_of(state: ReceiptState) -> list[RuleStatus]:

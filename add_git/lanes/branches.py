@@ -96,7 +96,7 @@ def local_trunk(repo: Repository, plan: str | None) -> tuple[Trunk, str]:
 
 def lanes(repo: Repository, stores: Sequence[Store], checkouts: Sequence[Worktree]) -> dict[str, Branch]:
     """Every local branch that is named like a lane, by its name."""
-    prefixes = {f"refs/heads/{store.branch_prefix}" for store in stores}
+    prefixes = {f"refs/heads/{prefix}" for store in stores for prefix in store.branch_prefixes}
     found = {}
     for ref_name, ref in repo.refs(*prefixes).items():
         name = ref_name.removeprefix("refs/heads/")

@@ -11,6 +11,7 @@ from add_git.judge.store_checks import faults_of_store
 from add_git.judge.verdict import Verdict
 from add_git.lanes.lane_conflicts import lane_conflicts
 from add_git.load import config
+from add_git.work import detect
 from add_git.work.all_stores import every_store, require_readable
 from add_git.work.order import waves
 from add_git.work.store import Store
@@ -30,22 +31,22 @@ class Preflight(NamedTuple):
 
 def preflight(snapshot: Snapshot, plan: str | None) -> Preflight:
     """A plan that is named is looked at alone."""
-    stores = every_store(snapshot, plan)
     if plan:
-        stores = stores[-1:]
+        stores = detect.stores(snapshot, plan)[-1:]
+    else:
+        stores = every_store(snapshot)
     # A ticket store reports what it cannot read among its own faults.
     require_readable(store for store in stores if store.has_receipts)
 
     findings = []
     for store in stores:
         findings += faults_of_store(store)
-    notes: list[str] = []
-    findings += overlaps(stores, snapshot, notes)
+    settings = config.read(snapshot).checked()
+    findings += overlaps(stores, snapshot, settings)
     findings += lane_conflicts(snapshot.repo, stores, plan)
-    for store in stores:
-        notes += store.notes
+    notes = [note for store in stores for note in store.notes]
 
-    verdict = Verdict.of_findings(apply_severities(findings, config.read(snapshot)), notes)
+    verdict = Verdict.of_findings(apply_severities(findings, settings), notes)
     return Preflight(verdict, _order_of_work(stores))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from add_git.findings.finding import Finding
-from add_git.work import resolver
+from add_git.work import resolver, twins
 from add_git.work.detect import BRANCH_PREFIXES
 from add_git.work.resolver import StoredItem
 from add_git.work.store import Claim, Store
@@ -62,10 +62,16 @@ def active_item(current: Sequence[Store], earlier: Sequence[Store], activity: Ac
     else:
         notes = _notes_on_free_branch(current, branch)
 
-    distinct = {(each.item.store, each.item.id) for each in by_source.values()}
+    distinct = {twins.identity(each.item) for each in by_source.values()}
     if len(distinct) > 1:
         return ActiveItem(None, [*findings, _conflict(by_source)], notes)
-    return ActiveItem(next(iter(by_source.values()), None), findings, notes)
+    return ActiveItem(_binding_copy(list(by_source.values())), findings, notes)
+
+
+def _binding_copy(named: list[StoredItem]) -> StoredItem | None:
+    """If the sources name both copies of a ticket, the plan's holds, as it would by its branch alone."""
+    in_plan = [each for each in named if each.item.store == twins.AGB]
+    return next(iter(in_plan or named), None)
 
 
 def _add_claims_of_store(by_source: dict[str, StoredItem], store: Store) -> list[Finding]:

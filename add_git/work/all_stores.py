@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from add_git.git.snapshot import Snapshot
 from add_git.load import discovery
-from add_git.work import detect
+from add_git.work import detect, twins
 from add_git.work.bundle_store import BundleStore
 from add_git.work.store import Store
 from add_git.work.unreadable import require_none
@@ -13,12 +13,17 @@ from add_git.work.view import BundleView
 
 def every_store(snapshot: Snapshot, plan: str | None = None, *, required: bool = True) -> list[Store]:
     """The bundles first, and then the ticket stores. If `required`, having none is a failure."""
-    ticket_stores = detect.stores(snapshot, plan)
+    ticket_stores = twins.joined(detect.stores(snapshot, plan))
     if required:
         bundles = discovery.required(snapshot, unless=bool(ticket_stores))
     else:
         bundles = discovery.present(snapshot)
     return [*(BundleStore(BundleView(bundle)) for bundle in bundles), *ticket_stores]
+
+
+def unjoined_stores(snapshot: Snapshot) -> list[Store]:
+    """Those that are there, each with its own rules for a change."""
+    return [*(BundleStore(BundleView(bundle)) for bundle in discovery.present(snapshot)), *detect.stores(snapshot)]
 
 
 def require_readable(stores: Iterable[Store]) -> None:

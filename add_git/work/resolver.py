@@ -124,8 +124,9 @@ def items_of_branch(stores: Sequence[Store], branch: str) -> list[StoredItem]:
     """The items that a branch such as `task/price` names. Two bundles may each have one."""
     matches = []
     for store in stores:
-        if branch.startswith(store.branch_prefix):
-            matches += _items_named([store], branch.removeprefix(store.branch_prefix))
+        item = store.item_of_branch(branch)
+        if item:
+            matches.append(StoredItem(store, item))
     return matches
 
 

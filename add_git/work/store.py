@@ -96,6 +96,11 @@ class Store(ABC):
         self.notes: list[str] = []
         """What could not be checked."""
 
+    @property
+    def branch_prefixes(self) -> tuple[str, ...]:
+        """How the names of its items' branches may start."""
+        return (self.branch_prefix,)
+
     @abstractmethod
     def at(self, commit: str) -> "Store | None":
         """The same store in another commit, if that has it."""
@@ -126,6 +131,11 @@ class Store(ABC):
             if name.lower() in (item.id.lower(), branch_name.lower()):
                 return item
         return None
+
+    def item_of_branch(self, branch: str) -> Item | None:
+        if not branch.startswith(self.branch_prefix):
+            return None
+        return self.item(branch.removeprefix(self.branch_prefix))
 
     def is_finished(self, item: Item) -> bool:
         return item.state != OPEN

@@ -61,7 +61,7 @@ def test_no_glob_is_exponential():
 def test_scope_overlap_is_exact_and_has_a_witness(repo, one, other, witness):
     repo.task("price", scope=f'"{one}"', source=False)
     repo.task("tax", scope=f'"{other}"', source=False)
-    found = [each["message"].rpartition(" ")[2] for each in repo.findings(command="preflight")]
+    found = [each["message"].splitlines()[0].rpartition(" ")[2] for each in repo.findings(command="preflight")]
     assert found == [witness] * bool(witness)
 
 
@@ -79,25 +79,18 @@ def test_tasks_in_order_or_done_do_not_overlap_and_the_order_is_shown(repo):
     assert repo.codes(command="preflight") == ["dependency_cycle"]
 
 
-def test_each_pair_that_can_run_side_by_side_is_listed_once(repo):
+def test_only_tasks_that_can_run_side_by_side_are_listed_at_a_path(repo):
     repo.task("a", scope="[ src, lib ]", depends_on="[ /tasks/c.md ]", source=False)
     repo.task("b", scope='[ "src/*.py", lib ]', source=False)
     repo.task("c", scope="[ src ]", depends_on="[ /tasks/d.md ]", source=False)
     repo.task("d", scope="[ src/d.js ]", source=False)
     repo.task("e", scope='[ "**/*.js" ]', depends_on="[ /tasks/d.md ]", source=False)
 
-    pairs = [finding["message"].partition(" could")[0] for finding in repo.findings(command="preflight")]
+    messages = [finding["message"].splitlines() for finding in repo.findings(command="preflight")]
 
-    assert sorted(pairs) == ["b and a", "c and b", "e and a", "e and b", "e and c"]
-
-
-def test_at_most_ten_overlaps_are_listed_for_a_task(repo):
-    for number in range(13):
-        repo.task(f"t{number:02}", scope="[ src ]", source=False)
-
-    paths = [finding["path"] for finding in repo.findings(command="preflight")]
-
-    assert paths.count(".add/tasks/t12.md") == 10
+    assert ["a and b could collide at lib", "`lib`: a, b"] in messages
+    assert ["3 tasks could collide at src/.js", "`**/*.js`: e", "`src`: a, c"] in messages
+    assert "`src/d.js`" not in str(messages)
 
 
 def test_lane_conflict_is_found_by_our_own_rules(repo):
