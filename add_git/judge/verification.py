@@ -1,6 +1,7 @@
 """Judging one snapshot: run each store's checks, tell what is new, and apply the base's severities."""
 
 from collections.abc import Callable
+from functools import cached_property
 
 from add_git.findings.catalog import CATALOG, CONFORMANCE
 from add_git.findings.finding import ERROR, INFO, Finding
@@ -17,6 +18,7 @@ from add_git.load.bundle import Bundle
 from add_git.load.change import Change, Range
 from add_git.work import detect
 from add_git.work.active import NO_ACTIVITY, Activity
+from add_git.work.all_stores import unjoined_stores
 from add_git.work.store import Store
 from add_git.work.unreadable import without_consequences
 
@@ -82,7 +84,7 @@ class Verification:
         findings = []
         for checks in every_store:
             findings += _findings_of_store(checks, profile)
-        lane = self._judge_lane([checks.store for checks in of_bundles], changed)
+        lane = self._judge_lane([checks.store for checks in of_bundles], changed, profile)
         findings = _with_lane_findings(findings, lane.findings)
         for checks in every_store:
             notes += checks.notes()
@@ -91,13 +93,21 @@ class Verification:
         findings = without_consequences(apply_severities(findings, self.settings, self.proposed))
         return Verdict.of_findings(findings, [*notes, *lane.notes])._replace(lane=lane.branch)
 
-    def _judge_lane(self, bundle_stores: list[Store], changed: set[str]) -> LaneResult:
+    def _judge_lane(self, bundle_stores: list[Store], changed: set[str], profile: Profile) -> LaneResult:
+        if not bundle_stores and not profile.in_hook and self._is_older_than_every_store:
+            return self._judge_older_branch(changed)
         has_tickets = bool(self.ticket_stores or self.base_ticket_stores)
         names_a_task = bool(bundle_stores) and self.activity.names_a_task
         if not has_tickets and not names_a_task:
             return LaneResult([], [])
         stores = [*bundle_stores, *self.ticket_stores]
         return judge_lane(self.snapshot, self.commit_range, self.activity, stores, self.base_ticket_stores, changed)
+
+    def _judge_older_branch(self, changed: set[str]) -> LaneResult:
+        """It has no store to check, but is held to the target's item that it names."""
+        lane = judge_lane(self.snapshot, self.commit_range, self.activity, self._stores_of_target, [], changed)
+        note = "this branch is older than the target's tasks or tickets; merge the target to have every check run"
+        return lane._replace(notes=[note, *lane.notes])
 
     def _ticket_checks(self, profile: Profile, changed: set[str]) -> list[StoreChecks]:
         in_base = {store.name: store for store in self.base_ticket_stores}
@@ -129,8 +139,25 @@ class Verification:
         return False
 
     def _is_expected(self, bundle: Bundle) -> bool:
+        if self._is_older_than_every_store:
+            return False
         has_tickets = bool(self.ticket_stores or self.base_ticket_stores)
         return bundle.root in self.proposed.bundles and not discovery.may_lack(bundle, self.proposed, has_tickets)
+
+    @cached_property
+    def _is_older_than_every_store(self) -> bool:
+        """Whether the branch has no store only because it was cut before the target had one."""
+        if self.ticket_stores or self.base_ticket_stores or self.snapshot.exists(config.FILE):
+            return False
+        if any(self.snapshot.exists(root) for root in self.bundle_roots):
+            return False
+        return bool(self._stores_of_target)
+
+    @cached_property
+    def _stores_of_target(self) -> list[Store]:
+        if not self.commit_range or not self.commit_range.target:
+            return []
+        return unjoined_stores(Committed(self.snapshot.repo, self.commit_range.target))
 
     def _change_to(self, bundle: Bundle, changed: set[str]) -> Change | None:
         if not self.commit_range:
