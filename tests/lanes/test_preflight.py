@@ -88,7 +88,7 @@ def test_only_tasks_that_can_run_side_by_side_are_listed_at_a_path(repo):
 
     messages = [finding["message"].splitlines() for finding in repo.findings(command="preflight")]
 
-    assert ["a and b could collide at lib", "`lib`: a, b"] in messages
+    assert ["3 tasks could collide at lib/.js", "`**/*.js`: e", "`lib`: a, b"] in messages
     assert ["3 tasks could collide at src/.js", "`**/*.js`: e", "`src`: a, c"] in messages
     assert "`src/d.js`" not in str(messages)
 
