@@ -127,6 +127,22 @@ class Receipt:
         return Reported(dict.fromkeys([*kept, *self.outcomes], True)).nearest(test)
 
     @property
+    def base(self) -> str:
+        """The run's merge base with the trunk. It is empty if the receipt does not say."""
+        return self._commit("base")
+
+    @property
+    def head(self) -> str:
+        """What HEAD was during the run. The files may have differed from it."""
+        return self._commit("head")
+
+    def _commit(self, key: str) -> str:
+        commit = as_text(self.values.get(key)).lower()
+        if len(commit) in _ALGORITHMS and re.fullmatch("[0-9a-f]+", commit):
+            return commit
+        return ""
+
+    @property
     def digest(self) -> dict[str, str] | None:
         """Blob ids by path, relative to the bundle's parent. None if the run hashed nothing."""
         rows = self.values.get("scope_digest")

@@ -9,6 +9,7 @@ from add_git.git.restore import undo
 from add_git.git.snapshot import Committed, Snapshot
 from add_git.load.change import Range
 from add_git.work.order import Ancestry
+from add_git.work.shared_files import with_suggestion
 from add_git.work.store import Item, Store, rail_touched
 
 
@@ -40,8 +41,9 @@ def crossed(
         elif item.scope and path not in in_scope:
             widen = store.widening.format(id=shell.quote(item.id))
             message = f"this is outside the scope of {item.id}"
-            findings.append(Finding("out_of_scope", path, 1, message, f"{widen}; or {undo(base, path)}"))
-    inherited = _work_of_predecessors(store, item, snapshot, [finding.path for finding in findings])
+            fix = with_suggestion(f"{widen}; or {undo(base, path)}", path)
+            findings.append(Finding("out_of_scope", path, 1, message, fix))
+    inherited = work_of_predecessors(store, item, snapshot, [finding.path for finding in findings])
     return [finding for finding in findings if finding.path not in inherited]
 
 
@@ -62,7 +64,7 @@ def _is_forbidden(store: Store, item: Item, path: str, base: Snapshot) -> bool:
     return not store.may_create_under_rails or base.exists(path)
 
 
-def _work_of_predecessors(store: Store, item: Item, snapshot: Snapshot, paths: list[str]) -> set[str]:
+def work_of_predecessors(store: Store, item: Item, snapshot: Snapshot, paths: list[str]) -> set[str]:
     """In a stacked lane: the paths that a predecessor changed, within its own scope, and this lane left alone."""
     if not paths or not item.after:
         return set()

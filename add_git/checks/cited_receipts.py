@@ -70,7 +70,7 @@ def _contradicts(stamp: Stamp, receipt: Receipt) -> bool:
 
 def stale(view: BundleView) -> Iterator[Finding]:
     tasks = [task for task in view.tasks if not task.is_withdrawn]
-    for state in receipt_states(view.bundle, tasks):
+    for state in receipt_states(view, tasks):
         if not state.receipt or state.difference.is_fresh:
             continue
         task = state.task

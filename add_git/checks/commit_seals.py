@@ -106,7 +106,7 @@ def _blind_spots(view: BundleView, task: Node, seal: Version) -> Iterator[Findin
 
 
 def _untested_code(view: BundleView, task: Node, verified: Version) -> Iterator[Finding]:
-    differences = seal_rule.untested_work(Version(verified.bundle, task))
+    differences = seal_rule.untested_work(view, Version(verified.bundle, task))
     if differences:
         named = commit_sealed.tested_commit(task)
         message = f"the verdict rests on {named}, which is not the code that was verified"

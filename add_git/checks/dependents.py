@@ -50,7 +50,7 @@ def _unverified_needs(view: BundleView, change: Change, task: Node) -> Iterator[
 
 def _finding_for(view: BundleView, change: Change, stale_need: StaleNeed, new_pass: Stamp | None) -> Finding | None:
     task = stale_need.task
-    fix = remedies.close(task, floor(view, task))
+    fix = remedies.renew(task, floor(view, task))
     if new_pass and _was_stale_at_gate(view, stale_need, new_pass):
         message = f"{stale_need.description} since the run that its PASS cites"
         return stale_needs.need_finding(view, "gate_on_stale_needs", stale_need, message, fix)

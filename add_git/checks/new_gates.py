@@ -4,17 +4,13 @@ from collections.abc import Iterator
 
 from add_git.bundle import contract, lifecycle
 from add_git.bundle.node import Node
-from add_git.bundle.receipts import Receipt
 from add_git.bundle.scope import held
 from add_git.bundle.stamps import HARD_STOP, PASS, RISK_ACCEPTED, Stamp
 from add_git.checks import floors
 from add_git.findings.finding import Finding
-from add_git.git import history
 from add_git.load.change import Change
-from add_git.load.versions import Version
 from add_git.work import milestone_rule, pass_rule, remedies
 from add_git.work.floor import floor
-from add_git.work.freshness import unseen_by
 from add_git.work.view import BundleView
 
 
@@ -64,13 +60,11 @@ def _of_task(view: BundleView, change: Change, task: Node, gate: Stamp) -> Itera
     if gate.outcome != PASS:
         return
 
-    receipt = view.bundle.receipt(task, gate)
-    unrecorded = list(pass_rule.unrecorded(view, task, gate))
-    if not receipt:
-        yield from unrecorded
-        return
-    for finding in [*unrecorded, *_unseen_code(view, change, task, gate, receipt)]:
-        yield finding._replace(fix=remedies.close(task, floor(view, task)))
+    has_receipt = view.bundle.receipt(task, gate) is not None
+    for finding in pass_rule.unrecorded(view, task, gate):
+        if has_receipt:
+            finding = finding._replace(fix=remedies.close(task, floor(view, task)))
+        yield finding
 
 
 def _tied_to_no_code(view: BundleView, change: Change, task: Node, gate: Stamp) -> Iterator[Finding]:
@@ -88,32 +82,3 @@ def _tied_to_no_code(view: BundleView, change: Change, task: Node, gate: Stamp) 
         message = f"the task has no file in its scope, so this {gate.outcome or 'override'} is tied to no code"
         fix = f"list its files under scope; then {remedies.close(task, floor(view, task), freeze_first=True)}"
     yield view.finding("gate_unscoped", task.path, gate.line, message, fix, subject=str(gate.position))
-
-
-def _unseen_code(view: BundleView, change: Change, task: Node, gate: Stamp, receipt: Receipt) -> Iterator[Finding]:
-    """A PASS is judged in the commit that recorded it. The code may follow in a later commit of the range."""
-    at_tip = unseen_by(receipt, view.bundle, task)
-    if at_tip.is_fresh:
-        return
-    recorded = view.lineage.origin(task, gate)
-    at_gate = unseen_by(receipt, recorded.bundle, recorded.node)
-    later_versions = _later_versions(change, recorded, task)
-    if at_gate.is_fresh or any(unseen_by(receipt, *later).is_fresh for later in later_versions):
-        message = "the scope has changed since the PASS"
-        finding = view.finding("changed_after_gate", task.path, gate.line, message, "", *at_tip.lines())
-        yield finding._replace(subject=str(gate.position))
-        return
-    is_published = change.is_published(recorded.bundle.snapshot.commit)
-    for finding in pass_rule.unseen(view, task, gate, at_gate):
-        yield finding._replace(lenient=is_published)
-
-
-def _later_versions(change: Change, recorded: Version, task: Node) -> Iterator[Version]:
-    """The task in each commit of the range that follows its gate's and touches its scope."""
-    gate_commit = recorded.bundle.snapshot.commit
-    if not gate_commit:
-        return
-    folders = [entry.folder for entry in change.tip.scope(recorded.node.texts("scope"))]
-    for commit in history.descendants(change.tip.repo, gate_commit, change.revisions, folders):
-        bundle = change.tip.at(commit)
-        yield Version(bundle, bundle.node(task.path) or recorded.node)

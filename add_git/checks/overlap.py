@@ -16,14 +16,16 @@ from add_git.findings.finding import Finding
 from add_git.git.snapshot import Snapshot
 from add_git.load.config import Config
 from add_git.text import count
+from add_git.work.all_stores import shared_among
 from add_git.work.order import Ancestry
+from add_git.work.shared_files import with_suggestion
 from add_git.work.store import OPEN, Item, Store
 
 _CODE = "scope_overlap"
 _MAX_NAMED = 20
 
 
-class _SharedEntry:
+class _OwnedEntry:
     """A scope entry, with the open items that have it."""
 
     def __init__(self, written: str, globs: list[Glob]) -> None:
@@ -55,13 +57,15 @@ def overlaps(stores: Sequence[Store], snapshot: Snapshot, settings: Config) -> I
     items_by_store = [[item for item in store.items if item.state == OPEN] for store in stores]
     items = list(chain.from_iterable(items_by_store))
     file_names = _FileNames(items, snapshot)
-    entries: dict[tuple[str, str], _SharedEntry] = {}
+    shared = shared_among(stores, settings)
+    entries: dict[tuple[str, str], _OwnedEntry] = {}
     for position, rivals in enumerate(_rivals(items_by_store)):
         item = items[position]
         for entry in item.scope:
             key = (item.store, entry.written)
             if key not in entries:
-                entries[key] = _SharedEntry(entry.written, entry.globs(file_names.is_file))
+                globs = [glob for glob in entry.globs(file_names.is_file) if not shared.holds_all_of(glob)]
+                entries[key] = _OwnedEntry(entry.written, globs)
             entries[key].add_owner(position, rivals)
     for group in _groups(_collisions(list(entries.values()))):
         yield _finding(group, items, settings)
@@ -79,7 +83,7 @@ def _rivals(items_by_store: list[list[Item]]) -> Iterator[int]:
         first += len(items)
 
 
-def _collisions(entries: list[_SharedEntry]) -> Iterator[_Collision]:
+def _collisions(entries: list[_OwnedEntry]) -> Iterator[_Collision]:
     globs = [(glob, entry) for entry in entries for glob in entry.globs]
     index = PrefixIndex((glob.prefix, (glob, entry)) for glob, entry in globs)
     for glob, entry in globs:
@@ -121,7 +125,7 @@ def _finding(group: list[_Collision], items: Sequence[Item], settings: Config) -
         message += f" and {count(len(other_paths), 'other path')}"
 
     item = _reported_item(group, items, settings)
-    fix = "narrow a scope, or make one wait for the other"
+    fix = with_suggestion("narrow a scope, or make one wait for the other", group[0].path)
     return Finding(_CODE, item.path, item.line, message, fix, subject=path, details=details)
 
 

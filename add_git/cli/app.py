@@ -21,7 +21,7 @@ _GROUPS = (
     _Group(
         "Take a task through its life",
         "task_commands",
-        ("init", "new", "freeze", "run", "gate", "reopen", "drop", "learn"),
+        ("init", "new", "freeze", "run", "gate", "renew", "reopen", "drop", "learn"),
     ),
     _Group("Read the evidence", "evidence_commands", ("status", "graph", "hash", "fresh", "stale")),
     _Group("Work in parallel", "lane_commands", ("preflight", "lane", "affected", "land")),

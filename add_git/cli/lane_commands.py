@@ -18,6 +18,7 @@ from add_git.cli.options import (
     after_dashes,
     finish,
     print_result,
+    print_step,
 )
 from add_git.commands.affected import affected
 from add_git.commands.result import Done
@@ -122,7 +123,7 @@ class _PrintingListener:
         terminal.print_lines(f"land: {line}")
 
     def verb_done(self, done: Done) -> None:
-        terminal.print_lines(*done.lines)
+        print_step(done)
 
     def verified(self, verdict: Verdict) -> None:
         terminal.print_warnings(*findings_text.shown_lines(verdict))

@@ -58,6 +58,22 @@ def after_dashes(context: typer.Context, command: list[str] | None) -> list[str]
     return command
 
 
+def around_dashes(context: typer.Context, words: list[str] | None) -> tuple[list[str], list[str]]:
+    """The tasks that come before `--`, and the command that follows it."""
+    args: list[str] = context.obj
+    command = []
+    if "--" in args:
+        command = args[args.index("--") + 1 :]
+    if not words or not command:
+        raise Failure("a test command must follow `--`", f"add-git {args[0]} [TASK]... -- CMD...")
+    return words[: -len(command)], command
+
+
+def print_step(done: Done) -> None:
+    """A verb that is one step of a longer command has no next step of its own."""
+    terminal.print_lines(*done.lines)
+
+
 def print_result(done: Done) -> None:
     terminal.print_lines(*done.lines)
     if done.next:

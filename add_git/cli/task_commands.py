@@ -5,7 +5,17 @@ from typing import Annotated
 
 import typer
 
-from add_git.cli.options import By, ClaimedAuthority, Reports, Task, after_dashes, print_result
+from add_git.cli.options import (
+    By,
+    ClaimedAuthority,
+    Reports,
+    Task,
+    after_dashes,
+    around_dashes,
+    print_result,
+    print_step,
+    slugs,
+)
 from add_git.commands import run
 from add_git.commands.drop import drop
 from add_git.commands.freeze import freeze
@@ -13,6 +23,8 @@ from add_git.commands.gate import gate
 from add_git.commands.init import init
 from add_git.commands.learn import learn
 from add_git.commands.new import new
+from add_git.commands.observe import Command
+from add_git.commands.renew import renew
 from add_git.commands.reopen import reopen
 from add_git.commands.signing import Signer
 from add_git.frontmatter.values import Values
@@ -74,7 +86,7 @@ def run_command(
     junit: Reports = None,
 ) -> None:
     """Run a task's tests and write the receipt. Exit with the command's code."""
-    observed = run.observe(Repository(), task, after_dashes(context, command), junit or [])
+    observed = run.run(Repository(), task, Command(after_dashes(context, command), junit or []))
     print_result(run.record(observed))
     raise typer.Exit(observed.execution.exit)
 
@@ -88,6 +100,19 @@ def gate_command(
 ) -> None:
     """Record the verdict on a task or a milestone. A PASS needs a seal and a fresh green receipt."""
     print_result(gate(Repository(), task, str(verdict), Signer(by, str(authority or "")), reason))
+
+
+def renew_command(
+    context: typer.Context,
+    words: Annotated[list[str] | None, typer.Argument(metavar="[TASK]... -- CMD...", autocompletion=slugs)] = None,
+    junit: Reports = None,
+    by: By = None,
+    authority: ClaimedAuthority = None,
+) -> None:
+    """Run the tests once, and give a new receipt and PASS to each task that this branch closed or made stale."""
+    tasks, command = around_dashes(context, words)
+    signer = Signer(by, str(authority or ""))
+    print_result(renew(Repository(), tasks, Command(command, junit or []), signer, print_step))
 
 
 def reopen_command(

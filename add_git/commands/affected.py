@@ -124,7 +124,7 @@ def _add_evidence(result: Affected, store: BundleStore, owners: list[Node], *, a
     bundle = store.bundle
     to_run = {task.path: task for task in [*owners, *_add_dependents(result, store, owners)]}
     locator = Locator(bundle)
-    for state in receipt_states(bundle, list(to_run.values())):
+    for state in receipt_states(store.view, list(to_run.values())):
         saw_the_change = already_changed and state.difference.is_fresh
         if state.receipt and state.task in owners and not saw_the_change:
             result.receipts.append(StaleReceipt(state.task.slug, bundle.full(state.receipt.path)))

@@ -44,7 +44,7 @@ def _require_allowed_verdict(editor: NodeEditor, verdict: str, reason: str) -> N
 
 
 def _gate_task(editor: NodeEditor, verdict: str, signer: Signer, reason: str) -> Done:
-    state = receipt_state(editor.bundle, editor.node)
+    state = receipt_state(editor.view, editor.node)
     if verdict != HARD_STOP:
         proposed = pass_rule.next_gate(state, verdict)
         objections = pass_rule.objections(editor.view, editor.node, proposed, state.difference)

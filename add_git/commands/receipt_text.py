@@ -28,6 +28,9 @@ class Invocation(NamedTuple):
     reports: Sequence[str]
     folder: str
     needs: str
+    base: str
+    """The merge base with the trunk. It is empty if there is none."""
+    head: str
 
 
 def require_room(task: Node, invocation: Invocation, digest: dict[str, str]) -> None:
@@ -58,6 +61,7 @@ def _text(task: Node, invocation: Invocation, results: Values, digest: dict[str,
     if not spelling.is_exact(computation):
         receipt["argv"] = pins.packed(invocation.command)
     receipt |= {"junit": pins.packed(invocation.reports), pins.NEEDS: invocation.needs}
+    receipt |= {"base": invocation.base, "head": invocation.head}
     receipt = {key: value for key, value in receipt.items() if value}
     receipt["scope_digest"] = stored_rows(digest)
     frontmatter: Values = {

@@ -17,6 +17,16 @@ class Signer(NamedTuple):
     by: str | None = None
     authority: str | None = None
 
+    @property
+    def options(self) -> list[str]:
+        """As they were given on the command line."""
+        words = []
+        if self.by:
+            words += ["--by", self.by]
+        if self.authority:
+            words += ["--authority", self.authority]
+        return words
+
 
 def today() -> str:
     return datetime.date.today().isoformat()

@@ -7,12 +7,14 @@ from add_git.bundle.node import Node
 from add_git.git.snapshot import Snapshot
 from add_git.judge import checkout, profiles, ranges, trunk, verify_range
 from add_git.judge.ci import Job
+from add_git.judge.profiles import Profile
 from add_git.judge.severity import apply_severities
 from add_git.judge.verdict import Verdict
 from add_git.judge.verification import Verification
 from add_git.load.change import Change, Range
 from add_git.work.active import Activity
 from add_git.work.freshness import ReceiptState, receipt_states
+from add_git.work.view import BundleView
 
 
 class Verified(NamedTuple):
@@ -35,6 +37,7 @@ def verify(
     branch: str | None = None,
     task: str | None = None,
     plan: str | None = None,
+    profile: Profile = profiles.VERIFY,
 ) -> Verified:
     repo = snapshot.repo
     main = trunk.find(repo, hint=job.default_branch, plan=plan)
@@ -46,10 +49,13 @@ def verify(
     if not commit_range and main.tip and repo.head and activity.names_a_task:
         # A lane is held to its bounds before its first commit too, and in a clone with no remote.
         commit_range = ranges.for_commit(snapshot, main)
+    if commit_range:
+        of_trunk = history or verify_range.is_of_trunk(snapshot, main, job, activity.branch)
+        commit_range = commit_range._replace(of_trunk=of_trunk)
 
     on_trunk = (branch or job.pushed_branch or repo.branch) == main.name and not job.asks_to_merge
     verification = Verification(snapshot, commit_range, activity, on_trunk=on_trunk)
-    verdict = verification.verdict(profiles.VERIFY)
+    verdict = verification.verdict(profile)
     missing = checkout.missing_facts(snapshot, job, commit_range, activity)
     findings = [*verdict.findings, *apply_severities(missing, verification.settings)]
     notes = (_what_was_judged(commit_range), *verdict.notes)
@@ -79,7 +85,7 @@ def changed_tasks(changes: Sequence[Change]) -> list[ChangedTask]:
     """The tasks that the range adds or edits, for the job summary."""
     tasks = []
     for change in changes:
-        for state in receipt_states(change.tip, change.tasks):
+        for state in receipt_states(BundleView(change.tip, change), change.tasks):
             before = change.before(state.task)
             tasks.append(ChangedTask(state, before and before.node))
     return tasks

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from add_git.findings.finding import ERROR, INFO, WARN
 
 CONFORMANCE, STATE, CHANGE, LANES, STORES = "conformance", "state", "change", "lanes", "stores"
+POLICY = "policy"
 
 
 class Kind(NamedTuple):
@@ -14,6 +15,8 @@ class Kind(NamedTuple):
     when: str
     why: str
     cure: str
+    required: str = ""
+    """Its severity under `policy: required`, where that is higher."""
 
 
 _TABLE = [
@@ -196,9 +199,11 @@ _TABLE = [
     ),
     Kind(
         "changed_after_gate", CHANGE, WARN,
-        "A new PASS did match its scope, and the scope changed later in the range.",
-        "What is merged is not what was tested. Teams that squash should raise this to an error.",
-        "Run and gate again.",
+        "A file of a new PASS's scope has changed since its run: on the trunk, or later in the range. A shared file "
+        "does not count, nor does a change that another task owns.",
+        "What is merged is not what was tested.",
+        "Merge the trunk if it changed the file, then `add-git renew`.",
+        required=ERROR,
     ),
     Kind(
         "risk_accepted", CHANGE, WARN,
@@ -278,8 +283,46 @@ _TABLE = [
         "Commit as `refreeze(<slug>)`, run the checks, and commit as `verify(<slug>)`.",
     ),
     Kind(
+        "task_unfinished", POLICY, INFO,
+        "The active task is neither done nor dropped at the tip.",
+        "Its code would reach the trunk with no verdict.",
+        "Run and gate it, or drop it. A change that only plans belongs on a branch that names no task.",
+        required=ERROR,
+    ),
+    Kind(
+        "unowned_change", POLICY, INFO,
+        "The change closes a task, and also changes a path that is under that task's rails, or that is not shared and "
+        "in no scope of the tasks that it works on. A predecessor's own work is exempt.",
+        "The path would be merged on the strength of a PASS that says nothing of it.",
+        "Undo that part and propose it alone, or widen the scope, freeze and gate again.",
+        required=ERROR,
+    ),
+    Kind(
+        "sensitive_ungated", POLICY, INFO,
+        "A changed sensitive path is covered only by an open task's freeze, with no closing gate in the range.",
+        "A person approved the plan, but not this change.",
+        "Finish that task in this change, with a person's gate; or undo the change to the path.",
+        required=ERROR,
+    ),
+    Kind(
+        "contract_changed", POLICY, INFO,
+        "A rule, check, `gives` entry or rail that the base had sealed is gone or reworded; or a task that the base "
+        "has as done no longer is.",
+        "The change is held to less than was agreed.",
+        "Have a reviewer agree to it, or put the text back and freeze again.",
+        required=WARN,
+    ),
+    Kind(
+        "check_removed", POLICY, INFO,
+        "A done task's check is in the base's source and not in the tip's, and the task stays done. For a "
+        "commit-sealed task it is at most a warning.",
+        "The task still claims a rule that nothing tests.",
+        "Put the test back; or, if its feature is being removed, drop the task.",
+        required=ERROR,
+    ),
+    Kind(
         "out_of_scope", LANES, ERROR,
-        "With an active item, a changed path is outside its scope as that was frozen. The bundle and "
+        "With an active item, a changed path is outside its scope as that was frozen. The bundle, shared files and "
         "`.add-git.yaml` are always allowed, and so is a predecessor's own work in a stacked lane.",
         "Another lane may be changing the same file, and no receipt of this task covers it.",
         "Undo the change, or widen the scope and freeze again.",

@@ -33,4 +33,4 @@ def framework_verify(repo: Repository, args: list[str]) -> int:
     from add_git.commands.verify import verify
     from add_git.judge import ci
 
-    return print_findings(verify(snapshot, ci.job()).verdict)
+    return print_findings(verify(snapshot, ci.job(), profile=profiles.VERIFY_IN_HOOK).verdict)

@@ -1,68 +1,107 @@
 """Finding the active item, and holding the change to its scope and rails."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Collection, Sequence
+from functools import cached_property
 
 from add_git.checks import bounds
 from add_git.errors import Failure
 from add_git.findings.finding import Finding
 from add_git.git.snapshot import Snapshot
+from add_git.judge import ownership
 from add_git.load import config
 from add_git.load.change import Range
-from add_git.work.active import Activity, active_item
+from add_git.load.config import Config
+from add_git.work.active import ActiveItem, Activity, active_item
+from add_git.work.all_stores import shared_among
+from add_git.work.bundle_store import BundleStore
 from add_git.work.store import Store
 
 
-class LaneResult(NamedTuple):
-    findings: list[Finding]
-    notes: list[str]
-    branch: str | None = None
-    """The branch of the item that was active."""
+class LaneBounds:
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        commit_range: Range | None,
+        stores: Sequence[Store],
+        changed: set[str],
+        settings: Config,
+    ) -> None:
+        self._snapshot = snapshot
+        self._range = commit_range
+        self._stores = stores
+        self._changed = changed
+        self._settings = settings
+        self._active = ActiveItem(None, [], [])
+        self.notes: list[str] = []
 
+    @property
+    def branch(self) -> str | None:
+        """That of the active item."""
+        if self._active.found:
+            return self._active.found.item.branch
+        return None
 
-def judge_lane(
-    snapshot: Snapshot,
-    commit_range: Range | None,
-    activity: Activity,
-    stores: Sequence[Store],
-    base_stores: Sequence[Store],
-    changed: set[str],
-) -> LaneResult:
-    in_target = _stores_in_target(stores, commit_range)
-    active = active_item(stores, [*in_target.values(), *base_stores], activity)
-    findings = list(active.findings)
-    notes = list(active.notes)
-    if not active.found:
-        return LaneResult(findings, notes)
-    store, item = active.found
+    def find_active(self, activity: Activity, base_stores: Sequence[Store]) -> None:
+        """The checks of a bundle ask their change for its active task, so this comes before them."""
+        self._active = active_item(self._stores, [*self._in_target.values(), *base_stores], activity)
+        self.notes += self._active.notes
+        if not self._active.found:
+            return
+        store, item = self._active.found
+        if not self._range or self._range.audit:
+            unchecked = f"the scope and rails of {item.id} can be checked only against a base"
+            if activity.task:
+                raise Failure(unchecked, "give --base REF")
+            self.notes.append(unchecked)
+        elif isinstance(store, BundleStore) and store.view.change:
+            store.view.change.active_task = store.task(item)
 
-    if not commit_range or commit_range.audit:
-        unchecked = f"the scope and rails of {item.id} can be checked only against a base"
-        if activity.task:
-            raise Failure(unchecked, "give --base REF")
-        return LaneResult(findings, [*notes, unchecked], item.branch)
+    def of_active_item(self) -> list[Finding]:
+        findings = list(self._active.findings)
+        if not self._active.found or not self._range or self._range.audit:
+            return findings
+        store, item = self._active.found
+        allowed = store.allowance(item, self._in_target.get(store.name))
+        if not allowed.scope:
+            self.notes.append(f"{item.id} has no scope, so only its rails were checked")
+        free = self._in_every_scope(self._own_paths)
+        findings += bounds.crossed(store, allowed, self._snapshot, self._range, self._own_paths, free)
+        if self._range.target:
+            findings += store.active_problems(item, self._range.target)
+        return findings
 
-    allowed = store.allowance(item, in_target.get(store.name))
-    if not allowed.scope:
-        notes.append(f"{item.id} has no scope, so only its rails were checked")
-    paths = bounds.own_paths(snapshot, commit_range, changed)
-    free = {path for path in paths if _is_in_every_scope(path, stores)}
-    findings += bounds.crossed(store, allowed, snapshot, commit_range, paths, free)
-    if commit_range.target:
-        findings += store.active_problems(item, commit_range.target)
-    return LaneResult(findings, notes, item.branch)
+    def of_closed_tasks(self) -> list[Finding]:
+        """A change that closes a task is held to that task's bounds, whatever its branch is called."""
+        if not self._range or self._range.audit:
+            return []
+        tasks = ownership.worked_on(self._stores)
+        if not any(each.is_closed for each in tasks):
+            return []
+        return list(ownership.unowned_changes(tasks, self._own_paths, self._unowned(tasks)))
 
+    def _unowned(self, tasks: Sequence[ownership.WorkedOn]) -> set[str]:
+        outside = ownership.outside_every_scope(tasks, self._active.found, self._own_paths)
+        return outside - self._in_every_scope(outside)
 
-def _stores_in_target(stores: Sequence[Store], commit_range: Range | None) -> dict[str, Store]:
-    if not commit_range or not commit_range.target:
-        return {}
-    in_target = {}
-    for store in stores:
-        there = store.at(commit_range.target)
-        if there:
-            in_target[store.name] = there
-    return in_target
+    @cached_property
+    def _own_paths(self) -> set[str]:
+        assert self._range
+        return bounds.own_paths(self._snapshot, self._range, self._changed)
 
+    @cached_property
+    def _in_target(self) -> dict[str, Store]:
+        if not self._range or not self._range.target:
+            return {}
+        in_target = {}
+        for store in self._stores:
+            there = store.at(self._range.target)
+            if there:
+                in_target[store.name] = there
+        return in_target
 
-def _is_in_every_scope(path: str, stores: Sequence[Store]) -> bool:
-    return path == config.FILE or any(store.owns(path) for store in stores)
+    def _in_every_scope(self, paths: Collection[str]) -> set[str]:
+        free = {path for path in paths if path == config.FILE or any(store.owns(path) for store in self._stores)}
+        if not self._settings.shared:
+            return free
+        shared = shared_among(self._stores, self._settings)
+        return free | set(filter(shared.holds, paths))

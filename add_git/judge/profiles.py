@@ -17,7 +17,10 @@ from add_git.checks import (
     new_gates,
     removed_criteria,
     removed_stamps,
+    sensitive,
     stale_compiled,
+    unfinished,
+    unseen_code,
 )
 from add_git.findings.finding import Finding
 from add_git.load.change import Change
@@ -38,6 +41,8 @@ class Profile(NamedTuple):
     """Look only at what the range touches, and say nothing of what the base already had."""
     only_warn: tuple[str, ...] = ()
     only_conformance_blocks: bool = False
+    policy: tuple[ChangeCheck, ...] = ()
+    """Checks of a change that asks to be merged. `policy: required` counts only in a profile that has some."""
 
     def reporting_checks(self, *, branch_compiles: bool) -> tuple[StateCheck, ...]:
         if self.checks_compiled_files and branch_compiles:
@@ -59,7 +64,7 @@ _FAULTS: tuple[StateCheck, ...] = (
 )
 _CHANGES_TO_SOURCE: tuple[ChangeCheck, ...] = (
     floors.below_floor,
-    floors.undeclared_sensitive,
+    sensitive.undeclared,
     commit_seals.in_progress,
 )
 _CHANGES: tuple[ChangeCheck, ...] = (
@@ -68,6 +73,7 @@ _CHANGES: tuple[ChangeCheck, ...] = (
     removed_criteria.removed,
     drift.since_freeze,
     new_gates.closing_gates,
+    unseen_code.of_new_passes,
     new_gates.verdicts_without_reason,
     dependents.unverified,
     moved_citations.in_change,
@@ -75,10 +81,17 @@ _CHANGES: tuple[ChangeCheck, ...] = (
     *_CHANGES_TO_SOURCE,
 )
 
-VERIFY = Profile(_FAULTS, (conformance.infos, cited_receipts.stale), _CHANGES, checks_compiled_files=True)
+_POLICY: tuple[ChangeCheck, ...] = (unfinished.active_task, sensitive.ungated)
+
+VERIFY_IN_HOOK = Profile(_FAULTS, (conformance.infos, cited_receipts.stale), _CHANGES, checks_compiled_files=True)
+VERIFY = VERIFY_IN_HOOK._replace(policy=_POLICY)
 PUSH = Profile(_FAULTS, change=_CHANGES, checks_compiled_files=True, in_hook=True)
+LAND = PUSH._replace(policy=_POLICY)
 DRAFT_PUSH = PUSH._replace(only_conformance_blocks=True)
 BEFORE_WRITING = Profile(_FAULTS, change=_CHANGES, in_hook=True)
 # A commit hook cannot see the message that seals a task, and a provider is committed before its dependents are run.
 COMMIT = BEFORE_WRITING._replace(only_warn=("seal_broken", "dependent_unverified"))
 SOURCE_COMMIT = COMMIT._replace(faults=(), change=_CHANGES_TO_SOURCE)
+
+OUT_OF_DATE = Profile(change=(unseen_code.of_new_passes, dependents.unverified), in_hook=True)
+CURED_BY_A_RUN = ("gate_stale", "changed_after_gate", "gate_on_stale_needs", "dependent_unverified")

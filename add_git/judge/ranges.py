@@ -1,7 +1,7 @@
 """The range that a commit or a push is judged over: the one that CI will judge."""
 
 from add_git.errors import Failure
-from add_git.git.repository import UNSHALLOW
+from add_git.git.repository import UNSHALLOW, Repository
 from add_git.git.snapshot import Snapshot
 from add_git.judge.trunk import Trunk
 from add_git.load.bundle import Bundle
@@ -17,9 +17,10 @@ def towards(snapshot: Snapshot, trunk: Trunk, label: str, target: str) -> Range 
     base = repo.merge_base(target, *snapshot.tips)
     if not base:
         return None
+    commit_range = Range(label, base, target, trunk.remote, target_ref=trunk.label)
     if repo.branch == trunk.name:
-        return Range(label, base, target, trunk.remote)
-    return Range(label, base, target, trunk.remote, local_trunk=trunk.local)
+        return commit_range._replace(of_trunk=True)
+    return commit_range._replace(local_trunk=trunk.local)
 
 
 def for_commit(snapshot: Snapshot, trunk: Trunk) -> Range:
@@ -32,6 +33,13 @@ def for_commit(snapshot: Snapshot, trunk: Trunk) -> Range:
     return Range("HEAD", head, head, trunk.remote)
 
 
+def newest_merge_base(repo: Repository, trunk: Trunk) -> str | None:
+    """The newest commit that HEAD has of the trunk, local or remote."""
+    if not repo.head:
+        return None
+    return repo.merge_base(repo.head, *filter(None, (trunk.remote, trunk.local)))
+
+
 def view_for_commit(bundle: Bundle, trunk: Trunk) -> BundleView:
     """The bundle, with the change that its next commit would be judged as."""
     commit_range = for_commit(bundle.snapshot, trunk)
@@ -41,7 +49,7 @@ def view_for_commit(bundle: Bundle, trunk: Trunk) -> BundleView:
 def for_push(snapshot: Snapshot, trunk: Trunk, branch: str, old: str) -> Range:
     """`old` is what the remote has under that name. It is empty if the remote has nothing."""
     if branch == trunk.name:
-        return _push_to_trunk(snapshot, branch, old)
+        return _push_to_trunk(snapshot, branch, old)._replace(of_trunk=True)
     repo = snapshot.repo
     published = trunk.remote
     if repo.is_bare:
@@ -49,7 +57,7 @@ def for_push(snapshot: Snapshot, trunk: Trunk, branch: str, old: str) -> Range:
     if trunk.tip:
         base = repo.merge_base(trunk.tip, *snapshot.tips)
         if base:
-            return Range(trunk.label, base, trunk.tip, published, local_trunk=trunk.local)
+            return Range(trunk.label, base, trunk.tip, published, local_trunk=trunk.local, target_ref=trunk.label)
     if old:
         return _since_remote(snapshot, branch, old)._replace(published=published)
     if repo.shallow:

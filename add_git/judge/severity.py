@@ -7,17 +7,34 @@ from add_git.findings.finding import ERROR, INFO, OFF, WARN, Finding
 from add_git.load.config import Config
 
 # The change that needs one of these waived must not be the one that waives it.
-_WAIVED_ONLY_BY_THE_BASE = ("undeclared_sensitive", "rail_touched", "gate_below_floor")
+_WAIVED_ONLY_BY_THE_BASE = (
+    "undeclared_sensitive",
+    "sensitive_ungated",
+    "rail_touched",
+    "unowned_change",
+    "gate_below_floor",
+)
+# A path that the base lets change in spite of a narrower rule need not be waived a second time.
+_ALSO_WAIVED_AS = {
+    "sensitive_ungated": ("undeclared_sensitive",),
+    "unowned_change": ("out_of_scope", "rail_touched"),
+}
 
 
 def apply_severities(
-    findings: Iterable[Finding], settings: Config, proposed: Config | None = None, *, default: str = ""
+    findings: Iterable[Finding],
+    settings: Config,
+    proposed: Config | None = None,
+    *,
+    default: str = "",
+    asks_to_merge: bool = False,
 ) -> list[Finding]:
     """`settings` are the base's, and `proposed` the change's own. `default` stands in for each code's own severity."""
     configured = dict(settings.severity)
+    is_required = asks_to_merge and settings.is_required
     kept = []
     for finding in findings:
-        severity = configured.get(finding.code) or default or CATALOG[finding.code].severity
+        severity = configured.get(finding.code) or default or _own_severity(finding.code, is_required)
         if severity == OFF:
             continue
         if severity == ERROR and finding.lenient:
@@ -26,10 +43,18 @@ def apply_severities(
     return kept
 
 
+def _own_severity(code: str, is_required: bool) -> str:
+    kind = CATALOG[code]
+    if is_required and kind.required:
+        return kind.required
+    return kind.severity
+
+
 def _apply_waivers(finding: Finding, settings: Config, proposed: Config | None) -> Finding:
-    waiver = settings.waiver(finding.code, finding.path)
-    if waiver:
-        return finding._replace(severity=INFO, message=f"{finding.message} (waived: {waiver.reason})")
+    for code in (finding.code, *_ALSO_WAIVED_AS.get(finding.code, ())):
+        waiver = settings.waiver(code, finding.path)
+        if waiver:
+            return finding._replace(severity=INFO, message=f"{finding.message} (waived: {waiver.reason})")
     if proposed is None or finding.severity != ERROR:
         return finding
     waiver = proposed.waiver(finding.code, finding.path)

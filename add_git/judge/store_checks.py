@@ -111,8 +111,11 @@ class BundleChecks(StoreChecks):
     def of_change(self) -> list[Finding]:
         if self._change is None or self.is_newly_adopted:
             return []
+        checks = self._profile.change
+        if not self._change.commit_range.audit:
+            checks += self._profile.policy
         findings: list[Finding] = []
-        for check in counted(self._profile.change, len(self._profile.change), "check"):
+        for check in counted(checks, len(checks), "check"):
             findings += check(self._view, self._change)
         return findings
 

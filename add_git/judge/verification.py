@@ -7,7 +7,7 @@ from add_git.findings.catalog import CATALOG, CONFORMANCE
 from add_git.findings.finding import ERROR, INFO, Finding
 from add_git.git import history
 from add_git.git.snapshot import Committed, Snapshot
-from add_git.judge.lane_bounds import LaneResult, judge_lane
+from add_git.judge.lane_bounds import LaneBounds
 from add_git.judge.newness import Earlier
 from add_git.judge.profiles import Profile
 from add_git.judge.severity import apply_severities
@@ -81,33 +81,49 @@ class Verification:
 
         of_bundles = self._bundle_checks(profile, changed)
         every_store = [*of_bundles, *self._ticket_checks(profile, changed)]
+        lane = self._lane_bounds([checks.store for checks in of_bundles], changed, profile)
         findings = []
         for checks in every_store:
             findings += _findings_of_store(checks, profile)
-        lane = self._judge_lane([checks.store for checks in of_bundles], changed, profile)
-        findings = _with_lane_findings(findings, lane.findings)
+        findings = _with_lane_findings(findings, lane.of_active_item())
+        if profile.policy and not any(checks.is_newly_adopted for checks in of_bundles):
+            findings += lane.of_closed_tasks()
         for checks in every_store:
             notes += checks.notes()
+        notes += [*lane.notes, *self._note_on_policy(profile)]
 
         findings = [_softened(finding, profile) for finding in findings]
-        findings = without_consequences(apply_severities(findings, self.settings, self.proposed))
-        return Verdict.of_findings(findings, [*notes, *lane.notes])._replace(lane=lane.branch)
+        asks_to_merge = bool(profile.policy) and self._is_proposed_change
+        findings = apply_severities(findings, self.settings, self.proposed, asks_to_merge=asks_to_merge)
+        return Verdict.of_findings(_without_repeats(without_consequences(findings)), notes)._replace(lane=lane.branch)
 
-    def _judge_lane(self, bundle_stores: list[Store], changed: set[str], profile: Profile) -> LaneResult:
+    @property
+    def _is_proposed_change(self) -> bool:
+        return self.commit_range is not None and not self.commit_range.of_trunk
+
+    def _note_on_policy(self, profile: Profile) -> list[str]:
+        if self.settings.is_required and profile.policy and not self._is_proposed_change:
+            return ["`policy: required` was not applied, since this is no change that asks to be merged"]
+        return []
+
+    def _lane_bounds(self, bundle_stores: list[Store], changed: set[str], profile: Profile) -> LaneBounds:
         if not bundle_stores and not profile.in_hook and self._is_older_than_every_store:
-            return self._judge_older_branch(changed)
+            return self._bounds_of_older_branch(changed)
+        stores = [*bundle_stores, *self.ticket_stores]
+        lane = LaneBounds(self.snapshot, self.commit_range, stores, changed, self.settings)
         has_tickets = bool(self.ticket_stores or self.base_ticket_stores)
         names_a_task = bool(bundle_stores) and self.activity.names_a_task
-        if not has_tickets and not names_a_task:
-            return LaneResult([], [])
-        stores = [*bundle_stores, *self.ticket_stores]
-        return judge_lane(self.snapshot, self.commit_range, self.activity, stores, self.base_ticket_stores, changed)
+        if has_tickets or names_a_task:
+            lane.find_active(self.activity, self.base_ticket_stores)
+        return lane
 
-    def _judge_older_branch(self, changed: set[str]) -> LaneResult:
+    def _bounds_of_older_branch(self, changed: set[str]) -> LaneBounds:
         """It has no store to check, but is held to the target's item that it names."""
-        lane = judge_lane(self.snapshot, self.commit_range, self.activity, self._stores_of_target, [], changed)
+        lane = LaneBounds(self.snapshot, self.commit_range, self._stores_of_target, changed, self.settings)
         note = "this branch is older than the target's tasks or tickets; merge the target to have every check run"
-        return lane._replace(notes=[note, *lane.notes])
+        lane.notes.append(note)
+        lane.find_active(self.activity, [])
+        return lane
 
     def _ticket_checks(self, profile: Profile, changed: set[str]) -> list[StoreChecks]:
         in_base = {store.name: store for store in self.base_ticket_stores}
@@ -211,6 +227,13 @@ def _with_lane_findings(findings: list[Finding], of_lane: list[Finding]) -> list
     store_identities = {finding.identity for finding in findings if finding.code != "rail_touched"}
     of_stores = [each for each in findings if each.code != "rail_touched" or each.identity not in lane_identities]
     return [*of_stores, *(finding for finding in of_lane if finding.identity not in store_identities)]
+
+
+def _without_repeats(findings: list[Finding]) -> list[Finding]:
+    """On a task's own branch, its bounds already block what `unowned_change` would."""
+    of_bounds = [each for each in findings if each.code in ("out_of_scope", "rail_touched")]
+    blocked = {each.path for each in of_bounds if each.severity == ERROR}
+    return [each for each in findings if each.code != "unowned_change" or each.path not in blocked]
 
 
 def _softened(finding: Finding, profile: Profile) -> Finding:

@@ -28,7 +28,22 @@ def for_verify(snapshot: Snapshot, trunk: Trunk, job: Job, base: str | None, his
     if snapshot.repo.shallow and not _is_whole(snapshot, commit_range):
         raise Failure(SHALLOW, UNSHALLOW)
     checkout.require_pull_request(snapshot, trunk, job, chose_range=history or base is not None)
+    if commit_range and job.target_branch:
+        return commit_range._replace(target_ref=f"origin/{job.target_branch}")
     return commit_range
+
+
+def is_of_trunk(snapshot: Snapshot, trunk: Trunk, job: Job, branch: str | None) -> bool:
+    """Whether `verify` judges the trunk's own commits. `branch` is the one that the snapshot is known to be of."""
+    if job.asks_to_merge:
+        return False
+    if branch:
+        return branch == trunk.name
+    repo = snapshot.repo
+    commit = snapshot.commit or repo.head
+    holders = [tip for tip in (trunk.remote, trunk.local) if tip]
+    is_held = commit is not None and any(repo.holds(tip, commit) for tip in holders)
+    return is_held and not snapshot.changed_since(commit)
 
 
 def _is_whole(snapshot: Snapshot, commit_range: Range | None) -> bool:

@@ -16,7 +16,7 @@ from add_git.lanes import ignored_receipts
 from add_git.lanes.branches import Branch, lanes, local_trunk, work_in
 from add_git.lanes.lane_work import lane_work, require_evidence, require_predecessors
 from add_git.lanes.removal import LaneStays, remove_lane
-from add_git.lanes.renewal import renew
+from add_git.lanes.renewal import renew_lane
 from add_git.lanes.request import Listener, Request, decide, wait
 from add_git.lanes.scratch import Scratch, scratch_worktree
 from add_git.load.change import Range
@@ -144,11 +144,11 @@ class _Landing:
 
     def _require_evidence(self, scratch: Scratch, lane: Branch) -> None:
         request = self.request
-        work = lane_work(scratch.committed, lane, request)
+        work = lane_work(scratch.committed, lane, self.trunk, request)
         require_predecessors(work, lane, self.trunk, request)
         if request.command:
-            renew(work, scratch, lane, request, self.listener)
-            work = lane_work(scratch.committed, lane, request)
+            renew_lane(work, scratch, lane, request, self.listener)
+            work = lane_work(scratch.committed, lane, self.trunk, request)
 
         self.listener.stage("verifying the merged tree")
         predecessors = waiting(work.item, {item.id: item for item in work.store.items})
@@ -161,9 +161,10 @@ class _Landing:
 
     def _verify(self, landed: str, lane: Branch) -> None:
         commit_range = Range(self.trunk.name, self.trunk.tip, self.trunk.tip, self.main.remote)
+        commit_range = commit_range._replace(target_ref=self.trunk.name)
         activity = Activity(lane.name, here=False, plan=self.request.plan)
         verification = Verification(Committed(self.repo, landed), commit_range, activity, on_trunk=True)
-        verdict = verification.verdict(profiles.PUSH)
+        verdict = verification.verdict(profiles.LAND)
         self.listener.verified(verdict)
         if not verdict.ok:
             raise decide("the merged tree does not verify", f"fix that in the lane, then {self.request.again}")

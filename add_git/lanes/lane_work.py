@@ -12,10 +12,9 @@ from add_git.load import config
 from add_git.work import pass_rule, remedies, resolver
 from add_git.work.all_stores import every_store
 from add_git.work.floor import floor
-from add_git.work.freshness import ReceiptState, unseen_by
+from add_git.work.freshness import ReceiptState
 from add_git.work.order import Ancestry
 from add_git.work.store import DONE, Item, Store
-from add_git.work.view import BundleView
 
 
 class LaneWork(NamedTuple):
@@ -25,9 +24,9 @@ class LaneWork(NamedTuple):
     """None for an item that has no receipts."""
 
 
-def lane_work(merged: Snapshot, lane: Branch, request: Request) -> LaneWork:
+def lane_work(merged: Snapshot, lane: Branch, trunk: Branch, request: Request) -> LaneWork:
     merged.prepare(config.read(merged).bundles)
-    found = resolver.items_of_branch(every_store(merged, request.plan), lane.name)
+    found = resolver.items_of_branch(every_store(merged, request.plan, trunk=trunk.tip), lane.name)
     if not found:
         raise decide(f"the merged tree has no task for {lane.name}", f"restore the task, then {request.again}")
     store, item = found[0]
@@ -62,7 +61,7 @@ def require_evidence(work: LaneWork, request: Request) -> None:
 
 def _require_standing_gate(state: ReceiptState, request: Request) -> None:
     task = state.task
-    view = BundleView(state.bundle)
+    view = state.view
     closing = lifecycle.closing_stamp(task)
     if not closing or task.status != "done":
         raise decide(_why_not_closed(task), _in_the_lane(remedies.close(task, floor(view, task)), request))
@@ -74,7 +73,7 @@ def _require_standing_gate(state: ReceiptState, request: Request) -> None:
 
     for objection in pass_rule.objections(view, task, pass_rule.next_gate(state), state.difference):
         raise decide(f"on the merged tree, {objection.message}", _with_command(request), *objection.details)
-    if state.receipt and not gate_saw_this_code(state):
+    if state.receipt and not pass_rule.closing_gate_holds(state):
         fix = _in_the_lane(remedies.gate(task, floor(view, task)), request)
         raise decide("its PASS is for other code than the merged tree has", fix)
 
@@ -84,14 +83,6 @@ def _why_not_closed(task: Node) -> str:
     if standing and standing.outcome == HARD_STOP:
         return f"{task.slug} has a HARD-STOP"
     return f"{task.slug} has not been gated"
-
-
-def gate_saw_this_code(state: ReceiptState) -> bool:
-    closing = lifecycle.closing_stamp(state.task)
-    receipt = closing and state.bundle.receipt(state.task, closing)
-    if not receipt:
-        return False
-    return unseen_by(receipt, state.bundle, state.task).is_fresh
 
 
 def _with_command(request: Request) -> str:

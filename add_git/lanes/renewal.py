@@ -3,27 +3,25 @@
 import os
 
 from add_git import disk, shell
-from add_git.bundle import lifecycle
-from add_git.bundle.stamps import PASS
 from add_git.commands import run
-from add_git.commands.gate import gate
-from add_git.commands.signing import Unsigned
+from add_git.commands.observe import Command, Observed, observe
+from add_git.commands.renew import gate_again
 from add_git.errors import Refusal
+from add_git.git.repository import Repository
 from add_git.git.uncommitted import WorkingTree
 from add_git.lanes import ignored_receipts
 from add_git.lanes.branches import Branch
-from add_git.lanes.lane_work import LaneWork, gate_saw_this_code
+from add_git.lanes.lane_work import LaneWork
 from add_git.lanes.request import Listener, Request, decide
 from add_git.lanes.scratch import Scratch
+from add_git.load.bundle import Bundle
 from add_git.runner import foreign_code
 from add_git.runner.execute import Execution, execute
-from add_git.work import remedies
-from add_git.work.floor import floor
 from add_git.work.freshness import ReceiptState
 from add_git.work.view import BundleView
 
 
-def renew(work: LaneWork, scratch: Scratch, lane: Branch, request: Request, listener: Listener) -> None:
+def renew_lane(work: LaneWork, scratch: Scratch, lane: Branch, request: Request, listener: Listener) -> None:
     """The command runs in the lane, where its dependencies are installed, once that has the merged tree."""
     lane.fast_forward(scratch.tip, scratch.settings, request.again)
     checkout = scratch.repo
@@ -38,19 +36,28 @@ def renew(work: LaneWork, scratch: Scratch, lane: Branch, request: Request, list
         _remove_new_reports(execution, checkout.root)
         _require_green(execution, request)
     else:
-        observed = run.observe(checkout, work.item.path, request.command, request.reports, checkout.root, request.again)
+        observed = _observe(state, checkout, request)
         _remove_new_reports(observed.execution, checkout.root)
-        _commit_evidence(
-            observed._replace(bundle=state.bundle, task=state.task), state, scratch, lane, request, listener
-        )
+        _commit_evidence(observed, state, scratch, lane, request, listener)
 
     changed = lane.uncommitted().tracked
     if changed:
         raise decide("the command changed tracked files", f"commit or restore them, then {request.again}", *changed)
 
 
+def _observe(state: ReceiptState, checkout: Repository, request: Request) -> Observed:
+    """What the run sees in the lane is recorded in the scratch worktree, which has the same tree."""
+    tree = WorkingTree(checkout)
+    tree.prepare([""])
+    in_lane = BundleView(Bundle(tree, state.bundle.root, state.bundle.ignore))
+    command = Command(request.command, request.reports, checkout.root)
+    trunk_tip = state.view.target.snapshot.commit
+    [observed] = observe([(in_lane, state.task)], command, trunk_tip, request.again)
+    return observed._replace(view=state.view)
+
+
 def _commit_evidence(
-    observed: run.Observed, state: ReceiptState, scratch: Scratch, lane: Branch, request: Request, listener: Listener
+    observed: Observed, state: ReceiptState, scratch: Scratch, lane: Branch, request: Request, listener: Listener
 ) -> None:
     """The receipt reaches the lane even if the run failed, or the gate was refused."""
     listener.verb_done(run.record(observed))
@@ -67,22 +74,13 @@ def _commit_evidence(
 
 
 def _gate_again(state: ReceiptState, request: Request, listener: Listener) -> Refusal | None:
-    """A verdict that a person gave, or must give, is not the landing's to replace."""
-    bundle = state.bundle
-    task = state.task
-    standing = lifecycle.standing_gate(task)
-    if standing and standing.outcome != PASS:
-        return None
     try:
-        listener.verb_done(gate(bundle.repo, bundle.full(task.path), PASS, request.signer))
+        gated = gate_again(state, request.signer)
     except Refusal as refusal:
-        if gate_saw_this_code(state):
-            return None
-        first_step = refusal.fix
-        if isinstance(refusal, Unsigned):
-            first_step = remedies.gate(task, floor(BundleView(bundle), task))
-        fix = f"in the lane, {first_step}, then commit, then {request.without_options}"
+        fix = f"in the lane, {refusal.fix}, then commit, then {request.without_options}"
         return decide(refusal.message, fix, *refusal.details)
+    if gated:
+        listener.verb_done(gated)
     return None
 
 

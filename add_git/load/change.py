@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from add_git.bundle import layout
+from add_git.bundle import layout, lifecycle
 from add_git.bundle.node import Node
 from add_git.bundle.stamps import Stamp
 from add_git.git import history
@@ -26,6 +26,10 @@ class Range(NamedTuple):
     audit: bool = False
     local_trunk: str | None = None
     """A lane may have merged this, where it is ahead of the base. None on the trunk itself."""
+    of_trunk: bool = False
+    """Whether these are the trunk's own commits, and no change that asks to be merged."""
+    target_ref: str = ""
+    """What a branch would merge to catch up with the target, such as `origin/main`."""
 
 
 class Change:
@@ -36,6 +40,8 @@ class Change:
         """The full paths that differ from the base's, in the bundle or not."""
         self.base = tip.at(commit_range.base) if commit_range.base else None
         self.target = tip.at(commit_range.target) if commit_range.target else tip
+        self.active_task: Node | None = None
+        """The task that the branch or the caller names, if it is in this bundle."""
 
     @property
     def revisions(self) -> list[str]:
@@ -139,6 +145,19 @@ class Change:
             return True
         kept = align(old, Version(self.tip, node))
         return stamp.position not in kept.values()
+
+    def closes(self, task: Node) -> bool:
+        """Whether the task is done by a gate that is new or, if it has no stamps, was not done in the base."""
+        if task.status != "done":
+            return False
+        gate = lifecycle.closing_stamp(task)
+        if gate:
+            return self.is_new(task, gate)
+        return not self.was_done(task)
+
+    def was_done(self, task: Node) -> bool:
+        before = self.before(task)
+        return before is not None and before.node.status == "done"
 
     def is_published(self, commit: str | None) -> bool:
         published = self.commit_range.published

@@ -1,9 +1,11 @@
 """The settings of `.add-git.yaml`, and their defaults."""
 
 from fnmatch import fnmatchcase
+from functools import cache
 from itertools import chain
 from typing import NamedTuple
 
+from add_git.bundle.globs import Glob
 from add_git.bundle.layout import INDEX, OLD_STATE
 from add_git.errors import Failure
 from add_git.git.snapshot import Snapshot
@@ -18,7 +20,16 @@ _USUAL_PATHS = [FILE, *chain(*STORE_SIGNS.values()), f".add/{OLD_STATE}", f".add
 class Waiver(NamedTuple):
     code: str
     path: str
+    """A file, or a glob."""
     reason: str
+
+    def names(self, path: str) -> bool:
+        return path == self.path or _glob(self.path).matches(path)
+
+
+@cache
+def _glob(pattern: str) -> Glob:
+    return Glob(pattern)
 
 
 class Config(NamedTuple):
@@ -27,6 +38,8 @@ class Config(NamedTuple):
     compiled: str = "always"
     draft_branches: tuple[str, ...] = ("wip/*", "draft/*")
     ignore: tuple[str, ...] = ()
+    policy: str = "advisory"
+    shared: tuple[str, ...] = ()
     severity: tuple[tuple[str, str], ...] = ()
     waivers: tuple[Waiver, ...] = ()
     problems: tuple[Failure, ...] = ()
@@ -38,6 +51,10 @@ class Config(NamedTuple):
             raise Failure(first.message, first.fix, *(problem.message for problem in more))
         return self
 
+    @property
+    def is_required(self) -> bool:
+        return self.policy == "required"
+
     def compiles(self, *, on_trunk: bool) -> bool:
         return on_trunk or self.compiled == "always"
 
@@ -46,7 +63,7 @@ class Config(NamedTuple):
 
     def waiver(self, code: str, path: str) -> Waiver | None:
         for waiver in self.waivers:
-            if waiver.code == code and waiver.path == path:
+            if waiver.code == code and waiver.names(path):
                 return waiver
         return None
 
@@ -57,6 +74,12 @@ def read(snapshot: Snapshot) -> Config:
     data = snapshot.read(FILE)
     if data is None:
         return Config()
+    return _parsed(data)
+
+
+@cache
+def _parsed(data: bytes) -> Config:
+    """The base, the tip and the trunk mostly have the same file."""
     # PyYAML is slow to import, and a hook should pay for it only where there is a file.
     from add_git.load import config_yaml
 

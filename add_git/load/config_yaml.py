@@ -8,6 +8,7 @@ from typing import Any
 import yaml
 
 from add_git.bundle.edges import leaves
+from add_git.bundle.globs import MAX_LENGTH
 from add_git.errors import Failure
 from add_git.findings.catalog import CATALOG
 from add_git.findings.finding import ERROR, INFO, OFF, WARN
@@ -79,6 +80,8 @@ class _Reader:
             "compiled": self._compiled,
             "draft_branches": self._texts,
             "ignore": self._texts,
+            "policy": self._policy,
+            "shared": self._shared,
             "severity": self._severities,
             "waivers": self._waivers,
         }
@@ -97,6 +100,21 @@ class _Reader:
     def _compiled(self, node: yaml.Node) -> str:
         return self._choice(node, "value", ["always", "trunk"])
 
+    def _policy(self, node: yaml.Node) -> str:
+        return self._choice(node, "policy", ["advisory", "required"])
+
+    def _shared(self, node: yaml.Node) -> tuple[str, ...]:
+        return tuple(filter(None, map(self._shared_entry, _items(node))))
+
+    def _shared_entry(self, node: yaml.Node) -> str:
+        entry = self._text(node)
+        has_no_name = not entry.strip("*?/\\.")
+        if entry and has_no_name:
+            message = f"`{entry}` matches every path, so no scope or receipt would count"
+            self._report(node, message, "list the files that all tasks change, such as CHANGELOG.md")
+            return ""
+        return self._glob(node)
+
     def _severities(self, node: yaml.Node) -> tuple[tuple[str, str], ...]:
         severities = []
         for code, value in self._pairs(node, "code", list(CATALOG)).items():
@@ -113,10 +131,10 @@ class _Reader:
         missing = [key for key in _WAIVER_KEYS if key not in pairs or not self._text(pairs[key])]
         if missing:
             message = f"this waiver has no {' and no '.join(missing)}"
-            self._report(node, message, "give it a code, one exact path and a reason")
+            self._report(node, message, "give it a code, a path and a reason")
             return None
         code = self._choice(pairs["code"], "code", list(CATALOG))
-        return code, self._path(pairs["path"]), self._text(pairs["reason"])
+        return code, self._glob(pairs["path"]), self._text(pairs["reason"])
 
     def _pairs(self, node: yaml.Node, what: str, known: list[str]) -> dict[str, yaml.Node]:
         if not isinstance(node, yaml.MappingNode):
@@ -141,6 +159,13 @@ class _Reader:
             fix = "add-git explain lists the codes"
         self._report(node, f"unknown {what} `{word}`{suggestion(word, known)}", fix)
         return ""
+
+    def _glob(self, node: yaml.Node) -> str:
+        path = self._path(node)
+        if len(path) > MAX_LENGTH:
+            self._report(node, f"this path is longer than {MAX_LENGTH:,} characters", "shorten it")
+            return ""
+        return path
 
     def _path(self, node: yaml.Node) -> str:
         path = posixpath.normpath(self._text(node).replace("\\", "/"))

@@ -2,12 +2,13 @@
 
 from textwrap import wrap
 
-from add_git.findings.catalog import CATALOG, CHANGE, CONFORMANCE, LANES, STATE, STORES, Kind
+from add_git.findings.catalog import CATALOG, CHANGE, CONFORMANCE, LANES, POLICY, STATE, STORES, Kind
 
 _FAMILIES = {
     CONFORMANCE: "ABF-1's own contract. `check` reports these alone.",
     STATE: "One snapshot decides these.",
     CHANGE: "These need a base, and judge the net change: a later commit can correct an earlier one.",
+    POLICY: "`verify` and `land` report these. `policy: required` raises them for a change that asks to be merged.",
     LANES: "These hold parallel work apart, for tasks, tickets and cards alike.",
     STORES: "These are about the files of ADLC, agb and ADE.",
 }
@@ -15,7 +16,7 @@ _TABLE_HEAD = ["| Code | Severity | When | Why it matters | Cure |", "|---|---|-
 
 
 def kind_lines(kind: Kind) -> list[str]:
-    lines = [f"{kind.code} ({kind.severity}, {kind.family})"]
+    lines = [f"{kind.code} ({_severity(kind)}, {kind.family})"]
     for label, text in {"When: ": kind.when, "Why:  ": kind.why, "Cure: ": kind.cure}.items():
         lines += ["", *wrap(text, 80, initial_indent=label, subsequent_indent=" " * len(label))]
     return lines
@@ -38,4 +39,10 @@ def page() -> str:
 
 
 def _table_row(kind: Kind) -> str:
-    return f"| `{kind.code}` | {kind.severity} | {kind.when} | {kind.why} | {kind.cure} |"
+    return f"| `{kind.code}` | {_severity(kind)} | {kind.when} | {kind.why} | {kind.cure} |"
+
+
+def _severity(kind: Kind) -> str:
+    if kind.required:
+        return f"{kind.severity}; {kind.required} if required"
+    return kind.severity

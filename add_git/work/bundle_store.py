@@ -1,16 +1,19 @@
 """A bundle's tasks as work items."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 from add_git.bundle import commit_sealed, layout, lifecycle, milestones, pins
 from add_git.bundle.edges import Edge, edges
 from add_git.bundle.node import Node
-from add_git.bundle.scope import ScopeEntry, within
+from add_git.bundle.scope import Paths, ScopeEntry, within
 from add_git.bundle.stamps import SEALS, latest
 from add_git.findings.finding import Finding
 from add_git.load.bundle import Bundle
+from add_git.load.change import Change
 from add_git.load.versions import Version
 from add_git.work import resolver, seal_rule
+from add_git.work.floor import sensitive_paths
 from add_git.work.freshness import ReceiptState, receipt_state
 from add_git.work.milestone_rule import is_closed
 from add_git.work.store import DONE, DROPPED, OPEN, Item, Place, Store
@@ -29,6 +32,12 @@ class BundleStore(Store):
         self.name = view.bundle.root
         self.folder = view.bundle.parent
 
+    @classmethod
+    def of_target(cls, change: Change) -> "BundleStore | None":
+        if not change.commit_range.target or not change.target.is_abf:
+            return None
+        return cls(BundleView(change.target))
+
     def at(self, commit: str) -> "BundleStore | None":
         bundle = self.bundle.at(commit)
         if not bundle.is_abf:
@@ -37,6 +46,9 @@ class BundleStore(Store):
 
     def owns(self, path: str) -> bool:
         return within(path, self.bundle.root)
+
+    def sensitive_paths(self) -> Sequence[Paths]:
+        return [*sensitive_paths(self.bundle), *sensitive_paths(self.view.target)]
 
     def unreadable(self) -> list[Finding]:
         return broken_nodes(self.bundle, self.bundle.main_nodes)
@@ -56,7 +68,7 @@ class BundleStore(Store):
         for milestone, members in milestones.members(self.bundle.main_nodes).items():
             for path in members:
                 milestone_of[path] = layout.slug(milestone)
-        return [self._item(task, milestone_of.get(task.path, "")) for task in self.bundle.tasks]
+        return [self.item_of(task, milestone_of.get(task.path, "")) for task in self.bundle.tasks]
 
     def item(self, name: str) -> Item | None:
         tasks = [node for node in resolver.nodes_named(self.bundle, name) if node.type == "Task"]
@@ -64,9 +76,9 @@ class BundleStore(Store):
             return None
         if len(tasks) > 1:
             raise resolver.ambiguous_name(name, "task", [self.bundle.full(task.path) for task in tasks])
-        return self._item(tasks[0])
+        return self.item_of(tasks[0])
 
-    def _item(self, task: Node, milestone: str = "") -> Item:
+    def item_of(self, task: Node, milestone: str = "") -> Item:
         bundle = self.bundle
         return Item(
             store=self.name,
@@ -90,7 +102,7 @@ class BundleStore(Store):
         task = self.task(item)
         if self.view.is_commit_sealed(task):
             return None
-        return receipt_state(self.bundle, task)
+        return receipt_state(self.view, task)
 
     def waits_for(self) -> dict[str, list[str]]:
         """Any node may wait for another. With a focus, only what can be reached from a new ref is read."""

@@ -22,7 +22,7 @@ class Progress(NamedTuple):
 
 
 def progress(view: BundleView, tasks: Sequence[Node]) -> list[Progress]:
-    return [_progress_of(view, state) for state in receipt_states(view.bundle, tasks)]
+    return [_progress_of(view, state) for state in receipt_states(view, tasks)]
 
 
 def is_finished(view: BundleView, task: Node) -> bool:

@@ -12,7 +12,7 @@ from add_git.bundle.stamps import PASS, SEALS, Stamp, latest
 from add_git.findings.finding import Finding
 from add_git.work import remedies, shortfall_text, stale_needs
 from add_git.work.floor import floor
-from add_git.work.freshness import ReceiptState
+from add_git.work.freshness import ReceiptState, unseen_by
 from add_git.work.scope_digest import Freshness
 from add_git.work.view import BundleView
 
@@ -50,6 +50,16 @@ def objections(view: BundleView, task: Node, gate: Stamp, difference: Freshness)
     for stale in stale_needs.stale_needs(view, task, run):
         found.append(stale_needs.stale_finding(view, stale)._replace(code="gate_on_stale_needs"))
     return found
+
+
+def closing_gate_holds(state: ReceiptState) -> bool:
+    """Whether the run behind the task's closing gate saw the code and the needs that this version has."""
+    task = state.task
+    closing = lifecycle.closing_stamp(task)
+    receipt = closing and state.bundle.receipt(task, closing)
+    if not closing or not receipt or not unseen_by(receipt, state.view, task).is_fresh:
+        return False
+    return not stale_needs.stale_needs(state.view, task, stale_needs.evidence_of(task, closing))
 
 
 def unexplained(view: BundleView, node: Node, gate: Stamp) -> Iterator[Finding]:

@@ -4,7 +4,8 @@ from add_git import shell
 from add_git.bundle import lifecycle, seals
 from add_git.bundle.authority import PROCESS
 from add_git.bundle.node import Node
-from add_git.git import history
+from add_git.git import history, revisions
+from add_git.git.repository import Repository
 from add_git.git.restore import restore, stage
 from add_git.load.bundle import Bundle
 
@@ -57,11 +58,32 @@ def run_and_gate(task: Node, authority: str) -> str:
 
 def close(task: Node, authority: str, *, freeze_first: bool = False) -> str:
     """All that it takes to earn a new PASS."""
-    seal = lifecycle.standing_seal(task)
-    is_sealed = seal is not None and seals.matches(task, seal)
-    if is_sealed and not freeze_first:
+    if _is_sealed(task) and not freeze_first:
         return run_and_gate(task, authority)
     return steps(freeze(task, authority), run_and_gate(task, authority))
+
+
+def renew(task: Node, authority: str) -> str:
+    """All that it takes to replace a PASS that no longer speaks for the code."""
+    if not _is_sealed(task) or lifecycle.closing_stamp(task) is None:
+        return close(task, authority)
+    if authority == PROCESS:
+        return f"add-git renew {name(task)} -- <test command>"
+    return f"add-git renew {name(task)} {_signing(authority)} -- <test command>"
+
+
+def _is_sealed(task: Node) -> bool:
+    seal = lifecycle.standing_seal(task)
+    return seal is not None and seals.matches(task, seal)
+
+
+def merge(repo: Repository, ref: str) -> str:
+    """Catch up with a local branch, or with a remote's."""
+    command = shell.join(["git", "merge", ref])
+    remote = ref.partition("/")[0]
+    if remote not in revisions.remote_names(repo):
+        return command
+    return steps(shell.join(["git", "fetch", remote]), command)
 
 
 def reopen(task: Node, beat: str = "build") -> str:

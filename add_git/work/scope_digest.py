@@ -1,7 +1,7 @@
 """The digest of a scope, and how it differs from a receipt's."""
 
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from add_git.bundle import layout
@@ -26,6 +26,18 @@ class Freshness(NamedTuple):
     @property
     def is_fresh(self) -> bool:
         return not any(self)
+
+    @property
+    def paths(self) -> list[str]:
+        return [*self.changed, *self.added, *self.vanished]
+
+    def without(self, paths: Iterable[str]) -> "Freshness":
+        left_out = set(paths)
+        return self._replace(
+            changed=[path for path in self.changed if path not in left_out],
+            added=[path for path in self.added if path not in left_out],
+            vanished=[path for path in self.vanished if path not in left_out],
+        )
 
     def lines(self) -> list[str]:
         if self.unhashed:
@@ -110,6 +122,12 @@ def _belongs_in_digest(bundle: Bundle, task: Node, path: str) -> bool:
     return not layout.record_owner(own_path)
 
 
+def seen_by(bundle: Bundle, receipt: Receipt) -> dict[str, str]:
+    """The blob ids that a run saw, by full path."""
+    digest = receipt.digest or {}
+    return {posixpath.normpath(posixpath.join(bundle.parent, path)): blob for path, blob in digest.items()}
+
+
 def _compare(bundle: Bundle, task: Node, receipt: Receipt) -> Freshness:
     digest = receipt.digest
     if digest is None:
@@ -117,7 +135,7 @@ def _compare(bundle: Bundle, task: Node, receipt: Receipt) -> Freshness:
     now = _scope_files(bundle, task)
     if not bundle.parent and digest == now:
         return Freshness([], [], [])
-    seen = {posixpath.normpath(posixpath.join(bundle.parent, path)): blob for path, blob in digest.items()}
+    seen = seen_by(bundle, receipt)
     found = _difference(seen, now)
     return found._replace(
         changed=[path for path in found.changed if _blob_behind_link(bundle.snapshot, path) != seen[path]],

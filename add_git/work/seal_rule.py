@@ -10,6 +10,8 @@ from add_git.bundle.scope import holds
 from add_git.load.bundle import Bundle
 from add_git.load.versions import Version
 from add_git.work.scope_digest import Freshness, compare_versions
+from add_git.work.shared_files import without_shared
+from add_git.work.view import BundleView
 
 _PROBES = re.compile(r"tasks/[^/]+\.probes/")
 
@@ -129,20 +131,15 @@ def work_since(commit: str, version: Version) -> Freshness:
     """How the task's scope differs from a commit's, apart from the notes that verifying it leaves in the bundle."""
     bundle = version.bundle
     difference = compare_versions(bundle.at(commit), bundle, version.node)
-    return Freshness(
-        changed=_without_notes(bundle, difference.changed),
-        added=_without_notes(bundle, difference.added),
-        vanished=_without_notes(bundle, difference.vanished),
-    )
+    return difference.without(_notes_among(bundle, difference.paths))
 
 
-def _without_notes(bundle: Bundle, paths: list[str]) -> list[str]:
+def _notes_among(bundle: Bundle, paths: list[str]) -> set[str]:
     """Lessons, ticked criteria, the project's CARD and probes are all written after the checks have run."""
-    notes = {bundle.full(path) for path in bundle.own(paths) if layout.is_node(path) or _PROBES.match(path)}
-    return [path for path in paths if path not in notes]
+    return {bundle.full(path) for path in bundle.own(paths) if layout.is_node(path) or _PROBES.match(path)}
 
 
-def untested_work(version: Version) -> list[str]:
+def untested_work(view: BundleView, version: Version) -> list[str]:
     """EVIDENCE names the commit that was tested. These lines say how the scope differs from that commit's."""
     named = commit_sealed.tested_commit(version.node)
     if not named:
@@ -150,4 +147,5 @@ def untested_work(version: Version) -> list[str]:
     tested = version.bundle.repo.commit(named)
     if not tested:
         return []
-    return work_since(tested, version).lines()
+    [difference] = without_shared(view, [(version.node, work_since(tested, version))])
+    return difference.lines()

@@ -55,10 +55,10 @@ def next_step(view: BundleView, task: Node) -> Step:
     head = view.bundle.snapshot.tips[0]
     work = seal_rule.work_since(head, now)
     if not work.is_fresh:
-        paths = [*work.changed, *work.added, *work.vanished]
+        paths = work.paths
         return Step("build", [], _commit(now, _subject("build", task), paths))
 
-    missing = _what_evidence_lacks(seal, now, head)
+    missing = _what_evidence_lacks(view, seal, now, head)
     if missing:
         return Step("build", [missing], _run_checks(now))
     return _verifying(now)
@@ -101,7 +101,7 @@ def _sealing(now: Version, verb: str, reasons: list[str]) -> Step:
     return Step("direction", blockers, _commit(now, _subject(verb, task), paths, "--allow-empty"))
 
 
-def _what_evidence_lacks(seal: Version, now: Version, head: str) -> str:
+def _what_evidence_lacks(view: BundleView, seal: Version, now: Version, head: str) -> str:
     task = now.node
     seal_commit = seal.bundle.snapshot.commit or ""
     commits = f"`freeze: {seal_commit[:10]} · head: {head[:10]}`"
@@ -109,7 +109,7 @@ def _what_evidence_lacks(seal: Version, now: Version, head: str) -> str:
     is_written_since = task.section("EVIDENCE").lines != seal.node.section("EVIDENCE").lines
     if not commit_sealed.verdict(task) or not is_written_since:
         return f"no verdict: once its checks pass, write {commits} and `verdict: PASS` under EVIDENCE"
-    if commit_sealed.verdict(task) != HARD_STOP and seal_rule.untested_work(now):
+    if commit_sealed.verdict(task) != HARD_STOP and seal_rule.untested_work(view, now):
         return f"its scope has changed since the verdict: once its checks pass, write {commits} under EVIDENCE"
     return ""
 

@@ -113,6 +113,10 @@ class Store(ABC):
     def owns(self, path: str) -> bool:
         """Whether the path is one of the store's own files, which are in every item's scope."""
 
+    def sensitive_paths(self) -> Sequence[Paths]:
+        """What only a person may approve a change to."""
+        return ()
+
     def bears_on(self, path: str) -> bool:
         """Whether a change to the path can bring the store a finding."""
         return self.owns(path)

@@ -33,6 +33,13 @@ class BundleView:
         if change:
             self.target = change.target
 
+    @classmethod
+    def towards(cls, bundle: Bundle, trunk: str | None) -> "BundleView":
+        """With no change to judge, but with the settings of the trunk's commit, where there is one."""
+        if not trunk:
+            return cls(bundle)
+        return cls(bundle, target=bundle.at(trunk))
+
     def looks_at(self, path: str) -> bool:
         return self.focus is None or path in self.focus
 

@@ -1,0 +1,86 @@
+"""Running a test command once, and noting what it saw of each task's scope."""
+
+import os
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+from add_git import shell
+from add_git.bundle import edits
+from add_git.bundle.node import Node
+from add_git.code import script_titles
+from add_git.commands import receipt_text
+from add_git.commands.receipt_text import Invocation
+from add_git.git.uncommitted import WorkingTree
+from add_git.load.bundle import Bundle
+from add_git.runner import foreign_code
+from add_git.runner.execute import Execution, execute
+from add_git.work import needs
+from add_git.work.scope_digest import scope_digest
+from add_git.work.view import BundleView
+
+# One marked file makes a receipt stale, and a run may generate more than a receipt can list.
+_MAX_MARKED = 100
+
+
+class Command(NamedTuple):
+    """What follows `--`, and where its reports go."""
+
+    words: Sequence[str]
+    reports: Sequence[str]
+    cwd: str = "."
+
+    def after(self, *verb: str) -> str:
+        """The command line that runs it through a verb of add-git."""
+        words = ["add-git", *verb]
+        for path in self.reports:
+            words += ["--junit", path]
+        return shell.join([*words, "--", *self.words])
+
+
+class Observed(NamedTuple):
+    """A run that has ended, and what it saw of one task."""
+
+    view: BundleView
+    task: Node
+    invocation: Invocation
+    execution: Execution
+    digest: dict[str, str]
+    changed_during_run: list[str]
+
+
+def observe(tasks: Sequence[tuple[BundleView, Node]], command: Command, base: str | None, again: str) -> list[Observed]:
+    """`base` is the merge base with the trunk, and `again` the command line to repeat after a refusal."""
+    tree = tasks[0][0].bundle.snapshot
+    assert isinstance(tree, WorkingTree)
+    repo = tree.repo
+    folder = os.path.relpath(os.path.realpath(command.cwd), repo.root).replace(os.sep, "/")
+    before = []
+    for view, task in tasks:
+        pinned = needs.pinned_now(view.bundle, task)
+        invocation = Invocation(command.words, command.reports, folder, pinned, base or "", repo.head or "")
+        digest = scope_digest(view.bundle, task)
+        # A run that could not be recorded is refused before the tests have run, not after.
+        edits.with_stamp(task, {"act": "run"})
+        receipt_text.require_room(task, invocation, digest)
+        before.append((invocation, digest))
+    foreign_code.require_none(tree, command.words, command.cwd, again)
+
+    source_titles = cache(lambda: script_titles.find(WorkingTree(repo)))
+    execution = execute(command.words, command.reports, command.cwd, source_titles)
+
+    afterwards = WorkingTree(repo)
+    observed = []
+    for (view, task), (invocation, digest) in zip(tasks, before, strict=True):
+        after = scope_digest(Bundle(afterwards, view.bundle.root), task)
+        changed = sorted(path for path in digest | after if digest.get(path) != after.get(path))
+        observed.append(Observed(view, task, invocation, execution, _marked(digest, after, changed), changed))
+    return observed
+
+
+def _marked(before: dict[str, str], after: dict[str, str], changed: list[str]) -> dict[str, str]:
+    """No file has an id of zeros, so the receipt is never fresh, not even if the change is undone."""
+    digest = dict(before)
+    for path in changed[:_MAX_MARKED]:
+        digest[path] = "0" * len(before.get(path) or after[path])
+    return digest

@@ -1,0 +1,142 @@
+"""`renew`: one run of the tests, and a new receipt and PASS for each task that needs them."""
+
+from collections.abc import Callable, Sequence
+
+from add_git.bundle import lifecycle
+from add_git.bundle.node import Node
+from add_git.bundle.stamps import HARD_STOP, PASS
+from add_git.commands import run
+from add_git.commands.gate import gate
+from add_git.commands.observe import Command, observe
+from add_git.commands.result import Done
+from add_git.commands.signing import Signer, Unsigned
+from add_git.errors import Refusal
+from add_git.git.repository import Repository
+from add_git.git.uncommitted import WorkingTree
+from add_git.judge import profiles, ranges, trunk
+from add_git.judge.trunk import Trunk
+from add_git.judge.verification import Verification
+from add_git.load import discovery
+from add_git.work import remedies, resolver
+from add_git.work.active import Activity
+from add_git.work.floor import floor
+from add_git.work.freshness import ReceiptState, receipt_state, receipt_states
+from add_git.work.pass_rule import closing_gate_holds
+from add_git.work.view import BundleView
+
+
+def renew(
+    repo: Repository, names: Sequence[str], command: Command, signer: Signer, report: Callable[[Done], None]
+) -> Done:
+    """`report` hears of each receipt and gate as it is written, since a later one may be refused."""
+    snapshot = WorkingTree(repo)
+    main = trunk.find(repo)
+    if names:
+        states = _named(snapshot, main, names)
+    else:
+        states = _of_branch(snapshot, main)
+    if not states:
+        return Done(["no task needs a new receipt, so the command was not run"])
+
+    again = command.after("renew", *names, *signer.options)
+    tasks = [(state.view, state.task) for state in states]
+    runs = observe(tasks, command, ranges.newest_merge_base(repo, main), again)
+    for observed in runs:
+        report(run.record(observed))
+    exit_code = runs[0].execution.exit
+    if exit_code:
+        raise Refusal(f"the command exited with {exit_code}, so nothing was gated", f"make it pass, then {again}")
+    _gate_each(states, signer, report)
+    return Done([], "commit it together with the code")
+
+
+def gate_again(state: ReceiptState, signer: Signer) -> Done | None:
+    """A new PASS after a green run. A verdict that a person gave, or must give, is not ours to replace.
+
+    `state` is from before the run.
+    """
+    task = state.task
+    standing = lifecycle.standing_gate(task)
+    if standing and standing.outcome != PASS:
+        return None
+    try:
+        return gate(state.bundle.repo, state.bundle.full(task.path), PASS, signer)
+    except Refusal as refusal:
+        if closing_gate_holds(state):
+            return None
+        if isinstance(refusal, Unsigned):
+            raise Refusal(refusal.message, remedies.gate(task, floor(state.view, task))) from None
+        raise
+
+
+def _gate_each(states: Sequence[ReceiptState], signer: Signer, report: Callable[[Done], None]) -> None:
+    """One task's refusal does not keep the others from their PASS."""
+    refusals = []
+    for state in states:
+        try:
+            report(gate_again(state, signer) or _verdict_kept(state))
+        except Refusal as refusal:
+            refusals.append(refusal)
+    if not refusals:
+        return
+    first, *more = refusals
+    fix = remedies.steps(*(refusal.fix for refusal in refusals))
+    raise Refusal(first.message, fix, *first.details, *(refusal.message for refusal in more))
+
+
+def _verdict_kept(state: ReceiptState) -> Done:
+    task = state.task
+    standing = lifecycle.standing_gate(task)
+    assert standing
+    if standing.outcome == HARD_STOP:
+        why = f"{task.slug} has a HARD-STOP, which only a new verdict lifts: {standing.text('reason')}"
+        raise Refusal(why, remedies.gate(task, floor(state.view, task)))
+    return Done([f"{task.slug}: its {standing.outcome} by {standing.text('by')} stands"])
+
+
+def _named(snapshot: WorkingTree, main: Trunk, names: Sequence[str]) -> list[ReceiptState]:
+    bundles = discovery.required(snapshot)
+    views = {bundle.root: ranges.view_for_commit(bundle, main) for bundle in bundles}
+    states = {}
+    for name in names:
+        bundle, task = resolver.find_node(bundles, name)
+        _require_renewable(views[bundle.root], task)
+        states[bundle.full(task.path)] = receipt_state(views[bundle.root], task)
+    return [state for state in states.values() if _needs_a_run(state)]
+
+
+def _require_renewable(view: BundleView, task: Node) -> None:
+    if task.is_withdrawn:
+        raise Refusal(f"cannot renew {task.slug}: it is {task.status}", remedies.reopen(task))
+    if view.is_commit_sealed(task):
+        why = f"cannot renew {task.slug}: commits seal it, and it has no receipts"
+        raise Refusal(why, f"add-git status {remedies.name(task)}")
+
+
+def _needs_a_run(state: ReceiptState) -> bool:
+    closing = lifecycle.closing_stamp(state.task)
+    if not closing or state.task.status != "done":
+        return True
+    if closing.outcome == PASS:
+        return not closing_gate_holds(state)
+    return not state.difference.is_fresh
+
+
+def _of_branch(snapshot: WorkingTree, main: Trunk) -> list[ReceiptState]:
+    """The tasks whose PASS `verify` would call out of date, and those that the branch closed with another verdict."""
+    discovery.required(snapshot)
+    verification = Verification(snapshot, ranges.for_commit(snapshot, main), Activity(snapshot.repo.branch))
+    findings = verification.verdict(profiles.OUT_OF_DATE).findings
+    out_of_date = {finding.path for finding in findings if finding.code in profiles.CURED_BY_A_RUN}
+    states: list[ReceiptState] = []
+    for change in verification.changes:
+        view = BundleView(change.tip, change)
+        tasks = {task.path: task for task in change.tip.nodes(change.tip.own(out_of_date)) if task.stamps}
+        tasks.update({task.path: task for task in change.tasks if change.closes(task) and _has_other_verdict(task)})
+        states += filter(_needs_a_run, receipt_states(view, list(tasks.values())))
+    return states
+
+
+def _has_other_verdict(task: Node) -> bool:
+    closing = lifecycle.closing_stamp(task)
+    return closing is not None and closing.outcome != PASS
