@@ -9,6 +9,13 @@ feed() {
     if [ -n "$refs" ]; then printf '%s\n' "$refs" | "$@"; else "$@"; fi
 }
 
+# Lines that someone adds to the end of a hook run once add-git has passed, and they get the refs too.
+if [ -n "$refs" ]; then
+    exec <<END
+$refs
+END
+fi
+
 # The hook that was here before runs first, so that add-git judges what it staged.
 status=0
 earlier=$here.before-add-git/$hook
@@ -17,7 +24,7 @@ if [ -x "$earlier" ]; then
     status=$?
     case $status:$hook in 0:* | *:post-*) ;; *) exit $status ;; esac
 fi
-[ "${ADD_GIT-}" = 0 ] && [ "$hook" != pre-receive ] && exit $status
+[ "${ADD_GIT-}" = 0 ] && [ "$hook" != pre-receive ] && return $status
 
 program=$(git config --get add-git.executable)
 [ -x "$program" ] || program=add-git
@@ -27,5 +34,5 @@ if [ $verdict = 126 ] || [ $verdict = 127 ]; then
     echo "add-git: the $hook hook cannot start add-git, so nothing was checked" >&2
     echo "  fix: install add-git again and run add-git install, or skip it once with ADD_GIT=0" >&2
 fi
-[ $verdict = 0 ] && exit $status
+[ $verdict = 0 ] && return $status
 exit $verdict

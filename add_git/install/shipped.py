@@ -1,5 +1,6 @@
 """The scripts and attribute lines that `install` copies, and the program that they start."""
 
+import hashlib
 import os
 import shutil
 import sys
@@ -7,14 +8,33 @@ import sysconfig
 from pathlib import Path
 
 from add_git.errors import Failure
+from add_git.text import encode
 
 MARK = "# Written by `add-git install`"
 
 _PACKAGE = Path(__file__).parent.parent
+# How the SHA-256 of each script of an earlier version begins. When a script changes, its old digest is added here.
+_EARLIER_SCRIPTS = (
+    "cf117f3a5d22b5dc",  # add-git.sh
+    "3bf57bab0733b1b0",  # post-merge
+    "b5480b8228767254",  # post-rewrite
+    "a3e49b5b88f1ebc4",  # pre-commit
+    "03d867b15cd32cd8",  # pre-merge-commit
+    "0129435a44cd9228",  # pre-push
+    "ced99376cf7ded4f",  # pre-receive
+)
 
 
 def text(folder: str, name: str) -> str:
     return (_root() / folder / name).read_text("utf-8")
+
+
+def is_as_shipped(script: str) -> bool:
+    """Say whether this text is one of the scripts of this version or of an earlier one."""
+    if hashlib.sha256(encode(script)).hexdigest().startswith(_EARLIER_SCRIPTS):
+        return True
+    files = [*(_root() / "hooks").iterdir(), _root() / "merge_drivers" / "merge-driver"]
+    return any(file.read_text("utf-8") == script for file in files)
 
 
 def is_hook(name: str) -> bool:
