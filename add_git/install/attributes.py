@@ -8,6 +8,7 @@ import json
 import os
 import posixpath
 import re
+import shlex
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -16,11 +17,12 @@ from add_git.bundle import layout
 from add_git.findings.finding import Finding
 from add_git.git.repository import Repository
 from add_git.install import shipped
-from add_git.install.piece import not_wired
+from add_git.install.piece import Piece, not_wired
 from add_git.install.registration import SETUP_FOLDER, remove_setup_file
-from add_git.text import BOM, with_more_lines
+from add_git.text import BOM, keep_ends, with_more_lines
 
-_OUR_BLOCK = re.compile(r"\n?^# add-git: begin\r?\n.*?^# add-git: end\r?\n?", re.M | re.S)
+_OUR_BLOCK = re.compile(r"(?P<gap>\n?)^# add-git: begin\r?\n(?P<lines>.*?)^# add-git: end\r?\n?", re.M | re.S)
+_OUR_LINE = re.compile(r'"?/.* merge=(?:add-git(?: linguist-generated=true)?|binary(?: -text)?)\s*')
 _GLOB_CHARACTER = re.compile(r"[][*?]")
 _USE_DRIVER = "merge=add-git"
 
@@ -62,6 +64,27 @@ def _line_from_root(folder: str, rule: _Rule) -> str:
     return " ".join([pattern, *rule.attributes])
 
 
+def _added_lines(block: re.Match[str]) -> str:
+    """Return the lines that someone has put into our block, or edited there."""
+    return "".join(line for line in keep_ends(block["lines"]) if not _OUR_LINE.fullmatch(line))
+
+
+def _without_block(block: re.Match[str]) -> str:
+    """Our gap is the line end of what came before, if any line comes after."""
+    added = _added_lines(block)
+    is_last = block.end() == len(block.string)
+    if is_last and not added:
+        return ""
+    return block["gap"] + added
+
+
+def _is_link(piece: Piece, path: str) -> Finding:
+    """Writing would replace the link, or change a file that others share."""
+    copy = shlex.join(["cp", path, f"{path}.copy"])
+    move = shlex.join(["mv", f"{path}.copy", path])
+    return not_wired(piece, "it is a link, which add-git does not write", f"{copy} && {move}, then add-git install")
+
+
 class LocalAttributes:
     """A marked block in the clone's `info/attributes`."""
 
@@ -78,21 +101,29 @@ class LocalAttributes:
     def check(self) -> Finding | None:
         if self.block in self._read():
             return None
+        if os.path.islink(self.path):
+            return _is_link(self, self.path)
         return not_wired(self, "it does not name the merge driver")
 
     def install(self) -> list[str]:
-        if not self.check():
+        disk.sweep(self.path)
+        text = self._read()
+        if self.block in text or os.path.islink(self.path):
             return []
-        other_lines = _OUR_BLOCK.sub("", self._read())
-        if other_lines:
-            disk.write(self.path, f"{other_lines}\n{self.block}")
+        # The last line that matches a path wins, so a block keeps its place.
+        if _OUR_BLOCK.search(text):
+            text = _OUR_BLOCK.sub(lambda old: old["gap"] + self.block + _added_lines(old), text, count=1)
+        elif text:
+            text = f"{text}\n{self.block}"
         else:
-            disk.write(self.path, self.block)
+            text = self.block
+        disk.write(self.path, text)
         return [f"named the merge driver in {self.name}"]
 
     def uninstall(self) -> list[str]:
-        other_lines, blocks_removed = _OUR_BLOCK.subn("", self._read())
-        if not blocks_removed:
+        disk.sweep(self.path)
+        other_lines, blocks_removed = _OUR_BLOCK.subn(_without_block, self._read())
+        if not blocks_removed or os.path.islink(self.path):
             return []
         if other_lines:
             disk.write(self.path, other_lines)
@@ -107,7 +138,8 @@ class LocalAttributes:
 class TrackedAttributes:
     """The `.gitattributes` of one bundle or store."""
 
-    def __init__(self, repo: Repository, folder: str, lines: list[str]) -> None:
+    def __init__(self, repo: Repository, folder: str, lines: list[str], *, optional: bool = False) -> None:
+        self.optional = optional
         self.name = posixpath.join(folder, layout.ATTRIBUTES)
         self.path = repo.path(self.name)
         self.undo_file = os.path.join(repo.common_dir, SETUP_FOLDER, "undo.json")
@@ -119,16 +151,19 @@ class TrackedAttributes:
 
     def check(self) -> Finding | None:
         text = disk.read(self.path) or ""
+        if self.optional or text == self._with_our_rules(text):
+            return None
+        if os.path.islink(self.path):
+            return _is_link(self, self.path)
         if self.other_driver.search(text):
             return not_wired(self, "it has `merge=ours`, which does nothing or, once configured, drops the other side")
-        if text != self._with_our_rules(text):
-            return not_wired(self, "it does not name the merge driver")
-        return None
+        return not_wired(self, "it does not name the merge driver")
 
     def install(self) -> list[str]:
+        self._sweep()
         before = disk.read(self.path)
         after = self._with_our_rules(before or "")
-        if after == before:
+        if after == before or os.path.islink(self.path):
             return []
         edits = self._read_edits()
         edits[self.name] = _Edit(before, after)
@@ -138,6 +173,7 @@ class TrackedAttributes:
         return [f"named the merge driver in {self.name}"]
 
     def uninstall(self) -> list[str]:
+        self._sweep()
         edits = self._read_edits()
         if self.name not in edits:
             return []
@@ -147,6 +183,10 @@ class TrackedAttributes:
         else:
             remove_setup_file(self.undo_file)
         return [change]
+
+    def _sweep(self) -> None:
+        disk.sweep(self.path)
+        disk.sweep(self.undo_file)
 
     def _with_our_rules(self, text: str) -> str:
         text = self.other_driver.sub(rf"\1{_USE_DRIVER}", text)
@@ -160,11 +200,15 @@ class TrackedAttributes:
 
     def _read_edits(self) -> dict[str, _Edit]:
         """Return the edits that install made in this clone, by the file's name."""
-        stored = json.loads(disk.read(self.undo_file) or "{}")
-        return {name: _Edit(*texts) for name, texts in stored.items()}
+        try:
+            stored = json.loads(disk.read(self.undo_file) or "{}")
+            return {name: _Edit(*texts) for name, texts in stored.items()}
+        except (ValueError, TypeError, AttributeError):
+            # Without a record nothing is undone, and so nothing is lost.
+            return {}
 
     def _undo(self, edit: _Edit) -> str:
-        if disk.read(self.path) != edit.after:
+        if disk.read(self.path) != edit.after or os.path.islink(self.path):
             return f"left {self.name}, which has changed since the install"
         if edit.before is None:
             disk.remove(self.path)

@@ -6,6 +6,7 @@ from add_git.findings.finding import Finding
 from add_git.git import hasher
 from add_git.git.hasher import Backend
 from add_git.git.repository import Repository
+from add_git.install.install import install_pieces
 from add_git.install.wiring import Wiring
 
 
@@ -21,9 +22,9 @@ class Diagnosis(NamedTuple):
 
 
 def doctor(repo: Repository, *, fix: bool) -> Diagnosis:
+    repo.git.need_supported_version()
     pieces = Wiring(repo).pieces()
     changes = []
     if fix:
-        for piece in pieces:
-            changes += piece.install()
+        changes = install_pieces(repo, pieces)
     return Diagnosis(changes, {piece.name: piece.check() for piece in pieces}, hasher.backend(repo))

@@ -1,15 +1,19 @@
 """The folder where git looks for hooks, and the folder beside it for the hooks that were there before ours."""
 
 import os
+import re
 from contextlib import suppress
 from pathlib import Path
 
 from add_git import disk
 from add_git.git.repository import Repository
 from add_git.install import shipped
+from add_git.text import plain
 
 # Every hook script of ours reads this file.
 SHARED_SCRIPT = "add-git.sh"
+
+_READS_SHARED_SCRIPT = re.compile(r'^[^#\n]*\. "\$here/add-git\.sh"', re.M)
 
 
 def read_file(path: Path) -> str:
@@ -19,8 +23,21 @@ def read_file(path: Path) -> str:
     return disk.read(str(path)) or ""
 
 
+def reads_shared(path: Path) -> bool:
+    """Say whether a script runs add-git as ours do."""
+    return _READS_SHARED_SCRIPT.search(read_file(path)) is not None
+
+
 def is_our_script(path: Path) -> bool:
-    return shipped.MARK in read_file(path)
+    """Say whether a script began as ours. It may have been edited since."""
+    return shipped.MARK in read_file(path) or reads_shared(path)
+
+
+def is_edited(path: Path) -> bool:
+    """Say whether something is at this path that add-git did not write. A checkout may change line ends."""
+    if path.is_symlink():
+        return True
+    return path.exists() and not shipped.is_as_shipped(plain(read_file(path)))
 
 
 class HooksFolder:
@@ -29,6 +46,11 @@ class HooksFolder:
         self.path = Path(repo.git_path("hooks"))
         # In a folder beside it, a moved hook finds its own name, its neighbours and the repository as before.
         self.earlier_hooks = self.path.with_name(f"{self.path.name}.before-add-git")
+
+    def is_shared(self) -> bool:
+        """Say whether the folder lies outside the repository, where others may use it too."""
+        own_folders = (self.repo.common_dir, self.repo.root)
+        return not any(self.path.resolve().is_relative_to(Path(own).resolve()) for own in own_folders)
 
     def display_path(self, path: Path) -> str:
         """Return the path from the repository's root, or the absolute path if it lies outside."""
@@ -39,22 +61,23 @@ class HooksFolder:
     def move_aside(self, script: Path, hook: str) -> None:
         """Move someone else's script to where our hook will run it."""
         self.earlier_hooks.mkdir(exist_ok=True)
+        self._link_neighbours()
         target = self.earlier_hooks / hook
-        links_to_hooks_folder = target.is_symlink() and target.readlink().parent.name == self.path.name
-        if links_to_hooks_folder:
-            target.unlink()
-        elif os.path.lexists(target):
+        if os.path.lexists(target):
             # Another tool has overwritten our hook since. Its newer hook runs, and the older is not lost.
             target.rename(self._unused_backup_path(hook))
         script.rename(target)
-        self._link_neighbours()
 
     def remove_shared_files(self) -> None:
-        """Remove what our hooks shared, if the last of them is gone."""
-        for path in self.path.glob("*"):
-            if path.name != SHARED_SCRIPT and is_our_script(path):
-                return
-        disk.remove(str(self.path / SHARED_SCRIPT))
+        """Remove what our hooks shared, once no hook needs it."""
+        shared = self.path / SHARED_SCRIPT
+        disk.sweep(str(shared))
+        if any(reads_shared(path) for path in self.path.glob("*")):
+            return
+        if not is_edited(shared):
+            disk.remove(str(shared))
+        if any(shipped.is_hook(path.name) for path in self.earlier_hooks.glob("*")):
+            return
         for link in self.earlier_hooks.glob("*"):
             if link.is_symlink() and link.readlink() == self._link_target(link.name):
                 link.unlink()

@@ -3,14 +3,17 @@
 import shutil
 
 from add_git.git.repository import Repository
+from add_git.install.install import setup_lock
 from add_git.install.wiring import Wiring
 from add_git.load import cache
 
 
 def uninstall(repo: Repository) -> list[str]:
     """Remove the cache and every piece of wiring, and return a line for each change."""
-    shutil.rmtree(cache.folder(repo), ignore_errors=True)
+    pieces = Wiring(repo).pieces()
     changes = []
-    for piece in reversed(Wiring(repo).pieces()):
-        changes += piece.uninstall()
+    with setup_lock(repo):
+        for piece in reversed(pieces):
+            changes += piece.uninstall()
+    shutil.rmtree(cache.folder(repo), ignore_errors=True)
     return changes

@@ -5,6 +5,7 @@ from functools import cached_property
 from add_git.git.repository import Repository
 from add_git.git.uncommitted import WorkingTree
 from add_git.install.attributes import LocalAttributes, TrackedAttributes, bundle_lines
+from add_git.install.hook_managers import framework_runs
 from add_git.install.hooks_folder import HooksFolder
 from add_git.install.piece import Piece
 from add_git.install.registration import Driver, Executable
@@ -39,7 +40,12 @@ class Wiring:
         if self.repo.is_bare:
             return []
         roots = [bundle.root for bundle in discovery.present(self._snapshot)]
-        return [TrackedAttributes(self.repo, folder, lines) for folder, lines in self._attribute_lines(roots).items()]
+        # The framework writes no tracked file, and it keeps `info/attributes` in place in every clone.
+        optional = framework_runs(self.repo, self.hooks_folder.path, "pre-commit")
+        return [
+            TrackedAttributes(self.repo, folder, lines, optional=optional)
+            for folder, lines in self._attribute_lines(roots).items()
+        ]
 
     def hooks(self) -> list[Hook]:
         if self.repo.is_bare:

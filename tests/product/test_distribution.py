@@ -80,10 +80,8 @@ def test_under_the_framework_a_merge_is_exact(framed):
     framed.assert_compiled_exactly()
 
 
-def test_under_the_framework_doctor_is_content_once_the_attributes_are_tracked(framed):
-    assert [each["name"] for each in framed.add_git("doctor", "--format", "json").json["checks"] if not each["ok"]] == [
-        ".add/.gitattributes"
-    ]
+def test_under_the_framework_doctor_is_content(framed):
+    assert framed.add_git("doctor").code == 0
 
 
 def test_run_all_files_means_the_working_tree(framed):
