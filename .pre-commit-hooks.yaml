@@ -1,4 +1,14 @@
 # always_run: a commit that only deletes files is judged too. verbose: warnings show when a hook passes.
+- id: add-git-commit
+  name: add-git
+  description: Does the work of add-git-verify, add-git-sync and add-git-drivers in one hook.
+  entry: add-git hook add-git-commit
+  language: python
+  stages: [pre-commit, pre-merge-commit, manual]
+  always_run: true
+  pass_filenames: false
+  verbose: true
+  minimum_pre_commit_version: 3.2.0
 - id: add-git-verify
   name: add-git verify
   description: Stops a commit that brings an error into the .add/ bundle.
@@ -17,7 +27,6 @@
   stages: [pre-commit, manual]
   always_run: true
   pass_filenames: false
-  verbose: true
   minimum_pre_commit_version: 3.2.0
 - id: add-git-push
   name: add-git push
@@ -47,5 +56,4 @@
   stages: [pre-commit, post-checkout, post-merge, manual]
   always_run: true
   pass_filenames: false
-  verbose: true
   minimum_pre_commit_version: 3.2.0

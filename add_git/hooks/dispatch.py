@@ -15,9 +15,10 @@ HOOKS = {
     "post-rewrite": ("post_rewrite", "post_rewrite"),
     "pre-receive": ("pre_receive", "pre_receive"),
     # The hook ids of the pre-commit framework.
+    "add-git-commit": ("framework_commit", "framework_commit"),
     "add-git-verify": ("framework_verify", "framework_verify"),
     "add-git-sync": ("framework_sync", "framework_sync"),
-    "add-git-push": ("pre_push", "framework_push"),
+    "add-git-push": ("framework_push", "framework_push"),
     "add-git-post-merge": ("post_merge", "post_merge"),
     "add-git-drivers": ("register_driver", "framework_drivers"),
 }

@@ -1,9 +1,11 @@
 """The pre-commit framework's `add-git-verify` hook."""
 
 import os
+from typing import NamedTuple
 
 from add_git import terminal
 from add_git.git.repository import Repository
+from add_git.git.snapshot import Committed, Snapshot
 from add_git.git.uncommitted import WorkingTree
 from add_git.hooks.output import print_findings
 from add_git.hooks.pre_commit import pre_merge_commit
@@ -13,24 +15,56 @@ from add_git.load import discovery
 from add_git.work import detect
 
 
+class NamedRange(NamedTuple):
+    base: str
+    tip: str
+
+
+def named_range() -> NamedRange | None:
+    """The range of `pre-commit run --from-ref --to-ref`, or of a push."""
+    base = os.environ.get("PRE_COMMIT_FROM_REF")
+    tip = os.environ.get("PRE_COMMIT_TO_REF")
+    if base and tip:
+        return NamedRange(base, tip)
+    return None
+
+
 def is_committing() -> bool:
     """Git names the index to its commit hooks, and `pre-commit run` does not."""
     return "GIT_INDEX_FILE" in os.environ
 
 
 def framework_verify(repo: Repository, args: list[str]) -> int:
+    commits = named_range()
+    if commits:
+        return verify_named_range(repo, commits)
     if is_committing():
         return pre_merge_commit(repo, args)
     snapshot = WorkingTree(repo)
-    if not discovery.present(snapshot) and not detect.stores(snapshot):
+    if not _has_work_items(snapshot):
         return 0
     # `pre-commit run --all-files` asks about the files, and CI runs it in shallow clones.
     if repo.shallow:
         terminal.print_warnings("add-git: change checks did not run, since this clone is shallow")
         return print_findings(Verification(snapshot, None).verdict(profiles.VERIFY))
+    return _verify(snapshot, None)
 
+
+def verify_named_range(repo: Repository, commits: NamedRange) -> int:
+    tip = Committed(repo, repo.need_commit(commits.tip))
+    base = Committed(repo, repo.need_commit(commits.base))
+    if not _has_work_items(tip) and not _has_work_items(base):
+        return 0
+    return _verify(tip, commits.base)
+
+
+def _has_work_items(snapshot: Snapshot) -> bool:
+    return bool(discovery.present(snapshot) or detect.stores(snapshot))
+
+
+def _verify(snapshot: Snapshot, base: str | None) -> int:
     # A commit needs neither of these, and should not wait for them.
     from add_git.commands.verify import verify
     from add_git.judge import ci
 
-    return print_findings(verify(snapshot, ci.job(), profile=profiles.VERIFY_IN_HOOK).verdict)
+    return print_findings(verify(snapshot, ci.job(), base, profile=profiles.VERIFY_IN_HOOK).verdict)

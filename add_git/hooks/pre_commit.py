@@ -26,10 +26,13 @@ def pre_merge_commit(repo: Repository, args: list[str]) -> int:
     return print_findings(next_commit(repo).verdict())
 
 
+def is_automatic_merge(repo: Repository) -> bool:
+    return bool(repo.merging) and not os.path.exists(os.path.join(repo.git_dir, "MERGE_HEAD"))
+
+
 def next_commit(repo: Repository) -> NextCommit:
     staged = Staged(repo)
-    is_automatic_merge = bool(repo.merging) and not os.path.exists(os.path.join(repo.git_dir, "MERGE_HEAD"))
-    if not is_automatic_merge:
+    if not is_automatic_merge(repo):
         return NextCommit(staged)
 
     from add_git.resolve.fix_up import fix_up_merge
