@@ -7,7 +7,7 @@ from add_git.git.command import nul_joined
 from add_git.git.libgit2 import CommitDetails, Person
 from add_git.git.repository import Repository
 from add_git.git.snapshot import Tree
-from add_git.git.uncommitted import index_copy
+from add_git.git.uncommitted import QUIET_COPY, index_copy
 
 
 def with_files(tree: Tree, texts: Mapping[str, str | None]) -> Tree:
@@ -25,9 +25,9 @@ def with_files(tree: Tree, texts: Mapping[str, str | None]) -> Tree:
             # The mode 0 takes a path out of the index.
             rows.append(f"0 {entry.id}\t{path}")
     with index_copy(repo) as git:
-        git.text("-c", "core.splitIndex=false", "read-tree", tree.tree)
-        git.text("-c", "core.splitIndex=false", "update-index", "-z", "--index-info", stdin=nul_joined(rows))
-        return Tree(repo, git.text("write-tree"))
+        git.text(*QUIET_COPY, "read-tree", tree.tree)
+        git.text(*QUIET_COPY, "update-index", "-z", "--index-info", stdin=nul_joined(rows))
+        return Tree(repo, git.text(*QUIET_COPY, "write-tree"))
 
 
 def copy_commit(repo: Repository, commit: str, tree: Tree, parents: Sequence[str] | None = None) -> str:

@@ -15,8 +15,13 @@ from add_git.git.repository import Repository
 from add_git.git.snapshot import SUBMODULE, SYMLINK, Entry, Overlay, Snapshot, Tree
 from add_git.text import encode
 
-# Work on a copy of the index must leave no shared index behind, start no daemon, and not stop at mixed line ends.
-_QUIET_COPY = ("-c", "core.splitIndex=false", "-c", "core.safecrlf=false", "-c", "core.fsmonitor=false")
+# Work on a copy of the index leaves no shared index, starts no daemon or hook, and does not stop at mixed line ends.
+QUIET_COPY = (
+    *("-c", "core.splitIndex=false"),
+    *("-c", "core.fsmonitor=false"),
+    *("-c", f"core.hooksPath={os.devnull}"),
+    *("-c", "core.safecrlf=false"),
+)
 # Without `-r`, git names a folder that a sparse index holds as one entry, and not the files in it.
 _DIFF_INDEX = ("diff-index", "--cached", "-r", "-z", "--ignore-submodules=none")
 _OUR_STAGE = "2"
@@ -70,7 +75,7 @@ def staged_tree(repo: Repository, *, ours_for_unmerged: bool = False) -> Tree:
         if ours_for_unmerged:
             _take_ours(git)
         try:
-            return Tree(repo, git.text(*_QUIET_COPY, "write-tree"))
+            return Tree(repo, git.text(*QUIET_COPY, "write-tree"))
         except GitFailed as error:
             if "unmerged" in error.said:
                 raise _unmerged_paths() from None
@@ -90,7 +95,7 @@ def _take_ours(git: Git) -> None:
         else:
             others.append(settled)
     # Of several lines for one path, the last one stands.
-    git.text(*_QUIET_COPY, "update-index", "-z", "--index-info", stdin=nul_joined(others + ours))
+    git.text(*QUIET_COPY, "update-index", "-z", "--index-info", stdin=nul_joined(others + ours))
 
 
 class Staged(Snapshot):
@@ -206,7 +211,7 @@ class WorkingTree(Snapshot):
 
     def _index_after_adding(self, unstaged: set[str], flagged: set[str], folders: list[str]) -> dict[str, Entry]:
         """What the index would hold in the folders if these paths were staged. No object is written."""
-        update = (*_QUIET_COPY, *_LOOK_AT_DISK, "update-index", "-z")
+        update = (*QUIET_COPY, *_LOOK_AT_DISK, "update-index", "-z")
         add = ("--add", "--remove", "--replace", "--info-only")
         with index_copy(self.repo) as git:
             if flagged:
