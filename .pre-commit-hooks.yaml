@@ -1,7 +1,7 @@
 # always_run: a commit that only deletes files is judged too. verbose: warnings show when a hook passes.
+# add-git-commit is add-git-verify, add-git-sync and add-git-drivers in one. prek would print a description at each commit.
 - id: add-git-commit
   name: add-git
-  description: Does the work of add-git-verify, add-git-sync and add-git-drivers in one hook.
   entry: add-git hook add-git-commit
   language: python
   stages: [pre-commit, pre-merge-commit, manual]

@@ -62,6 +62,9 @@ def framework(request, repo):
     ids = [hook["id"] for hook in configuration["repos"][0]["hooks"]]
     offered = yaml.safe_load((PROJECT / ".pre-commit-hooks.yaml").read_text())
     hooks = [hook | {"language": "system"} for hook in offered if hook["id"] in ids]
+    for hook in hooks:
+        # prek warns of this key in a local hook.
+        del hook["minimum_pre_commit_version"]
     configuration["repos"] = [{"repo": "local", "hooks": hooks}]
     repo.write(".pre-commit-config.yaml", yaml.safe_dump(configuration))
     repo.sh(request.param, "install")
@@ -160,7 +163,7 @@ def test_the_framework_judges_every_pushed_ref_and_no_other(framework):
 
 
 def test_beside_a_hook_of_the_users_the_framework_names_what_it_did_not_judge(framework):
-    framework.script(".git/hooks/pre-push.legacy", "true")
+    framework.script(".git/hooks/pre-push.legacy", "cat > /dev/null")
     false_done(framework, "b-bad")
     honest_branch(framework, "a-good")
 
