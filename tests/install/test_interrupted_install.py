@@ -1,5 +1,6 @@
 """`install` and `uninstall` are killed before each of their writes."""
 
+import gc
 import os
 import shutil
 import sys
@@ -27,6 +28,8 @@ def is_killed_at(repo, command, point):
     child = os.fork()
     if child:
         return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == KILLED
+    # Collecting the parent's git processes would wait for pipes that the parent holds open.
+    gc.disable()
     writes = count()
 
     def watch(event, args):
