@@ -23,6 +23,8 @@ from add_git.work.store import OPEN, Item, Store
 
 _CODE = "scope_overlap"
 _MAX_NAMED = 20
+# Searching every pair of globs would grow with their square. Past this, a pair is searched only to name another item.
+_MAX_SEARCHES = 5_000
 
 
 class _OwnedEntry:
@@ -86,6 +88,8 @@ def _rivals(items_by_store: list[list[Item]]) -> Iterator[int]:
 def _collisions(entries: list[_OwnedEntry]) -> Iterator[_Collision]:
     globs = [(glob, entry) for entry in entries for glob in entry.globs]
     index = PrefixIndex((glob.prefix, (glob, entry)) for glob, entry in globs)
+    listed = 0
+    searches = 0
     for glob, entry in globs:
         if not entry.earlier_rivals:
             continue
@@ -93,10 +97,16 @@ def _collisions(entries: list[_OwnedEntry]) -> Iterator[_Collision]:
             earlier = other.owners & entry.earlier_rivals
             if not earlier:
                 continue
+            later = entry.owners & other.later_rivals
+            names_no_more_items = not (earlier | later) & ~listed
+            if searches >= _MAX_SEARCHES and names_no_more_items:
+                continue
+            searches += 1
             path = other_glob.witness(glob)
             if path:
+                listed |= earlier | later
                 yield _Collision(path, other.written, earlier, has_earlier_rival=False)
-                yield _Collision(path, entry.written, entry.owners & other.later_rivals, has_earlier_rival=True)
+                yield _Collision(path, entry.written, later, has_earlier_rival=True)
 
 
 def _groups(collisions: Iterator[_Collision]) -> list[list[_Collision]]:

@@ -6,6 +6,7 @@ from functools import lru_cache
 from add_git import shell
 from add_git.git.repository import Repository
 from add_git.git.snapshot import Snapshot
+from add_git.git.uncommitted import WorkingTree
 
 
 def spec(path: str) -> str:
@@ -58,13 +59,9 @@ def _paths_with_uncommitted_text(repo: Repository) -> set[str]:
     """The files that are edited or new, and the folders above them. Git is asked once, however many findings ask."""
     if repo.is_bare:
         return set()
-    status = ("--no-optional-locks", "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
+    tree = WorkingTree(repo)
     paths = set()
-    for record in repo.git.records(*status):
-        is_only_deleted = record[:2].strip() == "D"
-        if is_only_deleted:
-            continue
-        path = record[3:]
+    for path in filter(tree.entry, tree.changed_since(repo.head)):
         while path:
             paths.add(path)
             path = path.rpartition("/")[0]

@@ -25,7 +25,7 @@ def test_the_tutorials_commands_print_what_it_shows(tmp_path):
 def test_every_link_leads_to_a_page_and_a_heading():
     for page in PAGES:
         for target, heading in re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", page.read_text()):
-            text = (page.parent / target).read_text().lower().replace(" ", "-")
+            text = (page.parent / (target or page.name)).read_text().lower().replace(" ", "-")
             assert f"#-{heading}\n" in text or not heading, (page.name, target, heading)
 
 
