@@ -92,3 +92,8 @@ def first_commit(repo: Repository, tips: Sequence[str], folder: str) -> str | No
     if not commits:
         return None
     return commits[-1]
+
+
+def author(repo: Repository, commit: str) -> str:
+    [name] = repo.git.records(*_LOG, "-1", "--format=%an", commit, "--") or [""]
+    return name

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from add_git.checks import (
+    changed_contracts,
     cited_receipts,
     commit_seals,
     conformance,
@@ -81,7 +82,7 @@ _CHANGES: tuple[ChangeCheck, ...] = (
     *_CHANGES_TO_SOURCE,
 )
 
-_POLICY: tuple[ChangeCheck, ...] = (unfinished.active_task, sensitive.ungated)
+_POLICY: tuple[ChangeCheck, ...] = (unfinished.active_task, sensitive.ungated, changed_contracts.against_base)
 
 VERIFY_IN_HOOK = Profile(_FAULTS, (conformance.infos, cited_receipts.stale), _CHANGES, checks_compiled_files=True)
 VERIFY = VERIFY_IN_HOOK._replace(policy=_POLICY)

@@ -1,0 +1,167 @@
+"""What a change takes back of the contracts that the base had sealed. Additions and layout are no change."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from add_git.bundle import authority, lifecycle, pins, seals
+from add_git.bundle.clauses import RAIL, Clause, clauses
+from add_git.bundle.node import Node
+from add_git.bundle.scope import Coverage
+from add_git.git import history
+from add_git.load.change import Change
+from add_git.load.versions import Version
+from add_git.work.view import BundleView
+
+_SEALED_STATUSES = ("build", "verify", "done")
+
+
+class ClauseChange(NamedTuple):
+    old: Clause
+    new: Clause | None
+    """None if it is gone."""
+
+
+class Freezer(NamedTuple):
+    name: str
+    """A stamp's `by`, or the author of a seal commit."""
+    authority: str = ""
+    """Empty for a seal commit."""
+    commit: str = ""
+    """Empty for a stamp."""
+
+    def __str__(self) -> str:
+        return f"{self.name or 'someone'} ({self.authority or self.commit[:10]})"
+
+
+class ContractChange(NamedTuple):
+    old: Node
+    """The task in the base."""
+    new: Node | None
+    """The task at the tip. None if it is gone."""
+    clauses: list[ClauseChange]
+    old_freezer: Freezer | None = None
+    """None if no clause has changed, or a squash has erased the seal commit."""
+    new_freezer: Freezer | None = None
+    """None if no clause has changed, or nobody has frozen the new text."""
+
+    @property
+    def task(self) -> Node:
+        return self.new or self.old
+
+    @property
+    def is_no_longer_done(self) -> bool:
+        return self.old.status == "done" and (self.new is None or self.new.status != "done")
+
+    def diff(self) -> list[str]:
+        """Each old line after `- `, and what took its place after `+ `."""
+        lines = []
+        for old, new in self.clauses:
+            lines.append(f"- {old.kind}: {old.text}")
+            if new:
+                lines.append(f"+ {new.kind}: {new.text}")
+        return lines
+
+
+def contract_changes(view: BundleView, change: Change) -> list[ContractChange]:
+    """One for each task that has lost a sealed clause, or is no longer done. Only edited tasks are read."""
+    if change.base is None or change.commit_range.audit:
+        return []
+    base = BundleView(change.base, focus=())
+    found = []
+    for old in change.earlier():
+        if old.node.type != "Task" or old.node.is_withdrawn:
+            continue
+        new = change.successor(old) or _renamed_without_stamps(change, old)
+        if new and new.problem:
+            continue
+        each = _compared(base, view, old.node, new)
+        if each.clauses or each.is_no_longer_done:
+            found.append(each)
+    return found
+
+
+def _renamed_without_stamps(change: Change, old: Version) -> Node | None:
+    if old.node.stamps:
+        return None
+    for task in change.tasks:
+        if not task.stamps and task.text("title") == old.node.text("title") and change.before(task) is None:
+            return task
+    return None
+
+
+def _compared(base: BundleView, tip: BundleView, old: Node, new: Node | None) -> ContractChange:
+    changed = [*_changed_clauses(_as_sealed(base, old), new), *_lifted_rails(tip, old, new)]
+    if not changed or not _is_sealed(base, old):
+        return ContractChange(old, new, [])
+    return ContractChange(old, new, changed, _freezer(base, old), _new_freezer(base, tip, old, new))
+
+
+def _as_sealed(base: BundleView, task: Node) -> Node:
+    """The base's own text may have drifted from its seal, and to put that right is no change."""
+    seal = lifecycle.standing_seal(task)
+    if seal and not seals.matches(task, seal):
+        return base.lineage.origin(task, seal).node
+    return task
+
+
+def _is_sealed(view: BundleView, task: Node) -> bool:
+    if task.stamps:
+        return lifecycle.standing_seal(task) is not None
+    # A squash erases the seal commit, and leaves the status.
+    return view.is_commit_sealed(task) and (task.status in _SEALED_STATUSES or bool(view.freeze_commits(task)))
+
+
+def _changed_clauses(old: Node, new: Node | None) -> Iterator[ClauseChange]:
+    if new is None:
+        yield from (ClauseChange(clause, None) for clause in clauses(old))
+        return
+    covers_now: dict[tuple[str, str], set[str]] = {}
+    for clause in clauses(new):
+        covers_now.setdefault((clause.kind, clause.wording), set()).update(clause.covers)
+    old_texts = {clause.text for clause in clauses(old)}
+    rewritten = {(clause.kind, clause.name): clause for clause in clauses(new) if clause.text not in old_texts}
+
+    for clause in clauses(old):
+        covers = covers_now.get((clause.kind, clause.wording))
+        if covers is None or not clause.covers <= covers:
+            yield ClauseChange(clause, rewritten.get((clause.kind, clause.name)))
+
+
+def _lifted_rails(tip: BundleView, old: Node, new: Node | None) -> Iterator[ClauseChange]:
+    """A rail that a wider one has replaced is still there."""
+    sealed = old.texts(pins.RAILS)
+    seal = lifecycle.standing_seal(old)
+    if seal and pins.are_in(seal.values):
+        sealed = pins.unpacked(seal.text(pins.RAILS))
+    kept = []
+    if new:
+        kept = new.texts(pins.RAILS)
+    if set(sealed) <= set(kept):
+        return
+    now = Coverage(tip.bundle.scope(kept), tip.bundle.snapshot.is_folder)
+    for rail in tip.bundle.scope(sealed):
+        if not now.covers(rail):
+            yield ClauseChange(Clause(RAIL, rail.written, old.line(pins.RAILS)), None)
+
+
+def _freezer(view: BundleView, task: Node) -> Freezer | None:
+    seal = lifecycle.seal_among(task.stamps)
+    if seal:
+        return Freezer(seal.text("by"), authority.claimed(seal))
+    if task.stamps or not view.freeze_commits(task):
+        return None
+    commit = view.freeze_commits(task)[0]
+    return Freezer(history.author(view.bundle.repo, commit), commit=commit)
+
+
+def _new_freezer(base: BundleView, tip: BundleView, old: Node, new: Node | None) -> Freezer | None:
+    if new is None:
+        return None
+    if not new.stamps:
+        is_sealed_anew = tip.freeze_commits(new)[:1] != base.freeze_commits(old)[:1]
+    else:
+        seal = lifecycle.seal_among(new.stamps)
+        is_sealed_anew = bool(seal and tip.change and tip.change.is_new(new, seal) and seals.matches(new, seal))
+    if not is_sealed_anew:
+        return None
+    return _freezer(tip, new)
