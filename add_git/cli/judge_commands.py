@@ -1,6 +1,5 @@
 """verify, check and explain."""
 
-from collections.abc import Sequence
 from enum import StrEnum
 from typing import Annotated
 
@@ -9,13 +8,14 @@ import typer
 from add_git import terminal
 from add_git.cli.options import Plan, Rev, Staged, finish, slugs
 from add_git.commands.check import check
-from add_git.commands.verify import changed_tasks, verify
+from add_git.commands.review.gather import review_of
+from add_git.commands.verify import verify
 from add_git.errors import Failure
 from add_git.findings.catalog import CATALOG, Kind
 from add_git.git.choose import snapshot
 from add_git.judge import ci
 from add_git.judge.verdict import Verdict
-from add_git.load.change import Change
+from add_git.judge.verification import Verification
 from add_git.report import explain_text, findings_text, github, json_output, junit_xml, markdown, sarif
 from add_git.text import suggestion
 
@@ -64,7 +64,7 @@ def verify_command(
     """
     result = verify(snapshot(staged, rev), ci.job(), base, history=history, branch=branch, task=task, plan=plan)
     verdict = result.verdict._replace(strict=strict)
-    _print_verdict(verdict, output, verbose, result.changes)
+    _print_verdict(verdict, output, verbose, result.verification)
     finish(verdict.ok)
 
 
@@ -77,13 +77,14 @@ def check_command(
     finish(verdict.ok)
 
 
-def _print_verdict(verdict: Verdict, output: Report, verbose: bool, changes: Sequence[Change] = ()) -> None:
+def _print_verdict(verdict: Verdict, output: Report, verbose: bool, verification: Verification | None = None) -> None:
     if output == Report.text:
         terminal.print_lines(*findings_text.verdict_lines(verdict, verbose=verbose))
     elif output == Report.json:
         terminal.print_document(json_output.verdict_json(verdict))
     elif output == Report.markdown:
-        terminal.print_document(markdown.render(verdict, changed_tasks(changes), verbose=verbose))
+        review = review_of(verification) if verification else None
+        terminal.print_document(markdown.render(verdict, review, verbose=verbose))
     else:
         terminal.print_document(_RENDER_FOR_HOST[output](verdict, verbose=verbose))
 

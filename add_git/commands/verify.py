@@ -1,9 +1,7 @@
 """`verify`: choose the range, judge it, and say what was judged."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
-from add_git.bundle.node import Node
 from add_git.git.snapshot import Snapshot
 from add_git.judge import checkout, profiles, ranges, trunk, verify_range
 from add_git.judge.ci import Job
@@ -11,21 +9,13 @@ from add_git.judge.profiles import Profile
 from add_git.judge.severity import apply_severities
 from add_git.judge.verdict import Verdict
 from add_git.judge.verification import Verification
-from add_git.load.change import Change, Range
+from add_git.load.change import Range
 from add_git.work.active import Activity
-from add_git.work.freshness import ReceiptState, receipt_states
-from add_git.work.view import BundleView
 
 
 class Verified(NamedTuple):
     verdict: Verdict
-    changes: list[Change]
-
-
-class ChangedTask(NamedTuple):
-    receipt_state: ReceiptState
-    before: Node | None
-    """None if the task is new."""
+    verification: Verification
 
 
 def verify(
@@ -59,7 +49,7 @@ def verify(
     missing = checkout.missing_facts(snapshot, job, commit_range, activity)
     findings = [*verdict.findings, *apply_severities(missing, verification.settings)]
     notes = (_what_was_judged(commit_range), *verdict.notes)
-    return Verified(verdict._replace(findings=findings, notes=notes), verification.changes)
+    return Verified(verdict._replace(findings=findings, notes=notes), verification)
 
 
 def _activity(snapshot: Snapshot, job: Job, task: str | None, plan: str | None) -> Activity:
@@ -79,13 +69,3 @@ def _what_was_judged(commit_range: Range | None) -> str:
     if short_id in commit_range.label:
         return f"judged the change from {commit_range.label}"
     return f"judged the change from {commit_range.label} ({short_id})"
-
-
-def changed_tasks(changes: Sequence[Change]) -> list[ChangedTask]:
-    """The tasks that the range adds or edits, for the job summary."""
-    tasks = []
-    for change in changes:
-        for state in receipt_states(BundleView(change.tip, change), change.tasks):
-            before = change.before(state.task)
-            tasks.append(ChangedTask(state, before and before.node))
-    return tasks

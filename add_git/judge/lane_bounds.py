@@ -64,8 +64,8 @@ class LaneBounds:
         allowed = store.allowance(item, self._in_target.get(store.name))
         if not allowed.scope:
             self.notes.append(f"{item.id} has no scope, so only its rails were checked")
-        free = self._in_every_scope(self._own_paths)
-        findings += bounds.crossed(store, allowed, self._snapshot, self._range, self._own_paths, free)
+        free = self._in_every_scope(self.own_paths)
+        findings += bounds.crossed(store, allowed, self._snapshot, self._range, self.own_paths, free)
         if self._range.target:
             findings += store.active_problems(item, self._range.target)
         return findings
@@ -77,14 +77,22 @@ class LaneBounds:
         tasks = ownership.worked_on(self._stores)
         if not any(each.is_closed for each in tasks):
             return []
-        return list(ownership.unowned_changes(tasks, self._own_paths, self._unowned(tasks)))
+        return list(ownership.unowned_changes(tasks, self.own_paths, self._unowned(tasks)))
+
+    def unowned_paths(self) -> set[str]:
+        """What no task of the change owns, whether or not it closes one."""
+        tasks = ownership.worked_on(self._stores)
+        outside = self._unowned(tasks)
+        for each in tasks:
+            outside -= bounds.work_of_predecessors(each.store, each.item, self._snapshot, sorted(outside))
+        return outside | {finding.path for finding in self.of_closed_tasks()}
 
     def _unowned(self, tasks: Sequence[ownership.WorkedOn]) -> set[str]:
-        outside = ownership.outside_every_scope(tasks, self._active.found, self._own_paths)
+        outside = ownership.outside_every_scope(tasks, self._active.found, self.own_paths)
         return outside - self._in_every_scope(outside)
 
     @cached_property
-    def _own_paths(self) -> set[str]:
+    def own_paths(self) -> set[str]:
         assert self._range
         return bounds.own_paths(self._snapshot, self._range, self._changed)
 

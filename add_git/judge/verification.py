@@ -48,6 +48,8 @@ class Verification:
         self.settings = self._settings_of_target()
         self.changes: list[Change] = []
         """What the range did to each bundle, once there is a verdict."""
+        self.lane: LaneBounds | None = None
+        """The bounds that the change was held to, once there is a verdict."""
 
     def _settings_of_target(self) -> config.Config:
         if not self.commit_range or not self.commit_range.target:
@@ -82,6 +84,7 @@ class Verification:
         of_bundles = self._bundle_checks(profile, changed)
         every_store = [*of_bundles, *self._ticket_checks(profile, changed)]
         lane = self._lane_bounds([checks.store for checks in of_bundles], changed, profile)
+        self.lane = lane
         findings = []
         for checks in every_store:
             findings += _findings_of_store(checks, profile)

@@ -13,9 +13,6 @@ from support.paths import PROJECT
 from support.repo import Repo
 
 from add_git.findings.catalog import CATALOG
-from add_git.findings.finding import Finding
-from add_git.judge.verdict import Verdict
-from add_git.report import markdown
 
 HOSTILE = "a <b> & | [x](y) %0A, \x1b[31m ::error::"
 
@@ -141,26 +138,6 @@ def test_github_annotations_keep_text_as_text(report):
 def test_junit_has_a_failure_for_each_error(report):
     failures = ElementTree.fromstring(report("junit")).findall("*/*/failure")
     assert [(each.get("type"), "<b> &" in each.text) for each in failures] == [("edge_out_of_bundle", True)]
-
-
-def test_the_job_summary_lists_tasks_evidence_and_findings(report):
-    page = report("markdown")
-    assert "| price | The price | new → done | PASS by ann (process) | runs/1.md: passed, fresh |" in page
-    assert "edge_out_of_bundle" in page
-    assert "<b>" not in page
-    assert "[x](y)" not in page
-
-
-def test_a_long_job_summary_fits_github_keeps_its_errors_and_says_what_it_cut():
-    warning = Finding("scope_widened", "a.md", 1, "é<" * 500, "freeze again", severity="warn")
-    error = Finding("type_empty", "z.md", 1, "no type", "add one")
-
-    page = markdown.render(Verdict([*[warning] * 2000, error], notes=("n" * 2**20,)))
-
-    assert len(page.encode()) < 2**20
-    assert "type_empty" in page
-    assert f"Cut to fit a job summary: {2000 - page.count('scope_widened')} rows." in page
-    assert "Cut to fit a job summary: 1 note." in page
 
 
 def validate(folder, *args):

@@ -1,0 +1,43 @@
+"""What a change takes back: sealed contracts, and tasks that were done."""
+
+from typing import NamedTuple
+
+from add_git.commands.review import acts
+from add_git.commands.review.acts import Act
+from add_git.commands.review.task_trace import task_name
+from add_git.load.change import Change
+from add_git.work.contract_changes import ContractChange
+from add_git.work.view import BundleView
+
+
+class ChangedContract(NamedTuple):
+    task: str
+    diff: list[str]
+    old_freeze: Act | None
+    """None if a squash has erased the seal commit."""
+    new_freeze: Act | None
+    """None if no one has frozen the new text."""
+
+
+class UndoneTask(NamedTuple):
+    task: str
+    status: str | None
+    """None if the task is deleted."""
+    acts: list[Act]
+    """The reopen or the drop, and what followed it."""
+
+
+def changed_contract(view: BundleView, change: Change, found: ContractChange) -> ChangedContract:
+    assert change.base
+    old_freeze = acts.last_freeze(BundleView(change.base, focus=()), found.old)
+    new_freeze = None
+    if found.new_freezer:
+        new_freeze = acts.last_freeze(view, found.task)
+    return ChangedContract(task_name(view, found.task), found.diff(), old_freeze, new_freeze)
+
+
+def undone_task(view: BundleView, change: Change, found: ContractChange) -> UndoneTask:
+    name = task_name(view, found.task)
+    if found.new is None:
+        return UndoneTask(name, None, [])
+    return UndoneTask(name, found.new.status, acts.brought_by(view, change, found.new))

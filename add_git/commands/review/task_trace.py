@@ -1,0 +1,72 @@
+"""Each task of a change, from its rules to its gate."""
+
+from typing import NamedTuple
+
+from add_git.bundle import commit_sealed, contract
+from add_git.bundle.node import Node
+from add_git.commands.review import acts
+from add_git.commands.review.acts import Act
+from add_git.commands.status import RuleStatus, rules_of
+from add_git.load.change import Change
+from add_git.work.freshness import ReceiptState, receipt_states
+from add_git.work.view import BundleView
+
+
+class TaskTrace(NamedTuple):
+    name: str
+    state: ReceiptState
+    status_in_base: str | None
+    """None if the task is new."""
+    is_commit_sealed: bool
+    acts: list[Act]
+    command: str
+    """That of the latest run or, for a commit-sealed task, of its plan."""
+    rules: list[RuleStatus]
+
+
+def task_name(view: BundleView, task: Node) -> str:
+    """Two bundles may each have a task of one slug, so a bundle below the root adds its folder."""
+    if view.bundle.parent:
+        return f"{task.slug} in {view.bundle.parent}"
+    return task.slug
+
+
+def tasks_of(change: Change) -> list[Node]:
+    """Those that the change adds or edits, and the one that its branch names."""
+    active = change.active_task
+    if active and active.path not in change.touched:
+        return [active, *change.tasks]
+    return change.tasks
+
+
+def traces(view: BundleView, change: Change) -> list[TaskTrace]:
+    return [_trace(view, change, state) for state in receipt_states(view, tasks_of(change))]
+
+
+def _trace(view: BundleView, change: Change, state: ReceiptState) -> TaskTrace:
+    task = state.task
+    before = change.before(task)
+    command = commit_sealed.check_command(task)
+    if state.receipt:
+        command = state.receipt.node.text("computation")
+    return TaskTrace(
+        name=task_name(view, task),
+        state=state,
+        status_in_base=before.node.status if before else None,
+        is_commit_sealed=view.is_commit_sealed(task),
+        acts=acts.in_force_or_new(view, change, task),
+        command=command,
+        rules=[_with_text(rule, task) for rule in rules_of(state)],
+    )
+
+
+def _with_text(rule: RuleStatus, task: Node) -> RuleStatus:
+    """At quick depth a check covers the goal or an entry of `gives`, and these are written outside RULES."""
+    if rule.text:
+        return rule
+    texts = {f"G{number}": entry for number, entry in enumerate(task.texts("gives"), 1)}
+    goal = contract.card_goal(task)
+    if goal:
+        _, line = goal
+        texts["goal"] = line.partition(":")[2].strip()
+    return rule._replace(text=texts.get(rule.id, ""))

@@ -1,0 +1,114 @@
+"""The first part of the reviewer's summary: what no check can settle, and a person must."""
+
+from difflib import unified_diff
+
+from add_git.commands.review.gather import Review
+from add_git.commands.review.judge_edits import JudgeEdit
+from add_git.commands.review.sensitive_files import Cover, SensitiveFile
+from add_git.commands.review.taken_back import ChangedContract, UndoneTask
+from add_git.report.act_text import Committers, described
+from add_git.report.markup import Section, code, code_block, escaped, table_head, table_row
+
+
+def sections(review: Review) -> list[Section]:
+    """Only those that have something in them, the most important first."""
+    every = [
+        _contracts(review),
+        _undone_tasks(review),
+        _risks(review),
+        _waivers(review),
+        _judge_edits(review),
+        _sensitive_files(review),
+        _unowned_files(review),
+    ]
+    return [section for section in every if section.entries]
+
+
+def _head(title: str, question: str, *columns: str) -> str:
+    head = f"### {title}\n\n{question}\n"
+    if columns:
+        head += f"\n{table_head(*columns)}"
+    return head
+
+
+def _contracts(review: Review) -> Section:
+    head = _head("Changed contracts", "The base had frozen the lines marked `-`. Do you agree to lose or reword them?")
+    return Section(head, [_contract(each, review.committers) for each in review.contracts], "changed contract")
+
+
+def _contract(contract: ChangedContract, committers: Committers) -> str:
+    old = "its freeze commit is no longer in the history"
+    if contract.old_freeze:
+        old = described(contract.old_freeze, committers)
+    new = "**not frozen**"
+    if contract.new_freeze:
+        new = described(contract.new_freeze, committers)
+    diff = code_block("diff", contract.diff)
+    return f"#### {escaped(contract.task)}\n\n{diff}\n\n- in the base: {old}\n- in this change: {new}\n"
+
+
+def _undone_tasks(review: Review) -> Section:
+    head = _head("Tasks that are no longer done", "The base has these as done. Should that be taken back?")
+    return Section(head, [_undone_task(each, review.committers) for each in review.undone], "undone task")
+
+
+def _undone_task(undone: UndoneTask, committers: Committers) -> str:
+    status = "deleted"
+    if undone.status is not None:
+        status = escaped(undone.status or "none")
+    acts = [f"  - {described(act, committers)}" for act in undone.acts]
+    return "\n".join([f"- **{escaped(undone.task)}**: done → {status}", *acts])
+
+
+def _risks(review: Review) -> Section:
+    head = _head("Accepted risks", "These are closed without a PASS. Do you accept each risk?")
+    entries = [f"- **{escaped(risk.task)}**: {described(risk.act, review.committers)}" for risk in review.risks]
+    return Section(head, entries, "accepted risk")
+
+
+def _waivers(review: Review) -> Section:
+    question = "Once this is merged, these findings block nothing. Is each reason good?"
+    rows = [table_row(code(each.code), code(each.path), escaped(each.reason)) for each in review.waivers]
+    return Section(_head("New waivers", question, "Finding", "Path", "Reason"), rows, "new waiver")
+
+
+def _judge_edits(review: Review) -> Section:
+    head = _head("Changes to add-git's own configuration", "These alter what is checked. Is each meant?")
+    return Section(head, [_judge_edit(edit) for edit in review.judge_edits], "configuration file")
+
+
+def _judge_edit(edit: JudgeEdit) -> str:
+    # The first two lines of a unified diff are the names of the files.
+    lines = list(unified_diff(edit.before, edit.after, lineterm="", n=2))[2:]
+    return f"{code(edit.path)}, {edit.what}:\n\n{code_block('diff', lines)}\n"
+
+
+def _sensitive_files(review: Review) -> Section:
+    question = "The base marks these as sensitive. Did a person approve each change?"
+    # Those with no gate come first, so that they are the last to be cut.
+    files = sorted(review.sensitive, key=lambda file: any(cover.gate for cover in file.covers))
+    rows = [table_row(code(file.path), _covers(file, review.committers)) for file in files]
+    return Section(_head("Sensitive files", question, "File", "Gate"), rows, "sensitive file")
+
+
+def _covers(file: SensitiveFile, committers: Committers) -> str:
+    if not file.covers:
+        return "**No gate.** No task that a person froze has it in its scope"
+    return "<br>".join(_cover(cover, committers) for cover in file.covers)
+
+
+def _cover(cover: Cover, committers: Committers) -> str:
+    task = escaped(cover.task)
+    if not cover.gate:
+        assert cover.freeze
+        return f"**No gate.** It is in the scope of {task}, which is not done: {described(cover.freeze, committers)}"
+    gate = f"**{task}**: {described(cover.gate, committers)}"
+    if not cover.is_approved:
+        return f"{gate}. **No stamp says that a person froze it**"
+    return gate
+
+
+def _unowned_files(review: Review) -> Section:
+    question = "No task of this change may edit these, so no gate speaks for them. Do they belong here?"
+    entries = [f"- {code(path)}" for path in review.unowned]
+    return Section(_head("Changed files that no task owns", question), entries, "unowned file")
