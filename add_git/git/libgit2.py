@@ -1,8 +1,7 @@
-"""Reading trees and commits in this process. No other module imports pygit2."""
+"""Reading trees in this process. No other module imports pygit2."""
 
 import os
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
 from weakref import WeakKeyDictionary
 
 from add_git.errors import Failure
@@ -10,33 +9,13 @@ from add_git.git.listing import FOLDER, Entry
 from add_git.git.repository import Repository
 from add_git.text import decode
 
-if TYPE_CHECKING:
-    import pygit2
-
 # With these git looks for objects outside the repository, as it does for a push that pre-receive has yet to accept.
 _OBJECTS_ELSEWHERE = ("GIT_QUARANTINE_PATH", "GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES")
 _CACHED_TREES = 1024
 
-SIGNATURE_FIELD = b"\ngpgsig"
-
 
 class NeedsGit(Exception):
     """libgit2 cannot read what git can. The message says why."""
-
-
-class Person(NamedTuple):
-    name: str
-    email: str
-    date: str
-    """Seconds since 1970 and a time zone, as in `1700000000 +0100`."""
-
-
-class CommitDetails(NamedTuple):
-    author: Person
-    committer: Person
-    parents: list[str]
-    message: str
-    is_signed: bool
 
 
 class ObjectStore:
@@ -66,23 +45,6 @@ class ObjectStore:
         except self._errors as error:
             raise NeedsGit(f"libgit2 cannot read a tree, as in a clone that was made without them: {error}") from error
         return files
-
-    def commit(self, name: str) -> CommitDetails:
-        import pygit2
-
-        try:
-            commit = self._repository.revparse_single(name).peel(pygit2.Commit)
-        except self._errors as error:
-            raise NeedsGit(f"libgit2 cannot read the commit {name}: {error}") from error
-        # libgit2 drops the blank lines that start a message, and takes a `gpgsig` line in it for a signature.
-        header, _, message = commit.read_raw().partition(b"\n\n")
-        return CommitDetails(
-            author=_person(commit.author),
-            committer=_person(commit.committer),
-            parents=[str(parent) for parent in commit.parent_ids],
-            message=decode(message),
-            is_signed=SIGNATURE_FIELD in header,
-        )
 
     def _find(self, tree: str, path: str) -> Entry | None:
         entry: Entry | None = Entry(FOLDER, tree)
@@ -139,10 +101,3 @@ def _import_pygit2() -> None:
         if "SSL_CERT_FILE" not in os.environ and "SSL_CERT_DIR" not in os.environ:
             raise
         raise NeedsGit(f"pygit2 cannot start with this SSL_CERT_FILE and SSL_CERT_DIR: {error}") from error
-
-
-def _person(signature: "pygit2.Signature") -> Person:
-    hours, minutes = divmod(abs(signature.offset), 60)
-    sign = "-" if signature.offset < 0 else "+"
-    date = f"{signature.time} {sign}{hours:02}{minutes:02}"
-    return Person(decode(signature.raw_name), decode(signature.raw_email), date)

@@ -2,7 +2,6 @@
 
 import os
 
-from add_git import disk
 from add_git.git import rewrite
 from add_git.git.repository import Repository
 from add_git.git.snapshot import Tree
@@ -13,8 +12,8 @@ def parents_if_just_merged(repo: Repository) -> list[str]:
 
     After a fast-forward HEAD may be someone else's merge commit, and a squash makes no commit.
     """
-    merge_heads = (disk.read(os.path.join(repo.git_dir, "MERGE_HEAD")) or "").split()
-    if not merge_heads or repo.head in merge_heads:
+    merge_heads = repo.merging
+    if not os.path.exists(os.path.join(repo.git_dir, "MERGE_HEAD")) or repo.head in merge_heads:
         return []
     parents = repo.git.text("rev-parse", "HEAD^@").split()
     if len(parents) < 2 or parents[1] not in merge_heads:
@@ -29,5 +28,6 @@ def replace_merge_commit(repo: Repository, tree: Tree) -> None:
     """Move HEAD to a copy of itself that has this tree. In post-merge, `git commit --amend` refuses to do that."""
     head = repo.head or repo.need_commit("HEAD")
     copy = rewrite.copy_commit(repo, head, tree)
+    rewrite.copy_notes(repo, {head: copy})
     repo.git.as_user().text("update-ref", "-m", "add-git: recompile", "HEAD", copy, head)
     repo.head = copy

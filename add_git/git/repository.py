@@ -91,10 +91,25 @@ class Repository:
         """The commits that are being merged into HEAD."""
         recorded = disk.read(os.path.join(self.git_dir, "MERGE_HEAD"))
         if recorded:
-            return recorded.split()
+            # For an annotated tag, git records the tag's own id.
+            return [self.objects.ref_target(f"{name}^{{commit}}") or name for name in recorded.split()]
         # During pre-merge-commit there is no MERGE_HEAD yet.
         named = (name.removeprefix("GITHEAD_") for name in os.environ if name.startswith("GITHEAD_"))
         return [commit for commit in named if commit != self.head]
+
+    @cached_property
+    def squashing(self) -> str | None:
+        """The commit that `git merge --squash` has brought in, until that is committed."""
+        message = disk.read(os.path.join(self.git_dir, "SQUASH_MSG")) or ""
+        for line in message.split("\n"):
+            if line.startswith("commit "):
+                return self.objects.ref_target(line.removeprefix("commit "))
+        return None
+
+    @cached_property
+    def copying(self) -> str | None:
+        """The commit that a squash or a pick is bringing in. The next commit will not have it as a parent."""
+        return self.squashing or self.objects.ref_target("CHERRY_PICK_HEAD")
 
     @cached_property
     def shallow(self) -> frozenset[str]:

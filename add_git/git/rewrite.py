@@ -1,13 +1,21 @@
 """Making trees and commits that differ a little from others, without touching the index."""
 
+import re
 from collections.abc import Mapping, Sequence
 
-from add_git.git import libgit2, staging
+from add_git.errors import Failure
+from add_git.git import staging
 from add_git.git.command import nul_joined
-from add_git.git.libgit2 import CommitDetails, Person
 from add_git.git.repository import Repository
 from add_git.git.snapshot import Tree
 from add_git.git.uncommitted import QUIET_COPY, index_copy
+from add_git.text import decode, joined_lines
+
+# A line that starts with a space continues the header above it.
+_HEADER = re.compile(r"^(\S+) (.*(?:\n .*)*)", re.M)
+_PERSON = re.compile(r"(?P<name>.*?) ?<(?P<email>.*)> (?P<date>.*)")
+_SIGNATURES = ("gpgsig", "gpgsig-sha256")
+_KNOWN_TO_COMMIT_TREE = ("parent", "author", "committer", "encoding")
 
 
 def with_files(tree: Tree, texts: Mapping[str, str | None]) -> Tree:
@@ -31,36 +39,50 @@ def with_files(tree: Tree, texts: Mapping[str, str | None]) -> Tree:
 
 
 def copy_commit(repo: Repository, commit: str, tree: Tree, parents: Sequence[str] | None = None) -> str:
-    """A commit with the same people and message, and this tree. With its own parents, it is signed if that one is."""
-    try:
-        original = libgit2.object_store(repo).commit(commit)
-    except libgit2.NeedsGit:
-        original = _details_from_git(repo, commit)
-    options = ["--no-gpg-sign"]
-    if parents is None:
-        parents = original.parents
-        if original.is_signed:
-            options = ["-S"]
-    for parent in parents:
-        options += ["-p", parent]
-    git = repo.git.with_env(**_variables("AUTHOR", original.author), **_variables("COMMITTER", original.committer))
-    return git.text("commit-tree", *options, tree.tree, stdin=original.message)
+    """A commit with this tree, and all else as it was. With its own parents, it is signed if that one is."""
+    top, _, message = decode(repo.objects.read([commit])[0]).partition("\n\n")
+    original = _HEADER.findall(top)
+    headers = [(name, value) for name, value in original if name not in ("tree", *_SIGNATURES)]
+    is_signed = any(name in _SIGNATURES for name, _ in original)
+    if parents is not None:
+        others = [(name, value) for name, value in headers if name != "parent"]
+        headers = [("parent", parent) for parent in parents] + others
+    elif is_signed:
+        return _signed_commit(repo, tree, headers, message)
+
+    tree_id = repo.objects.ref_target(f"{tree.tree}^{{tree}}")
+    top = joined_lines(f"{name} {value}" for name, value in [("tree", tree_id), *headers])
+    return repo.git.text("hash-object", "-t", "commit", "-w", "--literally", "--stdin", stdin=f"{top}\n{message}")
 
 
-def _variables(role: str, person: Person) -> dict[str, str]:
-    return {f"GIT_{role}_NAME": person.name, f"GIT_{role}_EMAIL": person.email, f"GIT_{role}_DATE": f"@{person.date}"}
+def _signed_commit(repo: Repository, tree: Tree, headers: list[tuple[str, str]], message: str) -> str:
+    options = []
+    for name, value in headers:
+        if name not in _KNOWN_TO_COMMIT_TREE:
+            raise Failure(f"git commit-tree cannot sign a commit and keep its {name} header")
+        if name == "parent":
+            options += ["-p", value]
+    values = dict(headers)
+    encoding = f"i18n.commitEncoding={values.get('encoding', 'UTF-8')}"
+    git = repo.git.with_env(**_variables("AUTHOR", values["author"]), **_variables("COMMITTER", values["committer"]))
+    return git.text("-c", encoding, "commit-tree", "-S", *options, tree.tree, stdin=message)
 
 
-def _details_from_git(repo: Repository, commit: str) -> CommitDetails:
-    options = ("--max-count=1", "--no-commit-header", "--date=raw", "--encoding=none")
-    form = "--format=%an%x00%ae%x00%ad%x00%cn%x00%ce%x00%cd%x00%P%x00%B%x00"
-    *people, parents, message = repo.git.records("rev-list", *options, form, commit, "--")
-    # Git's formats tell of a signature only by verifying it, which needs the signer's key.
-    header, _, _ = repo.objects.read([commit])[0].partition(b"\n\n")
-    return CommitDetails(
-        author=Person(*people[:3]),
-        committer=Person(*people[3:]),
-        parents=parents.split(),
-        message=message,
-        is_signed=libgit2.SIGNATURE_FIELD in header,
-    )
+def _variables(role: str, header: str) -> dict[str, str]:
+    person = _PERSON.fullmatch(header)
+    if person is None:
+        raise Failure(f"the commit's {role.lower()} cannot be read: {header}")
+    return {
+        f"GIT_{role}_NAME": person["name"],
+        f"GIT_{role}_EMAIL": person["email"],
+        f"GIT_{role}_DATE": f"@{person['date']}",
+    }
+
+
+def copy_notes(repo: Repository, copies: Mapping[str, str]) -> None:
+    """Give each copy the notes of its original. `copies` is keyed by the originals."""
+    if not copies:
+        return
+    pairs = joined_lines(f"{original} {copy}" for original, copy in copies.items())
+    for ref in repo.refs("refs/notes"):
+        repo.git.as_user().text("notes", f"--ref={ref}", "copy", "--force", "--stdin", stdin=pairs)

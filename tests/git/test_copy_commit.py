@@ -1,18 +1,10 @@
-"""Copying a commit, through pygit2 and through git's plumbing."""
+"""Copying a commit."""
 
 import os
-
-import pytest
 
 from add_git.git import rewrite
 from add_git.git.repository import Repository
 from add_git.git.snapshot import Tree
-
-
-@pytest.fixture(autouse=True, params=["pygit2", "git"])
-def backend(request, monkeypatch, tmp_path):
-    if request.param == "git":
-        monkeypatch.setenv("GIT_ALTERNATE_OBJECT_DIRECTORIES", str(tmp_path))
 
 
 def copy_of_head(repo, parents=None):
@@ -28,6 +20,15 @@ def test_a_copy_with_the_same_tree_is_the_same_commit(repo):
     }
     message = "\nSubject é\r\n\ngpgsig is only a word here  \n\n"
     repo.git("commit", "--allow-empty", "--cleanup=verbatim", "-m", message, env={**os.environ, **people})
+
+    assert copy_of_head(repo) == repo.rev()
+
+
+def test_a_copy_keeps_the_encoding_and_headers_that_git_does_not_know(repo):
+    top, _, _ = repo.git("cat-file", "commit", "HEAD").stdout.partition("\n\n")
+    raw = f"{top}\nencoding ISO-8859-1\nmergetag object 1\n type commit\n \n v1\nchange-id zz\n\ncafé\n"
+    file = repo.write("../commit", raw.encode("latin-1"))
+    repo.git("update-ref", "HEAD", repo.git("hash-object", "-t", "commit", "-w", file).stdout.strip())
 
     assert copy_of_head(repo) == repo.rev()
 
