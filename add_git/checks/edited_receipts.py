@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 from add_git.bundle import layout
+from add_git.bundle.node import Node
 from add_git.bundle.receipts import cited
 from add_git.findings.finding import Finding
 from add_git.git.restore import restore
 from add_git.load.change import Change
-from add_git.load.versions import Version, record_content
+from add_git.load.versions import Version, align, record_content
 from add_git.work.view import BundleView
 
 
@@ -17,6 +18,8 @@ def edited(view: BundleView, change: Change) -> Iterator[Finding]:
         path = old.node.path
         owner = layout.record_owner(path)
         if not owner or path in reported or _is_kept(change, old):
+            continue
+        if _was_renumbered(change, old, owner):
             continue
         if view.bundle.node(path):
             what_happened = "edited"
@@ -39,6 +42,31 @@ def _is_kept(change: Change, old: Version) -> bool:
     if now:
         return record_content(now) == content
     return content in change.record_contents
+
+
+def _was_renumbered(change: Change, old: Version, owner: str) -> bool:
+    """Whether the record gave its number to another run, and every stamp that cited it has followed."""
+    content = record_content(old.node)
+    old_task = old.bundle.node(owner)
+    if old_task is None or content not in change.record_contents:
+        return False
+    task = change.successor(Version(old.bundle, old_task))
+    if task is None:
+        return False
+    return _stamps_follow(Version(old.bundle, old_task), Version(change.tip, task), old.node)
+
+
+def _stamps_follow(old: Version, new: Version, record: Node) -> bool:
+    kept = align(old, new)
+    for stamp in old.node.stamps:
+        if cited(old.node, stamp) != record.path:
+            continue
+        if stamp.position not in kept:
+            return False
+        receipt = new.bundle.receipt(new.node, new.node.stamps[kept[stamp.position]])
+        if receipt is None or record_content(receipt.node) != record_content(record):
+            return False
+    return True
 
 
 def _may_be_absent(view: BundleView, change: Change, old: Version, owner: str) -> bool:

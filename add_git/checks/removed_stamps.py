@@ -75,7 +75,7 @@ def _lost_hard_stops(change: Change) -> Iterator[_Loss]:
         successor = change.successor(old)
         if not successor and _is_withdrawn_in_base(change, old.node):
             continue
-        lost = [stop for stop in stops if not _has_stamp(successor, stop)]
+        lost = _missing_from(successor, stops)
         if lost:
             yield _Loss(old, lost, successor)
 
@@ -87,8 +87,10 @@ def _is_withdrawn_in_base(change: Change, node: Node) -> bool:
     return in_base is not None and in_base.is_withdrawn
 
 
-def _has_stamp(node: Node | None, wanted: Stamp) -> bool:
-    return node is not None and any(reads_alike(wanted, stamp) for stamp in node.stamps)
+def _missing_from(node: Node | None, stamps: list[Stamp]) -> list[Stamp]:
+    if node is None:
+        return stamps
+    return [wanted for wanted in stamps if not any(reads_alike(wanted, stamp) for stamp in node.stamps)]
 
 
 def _finding(view: BundleView, loss: _Loss) -> Finding:

@@ -180,7 +180,8 @@ _TABLE = [
     ),
     Kind(
         "receipt_edited", CHANGE, ERROR,
-        "A receipt or interview that the base has was changed or deleted.",
+        "A receipt or interview that the base has was changed or deleted. It may take another number, if its stamps "
+        "follow.",
         "A receipt records one run.",
         "Restore it, and run again for a new one.",
     ),

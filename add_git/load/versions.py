@@ -51,19 +51,25 @@ def _cites_alike(old: Version, before: Stamp, new: Version, after: Stamp) -> boo
     return old_path.endswith(f"/{new_name}")
 
 
+def _cites_same_file(old: Version, before: Stamp, new: Version) -> bool:
+    path = cited(old.node, before)
+    return not path or old.bundle.entry(path) == new.bundle.entry(path)
+
+
 def _same_stamp(old: Version, before: Stamp, new: Version, start: int) -> Stamp | None:
-    """The old stamp in the new version, at `start` or later. An exact copy wins over one whose receipt moved."""
+    """The old stamp in the new version, at `start` or later.
+
+    An exact copy wins, unless its receipt took another number: then the copy is the stamp of the other side's run.
+    """
     stamps = new.node.stamps
-    if start < len(stamps) and stamps[start].values == before.values:
-        return stamps[start]
-    candidates = stamps[start:]
-    for stamp in candidates:
-        if stamp.values == before.values:
-            return stamp
-    for stamp in candidates:
+    positions = range(start, len(stamps))
+    copy = next((stamps[position] for position in positions if stamps[position].values == before.values), None)
+    if copy and (_cites_same_file(old, before, new) or _cites_alike(old, before, new, copy)):
+        return copy
+    for stamp in stamps[start:]:
         if reads_alike(before, stamp) and _cites_alike(old, before, new, stamp):
             return stamp
-    return None
+    return copy
 
 
 def align(old: Version, new: Version) -> dict[int, int]:
