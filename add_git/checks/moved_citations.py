@@ -12,6 +12,7 @@ from add_git.work.view import BundleView
 
 
 def in_change(view: BundleView, change: Change) -> Iterator[Finding]:
+    yield from _in_commit_being_copied(view)
     given_up = _ids_given_up(view, change)
     if not given_up:
         return
@@ -19,6 +20,20 @@ def in_change(view: BundleView, change: Change) -> Iterator[Finding]:
         for citation in citations(node):
             if (citation.spec, citation.id) in given_up:
                 yield from since(view, _version_that_wrote(change, node, citation), node, citation)
+
+
+def _in_commit_being_copied(view: BundleView) -> Iterator[Finding]:
+    """A squash or a pick keeps no parent that shows what its citations meant, so this is the last chance to see."""
+    repo = view.bundle.repo
+    if view.bundle.snapshot.commit or not repo.head or not repo.copying:
+        return
+    incoming = view.bundle.at(repo.copying)
+    ours = view.bundle.at(repo.head)
+    for node in view.bundle.nodes(view.bundle.own(view.bundle.snapshot.changed_since(repo.head))):
+        for citation in citations(node):
+            line = node.lines[citation.line - 1].strip()
+            if _has_line(incoming.node(node.path), line) and not _has_line(ours.node(node.path), line):
+                yield from since(view, incoming, node, citation)
 
 
 def since(view: BundleView, then: Bundle, node: Node, citation: Citation) -> Iterator[Finding]:
@@ -71,6 +86,10 @@ def _version_that_wrote(change: Change, node: Node, citation: Citation) -> Bundl
         if citing_line in _stripped_lines(version.node):
             oldest = version.bundle
     return oldest
+
+
+def _has_line(node: Node | None, wanted: str) -> bool:
+    return node is not None and wanted in _stripped_lines(node)
 
 
 @per_node

@@ -37,10 +37,13 @@ def sync_command(
     finish(ok)
 
 
-def resolve_command(output: Format = Output.text) -> None:
+def resolve_command(
+    stash: Annotated[bool, typer.Option("--stash", help="git stash pop has just failed to put back a run.")] = False,
+    output: Format = Output.text,
+) -> None:
     """Finish the bundle's part of a merge, rebase or pick that has stopped. Exit 1 while anything is left."""
-    resolution = resolve(Repository())
-    terminal.print_warnings(*sync_text.recompile_warnings(resolution.recompiled))
+    resolution = resolve(Repository(), stash_was_popped=stash)
+    terminal.print_warnings(*sync_text.recompile_warnings(resolution.recompiled), *resolution.warnings)
     if output == Output.json:
         terminal.print_document(resolve_text.as_json(resolution))
     else:

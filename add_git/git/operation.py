@@ -1,11 +1,9 @@
 """The merge, rebase, pick, revert or stash pop that has stopped: its unmerged paths and the commits being joined."""
 
 import os
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
-from add_git import disk
 from add_git.git import staging
 from add_git.git.command import nul_joined
 from add_git.git.repository import Repository
@@ -16,7 +14,8 @@ from add_git.threeway import Sides
 # The index's three stages of an unmerged path. A side that lacks the path has None.
 Stages = Sides[Entry | None]
 
-_SQUASHED_COMMIT = re.compile(r"^commit (\w+)$", re.M)
+# Until the index has a file's size and time, git takes the file for edited, and `git merge --abort` refuses.
+_REFRESH = ("-q", "--unmerged", "--ignore-submodules", "--refresh")
 
 
 class Joined(NamedTuple):
@@ -69,14 +68,15 @@ def auto_merge_tree(repo: Repository) -> Tree | None:
 
 
 def mark_unmerged(repo: Repository, conflicts: Mapping[str, Stages]) -> None:
+    """Give these paths these stages, in one write of the index."""
     if not conflicts:
         return
     rows = []
     for path, stages in conflicts.items():
-        for stage, entry in enumerate(stages, 1):
-            if entry:
-                rows.append(f"{entry.mode} {entry.id} {stage}\t{path}")
-    repo.git.as_user().text("update-index", "--force-remove", "--", *conflicts)
+        entries = {stage: entry for stage, entry in enumerate(stages, 1) if entry}
+        # The mode 0 takes every stage of a path out of the index.
+        rows += [f"0 {entry.id}\t{path}" for entry in entries.values()]
+        rows += [f"{entry.mode} {entry.id} {stage}\t{path}" for stage, entry in entries.items()]
     repo.git.as_user().text("update-index", "-z", "--index-info", stdin=nul_joined(rows))
 
 
@@ -84,13 +84,31 @@ def store_blob(repo: Repository, text: str) -> str:
     return staging.store_blob(repo.git, text)
 
 
+def checked_out_text(repo: Repository, path: str, blob: str) -> str:
+    """What git would write at this path for a blob, with its line ends and filters."""
+    _, data = repo.git.call("cat-file", "--filters", f"--path={path}", blob)
+    return decode(data)
+
+
 def mark_resolved(repo: Repository, entries: Mapping[str, Entry]) -> None:
-    """Stage these entries, and write them into the working tree in the order given."""
+    """Stage these entries, in one write of the index. Their working copies must be written first."""
     if not entries:
         return
-    rows = [f"{entry.mode} {entry.id} 0\t{path}" for path, entry in entries.items()]
-    repo.git.as_user().text("update-index", "-z", "--index-info", stdin=nul_joined(rows))
-    repo.git.as_user().text("checkout-index", "--force", "--index", "--ignore-skip-worktree-bits", "--", *entries)
+    options = []
+    for path, entry in entries.items():
+        options += ["--cacheinfo", f"{entry.mode},{entry.id},{path}"]
+    repo.git.as_user().text("update-index", "--add", *options, *_REFRESH)
+
+
+def refresh_index(repo: Repository) -> None:
+    repo.git.as_user().text("update-index", *_REFRESH)
+
+
+def renames(repo: Repository, old: str, new: str, folder: str) -> dict[str, str]:
+    """The new path of each file in a folder that git sees as renamed between two commits, by its old path."""
+    options = ("-r", "-z", "--find-renames", "-l0", "--diff-filter=R", "--name-status")
+    records = repo.git.records("diff-tree", *options, old, new, "--", folder)
+    return dict(zip(records[1::3], records[2::3], strict=True))
 
 
 def joined(repo: Repository, conflicts: Mapping[str, Stages]) -> Joined | None:
@@ -98,19 +116,29 @@ def joined(repo: Repository, conflicts: Mapping[str, Stages]) -> Joined | None:
     if not repo.head:
         return None
     their_blobs = {stages.theirs.id for stages in conflicts.values() if stages.theirs}
-    for incoming in _candidates(repo, with_stashes=bool(their_blobs)):
-        snapshot = Committed(repo, incoming.commit)
-        explains_conflicts = any(snapshot.blob(path) in their_blobs for path in conflicts)
-        if explains_conflicts or not their_blobs:
+    for incoming in _recorded(repo):
+        if not their_blobs or their_blobs & _blobs_brought(repo, incoming, conflicts):
             return Joined(incoming.base or repo.empty_tree, repo.head, incoming.commit)
+    if not their_blobs:
+        return None
+
+    # Git does not record which stash it is applying, or that it is. So a stash must explain every conflict.
+    for stash in repo.git.text("stash", "list", "--format=%H").split():
+        base = repo.need_commit(f"{stash}^")
+        if their_blobs <= _blobs_brought(repo, _Incoming(base, stash), conflicts):
+            return Joined(base, repo.head, stash)
     return None
 
 
-def _candidates(repo: Repository, *, with_stashes: bool) -> Iterator[_Incoming]:
-    """Yield the commits that may be coming in, the likeliest first."""
-    squash_message = disk.read(os.path.join(repo.git_dir, "SQUASH_MSG")) or ""
-    squashed = _SQUASHED_COMMIT.findall(squash_message)
-    for commit in [*repo.merging, *squashed[:1]]:
+def _blobs_brought(repo: Repository, incoming: _Incoming, conflicted: Collection[str]) -> set[str | None]:
+    """Across a rename, a file conflicts under another path than the one that it has in the incoming commit."""
+    snapshot = Committed(repo, incoming.commit)
+    return {snapshot.blob(path) for path in [*conflicted, *snapshot.changed_since(incoming.base)]}
+
+
+def _recorded(repo: Repository) -> Iterator[_Incoming]:
+    """Yield the commits that git has noted as coming in, the likeliest first."""
+    for commit in filter(None, [*repo.merging, repo.squashing]):
         yield _Incoming(repo.merge_base(commit, "HEAD"), commit)
 
     for name in _pick_refs(repo):
@@ -121,11 +149,6 @@ def _candidates(repo: Repository, *, with_stashes: bool) -> Iterator[_Incoming]:
     before_reverted = repo.commit("REVERT_HEAD^")
     if before_reverted:
         yield _Incoming(repo.commit("REVERT_HEAD"), before_reverted)
-
-    # Git does not record which stash it is applying.
-    if with_stashes:
-        for stash in repo.git.text("stash", "list", "--format=%H").split():
-            yield _Incoming(repo.commit(f"{stash}^"), stash)
 
 
 def _pick_refs(repo: Repository) -> list[str]:

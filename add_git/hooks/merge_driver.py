@@ -1,9 +1,11 @@
 """The merge driver. It reads its three files and writes one of them, last."""
 
+import os
+
 from add_git import disk, terminal
 from add_git.errors import Failure
 from add_git.merge.conflicts import LABELS
-from add_git.merge.merge_file import merge_file
+from add_git.merge.merge_file import Merged, merge_file
 from add_git.threeway import Sides
 
 # The launcher takes every other failing code for a crash, and merges as text.
@@ -17,10 +19,26 @@ def merge_driver(args: list[str]) -> int:
     texts = Sides(base_file, our_file, their_file).map(_read)
     merged = merge_file(path, texts, _labels(labels), int(marker_size))
     terminal.print_warnings(*(f"add-git: {path}: {reason}" for reason in merged.reasons))
+    if not _is_git_merge():
+        _warn_of_new_ids(path, merged)
     disk.write(our_file, merged.text)
     if merged.reasons:
         return CONFLICT_WRITTEN
     return 0
+
+
+def _is_git_merge() -> bool:
+    """`git merge` names the incoming commit in the environment. Its hooks then make the citations follow."""
+    return any(name.startswith("GITHEAD_") for name in os.environ)
+
+
+def _warn_of_new_ids(path: str, merged: Merged) -> None:
+    """After a pick or a stash pop that does not stop, no hook runs, and the driver sees no other file."""
+    for old_id, new_id in merged.new_ids:
+        terminal.print_warnings(
+            f"{path}: warn[citation_moved] the incoming lesson {old_id} is {new_id} here, and no citation follows",
+            f"  fix: where the incoming work cites {old_id} of this file, cite {new_id}",
+        )
 
 
 def _read(file: str) -> str:

@@ -4,7 +4,7 @@ from add_git import terminal
 from add_git.compile.save import refresh_ignored_graphs
 from add_git.compile.stage import Recompiled, stage_compiled
 from add_git.errors import Failure
-from add_git.git import merge_commit
+from add_git.git import merge_commit, operation
 from add_git.git.repository import Repository
 from add_git.git.snapshot import Committed
 from add_git.hooks.output import print_findings
@@ -42,13 +42,14 @@ def _fix_up(merged: Committed, parents: list[str]) -> None:
     changed = tree.changed_since(merged.commit)
     if not changed:
         return
-    try:
-        merge_commit.replace_merge_commit(merged.repo, tree)
-    except Failure as failure:
-        message = "the merge commit stands, but its compiled files are behind"
-        terminal.print_error(Failure(message, "add-git sync, then commit", failure.message, *failure.details))
-        return
+    # The files are staged first, so that they are there to be committed if the commit cannot be replaced.
     for bundle in discovery.present(merged):
         fixed = Bundle(tree, bundle.root)
         texts = {path: fixed.text(path) or "" for path in bundle.own(changed)}
         stage_compiled(Recompiled(bundle, texts))
+    operation.refresh_index(merged.repo)
+    try:
+        merge_commit.replace_merge_commit(merged.repo, tree)
+    except Failure as failure:
+        message = "the merge commit stands, and what it lacks is staged"
+        terminal.print_error(Failure(message, "git commit --amend --no-edit", failure.message, *failure.details))

@@ -14,6 +14,8 @@ from add_git.load.bundle import Bundle
 
 
 def pre_commit(repo: Repository, args: list[str]) -> int:
+    if repo.merging or repo.copying:
+        _stage_citations(repo)
     commit = next_commit(repo)
     exit_code = print_findings(commit.verdict())
     if exit_code == 0:
@@ -39,6 +41,13 @@ def next_commit(repo: Repository) -> NextCommit:
 
     # An automatic merge is judged as post-merge will leave it.
     return NextCommit(fix_up_merge(staged_tree(repo), staged.tips).tree)
+
+
+def _stage_citations(repo: Repository) -> None:
+    from add_git.resolve.fix_up import stage_citations
+
+    for path in stage_citations(repo):
+        terminal.print_warnings(f"add-git: {path}: a lesson or a run has another number now, and this file follows")
 
 
 def _recompile_and_stage(bundle: Bundle) -> None:

@@ -37,12 +37,21 @@ def by_rebase(rebased: Committed, old_tip: str, compiled_here: Sequence[Bundle])
         now = BundleView(bundle, focus=focus)
         then = BundleView(bundle.at(old_tip), focus=focus)
         findings += Earlier(cited_receipts.stale(then)).only_new(cited_receipts.stale(now))
+        findings += _receipts_left_behind(then, bundle)
         findings += _moved_citations(then, now)
         findings += _changed_needs(then, now)
     for bundle in compiled_here:
         if bundle.own(own_paths):
             findings += stale_compiled.stale(BundleView(bundle))
     return Verdict.of_findings(apply_severities(findings, config.read(rebased), default=WARN))
+
+
+def _receipts_left_behind(then: BundleView, rebased: Bundle) -> list[Finding]:
+    """A stamp that went into a renamed task still cites its receipt under the old name."""
+    if all(rebased.has(task.path) for task in then.tasks):
+        return []
+    new_tasks = [task.path for task in rebased.tasks if not then.bundle.has(task.path)]
+    return list(cited_receipts.missing_or_mismatched(BundleView(rebased, focus=new_tasks)))
 
 
 def _moved_citations(then: BundleView, now: BundleView) -> Iterator[Finding]:

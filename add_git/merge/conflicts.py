@@ -13,6 +13,8 @@ class Conflicts:
     def __init__(self, labels: Sides[str] = LABELS, marker_size: int = 7) -> None:
         self.labels = labels
         self.marker_size = marker_size
+        self.new_ids: list[tuple[str, str]] = []
+        """The old and the new id of each incoming lesson that gave way to one of ours."""
         self.reasons: list[str] = []
 
     def attempt(self, texts: Sides[str]) -> str | None:

@@ -4,6 +4,7 @@ Git starts the merge driver once for each file, so each kind of merge is importe
 """
 
 import posixpath
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from add_git.bundle.layout import COMPILED_MARK, GRAPH, INDEX, LOG
@@ -19,6 +20,8 @@ class Merged(NamedTuple):
     text: str
     reasons: list[str]
     """Why a person must decide. Empty if the merge is clean."""
+    new_ids: Sequence[tuple[str, str]] = ()
+    """The old and the new id of each incoming lesson that took another."""
 
 
 def merge_file(path: str, texts: Sides[str], labels: Sides[str] = LABELS, marker_size: int = 7) -> Merged:
@@ -32,7 +35,7 @@ def merge_file(path: str, texts: Sides[str], labels: Sides[str] = LABELS, marker
     if merged is None:
         return _merge_as_text(texts, labels, marker_size)
     distinct_reasons = list(dict.fromkeys(conflicts.reasons))
-    return Merged(restyled(merged, texts), distinct_reasons)
+    return Merged(restyled(merged, texts), distinct_reasons, conflicts.new_ids)
 
 
 def _merge_as_text(texts: Sides[str], labels: Sides[str], marker_size: int) -> Merged:

@@ -34,6 +34,8 @@ def merge_node(path: str, texts: Sides[str], conflicts: Conflicts) -> str | None
 def _merge_readable(nodes: Sides[Node], conflicts: Conflicts) -> str:
     is_spec = nodes.ours.type == "Spec"
     if is_spec:
+        incoming = lesson_ids.moves(nodes).theirs
+        conflicts.new_ids = [(old_id, new_id) for (_, old_id), new_id in incoming.items()]
         nodes = lesson_ids.reconciled(nodes)
     disputed = disputes(nodes)
     if not disputed and _both_stamped(nodes):

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from posixpath import basename
 from typing import NamedTuple
 
-from add_git import disk
 from add_git.bundle import layout
 from add_git.compile.stage import file_mode
 from add_git.git import operation
@@ -14,22 +13,19 @@ from add_git.git.snapshot import SUBMODULE, SYMLINK, Entry
 from add_git.load.bundle import Bundle
 from add_git.merge.merge_file import Merged, merge_file
 from add_git.resolve.bundle_merge import BundleMerge
-from add_git.resolve.pending_commits import renumber_pending_commits
-from add_git.resolve.record_numbers import final_records
-from add_git.resolve.renumbering import Renumbering, renumbered
+from add_git.resolve.pending_commits import lessons_not_followed, renumber_pending_commits
+from add_git.resolve.record_numbers import Placed, place_records
+from add_git.resolve.renumbering import Renumbering, moves_lessons_of, renumbered, without_lessons
 from add_git.resolve.resolution import EDITED, ONE_SIDED, Resolution
-from add_git.resolve.untouched import is_untouched
-from add_git.text import plain, styled_like
+from add_git.resolve.writes import Writes
+from add_git.text import plain
 from add_git.threeway import Sides
 
 _NOTHING_MOVES = Sides(Renumbering({}, {}), Renumbering({}, {}), Renumbering({}, {}))
 
 
 class _Plan(NamedTuple):
-    collisions: list[str]
-    """The names under which both sides added a record."""
-    records: dict[str, str]
-    """The blob that each record's path is to hold."""
+    placed: Placed
     renumberings: Sides[Renumbering]
     merges: dict[str, Merged]
     """The new text of each node and compiled file."""
@@ -38,15 +34,21 @@ class _Plan(NamedTuple):
 
 
 class BundleResolver:
-    """Paths are relative to the bundle. Nothing is written until all is planned."""
+    """Paths are relative to the bundle. It adds to `writes`, and changes no file itself."""
 
     def __init__(
-        self, bundle: Bundle, conflicts: Mapping[str, Stages], commits: Joined | None, resolution: Resolution
+        self,
+        bundle: Bundle,
+        conflicts: Mapping[str, Stages],
+        commits: Joined | None,
+        resolution: Resolution,
+        writes: Writes,
     ) -> None:
         self.bundle = bundle
         self.repo = bundle.repo
         self.conflicts = {path: conflicts[bundle.full(path)] for path in bundle.own(conflicts)}
         self.resolution = resolution
+        self.writes = writes
         self.merge: BundleMerge | None = None
         if commits:
             self.merge = BundleMerge(bundle, commits)
@@ -55,6 +57,9 @@ class BundleResolver:
         collisions = []
         nodes = []
         for path in self.conflicts:
+            if self._follows_renamed_task(path):
+                self._settle_record(path, self.bundle.files[path].id, "moved with its task")
+                continue
             reason = self._why_not_mergeable(path)
             if reason:
                 self._leave(path, reason)
@@ -70,6 +75,17 @@ class BundleResolver:
             self._leave_collisions(collisions, blocking[0])
             plan = self._plan([], nodes)
         self._carry_out(plan)
+
+    def _follows_renamed_task(self, path: str) -> bool:
+        """Git moves a new file along with a renamed folder, and stops to ask whether that is right."""
+        stages = self.conflicts[path]
+        entries = list(filter(None, stages))
+        if not self.merge or stages.base or len(entries) != 1 or not layout.record_owner(path):
+            return False
+        origins = {self.merge.record_in(side, path, entries[0].id) for side in self.merge.sides}
+        if not origins - {path, None}:
+            return False
+        return self.writes.is_untouched(self.bundle.full(path), self._texts(path), [self.bundle.text(path) or ""])
 
     def _why_not_mergeable(self, path: str) -> str | None:
         stages = self.conflicts[path]
@@ -88,34 +104,49 @@ class BundleResolver:
             return "both sides changed this record, and records are never blended"
         if not self.merge:
             return "two runs have this name, and git does not say which commits are being joined"
+        for side, entry in zip(self.merge.sides, self.conflicts[record], strict=True):
+            if entry and not self.merge.record_in(side, record, entry.id):
+                return "two runs have this name, and one has come from a folder whose task could not be followed"
         texts = self._texts(record)
         known = [texts.ours, merge_file(record, texts).text]
-        if not is_untouched(self.repo, self.bundle.full(record), texts, known):
+        if not self.writes.is_untouched(self.bundle.full(record), texts, known):
             return EDITED
         return None
 
     def _plan(self, collisions: list[str], nodes: list[str]) -> _Plan:
-        records = {}
-        renumberings = _NOTHING_MOVES
+        if not self.merge:
+            return self._merge_nodes(nodes, Placed({}, {}), _NOTHING_MOVES)
+        placed = place_records(self.bundle, self.merge, {path: self.conflicts[path] for path in collisions})
+        renumberings = self.merge.renumberings(placed.records)
         paths = list(nodes)
-        if self.merge:
-            records = final_records(self.bundle, self.merge, {path: self.conflicts[path] for path in collisions})
-            renumberings = self.merge.renumberings(records)
-            for path in self.merge.nodes_to_renumber(renumberings):
-                if path not in self.conflicts and self.bundle.has(path):
-                    paths.append(path)
+        for path in self.merge.nodes_to_renumber(renumberings):
+            if path not in self.conflicts and self.bundle.has(path):
+                paths.append(path)
+        plan = self._merge_nodes(paths, placed, renumberings)
+        # In a spec that a person has edited, the lessons may have other ids than those worked out here.
+        if any(moves_lessons_of(path, renumberings) for path in plan.edited):
+            return self._merge_nodes(paths, placed, without_lessons(renumberings))._replace(edited=plan.edited)
+        return plan
 
+    def _merge_nodes(self, paths: list[str], placed: Placed, renumberings: Sides[Renumbering]) -> _Plan:
         merges = {}
         edited = []
         for path in paths:
             texts = self._texts(path)
             merged = merge_file(path, renumbered(path, texts, renumberings))
-            known = [merged.text, merge_file(path, texts).text]
-            if is_untouched(self.repo, self.bundle.full(path), texts, known):
+            if self._is_untouched(path, texts, [merged.text, merge_file(path, texts).text]):
                 merges[path] = merged
             else:
                 edited.append(path)
-        return _Plan(collisions, records, renumberings, merges, edited)
+        return _Plan(placed, renumberings, merges, edited)
+
+    def _is_untouched(self, path: str, texts: Sides[str], known: list[str]) -> bool:
+        full_path = self.bundle.full(path)
+        if not self.writes.is_untouched(full_path, texts, known):
+            return False
+        # An edit may be staged and no longer on the disk.
+        unedited = [*known, texts.ours, self.writes.as_read(full_path)]
+        return path in self.conflicts or plain(self.bundle.text(path) or "") in map(plain, unedited)
 
     def _texts(self, path: str) -> Sides[str]:
         if self.merge and path not in self.conflicts:
@@ -123,67 +154,67 @@ class BundleResolver:
         return operation.read_stages(self.repo, self.conflicts[path])
 
     def _cites_moved_record(self, path: str, plan: _Plan) -> bool:
-        records_only = plan.renumberings.map(lambda side: Renumbering(side.records, {}))
         texts = self._texts(path)
-        return renumbered(path, texts, records_only) != texts
+        return renumbered(path, texts, without_lessons(plan.renumberings)) != texts
 
     def _leave_collisions(self, collisions: list[str], edited: str) -> None:
         fix = f"{conflict_again(self.repo, self.bundle.full(edited))}, then add-git resolve"
+        reason = f"two runs have this name, and you have edited what cites them; to start over, {fix}"
         for path in collisions:
-            self._leave(path, f"two runs have this name, and you have edited what cites them; to start over, {fix}")
+            self._leave(path, reason)
 
     def _carry_out(self, plan: _Plan) -> None:
-        if self.merge and plan.collisions:
-            moved = plan.renumberings.theirs.records
-            self.resolution.recompiled.extend(renumber_pending_commits(self.bundle, self.merge, moved))
-
-        blobs = self._settle_records(plan) | self._settle_clean_merges(plan)
-        entries = {self.bundle.full(path): Entry(file_mode(self.bundle, path), blob) for path, blob in blobs.items()}
-        operation.mark_resolved(self.repo, entries)
-
-        for path, merged in plan.merges.items():
-            if merged.reasons:
-                self._write_conflict(path, merged)
-        for path in plan.edited:
-            if path in self.conflicts:
-                self._leave(path, EDITED)
-
-    def _settle_records(self, plan: _Plan) -> dict[str, str]:
-        """Note the records as settled, and return the blob to write at each path."""
-        blobs = {}
-        for path in plan.collisions:
-            new_path = plan.renumberings.ours.records.get(path) or plan.renumberings.theirs.records[path]
+        for path, new_path in plan.placed.new_paths.items():
             # The new path is written first, so that a run is always on the disk under one of its names.
-            blobs[new_path] = plan.records[new_path]
-            blobs[path] = plan.records[path]
-            self._settle(new_path, f"renumbered from {basename(path)}")
-            self._settle(path, "kept the upstream's run")
-        return blobs
-
-    def _settle_clean_merges(self, plan: _Plan) -> dict[str, str]:
-        """Note the files that merged without a conflict as settled, and return the blob to write at each path."""
-        blobs = {}
+            if not self.bundle.has(new_path):
+                self._settle_record(new_path, plan.placed.records[new_path], f"renumbered from {basename(path)}")
+            self._settle_record(path, plan.placed.records[path], "kept the upstream's run")
         for path, merged in plan.merges.items():
-            if merged.reasons:
-                continue
-            if path in self.conflicts:
-                self._settle(path, "merged")
-            elif merged.text != self.bundle.text(path):
-                self._settle(path, "its citations follow")
-            else:
-                continue
-            blobs[path] = operation.store_blob(self.repo, merged.text)
-        return blobs
+            self._write_merge(path, merged)
+        for path in plan.edited:
+            self._leave_edited(path)
+        if self.conflicts:
+            self._follow_in_pending_commits(plan.renumberings.theirs)
 
-    def _write_conflict(self, path: str, merged: Merged) -> None:
+    def _follow_in_pending_commits(self, incoming: Renumbering) -> None:
+        if not self.merge:
+            return
+        replacements = self.writes.replaced_commits
+        self.resolution.recompiled.extend(
+            renumber_pending_commits(self.bundle, self.merge, incoming.records, replacements)
+        )
+        self.resolution.warnings.extend(lessons_not_followed(self.bundle, self.merge, incoming.lessons))
+
+    def _settle_record(self, path: str, blob: str, how: str) -> None:
+        self.writes.settle_blob(self.bundle.full(path), Entry(file_mode(self.bundle, path), blob))
+        self._settle(path, how)
+
+    def _write_merge(self, path: str, merged: Merged) -> None:
         full_path = self.bundle.full(path)
-        if self.merge and path not in self.conflicts:
-            stages = self.merge.sides.map(lambda side: side.snapshot.entry(full_path))
-            operation.mark_unmerged(self.repo, {full_path: stages})
-        file = self.repo.path(full_path)
-        working_copy = disk.read(file) or ""
-        disk.write(file, styled_like(working_copy, plain(merged.text)))
-        self._leave(path, "; ".join(merged.reasons))
+        if merged.reasons:
+            self.writes.leave_conflict(full_path, self._stages(path), merged.text)
+            self._leave(path, "; ".join(merged.reasons))
+            return
+        if path in self.conflicts:
+            self._settle(path, "merged")
+        elif merged.text != self.bundle.text(path):
+            self._settle(path, "its citations follow")
+        else:
+            return
+        self.writes.settle(full_path, file_mode(self.bundle, path), merged.text)
+
+    def _stages(self, path: str) -> Stages:
+        merge = self.merge
+        if merge and path not in self.conflicts:
+            return merge.sides.map(lambda side: side.entry(merge.path_in(side, path)))
+        return self.conflicts[path]
+
+    def _leave_edited(self, path: str) -> None:
+        if path in self.conflicts:
+            self._leave(path, EDITED)
+            return
+        warning = "you have edited it, so check that it cites runs and lessons by the numbers that they have now"
+        self.resolution.warnings.append(f"{self.bundle.full(path)}: {warning}")
 
     def _settle(self, path: str, how: str) -> None:
         self.resolution.settle(self.bundle.full(path), how)

@@ -11,21 +11,28 @@ from add_git.compile.stage import NewTree, Recompiled, tree_with
 from add_git.git import rewrite
 from add_git.git.snapshot import Committed
 from add_git.load.bundle import Bundle
+from add_git.merge.lesson_ids import Moves
 from add_git.resolve import todo_list
-from add_git.resolve.bundle_merge import BundleMerge
+from add_git.resolve.bundle_merge import BundleMerge, record_blobs
 from add_git.resolve.renumbering import Renumbering
 
 
-def renumber_pending_commits(bundle: Bundle, merge: BundleMerge, moved: Mapping[str, str]) -> list[Recompiled]:
-    """Replace the commits that need it, and return what was recompiled for them. `moved` maps old paths to new."""
+def renumber_pending_commits(
+    bundle: Bundle, merge: BundleMerge, moved: Mapping[str, str], replacements: dict[str, str]
+) -> list[Recompiled]:
+    """Put a copy of each commit that needs one into `replacements`, and return what was recompiled for them.
+
+    `moved` maps the records' old paths to new.
+    """
     if not moved:
         return []
     repo = bundle.repo
-    copies = {}
     recompiled = []
     for name in todo_list.pending_commits(repo):
-        commit = repo.commit(name)
-        parent = repo.commit(f"{name}^")
+        # Another bundle may have needed a copy of this commit too.
+        newest = replacements.get(name, name)
+        commit = repo.commit(newest)
+        parent = repo.commit(f"{newest}^")
         if not commit or not parent or commit == merge.commits.theirs:
             continue
         changed = bundle.own(Committed(repo, commit).changed_since(parent))
@@ -38,14 +45,13 @@ def renumber_pending_commits(bundle: Bundle, merge: BundleMerge, moved: Mapping[
             continue
         # Git applies the difference between a commit and its parent, so the parent needs the new numbers too.
         parent_copy = rewrite.copy_commit(repo, parent, before.tree, [])
-        copies[name] = rewrite.copy_commit(repo, commit, after.tree, [parent_copy])
-    todo_list.replace_commits(repo, copies)
+        replacements[name] = rewrite.copy_commit(repo, commit, after.tree, [parent_copy])
     return recompiled
 
 
 def _renumbered_tree(version: Bundle, merge: BundleMerge, moved: Mapping[str, str], changed: list[str]) -> NewTree:
     """Move the records that this version has, and update its citations in their tasks and in the changed files."""
-    present = {old: new for old, new in moved.items() if version.text(old) == merge.sides.theirs.text(old)}
+    present = _moves_in(version, merge, moved)
     if not present:
         return tree_with(version, {}, compiling=False)
 
@@ -66,3 +72,28 @@ def _renumbered_tree(version: Bundle, merge: BundleMerge, moved: Mapping[str, st
 
     changes_compiled_files = any(path in layout.COMPILED for path in changed)
     return tree_with(version, texts, compiling=changes_compiled_files)
+
+
+def _moves_in(version: Bundle, merge: BundleMerge, moved: Mapping[str, str]) -> dict[str, str]:
+    moves = {}
+    for path in record_blobs(version):
+        is_displaced = path in moved and version.entry(path) == merge.sides.theirs.entry(path)
+        if is_displaced:
+            moves[path] = moved[path]
+        # A later run of a task that our side has renamed goes with the earlier ones.
+        elif layout.record_owner(path) in merge.renamed_by_us and not version.has(merge.with_its_task(path)):
+            moves[path] = merge.with_its_task(path)
+    return moves
+
+
+def lessons_not_followed(bundle: Bundle, merge: BundleMerge, moves: Moves) -> list[str]:
+    """A warning for each lesson with a new id that the commits still to come may cite by its old one."""
+    if not moves:
+        return []
+    pending = {bundle.repo.commit(name) for name in todo_list.pending_commits(bundle.repo)}
+    if not pending - {merge.commits.theirs}:
+        return []
+    return [
+        f"{bundle.full(spec)}: {old_id} is now {new_id}; where the commits still to come cite {old_id}, cite {new_id}"
+        for (spec, old_id), new_id in sorted(moves.items())
+    ]

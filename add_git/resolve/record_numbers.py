@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from posixpath import dirname
+from typing import NamedTuple
 
 from add_git import disk
 from add_git.bundle import layout
@@ -11,13 +12,23 @@ from add_git.resolve import todo_list
 from add_git.resolve.bundle_merge import BundleMerge, record_blobs
 
 
-def final_records(bundle: Bundle, merge: BundleMerge, collisions: Mapping[str, Stages]) -> dict[str, str]:
-    """Return the blob that each record's path is to hold. The upstream's record keeps its number."""
+class Placed(NamedTuple):
+    records: dict[str, str]
+    """The blob that each record's path is to hold."""
+    new_paths: dict[str, str]
+    """Where the displaced record of each collision goes."""
+
+
+def place_records(bundle: Bundle, merge: BundleMerge, collisions: Mapping[str, Stages]) -> Placed:
+    """The upstream's record keeps its number, and the other takes one that is free."""
     final = record_blobs(bundle)
+    new_paths: dict[str, str] = {}
     for path in sorted(collisions, key=layout.record_number):
         stages = collisions[path]
+        displaced_side = merge.sides.theirs
         if merge.theirs_is_upstream:
             stages = stages.swapped()
+            displaced_side = merge.sides.ours
         kept = stages.ours
         displaced = stages.theirs
         assert kept and displaced
@@ -25,15 +36,13 @@ def final_records(bundle: Bundle, merge: BundleMerge, collisions: Mapping[str, S
 
         folder = dirname(path)
         # An earlier merge may have given it another number already.
-        if displaced.id in _blobs_in(folder, final):
-            continue
-        used = [*final, *_paths_used_elsewhere(bundle, merge, folder)]
-        final[layout.next_record(folder, used)] = displaced.id
-    return final
-
-
-def _blobs_in(folder: str, records: Mapping[str, str]) -> set[str]:
-    return {blob for path, blob in records.items() if path.startswith(f"{folder}/")}
+        copies = merge.renumbered_copies(displaced_side, folder, displaced.id, final)
+        free = [copy for copy in copies if copy not in new_paths.values()]
+        if not free:
+            free = [layout.next_record(folder, [*final, *_paths_used_elsewhere(bundle, merge, folder)])]
+        new_paths[path] = free[0]
+        final[free[0]] = displaced.id
+    return Placed(final, new_paths)
 
 
 def _paths_used_elsewhere(bundle: Bundle, merge: BundleMerge, folder: str) -> list[str]:
@@ -41,5 +50,5 @@ def _paths_used_elsewhere(bundle: Bundle, merge: BundleMerge, folder: str) -> li
     full_folder = bundle.full(folder)
     paths = [f"{folder}/{name}" for name in disk.names(bundle.repo.path(full_folder))]
     for commit in [*merge.commits, *todo_list.pending_commits(bundle.repo)]:
-        paths += bundle.own(bundle.at(commit).snapshot.files(full_folder))
+        paths += map(merge.with_its_task, record_blobs(bundle.at(commit)))
     return paths

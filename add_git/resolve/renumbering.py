@@ -1,5 +1,6 @@
 """Rewriting the citations of receipts, interviews and lessons that take another number in a merge."""
 
+import json
 import re
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -9,7 +10,9 @@ from add_git.bundle.node import Node
 from add_git.merge import lesson_ids
 from add_git.threeway import Sides
 
-_RECORD_CITATION = re.compile(r"(?:(?P<folder>[^\s/\"'(\[]++)/)?(?P<record>(?:runs|interviews)/\d+\.md)")
+# After `tasks/` a folder's name may hold any character. Elsewhere it ends at a space, a quote or a bracket.
+_FOLDER = r"(?:(?<=tasks/)[^/\n]+?\.d|[^\s/\"'`(\[]++)"
+_RECORD_CITATION = re.compile(rf"(?:{_FOLDER}/)?(?:runs|interviews)/\d+\.md")
 
 
 class Renumbering(NamedTuple):
@@ -31,16 +34,15 @@ class Renumbering(NamedTuple):
         return lesson_ids.moved(Node(path, text), self.lessons).source
 
     def _with_new_record_names(self, path: str, text: str) -> str:
-        new_names = {}
+        new_citations: dict[str, str] = {}
         for old, new in self.records.items():
-            folder = _records_folder_name(layout.record_owner(old) or "")
-            new_names[folder, _name_in_folder(old)] = _name_in_folder(new)
+            new_citations.update(zip(_spellings(old), _spellings(new), strict=True))
+            # A citation that names no folder means a record of the node itself.
+            if path in (layout.record_owner(old), layout.record_owner(new)):
+                new_citations[_name_in_folder(old)] = _name_in_folder(new)
 
         def replace(citation: re.Match[str]) -> str:
-            # A citation that names no folder means a record of the node itself.
-            folder = citation["folder"] or _records_folder_name(path)
-            name = citation["record"]
-            return citation[0].removesuffix(name) + new_names.get((folder, name), name)
+            return new_citations.get(citation[0], citation[0])
 
         return _RECORD_CITATION.sub(replace, text)
 
@@ -54,12 +56,24 @@ def renumbered(path: str, texts: Sides[str], renumberings: Sides[Renumbering]) -
     )
 
 
+def without_lessons(renumberings: Sides[Renumbering]) -> Sides[Renumbering]:
+    return renumberings.map(lambda side: Renumbering(side.records, {}))
+
+
+def moves_lessons_of(path: str, renumberings: Sides[Renumbering]) -> bool:
+    return any(spec == path for side in renumberings for spec, _ in side.lessons)
+
+
 def _may_cite(path: str) -> bool:
     return layout.is_node(path) and path not in layout.COMPILED and not layout.record_owner(path)
 
 
-def _records_folder_name(task_path: str) -> str:
-    return f"{layout.slug(task_path)}.d"
+def _spellings(record: str) -> list[str]:
+    """A record with its task's folder: as it is, and as it stands in each kind of YAML quotes."""
+    task = layout.slug(layout.record_owner(record) or "")
+    citation = f"{task}.d/{_name_in_folder(record)}"
+    in_double_quotes = json.dumps(citation, ensure_ascii=False)[1:-1]
+    return [in_double_quotes, citation.replace("'", "''"), citation]
 
 
 def _name_in_folder(record: str) -> str:

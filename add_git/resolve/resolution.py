@@ -16,6 +16,8 @@ class Resolution(NamedTuple):
     """Why a person must see to it, by full path."""
     recompiled: list[Recompiled]
     """Every recompile that ran. Each may have a warning for the caller to show."""
+    warnings: list[str]
+    """What may be wrong, though git can go on."""
 
     def settle(self, path: str, how: str) -> None:
         self.left.pop(path, None)

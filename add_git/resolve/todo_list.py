@@ -29,12 +29,14 @@ def replace_commits(repo: Repository, replacements: Mapping[str, str]) -> None:
         return match[0].removesuffix(name) + replacements.get(name, name)
 
     new_texts = {}
+    as_read = {}
     for path, pattern in _todo_files(repo).items():
         old_text = disk.read(path) or ""
         new_text = pattern.sub(replace, old_text)
         if new_text != old_text:
             new_texts[path] = new_text
-    disk.write_all(new_texts)
+            as_read[path] = old_text
+    disk.write_all(new_texts, as_read=as_read)
 
 
 def _todo_files(repo: Repository) -> dict[str, re.Pattern[str]]:

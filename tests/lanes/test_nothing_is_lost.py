@@ -2,9 +2,9 @@
 
 import os
 import shutil
-import sys
 
 import pytest
+from support.killing import is_killed_before
 from support.lanes import assert_landed, build, stopped, trunk_changes
 from support.repo import Repo
 
@@ -135,26 +135,6 @@ def test_a_checkout_that_was_cut_short_is_resumed_and_a_later_edit_is_kept(shop)
     assert_landed(shop, "price")
 
 
-KILLER = """
-import os, sys
-from add_git.cli.main import main
-
-WRITING = {"add", "merge", "commit-tree", "reset", "remove", "update-ref"}
-left = int(sys.argv[1])
-
-def watch(event, args):
-    global left
-    is_git_write = event == "subprocess.Popen" and WRITING & set(args[1])
-    if event == "os.rename" or is_git_write:
-        left -= 1
-        if left == 0:
-            os.kill(os.getpid(), 9)
-
-sys.addaudithook(watch)
-sys.exit(main(sys.argv[2:]))
-"""
-
-
 @pytest.mark.parametrize("first", [1, 2])
 def test_a_landing_that_is_killed_before_any_write_resumes(shop, first):
     build(shop, "price")
@@ -164,9 +144,11 @@ def test_a_landing_that_is_killed_before_any_write_resumes(shop, first):
         shutil.copytree(folder, f"{folder}.saved", symlinks=True)
     land = ["land", "price", "--", *shop.test_command()]
 
+    git_writes = ["add", "merge", "commit-tree", "reset", "remove", "update-ref"]
+
     # The two cases share the write points, so that they can run side by side.
     write = first
-    while shop.sh(sys.executable, "-c", KILLER, str(write), *land, check=False).code == -9:
+    while is_killed_before(shop, write, land, git_writes):
         shop.ok(*land)
         assert_landed(shop, "price")
         assert (shop.path / "src/price/other.py").exists()

@@ -1,20 +1,19 @@
-import re
-
 import pytest
-from support.branches import SPEC, TASK, cite_a_new_lesson, diverge, learn, lesson_ids, two_branches
+from support.branches import (
+    RUNS,
+    SPEC,
+    TASK,
+    cite_a_new_lesson,
+    cited,
+    diverge,
+    go_on,
+    learn,
+    lesson_ids,
+    run_as,
+    two_branches,
+)
 
-RUNS = ".add/tasks/price.d/runs"
 CODE = "src/price/code.py"
-
-
-def run_as(repo, side):
-    repo.run("price", **{f"test_{side}": "pass"})
-
-
-def cited(repo):
-    """The act of each stamp that cites a run, and the side that made that run."""
-    stamps = re.findall(r"act: (run|gate).*receipt: (/\S+\.md)", repo.read(TASK))
-    return sorted((act, re.search(r"test_(ours|trunk)", repo.read(f".add{ref}"))[1]) for act, ref in stamps)
 
 
 @pytest.fixture(params=["driver", "no driver"])
@@ -24,15 +23,6 @@ def team(request, repo):
     repo.task("price")
     repo.freeze("price")
     return repo
-
-
-def go_on(repo, verb):
-    for _ in range(5):
-        resolved = repo.add_git("resolve")
-        assert resolved.code == 0, resolved.output
-        if repo.git(verb, "--continue", check=False).code == 0:
-            return
-    pytest.fail(f"the {verb} never ends")
 
 
 def test_a_clone_without_the_driver_is_finished_by_resolve(installed):
@@ -208,7 +198,10 @@ def test_an_untracked_receipt_that_a_stash_could_not_put_back(team, trunks_exit)
     team.git("merge", "main")
     assert team.git("stash", "pop", check=False).code
 
-    team.ok("resolve")
+    # Where both runs wrote the same stamp, nothing may show that the stash was popped.
+    if "add-git resolve --stash" in team.ok("resolve").stderr:
+        assert team.dirty == ""
+        team.ok("resolve", "--stash")
 
     assert cited(team) == [("run", "ours"), ("run", "trunk")]
     assert team.errors() == []
