@@ -12,6 +12,7 @@ from support.team import OPERATIONS, play, start
 
 def main(rounds, first=0):
     columns = ["integrations", "stops", "for a person", "losses", "left behind", "errors"]
+    columns += ["untrue, and said", "untrue, in silence"]
     with tempfile.TemporaryDirectory() as scratch, isolated_environment(Path(scratch)):
         template = start(Path(scratch, "template"))
         print(template.git("--version").stdout.strip())

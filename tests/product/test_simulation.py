@@ -10,4 +10,5 @@ def planned(isolated, tmp_path_factory):
 @pytest.mark.parametrize("seed", range(len(team.OPERATIONS)), ids=team.OPERATIONS)
 def test_a_random_team_needs_no_person_and_loses_nothing(planned, tmp_path, each_git, seed):
     figures = team.play(planned, tmp_path / "round", seed)
-    assert [figures[name] for name in ("integrations", "for a person", "losses", "errors")] == [1, 0, 0, 0]
+    assert figures["integrations"] == 1
+    assert figures.keys() & {"for a person", "losses", "errors", "untrue, in silence"} == set()

@@ -8,11 +8,13 @@ import re
 import shutil
 from collections import Counter
 
+from support.branches import lesson_ids, rename_task
 from support.repo import Repo
 
 MILESTONE = ".add/milestones/launch.md"
 LOG = ".add/log.md"
 BOXES = 6
+ODD_NAMES = ["net price", "prix (é)", "it's", "-dash", "a[1]*", "値段"]
 
 
 def start(path):
@@ -22,6 +24,7 @@ def start(path):
     repo.edit(MILESTONE, "- [ ] <criterion>   (← <task>)\n", "".join(f"- [ ] box{n}\n" for n in range(BOXES)))
     repo.task("shared")
     repo.freeze("shared")
+    repo.run("shared")
     repo.done_task("old")
     repo.add_git("sync")
     repo.commit("Plan")
@@ -36,33 +39,52 @@ class Team:
         self.figures = Counter()
         self.marks = []
         """Each piece of work, as a text that the bundle must hold afterwards."""
+        self.said = ""
+        """What git's commands and add-git have printed while joining."""
         self.boxes = self.random.sample(range(BOXES), BOXES)
         if not plain:
             repo.add_git("install")
             repo.commit("Adopt add-git")
 
-    def work(self, *, reruns=True):
-        repo = self.repo
+    @property
+    def shared(self):
+        """The task that every branch works on, by the name that it has on this one."""
+        tasks = (self.repo.path / ".add/tasks").glob("*.md")
+        return next(task.stem for task in tasks if "title: The shared" in task.read_text(encoding="utf-8"))
+
+    def work(self, *, reruns=True, kind=None):
+        kinds = ["task", "lesson", "lesson", "note", "key"] + ["tick"] * bool(self.boxes) + ["run"] * 2 * reruns
+        do = getattr(self, f"add_{kind or self.random.choice(kinds)}")
         word = f"w{len(self.marks)}x"
-        kind = self.random.choice(
-            ["task", "task", "lesson", "lesson", "note", "key"] + ["tick"] * bool(self.boxes) + ["run"] * reruns
-        )
-        if kind == "task":
-            repo.done_task(word)
-            word = f"/tasks/{word}.d/runs/1.md, brief"
-        elif kind == "lesson":
-            repo.engine("learn", self.random.choice(["ddd", "sdd"]), word, "--evidence", "/PROJECT.md")
-        elif kind == "note":
-            repo.append(LOG, f"- {word}\n")
-        elif kind == "key":
-            repo.edit(".add/tasks/shared.md", "\nscope:", f"\n{word}: kept\nscope:")
-        elif kind == "tick":
-            repo.engine("check", "launch", str((box := self.boxes.pop()) + 1), "--by", word)
-            word = f"[x] box{box}"
-        else:
-            repo.run("shared", **{word: "fail"})
-        self.marks.append(word)
-        repo.add_git("sync")
+        self.marks.append(do(word) or word)
+        self.repo.add_git("sync")
+
+    def add_task(self, word):
+        self.repo.done_task(word)
+        return f"/tasks/{word}.d/runs/1.md, brief"
+
+    def add_lesson(self, word):
+        self.repo.engine("learn", "ddd", word, "--evidence", "/PROJECT.md")
+        self.add_key(word, f"/specs/domain.md#{lesson_ids(self.repo.read('.add/specs/domain.md'))[word]}")
+        return f"] {word}"
+
+    def add_note(self, word):
+        self.repo.append(LOG, f"- {word}\n")
+
+    def add_key(self, word, value="kept"):
+        self.repo.edit(f".add/tasks/{self.shared}.md", "\nscope:", f"\n{word}: {value}\nscope:")
+
+    def add_tick(self, word):
+        box = self.boxes.pop()
+        self.repo.engine("check", "launch", str(box + 1), "--by", word)
+        return f"[x] box{box}"
+
+    def add_run(self, word):
+        # Unlike add-git, the engine gives out a number that another branch has used.
+        self.repo.run(f"/tasks/{self.shared}.md", **{word: "fail"})
+        runs = (self.repo.path / f".add/tasks/{self.shared}.d/runs").iterdir()
+        self.add_key(word, f"/tasks/{self.shared}.d/runs/{max(int(run.stem) for run in runs)}.md")
+        return f"{word}: /tasks/"
 
     def branch(self, name, commits=None, **options):
         self.repo.switch(name, "main")
@@ -79,13 +101,27 @@ class Team:
         """Run a git command. Say whether it ended, by itself or with nothing but `add-git resolve`."""
         repo = self.repo
         finish = finish or [command[0], "--continue"]
-        stopped = repo.git(*command, check=False).code
+        stopped = self.listen(repo.git(*command, check=False))
         self.figures["stops"] = max(self.figures["stops"], stopped != 0)
-        for _ in range(5):
-            if stopped and not self.plain and repo.add_git("resolve").code == 0:
-                stopped = repo.git(*finish, check=False).code
+        for _ in range(6):
+            if stopped and not self.plain and self.listen(repo.add_git("resolve")) == 0:
+                stopped = self.listen(repo.git(*finish, check=False))
         self.figures["for a person"] = max(self.figures["for a person"], stopped != 0)
         return not stopped
+
+    def listen(self, result):
+        self.said += result.output
+        return result.code
+
+    def commit_join(self):
+        return self.join("commit", "--all", "--allow-empty", "-m", "Join", finish=["commit", "-m", "Join"])
+
+    def join_in_any_way(self):
+        way = self.random.choice(["merge", "merge", "rebase", "cherry-pick", "squash"])
+        if way == "squash":
+            return self.join("merge", "--squash", "a", finish=["status"]) and self.commit_join()
+        revisions = {"merge": ["a"], "rebase": ["main", "a"], "cherry-pick": ["main..a"]}
+        return self.join(way, *revisions[way])
 
     def merge(self):
         self.branch("a")
@@ -101,7 +137,19 @@ class Team:
     def squash(self):
         self.branch("a")
         self.on_main()
-        return self.join("merge", "--squash", "a", finish=["status"]) and self.repo.commit("Squash").code == 0
+        return self.join("merge", "--squash", "a", finish=["status"]) and self.commit_join()
+
+    def no_commit(self):
+        self.branch("a")
+        self.on_main()
+        self.repo.switch("a")
+        return self.join("merge", "--no-commit", "main", finish=["status"]) and self.commit_join()
+
+    def tag(self):
+        self.branch("a")
+        self.on_main()
+        self.repo.git("tag", "-m", "Release", "v1/é", "a")
+        return self.join("merge", "v1/é")
 
     def rebase(self, *options):
         self.branch("a")
@@ -127,7 +175,7 @@ class Team:
         self.repo.git("add", "--all")
         self.repo.git("stash")
         self.on_main()
-        return self.join("stash", "pop", finish=["status"]) and self.repo.commit("Pop").code == 0
+        return self.join("stash", "pop", finish=["status"]) and self.commit_join()
 
     def criss_cross(self):
         self.branch("a")
@@ -163,22 +211,73 @@ class Team:
         self.on_main()
         return self.join(*self.random.choice([["merge", "a"], ["rebase", "main", "a"]]))
 
+    def rename_with_runs(self):
+        """One side renames the shared task and its records, while the other runs it."""
+        renamer, runner = self.random.sample(["main", "a"], 2)
+        self.branch("a", 1)
+        self.repo.switch(renamer)
+        rename_task(self.repo, "shared", self.random.choice(["common", *ODD_NAMES]))
+        self.repo.add_git("sync")
+        self.repo.commit("Rename")
+        for branch, kind in ((renamer, None), (runner, "run"), (runner, None)):
+            self.repo.switch(branch)
+            self.work(kind=kind)
+            self.repo.commit(branch)
+        self.repo.switch("main")
+        return self.join_in_any_way()
+
+    def odd_names(self):
+        rename_task(self.repo, "shared", self.random.choice(ODD_NAMES))
+        self.repo.add_git("sync")
+        self.repo.commit("Rename")
+        self.branch("a", kind="run")
+        self.on_main(kind="run")
+        return self.join_in_any_way()
+
     def play(self, operation):
         if getattr(self, operation)():
-            repo = self.repo
-            held = repo.git("grep", "-h", "", "HEAD", "--", ".add/*.md").stdout
-            shared = repo.show(".add/tasks/shared.md")
-            runs = repo.git("ls-files", ".add/tasks/shared.d").stdout.split()
-            unstamped = [path for path in runs if path.removeprefix(".add") not in shared]
-            self.figures["losses"] = any(mark not in held for mark in self.marks) or bool(unstamped)
-            self.figures["left behind"] = repo.add_git("sync", "--check").code
-            self.figures["errors"] = bool(repo.errors()) or bool(re.search("^<{7}", held, re.M))
+            held = self.repo.git("grep", "-h", "", "HEAD", "--", ".add/*.md").stdout
+            untrue = self.untrue_citations()
+            self.figures["losses"] = any(mark not in held for mark in self.marks) or self.has_unstamped_run()
+            self.figures["untrue, and said"] = bool(untrue)
+            self.figures["untrue, in silence"] = any(not re.search(warning, self.said) for warning in untrue)
+            self.figures["left behind"] = self.repo.add_git("sync", "--check").code
+            self.figures["errors"] = bool(self.errors()) or bool(re.search("^<{7}", held, re.M))
         return self.figures + Counter(integrations=1)
+
+    def has_unstamped_run(self):
+        stamps = re.findall("act: run", self.repo.read(f".add/tasks/{self.shared}.md"))
+        receipts = (self.repo.path / ".add/tasks").glob("*.d/runs/*.md")
+        return len(stamps) != sum("src/shared/" in receipt.read_text(encoding="utf-8") for receipt in receipts)
+
+    def untrue_citations(self):
+        """For each citation that leads to other work than its own, what a warning about it would say."""
+        shared = self.repo.read(f".add/tasks/{self.shared}.md")
+        ids = lesson_ids(self.repo.read(".add/specs/domain.md"))
+        warnings = []
+        for word, lesson in re.findall(r"^(w\d+x): .*#(D\d+)$", shared, re.M):
+            if ids.get(word) != lesson:
+                warnings.append(f"cite {ids.get(word)}")
+        for word, ref in re.findall(r"^(w\d+x): /(tasks/.*)$", shared, re.M):
+            receipt = self.repo.path / ".add" / ref
+            if not receipt.exists() or word not in receipt.read_text(encoding="utf-8"):
+                warnings.append("receipt_missing")
+        return warnings
+
+    def errors(self):
+        """A merge must keep the record of each of its parents."""
+        errors = self.repo.errors()
+        parents = self.repo.git("rev-parse", "HEAD^@").stdout.split()
+        if len(parents) == 2:
+            for parent in parents:
+                errors += self.repo.errors("--base", parent)
+        return errors
 
 
 OPERATIONS = [
     *("merge", "pull", "squash", "rebase", "rebase_apply", "cherry_pick"),
     *("revert", "stash_pop", "criss_cross", "octopus", "rename"),
+    *("no_commit", "tag", "rename_with_runs", "odd_names"),
 ]
 
 
