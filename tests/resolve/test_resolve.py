@@ -200,7 +200,7 @@ def test_an_untracked_receipt_that_a_stash_could_not_put_back(team, trunks_exit)
 
     # Where both runs wrote the same stamp, nothing may show that the stash was popped.
     if "add-git resolve --stash" in team.ok("resolve").stderr:
-        assert team.dirty == ""
+        assert cited(team) == [("run", "trunk")]
         team.ok("resolve", "--stash")
 
     assert cited(team) == [("run", "ours"), ("run", "trunk")]
