@@ -14,6 +14,10 @@ MAX_BYTES = 200_000_000
 _DRAFT_SUFFIX = ".add-git-tmp"
 
 
+class TooLarge(Failure):
+    """A file is larger than add-git ever reads."""
+
+
 def read(path: str) -> str | None:
     """A file's text, or None if there is no such file."""
     try:
@@ -37,7 +41,7 @@ def read_if_file(path: str) -> bytes | None:
 
 def too_large(name: str) -> Failure:
     megabytes = MAX_BYTES // 1_000_000
-    return Failure(f"{name} is larger than {megabytes} MB, the most that add-git reads", "shorten it, or move it")
+    return TooLarge(f"{name} is larger than {megabytes} MB, the most that add-git reads", "shorten it, or move it")
 
 
 def names(folder: str) -> list[str]:

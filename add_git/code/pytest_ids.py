@@ -1,15 +1,14 @@
 """From a check's name to the node ids that pytest accepts. Test files are parsed, never run."""
 
-import ast
 import posixpath
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 from add_git.bundle import outcomes
+from add_git.code import languages
+from add_git.code.snapshot_sources import read_sources
+from add_git.code.source import Source
 from add_git.load.bundle import Bundle
-
-_TEST_FILE = re.compile(r"(?:^|/)(?:test[^/]*|[^/]*_test)\.py$")
 
 
 class Locator:
@@ -17,7 +16,6 @@ class Locator:
 
     def __init__(self, bundle: Bundle) -> None:
         self._bundle = bundle
-        self._tests_by_file: dict[str, list[str]] = {}
 
     def node_ids(self, test: str, reported: Sequence[str]) -> list[str]:
         """The ids are relative to the repository's root. `reported` are the ids that a run gave the check."""
@@ -37,41 +35,25 @@ class Locator:
         return sorted(node_id + parameters for node_id in found)
 
     @cached_property
-    def _sources(self) -> dict[str, bytes]:
+    def _sources(self) -> dict[str, Source]:
         snapshot = self._bundle.snapshot
-        paths = [path for path in snapshot.files(self._bundle.parent) if _TEST_FILE.search(path)]
-        return dict(zip(paths, snapshot.read_all(paths), strict=True))
+        paths = [path for path in snapshot.files(self._bundle.parent) if path.endswith(".py")]
+        return dict(read_sources(snapshot, filter(languages.may_hold_tests, paths)))
 
     def _tests_in_files_with(self, function: str) -> outcomes.Reported:
         """Parsing is slow, so a file that does not hold the function's name is passed over."""
         wanted = function.encode(errors="replace")
         node_ids = []
         for path, source in self._sources.items():
-            if wanted in source:
-                node_ids += self._tests_in(path)
+            if wanted in source.data:
+                node_ids += _node_ids(path, source)
         return outcomes.Reported(dict.fromkeys(node_ids, True))
-
-    def _tests_in(self, path: str) -> list[str]:
-        if path not in self._tests_by_file:
-            self._tests_by_file[path] = _parse_node_ids(path, self._sources[path])
-        return self._tests_by_file[path]
 
 
 def _without_parameters(test: str) -> str:
     return test.partition("[")[0]
 
 
-def _parse_node_ids(path: str, source: bytes) -> list[str]:
-    """A file that Python cannot parse defines no test."""
-    try:
-        return list(_function_ids(ast.parse(source).body, path))
-    except (SyntaxError, ValueError, RecursionError):
-        return []
-
-
-def _function_ids(body: list[ast.stmt], parent_id: str) -> Iterator[str]:
-    for statement in body:
-        if isinstance(statement, ast.ClassDef):
-            yield from _function_ids(statement.body, f"{parent_id}::{statement.name}")
-        elif isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef):
-            yield f"{parent_id}::{statement.name}"
+def _node_ids(path: str, source: Source) -> list[str]:
+    """pytest can be told to take any function for a test. A file that does not parse defines none."""
+    return ["::".join([path, *found.parents, found.name]) for found in source.functions if not found.is_nested]

@@ -1,0 +1,112 @@
+"""The imports and strings of a JavaScript or TypeScript file."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from add_git.code import strings, syntax
+from add_git.code.facts import Import, Links
+from add_git.code.source import Source
+from add_git.text import decode
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+# To find these in the text and then ask the tree is much quicker than to walk the tree.
+_KEYWORD = re.compile(rb"\b(?:import|export|require)\b")
+_QUOTE = re.compile(rb"['\"`]")
+_REFERENCE = re.compile(rb"""///\s*<reference\s+path\s*=\s*['"]([^'"\n]+)""")
+_STRINGS = ("string", "template_string")
+_CONDITIONS = ("if_statement", "try_statement", "switch_statement", "ternary_expression", "binary_expression")
+_TYPES = ("type_annotation", "type_alias_declaration", "type_query", "type_arguments", "interface_declaration")
+_ESCAPE = re.compile(r"\\(.)")
+
+
+def read(source: Source) -> Links:
+    imports = [*_references(source.data), *_imports(source)]
+    names = set(strings.possible_names(_string_contents(source))) - {found.module for found in imports}
+    return Links(tuple(imports), tuple(sorted(names)), source.problem)
+
+
+def literal(node: Node | None) -> str | None:
+    """The value of a string. None for any other node, and for a template that is computed."""
+    if node is None or node.type not in _STRINGS or syntax.has_child(node, "template_substitution"):
+        return None
+    return _ESCAPE.sub(r"\1", syntax.text(node)[1:-1])
+
+
+def name_in(node: Node | None) -> str:
+    """An imported or exported name, which may be written as a string."""
+    return literal(node) or syntax.text(node)
+
+
+def _parents_of_tokens(source: Source, pattern: re.Pattern[bytes]) -> Iterator[tuple[Node, Node]]:
+    for match in pattern.finditer(source.data):
+        token = source.root.descendant_for_byte_range(*match.span())
+        if token is None or token.byte_range != match.span():
+            continue
+        parent = token.parent
+        if parent is not None:
+            yield token, parent
+
+
+def _string_contents(source: Source) -> Iterator[bytes]:
+    for quote, string in _parents_of_tokens(source, _QUOTE):
+        if string.type in _STRINGS and quote.start_byte == string.start_byte:
+            yield source.data[string.start_byte + 1 : string.end_byte - 1]
+
+
+def _references(data: bytes) -> Iterator[Import]:
+    for match in _REFERENCE.finditer(data):
+        line = data.count(b"\n", 0, match.start()) + 1
+        yield Import(f"./{decode(match[1])}", (), line, is_type_only=True)
+
+
+def _imports(source: Source) -> Iterator[Import]:
+    for keyword, parent in _parents_of_tokens(source, _KEYWORD):
+        # The keyword of `import(…)` has a node of its own round it.
+        if parent.type == "import" and parent.parent is not None:
+            yield from _of_call(parent.parent, is_dynamic=True)
+        elif parent.type == "call_expression":
+            yield from _of_call(parent, is_dynamic=keyword.type == "import")
+        elif parent.type in ("import_statement", "export_statement", "import_require_clause"):
+            yield from _of_statement(parent)
+
+
+def _of_call(call: Node, *, is_dynamic: bool) -> Iterator[Import]:
+    arguments = syntax.parts(call.child_by_field_name("arguments"))
+    module = literal(next(iter(arguments), None))
+    if not module:
+        return
+    enclosing = {node.type for node in syntax.ancestors(call)}
+    is_conditional = is_dynamic or not enclosing.isdisjoint(_CONDITIONS)
+    yield Import(module, (), syntax.line(call), not enclosing.isdisjoint(_TYPES), is_conditional)
+
+
+def _of_statement(statement: Node) -> Iterator[Import]:
+    """A statement that takes both values and types gives one import for each."""
+    module = literal(statement.child_by_field_name("source"))
+    if not module:
+        return
+    line = syntax.line(statement)
+    is_type_only = syntax.text(statement).split()[1:2] == ["type"] or syntax.has_child(statement, "type")
+    is_star = syntax.has_child(statement, "*")
+    values = []
+    types = []
+    for node in syntax.walk(statement):
+        if node.type in ("namespace_import", "namespace_export"):
+            is_star = True
+        elif node.type == "import_clause" and syntax.has_child(node, "identifier"):
+            values.append("default")
+        elif node.type in ("import_specifier", "export_specifier"):
+            name = name_in(node.child_by_field_name("name"))
+            if syntax.has_child(node, "type"):
+                types.append(name)
+            else:
+                values.append(name)
+    if values or not types:
+        yield Import(module, tuple(values), line, is_type_only, is_star=is_star)
+    if types:
+        yield Import(module, tuple(types), line, is_type_only=True)
