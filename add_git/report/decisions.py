@@ -41,7 +41,9 @@ def _contract(contract: ChangedContract, committers: Committers) -> str:
     if contract.old_freeze:
         old = described(contract.old_freeze, committers)
     new = "**not frozen**"
-    if contract.new_freeze:
+    if contract.is_deleted:
+        new = "the task is deleted"
+    elif contract.new_freeze:
         new = described(contract.new_freeze, committers)
     diff = code_block("diff", contract.diff)
     return f"#### {escaped(contract.task)}\n\n{diff}\n\n- in the base: {old}\n- in this change: {new}\n"

@@ -17,6 +17,8 @@ def render(verdict: Verdict, review: Review | None = None, *, verbose: bool = Fa
         return page(top, [findings_section(verdict, verbose=verbose), _notes(verdict, verbose)])
     to_decide = decisions.sections(review)
     top += f"\n\n{_what_to_decide(review, to_decide)}"
+    if not verdict.ok:
+        top += " The check fails until its findings are cured."
     tasks = Section("### Tasks\n", [task_block(trace, review.committers) for trace in review.tasks], "task")
     return page(top, [*to_decide, findings_section(verdict, verbose=verbose), tasks, _notes(verdict, verbose)])
 

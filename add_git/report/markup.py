@@ -40,13 +40,13 @@ def _reference(found: re.Match[str]) -> str:
 
 
 def code(text: str) -> str:
-    shown = safe(text)
+    shown = visible(text)
     if not shown:
         return ""
     ticks = _more_backticks_than(shown)
     if "`" in shown:
         shown = f" {shown} "
-    return f"{ticks}{shown}{ticks}"
+    return safe(f"{ticks}{shown}{ticks}")
 
 
 def code_block(language: str, lines: Iterable[str]) -> str:

@@ -7,9 +7,9 @@ from add_git.report.markup import code, escaped, table_head, table_row
 from add_git.work.freshness import FRESH, STALE, UNSCOPED
 
 _WHAT_THE_RUN_SAW = {
-    FRESH: "saw this code",
-    STALE: "**did not see this code**",
-    UNSCOPED: "the task has no scope to compare",
+    FRESH: "on this code",
+    STALE: "**on other code than this**",
+    UNSCOPED: "on code that no scope records",
 }
 
 
@@ -45,7 +45,7 @@ def _evidence(trace: TaskTrace) -> str:
     if receipt:
         result = "passed" if receipt.is_green else "**failed**"
         saw = _WHAT_THE_RUN_SAW[trace.state.state]
-        return f"{escaped(receipt.name)} {result}, and {saw}: {command or 'it names no command'}"
+        return f"{escaped(receipt.name)} {result} {saw}: {command or 'it names no command'}"
     if not trace.is_commit_sealed:
         return "no run is recorded"
     claim = "commit-sealed: no run is recorded, so each outcome is only the task's own verdict"

@@ -9,11 +9,12 @@ from markdown_it import MarkdownIt
 from add_git.findings.finding import Finding
 from add_git.judge.verdict import Verdict
 from add_git.report import markdown, markup
-from add_git.report.escaping import safe, visible
+from add_git.report.escaping import visible
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 PIECES = [*"\\`*_[]()<>&|~@#$!-+=:.1a é\n", "```", "<b>", "&amp;", "https://x.example", "www.", "\x1b"]
-TEXTS = st.lists(st.sampled_from(PIECES), max_size=8).map("".join).filter(str.strip)
+# `##[` starts a command of GitHub's runner, and is broken up on purpose.
+TEXTS = st.lists(st.sampled_from(PIECES), max_size=8).map("".join).filter(lambda text: text.strip() and "##[" not in text)
 
 
 def inline_tokens(page):
@@ -35,7 +36,7 @@ def test_code_stays_in_its_cell(text):
     *_, (cell,), (following,) = inline_tokens(f"{markup.table_head('a', 'b')}\n{row}")
 
     assert cell.type == "code_inline"
-    assert cell.content == safe(text.strip())
+    assert cell.content == visible(text.strip())
     assert following.content == "next"
 
 

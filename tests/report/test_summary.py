@@ -56,7 +56,7 @@ def test_honest_work_has_nothing_to_decide_and_shows_its_evidence(planned):
     assert len(page.splitlines()) < 25
     assert "- frozen by ann (human), committed by Ann in ID" in page
     assert "- PASS by bob (process), committed by Bot in ID" in page
-    assert "- runs/1.md passed, and saw this code: `sh -c " in page
+    assert "- runs/1.md passed on this code: `sh -c " in page
     assert "| **M1** price rounds down | `test_rounds` | passed |" in page
 
 
@@ -80,6 +80,16 @@ def test_a_reopened_task_is_no_longer_done(done):
 
     assert "**price**: done → build" in listed
     assert "reopened by bob (process), not committed yet. Reason: it rounds up" in listed
+
+
+def test_a_deleted_task_is_named_as_deleted(done):
+    done.remove(PRICE)
+
+    page = summary(done)
+
+    assert "The check fails until its findings are cured." in page
+    assert "- in this change: the task is deleted" in section(page, "Changed contracts")
+    assert "**price**: done → deleted" in section(page, "Tasks that are no longer done")
 
 
 def test_an_accepted_risk_gives_its_reason_and_a_squash_keeps_its_author(planned, monkeypatch):

@@ -17,6 +17,7 @@ class ChangedContract(NamedTuple):
     """None if a squash has erased the seal commit."""
     new_freeze: Act | None
     """None if no one has frozen the new text."""
+    is_deleted: bool
 
 
 class UndoneTask(NamedTuple):
@@ -33,7 +34,8 @@ def changed_contract(view: BundleView, change: Change, found: ContractChange) ->
     new_freeze = None
     if found.new_freezer:
         new_freeze = acts.last_freeze(view, found.task)
-    return ChangedContract(task_name(view, found.task), found.diff(), old_freeze, new_freeze)
+    name = task_name(view, found.task)
+    return ChangedContract(name, found.diff(), old_freeze, new_freeze, is_deleted=found.new is None)
 
 
 def undone_task(view: BundleView, change: Change, found: ContractChange) -> UndoneTask:
