@@ -121,12 +121,15 @@ def joined(repo: Repository, conflicts: Mapping[str, Stages]) -> Joined | None:
             return Joined(incoming.base or repo.empty_tree, repo.head, incoming.commit)
     if not their_blobs:
         return None
+    return _stash_being_applied(repo, repo.head, their_blobs, conflicts)
 
-    # Git does not record which stash it is applying, or that it is. So a stash must explain every conflict.
+
+def _stash_being_applied(repo: Repository, head: str, their_blobs: set[str], paths: Collection[str]) -> Joined | None:
+    """Git does not record which stash it is applying, or that it is. So a stash must explain every conflict."""
     for stash in repo.git.text("stash", "list", "--format=%H").split():
         base = repo.need_commit(f"{stash}^")
-        if their_blobs <= _blobs_brought(repo, _Incoming(base, stash), conflicts):
-            return Joined(base, repo.head, stash)
+        if their_blobs <= _blobs_brought(repo, _Incoming(base, stash), paths):
+            return Joined(base, head, stash)
     return None
 
 

@@ -10,6 +10,7 @@ from add_git.resolve import journal, stashed
 from add_git.resolve.bundle_conflicts import BundleResolver
 from add_git.resolve.compiled_here import bundles_compiled_here
 from add_git.resolve.resolution import OUTSIDE, Resolution
+from add_git.resolve.stashed import Unrestored
 from add_git.resolve.store_conflicts import resolve_store
 from add_git.resolve.writes import Writes
 from add_git.text import plain
@@ -28,12 +29,10 @@ def resolve(repo: Repository, *, recompile: bool = True, stash_was_popped: bool 
     stores = detect.stores(snapshot)
     bundles = discovery.present(snapshot) or discovery.required(snapshot, unless=bool(stores))
 
-    unrestored = stashed.unrestored_records(bundles, commits)
-    if unrestored and (unrestored.shows_pop or stash_was_popped):
-        conflicts |= unrestored.conflicts
-        commits = unrestored.commits
-    elif unrestored:
-        resolution.warnings.extend(f"{path}: {_IN_STASH}" for path in unrestored.conflicts)
+    popped = _if_popped(stashed.unrestored_records(bundles, commits), stash_was_popped, resolution)
+    if popped:
+        conflicts |= popped.conflicts
+        commits = popped.commits
     if not conflicts and not commits:
         return resolution
 
@@ -47,6 +46,14 @@ def resolve(repo: Repository, *, recompile: bool = True, stash_was_popped: bool 
         _recompile(snapshot, resolution, writes)
     journal.carry_out(writes, resolution.settled)
     return resolution
+
+
+def _if_popped(unrestored: Unrestored | None, stash_was_popped: bool, resolution: Resolution) -> Unrestored | None:
+    """A stash that may not have been popped is only mentioned."""
+    if unrestored is None or unrestored.shows_pop or stash_was_popped:
+        return unrestored
+    resolution.warnings.extend(f"{path}: {_IN_STASH}" for path in unrestored.conflicts)
+    return None
 
 
 def _recompile(staged: Tree, resolution: Resolution, writes: Writes) -> None:

@@ -11,6 +11,7 @@ from add_git.git.repository import Repository
 from add_git.git.snapshot import Committed
 from add_git.load.bundle import Bundle
 from add_git.merge.merge_file import merge_file
+from add_git.resolve.bundle_merge import BundleMerge
 from add_git.resolve.untouched import is_untouched
 from add_git.text import decode, plain
 from add_git.threeway import Sides
@@ -40,7 +41,7 @@ def unrestored_records(bundles: Sequence[Bundle], commits: Joined | None) -> Unr
     shows_pop = commits is not None
     for bundle in bundles:
         for path, task in _displaced_records(bundle.at(pop.ours), untracked).items():
-            texts = Sides(*(bundle.at(commit).text(task) or "" for commit in pop))
+            texts = BundleMerge(bundle, pop).texts(task)
             popped = merge_file(task, texts).text
             if _is_unrestored(bundle, path, untracked) and is_untouched(repo, bundle.full(task), texts, [popped]):
                 conflicts[bundle.full(path)] = Sides(None, bundle.entry(path), untracked.entry(bundle.full(path)))

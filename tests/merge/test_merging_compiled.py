@@ -57,6 +57,21 @@ def test_a_signed_merge_stays_signed(installed, tmp_path):
     assert "gpgsig" in installed.git("cat-file", "commit", "HEAD").stdout
 
 
+def test_a_signed_merge_of_a_signed_tag_keeps_the_tag(installed, tmp_path):
+    if installed.sh("sh", "-c", f"ssh-keygen -q -t ed25519 -N '' -f '{tmp_path}/key'", check=False).code:
+        pytest.skip("ssh-keygen is not installed")
+    installed.git("config", "gpg.format", "ssh")
+    installed.git("config", "user.signingkey", f"{tmp_path}/key")
+    installed.git("config", "commit.gpgSign", "true")
+    two_branches(installed, second_compiles=False)
+    installed.git("tag", "--sign", "-m", "Release", "v1", "price")
+
+    installed.cure(installed.git("merge", "v1").stderr.partition("fix: ")[2].splitlines()[0])
+
+    installed.assert_compiled_exactly()
+    assert "\nmergetag " in installed.git("cat-file", "commit", "HEAD").stdout
+
+
 def test_a_fast_forward_never_rewrites_someone_elses_merge(installed):
     two_branches(installed, second_compiles=False)
     before = installed.rev()

@@ -3,17 +3,15 @@
 Each branch does work that needs nobody's decision, so each stop is one that a person should have been spared.
 """
 
-import random
 import re
 import shutil
 from collections import Counter
 
-from support.branches import lesson_ids, rename_task
+from support.branches import rename_task
 from support.repo import Repo
+from support.team_work import BOXES, Work
 
 MILESTONE = ".add/milestones/launch.md"
-LOG = ".add/log.md"
-BOXES = 6
 ODD_NAMES = ["net price", "prix (é)", "it's", "-dash", "a[1]*", "値段"]
 
 
@@ -31,60 +29,16 @@ def start(path):
     return repo
 
 
-class Team:
+class Team(Work):
     def __init__(self, repo, seed, *, plain):
-        self.repo = repo
-        self.random = random.Random(seed)
+        super().__init__(repo, seed)
         self.plain = plain
         self.figures = Counter()
-        self.marks = []
-        """Each piece of work, as a text that the bundle must hold afterwards."""
         self.said = ""
         """What git's commands and add-git have printed while joining."""
-        self.boxes = self.random.sample(range(BOXES), BOXES)
         if not plain:
             repo.add_git("install")
             repo.commit("Adopt add-git")
-
-    @property
-    def shared(self):
-        """The task that every branch works on, by the name that it has on this one."""
-        tasks = (self.repo.path / ".add/tasks").glob("*.md")
-        return next(task.stem for task in tasks if "title: The shared" in task.read_text(encoding="utf-8"))
-
-    def work(self, *, reruns=True, kind=None):
-        kinds = ["task", "lesson", "lesson", "note", "key"] + ["tick"] * bool(self.boxes) + ["run"] * 2 * reruns
-        do = getattr(self, f"add_{kind or self.random.choice(kinds)}")
-        word = f"w{len(self.marks)}x"
-        self.marks.append(do(word) or word)
-        self.repo.add_git("sync")
-
-    def add_task(self, word):
-        self.repo.done_task(word)
-        return f"/tasks/{word}.d/runs/1.md, brief"
-
-    def add_lesson(self, word):
-        self.repo.engine("learn", "ddd", word, "--evidence", "/PROJECT.md")
-        self.add_key(word, f"/specs/domain.md#{lesson_ids(self.repo.read('.add/specs/domain.md'))[word]}")
-        return f"] {word}"
-
-    def add_note(self, word):
-        self.repo.append(LOG, f"- {word}\n")
-
-    def add_key(self, word, value="kept"):
-        self.repo.edit(f".add/tasks/{self.shared}.md", "\nscope:", f"\n{word}: {value}\nscope:")
-
-    def add_tick(self, word):
-        box = self.boxes.pop()
-        self.repo.engine("check", "launch", str(box + 1), "--by", word)
-        return f"[x] box{box}"
-
-    def add_run(self, word):
-        # Unlike add-git, the engine gives out a number that another branch has used.
-        self.repo.run(f"/tasks/{self.shared}.md", **{word: "fail"})
-        runs = (self.repo.path / f".add/tasks/{self.shared}.d/runs").iterdir()
-        self.add_key(word, f"/tasks/{self.shared}.d/runs/{max(int(run.stem) for run in runs)}.md")
-        return f"{word}: /tasks/"
 
     def branch(self, name, commits=None, **options):
         self.repo.switch(name, "main")
@@ -244,25 +198,6 @@ class Team:
             self.figures["left behind"] = self.repo.add_git("sync", "--check").code
             self.figures["errors"] = bool(self.errors()) or bool(re.search("^<{7}", held, re.M))
         return self.figures + Counter(integrations=1)
-
-    def has_unstamped_run(self):
-        stamps = re.findall("act: run", self.repo.read(f".add/tasks/{self.shared}.md"))
-        receipts = (self.repo.path / ".add/tasks").glob("*.d/runs/*.md")
-        return len(stamps) != sum("src/shared/" in receipt.read_text(encoding="utf-8") for receipt in receipts)
-
-    def untrue_citations(self):
-        """For each citation that leads to other work than its own, what a warning about it would say."""
-        shared = self.repo.read(f".add/tasks/{self.shared}.md")
-        ids = lesson_ids(self.repo.read(".add/specs/domain.md"))
-        warnings = []
-        for word, lesson in re.findall(r"^(w\d+x): .*#(D\d+)$", shared, re.M):
-            if ids.get(word) != lesson:
-                warnings.append(f"cite {ids.get(word)}")
-        for word, ref in re.findall(r"^(w\d+x): /(tasks/.*)$", shared, re.M):
-            receipt = self.repo.path / ".add" / ref
-            if not receipt.exists() or word not in receipt.read_text(encoding="utf-8"):
-                warnings.append("receipt_missing")
-        return warnings
 
     def errors(self):
         """A merge must keep the record of each of its parents."""
