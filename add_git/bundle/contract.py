@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from add_git.bundle.blanks import BLANKS
 from add_git.bundle.fragments import canon, canon_value
 from add_git.bundle.node import Node, per_node
 
@@ -43,7 +44,8 @@ def rules(task: Node) -> list[Rule]:
 
 
 def edge_rules(task: Node) -> list[Rule]:
-    return [rule for rule in _rules_in(task, "EDGES", _EDGE) if not placeholder(rule.text)]
+    """The engine binds no edge that has any `<text>`, and a seal's digest must be the same as its."""
+    return [rule for rule in _rules_in(task, "EDGES", _EDGE) if not bracketed(rule.text)]
 
 
 def probed_assumptions(task: Node) -> list[Rule]:
@@ -78,7 +80,7 @@ def _unquoted(test: str) -> str:
 
 
 def _is_placeholder(test: str) -> bool:
-    """Within backticks a title may have angle brackets, as in `renders a <div>`."""
+    """A title may have angle brackets, as in `renders a <div>`."""
     return bool(placeholder(test) or _PLACEHOLDER.fullmatch(test.strip("`")))
 
 
@@ -142,7 +144,19 @@ def card_goal(node: Node) -> tuple[int, str] | None:
 
 
 def placeholder(line: str) -> str | None:
-    """The first `<text to replace>` on the line. Angle brackets within backticks are code, and do not count."""
+    """The first blank that a scaffold left on the line. A rule may mention any other `<text>`."""
+    if "<" not in line:
+        return None
+    prose = _CODE_SPAN.sub("", line)
+    found = [(prose.index(text), blank) for blank in BLANKS if (text := _CODE_SPAN.sub("", blank)) in prose]
+    if not found:
+        return None
+    _, first = min(found)
+    return first[first.index("<") :]
+
+
+def bracketed(line: str) -> str | None:
+    """The first `<text>` on the line. Angle brackets within backticks are code, and do not count."""
     if "<" not in line:
         return None
     match = _PLACEHOLDER.search(_CODE_SPAN.sub("", line))

@@ -29,7 +29,7 @@ def spliced(node: Node, start: int, end: int, new: Sequence[str]) -> Node:
     source = "".join(lines)
     if lacks_final_newline:
         source = source.removesuffix(newline)
-    return Node(node.path, source)
+    return Node(node.path, source, node.root)
 
 
 def with_lines(node: Node, changed: Mapping[int, str]) -> Node:
@@ -39,7 +39,7 @@ def with_lines(node: Node, changed: Mapping[int, str]) -> Node:
     lines = keep_ends(node.source)
     for index, text in changed.items():
         lines[index] = lines[index].replace(node.lines[index], text, 1)
-    return Node(node.path, "".join(lines))
+    return Node(node.path, "".join(lines), node.root)
 
 
 def with_value(node: Node, key: str, word: str) -> Node:

@@ -40,8 +40,10 @@ _NO_SECTION = Section("", 0, [])
 class Node:
     """Lookups ignore the letter case of keys and keywords; `written` has the frontmatter as it stands."""
 
-    def __init__(self, path: str, source: str) -> None:
+    def __init__(self, path: str, source: str, root: str = "") -> None:
         self.path = path
+        self.root = root
+        """Its bundle's folder, where the repository has several bundles."""
         self.source = source
         self.problem: Failure | None = None
         self.memo: dict[object, Any] = {}

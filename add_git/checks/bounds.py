@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 
-from add_git import shell
 from add_git.bundle.scope import held
 from add_git.findings.finding import Finding
 from add_git.git.restore import undo
@@ -39,7 +38,7 @@ def crossed(
         if rail and _is_forbidden(store, item, path, base):
             findings.append(rail_touched(item, rail, path, base))
         elif item.scope and path not in in_scope:
-            widen = store.widening.format(id=shell.quote(item.id))
+            widen = store.how_to_widen(item)
             message = f"this is outside the scope of {item.id}"
             fix = with_suggestion(f"{widen}; or {undo(base, path)}", path)
             findings.append(Finding("out_of_scope", path, 1, message, fix))

@@ -1,6 +1,7 @@
 """Receipts and interviews that a change edits or deletes. Each records one run."""
 
 from collections.abc import Iterator
+from functools import cache, partial
 
 from add_git.bundle import layout
 from add_git.bundle.node import Node
@@ -9,11 +10,13 @@ from add_git.findings.finding import Finding
 from add_git.git.restore import restore
 from add_git.load.change import Change
 from add_git.load.versions import Version, align, record_content
+from add_git.work import reverts
 from add_git.work.view import BundleView
 
 
 def edited(view: BundleView, change: Change) -> Iterator[Finding]:
     reported = set()
+    revert = cache(partial(reverts.reverted, view, change))
     for old in change.earlier():
         path = old.node.path
         owner = layout.record_owner(path)
@@ -30,6 +33,8 @@ def edited(view: BundleView, change: Change) -> Iterator[Finding]:
         reported.add(path)
         message = f"a receipt records one run, and this one was {what_happened}"
         fix = restore(view.bundle.repo, old.bundle.snapshot.commit or "HEAD", view.bundle.full(path))
+        if owner in revert().paths:
+            fix = revert().fix
         yield view.finding("receipt_edited", path, 1, message, fix)
 
 

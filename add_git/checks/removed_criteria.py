@@ -24,7 +24,7 @@ def removed(view: BundleView, change: Change) -> Iterator[Finding]:
         remaining = _exit_text(successor)
         for criterion in criteria(old.node):
             words = re.sub(_NAMED_TASK, "", criterion.text)
-            if words in remaining or words in reported or contract.placeholder(words):
+            if words in remaining or words in reported or contract.bracketed(words):
                 continue
             reported.add(words)
             yield _finding(view, successor or old.node, criterion.text, words)

@@ -11,7 +11,7 @@ from add_git.git.restore import restore
 from add_git.load.bundle import Bundle
 from add_git.load.change import Change
 from add_git.load.versions import Version, align, reads_alike
-from add_git.work import remedies
+from add_git.work import remedies, reverts
 from add_git.work.needs import need_edges
 from add_git.work.view import BundleView
 
@@ -24,11 +24,21 @@ class _Loss(NamedTuple):
 
 
 def removed(view: BundleView, change: Change) -> Iterator[Finding]:
+    losses = [*_lost_since_base(view, change), *_lost_hard_stops(change)]
+    if not losses:
+        return
+    revert = reverts.reverted(view, change)
     reported = set()
-    for loss in [*_lost_since_base(view, change), *_lost_hard_stops(change)]:
-        if loss.old.node.path not in reported:
-            reported.add(loss.old.node.path)
-            yield _finding(view, loss)
+    for loss in losses:
+        path = loss.old.node.path
+        if path in reported:
+            continue
+        reported.add(path)
+        finding = _finding(view, loss)
+        if path in revert.paths:
+            message = "this change reverts a landing, and has taken stamps with it; the record only grows"
+            finding = finding._replace(message=message, fix=revert.fix)
+        yield finding
 
 
 def _lost_since_base(view: BundleView, change: Change) -> Iterator[_Loss]:
@@ -101,9 +111,7 @@ def _finding(view: BundleView, loss: _Loss) -> Finding:
     subject = "".join(lines)
 
     if successor is None:
-        file = old_bundle.full(old_node.path)
-        records_folder = f"{file.removesuffix('.md')}.d"
-        paths = [path for path in (file, records_folder) if old_bundle.snapshot.exists(path)]
+        paths = reverts.record_paths(loss.old)
         message = "the node is gone, and its stamps with it; drop a task first, and delete it in a later change"
         return view.finding(
             "stamp_removed",

@@ -1,6 +1,7 @@
 """Changes to sensitive paths that no person approved."""
 
 from collections.abc import Iterator
+from functools import cache, partial
 
 from add_git.bundle import authority, lifecycle, pins
 from add_git.bundle.authority import HUMAN
@@ -10,7 +11,7 @@ from add_git.bundle.stamps import latest
 from add_git.findings.finding import Finding
 from add_git.git.restore import undo
 from add_git.load.change import Change
-from add_git.work import remedies
+from add_git.work import drops, remedies, reverts
 from add_git.work.floor import sensitive_paths
 from add_git.work.view import BundleView
 
@@ -24,6 +25,7 @@ def undeclared(view: BundleView, change: Change) -> Iterator[Finding]:
 
 
 def ungated(view: BundleView, change: Change) -> Iterator[Finding]:
+    revert = cache(partial(reverts.reverted, view, change))
     for path, tasks in approving_tasks(view, change).items():
         if not tasks or not all(task.is_open_task for task in tasks):
             continue
@@ -34,6 +36,8 @@ def ungated(view: BundleView, change: Change) -> Iterator[Finding]:
         fix = remedies.close(task, HUMAN)
         if change.base:
             fix += f"; or {undo(change.base.snapshot, path)}"
+        if task.path in revert().paths:
+            fix = revert().fix
         yield Finding("sensitive_ungated", path, 1, message, fix)
 
 
@@ -50,7 +54,11 @@ def approving_tasks(view: BundleView, change: Change) -> dict[str, list[Node]]:
 
 
 def _scope_that_a_person_approved(view: BundleView, change: Change, task: Node) -> list[ScopeEntry]:
-    """A task that closed before this change approves nothing in it."""
+    """A task that closed before this change approves nothing in it, unless a person now drops it."""
+    if drops.drops_done_task(change, task) and drops.authority_of_drop(change, task) == HUMAN:
+        before = change.before(task)
+        assert before
+        return view.bundle.scope(before.node.texts("scope"))
     seal = lifecycle.standing_seal(task)
     if not seal or authority.claimed(seal) != HUMAN:
         return []

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from add_git.findings.finding import Finding
 from add_git.load.change import Change
-from add_git.work import remedies
+from add_git.work import remedies, reverts
 from add_git.work.floor import floor
 from add_git.work.next_step import progress
 from add_git.work.view import BundleView
@@ -20,4 +20,7 @@ def active_task(view: BundleView, change: Change) -> Iterator[Finding]:
         steps = remedies.close(task, floor(view, task))
     message = f"{task.slug} is the task of this change, and is still at {where.beat}"
     fix = f"{steps}; or use a branch that names no task, if the change only plans it"
+    revert = reverts.reverted(view, change)
+    if task.path in revert.paths:
+        fix = revert.fix
     yield view.finding("task_unfinished", task.path, task.line("status"), message, fix, *where.blockers)

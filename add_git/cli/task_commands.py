@@ -122,9 +122,9 @@ def reopen_command(
     print_result(reopen(Repository(), task, str(to), reason, by))
 
 
-def drop_command(task: Task, reason: _Reason, by: By = None) -> None:
-    """Take a task out of the plan."""
-    print_result(drop(Repository(), task, reason, by))
+def drop_command(task: Task, reason: _Reason, by: By = None, authority: ClaimedAuthority = None) -> None:
+    """Take a task out of the plan. One that is done needs the authority of its floor."""
+    print_result(drop(Repository(), task, reason, Signer(by, str(authority or ""))))
 
 
 def learn_command(

@@ -1,17 +1,28 @@
-"""`drop`: taking a task or a milestone out of the plan."""
+"""`drop`: taking a task or a milestone out of the plan, or a done task out of the product."""
 
-from add_git.commands.editor import open_editor
+from add_git.bundle.authority import PROCESS
+from add_git.commands.editor import NodeEditor, open_editor
 from add_git.commands.reopen import set_status_with_reason
 from add_git.commands.result import Done
 from add_git.commands.signing import Signer
 from add_git.git.repository import Repository
-from add_git.work import remedies
+from add_git.work import drops, remedies
 
 
-def drop(repo: Repository, name: str, reason: str, by: str | None) -> Done:
+def drop(repo: Repository, name: str, reason: str, signer: Signer) -> Done:
     with open_editor(repo, name, ("Task", "Milestone")) as editor:
         node = editor.node
-        if node.status in ("done", "dropped"):
+        is_done_milestone = node.status == "done" and node.type == "Milestone"
+        if is_done_milestone or (node.status == "dropped" and not _lacks_authority(editor)):
             raise editor.refusal("drop", f"it is {node.status}", remedies.reopen(node))
-        set_status_with_reason(editor, "drop", "dropped", Signer(by), reason)
+        least = PROCESS
+        if node.status in ("done", "dropped"):
+            least = editor.enforced_floor
+        set_status_with_reason(editor, "drop", "dropped", signer, reason, least)
     return Done([f"dropped {node.slug}"])
+
+
+def _lacks_authority(editor: NodeEditor) -> bool:
+    """A drop below the floor is cured by another."""
+    assert editor.view.change
+    return drops.is_below_floor(editor.view.change, editor.node, editor.floor)

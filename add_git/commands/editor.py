@@ -48,7 +48,7 @@ class NodeEditor:
         if not is_new:
             # The object store may have other line ends than the disk.
             self._on_disk = disk.read(self.repo.path(self.path))
-        self.node = Node(found.path, self._on_disk or found.source)
+        self.node = bundle.parse(found.path, self._on_disk or found.source)
         self.warnings: list[str] = []
         """The objections that did not stop the verb, because the team's settings excuse them."""
         require_none(broken_nodes(bundle, [self.node]))

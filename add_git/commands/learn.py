@@ -57,7 +57,7 @@ def _with_newest_lesson(spec: Node, lesson: str) -> Node:
         if not line.startswith("- "):
             continue
         index = number - 1
-        is_blank = contract.placeholder(line) == line.removeprefix("- ").rstrip()
+        is_blank = contract.bracketed(line) == line.removeprefix("- ").rstrip()
         if is_blank:
             return edits.spliced(spec, index, index + 1, [lesson])
         return edits.spliced(spec, index, index, [lesson])

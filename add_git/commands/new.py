@@ -5,7 +5,6 @@ import re
 
 from add_git import disk
 from add_git.bundle import templates
-from add_git.bundle.node import Node
 from add_git.commands.editor import NodeEditor, locked
 from add_git.commands.result import Done
 from add_git.errors import Refusal
@@ -28,7 +27,7 @@ def new(repo: Repository, kind: str, slug: str, title: str | None, goal: str, ke
         path = f"{kind}s/{slug}.md"
         title = title or slug.replace("-", " ").capitalize()
         keys = _with_refs(bundle, _with_writable_paths(_with_defaults(kind, keys)))
-        node = Node(path, templates.scaffold(kind, title, goal, keys))
+        node = bundle.parse(path, templates.scaffold(kind, title, goal, keys))
         _require_free(bundle, path)
         NodeEditor(bundle, node, is_new=True).save("create", node, must_be_clean=True)
     next_step = "fill in its <placeholders>"

@@ -60,7 +60,7 @@ def gate_again(state: ReceiptState, signer: Signer) -> Done | None:
     if standing and standing.outcome != PASS:
         return None
     try:
-        return gate(state.bundle.repo, state.bundle.full(task.path), PASS, signer)
+        return gate(state.bundle.repo, f":/{state.bundle.full(task.path)}", PASS, signer)
     except Refusal as refusal:
         if closing_gate_holds(state):
             return None

@@ -1,6 +1,7 @@
 """`reopen`: taking a task or a milestone back to an earlier beat."""
 
 from add_git.bundle import edits
+from add_git.bundle.authority import PROCESS
 from add_git.commands.editor import NodeEditor, open_editor
 from add_git.commands.result import Done
 from add_git.commands.signing import Signer, new_stamp
@@ -21,10 +22,12 @@ def reopen(repo: Repository, name: str, beat: str, reason: str, by: str | None) 
     return Done(lines)
 
 
-def set_status_with_reason(editor: NodeEditor, act: str, status: str, signer: Signer, reason: str, **keys: str) -> None:
+def set_status_with_reason(
+    editor: NodeEditor, act: str, status: str, signer: Signer, reason: str, least: str = PROCESS, **keys: str
+) -> None:
     """Change the node's status, and stamp who did so and why."""
     if not reason.strip():
         raise editor.refusal(act, "the reason is empty", "add --reason <why>")
-    stamp = {**new_stamp(editor.repo, act, editor.node.slug, signer), **keys, "reason": reason.strip()}
+    stamp = {**new_stamp(editor.repo, act, editor.node.slug, signer, least), **keys, "reason": reason.strip()}
     stamped = edits.with_stamp(editor.node, stamp)
     editor.save(act, edits.with_value(stamped, "status", status))

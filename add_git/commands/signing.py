@@ -3,7 +3,7 @@
 import datetime
 from typing import NamedTuple
 
-from add_git.bundle.authority import PROCESS, rank
+from add_git.bundle.authority import HUMAN, PROCESS, rank
 from add_git.errors import Refusal
 from add_git.frontmatter.values import Values
 from add_git.git.repository import Repository
@@ -40,6 +40,8 @@ def new_stamp(repo: Repository, act: str, slug: str, signer: Signer, least: str 
         if signer.authority:
             why = f"its floor is {least}, above {claimed}"
         fix = f"have someone with that authority add --by <name> --authority {least}"
+        if least == HUMAN:
+            fix = "a person must run this, with --by <name> --authority human; an agent stops here and asks one"
         raise Unsigned(f"cannot {act} {slug}: {why}", fix)
 
     name = (signer.by or "").strip()

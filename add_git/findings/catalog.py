@@ -176,7 +176,7 @@ _TABLE = [
         "is not at the tip. Allowed: a rename, a renumbered receipt, and deleting a task that nothing needs and "
         "that the base has as dropped or archived.",
         "Stamps are the record. If they can vanish, a failure can be made never to have happened.",
-        "Put the stamps back. After a revert, restore the task and its receipts, then reopen it.",
+        "Put the stamps back. After a revert, one printed command restores the record and reopens or drops each task.",
     ),
     Kind(
         "receipt_edited", CHANGE, ERROR,
@@ -315,10 +315,17 @@ _TABLE = [
     ),
     Kind(
         "check_removed", POLICY, INFO,
-        "A done task's check is in the base's source and not in the tip's, and the task stays done. For a "
-        "commit-sealed task it is at most a warning.",
+        "The file that held a done task's check is deleted, and the task stays done. A test that moved, or has the "
+        "same body under a new name, is still there. For a commit-sealed task it is at most a warning.",
         "The task still claims a rule that nothing tests.",
         "Put the test back; or, if its feature is being removed, drop the task.",
+        required=ERROR,
+    ),
+    Kind(
+        "drop_below_floor", POLICY, INFO,
+        "A task that the base has as done is dropped with less authority than its floor.",
+        "A drop takes back the gate, and lets the task's checks be deleted.",
+        "Have someone with that authority run `add-git drop`.",
         required=ERROR,
     ),
     Kind(

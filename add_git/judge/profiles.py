@@ -16,6 +16,7 @@ from add_git.checks import (
     merge_leftovers,
     moved_citations,
     new_gates,
+    removed_checks,
     removed_criteria,
     removed_stamps,
     sensitive,
@@ -82,7 +83,13 @@ _CHANGES: tuple[ChangeCheck, ...] = (
     *_CHANGES_TO_SOURCE,
 )
 
-_POLICY: tuple[ChangeCheck, ...] = (unfinished.active_task, sensitive.ungated, changed_contracts.against_base)
+_POLICY: tuple[ChangeCheck, ...] = (
+    unfinished.active_task,
+    sensitive.ungated,
+    changed_contracts.against_base,
+    removed_checks.of_done_tasks,
+    floors.drops_below_floor,
+)
 
 VERIFY_IN_HOOK = Profile(_FAULTS, (conformance.infos, cited_receipts.stale), _CHANGES, checks_compiled_files=True)
 VERIFY = VERIFY_IN_HOOK._replace(policy=_POLICY)

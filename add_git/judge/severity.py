@@ -13,10 +13,12 @@ _WAIVED_ONLY_BY_THE_BASE = (
     "rail_touched",
     "unowned_change",
     "gate_below_floor",
+    "drop_below_floor",
 )
 # A path that the base lets change in spite of a narrower rule need not be waived a second time.
 _ALSO_WAIVED_AS = {
     "sensitive_ungated": ("undeclared_sensitive",),
+    "drop_below_floor": ("gate_below_floor",),
     "unowned_change": ("out_of_scope", "rail_touched"),
 }
 

@@ -14,7 +14,6 @@ from add_git.lanes.branches import Branch
 from add_git.lanes.lane_work import LaneWork
 from add_git.lanes.request import Listener, Request, decide
 from add_git.lanes.scratch import Scratch
-from add_git.load.bundle import Bundle
 from add_git.runner import foreign_code
 from add_git.runner.execute import Execution, execute
 from add_git.work.freshness import ReceiptState
@@ -49,7 +48,7 @@ def _observe(state: ReceiptState, checkout: Repository, request: Request) -> Obs
     """What the run sees in the lane is recorded in the scratch worktree, which has the same tree."""
     tree = WorkingTree(checkout)
     tree.prepare([""])
-    in_lane = BundleView(Bundle(tree, state.bundle.root, state.bundle.ignore))
+    in_lane = BundleView(state.bundle.in_snapshot(tree))
     command = Command(request.command, request.reports, checkout.root)
     trunk_tip = state.view.target.snapshot.commit
     [observed] = observe([(in_lane, state.task)], command, trunk_tip, request.again)

@@ -24,12 +24,15 @@ _FEW = 200
 class Bundle:
     """Paths are relative to the bundle unless they are called full. A file is parsed when first asked for."""
 
-    def __init__(self, snapshot: Snapshot, root: str, ignore: Iterable[str] = ()) -> None:
+    def __init__(
+        self, snapshot: Snapshot, root: str, ignore: Iterable[str] = (), *, is_one_of_several: bool = False
+    ) -> None:
         self.snapshot = snapshot
         self.repo = snapshot.repo
         self.root = root
         self.parent = posixpath.dirname(root)
         self.ignore = tuple(ignore)
+        self.is_one_of_several = is_one_of_several
         self._files: dict[str, Entry] | None = None
         # Shared by all versions of the bundle, which have most files in common.
         self._parsed: dict[tuple[str, str], Node] = {}
@@ -38,11 +41,20 @@ class Bundle:
     def at(self, commit: str) -> "Bundle":
         """The same bundle in another commit."""
         if commit not in self._versions:
-            other = Bundle(Committed(self.repo, commit), self.root, self.ignore)
+            other = self.in_snapshot(Committed(self.repo, commit))
             other._parsed = self._parsed
             other._versions = self._versions
             self._versions[commit] = other
         return self._versions[commit]
+
+    def in_snapshot(self, snapshot: Snapshot) -> "Bundle":
+        """The same bundle in any snapshot."""
+        return Bundle(snapshot, self.root, self.ignore, is_one_of_several=self.is_one_of_several)
+
+    def parse(self, path: str, source: str) -> Node:
+        if self.is_one_of_several:
+            return Node(path, source, self.root)
+        return Node(path, source)
 
     def full(self, path: str) -> str:
         return f"{self.root}/{path}"
@@ -137,7 +149,7 @@ class Bundle:
     def stored(self, path: str, blob: str) -> Node:
         """A version of a node that history has named by its blob."""
         if (path, blob) not in self._parsed:
-            self._parsed[path, blob] = Node(path, decode(self.repo.objects.read([blob])[0]))
+            self._parsed[path, blob] = self.parse(path, decode(self.repo.objects.read([blob])[0]))
         return self._parsed[path, blob]
 
     def nodes(self, paths: Iterable[str] | None = None) -> list[Node]:
@@ -153,7 +165,7 @@ class Bundle:
         unread = [key for key in sources if key not in self._parsed]
         contents = self.snapshot.read_all([self.full(sources[key]) for key in unread])
         for (path, blob), data in zip(unread, counted(contents, len(unread), "reading node"), strict=True):
-            self._parsed[path, blob] = Node(path, decode(data))
+            self._parsed[path, blob] = self.parse(path, decode(data))
         return [self._parsed[key] for key in sources]
 
     def _sources(self, paths: list[str]) -> dict[tuple[str, str], str]:

@@ -12,7 +12,8 @@ from add_git.load.config import Config
 
 
 def configured(snapshot: Snapshot, settings: Config) -> list[Bundle]:
-    return [Bundle(snapshot, root, settings.ignore) for root in settings.bundles]
+    are_several = len(settings.bundles) > 1
+    return [Bundle(snapshot, root, settings.ignore, is_one_of_several=are_several) for root in settings.bundles]
 
 
 def present(snapshot: Snapshot) -> list[Bundle]:

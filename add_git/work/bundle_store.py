@@ -12,8 +12,8 @@ from add_git.findings.finding import Finding
 from add_git.load.bundle import Bundle
 from add_git.load.change import Change
 from add_git.load.versions import Version
-from add_git.work import resolver, seal_rule
-from add_git.work.floor import sensitive_paths
+from add_git.work import remedies, resolver, seal_rule
+from add_git.work.floor import floor, sensitive_paths
 from add_git.work.freshness import ReceiptState, receipt_state
 from add_git.work.milestone_rule import is_closed
 from add_git.work.store import DONE, DROPPED, OPEN, Item, Place, Store
@@ -23,7 +23,6 @@ from add_git.work.view import BundleView
 
 class BundleStore(Store):
     has_receipts = True
-    widening = "widen its scope, then add-git freeze {id}"
 
     def __init__(self, view: BundleView) -> None:
         super().__init__(view.bundle.snapshot)
@@ -43,6 +42,12 @@ class BundleStore(Store):
         if not bundle.is_abf:
             return None
         return BundleStore(BundleView(bundle))
+
+    def how_to_widen(self, item: Item) -> str:
+        task = self.bundle.node(item.path.removeprefix(f"{self.bundle.root}/"))
+        if task is None:
+            return self.widening
+        return remedies.steps("widen its scope", remedies.freeze(task, floor(self.view, task)))
 
     def owns(self, path: str) -> bool:
         return within(path, self.bundle.root)

@@ -46,7 +46,7 @@ def _unfinished_tasks(view: BundleView, milestone: Node) -> Iterator[Finding]:
         if not task:
             yield _objection(view, milestone, line, f"its task {path} is not there", "take it out of `tasks`")
         elif not is_closed(view, task):
-            fix = f"finish it; or add-git drop {remedies.name(task)} --reason <why>"
+            fix = f"finish it; or {remedies.drop(task)}"
             yield _objection(view, milestone, line, f"its task {task.slug} has not been gated", fix)
 
 

@@ -2,7 +2,7 @@
 
 from add_git import shell
 from add_git.bundle import lifecycle, seals
-from add_git.bundle.authority import PROCESS
+from add_git.bundle.authority import HUMAN, PROCESS
 from add_git.bundle.node import Node
 from add_git.git import history, revisions
 from add_git.git.repository import Repository
@@ -10,12 +10,16 @@ from add_git.git.restore import restore, stage
 from add_git.load.bundle import Bundle
 
 JUNIT = "--junit <report.xml>"
+BY_A_PERSON = "a person must run: "
 
 
 def name(task: Node | None) -> str:
     """What to call a node in a command: its slug where that finds it, else its path."""
     if task is None:
         return "<task>"
+    if task.root:
+        # Another bundle may have the same slug. As in git, `:/` starts a path at the repository's root.
+        return shell.quote(f":/{task.root}/{task.path}")
     in_usual_folder = task.path.partition("/")[2] == f"{task.slug}.md"
     if in_usual_folder and not task.slug.startswith("-"):
         return shell.quote(task.slug)
@@ -28,8 +32,23 @@ def _signing(authority: str) -> str:
     return f"--by <name> --authority {authority}"
 
 
+def _for_whom(authority: str, command: str) -> str:
+    """An agent does what it is told next, so a command that claims human authority says whose it is."""
+    if authority == HUMAN:
+        return BY_A_PERSON + command
+    return command
+
+
 def steps(*commands: str) -> str:
     return ", then ".join(commands)
+
+
+def at_once(*commands: str) -> str:
+    """One line to paste. It is a person's if any of its commands is."""
+    line = " && ".join(command.removeprefix(BY_A_PERSON) for command in commands)
+    if any(command.startswith(BY_A_PERSON) for command in commands):
+        return BY_A_PERSON + line
+    return line
 
 
 def run(task: Node, *options: str) -> str:
@@ -45,11 +64,11 @@ def in_folder(folder: str, command: str) -> str:
 
 
 def freeze(task: Node | None, authority: str = PROCESS) -> str:
-    return f"add-git freeze {name(task)} {_signing(authority)}"
+    return _for_whom(authority, f"add-git freeze {name(task)} {_signing(authority)}")
 
 
 def gate(task: Node, authority: str = PROCESS) -> str:
-    return f"add-git gate {name(task)} PASS {_signing(authority)}"
+    return _for_whom(authority, f"add-git gate {name(task)} PASS {_signing(authority)}")
 
 
 def run_and_gate(task: Node, authority: str) -> str:
@@ -69,7 +88,7 @@ def renew(task: Node, authority: str) -> str:
         return close(task, authority)
     if authority == PROCESS:
         return f"add-git renew {name(task)} -- <test command>"
-    return f"add-git renew {name(task)} {_signing(authority)} -- <test command>"
+    return _for_whom(authority, f"add-git renew {name(task)} {_signing(authority)} -- <test command>")
 
 
 def _is_sealed(task: Node) -> bool:
@@ -88,6 +107,13 @@ def merge(repo: Repository, ref: str) -> str:
 
 def reopen(task: Node, beat: str = "build") -> str:
     return f"add-git reopen {name(task)} --to {beat} --reason <why>"
+
+
+def drop(task: Node, authority: str = PROCESS) -> str:
+    command = f"add-git drop {name(task)} --reason <why>"
+    if authority == PROCESS:
+        return command
+    return _for_whom(authority, f"{command} {_signing(authority)}")
 
 
 def seal_commit(task: Node, verb: str) -> str:

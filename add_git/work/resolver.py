@@ -28,6 +28,8 @@ class StoredItem(NamedTuple):
 def nodes_named(bundle: Bundle, name: str, types: Sequence[str] = TASK) -> list[Node]:
     """The nodes that a slug, a concept id or a path could mean. They may be unreadable, or of another type."""
     file = name.removesuffix(".md") + ".md"
+    if name.startswith(":/"):
+        return bundle.nodes(bundle.own([file.removeprefix(":/")]))
     is_slug = "/" not in name
     # A hook asks for one task, so the bundle is listed only if that is not where its slug says.
     if is_slug and "Task" in types and bundle.has(f"tasks/{file}"):
@@ -179,4 +181,4 @@ def _unknown_name(name: str, kinds: str, known: Sequence[str], source: str = "")
 
 
 def ambiguous_name(name: str, kinds: str, paths: Sequence[str]) -> Failure:
-    return Failure(f"`{name}` names more than one {kinds}", "give its path", *paths)
+    return Failure(f"`{name}` names more than one {kinds}", "give its path", *(f":/{path}" for path in paths))

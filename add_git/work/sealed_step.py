@@ -140,7 +140,7 @@ def _run_checks(now: Version) -> str:
     commands = [commit_sealed.check_command(now.node)]
     commands += [node.text("test_cmd") for node in now.bundle.main_nodes if node.type == "Project"]
     for command in commands:
-        if command and not contract.placeholder(command):
+        if command and not contract.bracketed(command):
             return shell.join(["sh", "-c", command])
     return "<test command>"
 

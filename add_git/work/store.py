@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from add_git import shell
 from add_git.bundle.globs import Dialect, Glob
 from add_git.bundle.scope import Paths, held, starting_with
 from add_git.findings.finding import Finding
@@ -140,6 +141,9 @@ class Store(ABC):
         if not branch.startswith(self.branch_prefix):
             return None
         return self.item(branch.removeprefix(self.branch_prefix))
+
+    def how_to_widen(self, item: Item) -> str:
+        return self.widening.format(id=shell.quote(item.id))
 
     def is_finished(self, item: Item) -> bool:
         return item.state != OPEN

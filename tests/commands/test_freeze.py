@@ -8,7 +8,7 @@ TASK = ".add/tasks/price.md"
 @pytest.mark.parametrize(
     ("old", "new", "said"),
     [
-        ("rounds down", "<what it does>", "<what it does> is still a placeholder"),
+        ("rounds down", "<what must hold>", "<what must hold> is still a placeholder"),
         ("covers: R:NEGATIVE", "covers: M1", "R:NEGATIVE is in no check"),
         ("covers: M1", "covers: M1, goal", "`goal`, which is no referent"),
         ("- test_negative", "- test_more covers: M1 · x\n- test_negative", "this check cannot be read"),

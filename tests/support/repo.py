@@ -230,6 +230,7 @@ class Repo:
     def cure(self, fix):
         """Run the commands that a fix prints, filling in its blanks as a person would."""
         blanks = {"<test command>": shlex.join(self.test_command()), "<name>": "ann", "<why>": "correction"}
+        fix = fix.replace("a person must run: ", "")
         steps = re.split(r" && |, then |; then |; or |, (?=(?:add-git|git) )", fix)
         commands = [step for step in steps if step.split()[0] in ("add-git", "git")]
         assert commands, fix

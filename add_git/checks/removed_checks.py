@@ -1,0 +1,27 @@
+"""Tasks that stay done while a change deletes their checks."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from add_git.findings.finding import Finding
+from add_git.git.restore import restore
+from add_git.load.change import Change
+from add_git.work import remedies
+from add_git.work.floor import floor
+from add_git.work.lost_checks import lost_checks
+from add_git.work.view import BundleView
+
+
+def of_done_tasks(view: BundleView, change: Change) -> Iterator[Finding]:
+    for task, group in groupby(lost_checks(change), key=lambda check: check.task):
+        lost = list(group)
+        is_commit_sealed = view.is_commit_sealed(task)
+        give_up = remedies.drop(task, floor(view, task))
+        if is_commit_sealed:
+            give_up = "set its status to dropped"
+        files = sorted({check.path for check in lost})
+        put_back = restore(view.bundle.repo, change.commit_range.base or "HEAD", *files)
+        message = f"{task.slug} stays done, but this change deletes tests that its checks name"
+        fix = f"{put_back}; or, if its feature is being removed, {give_up}"
+        details = [f"{check.test}, which was in {check.path}" for check in lost]
+        yield view.finding("check_removed", task.path, lost[0].line, message, fix, *details, lenient=is_commit_sealed)
