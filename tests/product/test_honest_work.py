@@ -88,7 +88,6 @@ def test_reverting_what_has_landed_restores_the_task_and_reopens_it(team):
     team.git("merge", "-q", "main")
     team.git("revert", "--no-edit", "HEAD")
     team.cure(team.finding("stamp_removed")["fix"])
-    team.engine("reopen", "price", "--to", "build", "--reason", "reverted")
     team.commit()
     accepted(team)
 

@@ -14,7 +14,9 @@ from add_git.report.escaping import visible
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 PIECES = [*"\\`*_[]()<>&|~@#$!-+=:.1a é\n", "```", "<b>", "&amp;", "https://x.example", "www.", "\x1b"]
 # `##[` starts a command of GitHub's runner, and is broken up on purpose.
-TEXTS = st.lists(st.sampled_from(PIECES), max_size=8).map("".join).filter(lambda text: text.strip() and "##[" not in text)
+TEXTS = (
+    st.lists(st.sampled_from(PIECES), max_size=8).map("".join).filter(lambda text: text.strip() and "##[" not in text)
+)
 
 
 def inline_tokens(page):
