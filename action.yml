@@ -4,6 +4,9 @@ inputs:
   base:
     description: The ref to judge from. By default it comes from the event.
     default: ""
+  new:
+    description: Set to true to report only what the change brings. The errors are the same, and a large bundle is quicker.
+    default: "false"
   strict:
     description: Set to true to fail on warnings too.
     default: "false"
@@ -30,11 +33,13 @@ runs:
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
         BASE: ${{ inputs.base }}
+        NEW: ${{ inputs.new }}
         STRICT: ${{ inputs.strict }}
       run: |
         export LD_LIBRARY_PATH="${PYTHON%/*/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         verify=("$RUNNER_TEMP"/add-git/[bS]*/python -I -m add_git verify --rev HEAD)
         if [ -n "$BASE" ]; then verify+=("--base=$BASE"); fi
+        if [ "$NEW" = true ]; then verify+=(--new); fi
         if [ "$STRICT" = true ]; then verify+=(--strict); fi
         "${verify[@]}" --format markdown >> "$GITHUB_STEP_SUMMARY" || true
         "${verify[@]}" --format github

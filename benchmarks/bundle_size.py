@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from benchmarks import baselines, generate, plot
+from benchmarks import baselines, generate, plot, pull_request
 from benchmarks.generate import add_git, git
 from benchmarks.measure import Cost, measure
 from benchmarks.tables import cell, print_table
@@ -19,6 +19,7 @@ STAMP_COMMIT = "pre-commit, a task stamped, beside `doctor`"
 COLD_STAMP_COMMIT = "The same with no cache"
 VERIFY = "`verify` in a fresh clone, beside `doctor`"
 VERIFY_HEAD = "`verify --rev HEAD` there"
+VERIFY_NEW = "`verify --new --rev HEAD` there, on a pull request that closes a task"
 
 PLOTTED = {
     "the engine's doctor": DOCTOR,
@@ -61,7 +62,7 @@ def _measure_size(scratch: Path, size: int) -> dict[str, Cost]:
     task_path = generate.task_path(generate.OPEN_TASK)
     end_of_frontmatter = "\n---\n"
     new_stamp = "\n  - { by: ann, at: 2026-08-01, act: replan }\n---\n"
-    return {
+    costs = {
         IMPORT: baselines.import_pygit2(repo),
         DOCTOR: baselines.engine_doctor(repo),
         SOURCE_COMMIT: _measure_hook(repo, source_path, "TEXT", "WORDS"),
@@ -71,6 +72,9 @@ def _measure_size(scratch: Path, size: int) -> dict[str, Cost]:
         VERIFY: measure(clone, "add-git", "verify"),
         VERIFY_HEAD: measure(clone, "add-git", "verify", "--rev", "HEAD"),
     }
+    pull_request.open_in(clone)
+    costs[VERIFY_NEW] = pull_request.verify_new(clone)
+    return costs
 
 
 def _adopt_add_git(repo: Path) -> None:

@@ -113,7 +113,7 @@ def _task_body(number: int) -> str:
         "CARD": [f"goal: {_PROSE}"],
         "RULES": [f"- M{rule + 1} {_PROSE}" for rule in range(RULES)],
         "PLAN": [_PROSE] * 40,
-        "CHECKS": [f"- {_test_name(number, rule)} · covers: M{rule + 1} · {_PROSE}" for rule in range(RULES)],
+        "CHECKS": [f"- {test_name(number, rule)} · covers: M{rule + 1} · {_PROSE}" for rule in range(RULES)],
         "EVIDENCE": [],
         "LESSONS": [],
     }
@@ -123,7 +123,7 @@ def _task_body(number: int) -> str:
     return "\n".join(lines)
 
 
-def _test_name(number: int, rule: int) -> str:
+def test_name(number: int, rule: int) -> str:
     return f"test_{number}_{rule}"
 
 
@@ -136,7 +136,7 @@ def _receipt_ref(number: int, run: int) -> str:
 
 
 def _receipt(number: int, run: int, digest: list[str]) -> str:
-    passed = [f"    - tests.t::{_test_name(number, rule)}" for rule in range(RULES)]
+    passed = [f"    - tests.t::{test_name(number, rule)}" for rule in range(RULES)]
     lines = [
         "---",
         "type: Run",

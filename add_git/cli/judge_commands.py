@@ -49,6 +49,7 @@ _RENDER_FOR_HOST = {Report.github: github.render, Report.sarif: sarif.render, Re
 def verify_command(
     base: _Base = None,
     history: Annotated[bool, typer.Option("--history", help="Audit all commits since the bundle's first.")] = False,
+    new: Annotated[bool, typer.Option("--new", help="Report only what the change brings, and read less.")] = False,
     strict: Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")] = False,
     branch: _Branch = None,
     task: _ActiveTask = None,
@@ -62,7 +63,8 @@ def verify_command(
 
     Without --base, the base is the pull request's or the push's, else the trunk's remote branch.
     """
-    result = verify(snapshot(staged, rev), ci.job(), base, history=history, branch=branch, task=task, plan=plan)
+    judged = snapshot(staged, rev)
+    result = verify(judged, ci.job(), base, history=history, only_new=new, branch=branch, task=task, plan=plan)
     verdict = result.verdict._replace(strict=strict)
     _print_verdict(verdict, output, verbose, result.verification)
     finish(verdict.ok)

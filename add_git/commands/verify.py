@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from add_git.errors import Failure
 from add_git.git.snapshot import Snapshot
 from add_git.judge import checkout, profiles, ranges, trunk, verify_range
 from add_git.judge.ci import Job
@@ -24,11 +25,14 @@ def verify(
     base: str | None = None,
     *,
     history: bool = False,
+    only_new: bool = False,
     branch: str | None = None,
     task: str | None = None,
     plan: str | None = None,
     profile: Profile = profiles.VERIFY,
 ) -> Verified:
+    if only_new and history:
+        raise Failure("--history judges every commit, and --new only what one change brings", "give one of them")
     repo = snapshot.repo
     main = trunk.find(repo, hint=job.default_branch, plan=plan)
     if branch:
@@ -39,6 +43,9 @@ def verify(
     if not commit_range and main.tip and repo.head and activity.names_a_task:
         # A lane is held to its bounds before its first commit too, and in a clone with no remote.
         commit_range = ranges.for_commit(snapshot, main)
+    if only_new:
+        _require_base(commit_range)
+        profile = profiles.VERIFY_NEW
     if commit_range:
         of_trunk = history or verify_range.is_of_trunk(snapshot, main, job, activity.branch)
         commit_range = commit_range._replace(of_trunk=of_trunk)
@@ -49,7 +56,16 @@ def verify(
     missing = checkout.missing_facts(snapshot, job, commit_range, activity)
     findings = [*verdict.findings, *apply_severities(missing, verification.settings)]
     notes = (_what_was_judged(commit_range), *verdict.notes)
+    if only_new:
+        notes += ("only what the change brings is reported",)
     return Verified(verdict._replace(findings=findings, notes=notes), verification)
+
+
+def _require_base(commit_range: Range | None) -> None:
+    if not commit_range:
+        raise Failure(
+            "--new needs a base to compare with, and there is none", "give --base REF, or leave out --new"
+        )
 
 
 def _activity(snapshot: Snapshot, job: Job, task: str | None, plan: str | None) -> Activity:

@@ -1,6 +1,7 @@
 """Which checks of a bundle run for which command or hook."""
 
 from collections.abc import Callable, Iterable
+from enum import Enum, auto
 from typing import NamedTuple
 
 from add_git.checks import (
@@ -20,7 +21,6 @@ from add_git.checks import (
     removed_criteria,
     removed_stamps,
     sensitive,
-    stale_compiled,
     unfinished,
     unseen_code,
 )
@@ -32,6 +32,16 @@ StateCheck = Callable[[BundleView], Iterable[Finding]]
 ChangeCheck = Callable[[BundleView, Change], Iterable[Finding]]
 
 
+class Reads(Enum):
+    """Which nodes the checks of one snapshot look at."""
+
+    EVERY_NODE = auto()
+    REACHED = auto()
+    """All in which the range could bring an error."""
+    TOUCHED = auto()
+    """Those that the range touches, and their dependents. This is the quickest, and may miss a rare error."""
+
+
 class Profile(NamedTuple):
     faults: tuple[StateCheck, ...] = ()
     """Checks of one snapshot. They run on the base too, to tell which of their findings are new."""
@@ -39,17 +49,17 @@ class Profile(NamedTuple):
     """Checks of one snapshot whose findings stand, whatever the base had."""
     change: tuple[ChangeCheck, ...] = ()
     checks_compiled_files: bool = False
-    in_hook: bool = False
-    """Look only at what the range touches, and say nothing of what the base already had."""
+    reads: Reads = Reads.EVERY_NODE
+    checks_set_up: bool = True
+    """Whether settings that cannot be read, or a bundle that is not there, are a failure."""
+    omits_old_faults: bool = False
+    """Say nothing of a fault that the base already had."""
+    omits_old_advice: bool = False
+    """Leave out every warning and info that the base had too."""
     only_warn: tuple[str, ...] = ()
     only_conformance_blocks: bool = False
     policy: tuple[ChangeCheck, ...] = ()
     """Checks of a change that asks to be merged. `policy: required` counts only in a profile that has some."""
-
-    def reporting_checks(self, *, branch_compiles: bool) -> tuple[StateCheck, ...]:
-        if self.checks_compiled_files and branch_compiles:
-            return (*self.reports, stale_compiled.stale)
-        return self.reports
 
 
 CONFORMANCE: tuple[StateCheck, ...] = (conformance.errors, conformance.infos)
@@ -93,13 +103,16 @@ _POLICY: tuple[ChangeCheck, ...] = (
 
 VERIFY_IN_HOOK = Profile(_FAULTS, (conformance.infos, cited_receipts.stale), _CHANGES, checks_compiled_files=True)
 VERIFY = VERIFY_IN_HOOK._replace(policy=_POLICY)
-PUSH = Profile(_FAULTS, change=_CHANGES, checks_compiled_files=True, in_hook=True)
+VERIFY_NEW = VERIFY._replace(reads=Reads.REACHED, omits_old_advice=True)
+
+_QUICK = Profile(reads=Reads.TOUCHED, checks_set_up=False, omits_old_faults=True)
+PUSH = _QUICK._replace(faults=_FAULTS, change=_CHANGES, checks_compiled_files=True)
 LAND = PUSH._replace(policy=_POLICY)
 DRAFT_PUSH = PUSH._replace(only_conformance_blocks=True)
-BEFORE_WRITING = Profile(_FAULTS, change=_CHANGES, in_hook=True)
+BEFORE_WRITING = _QUICK._replace(faults=_FAULTS, change=_CHANGES)
 # A commit hook cannot see the message that seals a task, and a provider is committed before its dependents are run.
 COMMIT = BEFORE_WRITING._replace(only_warn=("seal_broken", "dependent_unverified"))
 SOURCE_COMMIT = COMMIT._replace(faults=(), change=_CHANGES_TO_SOURCE)
 
-OUT_OF_DATE = Profile(change=(unseen_code.of_new_passes, dependents.unverified), in_hook=True)
+OUT_OF_DATE = _QUICK._replace(change=(unseen_code.of_new_passes, dependents.unverified))
 CURED_BY_A_RUN = ("gate_stale", "changed_after_gate", "gate_on_stale_needs", "dependent_unverified")

@@ -45,6 +45,12 @@ def apply_severities(
     return kept
 
 
+def may_block(code: str, settings: Config) -> bool:
+    """Whether a finding of this code is an error in a change that asks to be merged, unless it is excused."""
+    severity = dict(settings.severity).get(code) or _own_severity(code, settings.is_required)
+    return severity == ERROR
+
+
 def _own_severity(code: str, is_required: bool) -> str:
     kind = CATALOG[code]
     if is_required and kind.required:

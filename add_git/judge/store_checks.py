@@ -1,14 +1,18 @@
 """The checks of one store, as the pipeline asks for them: of the tip, of the base, and of the change between."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
+from add_git.checks import stale_compiled
 from add_git.checks.cycles import dependency_cycles
 from add_git.findings.finding import Finding
 from add_git.git.repository import UNSHALLOW
-from add_git.judge.profiles import Profile, StateCheck
+from add_git.judge import reach
+from add_git.judge.profiles import Profile, Reads, StateCheck
+from add_git.judge.severity import may_block
 from add_git.load.bundle import Bundle
 from add_git.load.change import Change
+from add_git.load.config import Config
 from add_git.progress import counted
 from add_git.work.bundle_store import BundleStore
 from add_git.work.store import Store
@@ -35,6 +39,10 @@ class StoreChecks(ABC):
         """What is said of the tip, whatever the base had."""
         return []
 
+    def findings_of_base(self, paths: set[str]) -> list[Finding]:
+        """Like `faults_of_base`, with the base's reports too."""
+        return self.faults_of_base(paths)
+
     def notes(self) -> list[str]:
         return self.store.notes
 
@@ -55,7 +63,7 @@ class TicketChecks(StoreChecks):
     def faults(self) -> list[Finding]:
         if self._is_gone or not self._profile.faults:
             return []
-        if self._profile.in_hook and not any(self.store.bears_on(path) for path in self._paths):
+        if self._profile.reads == Reads.TOUCHED and not any(self.store.bears_on(path) for path in self._paths):
             return []
         return list({finding.identity: finding for finding in faults_of_store(self.store)}.values())
 
@@ -71,15 +79,16 @@ class TicketChecks(StoreChecks):
 
 
 class BundleChecks(StoreChecks):
-    def __init__(self, bundle: Bundle, change: Change | None, profile: Profile, *, branch_compiles: bool) -> None:
-        focus = None
-        if change and profile.in_hook:
-            focus = change.touched
-        self._view = BundleView(bundle, change, focus=focus)
-        self._is_untouched = focus == []
+    def __init__(
+        self, bundle: Bundle, change: Change | None, profile: Profile, settings: Config, *, branch_compiles: bool
+    ) -> None:
+        self._view = _view_of(bundle, change, profile.reads, settings)
+        self._is_untouched = profile.reads == Reads.TOUCHED and self._view.focus == set()
         self._change = change
         self._profile = profile
-        self._reporting_checks = profile.reporting_checks(branch_compiles=branch_compiles)
+        self._reporting_checks = profile.reports
+        if profile.checks_compiled_files and branch_compiles:
+            self._reporting_checks += (_check_of_compiled_files(profile.reads, settings),)
         self.store = BundleStore(self._view)
         self.is_newly_adopted = change is not None and _brings_bundle(change)
 
@@ -94,14 +103,20 @@ class BundleChecks(StoreChecks):
         return [*run_checks(self._profile.faults, view), *faults_of_store(BundleStore(view))]
 
     def faults_of_base(self, paths: set[str]) -> list[Finding]:
+        return self._of_base(paths, self._faults_in)
+
+    def findings_of_base(self, paths: set[str]) -> list[Finding]:
+        return self._of_base(paths, lambda view: [*self._faults_in(view), *run_checks(self._profile.reports, view)])
+
+    def _of_base(self, paths: set[str], judge: Callable[[BundleView], list[Finding]]) -> list[Finding]:
         change = self._change
         if change is None or change.base is None:
             return []
         tip = change.tip
         path_now = {_path_in_base(change, path): path for path in tip.own(paths)}
-        base_view = BundleView(change.base, focus=path_now, target=change.target)
+        base_view = BundleView(change.base, focus=path_now, target=change.target, is_focus_complete=True)
         renames = {tip.full(old): tip.full(new) for old, new in path_now.items()}
-        return [found._replace(path=renames.get(found.path, found.path)) for found in self._faults_in(base_view)]
+        return [found._replace(path=renames.get(found.path, found.path)) for found in judge(base_view)]
 
     def reports(self) -> list[Finding]:
         if self._is_untouched:
@@ -128,6 +143,21 @@ class BundleChecks(StoreChecks):
             cut_short = "evidence older than this shallow clone was read at its oldest commit"
             notes.append(f"{cut_short}; to see it all, {UNSHALLOW}")
         return notes
+
+
+def _view_of(bundle: Bundle, change: Change | None, reads: Reads, settings: Config) -> BundleView:
+    if change and reads == Reads.TOUCHED:
+        return BundleView(bundle, change, focus=change.touched)
+    if change and reads == Reads.REACHED:
+        return BundleView(bundle, change, focus=reach.nodes_reached(change, settings), is_focus_complete=True)
+    return BundleView(bundle, change)
+
+
+def _check_of_compiled_files(reads: Reads, settings: Config) -> StateCheck:
+    """A whole compile reads every node. Where its finding blocks, nothing less gives the same errors."""
+    if reads == Reads.REACHED and not may_block("compiled_stale", settings):
+        return stale_compiled.left_behind
+    return stale_compiled.stale
 
 
 def run_checks(checks: tuple[StateCheck, ...], view: BundleView) -> list[Finding]:

@@ -9,7 +9,7 @@ from add_git.git import history
 from add_git.git.snapshot import Committed, Snapshot
 from add_git.judge.lane_bounds import LaneBounds
 from add_git.judge.newness import Earlier
-from add_git.judge.profiles import Profile
+from add_git.judge.profiles import Profile, Reads
 from add_git.judge.severity import apply_severities
 from add_git.judge.store_checks import BundleChecks, StoreChecks, TicketChecks
 from add_git.judge.verdict import Verdict
@@ -76,9 +76,10 @@ class Verification:
         if self.commit_range:
             changed = self.snapshot.changed_since(self.commit_range.base)
         notes = []
-        if not profile.in_hook:
+        if profile.checks_set_up:
             self.proposed.checked()
             notes += [f"in the base, this was left out: {problem.message}" for problem in self.settings.problems]
+        if profile.reads != Reads.TOUCHED:
             self.snapshot.prepare(self.bundle_roots)
 
         of_bundles = self._bundle_checks(profile, changed)
@@ -98,7 +99,10 @@ class Verification:
         findings = [_softened(finding, profile) for finding in findings]
         asks_to_merge = bool(profile.policy) and self._is_proposed_change
         findings = apply_severities(findings, self.settings, self.proposed, asks_to_merge=asks_to_merge)
-        return Verdict.of_findings(_without_repeats(without_consequences(findings)), notes)._replace(lane=lane.branch)
+        findings = _without_repeats(without_consequences(findings))
+        if profile.omits_old_advice:
+            findings = _without_old_advice(findings, every_store)
+        return Verdict.of_findings(findings, notes)._replace(lane=lane.branch)
 
     @property
     def _is_proposed_change(self) -> bool:
@@ -110,7 +114,7 @@ class Verification:
         return []
 
     def _lane_bounds(self, bundle_stores: list[Store], changed: set[str], profile: Profile) -> LaneBounds:
-        if not bundle_stores and not profile.in_hook and self._is_older_than_every_store:
+        if not bundle_stores and profile.checks_set_up and self._is_older_than_every_store:
             return self._bounds_of_older_branch(changed)
         stores = [*bundle_stores, *self.ticket_stores]
         lane = LaneBounds(self.snapshot, self.commit_range, stores, changed, self.settings)
@@ -142,7 +146,7 @@ class Verification:
         for bundle in discovery.configured(self.snapshot, self.settings._replace(bundles=self.bundle_roots)):
             if self._is_judged(bundle, profile):
                 change = self._change_to(bundle, changed)
-                checks.append(BundleChecks(bundle, change, profile, branch_compiles=self.compiles))
+                checks.append(BundleChecks(bundle, change, profile, self.settings, branch_compiles=self.compiles))
         return checks
 
     def _is_judged(self, bundle: Bundle, profile: Profile) -> bool:
@@ -153,7 +157,7 @@ class Verification:
         existed = bool(base and bundle.at(base).is_abf)
         if existed and not bundle.exists:
             return True
-        if existed or (not profile.in_hook and self._is_expected(bundle)):
+        if existed or (profile.checks_set_up and self._is_expected(bundle)):
             discovery.require(bundle)
         return False
 
@@ -208,7 +212,7 @@ def _excuse_old_faults(faults: list[Finding], checks: StoreChecks, profile: Prof
     if not paths:
         return faults
     base = Earlier(checks.faults_of_base(paths))
-    if profile.in_hook:
+    if profile.omits_old_faults:
         return base.only_new(faults)
     excused = []
     for fault in faults:
@@ -216,6 +220,15 @@ def _excuse_old_faults(faults: list[Finding], checks: StoreChecks, profile: Prof
             fault = _as_in_the_base(fault)
         excused.append(fault)
     return excused
+
+
+def _without_old_advice(findings: list[Finding], every_store: list[StoreChecks]) -> list[Finding]:
+    """An error always stays, so that the same changes fail as when everything is reported."""
+    paths = {finding.path for finding in findings if finding.severity != ERROR}
+    if not paths:
+        return findings
+    base = Earlier(found for checks in every_store for found in checks.findings_of_base(paths))
+    return [finding for finding in findings if finding.severity == ERROR or not base.had(finding)]
 
 
 def _as_in_the_base(fault: Finding) -> Finding:

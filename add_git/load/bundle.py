@@ -110,12 +110,12 @@ class Bundle:
         return self.text(path)
 
     @cached_property
-    def _has_links(self) -> bool:
+    def has_links(self) -> bool:
         return any(entry.mode == SYMLINK for entry in self.files.values())
 
     def followed(self, path: str) -> str:
         """Where a path ends once the symbolic links along it are followed."""
-        if self._files is not None and not self._has_links:
+        if self._files is not None and not self.has_links:
             return path
         return through_links(path, self.link_at)
 

@@ -1,5 +1,6 @@
 """The order that items' predecessors put them in."""
 
+from collections import deque
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
@@ -8,22 +9,55 @@ from add_git.work.store import OPEN, Item
 
 
 def cycles(waits_for: Mapping[str, Collection[str]]) -> Iterator[list[str]]:
-    """Enough cycles that breaking each at its first step leaves none. Each starts and ends at its least name."""
+    """Enough cycles that breaking each at its first step leaves none. Each starts and ends at its least name.
+
+    Which cycles those are depends neither on the order of the names nor on any name that lies on no cycle. So a reader
+    of a part of the bundle finds the same ones as a reader of all of it.
+    """
     remaining = {name: list(others) for name, others in waits_for.items()}
-    while cycle := _one_cycle(remaining):
+    while name := _name_on_a_cycle(remaining):
+        cycle = _shortest_cycle(remaining, min(_on_cycles_with(remaining, name)))
         remaining[cycle[0]].remove(cycle[1])
         yield cycle
 
 
-def _one_cycle(waits_for: Mapping[str, Collection[str]]) -> list[str]:
+def _name_on_a_cycle(waits_for: Mapping[str, Collection[str]]) -> str | None:
     try:
         TopologicalSorter(waits_for).prepare()
     except CycleError as error:
-        # The error lists predecessors first, and repeats the first name at the end.
-        names = list(reversed(error.args[1][1:]))
-        start = names.index(min(names))
-        return names[start:] + names[: start + 1]
-    return []
+        return str(error.args[1][0])
+    return None
+
+
+def _on_cycles_with(waits_for: Mapping[str, Collection[str]], start: str) -> set[str]:
+    """The names that both wait for this one and are waited for by it."""
+    ahead = _steps_from(waits_for, start)
+    waited_for_by: dict[str, list[str]] = {name: [] for name in ahead}
+    for name in ahead:
+        for other in waits_for.get(name, ()):
+            waited_for_by[other].append(name)
+    return set(_steps_from(waited_for_by, start))
+
+
+def _shortest_cycle(waits_for: Mapping[str, Collection[str]], start: str) -> list[str]:
+    came_from = _steps_from(waits_for, start)
+    backwards = [start, came_from[start]]
+    while backwards[-1] != start:
+        backwards.append(came_from[backwards[-1]])
+    return backwards[::-1]
+
+
+def _steps_from(graph: Mapping[str, Collection[str]], start: str) -> dict[str, str]:
+    """For each name that can be reached in a step or more, the name before it on a shortest way."""
+    came_from: dict[str, str] = {}
+    pending = deque([start])
+    while pending:
+        name = pending.popleft()
+        for other in sorted(graph.get(name, ())):
+            if other not in came_from:
+                came_from[other] = name
+                pending.append(other)
+    return came_from
 
 
 def _acyclic(items: Sequence[Item]) -> dict[str, list[str]]:

@@ -126,8 +126,8 @@ def dependents(view: BundleView) -> list[Node]:
     focus = view.focus
     if focus is None:
         return [task for task in view.bundle.tasks if "needs" in task.values and _provider_paths(task)]
-    if not focus:
-        return []
+    if not focus or view.is_focus_complete:
+        return [task for task in view.tasks if _provider_paths(task)]
     providers = summaries(view.bundle, Summary("needs", _provider_paths))
     return view.bundle.nodes(path for path in providers if path in focus or not focus.isdisjoint(providers[path]))
 

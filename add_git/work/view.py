@@ -22,12 +22,15 @@ class BundleView:
         *,
         focus: Iterable[str] | None = None,
         target: Bundle | None = None,
+        is_focus_complete: bool = False,
     ) -> None:
         """With `focus`, only the nodes that those paths bear on are read."""
         self.bundle = bundle
         self.change = change
         """The change that led to this version, if one is being judged."""
         self.focus = _widened(bundle, focus)
+        self.is_focus_complete = is_focus_complete
+        """Whether the focus names every node to judge. Each is then judged in full, and no dependent is added."""
         self.target = target or bundle
         """The version whose ignore rules and sensitive paths hold."""
         if change:
@@ -46,7 +49,7 @@ class BundleView:
     @property
     def focus_base(self) -> Bundle | None:
         """The base of a change that is read with a focus. A ref that reads the same there need not be followed."""
-        if self.change and self.focus is not None:
+        if self.change and self.focus is not None and not self.is_focus_complete:
             return self.change.base
         return None
 

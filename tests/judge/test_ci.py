@@ -192,17 +192,19 @@ def test_actionlint_accepts_the_workflows_with_our_action(empty):
     assert empty.sh("actionlint").code == 0
 
 
-def test_the_actions_script_annotates_summarises_and_fails(pushed, tmp_path):
+@pytest.mark.parametrize("new", ["false", "true"])
+def test_the_actions_script_annotates_summarises_and_fails(pushed, tmp_path, new):
     clone = pushed.clone("ci", "--branch=work")
     (tmp_path / "add-git").symlink_to(sys.prefix)
     script = yaml.safe_load((PROJECT / "action.yml").read_text())["runs"]["steps"][-1]["run"]
     given = {"RUNNER_TEMP": str(tmp_path), "GITHUB_STEP_SUMMARY": str(tmp_path / "summary"), "BASE": "", "STRICT": ""}
 
-    result = clone.sh("bash", "-e", "-c", script, env=os.environ | given, check=False)
+    result = clone.sh("bash", "-e", "-c", script, env=os.environ | given | {"NEW": new}, check=False)
 
     assert result.code == 1
     assert "title=stamp_removed" in result.stdout
     assert "stamp_removed" in (tmp_path / "summary").read_text()
+    assert ("only what the change brings" in (tmp_path / "summary").read_text()) == (new == "true")
 
 
 def test_explain_and_the_docs_page_come_from_one_table(repo):
