@@ -24,7 +24,7 @@ def stale(view: BundleView) -> Iterator[Finding]:
 def left_behind(view: BundleView) -> Iterator[Finding]:
     """Only whether the compiled files show what the change did to its nodes. No other node is read."""
     change = view.change
-    if change is None or change.base is None:
+    if change is None or change.base is None or view.focus is None:
         yield from stale(view)
         return
     for name in changed_rows.behind(change.base, view.bundle, change.touched):

@@ -63,9 +63,7 @@ def verify(
 
 def _require_base(commit_range: Range | None) -> None:
     if not commit_range:
-        raise Failure(
-            "--new needs a base to compare with, and there is none", "give --base REF, or leave out --new"
-        )
+        raise Failure("--new needs a base to compare with, and there is none", "give --base REF, or leave out --new")
 
 
 def _activity(snapshot: Snapshot, job: Job, task: str | None, plan: str | None) -> Activity:

@@ -1,5 +1,6 @@
 """Whether the compiled files show a change to a few nodes. The other nodes are not read."""
 
+import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
@@ -28,8 +29,9 @@ def _index_and_log_behind(base: Bundle, tip: Bundle, paths: Collection[str], cur
     if not changed:
         return []
     links = {*changed, *map(log.link_target, changed)}
-    fresh = compiled_files.compile_files(facts, None, current).behind
-    return [name for name, text in fresh.items() if _rows_of(text, links) != _rows_of(current[name], links)]
+    written = {name: _without_other_rows(text, links) for name, text in current.items()}
+    fresh = compiled_files.compile_files(facts, None, written).behind
+    return [name for name, text in fresh.items() if _rows_of(text, links) != _rows_of(written[name], links)]
 
 
 def _facts(bundle: Bundle, paths: Collection[str]) -> dict[str, Any]:
@@ -38,13 +40,17 @@ def _facts(bundle: Bundle, paths: Collection[str]) -> dict[str, Any]:
     return {path: found for path, found in facts.items() if found}
 
 
+def _any_link(links: Collection[str]) -> str:
+    """A pattern for the end of a Markdown link to any of these."""
+    return "|".join(re.escape(f"]({link})") for link in links)
+
+
+def _without_other_rows(text: str, links: Collection[str]) -> str:
+    return re.sub(rf"\n- \[(?!.*(?:{_any_link(links)})).*", "", plain(text))
+
+
 def _rows_of(text: str, links: Collection[str]) -> list[str]:
-    return [line for line in plain(text).split("\n") if _link_in(line) in links]
-
-
-def _link_in(line: str) -> str:
-    start, end, _ = line.partition("](")[2].partition(".md)")
-    return start + end.removesuffix(")")
+    return re.findall(rf"\n(- \[.*(?:{_any_link(links)}).*)", text)
 
 
 def _is_graph_behind(base: Bundle, tip: Bundle, paths: Collection[str], text: str) -> bool:

@@ -35,13 +35,14 @@ class BundleStore(Store):
     def of_target(cls, change: Change) -> "BundleStore | None":
         if not change.commit_range.target or not change.target.is_abf:
             return None
-        return cls(BundleView(change.target))
+        # Only a few of its tasks are asked about, and a focus has each one's own short history read.
+        return cls(BundleView(change.target, focus=change.touched))
 
     def at(self, commit: str) -> "BundleStore | None":
         bundle = self.bundle.at(commit)
         if not bundle.is_abf:
             return None
-        return BundleStore(BundleView(bundle))
+        return BundleStore(BundleView(bundle, focus=self.view.focus))
 
     def how_to_widen(self, item: Item) -> str:
         task = self.bundle.node(item.path.removeprefix(f"{self.bundle.root}/"))
