@@ -20,6 +20,7 @@ def sections(review: Review) -> list[Section]:
         _judge_edits(review),
         _sensitive_files(review),
         _unowned_files(review),
+        _altered_checks(review),
     ]
     return [section for section in every if section.entries]
 
@@ -114,3 +115,13 @@ def _unowned_files(review: Review) -> Section:
     question = "No task of this change may edit these, so no gate speaks for them. Do they belong here?"
     entries = [f"- {code(path)}" for path in review.unowned]
     return Section(_head("Changed files that no task owns", question), entries, "unowned file")
+
+
+def _altered_checks(review: Review) -> Section:
+    question = "These tasks stay done. Does each still have a test that holds it to its rules?"
+    head = _head("Done tasks whose checks were edited or lost", question, "Task", "Check", "File", "The test is")
+    rows = []
+    for check in review.altered_checks:
+        what = "**gone**" if check.is_lost else "edited"
+        rows.append(table_row(escaped(check.task), code(check.test), code(check.path), what))
+    return Section(head, rows, "edited or lost check")

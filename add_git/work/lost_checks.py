@@ -32,12 +32,12 @@ def lost_checks(change: Change) -> list[LostCheck]:
     """Of the tasks that are done in the base and stay so. Nothing is read unless a file of tests is deleted."""
     if change.base is None or change.commit_range.audit:
         return []
-    deleted = [path for path in _test_files(change.tip, change.paths) if not change.tip.snapshot.entry(path)]
+    deleted = [path for path in files_of_tests(change.tip, change.paths) if not change.tip.snapshot.entry(path)]
     if not deleted:
         return []
     deletion = _Deletion(change, change.base, deleted)
     lost = []
-    for task_path, checks in sorted(summaries(change.tip, Summary("done-checks", _checks_if_done)).items()):
+    for task_path, checks in checks_of_done_tasks(change.tip):
         for test, line in checks:
             file = deletion.file_that_lost(test)
             task = file and change.tip.node(task_path)
@@ -46,7 +46,12 @@ def lost_checks(change: Change) -> list[LostCheck]:
     return lost
 
 
-def _test_files(bundle: Bundle, paths: Iterable[str]) -> list[str]:
+def checks_of_done_tasks(bundle: Bundle) -> list[tuple[str, list[tuple[str, int]]]]:
+    """The path of each done task, with the test and the line of each of its checks."""
+    return sorted(summaries(bundle, Summary("done-checks", _checks_if_done)).items())
+
+
+def files_of_tests(bundle: Bundle, paths: Iterable[str]) -> list[str]:
     return sorted(path for path in paths if within(path, bundle.parent) and commit_sealed.is_test_file(path))
 
 
@@ -82,7 +87,7 @@ class _Deletion:
     def file_that_lost(self, test: str) -> str | None:
         if commit_sealed.is_source_file(test):
             return self._lost_file(test)
-        for name in _own_names(test):
+        for name in own_names(test):
             for old in self._by_name.get(name, []):
                 if not self._has_moved(old) and not self._is_elsewhere(test, old):
                     return old.path
@@ -108,7 +113,7 @@ class _Deletion:
     def _is_elsewhere(self, test: str, old: DefinedTest) -> bool:
         """Whether the check may mean a test that the tip still has. A check that names the file means no other."""
         names_its_file = _stem(old.path) in _WORD.findall(test)[:-1]
-        for name in _own_names(test):
+        for name in own_names(test):
             for other in self._at_tip.get(name, []):
                 if not names_its_file or _stem(other.path) == _stem(old.path):
                     return True
@@ -129,7 +134,7 @@ class _Deletion:
     @cached_property
     def _files_at_tip(self) -> list[str]:
         tip = self._change.tip
-        return _test_files(tip, tip.snapshot.files(tip.parent))
+        return files_of_tests(tip, tip.snapshot.files(tip.parent))
 
     @cached_property
     def _at_tip(self) -> dict[str, list[DefinedTest]]:
@@ -143,7 +148,7 @@ def _by_name(tests: list[DefinedTest]) -> dict[str, list[DefinedTest]]:
     return found
 
 
-def _own_names(test: str) -> Iterator[str]:
+def own_names(test: str) -> Iterator[str]:
     """What a test may be called in its file: a check may put a file, a class or a group before that."""
     without_case = re.split(r"[\[(]", test)[0]
     for text in dict.fromkeys([test, without_case]):

@@ -10,6 +10,9 @@ from support.policy import BASE, PERSON, finish, plan
 PRICE = ".add/tasks/price.md"
 WORKFLOW = ".github/workflows/check.yml"
 NOTHING = "Nothing for a reviewer to decide"
+ROUNDS = "def test_rounds():\n    assert price(1.9) == 1\n"
+NEGATIVE = "def test_negative():\n    assert price(-1) is None\n"
+WEAKER = "def test_negative():\n    assert True\n"
 
 
 def summary(repo, *options):
@@ -148,6 +151,44 @@ def test_files_outside_the_scope_or_under_a_rail_are_unowned_and_shared_ones_are
     listed = section(summary(repo), "Changed files that no task owns")
 
     assert re.findall("- `(.*)`", listed) == ["setup.py", "src/price/spec.py"]
+
+
+@pytest.mark.parametrize(
+    ("files", "rows"),
+    [
+        ({"test_price.py": ROUNDS + NEGATIVE + "def test_more():\n    assert more\n"}, []),
+        ({"test_price.py": ROUNDS, "test_moved.py": NEGATIVE}, []),
+        ({"test_price.py": ROUNDS + NEGATIVE.replace("negative", "renamed")}, []),
+        ({"test_price.py": ROUNDS + WEAKER}, [("test_negative", "edited")]),
+        ({"test_moved.py": ROUNDS + WEAKER}, [("test_negative", "edited")]),
+        ({"test_price.py": ROUNDS}, [("test_negative", "**gone**")]),
+        ({}, [("test_rounds", "**gone**"), ("test_negative", "**gone**")]),
+    ],
+)
+def test_a_done_task_shows_its_edited_and_lost_checks(done, files, rows):
+    done.write("test_price.py", ROUNDS + NEGATIVE)
+    done.commit()
+    done.git("branch", "-f", "main")
+    done.remove("test_price.py")
+    for path, text in files.items():
+        done.write(path, text)
+
+    assert re.findall(r"\| price \| `(\w+)` \| `test_price.py` \| (\S+) \|", summary(done)) == rows
+
+
+def test_a_commit_sealed_task_shows_its_edited_check_and_no_namesake(repo):
+    repo.write("tests/test_other.py", "def test_flat(): assert other\n")
+    sealed_task.seal(repo)
+    sealed_task.build(repo)
+    sealed_task.verify(repo)
+    repo.land()
+    for path in (sealed_task.CHECK, "tests/test_other.py"):
+        repo.write(path, "def test_flat(): pass\n")
+
+    listed = section(summary(repo), "Done tasks whose checks were edited or lost")
+
+    assert "| fee | `tests/test_fee.py::test_flat` | `tests/test_fee.py` | edited |" in listed
+    assert "test_other" not in listed
 
 
 def test_a_commit_sealed_task_is_as_plain(repo, monkeypatch):

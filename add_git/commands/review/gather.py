@@ -8,7 +8,7 @@ from add_git.commands.review import acts, judge_edits, taken_back
 from add_git.commands.review.acts import Act
 from add_git.commands.review.judge_edits import JudgeEdit
 from add_git.commands.review.sensitive_files import SensitiveFile, sensitive_files
-from add_git.commands.review.taken_back import ChangedContract, UndoneTask
+from add_git.commands.review.taken_back import AlteredCheck, ChangedContract, UndoneTask
 from add_git.commands.review.task_trace import TaskTrace, task_name, traces
 from add_git.git.committers import Committer, committers
 from add_git.git.snapshot import Committed
@@ -35,6 +35,7 @@ class Review:
     judge_edits: list[JudgeEdit] = field(default_factory=list)
     sensitive: list[SensitiveFile] = field(default_factory=list)
     unowned: list[str] = field(default_factory=list)
+    altered_checks: list[AlteredCheck] = field(default_factory=list)
     tasks: list[TaskTrace] = field(default_factory=list)
     committers: dict[str, Committer] = field(default_factory=dict)
     """By commit, for every act above."""
@@ -73,6 +74,7 @@ def _add_bundle(review: Review, change: Change) -> None:
         return
     review.judge_edits += judge_edits.of_sensitive_paths(change)
     review.sensitive += sensitive_files(view, change)
+    review.altered_checks += taken_back.altered_checks(view, change)
     for found in contract_changes(view, change):
         if found.clauses:
             review.contracts.append(taken_back.changed_contract(view, change, found))

@@ -1,4 +1,4 @@
-"""What a change takes back: sealed contracts, and tasks that were done."""
+"""What a change takes back: sealed contracts, tasks that were done, and the checks of those that stay so."""
 
 from typing import NamedTuple
 
@@ -7,6 +7,8 @@ from add_git.commands.review.acts import Act
 from add_git.commands.review.task_trace import task_name
 from add_git.load.change import Change
 from add_git.work.contract_changes import ContractChange
+from add_git.work.edited_checks import edited_checks
+from add_git.work.lost_checks import lost_checks
 from add_git.work.view import BundleView
 
 
@@ -28,6 +30,13 @@ class UndoneTask(NamedTuple):
     """The reopen or the drop, and what followed it."""
 
 
+class AlteredCheck(NamedTuple):
+    task: str
+    test: str
+    path: str
+    is_lost: bool
+
+
 def changed_contract(view: BundleView, change: Change, found: ContractChange) -> ChangedContract:
     assert change.base
     old_freeze = acts.last_freeze(BundleView(change.base, focus=()), found.old)
@@ -43,3 +52,13 @@ def undone_task(view: BundleView, change: Change, found: ContractChange) -> Undo
     if found.new is None:
         return UndoneTask(name, None, [])
     return UndoneTask(name, found.new.status, acts.brought_by(view, change, found.new))
+
+
+def altered_checks(view: BundleView, change: Change) -> list[AlteredCheck]:
+    """Those that are lost come first."""
+    found = []
+    for lost in lost_checks(change):
+        found.append(AlteredCheck(task_name(view, lost.task), lost.test, lost.path, is_lost=True))
+    for edited in edited_checks(change):
+        found.append(AlteredCheck(task_name(view, edited.task), edited.test, edited.path, edited.is_gone))
+    return sorted(found, key=lambda check: not check.is_lost)
