@@ -26,6 +26,10 @@ class Links(NamedTuple):
     """Those that could be a path or a module's name."""
     problem: str | None = None
     """Why the file may have more imports than these."""
+    has_computed_import: bool = False
+    """It imports a module whose name is worked out as it runs."""
+    has_test_words: bool = False
+    """It looks as if it defines a test. This tells a test file from a helper beside it."""
 
 
 class Names(NamedTuple):

@@ -97,17 +97,25 @@ def _summarise(bundle: Bundle, summary: Summary, paths: Iterable[str]) -> dict[s
 
 
 def _load(file: str, seed: int) -> tuple[str, _Facts]:
+    commit, by_path, links = read_checked(file, seed)
+    return commit, _Facts(by_path, links)
+
+
+def _save(file: str, seed: int, commit: str, facts: _Facts) -> None:
+    write_checked(file, seed, [commit, facts.by_path, facts.links])
+
+
+def read_checked(file: str, seed: int) -> Any:
     """The first line is a checksum of the rest. Its seed differs between versions, bundles and summaries."""
     with open(file, "rb") as source:
         checksum = int(source.readline())
         data = source.read()
     if checksum != crc32(data, seed):
         raise ValueError("damaged")
-    commit, by_path, links = json.loads(data)
-    return commit, _Facts(by_path, links)
+    return json.loads(data)
 
 
-def _save(file: str, seed: int, commit: str, facts: _Facts) -> None:
-    text = json.dumps([commit, facts.by_path, facts.links], separators=(",", ":"))
+def write_checked(file: str, seed: int, value: object) -> None:
+    text = json.dumps(value, separators=(",", ":"))
     checksum = crc32(text.encode(), seed)
     disk.write(file, f"{checksum}\n{text}")

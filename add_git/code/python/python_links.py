@@ -29,6 +29,13 @@ _TOKEN_KINDS = (
 )
 _TOKEN = re.compile(b"|".join(_TOKEN_KINDS), re.DOTALL)
 _KEYWORD = re.compile(rb"import\b")
+# Several patterns that each start with fixed text are found much sooner than one with alternatives.
+_COMPUTED_IMPORTS = (
+    re.compile(rb"""import_(?:module|string|_)\((?!\s*['"][\w.]+['"]\s*[,)])"""),
+    re.compile(rb"iter_modules\("),
+    re.compile(rb"walk_packages\("),
+)
+_TEST_WORDS = (re.compile(rb"def test"), re.compile(rb"class [^:\n]*Test"))
 _STATEMENTS = ("import_statement", "import_from_statement")
 CONDITIONS = frozenset(
     {"if_statement", "try_statement", "with_statement", "match_statement", "for_statement", "while_statement"}
@@ -36,6 +43,13 @@ CONDITIONS = frozenset(
 
 
 def read(source: Source) -> Links:
+    return _imports_and_strings(source)._replace(
+        has_computed_import=any(pattern.search(source.data) for pattern in _COMPUTED_IMPORTS),
+        has_test_words=any(pattern.search(source.data) for pattern in _TEST_WORDS),
+    )
+
+
+def _imports_and_strings(source: Source) -> Links:
     data, contents = _scan(source.data)
     names = strings.possible_names(contents)
     if not data.strip():

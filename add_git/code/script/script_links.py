@@ -18,6 +18,10 @@ if TYPE_CHECKING:
 _KEYWORD = re.compile(rb"\b(?:import|export|require)\b")
 _QUOTE = re.compile(rb"['\"`]")
 _REFERENCE = re.compile(rb"""///\s*<reference\s+path\s*=\s*['"]([^'"\n]+)""")
+_COMPUTED_IMPORT = re.compile(
+    rb"""\b(?:import|require)\((?!\s*['"`][^'"`$]*['"`]\s*[,)])|import\.meta\.glob|require\.context"""
+)
+_TEST_WORDS = re.compile(rb"(?<![\w.])(?:it|test|describe|suite|specify)(?:\.\w+)*\s*[(`]")
 _STRINGS = ("string", "template_string")
 _CONDITIONS = ("if_statement", "try_statement", "switch_statement", "ternary_expression", "binary_expression")
 _TYPES = ("type_annotation", "type_alias_declaration", "type_query", "type_arguments", "interface_declaration")
@@ -27,7 +31,13 @@ _ESCAPE = re.compile(r"\\(.)")
 def read(source: Source) -> Links:
     imports = [*_references(source.data), *_imports(source)]
     names = set(strings.possible_names(_string_contents(source))) - {found.module for found in imports}
-    return Links(tuple(imports), tuple(sorted(names)), source.problem)
+    return Links(
+        imports=tuple(imports),
+        strings=tuple(sorted(names)),
+        problem=source.problem,
+        has_computed_import=_COMPUTED_IMPORT.search(source.data) is not None,
+        has_test_words=_TEST_WORDS.search(source.data) is not None,
+    )
 
 
 def literal(node: Node | None) -> str | None:
