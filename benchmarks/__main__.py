@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import bundle_size, growth, history_length, landing, other_work
+from benchmarks import bundle_size, code_graph, growth, history_length, landing, other_work
 
 PARTS = {
     "sizes": bundle_size.report,
@@ -15,6 +15,7 @@ PARTS = {
     "others": other_work.report,
     "growth": growth.report,
     "processes": landing.report,
+    "code": code_graph.report,
 }
 
 GIT_CONFIG = """\

@@ -7,13 +7,14 @@ import typer
 
 from add_git import terminal
 from add_git.cli.options import AnyTask, Format, Output, Plan, Rev, Staged, Task, finish, slugs
+from add_git.commands.code_graph import code_graph
 from add_git.commands.fresh import fresh
 from add_git.commands.graph import graph
 from add_git.commands.hash import hash_scope
 from add_git.commands.stale import stale
 from add_git.commands.status import status
 from add_git.git.choose import snapshot
-from add_git.report import diagrams, fresh_text, json_output, stale_text, status_text
+from add_git.report import code_diagrams, diagrams, fresh_text, json_output, stale_text, status_text
 
 
 class Drawing(StrEnum):
@@ -23,6 +24,11 @@ class Drawing(StrEnum):
 
 
 _DRAW = {Drawing.mermaid: diagrams.as_mermaid, Drawing.dot: diagrams.as_dot, Drawing.json: diagrams.as_json}
+_DRAW_CODE = {
+    Drawing.mermaid: code_diagrams.as_mermaid,
+    Drawing.dot: code_diagrams.as_dot,
+    Drawing.json: code_diagrams.as_json,
+}
 
 
 def status_command(task: AnyTask = None, plan: Plan = None, output: Format = Output.text) -> None:
@@ -42,8 +48,14 @@ def status_command(task: AnyTask = None, plan: Plan = None, output: Format = Out
 def graph_command(
     output: Annotated[Drawing, typer.Option("--format", help="The language to draw in.")] = Drawing.mermaid,
     plan: Plan = None,
+    code: Annotated[bool, typer.Option("--code", help="Draw the source and its imports, not the tasks.")] = False,
 ) -> None:
-    """Draw the tasks and what waits for what."""
+    """Draw the tasks and what waits for what, or the source and what imports what."""
+    if code:
+        result = code_graph(snapshot())
+        terminal.print_document(_DRAW_CODE[output](result))
+        terminal.print_warnings(*code_diagrams.warnings(result))
+        return
     terminal.print_document(_DRAW[output](graph(snapshot(), plan)))
 
 

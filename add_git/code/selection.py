@@ -91,8 +91,10 @@ class Reach:
             for modules in self._graph.modules_for(path):
                 files.update(modules.loaded_for_test(path))
         self._used[path] = files
-        for used in (*files, *groups):
-            self._users.setdefault(used, []).append(path)
+        for file in files:
+            self._users.setdefault(file, []).append(path)
+        for group in groups:
+            self._users.setdefault(group, []).append(path)
 
     def _is_tested(self, path: str) -> bool:
         is_deleted_test = languages.is_named_as_test(path) and path not in self._graph.links

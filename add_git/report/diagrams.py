@@ -23,7 +23,7 @@ def as_mermaid(graph: WorkGraph) -> str:
     for number, (group, members) in enumerate(_by_group(graph).items()):
         nodes = [_mermaid_node(position, item) for position, item in members.items()]
         if group:
-            nodes = [f"subgraph g{number}[{_mermaid_string(group)}]", *_indented(nodes), "end"]
+            nodes = [f"subgraph g{number}[{mermaid_string(group)}]", *_indented(nodes), "end"]
         lines += _indented(nodes)
     lines += [f"  n{arrow.first} --> n{arrow.then}" for arrow in graph.arrows]
     lines.append("  classDef done fill:#dfd,color:#000")
@@ -35,7 +35,7 @@ def as_dot(graph: WorkGraph) -> str:
     for number, (group, members) in enumerate(_by_group(graph).items()):
         nodes = [_dot_node(position, item) for position, item in members.items()]
         if group:
-            nodes = [f"subgraph cluster_{number} {{", f"  label={_dot_string(group)};", *_indented(nodes), "}"]
+            nodes = [f"subgraph cluster_{number} {{", f"  label={dot_string(group)};", *_indented(nodes), "}"]
         lines += _indented(nodes)
     lines += [f"  n{arrow.first} -> n{arrow.then};" for arrow in graph.arrows]
     lines.append("}")
@@ -60,25 +60,25 @@ def _label(item: Item) -> str:
 
 
 def _mermaid_node(position: int, item: Item) -> str:
-    node = f"n{position}[{_mermaid_string(_label(item))}]"
+    node = f"n{position}[{mermaid_string(_label(item))}]"
     if item.state == DONE:
         return f"{node}:::done"
     return node
 
 
-def _mermaid_string(text: str) -> str:
+def mermaid_string(text: str) -> str:
     # Within quotes, `#35;` is a character and nothing else is syntax.
     escaped = re.sub(_MERMAID_SYNTAX, lambda found: f"#{ord(found[0])};", visible(text))
     return f'"{escaped}"'
 
 
 def _dot_node(position: int, item: Item) -> str:
-    attributes = f"label={_dot_string(_label(item))}"
+    attributes = f"label={dot_string(_label(item))}"
     if item.state == DONE:
         attributes += ", style=filled"
     return f"n{position} [{attributes}];"
 
 
-def _dot_string(text: str) -> str:
+def dot_string(text: str) -> str:
     escaped = visible(text).replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")
     return f'"{escaped}"'

@@ -1,0 +1,19 @@
+"""Small projects, and their import graphs."""
+
+from add_git.code import import_graph
+from add_git.git.repository import Repository
+from add_git.git.uncommitted import WorkingTree
+
+
+def write_all(repo, files):
+    for path, text in files.items():
+        repo.write(path, text)
+
+
+def working_tree(repo):
+    return WorkingTree(Repository(str(repo.path)))
+
+
+def graph_of(repo, files=None):
+    write_all(repo, files or {})
+    return import_graph.build(working_tree(repo))
