@@ -4,6 +4,7 @@ import re
 
 import pytest
 from markdown_it import MarkdownIt
+from add_git.bundle.node import Node
 from support import sealed_task
 from support.policy import BASE, PERSON, finish, plan
 
@@ -239,3 +240,21 @@ def test_no_text_of_a_change_becomes_markup(planned, monkeypatch):
     assert {"img", "a", "em", "h1"}.isdisjoint(re.findall(r"<(\w+)", html.lower()))
     assert "@ann" in html
     assert "@ann" not in re.sub(r"(?s)<code.*?</code>", "", html)
+
+
+def test_verify_new_gives_the_same_decisions_and_reads_no_other_task(repo, monkeypatch):
+    plan(repo, price={}, tax={})
+    repo.drop_lines(PRICE, "R:NEGATIVE")
+    repo.ok("freeze", "price", *PERSON)
+    repo.write("setup.py", "")
+    finish(repo, "price")
+    whole = summary(repo)
+    read = set()
+    parse = Node.__init__
+    monkeypatch.setattr(Node, "__init__", lambda node, path, source: read.add(path) or parse(node, path, source))
+
+    page = summary(repo, "--new", "--rev", "HEAD", *BASE)
+
+    assert re.findall("### .*", page) == re.findall("### .*", whole)
+    assert "tasks/price.md" in read
+    assert "tasks/tax.md" not in read
