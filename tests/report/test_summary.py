@@ -4,9 +4,10 @@ import re
 
 import pytest
 from markdown_it import MarkdownIt
-from add_git.bundle.node import Node
 from support import sealed_task
 from support.policy import BASE, PERSON, finish, plan
+
+from add_git.bundle.node import Node
 
 PRICE = ".add/tasks/price.md"
 WORKFLOW = ".github/workflows/check.yml"
