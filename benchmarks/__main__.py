@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import bundle_size, code_graph, growth, history_length, landing, other_work
+from benchmarks import broken_modules, bundle_size, code_graph, growth, history_length, landing, other_work
 
 PARTS = {
     "sizes": bundle_size.report,
@@ -16,6 +16,7 @@ PARTS = {
     "growth": growth.report,
     "processes": landing.report,
     "code": code_graph.report,
+    "selection": broken_modules.report,
 }
 
 GIT_CONFIG = """\

@@ -71,11 +71,11 @@ def _costs(repo: Path, changed: Path) -> tuple[Cost, Cost]:
 
 
 def _django(scratch: Path) -> Path:
-    _output(scratch, sys.executable, "-m", "pip", "download", "--no-deps", "--dest", "wheel", DJANGO)
+    output(scratch, sys.executable, "-m", "pip", "download", "--no-deps", "--dest", "wheel", DJANGO)
     [wheel] = (scratch / "wheel").iterdir()
     with zipfile.ZipFile(wheel) as archive:
         archive.extractall(scratch / "django")
-    return _committed(scratch / "django")
+    return committed(scratch / "django")
 
 
 def _copies(django: Path, folder: Path) -> Path:
@@ -85,19 +85,19 @@ def _copies(django: Path, folder: Path) -> Path:
         for path in (*copy.rglob("*.py"), *copy.rglob("*.js")):
             comment = {".py": "#", ".js": "//"}[path.suffix]
             path.write_bytes(path.read_bytes() + f"\n{comment} {number}\n".encode())
-    return _committed(folder)
+    return committed(folder)
 
 
 def _rxjs(scratch: Path) -> Path:
     """Its package holds its TypeScript source beside what is built from it."""
-    _output(scratch, "npm", "install", "--prefix", "npm", "--ignore-scripts", "--no-audit", *NPM_PACKAGES)
+    output(scratch, "npm", "install", "--prefix", "npm", "--ignore-scripts", "--no-audit", *NPM_PACKAGES)
     package = scratch / "npm/node_modules/rxjs"
     shutil.copytree(package / "src", scratch / "rxjs/src")
     shutil.copy(package / "tsconfig.json", scratch / "rxjs")
-    return _committed(scratch / "rxjs")
+    return committed(scratch / "rxjs")
 
 
-def _committed(folder: Path) -> Path:
+def committed(folder: Path) -> Path:
     # Git reads every file again that is as new as its index.
     time.sleep(1)
     git(folder, "init", "--quiet")
@@ -108,19 +108,19 @@ def _committed(folder: Path) -> Path:
 
 
 def _own_edges(repo: Path) -> Edges:
-    files = json.loads(_output(repo, *GRAPH))["files"]
+    files = json.loads(output(repo, *GRAPH))["files"]
     return {(path, imported) for path, facts in files.items() for imported in facts["imports"]}
 
 
 def _ruff_edges(repo: Path) -> Edges:
-    files = json.loads(_output(repo, *RUFF))
+    files = json.loads(output(repo, *RUFF))
     return {(path, imported) for path, imports in files.items() for imported in imports}
 
 
 def _cruiser_edges(repo: Path, npm: Path) -> Edges:
     """Imports of types count too. A module that it does not find in the repository is no edge."""
     options = ("--no-config", "--ts-config", "tsconfig.json", "--ts-pre-compilation-deps", "--output-type", "json")
-    modules = json.loads(_output(repo, str(npm / "node_modules/.bin/depcruise"), *options, "src"))["modules"]
+    modules = json.loads(output(repo, str(npm / "node_modules/.bin/depcruise"), *options, "src"))["modules"]
     edges = {(module["source"], found["resolved"]) for module in modules for found in module["dependencies"]}
     return {(path, imported) for path, imported in edges if (repo / imported).is_file()}
 
@@ -130,7 +130,7 @@ def _print_examples(label: str, edges: Edges) -> None:
         print(f"{label}: {path} -> {imported}")
 
 
-def _output(folder: Path, *command: str) -> str:
+def output(folder: Path, *command: str) -> str:
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
     if done.returncode:
         raise SystemExit(f"{' '.join(command)} failed:\n{done.stderr[-2000:]}")

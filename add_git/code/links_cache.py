@@ -19,7 +19,7 @@ from add_git.git.snapshot import SUBMODULE, SYMLINK, Snapshot
 from add_git.load import cache
 
 # Raise the number whenever a reader comes to give other links for the same bytes.
-_SEED = crc32(f"{__version__} 1".encode())
+_SEED = crc32(f"{__version__} 2".encode())
 # To read less source than this again is quicker than to write the cache.
 _WORTH_KEEPING_BYTES = 100_000
 _WORTH_KEEPING_FILES = 20

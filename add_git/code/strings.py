@@ -8,8 +8,9 @@ from add_git.text import decode
 MAX_LENGTH = 300
 
 _NAME = r"[\w./@~+#-]"
-_WHOLE = re.compile(rf"{_NAME}+(?::[\w.]+)?|[\w ./-]+\.\w{{1,8}}")
+_WHOLE = re.compile(rf"{_NAME}+(?::[\w.]+)?|[\w ./@~+#$&,=()\[\]-]+\.\w{{1,8}}")
 _SCRIPT_IN_COMMAND = re.compile(rf"(?<!{_NAME}){_NAME}+\.(?:py|[cm]?[jt]s|sh)\b|(?<=-m )[\w.]+")
+_SIGN_OF_PATH = re.compile(r"\.\w|/|-m ")
 _FIELD = re.compile(r"\$?\{[^{}]*\}|%s|\*+|<rootDir>")
 _WORD = re.compile(r"(?:(import|from|-m) )?([\w./@~+-]+)")
 _MAX_TEXT = 200_000
@@ -36,6 +37,9 @@ def words(text: str) -> tuple[str, ...]:
 def _names_in(string: str) -> list[str]:
     if string.isidentifier():
         return [string]
+    # This quickly passes over most sentences.
+    if " " in string and not _SIGN_OF_PATH.search(string):
+        return []
     names = [part for part in _FIELD.split(string) if _WHOLE.fullmatch(part)]
     if " " in string:
         names += _SCRIPT_IN_COMMAND.findall(string)

@@ -16,6 +16,7 @@ REACHED = {
     "import_module": ("shop/b.py", {PYTHON: "import_module('shop.b')"}),
     "data file": ("data/rates.json", {PYTHON: "import rates", "rates.py": "open('data/rates.json')"}),
     "subprocess": ("shop/b.py", {PYTHON: "run(['python', 'bin/go.py'])", "bin/go.py": "import shop.b"}),
+    "unusual path": ("app/[id]/é 1.csv", {SCRIPT: "read('app/[id]/é 1.csv')"}),
     "path in parts": ("data/rates.txt", {PYTHON: "ROOT / 'data' / 'rates.txt'"}),
     "shell script": ("bin/go.py", {PYTHON: "run('sh bin/go.sh -x', shell=True)", "bin/go.sh": "python bin/go.py"}),
     "python -m": ("src/shop/__main__.py", {PYTHON: "run(['python', '-m', 'shop'])"}),

@@ -15,7 +15,6 @@ from add_git.code.file_tree import FileTree, folder_of, folders_above, follow, j
 from add_git.code.modules import Modules
 
 _INIT = "__init__.py"
-_ENDINGS = ("/__init__.py", ".py", "/__init__.pyi", ".pyi")
 _SOURCE_FOLDERS = ("src", "lib")
 _PYTEST_SETTINGS = ("pytest.ini", ".pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg")
 _PYTHON_FILES = re.compile(r"^python_files\s*=(.*(?:\n[ \t]+.*)*)", re.MULTILINE)
@@ -92,7 +91,7 @@ class PythonModules(Modules):
 
     def _find_files(self, folder: str, module: str) -> list[str]:
         for places in self._places(folder, module):
-            files = self.tree.existing((place + ending).lstrip("/") for place in places for ending in _ENDINGS)
+            files = [file for place in places for file in self._by_place.get(place, [])]
             if files:
                 return files
         return []
@@ -106,12 +105,13 @@ class PythonModules(Modules):
             yield [follow(folder, "../" * (dots - 1) + relative)]
             return
         top = name.partition(".")[0]
-        if top not in self._roots_by_name:
+        roots = self._roots_by_name.get(top)
+        if roots is None:
             return
-        yield [join(root, relative) for root in self._near_roots(folder)]
+        yield [join(root, relative) for root in self._near_roots(folder) if root in roots]
         if top not in sys.stdlib_module_names:
             # A file in a package can be run as a script, and then it imports its neighbours by their bare names.
-            yield [join(root, relative) for root in sorted({folder, *self._roots_by_name[top]})]
+            yield [join(root, relative) for root in sorted({folder, *roots})]
 
     def _find_near_roots(self, folder: str) -> list[str]:
         roots = []
@@ -124,12 +124,22 @@ class PythonModules(Modules):
         return bool(folder) and join(folder, _INIT) in self.tree.paths
 
     @cached_property
+    def _by_place(self) -> dict[str, list[str]]:
+        """The files of each module, by its path without an ending. A stub counts beside its module."""
+        files: dict[str, list[str]] = {}
+        for path in sorted(path for path in self.tree.paths if path.endswith((".py", ".pyi"))):
+            place = path.rpartition(".")[0]
+            if name_of(place) == "__init__":
+                place = folder_of(place)
+            files.setdefault(place, []).append(path)
+        return files
+
+    @cached_property
     def _roots_by_name(self) -> dict[str, set[str]]:
         """For each name of a module or a package, those folders that hold one and are not packages."""
-        modules = [path.rpartition(".")[0] for path in self.tree.paths if path.endswith((".py", ".pyi"))]
-        packages = {folder for module in modules for folder in folders_above(module)}
+        packages = {folder for module in self._by_place for folder in folders_above(module)}
         roots: dict[str, set[str]] = {}
-        for place in (*modules, *packages):
+        for place in (*self._by_place, *packages):
             holders = roots.setdefault(name_of(place), set())
             if not self._is_package(folder_of(place)):
                 holders.add(folder_of(place))

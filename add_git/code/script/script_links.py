@@ -15,13 +15,16 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 # To find these in the text and then ask the tree is much quicker than to walk the tree.
-_KEYWORD = re.compile(rb"\b(?:import|export|require)\b")
-_QUOTE = re.compile(rb"['\"`]")
+_KEYWORDS = (re.compile(rb"import\b"), re.compile(rb"export\b"), re.compile(rb"require(?=\s*\()"))
+# Every quote is taken for the start of a string, so one in a comment or a regular expression hides nothing.
+_STRING_CONTENTS = [re.compile(rb"%c([^%c\n]++)(?=%c)" % (quote, quote, quote)) for quote in b"'\"`"]
 _REFERENCE = re.compile(rb"""///\s*<reference\s+path\s*=\s*['"]([^'"\n]+)""")
-_COMPUTED_IMPORT = re.compile(
-    rb"""\b(?:import|require)\((?!\s*['"`][^'"`$]*['"`]\s*[,)])|import\.meta\.glob|require\.context"""
+_NO_LITERAL = rb"""\((?!\s*(?:/\*.*?\*/\s*)?['"`][^'"`$]*['"`]\s*[,)])"""
+_COMPUTED_IMPORTS = (
+    re.compile(rb"import(?:\.meta\.glob|%s)" % _NO_LITERAL),
+    re.compile(rb"require(?:\.context|%s)" % _NO_LITERAL),
 )
-_TEST_WORDS = re.compile(rb"(?<![\w.])(?:it|test|describe|suite|specify)(?:\.\w+)*\s*[(`]")
+_TEST_WORDS = re.compile(rb"[\s;{(](?:it|test|describe|suite|specify)(?:\.\w+)*\s*[(`]")
 _STRINGS = ("string", "template_string")
 _CONDITIONS = ("if_statement", "try_statement", "switch_statement", "ternary_expression", "binary_expression")
 _TYPES = ("type_annotation", "type_alias_declaration", "type_query", "type_arguments", "interface_declaration")
@@ -29,14 +32,21 @@ _ESCAPE = re.compile(r"\\(.)")
 
 
 def read(source: Source) -> Links:
-    imports = [*_references(source.data), *_imports(source)]
-    names = set(strings.possible_names(_string_contents(source))) - {found.module for found in imports}
+    """A file that has none of the keywords imports nothing, and is not parsed."""
+    imports = list(_references(source.data))
+    problem = None
+    keywords = [match.span() for pattern in _KEYWORDS for match in pattern.finditer(source.data)]
+    if keywords:
+        imports += _imports(source.root, sorted(keywords))
+        problem = source.problem
+    contents = [content for pattern in _STRING_CONTENTS for content in pattern.findall(source.data)]
+    names = set(strings.possible_names(contents)) - {found.module for found in imports}
     return Links(
         imports=tuple(imports),
         strings=tuple(sorted(names)),
-        problem=source.problem,
-        has_computed_import=_COMPUTED_IMPORT.search(source.data) is not None,
-        has_test_words=_TEST_WORDS.search(source.data) is not None,
+        problem=problem,
+        has_computed_import=any(pattern.search(source.data) for pattern in _COMPUTED_IMPORTS),
+        has_test_words=_TEST_WORDS.search(b" " + source.data) is not None,
     )
 
 
@@ -52,30 +62,18 @@ def name_in(node: Node | None) -> str:
     return literal(node) or syntax.text(node)
 
 
-def _parents_of_tokens(source: Source, pattern: re.Pattern[bytes]) -> Iterator[tuple[Node, Node]]:
-    for match in pattern.finditer(source.data):
-        token = source.root.descendant_for_byte_range(*match.span())
-        if token is None or token.byte_range != match.span():
-            continue
-        parent = token.parent
-        if parent is not None:
-            yield token, parent
-
-
-def _string_contents(source: Source) -> Iterator[bytes]:
-    for quote, string in _parents_of_tokens(source, _QUOTE):
-        if string.type in _STRINGS and quote.start_byte == string.start_byte:
-            yield source.data[string.start_byte + 1 : string.end_byte - 1]
-
-
 def _references(data: bytes) -> Iterator[Import]:
     for match in _REFERENCE.finditer(data):
         line = data.count(b"\n", 0, match.start()) + 1
         yield Import(f"./{decode(match[1])}", (), line, is_type_only=True)
 
 
-def _imports(source: Source) -> Iterator[Import]:
-    for keyword, parent in _parents_of_tokens(source, _KEYWORD):
+def _imports(root: Node, keywords: list[tuple[int, int]]) -> Iterator[Import]:
+    for span in keywords:
+        keyword = root.descendant_for_byte_range(*span)
+        if keyword is None or keyword.byte_range != span:
+            continue
+        parent = keyword.parent or root
         # The keyword of `import(…)` has a node of its own round it.
         if parent.type == "import" and parent.parent is not None:
             yield from _of_call(parent.parent, is_dynamic=True)
