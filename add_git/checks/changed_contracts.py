@@ -1,16 +1,22 @@
 """Contracts that a change holds to less than the base had sealed, and tasks that it takes out of done."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from add_git.findings.finding import Finding
 from add_git.load.change import Change
-from add_git.work.contract_changes import ContractChange, contract_changes
 from add_git.work.view import BundleView
+
+if TYPE_CHECKING:
+    from add_git.work.contract_changes import ContractChange
 
 _AGREE = "have a reviewer agree to it"
 
 
 def against_base(view: BundleView, change: Change) -> Iterator[Finding]:
+    # No hook runs this check, so none should wait for its imports.
+    from add_git.work.contract_changes import contract_changes
+
     for each in contract_changes(view, change):
         if each.clauses:
             yield _of_clauses(view, each)
@@ -18,7 +24,7 @@ def against_base(view: BundleView, change: Change) -> Iterator[Finding]:
             yield _of_status(view, each)
 
 
-def _of_clauses(view: BundleView, each: ContractChange) -> Finding:
+def _of_clauses(view: BundleView, each: "ContractChange") -> Finding:
     message = f"the contract of {each.task.slug} has lost or reworded what the base had sealed"
     if each.old_freezer:
         message += f"; {each.old_freezer} froze that"
@@ -30,7 +36,7 @@ def _of_clauses(view: BundleView, each: ContractChange) -> Finding:
     return view.finding("contract_changed", each.task.path, line, message, fix, *each.diff(), subject="clauses")
 
 
-def _of_status(view: BundleView, each: ContractChange) -> Finding:
+def _of_status(view: BundleView, each: "ContractChange") -> Finding:
     now = "gone"
     line = 1
     if each.new:

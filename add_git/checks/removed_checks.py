@@ -8,11 +8,13 @@ from add_git.git.restore import restore
 from add_git.load.change import Change
 from add_git.work import remedies
 from add_git.work.floor import floor
-from add_git.work.lost_checks import lost_checks
 from add_git.work.view import BundleView
 
 
 def of_done_tasks(view: BundleView, change: Change) -> Iterator[Finding]:
+    # No hook runs this check, so none should wait for its imports.
+    from add_git.work.lost_checks import lost_checks
+
     for task, group in groupby(lost_checks(change), key=lambda check: check.task):
         lost = list(group)
         is_commit_sealed = view.is_commit_sealed(task)

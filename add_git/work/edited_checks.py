@@ -51,13 +51,13 @@ def _edits_by_name(change: Change, base: Bundle) -> dict[str, list[_Edit]]:
     after = defined_tests(tip, paths)
     new = set(after).difference(before)
     new_names = {test.name for test in new}
-    new_bodies = {test.body for test in new}
+    new_bodies = {test.digest for test in new}
     edits: dict[str, list[_Edit]] = {}
     for old in sorted(set(before).difference(after)):
         is_gone = old.name not in new_names
         # `lost_checks` has those that go with their file.
         went_with_its_file = is_gone and not tip.entry(old.path)
-        if old.body not in new_bodies and not went_with_its_file:
+        if old.digest not in new_bodies and not went_with_its_file:
             edits.setdefault(old.name, []).append(_Edit(old.path, is_gone))
     return edits
 

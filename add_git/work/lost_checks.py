@@ -108,7 +108,7 @@ class _Deletion:
 
     def _has_moved(self, old: DefinedTest) -> bool:
         names, bodies = self._added
-        return old.name in names or old.body in bodies
+        return old.name in names or old.digest in bodies
 
     def _is_elsewhere(self, test: str, old: DefinedTest) -> bool:
         """Whether the check may mean a test that the tip still has. A check that names the file means no other."""
@@ -129,7 +129,7 @@ class _Deletion:
         before = {(test.path, test.name) for test in defined_tests(self._base.snapshot, self._changed_sources)}
         after = defined_tests(self._change.tip.snapshot, self._changed_sources)
         added = [test for test in after if (test.path, test.name) not in before]
-        return {test.name for test in added}, {test.body for test in added if test.body}
+        return {test.name for test in added}, {test.digest for test in added}
 
     @cached_property
     def _files_at_tip(self) -> list[str]:
