@@ -127,6 +127,13 @@ def lock(path: str, waiting: Callable[[], None] = lambda: None) -> Iterator[None
         yield
 
 
+def is_locked(path: str) -> bool:
+    if not os.path.exists(path):
+        return False
+    with open(path, "ab") as file:
+        return not _try_lock(file.fileno())
+
+
 def _try_lock(descriptor: int) -> bool:
     # Each of these modules exists only on its own platform.
     try:

@@ -31,6 +31,12 @@ def print_document(text: str) -> None:
     print(text)
 
 
+def append_document(path: str, text: str) -> None:
+    """A job summary is a file that every step of the job adds to."""
+    with open(path, "a", encoding="utf-8", errors="backslashreplace") as file:
+        print(text, file=file)
+
+
 def print_error(failure: Failure) -> None:
     print_warnings(f"add-git: {failure.message}", *(f"    {detail}" for detail in capped(failure.details)))
     if failure.fix:

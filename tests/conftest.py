@@ -3,6 +3,7 @@ import shutil
 
 import pytest
 from hypothesis import HealthCheck, Phase, settings
+from support import proved
 from support.environment import isolated_environment
 from support.lanes import SLUGS
 from support.repo import Repo
@@ -83,3 +84,14 @@ def shop(empty):
         empty.task(slug, **{"sensitivity": "data"} if slug == "tip" else {})
     empty.commit()
     return empty
+
+
+@pytest.fixture(scope="session")
+def project_template(isolated, tmp_path_factory):
+    return proved.start(tmp_path_factory.mktemp("project"))
+
+
+@pytest.fixture
+def project(project_template, tmp_path):
+    """A project with real tests, on a branch that is to build `price`."""
+    return Repo(shutil.copytree(project_template.path, tmp_path / "project"))

@@ -18,6 +18,7 @@ class _Group(NamedTuple):
 _GROUPS = (
     _Group("Set up a clone", "setup_commands", ("install", "uninstall", "doctor")),
     _Group("Judge", "judge_commands", ("verify", "check", "explain")),
+    _Group("Judge", "proof_commands", ("prove",)),
     _Group(
         "Take a task through its life",
         "task_commands",

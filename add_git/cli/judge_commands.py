@@ -35,29 +35,30 @@ class Page(StrEnum):
     markdown = "markdown"
 
 
-_ReportFormat = Annotated[Report, typer.Option("--format", help="For people, for programs or for a CI host.")]
-_Verbose = Annotated[bool, typer.Option("--verbose", "-v", help="List the infos too.")]
-_Base = Annotated[str | None, typer.Option(metavar="REF", help="Judge the commits since the merge base with REF.")]
+ReportFormat = Annotated[Report, typer.Option("--format", help="For people, for programs or for a CI host.")]
+Verbose = Annotated[bool, typer.Option("--verbose", "-v", help="List the infos too.")]
+Base = Annotated[str | None, typer.Option(metavar="REF", help="Judge the commits since the merge base with REF.")]
 _Branch = Annotated[str | None, typer.Option(metavar="NAME", help="The branch's name, where HEAD is detached.")]
+Strict = Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")]
 _ActiveTask = Annotated[
     str | None,
     typer.Option("--task", metavar="TASK", help="Hold the change to its scope and rails.", autocompletion=slugs),
 ]
-_RENDER_FOR_HOST = {Report.github: github.render, Report.sarif: sarif.render, Report.junit: junit_xml.render}
+RENDER_FOR_HOST = {Report.github: github.render, Report.sarif: sarif.render, Report.junit: junit_xml.render}
 
 
 def verify_command(
-    base: _Base = None,
+    base: Base = None,
     history: Annotated[bool, typer.Option("--history", help="Audit all commits since the bundle's first.")] = False,
     new: Annotated[bool, typer.Option("--new", help="Report only what the change brings, and read less.")] = False,
-    strict: Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")] = False,
+    strict: Strict = False,
     branch: _Branch = None,
     task: _ActiveTask = None,
     plan: Plan = None,
     staged: Staged = False,
     rev: Rev = None,
-    output: _ReportFormat = Report.text,
-    verbose: _Verbose = False,
+    output: ReportFormat = Report.text,
+    verbose: Verbose = False,
 ) -> None:
     """Judge the bundle, its evidence and the change. This is the command for CI.
 
@@ -71,7 +72,7 @@ def verify_command(
 
 
 def check_command(
-    staged: Staged = False, rev: Rev = None, output: _ReportFormat = Report.text, verbose: _Verbose = False
+    staged: Staged = False, rev: Rev = None, output: ReportFormat = Report.text, verbose: Verbose = False
 ) -> None:
     """Check that the bundle conforms to ABF-1, and nothing more."""
     verdict = check(snapshot(staged, rev))
@@ -88,7 +89,7 @@ def _print_verdict(verdict: Verdict, output: Report, verbose: bool, verification
         review = review_of(verification) if verification else None
         terminal.print_document(markdown.render(verdict, review, verbose=verbose))
     else:
-        terminal.print_document(_RENDER_FOR_HOST[output](verdict, verbose=verbose))
+        terminal.print_document(RENDER_FOR_HOST[output](verdict, verbose=verbose))
 
 
 def explain_command(

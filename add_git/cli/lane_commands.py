@@ -24,7 +24,7 @@ from add_git.commands.affected import affected
 from add_git.commands.result import Done
 from add_git.commands.signing import Signer
 from add_git.errors import Failure
-from add_git.git.choose import snapshot
+from add_git.git.choose import repository, snapshot
 from add_git.git.repository import Repository
 from add_git.install.install import wire_worktree
 from add_git.judge.verdict import Verdict
@@ -68,7 +68,7 @@ def lane_command(
     if task:
         _open(task, path, plan)
         return
-    rows = lane_rows(Repository(), plan)
+    rows = lane_rows(repository(), plan)
     if output == Output.json:
         terminal.print_document(json_output.document(lanes=[row._asdict() for row in rows]))
     else:
@@ -76,7 +76,7 @@ def lane_command(
 
 
 def _open(task: str, path: str | None, plan: str | None) -> None:
-    opened = open_lane(Repository(), task, path, plan)
+    opened = open_lane(repository(), task, path, plan)
     lines = [f"the lane is open already, in {opened.path}"]
     if opened.is_new:
         lines = [f"opened {opened.branch} in {opened.path}", *wire_worktree(Repository(opened.path)), *opened.warnings]
@@ -115,7 +115,7 @@ def land_command(
     """Merge a lane into the trunk, if the merged tree verifies and its evidence is fresh there."""
     signer = Signer(by, str(authority or ""))
     request = Request(task, after_dashes(context, command), junit or [], signer, push, plan)
-    land(Repository(), request, _PrintingListener())
+    land(repository(), request, _PrintingListener())
 
 
 class _PrintingListener:

@@ -6,7 +6,7 @@ import typer
 
 from add_git import terminal
 from add_git.cli.options import Format, Output, finish
-from add_git.git.repository import Repository
+from add_git.git.choose import repository
 from add_git.git.restore import stage
 from add_git.install.doctor import doctor
 from add_git.install.install import install
@@ -20,7 +20,7 @@ def install_command(
     server: Annotated[bool, typer.Option("--server", help="Install pre-receive in a bare repository.")] = False,
 ) -> None:
     """Install the hooks, the merge driver and the attributes. Hooks that you have keep running."""
-    result = install(Repository(), server=server)
+    result = install(repository(), server=server)
     terminal.print_lines(*result.changes or _NO_CHANGE)
     if not result.has_bundle:
         terminal.print_lines("there is no bundle here yet; the hooks do nothing until there is")
@@ -33,7 +33,7 @@ def install_command(
 
 def uninstall_command() -> None:
     """Undo what install did in this clone."""
-    terminal.print_lines(*uninstall(Repository()) or _NO_CHANGE)
+    terminal.print_lines(*uninstall(repository()) or _NO_CHANGE)
 
 
 def doctor_command(
@@ -41,7 +41,7 @@ def doctor_command(
     output: Format = Output.text,
 ) -> None:
     """Is this clone wired up? Exit 1 if not."""
-    diagnosis = doctor(Repository(), fix=fix)
+    diagnosis = doctor(repository(), fix=fix)
     if output == Output.json:
         terminal.print_document(doctor_text.as_json(diagnosis))
     else:

@@ -23,12 +23,12 @@ from add_git.commands.gate import gate
 from add_git.commands.init import init
 from add_git.commands.learn import learn
 from add_git.commands.new import new
-from add_git.commands.observe import Command
 from add_git.commands.renew import renew
 from add_git.commands.reopen import reopen
 from add_git.commands.signing import Signer
 from add_git.frontmatter.values import Values
-from add_git.git.repository import Repository
+from add_git.git.choose import repository
+from add_git.runner.user_command import Command
 
 NodeType = StrEnum("NodeType", ["task", "milestone", "persona", "prompt"])
 Depth = StrEnum("Depth", ["quick", "standard", "deep"])
@@ -43,7 +43,7 @@ def init_command(
     name: Annotated[str | None, typer.Argument(help="By default, the folder's.")] = None, goal: _Goal = ""
 ) -> None:
     """Write a bundle's eight starter files. None that is there is overwritten."""
-    print_result(init(Repository(), name, goal))
+    print_result(init(repository(), name, goal))
 
 
 def new_command(
@@ -71,12 +71,12 @@ def new_command(
     lists = {"depends_on": depends_on, "needs": needs, "gives": gives, "scope": scope, "rails": rails}
     for key, items in lists.items():
         keys[key] = list(items or [])
-    print_result(new(Repository(), str(node), slug, title, goal, keys))
+    print_result(new(repository(), str(node), slug, title, goal, keys))
 
 
 def freeze_command(task: Task, by: By = None, authority: ClaimedAuthority = None) -> None:
     """Seal a task's contract, scope and rails. Do it again after a change to them."""
-    print_result(freeze(Repository(), task, Signer(by, str(authority or ""))))
+    print_result(freeze(repository(), task, Signer(by, str(authority or ""))))
 
 
 def run_command(
@@ -86,7 +86,7 @@ def run_command(
     junit: Reports = None,
 ) -> None:
     """Run a task's tests and write the receipt. Exit with the command's code."""
-    observed = run.run(Repository(), task, Command(after_dashes(context, command), junit or []))
+    observed = run.run(repository(), task, Command(after_dashes(context, command), junit or []))
     print_result(run.record(observed))
     raise typer.Exit(observed.execution.exit)
 
@@ -99,7 +99,7 @@ def gate_command(
     authority: ClaimedAuthority = None,
 ) -> None:
     """Record the verdict on a task or a milestone. A PASS needs a seal and a fresh green receipt."""
-    print_result(gate(Repository(), task, str(verdict), Signer(by, str(authority or "")), reason))
+    print_result(gate(repository(), task, str(verdict), Signer(by, str(authority or "")), reason))
 
 
 def renew_command(
@@ -112,19 +112,19 @@ def renew_command(
     """Run the tests once, and give a new receipt and PASS to each task that this branch closed or made stale."""
     tasks, command = around_dashes(context, words)
     signer = Signer(by, str(authority or ""))
-    print_result(renew(Repository(), tasks, Command(command, junit or []), signer, print_step))
+    print_result(renew(repository(), tasks, Command(command, junit or []), signer, print_step))
 
 
 def reopen_command(
     task: Task, to: Annotated[Beat, typer.Option(case_sensitive=False)], reason: _Reason, by: By = None
 ) -> None:
     """Take a task back to an earlier beat. Its gate lapses, and at direction its seal too."""
-    print_result(reopen(Repository(), task, str(to), reason, by))
+    print_result(reopen(repository(), task, str(to), reason, by))
 
 
 def drop_command(task: Task, reason: _Reason, by: By = None, authority: ClaimedAuthority = None) -> None:
     """Take a task out of the plan. One that is done needs the authority of its floor."""
-    print_result(drop(Repository(), task, reason, Signer(by, str(authority or ""))))
+    print_result(drop(repository(), task, reason, Signer(by, str(authority or ""))))
 
 
 def learn_command(
@@ -133,4 +133,4 @@ def learn_command(
     evidence: Annotated[str, typer.Option(metavar="REF", help="What showed it, such as /tasks/price.md.")],
 ) -> None:
     """File a lesson in a spec."""
-    print_result(learn(Repository(), lens, text, evidence))
+    print_result(learn(repository(), lens, text, evidence))

@@ -10,7 +10,7 @@ _PROSE = re.compile(
     """,
     re.VERBOSE,
 )
-_TEST_FOLDER = r"/(?:tests?|testing|specs?|__tests__|__mocks__|testdata|(?:__)?fixtures(?:__)?)/"
+_TEST_FOLDER = r"/(?:tests?|testing|specs?|__tests__|__mocks__|__snapshots__|testdata|(?:__)?fixtures(?:__)?)/"
 _DATA_FOLDER = re.compile(rf"{_TEST_FOLDER}|/(?:templates|prompts|data)/")
 _TEST_SUPPORT = re.compile(rf"{_TEST_FOLDER}|(?:test|helper|assert)[^/]*$")
 _SETTINGS = re.compile(
@@ -34,6 +34,10 @@ def is_prose(path: str) -> bool:
 def is_settings(path: str) -> bool:
     """It says what is installed or how code is run, so it bears on tests that never name it."""
     return _SETTINGS.search(f"/{path}") is not None
+
+
+def is_in_test_folder(path: str) -> bool:
+    return re.search(_TEST_FOLDER, f"/{path}") is not None
 
 
 def is_test_support(path: str) -> bool:

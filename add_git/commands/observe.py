@@ -5,37 +5,24 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from add_git import shell
 from add_git.bundle import edits
 from add_git.bundle.node import Node
 from add_git.code import script_titles
 from add_git.commands import receipt_text
 from add_git.commands.receipt_text import Invocation
+from add_git.errors import Refusal
+from add_git.git import swap
 from add_git.git.uncommitted import WorkingTree
 from add_git.load.bundle import Bundle
 from add_git.runner import foreign_code
 from add_git.runner.execute import Execution, execute
+from add_git.runner.user_command import Command
 from add_git.work import needs
 from add_git.work.scope_digest import scope_digest
 from add_git.work.view import BundleView
 
 # One marked file makes a receipt stale, and a run may generate more than a receipt can list.
 _MAX_MARKED = 100
-
-
-class Command(NamedTuple):
-    """What follows `--`, and where its reports go."""
-
-    words: Sequence[str]
-    reports: Sequence[str]
-    cwd: str = "."
-
-    def after(self, *verb: str) -> str:
-        """The command line that runs it through a verb of add-git."""
-        words = ["add-git", *verb]
-        for path in self.reports:
-            words += ["--junit", path]
-        return shell.join([*words, "--", *self.words])
 
 
 class Observed(NamedTuple):
@@ -54,6 +41,8 @@ def observe(tasks: Sequence[tuple[BundleView, Node]], command: Command, base: st
     tree = tasks[0][0].bundle.snapshot
     assert isinstance(tree, WorkingTree)
     repo = tree.repo
+    swap.require_none_in_progress(repo)
+    last_sabotage = swap.last_start(repo)
     folder = os.path.relpath(os.path.realpath(command.cwd), repo.root).replace(os.sep, "/")
     before = []
     for view, task in tasks:
@@ -69,6 +58,8 @@ def observe(tasks: Sequence[tuple[BundleView, Node]], command: Command, base: st
     source_titles = cache(lambda: script_titles.find(WorkingTree(repo)))
     execution = execute(command.words, command.reports, command.cwd, source_titles)
 
+    if swap.last_start(repo) != last_sabotage:
+        raise Refusal("`add-git prove` sabotaged this worktree during the run, so it earns no receipt", again)
     afterwards = WorkingTree(repo)
     observed = []
     for (view, task), (invocation, digest) in zip(tasks, before, strict=True):

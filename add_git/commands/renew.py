@@ -7,7 +7,7 @@ from add_git.bundle.node import Node
 from add_git.bundle.stamps import HARD_STOP, PASS
 from add_git.commands import run
 from add_git.commands.gate import gate
-from add_git.commands.observe import Command, observe
+from add_git.commands.observe import observe
 from add_git.commands.result import Done
 from add_git.commands.signing import Signer, Unsigned
 from add_git.errors import Refusal
@@ -17,6 +17,7 @@ from add_git.judge import profiles, ranges, trunk
 from add_git.judge.trunk import Trunk
 from add_git.judge.verification import Verification
 from add_git.load import discovery
+from add_git.runner.user_command import Command
 from add_git.work import remedies, resolver
 from add_git.work.active import Activity
 from add_git.work.floor import floor

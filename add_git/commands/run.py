@@ -9,7 +9,7 @@ from add_git.bundle.receipts import Receipt, ref_to
 from add_git.bundle.stamps import FAIL, PASS
 from add_git.commands import hidden_edits, numbers, pending_receipt, receipt_text
 from add_git.commands.editor import NodeEditor, locked
-from add_git.commands.observe import Command, Observed, observe
+from add_git.commands.observe import Observed, observe
 from add_git.commands.result import Done
 from add_git.commands.signing import today
 from add_git.frontmatter.values import Values
@@ -18,6 +18,7 @@ from add_git.git.uncommitted import WorkingTree
 from add_git.judge import ranges, trunk
 from add_git.load import discovery
 from add_git.runner.execute import Execution
+from add_git.runner.user_command import Command
 from add_git.text import capped
 from add_git.work import remedies, resolver, shortfall_text
 from add_git.work.floor import floor

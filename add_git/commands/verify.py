@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from add_git.errors import Failure
+from add_git.findings.finding import Finding
 from add_git.git.snapshot import Snapshot
 from add_git.judge import checkout, profiles, ranges, trunk, verify_range
 from add_git.judge.ci import Job
@@ -19,6 +20,15 @@ class Verified(NamedTuple):
     verification: Verification
 
 
+class Chosen(NamedTuple):
+    """The range to judge, and the settings that judge it."""
+
+    verification: Verification
+    missing_facts: list[Finding]
+    """What the CI host did not say."""
+    note: str
+
+
 def verify(
     snapshot: Snapshot,
     job: Job,
@@ -33,6 +43,29 @@ def verify(
 ) -> Verified:
     if only_new and history:
         raise Failure("--history judges every commit, and --new only what one change brings", "give one of them")
+    chosen = verification_of(snapshot, job, base, history=history, branch=branch, task=task, plan=plan)
+    verification = chosen.verification
+    if only_new:
+        _require_base(verification.commit_range)
+        profile = profiles.VERIFY_NEW
+    verdict = verification.verdict(profile)
+    findings = [*verdict.findings, *apply_severities(chosen.missing_facts, verification.settings)]
+    notes = (chosen.note, *verdict.notes)
+    if only_new:
+        notes += ("only what the change brings is reported",)
+    return Verified(verdict._replace(findings=findings, notes=notes), verification)
+
+
+def verification_of(
+    snapshot: Snapshot,
+    job: Job,
+    base: str | None = None,
+    *,
+    history: bool = False,
+    branch: str | None = None,
+    task: str | None = None,
+    plan: str | None = None,
+) -> Chosen:
     repo = snapshot.repo
     main = trunk.find(repo, hint=job.default_branch, plan=plan)
     if branch:
@@ -43,22 +76,14 @@ def verify(
     if not commit_range and main.tip and repo.head and activity.names_a_task:
         # A lane is held to its bounds before its first commit too, and in a clone with no remote.
         commit_range = ranges.for_commit(snapshot, main)
-    if only_new:
-        _require_base(commit_range)
-        profile = profiles.VERIFY_NEW
     if commit_range:
         of_trunk = history or verify_range.is_of_trunk(snapshot, main, job, activity.branch)
         commit_range = commit_range._replace(of_trunk=of_trunk)
 
     on_trunk = (branch or job.pushed_branch or repo.branch) == main.name and not job.asks_to_merge
     verification = Verification(snapshot, commit_range, activity, on_trunk=on_trunk)
-    verdict = verification.verdict(profile)
-    missing = checkout.missing_facts(snapshot, job, commit_range, activity)
-    findings = [*verdict.findings, *apply_severities(missing, verification.settings)]
-    notes = (_what_was_judged(commit_range), *verdict.notes)
-    if only_new:
-        notes += ("only what the change brings is reported",)
-    return Verified(verdict._replace(findings=findings, notes=notes), verification)
+    missing = list(checkout.missing_facts(snapshot, job, commit_range, activity))
+    return Chosen(verification, missing, _what_was_judged(commit_range))
 
 
 def _require_base(commit_range: Range | None) -> None:

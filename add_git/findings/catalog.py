@@ -5,7 +5,7 @@ from typing import NamedTuple
 from add_git.findings.finding import ERROR, INFO, WARN
 
 CONFORMANCE, STATE, CHANGE, LANES, STORES = "conformance", "state", "change", "lanes", "stores"
-POLICY = "policy"
+POLICY, PROOF = "policy", "proof"
 
 
 class Kind(NamedTuple):
@@ -327,6 +327,62 @@ _TABLE = [
         "A drop takes back the gate, and lets the task's checks be deleted.",
         "Have someone with that authority run `add-git drop`.",
         required=ERROR,
+    ),
+    Kind(
+        "check_refuted", PROOF, ERROR,
+        "A listed check of a judged task fails, is skipped or is not reported.",
+        "The task's PASS is not true of this code.",
+        "Mend the code or write the test. If another job runs it, give this job's folders with `--only`.",
+    ),
+    Kind(
+        "done_broken", PROOF, ERROR,
+        "A done task's check passes on the base, and now fails, is skipped or is gone.",
+        "The change breaks a rule that an earlier task promised.",
+        "Make the check pass again; or drop the task, if its feature is being removed.",
+    ),
+    Kind(
+        "tests_failed", PROOF, ERROR,
+        "Anything else fails that does not fail on the base.",
+        "`prove` can stand in for the test step, so no failure may pass it.",
+        "Mend the code or the test.",
+    ),
+    Kind(
+        "red_on_base", PROOF, ERROR,
+        "A test fails, and fails on the base too. Lowering this never excuses a judged task's own check.",
+        "The change may not be to blame, but a new dependency or a dead service looks the same.",
+        "Mend it on the trunk, or lower this code under `severity`.",
+    ),
+    Kind(
+        "check_flaky", PROOF, ERROR,
+        "A check gives two results on the same code.",
+        "Neither its passing nor its failing proves anything.",
+        "Make it independent of time, chance, other tests and earlier runs.",
+    ),
+    Kind(
+        "check_rewritten", PROOF, WARN,
+        "The base's version of a done task's check fails on the new code, and the task was not gated again. For a "
+        "commit-sealed task it is at most a warning.",
+        "The test was changed to fit the code, so the old promise may be broken.",
+        "Keep the old behaviour, or run and gate the task again.",
+        required=ERROR,
+    ),
+    Kind(
+        "checks_hollow", PROOF, ERROR,
+        "The task lists checks, at least one function was emptied, and no check noticed any sabotage.",
+        "Checks that cannot fail prove nothing.",
+        "Have a check call the changed code and assert its result.",
+    ),
+    Kind(
+        "check_asserts_nothing", PROOF, WARN,
+        "A listed check has no assertion of its own or in a helper that it calls, or only constant ones.",
+        "It passes whatever the code returns.",
+        "Have it assert what the code returns or does.",
+    ),
+    Kind(
+        "rule_unchallenged", PROOF, INFO,
+        "No check of this rule noticed a sabotage, or there was nothing to sabotage.",
+        "The rule was not seen to fail. An honest guard against regressions is like this.",
+        "None, if the rule guards behaviour that the task did not change.",
     ),
     Kind(
         "out_of_scope", LANES, ERROR,

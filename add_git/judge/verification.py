@@ -97,7 +97,7 @@ class Verification:
         notes += [*lane.notes, *self._note_on_policy(profile)]
 
         findings = [_softened(finding, profile) for finding in findings]
-        asks_to_merge = bool(profile.policy) and self._is_proposed_change
+        asks_to_merge = bool(profile.policy) and self.is_proposed_change
         findings = apply_severities(findings, self.settings, self.proposed, asks_to_merge=asks_to_merge)
         findings = _without_repeats(without_consequences(findings))
         if profile.omits_old_advice:
@@ -105,11 +105,11 @@ class Verification:
         return Verdict.of_findings(findings, notes)._replace(lane=lane.branch)
 
     @property
-    def _is_proposed_change(self) -> bool:
+    def is_proposed_change(self) -> bool:
         return self.commit_range is not None and not self.commit_range.of_trunk
 
     def _note_on_policy(self, profile: Profile) -> list[str]:
-        if self.settings.is_required and profile.policy and not self._is_proposed_change:
+        if self.settings.is_required and profile.policy and not self.is_proposed_change:
             return ["`policy: required` was not applied, since this is no change that asks to be merged"]
         return []
 

@@ -4,7 +4,7 @@ import os
 
 from add_git import disk, shell
 from add_git.commands import run
-from add_git.commands.observe import Command, Observed, observe
+from add_git.commands.observe import Observed, observe
 from add_git.commands.renew import gate_again
 from add_git.errors import Refusal
 from add_git.git.repository import Repository
@@ -16,6 +16,7 @@ from add_git.lanes.request import Listener, Request, decide
 from add_git.lanes.scratch import Scratch
 from add_git.runner import foreign_code
 from add_git.runner.execute import Execution, execute
+from add_git.runner.user_command import Command
 from add_git.work.freshness import ReceiptState
 from add_git.work.view import BundleView
 

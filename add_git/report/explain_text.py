@@ -2,13 +2,14 @@
 
 from textwrap import wrap
 
-from add_git.findings.catalog import CATALOG, CHANGE, CONFORMANCE, LANES, POLICY, STATE, STORES, Kind
+from add_git.findings.catalog import CATALOG, CHANGE, CONFORMANCE, LANES, POLICY, PROOF, STATE, STORES, Kind
 
 _FAMILIES = {
     CONFORMANCE: "ABF-1's own contract. `check` reports these alone.",
     STATE: "One snapshot decides these.",
     CHANGE: "These need a base, and judge the net change: a later commit can correct an earlier one.",
     POLICY: "`verify` and `land` report these. `policy: required` raises them for a change that asks to be merged.",
+    PROOF: "`prove` runs the tests to find these.",
     LANES: "These hold parallel work apart, for tasks, tickets and cards alike.",
     STORES: "These are about the files of ADLC, agb and ADE.",
 }

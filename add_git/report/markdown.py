@@ -14,13 +14,13 @@ def render(verdict: Verdict, review: Review | None = None, *, verbose: bool = Fa
     """`check` judges no change, and so has no review."""
     top = f"## add-git {tally(verdict)}"
     if not review:
-        return page(top, [findings_section(verdict, verbose=verbose), _notes(verdict, verbose)])
+        return page(top, [findings_section(verdict, verbose=verbose), notes_section(verdict, verbose)])
     to_decide = decisions.sections(review)
     top += f"\n\n{_what_to_decide(review, to_decide)}"
     if not verdict.ok:
         top += " The check fails until its findings are cured."
     tasks = Section("### Tasks\n", [task_block(trace, review.committers) for trace in review.tasks], "task")
-    return page(top, [*to_decide, findings_section(verdict, verbose=verbose), tasks, _notes(verdict, verbose)])
+    return page(top, [*to_decide, findings_section(verdict, verbose=verbose), tasks, notes_section(verdict, verbose)])
 
 
 def _what_to_decide(review: Review, to_decide: list[Section]) -> str:
@@ -45,7 +45,7 @@ def _finding_row(finding: Finding) -> str:
     return table_row(finding.severity, finding.code, where, what, escaped(finding.fix))
 
 
-def _notes(verdict: Verdict, verbose: bool) -> Section:
+def notes_section(verdict: Verdict, verbose: bool) -> Section:
     notes = list(verdict.notes)
     if verdict.of(INFO) and not verbose:
         notes.append("infos are listed only with -v")

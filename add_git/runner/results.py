@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from add_git.bundle import titles
 from add_git.code.script_titles import SourceTitles
-from add_git.runner.junit_reports import PASSED, Case, Report, case_id
+from add_git.runner.junit_reports import FAILED, PASSED, Case, Report, case_id
 
 
 class Results(NamedTuple):
@@ -15,6 +15,8 @@ class Results(NamedTuple):
     """Node reports a test that has subtests only as a suite. It passed if they all did."""
     known_titles: frozenset[str]
     """Titles that tell where a test's own starts in a name that Jest joined."""
+    failed: frozenset[str]
+    """The tests that failed. The others that did not pass were skipped."""
 
 
 def results_of(reports: Sequence[Report], source_titles: Callable[[], SourceTitles]) -> Results:
@@ -24,7 +26,8 @@ def results_of(reports: Sequence[Report], source_titles: Callable[[], SourceTitl
     tests: dict[str, bool] = {}
     for case in cases:
         tests[case.id] = tests.get(case.id, True) and case.result == PASSED
-    return Results(tests, _parents(reports), _known_titles(cases, source_titles))
+    failed = frozenset(case.id for case in cases if case.result == FAILED)
+    return Results(tests, _parents(reports), _known_titles(cases, source_titles), failed)
 
 
 def _parents(reports: Sequence[Report]) -> dict[str, bool]:

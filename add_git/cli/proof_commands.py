@@ -1,0 +1,75 @@
+"""prove."""
+
+import os
+from typing import Annotated
+
+import typer
+
+from add_git import terminal
+from add_git.cli.judge_commands import RENDER_FOR_HOST, Base, Report, ReportFormat, Strict, Verbose
+from add_git.cli.options import Reports, around_dashes, finish, slugs
+from add_git.errors import Failure
+from add_git.git.choose import repository
+from add_git.git.uncommitted import WorkingTree
+from add_git.judge import ci
+from add_git.proof.prove import Proof, Request, prove
+from add_git.report import findings_text, json_output, proof_text
+from add_git.runner.process import Output
+from add_git.runner.user_command import Command
+
+_Only = Annotated[list[str] | None, typer.Option(metavar="PATH", help="This job runs only the tests there. Repeat it.")]
+_Summary = Annotated[str | None, typer.Option(metavar="FILE", help="Also add the markdown report to this file.")]
+
+
+def prove_command(
+    context: typer.Context,
+    words: Annotated[list[str] | None, typer.Argument(metavar="[TASK]... -- CMD...", autocompletion=slugs)] = None,
+    base: Base = None,
+    junit: Reports = None,
+    only: _Only = None,
+    max_runs: Annotated[int, typer.Option(min=1, metavar="N", help="The most sabotages for one task.")] = 20,
+    strict: Strict = False,
+    output: ReportFormat = Report.text,
+    summary: _Summary = None,
+    verbose: Verbose = False,
+) -> None:
+    """Run the tests, hold every done task to its checks, and break the new code to see that its checks notice.
+
+    It runs the code of the change, so it belongs where the tests run.
+    """
+    tasks, command = around_dashes(context, words)
+    tip = WorkingTree(repository())
+    folders = [_from_root(tip.repo.root, path) for path in only or []]
+    shown = Output.SHOWN
+    if output != Report.text:
+        shown = Output.TO_STDERR
+    request = Request(tasks, Command(command, junit or []), base, folders, max_runs, shown)
+    proof = prove(tip, ci.job(), request, lambda line: terminal.print_warnings(f"prove: {line}"))
+    proof = proof._replace(verdict=proof.verdict._replace(strict=strict))
+    _print(proof, output, verbose)
+    if summary:
+        terminal.append_document(summary, proof_text.as_markdown(proof, verbose=verbose))
+    finish(proof.verdict.ok)
+
+
+def _from_root(root: str, path: str) -> str:
+    relative = os.path.relpath(os.path.realpath(path), root).replace(os.sep, "/")
+    if not os.path.exists(path) or relative.split("/")[0] == "..":
+        raise Failure(f"--only names {path}, which is not in this worktree", "give this job's test folders")
+    if relative == ".":
+        return ""
+    return relative
+
+
+def _print(proof: Proof, output: Report, verbose: bool) -> None:
+    verdict = proof.verdict
+    if output == Report.text:
+        *findings, tally = findings_text.verdict_lines(verdict, verbose=verbose)
+        terminal.print_lines(*findings, *proof_text.table_lines(proof.rows), tally)
+    elif output == Report.json:
+        rules = [row._asdict() for row in proof.rows]
+        terminal.print_document(json_output.verdict_json(verdict, rules=rules, runs=proof.runs))
+    elif output == Report.markdown:
+        terminal.print_document(proof_text.as_markdown(proof, verbose=verbose))
+    else:
+        terminal.print_document(RENDER_FOR_HOST[output](verdict, verbose=verbose))

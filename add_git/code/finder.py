@@ -1,0 +1,124 @@
+"""Finding in a snapshot's source the tests that a check names."""
+
+import re
+from collections.abc import Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+from add_git.bundle import commit_sealed
+from add_git.bundle.outcomes import Reported
+from add_git.code import file_kinds, helper_assertions, import_graph, languages
+from add_git.code.facts import Asserts, Test
+from add_git.code.file_contents import contents, is_plain_file
+from add_git.code.source import Source
+from add_git.git.snapshot import Snapshot
+from add_git.text import encode
+
+# What may stand between a test's own name and its file, class or group.
+_BEFORE_OWN_NAME = re.compile(r"::| > |_>_")
+_CASE = re.compile(r"[\[(].*")
+_WORD = re.compile(r"[^\W\d_]+")
+
+
+class FoundTest(NamedTuple):
+    path: str
+    test: Test
+
+    @property
+    def id(self) -> str:
+        """As a check could name it."""
+        if self.path.endswith(".py"):
+            return "::".join([self.path, *self.test.parents, self.test.name])
+        return f"{self.path}::{' > '.join([*self.test.parents, self.test.name])}"
+
+
+def is_test_side(path: str) -> bool:
+    """Whether the file holds tests, or is there for their sake."""
+    return may_hold_tests(path) or file_kinds.is_in_test_folder(path) or f"/{path}".endswith("/conftest.py")
+
+
+def may_hold_tests(path: str) -> bool:
+    """By its name, in any language."""
+    if languages.language_of(path):
+        return languages.may_hold_tests(path)
+    return commit_sealed.is_test_file(path)
+
+
+class TestFinder:
+    """It parses only the files that have the words of a name, and each at most once."""
+
+    def __init__(self, snapshot: Snapshot, paths: Iterable[str] | None = None) -> None:
+        """`paths` are the files to look in. By default they are all that are named like tests."""
+        self._snapshot = snapshot
+        self._paths = paths
+        self._with_word: dict[str, set[str]] = {}
+        self._sources: dict[str, Source | None] = {}
+
+    def tests(self, name: str) -> list[FoundTest]:
+        """The tests that a name may mean. The name of a file means all of its tests."""
+        if commit_sealed.is_source_file(name):
+            return self.tests_in(self._files_called(name))
+        found = self.tests_in(self.files_mentioning(name))
+        by_id = Reported({each.id: True for each in found})
+        ids = by_id.matching(name) or by_id.matching(_CASE.sub("", name))
+        return [each for each in found if each.id in ids]
+
+    def files(self, name: str) -> list[str]:
+        """The files that hold the test or, where no reader finds it, those that may."""
+        if commit_sealed.is_source_file(name):
+            return self._files_called(name)
+        return sorted({each.path for each in self.tests(name)}) or self.files_mentioning(name)
+
+    def tests_in(self, paths: Iterable[str]) -> list[FoundTest]:
+        found = []
+        for path in paths:
+            source = self._source(path)
+            if source:
+                found += [FoundTest(path, test) for test in source.tests]
+        return found
+
+    def files_mentioning(self, name: str) -> list[str]:
+        own_name = _BEFORE_OWN_NAME.split(name)[-1]
+        own_name = _CASE.sub("", own_name) or own_name
+        exact = self._files_with(own_name)
+        if exact:
+            return sorted(exact)
+        # A check may put a class or a group before the title, and write its spaces as underscores.
+        paths = set(self._data)
+        for word in _WORD.findall(own_name.rpartition(".")[2] or own_name):
+            paths &= self._files_with(word)
+        return sorted(paths)
+
+    def asserts(self, found: FoundTest) -> Asserts:
+        if found.test.asserts == Asserts.SOMETHING:
+            return Asserts.SOMETHING
+        return helper_assertions.asserts(self._graph, found.path, found.test)
+
+    @cached_property
+    def _graph(self) -> import_graph.ImportGraph:
+        return import_graph.build(self._snapshot)
+
+    def _files_called(self, name: str) -> list[str]:
+        return [path for path in self._data if f"/{path}".endswith(f"/{name}")]
+
+    def _files_with(self, word: str) -> set[str]:
+        if word not in self._with_word:
+            wanted = encode(word)
+            self._with_word[word] = {path for path, data in self._data.items() if wanted in data}
+        return self._with_word[word]
+
+    def _source(self, path: str) -> Source | None:
+        if path not in self._sources and path in self._data:
+            self._sources[path] = languages.read(path, self._data[path])
+        return self._sources.get(path)
+
+    @cached_property
+    def _data(self) -> dict[str, bytes]:
+        snapshot = self._snapshot
+        if self._paths is None:
+            wanted = sorted(filter(may_hold_tests, snapshot.files("")))
+        else:
+            wanted = sorted(set(self._paths))
+            snapshot.prepare_to_probe(wanted)
+        paths = [path for path in wanted if is_plain_file(snapshot, path)]
+        return dict(zip(paths, contents(snapshot, paths), strict=True))

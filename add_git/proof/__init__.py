@@ -1,0 +1,1 @@
+"""`prove`: running the tests itself, and breaking the code to see that they can fail."""

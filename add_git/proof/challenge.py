@@ -1,0 +1,152 @@
+"""Sabotaging one task's code until a check of each rule has noticed."""
+
+from collections import deque
+from collections.abc import Iterator
+
+from add_git.findings.finding import Finding
+from add_git.git.swap_journal import File
+from add_git.proof import replay, sabotages
+from add_git.proof.promises import Check, Promise
+from add_git.proof.proving import Proving
+from add_git.proof.run_outcomes import FAILED, PASSED, RunOutcomes
+from add_git.proof.sabotages import ChangedCode, ChangedFunction, Sabotage
+from add_git.text import count
+
+# No language that has a reader can load a file that holds only this.
+_UNLOADABLE = ")(\n"
+
+
+class Challenge:
+    def __init__(self, proving: Proving, promise: Promise, code: ChangedCode, max_runs: int) -> None:
+        self.proving = proving
+        self.promise = promise
+        self.code = code
+        self.runs_left = max_runs
+        self.outcomes = {check: replay.outcome_at_tip(proving, promise, check) for check in promise.checks}
+        self.checks = [check for check, outcome in self.outcomes.items() if outcome == PASSED]
+        self.noticed: dict[Check, str] = {}
+        """What each check noticed first."""
+        self._tests = proving.files_of(self.checks)
+        self._emptied: list[ChangedFunction] = []
+        """Those whose emptying every check ran through."""
+        self._has_untried_group = False
+
+    def findings(self) -> Iterator[Finding]:
+        yield from self._asserting_nothing()
+        if not self.checks:
+            return
+        if self.code.functions or self.code.earlier_versions:
+            control = self._control_run()
+            flaky = [check for check in self.checks if self._outcome(control, check) != PASSED]
+            for check in flaky:
+                yield replay.flaky_finding(self.promise, check, PASSED, self._outcome(control, check))
+            if flaky:
+                return
+            self._sabotage(control)
+            if self._is_hollow:
+                yield self._hollow(control)
+                return
+        yield from self._unchallenged_rules()
+
+    def _outcome(self, run: RunOutcomes, check: Check) -> str:
+        return self.proving.outcome(run, self.promise, check)
+
+    def _control_run(self) -> RunOutcomes:
+        """A failure shows something only if the same run passes without the sabotage."""
+        doing = f"{self.promise.task.slug}: running its checks once more, unsabotaged"
+        control = self.proving.control_run(doing, self._tests)
+        has_passed = all(self._outcome(control, check) == PASSED for check in self.checks)
+        if has_passed or self._tests == self.proving.selected:
+            return control
+        # Its checks may need the other files' tests beside them.
+        self._tests = self.proving.selected
+        return self.proving.control_run(doing, self._tests)
+
+    def _sabotage(self, control: RunOutcomes) -> None:
+        self.code.functions.sort(key=self._is_unnamed_in_checks)
+        waiting = deque(sabotages.planned(self.code, self.runs_left))
+        while waiting and self.runs_left and not self._is_settled:
+            sabotage = waiting.popleft()
+            counts = sabotages.parses(sabotage) and self._try(sabotage, control)
+            if counts:
+                self._emptied += sabotage.functions
+            elif len(sabotage.functions) > 1:
+                middle = len(sabotage.functions) // 2
+                waiting += map(sabotages.emptying, (sabotage.functions[:middle], sabotage.functions[middle:]))
+        self._has_untried_group = bool(waiting)
+
+    def _is_unnamed_in_checks(self, changed: ChangedFunction) -> bool:
+        """A function that a check calls by name is the likeliest to be noticed, so it goes first."""
+        called = {name for check in self.checks for each in check.tests for name in each.test.outside_calls}
+        return changed.function.name not in called
+
+    def _try(self, sabotage: Sabotage, control: RunOutcomes) -> bool:
+        """Returns whether every check got to run."""
+        self.runs_left -= 1
+        doing = f"{self.promise.task.slug}: {sabotage.description}"
+        run = self.proving.suite.with_files(doing, sabotage.files, self._tests, control)
+        outcomes = {check: self._outcome(run, check) for check in self.checks}
+        for check in self._asserting:
+            if run.execution.has_hung:
+                self.noticed.setdefault(check, f"{sabotage.description}: the run hung")
+            elif outcomes[check] == FAILED:
+                self.noticed.setdefault(check, sabotage.description)
+        return not self._asserting or all(outcome in (PASSED, FAILED) for outcome in outcomes.values())
+
+    @property
+    def _asserting(self) -> list[Check]:
+        return [check for check in self.checks if not check.asserts_nothing]
+
+    @property
+    def _is_settled(self) -> bool:
+        if not self._asserting:
+            return bool(self._emptied)
+        covered = {rule for check in self._asserting for rule in check.covers}
+        return bool(self.noticed) and covered <= self._challenged_rules
+
+    @property
+    def _challenged_rules(self) -> set[str]:
+        return {rule for check in self.noticed for rule in check.covers}
+
+    @property
+    def _is_hollow(self) -> bool:
+        """Only where each check has had its chance."""
+        if self.noticed or not self._emptied or (self._has_untried_group and self._asserting):
+            return False
+        if any(outcome not in (PASSED, replay.NO_TEST) for outcome in self.outcomes.values()):
+            return False
+        may_test_unread_code = bool(self.code.without_reader) and not all(check.tests for check in self.checks)
+        return not may_test_unread_code
+
+    def _hollow(self, control: RunOutcomes) -> Finding:
+        slug = self.promise.task.slug
+        message = f"no check of {slug} noticed that its code was broken"
+        if self._asserting and self._never_load_the_code(control):
+            message += ": they never load that code"
+        details = [f"emptied {each.name} in {each.path}" for each in self._emptied]
+        fix = "have a check call the changed code and assert its result, then add-git renew -- <test command>"
+        return self.promise.finding("checks_hollow", self.checks[0], message, fix, *details)
+
+    def _never_load_the_code(self, control: RunOutcomes) -> bool:
+        files: dict[str, File | None] = {each.path: each.file._replace(text=_UNLOADABLE) for each in self._emptied}
+        doing = f"{self.promise.task.slug}: seeing whether its checks load {count(len(files), 'file')}"
+        run = self.proving.suite.with_files(doing, files, self._tests, control)
+        return all(self._outcome(run, check) == PASSED for check in self.checks)
+
+    def _asserting_nothing(self) -> Iterator[Finding]:
+        for check in self.checks:
+            if check.asserts_nothing:
+                message = f"{check.label}, a check of {self.promise.task.slug}, asserts nothing but constants, if that"
+                fix = "have it assert what the code returns or does"
+                yield self.promise.finding("check_asserts_nothing", check, message, fix, *check.files)
+
+    def _unchallenged_rules(self) -> Iterator[Finding]:
+        why = "none of its checks noticed a sabotage"
+        if not self.code.functions and not self.code.earlier_versions:
+            why = "the task changed no code that could be sabotaged"
+        first_checks = {rule: check for check in reversed(self.checks) for rule in check.covers}
+        for rule, check in first_checks.items():
+            if rule not in self._challenged_rules:
+                message = f"{rule} of {self.promise.task.slug} was not seen to fail: {why}"
+                fix = "none, if the rule guards behaviour that this task did not change"
+                yield self.promise.finding("rule_unchallenged", check, message, fix)._replace(subject=rule)

@@ -1,0 +1,76 @@
+"""What a task promises: its rules, the checks that cover them, and where those lie in the source."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+from add_git.bundle import commit_sealed, contract, lifecycle
+from add_git.bundle.named_checks import NamedCheck, named_checks
+from add_git.bundle.node import Node
+from add_git.code.facts import Asserts
+from add_git.code.finder import FoundTest, TestFinder
+from add_git.findings.finding import Finding
+from add_git.work.view import BundleView
+
+
+class Check:
+    """A listed check, as the tip's source has it."""
+
+    def __init__(self, named: NamedCheck, finder: TestFinder) -> None:
+        self.label, self.names, self.covers, self.line = named
+        self._finder = finder
+
+    @cached_property
+    def tests(self) -> list[FoundTest]:
+        return [test for name in self.names for test in self._finder.tests(name)]
+
+    @cached_property
+    def files(self) -> list[str]:
+        return sorted({path for name in self.names for path in self._finder.files(name)})
+
+    @cached_property
+    def asserts_nothing(self) -> bool:
+        """Only where a reader finds the test can that be plain."""
+        return bool(self.tests) and all(self._finder.asserts(each) < Asserts.SOMETHING for each in self.tests)
+
+    @property
+    def names_whole_files(self) -> bool:
+        return bool(self.names) and all(map(commit_sealed.is_source_file, self.names))
+
+    def renamed(self, tests: list[FoundTest]) -> "Check":
+        return Check(NamedCheck(self.label, [test.id for test in tests], self.covers, self.line), self._finder)
+
+
+class Promise(NamedTuple):
+    view: BundleView
+    task: Node
+    checks: list[Check]
+
+    @classmethod
+    def of(cls, view: BundleView, task: Node, finder: TestFinder) -> "Promise":
+        return cls(view, task, [Check(named, finder) for named in named_checks(task)])
+
+    @property
+    def path(self) -> str:
+        return self.view.bundle.full(self.task.path)
+
+    @property
+    def may_rest_on_exit_code(self) -> bool:
+        return contract.is_quick(self.task)
+
+    def rules(self) -> dict[str, str]:
+        """The text of each thing that a check covers, by its id."""
+        texts = {rule.id: rule.text.strip().removeprefix(f"- {rule.id}").strip() for rule in contract.rules(self.task)}
+        return {rule: texts.get(rule, "") for check in self.checks for rule in check.covers}
+
+    def quoted_rules(self, check: Check) -> list[str]:
+        rules = self.rules()
+        return [f"{rule} {rules[rule]}".strip() for rule in check.covers]
+
+    def was_reported(self, check: Check) -> bool:
+        """Whether the receipt behind the task's gate names the check's test."""
+        gate = lifecycle.closing_stamp(self.task)
+        receipt = gate and self.view.bundle.receipt(self.task, gate)
+        return bool(receipt and any(receipt.reported.matching(name) for name in check.names))
+
+    def finding(self, code: str, check: Check, message: str, fix: str, *details: str) -> Finding:
+        return self.view.finding(code, self.task.path, check.line, message, fix, *details, subject=check.label)

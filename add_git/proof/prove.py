@@ -1,0 +1,227 @@
+"""`prove`: replay, standing promises and sabotage. It believes no receipt, and writes nothing to the bundle."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from add_git.bundle import commit_sealed, lifecycle
+from add_git.bundle.node import Node
+from add_git.bundle.scope import held, within
+from add_git.bundle.stamps import PASS
+from add_git.commands.verify import verification_of
+from add_git.errors import Failure
+from add_git.findings.finding import Finding
+from add_git.git import swap
+from add_git.git.snapshot import Committed, Tree
+from add_git.git.uncommitted import WorkingTree
+from add_git.judge.ci import Job
+from add_git.judge.severity import apply_severities
+from add_git.judge.verdict import Verdict
+from add_git.judge.verification import Verification
+from add_git.load import discovery
+from add_git.load.change import Change
+from add_git.load.config import Config
+from add_git.proof import replay, standing, task_code
+from add_git.proof.challenge import Challenge
+from add_git.proof.promises import Promise
+from add_git.proof.proving import Proving
+from add_git.proof.run_outcomes import PASSED
+from add_git.proof.sabotages import ChangedCode
+from add_git.proof.suite import Suite
+from add_git.proof.table import Row, rows_of
+from add_git.runner import foreign_code
+from add_git.runner.process import Output
+from add_git.runner.user_command import Command
+from add_git.text import count
+from add_git.work import resolver
+from add_git.work.tests_that_matter import tests_that_matter
+from add_git.work.unreadable import broken_nodes, require_none
+from add_git.work.view import BundleView
+
+
+class Request(NamedTuple):
+    tasks: Sequence[str]
+    command: Command
+    base: str | None
+    only: Sequence[str]
+    """From the repository's root."""
+    max_runs: int
+    output: Output
+
+
+class Proof(NamedTuple):
+    verdict: Verdict
+    rows: list[Row]
+    runs: int
+
+
+def prove(tip: WorkingTree, job: Job, request: Request, say: Callable[[str], None]) -> Proof:
+    chosen = verification_of(tip, job, request.base)
+    verification = chosen.verification
+    views = _views(verification)
+    proving = _proving(tip, verification, views, request, say)
+    judged = _judged(proving, views, request.tasks)
+    done = _other_done_tasks(proving, views, judged)
+    uncommitted = _uncommitted(tip, views)
+    _require_committed(proving, judged, uncommitted)
+    foreign_code.require_none(tip, request.command.words, request.command.cwd, _again(request))
+
+    with swap.reserved(tip.repo), proving.suite.keeping_first_reports():
+        if request.command.selects_tests:
+            proving.selected = _selected(proving, verification.settings, judged, uncommitted)
+        _replay(proving, request.output)
+        replay.require_report(proving, [*judged, *done])
+        findings, challenges = _judge(proving, judged, done, request.max_runs)
+
+    findings += chosen.missing_facts
+    asks_to_merge = verification.is_proposed_change
+    findings = apply_severities(findings, verification.settings, verification.proposed, asks_to_merge=asks_to_merge)
+    notes = [chosen.note, *proving.replay.execution.notes, *proving.notes, _summary(proving, judged, done)]
+    rows = [row for challenge in challenges for row in rows_of(challenge)]
+    return Proof(Verdict.of_findings(findings, notes), rows, proving.suite.runs)
+
+
+def _views(verification: Verification) -> list[BundleView]:
+    tip = verification.snapshot
+    commit_range = verification.commit_range
+    discovery.required(tip, unless=bool(verification.ticket_stores))
+    views = []
+    for bundle in discovery.configured(tip, verification.settings._replace(bundles=verification.bundle_roots)):
+        if not bundle.is_abf:
+            continue
+        require_none(broken_nodes(bundle, bundle.main_nodes))
+        change = None
+        if commit_range:
+            change = Change(bundle, commit_range, tip.changed_since(commit_range.base))
+        views.append(BundleView(bundle, change))
+    return views
+
+
+def _proving(
+    tip: WorkingTree, verification: Verification, views: list[BundleView], request: Request, say: Callable[[str], None]
+) -> Proving:
+    base = None
+    changed: set[str] = set()
+    if verification.commit_range and verification.commit_range.base:
+        base = Committed(tip.repo, verification.commit_range.base)
+        changed = _outside_bundles(Committed(tip.repo, tip.tips[0]).changed_since(base.commit), views)
+    return Proving(tip, base, changed, Suite(tip, request.command, say), request.only)
+
+
+def _outside_bundles(paths: set[str], views: list[BundleView]) -> set[str]:
+    return {path for path in paths if not any(within(path, view.bundle.root) for view in views)}
+
+
+def _judged(proving: Proving, views: list[BundleView], names: Sequence[str]) -> list[Promise]:
+    """The named tasks, or else those that the range closes with a PASS."""
+    by_root = {view.bundle.root: view for view in views}
+    promises = {}
+    for name in names:
+        bundle, task = resolver.find_node([view.bundle for view in views], name)
+        promises[bundle.full(task.path)] = Promise.of(by_root[bundle.root], task, proving.finder)
+    if names:
+        return list(promises.values())
+    return [Promise.of(view, task, proving.finder) for view in views for task in _closed_with_a_pass(view)]
+
+
+def _closed_with_a_pass(view: BundleView) -> list[Node]:
+    if not view.change:
+        return []
+    return [task for task in view.change.tasks if view.change.closes(task) and _verdict(task) in (PASS, "")]
+
+
+def _verdict(task: Node) -> str:
+    """It is empty for a task that was only typed done."""
+    gate = lifecycle.closing_stamp(task)
+    if gate:
+        return gate.outcome
+    return commit_sealed.verdict(task)
+
+
+def _other_done_tasks(proving: Proving, views: list[BundleView], judged: list[Promise]) -> list[Promise]:
+    judged_paths = {promise.path for promise in judged}
+    done = []
+    for view in views:
+        tasks = [task for task in view.bundle.tasks if task.status == "done"]
+        done += [Promise.of(view, task, proving.finder) for task in tasks]
+    return [promise for promise in done if promise.path not in judged_paths]
+
+
+def _uncommitted(tip: WorkingTree, views: list[BundleView]) -> set[str]:
+    """A new file that is not source, such as the report of an earlier run, does not count."""
+    head = Tree(tip.repo, tip.repo.head or tip.repo.empty_tree)
+    paths = _outside_bundles(tip.changed_since(tip.repo.head), views)
+    return {path for path in paths if head.entry(path) or commit_sealed.is_source_file(path)}
+
+
+def _require_committed(proving: Proving, judged: list[Promise], uncommitted: set[str]) -> None:
+    """The run on the base swaps every changed file, and a sabotage may swap any in a judged scope."""
+    if uncommitted:
+        proving.notes.append(f"the tests also saw {count(len(uncommitted), 'file')} with uncommitted changes")
+    at_risk = uncommitted & proving.changed
+    for view, task, _ in judged:
+        at_risk |= held(view.bundle.scope(task.texts("scope")), uncommitted)
+    if at_risk:
+        message = "`prove` swaps files, and these have changes that are not committed"
+        raise Failure(message, "commit them, or git stash --include-untracked", *sorted(at_risk))
+
+
+def _again(request: Request) -> str:
+    options = [word for path in request.only for word in ("--only", path)]
+    if request.base:
+        options += ["--base", request.base]
+    return request.command.after("prove", *request.tasks, *options)
+
+
+def _selected(proving: Proving, settings: Config, judged: list[Promise], uncommitted: set[str]) -> list[str]:
+    changed = None
+    if proving.base:
+        changed = proving.changed | uncommitted
+    tests = tests_that_matter(proving.tip, settings, [promise.task for promise in judged], changed)
+    return list(filter(proving.is_in_this_job, tests))
+
+
+def _replay(proving: Proving, output: Output) -> None:
+    proving.suite.say("running the tests")
+    proving.replay = proving.suite.replay(proving.selected, output)
+    if not proving.suite.runs:
+        proving.notes.append("the change reaches no test, so the command was not run")
+
+
+def _judge(
+    proving: Proving, judged: list[Promise], done: list[Promise], max_runs: int
+) -> tuple[list[Finding], list[Challenge]]:
+    findings: list[Finding] = []
+    explained: set[str] = set()
+    for promise in judged:
+        findings += replay.refuted(proving, promise)
+        explained.update(test for check in promise.checks for test in proving.replay.ids(check))
+    done = [standing.following_renames(proving, promise) for promise in done]
+    for promise in done:
+        for check, finding in standing.broken(proving, promise):
+            findings.append(finding)
+            explained.update(proving.replay.ids(check))
+    findings += replay.other_failures(proving, explained)
+
+    edited = standing.edited_checks(proving, done)
+    findings += standing.rewritten(proving, edited)
+    with_new_bodies = {each.promise.path: each.promise for each in edited if each.has_new_body}
+    challenges = [_challenge(proving, promise, max_runs) for promise in [*judged, *with_new_bodies.values()]]
+    for challenge in challenges:
+        findings += challenge.findings()
+    return findings, challenges
+
+
+def _challenge(proving: Proving, promise: Promise, max_runs: int) -> Challenge:
+    start = task_code.start_of_work(proving, promise)
+    code = ChangedCode(start, task_code.changed_code(proving, promise, start))
+    if code.without_reader:
+        files = ", ".join(code.without_reader)
+        proving.notes.append(f"no reader finds the functions of {files}, so whole files were put back and no more")
+    return Challenge(proving, promise, code, max_runs)
+
+
+def _summary(proving: Proving, judged: list[Promise], done: list[Promise]) -> str:
+    checks = [check for promise in done for check in promise.checks]
+    held_checks = sum(proving.replay.of(check) == PASSED for check in checks)
+    done_part = f"{held_checks} of {count(len(checks), 'check')} of other done tasks passed"
+    return f"judged {count(len(judged), 'task')} in {count(proving.suite.runs, 'run')}; {done_part}"

@@ -1,0 +1,73 @@
+"""What one run of the command says of each check."""
+
+from collections.abc import Sequence
+
+from add_git.bundle.outcomes import Reported
+from add_git.proof.promises import Check
+from add_git.runner.execute import Execution
+from add_git.runner.results import Results
+
+PASSED = "passed"
+FAILED = "failed"
+SKIPPED = "was skipped"
+ABSENT = "was not reported"
+
+NOT_RUN = Execution(0, Results({}, {}, frozenset(), frozenset()), [], [], [], was_interrupted=False, has_hung=False)
+
+
+class RunOutcomes:
+    def __init__(self, execution: Execution, seconds: float = 0) -> None:
+        self.execution = execution
+        self.seconds = seconds
+        self.failed = execution.results.failed
+        self._tests = Reported(execution.results.tests, execution.results.known_titles)
+        self._parents = Reported(execution.results.parents)
+
+    @property
+    def has_report(self) -> bool:
+        return bool(self.execution.results.tests)
+
+    def ids(self, check: Check) -> list[str]:
+        """The reported tests that the check means."""
+        return [test for name in _test_names(check) for test in self._tests.matching(name)]
+
+    def of(self, check: Check) -> str:
+        outcomes = {self._of_name(name) for name in _test_names(check)} or {ABSENT}
+        if FAILED in outcomes:
+            return FAILED
+        # A file may well have a test that is for another platform.
+        if check.names_whole_files and PASSED in outcomes:
+            return PASSED
+        return next(outcome for outcome in (ABSENT, SKIPPED, PASSED) if outcome in outcomes)
+
+    def by_exit_code(self) -> str:
+        if self.execution.exit:
+            return FAILED
+        return PASSED
+
+    def nearest(self, check: Check) -> list[str]:
+        return [test for name in check.names for test in self._tests.nearest(name)]
+
+    def _of_name(self, name: str) -> str:
+        tests = self._tests.matching(name)
+        if tests:
+            return self._of_tests(tests)
+        parents = self._parents.matching(name)
+        if not parents:
+            return ABSENT
+        if all(self._parents.passed[parent] for parent in parents):
+            return PASSED
+        return FAILED
+
+    def _of_tests(self, tests: Sequence[str]) -> str:
+        if self.failed.intersection(tests):
+            return FAILED
+        if all(self._tests.passed[test] for test in tests):
+            return PASSED
+        return SKIPPED
+
+
+def _test_names(check: Check) -> list[str]:
+    if check.names_whole_files:
+        return [test.id for test in check.tests]
+    return check.names

@@ -1,0 +1,121 @@
+import pytest
+from support.proved import PRICE_TESTS, PYTEST, TAX, TAX_TESTS, build_price, codes, prove
+
+HOLLOW = "import price\n\n\ndef test_price_rounds():\n    {0}\n\n\ndef test_price_negative():\n    {0}\n"
+
+
+@pytest.mark.parametrize("tests", [(), ("{tests}",)])
+def test_an_honest_task_is_proven_in_three_runs(project, tests):
+    build_price(project)
+
+    result = prove(project, tests=tests)
+
+    assert codes(result, "error", "warn", "info") == []
+    assert [row["noticed"] for row in result.json["rules"]] == ["emptying price in price.py"] * 2
+    assert result.json["runs"] == 3
+    assert project.dirty == ""
+    assert 'failures="0"' in project.read("report.xml")
+
+
+def test_a_check_that_fails_is_refuted_whatever_the_receipt_says(project):
+    build_price(project, code="def price(euros):\n    return round(euros)\n")
+
+    assert codes(prove(project)) == ["check_refuted"]
+
+
+@pytest.mark.parametrize("body", ["assert True", "price.price(1.9) + 1"])
+def test_checks_that_assert_nothing_are_hollow(project, body):
+    build_price(project, tests=HOLLOW.format(body))
+
+    assert codes(prove(project), "error", "warn") == ["check_asserts_nothing", "checks_hollow"]
+
+
+def test_it_says_so_if_the_checks_never_load_the_code(project):
+    own_copy = PRICE_TESTS.replace("from price import price", "def price(euros):\n    return max(int(euros), 0)")
+    build_price(project, tests=own_copy)
+
+    [finding] = prove(project).json["findings"]
+
+    assert finding["code"] == "checks_hollow"
+    assert "never load" in finding["message"]
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("tax.py", TAX.replace("// 10", "// 9")),
+        ("tests/test_tax.py", TAX_TESTS.replace("def test_tax_rounds", "def tax_rounds")),
+        ("conftest.py", "collect_ignore = ['tests/test_tax.py']\n"),
+    ],
+)
+def test_a_done_task_is_held_to_its_checks(project, path, text):
+    project.write(path, text)
+    build_price(project)
+
+    result = prove(project)
+
+    assert codes(result) == ["done_broken"]
+    assert "M1 tax rounds down" in result.json["findings"][0]["message"]
+    assert project.dirty == ""
+
+
+def test_a_check_that_was_rewritten_to_fit_the_code_is_named(project):
+    project.write("tax.py", TAX.replace("// 10", "// 9"))
+    project.edit("tests/test_tax.py", "tax(19) == 1", "tax(19) == 2")
+    project.commit()
+
+    assert codes(prove(project), "error", "warn") == ["check_rewritten"]
+
+
+def test_a_done_check_may_take_another_name(project):
+    project.edit("tests/test_tax.py", "test_tax_rounds", "test_rounding")
+    project.commit()
+
+    assert codes(prove(project), "error", "warn") == []
+
+
+@pytest.mark.parametrize(("is_on_base", "code"), [(False, "tests_failed"), (True, "red_on_base")])
+def test_any_other_failure_is_tried_on_the_base(project, is_on_base, code):
+    project.write("tests/test_other.py", "def test_other():\n    assert 1 == 2\n")
+    project.commit()
+    if is_on_base:
+        project.git("branch", "-f", "main")
+    build_price(project)
+
+    assert codes(prove(project)) == [code]
+
+
+def test_a_check_that_passes_only_the_first_time_is_flaky(project):
+    first_time = "    assert not os.path.exists('../ran')\n    open('../ran', 'w').close()\n"
+    build_price(project, tests=f"import os\n{PRICE_TESTS}{first_time}")
+
+    assert codes(prove(project)) == ["check_flaky"]
+
+
+def test_a_command_that_writes_no_report_proves_nothing(project):
+    build_price(project)
+
+    result = project.add_git("prove", "--base", "main", "--", *PYTEST)
+
+    assert result.code == 2
+    assert "reported no test" in result.stderr
+
+
+def test_uncommitted_code_is_refused(project):
+    build_price(project)
+    project.append("price.py", "# not committed\n")
+
+    result = prove(project)
+
+    assert result.code == 2
+    assert "price.py" in result.stderr
+
+
+def test_a_guard_is_unchallenged_and_the_table_says_so(project):
+    build_price(project, tests=PRICE_TESTS.replace("price(-1) == 0", "callable(price)"))
+
+    result = project.add_git("prove", "--base", "main", "-v", "--", *PYTEST, "--junitxml=report.xml")
+
+    assert result.code == 0
+    assert "info[rule_unchallenged] R:NEGATIVE" in result.stdout
+    assert "test_price_negative  passed, and noticed no sabotage" in result.stdout
