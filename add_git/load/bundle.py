@@ -213,6 +213,8 @@ class Bundle:
         """The receipts and interviews that are not in this snapshot, but on the disk, here or in another worktree."""
         folder = os.path.join(worktree or self.repo.root, self.root)
         on_disk = [path.replace(os.sep, "/") for path in glob("tasks/*.d/*/*.md", root_dir=folder)]
+        if len(on_disk) > _FEW:
+            self.snapshot.prepare([self.root])
         return [path for path in on_disk if not self.has(path)]
 
     def latest_receipt(self, task: Node) -> Receipt | None:
