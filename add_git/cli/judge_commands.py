@@ -8,7 +8,6 @@ import typer
 from add_git import terminal
 from add_git.cli.options import Plan, Rev, Staged, finish, slugs
 from add_git.commands.check import check
-from add_git.commands.review.gather import review_of
 from add_git.commands.verify import verify
 from add_git.errors import Failure
 from add_git.findings.catalog import CATALOG, Kind
@@ -16,7 +15,7 @@ from add_git.git.choose import snapshot
 from add_git.judge import ci
 from add_git.judge.verdict import Verdict
 from add_git.judge.verification import Verification
-from add_git.report import explain_text, findings_text, github, json_output, junit_xml, markdown, sarif
+from add_git.report import explain_text, findings_text, github, json_output, junit_xml, sarif
 from add_git.text import suggestion
 
 
@@ -86,6 +85,10 @@ def _print_verdict(verdict: Verdict, output: Report, verbose: bool, verification
     elif output == Report.json:
         terminal.print_document(json_output.verdict_json(verdict))
     elif output == Report.markdown:
+        # These are slow to import, and starting up is most of what `verify --new` costs.
+        from add_git.commands.review.gather import review_of
+        from add_git.report import markdown
+
         review = review_of(verification) if verification else None
         terminal.print_document(markdown.render(verdict, review, verbose=verbose))
     else:
