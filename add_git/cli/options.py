@@ -11,6 +11,7 @@ from add_git.commands.result import Done
 from add_git.errors import Failure
 from add_git.git.choose import snapshot
 from add_git.load import discovery
+from add_git.runner.user_command import require_usable_tests
 
 
 class Output(StrEnum):
@@ -55,6 +56,7 @@ def after_dashes(context: typer.Context, command: list[str] | None) -> list[str]
     args: list[str] = context.obj
     if "--" not in args or args[args.index("--") + 1 :] != command:
         raise Failure("the command must follow `--`", f"add-git {args[0]} TASK -- CMD...")
+    require_usable_tests(command)
     return command
 
 
@@ -66,6 +68,7 @@ def around_dashes(context: typer.Context, words: list[str] | None) -> tuple[list
         command = args[args.index("--") + 1 :]
     if not words or not command:
         raise Failure("a test command must follow `--`", f"add-git {args[0]} [TASK]... -- CMD...")
+    require_usable_tests(command)
     return words[: -len(command)], command
 
 

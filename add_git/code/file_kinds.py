@@ -13,6 +13,15 @@ _PROSE = re.compile(
 _TEST_FOLDER = r"/(?:tests?|testing|specs?|__tests__|__mocks__|__snapshots__|testdata|(?:__)?fixtures(?:__)?)/"
 _DATA_FOLDER = re.compile(rf"{_TEST_FOLDER}|/(?:templates|prompts|data)/")
 _TEST_SUPPORT = re.compile(rf"{_TEST_FOLDER}|(?:test|helper|assert)[^/]*$")
+_ANY_TEST = re.compile(
+    r"""
+    (?: /test_[^/]* | [._-](?:test|spec) | \w(?:Tests?|Spec) )
+    \.(?:c|cc|cpp|cs|dart|exs|fs|go|java|kt|lua|php|rb|rs|scala|sh|swift)$
+    | \.(?:bats|feature)$
+    | /tests/[^/]*\.rs$
+    """,
+    re.VERBOSE,
+)
 _SETTINGS = re.compile(
     r"""
     /(?: pyproject\.toml | setup\.(?:py|cfg) | tox\.ini | \.?pytest\.(?:ini|toml) | (?:requirements|constraints)[^/]*
@@ -38,6 +47,12 @@ def is_settings(path: str) -> bool:
 
 def is_in_test_folder(path: str) -> bool:
     return re.search(_TEST_FOLDER, f"/{path}") is not None
+
+
+def is_named_as_any_test(path: str) -> bool:
+    """In a language without a reader, only its name tells a test file from a helper."""
+    rooted = f"/{path}"
+    return "/node_modules/" not in rooted and _ANY_TEST.search(rooted) is not None
 
 
 def is_test_support(path: str) -> bool:

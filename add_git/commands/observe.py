@@ -10,6 +10,7 @@ from add_git.bundle.node import Node
 from add_git.code import script_titles
 from add_git.commands import receipt_text
 from add_git.commands.receipt_text import Invocation
+from add_git.commands.select_tests import select_tests
 from add_git.errors import Refusal
 from add_git.git import swap
 from add_git.git.uncommitted import WorkingTree
@@ -54,9 +55,11 @@ def observe(tasks: Sequence[tuple[BundleView, Node]], command: Command, base: st
         receipt_text.require_room(task, invocation, digest)
         before.append((invocation, digest))
     foreign_code.require_none(tree, command.words, command.cwd, again)
+    selected = select_tests(tree, tasks, command, base, again)
 
     source_titles = cache(lambda: script_titles.find(WorkingTree(repo)))
-    execution = execute(command.words, command.reports, command.cwd, source_titles)
+    execution = execute(selected.words, command.reports, command.cwd, source_titles)
+    execution = execution._replace(notes=[*selected.notes, *execution.notes])
 
     if swap.last_start(repo) != last_sabotage:
         raise Refusal("`add-git prove` sabotaged this worktree during the run, so it earns no receipt", again)

@@ -147,7 +147,7 @@ class _Landing:
         work = lane_work(scratch.committed, lane, self.trunk, request)
         require_predecessors(work, lane, self.trunk, request)
         if request.command:
-            renew_lane(work, scratch, lane, request, self.listener)
+            renew_lane(work, scratch, lane, self.trunk.tip, request, self.listener)
             work = lane_work(scratch.committed, lane, self.trunk, request)
 
         self.listener.stage("verifying the merged tree")

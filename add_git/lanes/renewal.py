@@ -6,6 +6,7 @@ from add_git import disk, shell
 from add_git.commands import run
 from add_git.commands.observe import Observed, observe
 from add_git.commands.renew import gate_again
+from add_git.commands.select_tests import select_tests
 from add_git.errors import Refusal
 from add_git.git.repository import Repository
 from add_git.git.uncommitted import WorkingTree
@@ -17,11 +18,14 @@ from add_git.lanes.scratch import Scratch
 from add_git.runner import foreign_code
 from add_git.runner.execute import Execution, execute
 from add_git.runner.user_command import Command
+from add_git.work.bundle_store import BundleStore
 from add_git.work.freshness import ReceiptState
 from add_git.work.view import BundleView
 
 
-def renew_lane(work: LaneWork, scratch: Scratch, lane: Branch, request: Request, listener: Listener) -> None:
+def renew_lane(
+    work: LaneWork, scratch: Scratch, lane: Branch, trunk_tip: str, request: Request, listener: Listener
+) -> None:
     """The command runs in the lane, where its dependencies are installed, once that has the merged tree."""
     lane.fast_forward(scratch.tip, scratch.settings, request.again)
     checkout = scratch.repo
@@ -31,8 +35,7 @@ def renew_lane(work: LaneWork, scratch: Scratch, lane: Branch, request: Request,
 
     state = work.receipt_state
     if state is None:
-        foreign_code.require_none(WorkingTree(checkout), request.command, checkout.root, request.again)
-        execution = execute(request.command, request.reports, checkout.root)
+        execution = _run_without_receipt(work, checkout, trunk_tip, request, listener)
         _remove_new_reports(execution, checkout.root)
         _require_green(execution, request)
     else:
@@ -43,6 +46,22 @@ def renew_lane(work: LaneWork, scratch: Scratch, lane: Branch, request: Request,
     changed = lane.uncommitted().tracked
     if changed:
         raise decide("the command changed tracked files", f"commit or restore them, then {request.again}", *changed)
+
+
+def _run_without_receipt(
+    work: LaneWork, checkout: Repository, trunk_tip: str, request: Request, listener: Listener
+) -> Execution:
+    tree = WorkingTree(checkout)
+    foreign_code.require_none(tree, request.command, checkout.root, request.again)
+    command = Command(request.command, request.reports, checkout.root)
+    # A task that commits seal has checks too.
+    tasks = []
+    if isinstance(work.store, BundleStore):
+        tasks.append((work.store.view, work.store.task(work.item)))
+    selected = select_tests(tree, tasks, command, trunk_tip, request.again)
+    for note in selected.notes:
+        listener.stage(note)
+    return execute(selected.words, request.reports, checkout.root)
 
 
 def _observe(state: ReceiptState, checkout: Repository, request: Request) -> Observed:

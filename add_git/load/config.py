@@ -40,6 +40,8 @@ class Config(NamedTuple):
     ignore: tuple[str, ...] = ()
     policy: str = "advisory"
     shared: tuple[str, ...] = ()
+    critical_tests: tuple[tuple[str, int], ...] = ()
+    """Each entry, with its line."""
     severity: tuple[tuple[str, str], ...] = ()
     waivers: tuple[Waiver, ...] = ()
     problems: tuple[Failure, ...] = ()

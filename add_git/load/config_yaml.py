@@ -82,6 +82,7 @@ class _Reader:
             "ignore": self._texts,
             "policy": self._policy,
             "shared": self._shared,
+            "critical_tests": self._critical_tests,
             "severity": self._severities,
             "waivers": self._waivers,
         }
@@ -114,6 +115,16 @@ class _Reader:
             self._report(node, message, "list the files that all tasks change, such as CHANGELOG.md")
             return ""
         return self._glob(node)
+
+    def _critical_tests(self, node: yaml.Node) -> tuple[tuple[str, int], ...]:
+        entries = []
+        for item in _items(node):
+            entry = self._glob(item)
+            if "::" in entry:
+                self._report(item, f"`{entry}` names a test, and only whole files are selected", "give its file")
+            elif entry:
+                entries.append((entry, item.start_mark.line + 1))
+        return tuple(entries)
 
     def _severities(self, node: yaml.Node) -> tuple[tuple[str, str], ...]:
         severities = []

@@ -176,7 +176,8 @@ def _selected(proving: Proving, settings: Config, judged: list[Promise], uncommi
     changed = None
     if proving.base:
         changed = proving.changed | uncommitted
-    tests = tests_that_matter(proving.tip, settings, [promise.task for promise in judged], changed)
+    can_run = proving.suite.command.runner.can_run
+    tests = tests_that_matter(proving.tip, settings, [promise.task for promise in judged], changed, can_run)
     return list(filter(proving.is_in_this_job, tests))
 
 

@@ -59,6 +59,7 @@ class Suite:
             disk.write_all({path: text for path, text in self._first_reports.items() if text is not None})
 
     def _execute(self, tests: Sequence[str], output: Output, seconds: float | None) -> RunOutcomes:
+        tests = list(filter(self.command.runner.can_run, tests))
         # Given no file, one runner would run every test and another none.
         if self.command.selects_tests and not tests:
             return RunOutcomes(NOT_RUN)

@@ -1,5 +1,6 @@
 """Starting the command that follows `--`, and waiting for it. Nothing else in add-git executes anything but git."""
 
+import errno
 import os
 import shutil
 import signal
@@ -71,6 +72,9 @@ def _start(command: Sequence[str], cwd: str, output: Output, *, in_own_group: bo
             words, cwd=cwd, stdin=stdin, stdout=stdout, stderr=stderr, start_new_session=in_own_group
         )
     except OSError as error:
+        if error.errno == errno.E2BIG:
+            why = f"cannot start `{command[0]}`: its {len(command) - 1:,} arguments are too long for this system"
+            raise CannotStart(why, "leave out {tests} or the list of files, and let the runner find them") from None
         fix = "give a program and its arguments after --"
         raise CannotStart(f"cannot start `{command[0]}`: {error.strerror}", fix) from None
 

@@ -1,12 +1,30 @@
 """The command that follows `--`."""
 
 import os
+import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from add_git import shell
+from add_git.errors import Failure
+from add_git.runner.known_runners import Runner
 
 TESTS = "{tests}"
+# `${tests}` is a variable of the shell.
+_TESTS_IN_WORD = re.compile(r"(?<!\$)\{tests\}")
+
+
+def require_usable_tests(words: Sequence[str]) -> None:
+    """A file's name is never put into a longer word, where a shell could run it."""
+    if any(word != TESTS and _TESTS_IN_WORD.search(word) for word in words):
+        fix = f"""make it an argument of its own; for a script, as in sh -c 'pytest "$@"' sh {TESTS}"""
+        raise Failure(f"{TESTS} stands for several files, so it cannot be part of a longer argument", fix)
+    if TESTS not in words:
+        return
+    if words[0] == TESTS:
+        raise Failure(f"{TESTS} stands for test files, and they are not run as programs", "put the runner before it")
+    if not Runner(words).takes_files:
+        raise Failure(f"{words[0]} does not select tests by their files", f"leave out {TESTS}")
 
 
 class Command(NamedTuple):
@@ -26,9 +44,15 @@ class Command(NamedTuple):
     def selects_tests(self) -> bool:
         return TESTS in self.words
 
+    @property
+    def runner(self) -> Runner:
+        return Runner(self.words)
+
     def with_tests(self, root: str, paths: Iterable[str]) -> "Command":
         """With these files of the worktree at `root` in the place of `{tests}`."""
-        files = [self._argument(os.path.join(root, path)) for path in paths]
+        runner = self.runner
+        folder = os.path.realpath(self.cwd)
+        files = [runner.argument(os.path.relpath(os.path.join(root, path), folder)) for path in paths]
         words: list[str] = []
         for word in self.words:
             if word == TESTS:
@@ -36,10 +60,3 @@ class Command(NamedTuple):
             else:
                 words.append(word)
         return self._replace(words=words)
-
-    def _argument(self, place: str) -> str:
-        relative = os.path.relpath(place, os.path.realpath(self.cwd))
-        # A runner would take such a name for an option, or for a file of options.
-        if relative.startswith(("-", "@")):
-            return os.path.join(".", relative)
-        return relative
