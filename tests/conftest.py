@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 from hypothesis import HealthCheck, Phase, settings
-from support import proved
+from support import proved, signers
 from support.environment import isolated_environment
 from support.lanes import SLUGS
 from support.repo import Repo
@@ -95,3 +95,31 @@ def project_template(isolated, tmp_path_factory):
 def project(project_template, tmp_path):
     """A project with real tests, on a branch that is to build `price`."""
     return Repo(shutil.copytree(project_template.path, tmp_path / "project"))
+
+
+@pytest.fixture(scope="session")
+def signing_template(template, tmp_path_factory):
+    repo = Repo(shutil.copytree(template.path, tmp_path_factory.mktemp("signing") / "shop"))
+    signers.list_signers(repo)
+    return repo
+
+
+@pytest.fixture
+def signing(signing_template, tmp_path):
+    """A branch of a trunk that lists ann and bob as signers, and has the open task `price`."""
+    return Repo(shutil.copytree(signing_template.path, tmp_path / "shop"))
+
+
+@pytest.fixture(scope="session")
+def signed_template(signing_template, tmp_path_factory):
+    repo = Repo(shutil.copytree(signing_template.path, tmp_path_factory.mktemp("signed") / "shop"))
+    repo.freeze_run_gate("price", *signers.as_ann(repo))
+    repo.ok("sync")
+    repo.commit("Close price")
+    return repo
+
+
+@pytest.fixture
+def signed(signed_template, tmp_path):
+    """Like `signing`, with a commit in which ann has frozen and gated `price`."""
+    return Repo(shutil.copytree(signed_template.path, tmp_path / "shop"))

@@ -30,6 +30,10 @@ def claimed(stamp: Stamp) -> str:
     return stamp.text("authority").lower() or PROCESS
 
 
+def is_above_process(stamp: Stamp) -> bool:
+    return rank(claimed(stamp)) > rank(PROCESS)
+
+
 def sensitivity_floor(sensitivity: str) -> str:
     """The least authority that may sign. `security`, and any word that we do not know, needs a person."""
     return _FLOOR_BY_SENSITIVITY.get(sensitivity, HUMAN)

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
-from add_git.bundle import contract, lifecycle
+from add_git.bundle import contract, lifecycle, outcomes
 from add_git.bundle.node import Node
 from add_git.bundle.scope import held
 from add_git.bundle.stamps import HARD_STOP, PASS, RISK_ACCEPTED, Stamp
 from add_git.checks import floors
 from add_git.findings.finding import Finding
 from add_git.load.change import Change
+from add_git.text import count
 from add_git.work import milestone_rule, pass_rule, remedies
 from add_git.work.floor import floor
 from add_git.work.view import BundleView
@@ -35,6 +36,32 @@ def verdicts_without_reason(view: BundleView, change: Change) -> Iterator[Findin
             continue
         for finding in pass_rule.unexplained(view, node, gate):
             yield finding._replace(fix=f"add-git gate {remedies.name(node)} {gate.outcome} --reason <why>")
+
+
+def never_red(view: BundleView, change: Change) -> Iterator[Finding]:
+    for task in change.tasks:
+        gate = lifecycle.closing_stamp(task)
+        if not gate or gate.outcome != PASS or not change.is_new(task, gate):
+            continue
+        tests = _never_failed(view, task, gate)
+        if tests:
+            message = f"no earlier receipt shows a failure of {count(len(tests), 'check')} of this PASS"
+            yield view.finding("never_red", task.path, gate.line, message, "", *tests, subject=str(gate.position))
+
+
+def _never_failed(view: BundleView, task: Node, gate: Stamp) -> list[str]:
+    """Nothing is said of a run that names no tests, or where a receipt is not there to read."""
+    last = view.bundle.receipt(task, gate)
+    if last is None or not last.reports_ids:
+        return []
+    tests = list(dict.fromkeys(check.test for check in contract.listed_checks(task)))
+    runs = [stamp for stamp in task.stamps[: gate.position] if stamp.act == "run"]
+    for run in runs:
+        receipt = view.bundle.receipt(task, run)
+        if receipt is None:
+            return []
+        tests = [test for test in tests if receipt.reported.outcome(test) != outcomes.FAILED]
+    return [test for test in tests if last.reported.outcome(test) == outcomes.PASSED]
 
 
 def _of_milestone(view: BundleView, milestone: Node, gate: Stamp) -> Iterator[Finding]:

@@ -11,6 +11,7 @@ from add_git.cli.options import (
     By,
     ClaimedAuthority,
     Format,
+    Key,
     Output,
     Plan,
     Reports,
@@ -109,11 +110,12 @@ def land_command(
     junit: Reports = None,
     by: By = None,
     authority: ClaimedAuthority = None,
+    key: Key = None,
     push: Annotated[bool, typer.Option("--push", help="Push the trunk afterwards.")] = False,
     plan: Plan = None,
 ) -> None:
     """Merge a lane into the trunk, if the merged tree verifies and its evidence is fresh there."""
-    signer = Signer(by, str(authority or ""))
+    signer = Signer(by, str(authority or ""), key)
     request = Request(task, after_dashes(context, command), junit or [], signer, push, plan)
     land(repository(), request, _PrintingListener())
 

@@ -43,6 +43,9 @@ By = Annotated[str | None, typer.Option(metavar="NAME", help="Who stamps. At the
 ClaimedAuthority = Annotated[
     Authority | None, typer.Option(case_sensitive=False, help="Needed above the process floor.")
 ]
+Key = Annotated[
+    str | None, typer.Option(metavar="PATH", help="The SSH key that signs the stamp. By default, user.signingkey.")
+]
 Reports = Annotated[
     list[str] | None,
     typer.Option("--junit", metavar="PATH", help="The JUnit XML file, folder or glob, if no flag of CMD names it."),

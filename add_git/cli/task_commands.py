@@ -8,6 +8,7 @@ import typer
 from add_git.cli.options import (
     By,
     ClaimedAuthority,
+    Key,
     Reports,
     Task,
     after_dashes,
@@ -74,9 +75,9 @@ def new_command(
     print_result(new(repository(), str(node), slug, title, goal, keys))
 
 
-def freeze_command(task: Task, by: By = None, authority: ClaimedAuthority = None) -> None:
+def freeze_command(task: Task, by: By = None, authority: ClaimedAuthority = None, key: Key = None) -> None:
     """Seal a task's contract, scope and rails. Do it again after a change to them."""
-    print_result(freeze(repository(), task, Signer(by, str(authority or ""))))
+    print_result(freeze(repository(), task, Signer(by, str(authority or ""), key)))
 
 
 def run_command(
@@ -97,9 +98,10 @@ def gate_command(
     by: By = None,
     reason: _Reason = "",
     authority: ClaimedAuthority = None,
+    key: Key = None,
 ) -> None:
     """Record the verdict on a task or a milestone. A PASS needs a seal and a fresh green receipt."""
-    print_result(gate(repository(), task, str(verdict), Signer(by, str(authority or "")), reason))
+    print_result(gate(repository(), task, str(verdict), Signer(by, str(authority or ""), key), reason))
 
 
 def renew_command(
@@ -108,10 +110,11 @@ def renew_command(
     junit: Reports = None,
     by: By = None,
     authority: ClaimedAuthority = None,
+    key: Key = None,
 ) -> None:
     """Run the tests once, and give a new receipt and PASS to each task that this branch closed or made stale."""
     tasks, command = around_dashes(context, words)
-    signer = Signer(by, str(authority or ""))
+    signer = Signer(by, str(authority or ""), key)
     print_result(renew(repository(), tasks, Command(command, junit or []), signer, print_step))
 
 
@@ -122,9 +125,11 @@ def reopen_command(
     print_result(reopen(repository(), task, str(to), reason, by))
 
 
-def drop_command(task: Task, reason: _Reason, by: By = None, authority: ClaimedAuthority = None) -> None:
+def drop_command(
+    task: Task, reason: _Reason, by: By = None, authority: ClaimedAuthority = None, key: Key = None
+) -> None:
     """Take a task out of the plan. One that is done needs the authority of its floor."""
-    print_result(drop(repository(), task, reason, Signer(by, str(authority or ""))))
+    print_result(drop(repository(), task, reason, Signer(by, str(authority or ""), key)))
 
 
 def learn_command(

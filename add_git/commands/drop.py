@@ -13,16 +13,18 @@ def drop(repo: Repository, name: str, reason: str, signer: Signer) -> Done:
     with open_editor(repo, name, ("Task", "Milestone")) as editor:
         node = editor.node
         is_done_milestone = node.status == "done" and node.type == "Milestone"
-        if is_done_milestone or (node.status == "dropped" and not _lacks_authority(editor)):
+        if is_done_milestone or (node.status == "dropped" and not _may_be_dropped_again(editor)):
             raise editor.refusal("drop", f"it is {node.status}", remedies.reopen(node))
         least = PROCESS
         if node.status in ("done", "dropped"):
             least = editor.enforced_floor
         set_status_with_reason(editor, "drop", "dropped", signer, reason, least)
-    return Done([f"dropped {node.slug}"])
+    return Done([f"dropped {node.slug}", *editor.warning_lines()])
 
 
-def _lacks_authority(editor: NodeEditor) -> bool:
-    """A drop below the floor is cured by another."""
+def _may_be_dropped_again(editor: NodeEditor) -> bool:
+    """A drop that is below the floor, or that a signer has yet to sign, is cured by another."""
     assert editor.view.change
+    if drops.drops_done_task(editor.view.change, editor.node) and editor.view.signers:
+        return True
     return drops.is_below_floor(editor.view.change, editor.node, editor.floor)

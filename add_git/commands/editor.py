@@ -85,6 +85,9 @@ class NodeEditor:
         self.refuse_if_any(verb, verdict.of(ERROR))
         self.warnings += [finding.message for finding in verdict.shown()]
 
+    def warning_lines(self) -> list[str]:
+        return [f"warning: {warning}" for warning in dict.fromkeys(self.warnings)]
+
     def refusal(self, verb: str, why: str, fix: str, *details: str) -> Refusal:
         return Refusal(f"cannot {verb} {self.node.slug}: {why}", fix, *details)
 

@@ -5,7 +5,7 @@ from add_git.bundle.node import Node
 from add_git.bundle.stamps import SEALS, latest
 from add_git.commands.editor import NodeEditor, open_editor
 from add_git.commands.result import Done
-from add_git.commands.signing import Signer, new_stamp
+from add_git.commands.signing import Signer, new_stamp, stamped
 from add_git.frontmatter.values import Values
 from add_git.git.repository import Repository
 from add_git.work import freeze_rule, needs, remedies, stale_needs
@@ -23,17 +23,18 @@ def freeze(repo: Repository, name: str, signer: Signer) -> Done:
         if latest(node.stamps, *SEALS):
             stamp["act"] = "refreeze"
             summary += " again"
-        frozen = edits.with_stamp(node, stamp)
 
-        loses_its_gate = node.type == "Task" and node.status == "done" and not lifecycle.closing_stamp(frozen)
+        is_done_task = node.type == "Task" and node.status == "done"
+        loses_its_gate = is_done_task and not lifecycle.closing_stamp(edits.with_stamp(node, stamp))
         if loses_its_gate:
-            frozen = edits.with_stamp(_reopened(repo, node, signer), stamp)
+            node = _reopened(editor, signer)
             summary += "; it is reopened, and needs new evidence"
+        frozen = stamped(editor, node, stamp, signer)
         if loses_its_gate or node.status != "done":
             frozen = edits.with_value(frozen, "status", "build")
         editor.save("freeze", frozen)
 
-        lines = [summary, *_dependents_made_stale(editor)]
+        lines = [summary, *editor.warning_lines(), *_dependents_made_stale(editor)]
         if frozen.is_open_task:
             return Done(lines, remedies.run(node))
         return Done(lines)
@@ -52,9 +53,9 @@ def _digests_and_pins(editor: NodeEditor) -> Values:
     return {key: value for key, value in keys.items() if value or key == pins.SCOPE}
 
 
-def _reopened(repo: Repository, task: Node, signer: Signer) -> Node:
-    stamp = new_stamp(repo, "reopen", task.slug, signer)
-    return edits.with_stamp(task, stamp | {"to": "build", "reason": "its contract was sealed anew"})
+def _reopened(editor: NodeEditor, signer: Signer) -> Node:
+    stamp = new_stamp(editor.repo, "reopen", editor.node.slug, signer)
+    return stamped(editor, editor.node, stamp | {"to": "build", "reason": "its contract was sealed anew"}, signer)
 
 
 def _dependents_made_stale(editor: NodeEditor) -> list[str]:

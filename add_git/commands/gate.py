@@ -8,7 +8,7 @@ from add_git.bundle.stamps import HARD_STOP, PASS, Stamp
 from add_git.commands import hidden_edits
 from add_git.commands.editor import NodeEditor, open_editor
 from add_git.commands.result import Done
-from add_git.commands.signing import Signer, new_stamp
+from add_git.commands.signing import Signer, new_stamp, stamped
 from add_git.frontmatter import spelling
 from add_git.frontmatter.values import Values
 from add_git.git.repository import Repository
@@ -78,7 +78,7 @@ def _with_gate(editor: NodeEditor, verdict: str, signer: Signer, reason: str, ba
     if reason.strip():
         stamp["reason"] = reason.strip()
 
-    gated = edits.with_stamp(node, stamp)
+    gated = stamped(editor, node, stamp, signer)
     if verdict != HARD_STOP:
         return edits.with_value(gated, "status", "done")
     if node.status == "done":
@@ -89,8 +89,8 @@ def _with_gate(editor: NodeEditor, verdict: str, signer: Signer, reason: str, ba
 def _save(editor: NodeEditor, gated: Node) -> list[str]:
     stamp = gated.stamps[-1]
     findings = editor.save("gate", gated, must_be_clean=stamp.outcome != HARD_STOP)
-    warnings = editor.warnings + [finding.message for finding in findings if finding.code in _WORTH_A_WARNING]
-    return [f"{gated.slug}: {_verdict_line(stamp)}", *(f"warning: {warning}" for warning in warnings)]
+    editor.warnings += [finding.message for finding in findings if finding.code in _WORTH_A_WARNING]
+    return [f"{gated.slug}: {_verdict_line(stamp)}", *editor.warning_lines()]
 
 
 def _verdict_line(stamp: Stamp) -> str:

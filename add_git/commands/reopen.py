@@ -4,7 +4,7 @@ from add_git.bundle import edits
 from add_git.bundle.authority import PROCESS
 from add_git.commands.editor import NodeEditor, open_editor
 from add_git.commands.result import Done
-from add_git.commands.signing import Signer, new_stamp
+from add_git.commands.signing import Signer, new_stamp, stamped
 from add_git.git.repository import Repository
 from add_git.work import remedies
 
@@ -29,5 +29,5 @@ def set_status_with_reason(
     if not reason.strip():
         raise editor.refusal(act, "the reason is empty", "add --reason <why>")
     stamp = {**new_stamp(editor.repo, act, editor.node.slug, signer, least), **keys, "reason": reason.strip()}
-    stamped = edits.with_stamp(editor.node, stamp)
-    editor.save(act, edits.with_value(stamped, "status", status))
+    node = stamped(editor, editor.node, stamp, signer)
+    editor.save(act, edits.with_value(node, "status", status))

@@ -1,9 +1,13 @@
-"""Who a new stamp is from."""
+"""Who a new stamp is from, and whether it must be signed."""
 
 import datetime
 from typing import NamedTuple
 
-from add_git.bundle.authority import HUMAN, PROCESS, rank
+from add_git.bundle import edits
+from add_git.bundle.authority import HUMAN, PROCESS, is_above_process, rank
+from add_git.bundle.node import Node
+from add_git.bundle.stamps import Stamp
+from add_git.commands.editor import NodeEditor
 from add_git.errors import Refusal
 from add_git.frontmatter.values import Values
 from add_git.git.repository import Repository
@@ -16,6 +20,8 @@ class Unsigned(Refusal):
 class Signer(NamedTuple):
     by: str | None = None
     authority: str | None = None
+    key: str | None = None
+    """The path of an SSH key."""
 
     @property
     def options(self) -> list[str]:
@@ -25,6 +31,8 @@ class Signer(NamedTuple):
             words += ["--by", self.by]
         if self.authority:
             words += ["--authority", self.authority]
+        if self.key:
+            words += ["--key", self.key]
         return words
 
 
@@ -50,3 +58,18 @@ def new_stamp(repo: Repository, act: str, slug: str, signer: Signer, least: str 
     if not name:
         raise Unsigned(f"cannot {act} {slug}: a stamp at {claimed} authority needs a name", "add --by <name>")
     return {"by": name, "at": today(), "act": act, "authority": claimed}
+
+
+def stamped(editor: NodeEditor, node: Node, stamp: Values, signer: Signer) -> Node:
+    """The node with one more stamp. That is signed if it is above process and the base lists signers."""
+    if not is_above_process(Stamp(stamp)):
+        return edits.with_stamp(node, stamp)
+    signers = editor.view.signers
+    if not signers:
+        if signer.key:
+            editor.warnings.append("the stamp is not signed, since the base lists no signers")
+        return edits.with_stamp(node, stamp)
+    # A team that lists no signers does not pay for this import.
+    from add_git.commands.new_signature import with_signed_stamp
+
+    return with_signed_stamp(editor, node, stamp, signer.key, signers)

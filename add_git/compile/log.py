@@ -21,7 +21,7 @@ _ALL_COMPILED = re.compile(r"(?:- \[[^\]\\\n]*+\]\([^()\\\n]++(?<=\.md)\): `[^`\
 _MARKDOWN_SIGN = r"[\\()\[\]<>`*]"
 _SIGNER_KEYS = ("by", "authority")
 # These keys have their own place at the start of a line, or are not logged.
-_SKIPPED_KEYS = ("act", "outcome", *_SIGNER_KEYS, *pins.FROZEN_KEYS)
+_SKIPPED_KEYS = ("act", "outcome", *_SIGNER_KEYS, *pins.FROZEN_KEYS, "signed_as", "nonce", "signature")
 
 
 Days: TypeAlias = list[Any]

@@ -233,6 +233,20 @@ _TABLE = [
         "Have it frozen or gated again at that authority.",
     ),
     Kind(
+        "stamp_unsigned", CHANGE, ERROR,
+        "The base lists `signers`, and a new last freeze, closing gate or drop of a done task claims more than process "
+        "authority, with no valid signature from the signer of that name. A signature counts only where it first "
+        "stands.",
+        "Anyone can type a name and an authority.",
+        "Have a signer with that authority stamp it again, with `--key` or git's `user.signingkey`.",
+    ),
+    Kind(
+        "never_red", CHANGE, INFO,
+        "A check of a new PASS failed in no earlier receipt. Only `verify` and `land` look.",
+        "The record does not show that the check can fail. A sabotage that it notices in `prove` shows as much.",
+        "None is needed.",
+    ),
+    Kind(
         "gate_on_stale_needs", CHANGE, ERROR,
         "A new PASS cites a receipt that is older than a change to what the task needs.",
         "The tests ran against the old interface.",

@@ -49,6 +49,8 @@ class Profile(NamedTuple):
     """Checks of one snapshot whose findings stand, whatever the base had."""
     change: tuple[ChangeCheck, ...] = ()
     checks_compiled_files: bool = False
+    checks_signatures: bool = False
+    """Where the base lists signers."""
     reads: Reads = Reads.EVERY_NODE
     checks_set_up: bool = True
     """Whether settings that cannot be read, or a bundle that is not there, are a failure."""
@@ -99,20 +101,23 @@ _POLICY: tuple[ChangeCheck, ...] = (
     changed_contracts.against_base,
     removed_checks.of_done_tasks,
     floors.drops_below_floor,
+    new_gates.never_red,
 )
 
-VERIFY_IN_HOOK = Profile(_FAULTS, (conformance.infos, cited_receipts.stale), _CHANGES, checks_compiled_files=True)
+VERIFY_IN_HOOK = Profile(
+    _FAULTS, (conformance.infos, cited_receipts.stale), _CHANGES, checks_compiled_files=True, checks_signatures=True
+)
 VERIFY = VERIFY_IN_HOOK._replace(policy=_POLICY)
 VERIFY_NEW = VERIFY._replace(reads=Reads.REACHED, omits_old_advice=True)
 
 _QUICK = Profile(reads=Reads.TOUCHED, checks_set_up=False, omits_old_faults=True)
-PUSH = _QUICK._replace(faults=_FAULTS, change=_CHANGES, checks_compiled_files=True)
+PUSH = _QUICK._replace(faults=_FAULTS, change=_CHANGES, checks_compiled_files=True, checks_signatures=True)
 LAND = PUSH._replace(policy=_POLICY)
 DRAFT_PUSH = PUSH._replace(only_conformance_blocks=True)
-BEFORE_WRITING = _QUICK._replace(faults=_FAULTS, change=_CHANGES)
+BEFORE_WRITING = _QUICK._replace(faults=_FAULTS, change=_CHANGES, checks_signatures=True)
 # A commit hook cannot see the message that seals a task, and a provider is committed before its dependents are run.
 COMMIT = BEFORE_WRITING._replace(only_warn=("seal_broken", "dependent_unverified"))
-SOURCE_COMMIT = COMMIT._replace(faults=(), change=_CHANGES_TO_SOURCE)
+SOURCE_COMMIT = COMMIT._replace(faults=(), change=_CHANGES_TO_SOURCE, checks_signatures=False)
 
 OUT_OF_DATE = _QUICK._replace(change=(unseen_code.of_new_passes, dependents.unverified))
 CURED_BY_A_RUN = ("gate_stale", "changed_after_gate", "gate_on_stale_needs", "dependent_unverified")

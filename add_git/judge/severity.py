@@ -14,6 +14,7 @@ _WAIVED_ONLY_BY_THE_BASE = (
     "unowned_change",
     "gate_below_floor",
     "drop_below_floor",
+    "stamp_unsigned",
 )
 # A path that the base lets change in spite of a narrower rule need not be waived a second time.
 _ALSO_WAIVED_AS = {

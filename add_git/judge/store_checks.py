@@ -86,6 +86,7 @@ class BundleChecks(StoreChecks):
         self._is_untouched = profile.reads == Reads.TOUCHED and self._view.focus == set()
         self._change = change
         self._profile = profile
+        self._signers = settings.signers
         self._reporting_checks = profile.reports
         if profile.checks_compiled_files and branch_compiles:
             self._reporting_checks += (_check_of_compiled_files(profile.reads, settings),)
@@ -132,13 +133,24 @@ class BundleChecks(StoreChecks):
         findings: list[Finding] = []
         for check in counted(checks, len(checks), "check"):
             findings += check(self._view, self._change)
-        return findings
+        return findings + self._unsigned_stamps(self._change)
+
+    def _unsigned_stamps(self, change: Change) -> list[Finding]:
+        if not self._signers or not self._profile.checks_signatures or not change.commit_range.has_judging_base:
+            return []
+        # A team that lists no signers does not pay for this import.
+        from add_git.checks import signatures
+
+        # Only `verify` and `land` have a policy, and the time to read the trunk's history.
+        return list(signatures.unsigned(self._view, change, self._signers, reads_history=bool(self._profile.policy)))
 
     def notes(self) -> list[str]:
         bundle = self._view.bundle
         notes = []
         if self.is_newly_adopted:
             notes.append(f"the base has no {bundle.root}/, so change checks did not run and only conformance blocks")
+        if self._signers and self._change and not self._change.commit_range.has_judging_base:
+            notes.append("signatures were not checked, since no base says who could sign")
         if bundle.repo.shallow and self._view.lineage.cut_short:
             cut_short = "evidence older than this shallow clone was read at its oldest commit"
             notes.append(f"{cut_short}; to see it all, {UNSHALLOW}")

@@ -31,6 +31,11 @@ class Range(NamedTuple):
     target_ref: str = ""
     """What a branch would merge to catch up with the target, such as `origin/main`."""
 
+    @property
+    def has_judging_base(self) -> bool:
+        """Whether the settings that judge the range are older than all that it brings."""
+        return self.target is not None and not self.audit
+
 
 class Change:
     def __init__(self, tip: Bundle, commit_range: Range, paths: set[str]) -> None:

@@ -27,6 +27,14 @@ class Waiver(NamedTuple):
         return path == self.path or _glob(self.path).matches(path)
 
 
+class ListedSigner(NamedTuple):
+    name: str
+    authority: str
+    """The most that this key may claim."""
+    key: str
+    """An SSH public key. It is empty if the entry is malformed."""
+
+
 @cache
 def _glob(pattern: str) -> Glob:
     return Glob(pattern)
@@ -44,6 +52,7 @@ class Config(NamedTuple):
     """Each entry, with its line."""
     severity: tuple[tuple[str, str], ...] = ()
     waivers: tuple[Waiver, ...] = ()
+    signers: tuple[ListedSigner, ...] = ()
     problems: tuple[Failure, ...] = ()
     """What could not be read. The rest still holds, so that a change can correct a broken file in its base."""
 
@@ -87,4 +96,5 @@ def _parsed(data: bytes) -> Config:
 
     settings, problems = config_yaml.parse(FILE, data)
     waivers = tuple(Waiver(*fields) for fields in settings.pop("waivers", []))
-    return Config(**settings, waivers=waivers, problems=tuple(problems))
+    signers = tuple(ListedSigner(*fields) for fields in settings.pop("signers", []))
+    return Config(**settings, waivers=waivers, signers=signers, problems=tuple(problems))

@@ -7,6 +7,7 @@ from typing import Any
 
 import yaml
 
+from add_git.bundle.authority import LADDER
 from add_git.bundle.edges import leaves
 from add_git.bundle.globs import MAX_LENGTH
 from add_git.errors import Failure
@@ -19,6 +20,7 @@ MAX_BYTES = 1_000_000
 # In the indent, after a dash, or after the colon of a key.
 _ODD_SPACE_IN_SYNTAX = re.compile(rf"[ -]*(?:\w+:)?{odd_spaces.ODD_SPACE}")
 _WAIVER_KEYS = ["code", "path", "reason"]
+_SIGNER_KEYS = ["name", "authority", "key"]
 
 
 def parse(file: str, data: bytes) -> tuple[dict[str, Any], list[Failure]]:
@@ -85,6 +87,7 @@ class _Reader:
             "critical_tests": self._critical_tests,
             "severity": self._severities,
             "waivers": self._waivers,
+            "signers": self._signers,
         }
         settings = {}
         for key, node in self._pairs(document, "key", list(readers)).items():
@@ -146,6 +149,30 @@ class _Reader:
             return None
         code = self._choice(pairs["code"], "code", list(CATALOG))
         return code, self._glob(pairs["path"]), self._text(pairs["reason"])
+
+    def _signers(self, node: yaml.Node) -> list[tuple[str, str, str]]:
+        return list(map(self._signer, _items(node)))
+
+    def _signer(self, node: yaml.Node) -> tuple[str, str, str]:
+        """A malformed entry stays, and signs nothing. Without it the list might be empty, and signing off."""
+        pairs = self._pairs(node, "key", _SIGNER_KEYS)
+        missing = [key for key in _SIGNER_KEYS if key not in pairs or not self._text(pairs[key])]
+        if missing:
+            message = f"this signer has no {' and no '.join(missing)}"
+            self._report(node, message, "give it a name, an authority and a key")
+            return "", "", ""
+        authority = self._choice(pairs["authority"], "authority", list(LADDER))
+        return self._text(pairs["name"]), authority, self._public_key(pairs["key"])
+
+    def _public_key(self, node: yaml.Node) -> str:
+        # A hook imports this only where there are signers.
+        from add_git.load import public_keys
+
+        key = public_keys.without_comment(self._text(node))
+        if not key:
+            # The text is not shown, since it may be a private key.
+            self._report(node, "this is not an SSH public key", "paste the whole line of the key's .pub file")
+        return key
 
     def _pairs(self, node: yaml.Node, what: str, known: list[str]) -> dict[str, yaml.Node]:
         if not isinstance(node, yaml.MappingNode):

@@ -9,13 +9,14 @@ from add_git.report.markup import escaped
 Committers = Mapping[str, Committer]
 
 _PAST_TENSE = {"freeze": "frozen", "refreeze": "frozen again", "reopen": "reopened", "drop": "dropped"}
+_SIGNATURE = {True: ", signed", False: ", not signed", None: ""}
 
 
 def described(act: Act, committers: Committers) -> str:
     """Such as "frozen by ann (human), committed by Bob in 1a2b3c4d5e"."""
     text = _PAST_TENSE.get(act.name, act.name)
     if act.authority:
-        text += f" by {act.by or 'no one named'} ({act.authority})"
+        text += f" by {act.by or 'no one named'} ({act.authority}{_SIGNATURE[act.is_signed]})"
     text += f", {_commit(act, committers)}"
     if act.reason:
         text += f". Reason: {act.reason}"

@@ -1,7 +1,7 @@
 """The least authority that may freeze or close a task."""
 
 from add_git.bundle import authority, layout
-from add_git.bundle.authority import HUMAN, PROCESS, rank
+from add_git.bundle.authority import HUMAN, rank
 from add_git.bundle.node import Node
 from add_git.bundle.scope import Coverage, ScopeEntry, held
 from add_git.bundle.stamps import PASS, SEALS, Stamp
@@ -52,6 +52,6 @@ def shortfall(stamp: Stamp, least: str) -> str:
         return "at the human floor only a PASS closes a task"
     if rank(claimed) < rank(least):
         return f"this {stamp.act} claims {claimed} authority, and the floor is {least}"
-    if rank(claimed) > rank(PROCESS) and not stamp.text("by").strip():
+    if authority.is_above_process(stamp) and not stamp.text("by").strip():
         return f"a stamp at {claimed} authority needs a name"
     return ""

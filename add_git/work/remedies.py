@@ -71,6 +71,10 @@ def gate(task: Node, authority: str = PROCESS) -> str:
     return _for_whom(authority, f"add-git gate {name(task)} PASS {_signing(authority)}")
 
 
+def with_key(command: str) -> str:
+    return f"{command} --key <path>"
+
+
 def run_and_gate(task: Node, authority: str) -> str:
     return steps(run(task), gate(task, authority))
 

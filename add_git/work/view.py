@@ -7,6 +7,7 @@ from add_git.bundle import commit_sealed, layout
 from add_git.bundle.node import Node
 from add_git.bundle.receipts import cited
 from add_git.findings.finding import Finding
+from add_git.load import config
 from add_git.load.bundle import Bundle
 from add_git.load.change import Change
 from add_git.load.lineage import Lineage
@@ -67,6 +68,13 @@ class BundleView:
     @cached_property
     def stamped_nodes(self) -> list[Node]:
         return [node for node in self.nodes if "verified" in node.values]
+
+    @cached_property
+    def signers(self) -> tuple[config.ListedSigner, ...]:
+        """Those of the target, so that no change lists its own."""
+        if self.change and not self.change.commit_range.has_judging_base:
+            return ()
+        return config.read(self.target.snapshot).signers
 
     @cached_property
     def lineage(self) -> Lineage:

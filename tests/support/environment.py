@@ -21,7 +21,7 @@ CONFIG = """\
 """
 CLEARED_NAMES = ("CI", "TF_BUILD", "TAG_NAME", "TEAMCITY_VERSION", "CODEBUILD_BUILD_ID")
 CLEARED_PREFIXES = (
-    *("GIT_", "PRE_COMMIT", "ADD_", "ADLC_"),
+    *("GIT_", "PRE_COMMIT", "ADD_", "ADLC_", "SSH_"),
     *("GITHUB_", "GITLAB_", "CI_", "BUILDKITE", "BITBUCKET_"),
     *("SYSTEM_PULLREQUEST_", "BUILD_SOURCE", "JENKINS_", "CHANGE_", "BRANCH_"),
 )
@@ -29,7 +29,7 @@ CLEARED_PREFIXES = (
 
 @contextlib.contextmanager
 def isolated_environment(home):
-    """No test sees the user's git configuration, or the pull request that CI is running for."""
+    """No test sees the user's git configuration or ssh-agent, or the pull request that CI is running for."""
     (home / "gitconfig").write_text(CONFIG)
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):

@@ -21,6 +21,8 @@ class Act(NamedTuple):
     authority: str = ""
     """Empty where there is no stamp, as in a commit-sealed task."""
     reason: str = ""
+    is_signed: bool | None = None
+    """None where the base lists no signers."""
 
 
 def of_stamp(view: BundleView, task: Node, stamp: Stamp) -> Act:
@@ -30,7 +32,17 @@ def of_stamp(view: BundleView, task: Node, stamp: Stamp) -> Act:
     elif lifecycle.is_override(stamp):
         name = "override of the gate"
     commit = view.lineage.origin(task, stamp).bundle.snapshot.commit
-    return Act(name, commit, stamp.text("by"), claimed(stamp), stamp.text("reason") or stamp.text("override"))
+    reason = stamp.text("reason") or stamp.text("override")
+    return Act(name, commit, stamp.text("by"), claimed(stamp), reason, _is_signed(view, task, stamp))
+
+
+def _is_signed(view: BundleView, task: Node, stamp: Stamp) -> bool | None:
+    if not view.signers:
+        return None
+    # A team that lists no signers does not pay for this import.
+    from add_git.work import signature_rule
+
+    return not signature_rule.objection(view, task, stamp, view.signers)
 
 
 def last_freeze(view: BundleView, task: Node) -> Act | None:
