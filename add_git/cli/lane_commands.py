@@ -33,6 +33,7 @@ from add_git.lanes.land import land
 from add_git.lanes.lane import open_lane
 from add_git.lanes.lane_list import lane_rows
 from add_git.lanes.preflight import preflight
+from add_git.lanes.prune import prune
 from add_git.lanes.request import Request
 from add_git.report import affected_text, findings_text, json_output, lane_text
 
@@ -60,15 +61,30 @@ def lane_command(
     task: AnyTask = None,
     path: Annotated[str | None, typer.Option(metavar="DIR", help="By default, <checkout>.lanes/<task>.")] = None,
     list_: Annotated[bool, typer.Option("--list", help="Show how each lane stands.")] = False,
+    prune_: Annotated[bool, typer.Option("--prune", help="Remove the lanes that have landed.")] = False,
     plan: Plan = None,
     output: Format = Output.text,
 ) -> None:
     """Open a worktree for a task, outside the checkout."""
-    if bool(task) == list_:
-        raise Failure("lane takes a task, or --list", "add-git lane TASK, or add-git lane --list")
+    if [bool(task), list_, prune_].count(True) != 1:
+        raise Failure("lane takes a task, --list or --prune", "add-git lane TASK, or add-git lane --list")
     if task:
         _open(task, path, plan)
-        return
+    elif prune_:
+        _prune(plan, output)
+    else:
+        _list(plan, output)
+
+
+def _prune(plan: str | None, output: Output) -> None:
+    pruned = prune(repository(), plan)
+    if output == Output.json:
+        terminal.print_document(json_output.document(lanes=[lane._asdict() for lane in pruned]))
+    else:
+        terminal.print_lines(*lane_text.pruned_lines(pruned))
+
+
+def _list(plan: str | None, output: Output) -> None:
     rows = lane_rows(repository(), plan)
     if output == Output.json:
         terminal.print_document(json_output.document(lanes=[row._asdict() for row in rows]))
@@ -78,7 +94,7 @@ def lane_command(
 
 def _open(task: str, path: str | None, plan: str | None) -> None:
     opened = open_lane(repository(), task, path, plan)
-    lines = [f"the lane is open already, in {opened.path}"]
+    lines = [f"the lane is open already, in {opened.path}", *opened.warnings]
     if opened.is_new:
         lines = [f"opened {opened.branch} in {opened.path}", *wire_worktree(Repository(opened.path)), *opened.warnings]
     print_result(Done(lines, shell.join(["cd", opened.path])))
@@ -116,8 +132,15 @@ def land_command(
 ) -> None:
     """Merge a lane into the trunk, if the merged tree verifies and its evidence is fresh there."""
     signer = Signer(by, str(authority or ""), key)
-    request = Request(task, after_dashes(context, command), junit or [], signer, push, plan)
+    request = Request(task, _command_of_landing(context, task, command), junit or [], signer, push, plan)
     land(repository(), request, _PrintingListener())
+
+
+def _command_of_landing(context: typer.Context, task: str, words: list[str] | None) -> list[str]:
+    """An id that starts with a dash follows a `--` of its own: `land -- -7 -- CMD`."""
+    if task.startswith("-") and words and words[0] == "--":
+        return words[1:]
+    return after_dashes(context, words)
 
 
 class _PrintingListener:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from add_git.bundle import commit_sealed, contract
 from add_git.bundle.node import Node
+from add_git.bundle.scope import held
 from add_git.code.pytest_ids import Locator
 from add_git.errors import Failure
 from add_git.git.snapshot import Snapshot, can_exist
@@ -14,6 +15,8 @@ from add_git.work.all_stores import every_store, require_readable
 from add_git.work.bundle_store import BundleStore
 from add_git.work.freshness import ReceiptState, receipt_states
 from add_git.work.needs import need_edges
+from add_git.work.scope_digest import Freshness
+from add_git.work.shared_files import without_shared
 from add_git.work.store import DROPPED, OPEN, Item, Store
 
 
@@ -63,12 +66,13 @@ class Affected(NamedTuple):
 
 def affected(snapshot: Snapshot, named: Sequence[str], plan: str | None) -> Affected:
     """With no paths named, it looks at what has changed since the trunk."""
-    stores = every_store(snapshot, plan)
+    main = trunk.find(snapshot.repo, plan=plan)
+    stores = every_store(snapshot, plan, trunk=main.tip)
     require_readable(stores)
     if named:
         paths = _files_at(snapshot, named)
     else:
-        commit_range = ranges.for_commit(snapshot, trunk.find(snapshot.repo, plan=plan))
+        commit_range = ranges.for_commit(snapshot, main)
         paths = snapshot.changed_since(commit_range.base)
 
     result = Affected(sorted(paths), [], [], [], [], [], [])
@@ -126,9 +130,16 @@ def _add_evidence(result: Affected, store: BundleStore, owners: list[Node], *, a
     locator = Locator(bundle)
     for state in receipt_states(store.view, list(to_run.values())):
         saw_the_change = already_changed and state.difference.is_fresh
-        if state.receipt and state.task in owners and not saw_the_change:
+        if state.receipt and state.task in owners and not saw_the_change and _is_compared(state, result.paths):
             result.receipts.append(StaleReceipt(state.task.slug, bundle.full(state.receipt.path)))
         result.checks.extend(_checks_to_run(state, locator))
+
+
+def _is_compared(state: ReceiptState, paths: list[str]) -> bool:
+    """Whether one of the paths counts when the task's receipt is compared. A shared file does not."""
+    in_scope = held(state.bundle.scope(state.task.texts("scope")), paths)
+    [difference] = without_shared(state.view, [(state.task, Freshness(sorted(in_scope), [], []))])
+    return not difference.is_fresh
 
 
 def _add_dependents(result: Affected, store: BundleStore, owners: list[Node]) -> list[Node]:

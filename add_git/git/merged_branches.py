@@ -31,3 +31,11 @@ def _held_with_commits(repo: Repository, commit: str, prefix: str) -> set[str]:
         if re.search(r"^commit", reflog, re.MULTILINE):
             names.add(ref.removeprefix("refs/heads/"))
     return names
+
+
+def committed_in_branch(repo: Repository, branch: str, tip: str) -> bool:
+    """Whether the local branch got its tip by a commit, or by a rebase of one, and not by being cut there."""
+    if repo.objects.ref_target(f"refs/heads/{branch}") != tip:
+        return False
+    reflog = repo.git.text("reflog", "show", "--format=%gs", f"refs/heads/{branch}", "--")
+    return re.match(r"(rebase .*\n)*commit", reflog) is not None

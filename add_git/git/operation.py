@@ -53,10 +53,18 @@ def read_stages(repo: Repository, stages: Stages) -> Sides[str]:
 
 def would_conflict(repo: Repository, ours: str, theirs: str) -> set[str]:
     """Merge two commits in memory, and return the paths that conflict."""
+    return set(_merge_tree(repo, ours, theirs)[1:])
+
+
+def merged_tree(repo: Repository, ours: str, theirs: str) -> Tree:
+    """Merge two commits in memory. A file that conflicts has markers."""
+    return Tree(repo, _merge_tree(repo, ours, theirs)[0])
+
+
+def _merge_tree(repo: Repository, ours: str, theirs: str) -> list[str]:
+    """The merged tree's id, and then the paths that conflict."""
     options = ("--write-tree", "-z", "--name-only", "--no-messages")
-    records = repo.git.records("merge-tree", *options, ours, theirs, allow=[1])
-    # The first record is the merged tree's id.
-    return set(records[1:])
+    return repo.git.records("merge-tree", *options, ours, theirs, allow=[1])
 
 
 def auto_merge_tree(repo: Repository) -> Tree | None:

@@ -11,12 +11,23 @@ from add_git.text import decode
 
 def merge(base: str, ours: str, theirs: str, labels: tuple[str, str, str], marker_size: int) -> tuple[str, bool]:
     """The merged text, in the user's conflict style, and whether it has conflicts."""
+    base_label, our_label, their_label = labels
+    options = [f"--marker-size={marker_size}", "-L", our_label, "-L", base_label, "-L", their_label]
+    return _merge_file(base, ours, theirs, options)
+
+
+def union(base: str, ours: str, theirs: str) -> str:
+    """The merged text, with our lines and then theirs wherever they conflict."""
+    # Without --diff3, git keeps one copy of the lines that both additions have, and so mixes them.
+    merged, _ = _merge_file(base, ours, theirs, ["--union", "--diff3"])
+    return merged
+
+
+def _merge_file(base: str, ours: str, theirs: str, options: list[str]) -> tuple[str, bool]:
     import tempfile
 
     from add_git.git.command import Git
 
-    base_label, our_label, their_label = labels
-    options = [f"--marker-size={marker_size}", "-L", our_label, "-L", base_label, "-L", their_label]
     with tempfile.TemporaryDirectory() as scratch:
         files = {
             os.path.join(scratch, "ours"): ours,

@@ -39,6 +39,12 @@ def add(repo: Repository, path: str, branch: str, start: str | None) -> None:
         repo.git.as_user().text("worktree", "add", "--quiet", "--", path, branch)
 
 
+def set_upstream(repo: Repository, branch: str, remote: str) -> None:
+    """`--track` would fail in a clone that fetches only some branches."""
+    repo.set(f"branch.{branch}.remote", remote)
+    repo.set(f"branch.{branch}.merge", f"refs/heads/{branch}")
+
+
 def remove(repo: Repository, path: str) -> None:
     """It is never forced: git knows of more that could be lost, such as a submodule's commits."""
     repo.git.text("worktree", "remove", path)

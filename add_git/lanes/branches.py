@@ -87,6 +87,17 @@ def work_in(uncommitted: path_status.Uncommitted) -> list[str]:
     return [*uncommitted.tracked, *(path for path in uncommitted.untracked if not is_bytecode(path))]
 
 
+def main_worktree(here: Repository, checkouts: Sequence[Worktree]) -> Repository:
+    """The current folder may be a lane that is about to go."""
+    if checkouts[0].path == here.root:
+        return here
+    return Repository(checkouts[0].path)
+
+
+def landing_lock(repo: Repository) -> str:
+    return os.path.join(repo.common_dir, "add-git-land.lock")
+
+
 def local_trunk(repo: Repository, plan: str | None) -> tuple[Trunk, str]:
     """The trunk, and the commit of its local branch."""
     main = trunk.find(repo, plan=plan)

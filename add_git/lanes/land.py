@@ -1,8 +1,10 @@
 """`land`: the trunk moves once, last, and only to a tree that was verified and tested."""
 
 import os
+from functools import cached_property
 
 from add_git import disk, shell
+from add_git.commands.landed import Landings
 from add_git.compile.save import refresh_ignored_graphs
 from add_git.git import landing, revisions, worktrees
 from add_git.git.checkout_move import undo_unfinished_move
@@ -13,14 +15,14 @@ from add_git.git.uncommitted import WorkingTree
 from add_git.judge import profiles
 from add_git.judge.verification import Verification
 from add_git.lanes import ignored_receipts
-from add_git.lanes.branches import Branch, lanes, local_trunk, work_in
+from add_git.lanes.branches import Branch, landing_lock, lanes, local_trunk, main_worktree, work_in
 from add_git.lanes.lane_work import lane_work, require_evidence, require_predecessors
 from add_git.lanes.removal import LaneStays, remove_lane
 from add_git.lanes.renewal import renew_lane
 from add_git.lanes.request import Listener, Request, decide, wait
 from add_git.lanes.scratch import Scratch, scratch_worktree
 from add_git.load.change import Range
-from add_git.work import resolver
+from add_git.work import remedies, resolver
 from add_git.work.active import Activity
 from add_git.work.all_stores import every_store
 from add_git.work.order import waiting
@@ -31,17 +33,14 @@ def land(here: Repository, request: Request, listener: Listener) -> None:
     # The current folder may be the lane, which is about to go.
     if request.plan:
         request = request._replace(plan=os.path.realpath(request.plan))
-    lock = os.path.join(here.common_dir, "add-git-land.lock")
-    with disk.lock(lock, lambda: listener.stage("waiting for another landing")):
+    with disk.lock(landing_lock(here), lambda: listener.stage("waiting for another landing")):
         _Landing(here, request, listener).run()
 
 
 class _Landing:
     def __init__(self, here: Repository, request: Request, listener: Listener) -> None:
         self.checkouts = worktrees.listed(here)
-        self.repo = here
-        if self.checkouts[0].path != here.root:
-            self.repo = Repository(self.checkouts[0].path)
+        self.repo = main_worktree(here, self.checkouts)
         self.settings = landing.read_settings(self.repo)
         self.request = request
         self.listener = listener
@@ -53,15 +52,38 @@ class _Landing:
         if not stores:
             stores = every_store(WorkingTree(self.repo), self.request.plan)
         lane = self._find_lane(stores)
+        landed_on = lane and self._landed_on(stores, lane)
+        if landed_on:
+            self.listener.stage(f"{landed_on} has it already")
+        else:
+            self._land_or_require_landed(stores, lane)
+            landed_on = self.trunk.name
+        if self.request.push and landed_on == self.trunk.name:
+            self._push()
+        if lane:
+            self._remove(lane, landed_on)
+
+    def _landed_on(self, stores: list[Store], lane: Branch) -> str:
+        """The trunk that has the lane's work already. Most landings are of an open task, and need not ask git."""
+        found = resolver.items_of_branch(stores, lane.name)
+        may_be_done = any(item.state == DONE or not store.has_receipts for store, item in found)
+        if not may_be_done and not self._is_behind_remote:
+            return ""
+        landings = Landings(self.repo, self.main, [lane.tip], self.request.plan)
+        if not may_be_done and not landings.is_done(lane.name):
+            return ""
+        return landings.landed_on(lane.name, lane.tip)
+
+    @cached_property
+    def _is_behind_remote(self) -> bool:
+        return self.main.remote is not None and not self.repo.holds(self.trunk.tip, self.main.remote)
+
+    def _land_or_require_landed(self, stores: list[Store], lane: Branch | None) -> None:
         merge_base = lane and self.repo.merge_base(self.trunk.tip, lane.tip)
         if lane and merge_base != lane.tip:
             self._land(lane, has_trunk=merge_base == self.trunk.tip)
         else:
             self._require_landed(stores, lane)
-        if self.request.push:
-            self._push()
-        if lane:
-            self._remove(lane)
 
     def _find_lane(self, stores: list[Store]) -> Branch | None:
         found = resolver.look_up_item(stores, self.request.task)
@@ -84,7 +106,7 @@ class _Landing:
             why = f"{lane.name} has no commit that {self.trunk.name} lacks"
             raise wait(why, f"commit the work, then {self.request.again}")
         else:
-            raise decide(f"{item.id} has no lane", shell.join(["add-git", "lane", item.id]))
+            raise decide(f"{item.id} has no lane", remedies.for_item("lane", item.id))
 
     def _has_landing_commit(self, item: Item, lane: Branch | None) -> bool:
         for merge in revisions.merges_into(self.repo, self.trunk.tip):
@@ -129,7 +151,7 @@ class _Landing:
 
     def _require_trunk_up_to_date(self) -> None:
         trunk = self.trunk
-        if self.main.remote and not self.repo.holds(trunk.tip, self.main.remote):
+        if self._is_behind_remote:
             why = f"{trunk.name} is behind {self.main.remote_name}"
             raise wait(why, f"pull on {trunk.name}, then {self.request.again}")
 
@@ -176,19 +198,14 @@ class _Landing:
         try:
             landing.push(self.repo, remote, name)
         except GitFailed as error:
-            fix = f"pull on {name}, then {self.request.without_options} --push"
+            fix = f"pull on {name}, then {self.request.with_options('--push')}"
             raise wait("it has landed here, but the push was refused", fix, *error.details) from None
 
-    def _remove(self, lane: Branch) -> None:
-        # Windows cannot remove a folder that a process is in.
-        os.chdir(self.repo.root)
-        home = self.trunk.path
-        if not home and not self.repo.is_bare:
-            home = self.repo.root
+    def _remove(self, lane: Branch, landed_on: str) -> None:
         try:
-            notes = remove_lane(self.repo, lane, home)
+            notes = remove_lane(self.repo, lane, self.trunk)
         except LaneStays as reason:
             self.listener.stage(f"landed; the lane stays, since {reason}")
             return
-        for line in [*notes, f"landed on {self.trunk.name}"]:
+        for line in [*notes, f"landed on {landed_on}"]:
             self.listener.stage(line)

@@ -3,19 +3,24 @@
 import os
 from typing import NamedTuple
 
+from add_git import shell
+from add_git.commands.landed import Landings
+from add_git.commands.lane_states import furthest
 from add_git.errors import Refusal
 from add_git.git import worktrees
+from add_git.git.branch_work import BranchTip, branch_tips
 from add_git.git.repository import Repository
 from add_git.git.snapshot import Committed
 from add_git.git.uncommitted import WorkingTree
 from add_git.git.worktrees import Worktree
+from add_git.judge.trunk import Trunk
 from add_git.lanes.branches import lanes, local_trunk
 from add_git.text import capped
 from add_git.work import resolver
 from add_git.work.all_stores import every_store
 from add_git.work.order import waiting
 from add_git.work.resolver import StoredItem
-from add_git.work.store import OPEN
+from add_git.work.store import OPEN, Store
 
 
 class OpenedLane(NamedTuple):
@@ -25,29 +30,75 @@ class OpenedLane(NamedTuple):
     warnings: list[str]
 
 
+class _Pushed(NamedTuple):
+    """A remote's copy of a lane's branch, as last fetched."""
+
+    tip: BranchTip
+    landed_on: str
+    is_done_on_trunk: bool
+
+
 def open_lane(repo: Repository, name: str, path: str | None, plan: str | None) -> OpenedLane:
     main, trunk_tip = local_trunk(repo, plan)
     stores_here = every_store(WorkingTree(repo), plan)
-    branch = resolver.find_item(stores_here, name).item.branch
+    tips = branch_tips(repo, {prefix for store in stores_here for prefix in store.branch_prefixes})
+    branch = _branch_of(name, stores_here, tips)
+    pushed = _pushed(repo, main, [tip for tip in tips if tip.name == branch], plan)
     checkouts = worktrees.listed(repo)
     existing = lanes(repo, stores_here, checkouts).get(branch)
+    warnings = _notes_on_pushed(pushed, is_local=existing is not None)
     if existing and existing.path:
-        return OpenedLane(branch, existing.path, is_new=False, warnings=[])
+        return OpenedLane(branch, existing.path, is_new=False, warnings=warnings)
 
     on_trunk = resolver.items_of_branch(every_store(Committed(repo, trunk_tip), plan, required=False), branch)
-    start = None
-    if not existing:
-        _require_open(on_trunk, name, main.name)
-        start = trunk_tip
     folder = _free_folder(checkouts, branch, path)
     if existing:
         existing.forget_missing_worktree()
-    worktrees.add(repo, folder, branch, start)
+        worktrees.add(repo, folder, branch, None)
+    elif pushed and not pushed.landed_on:
+        worktrees.add(repo, folder, branch, pushed.tip.commit)
+        worktrees.set_upstream(repo, branch, pushed.tip.remote)
+    else:
+        _require_open(on_trunk, name, main.name)
+        if pushed and pushed.is_done_on_trunk:
+            raise Refusal(f"{name} has landed on {main.remote_name}", f"pull on {main.name}")
+        worktrees.add(repo, folder, branch, trunk_tip)
 
-    warnings = []
     if on_trunk:
-        warnings = _warnings(on_trunk[0], trunk_tip)
+        warnings += _warnings(on_trunk[0], trunk_tip)
     return OpenedLane(branch, folder, is_new=True, warnings=warnings)
+
+
+def _branch_of(name: str, stores: list[Store], tips: list[BranchTip]) -> str:
+    """A task that was planned in its lane is known only by that branch."""
+    if not resolver.look_up_item(stores, name):
+        for store in stores:
+            if any(tip.name == store.branch_prefix + name for tip in tips):
+                return store.branch_prefix + name
+    return resolver.find_item(stores, name).item.branch
+
+
+def _pushed(repo: Repository, main: Trunk, copies: list[BranchTip], plan: str | None) -> _Pushed | None:
+    """None if no remote's copy is further on than the local branch."""
+    if not any(copy.remote for copy in copies):
+        return None
+    landings = Landings(repo, main, {copy.commit for copy in copies}, plan)
+    tip = furthest(copies, landings)
+    if not tip.remote:
+        return None
+    return _Pushed(tip, landings.landed_on(tip.name, tip.commit), landings.is_done(tip.name))
+
+
+def _notes_on_pushed(pushed: _Pushed | None, *, is_local: bool) -> list[str]:
+    if not pushed:
+        return []
+    label = pushed.tip.label
+    if pushed.landed_on:
+        return [f"warning: {label} has landed, so this lane starts afresh and must replace it when pushed"]
+    if is_local:
+        merge = shell.join(["git", "merge", label])
+        return [f"warning: {label} has newer commits, by {pushed.tip.author}; in the lane, {merge}"]
+    return [f"it continues {label}, whose newest commit is by {pushed.tip.author}"]
 
 
 def _require_open(on_trunk: list[StoredItem], name: str, trunk: str) -> None:

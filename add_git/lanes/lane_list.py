@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from add_git import shell
+from add_git.commands.landed import Landings
 from add_git.commands.status import NO_RECEIPTS, status_rows
 from add_git.git import revisions, worktrees
 from add_git.git.repository import Repository
@@ -10,7 +10,7 @@ from add_git.git.snapshot import Committed, Snapshot
 from add_git.git.uncommitted import WorkingTree
 from add_git.judge.trunk import Trunk
 from add_git.lanes.branches import Branch, lanes, local_trunk
-from add_git.work import resolver
+from add_git.work import remedies, resolver
 from add_git.work.all_stores import every_store
 from add_git.work.freshness import FRESH
 
@@ -23,16 +23,24 @@ class LaneRow(NamedTuple):
     behind: int
     freshness: str
     next: str
+    landed_on: str = ""
+    """The trunk that has its work, if one has."""
 
 
 def lane_rows(repo: Repository, plan: str | None) -> list[LaneRow]:
     main, trunk_tip = local_trunk(repo, plan)
     stores = every_store(WorkingTree(repo), plan)
+    found = lanes(repo, stores, worktrees.listed(repo)).values()
+    landings = Landings(repo, main, {lane.tip for lane in found}, plan)
     rows = []
-    for lane in lanes(repo, stores, worktrees.listed(repo)).values():
+    for lane in found:
         distance = revisions.distance(repo, trunk_tip, lane.tip)
         row = LaneRow("", lane.name, lane.path, distance.ahead, distance.behind, NO_RECEIPTS, "")
-        rows.append(_with_its_item(row, _snapshot_of(repo, lane), lane, main, plan))
+        row = _with_its_item(row, _snapshot_of(repo, lane), lane, main, plan)
+        landed_on = landings.landed_on(lane.name, lane.tip)
+        if landed_on:
+            row = row._replace(landed_on=landed_on, next=remedies.PRUNE)
+        rows.append(row)
     return rows
 
 
@@ -50,7 +58,7 @@ def _with_its_item(row: LaneRow, snapshot: Snapshot, lane: Branch, main: Trunk, 
     status = status_rows(store, [item], main)[0]
     command = status.next
     if not command:
-        command = shell.join(["add-git", "land", item.id])
+        command = remedies.for_item("land", item.id)
         if status.freshness != FRESH:
             command += " -- <test command>"
         if snapshot.changed_since(lane.tip):

@@ -18,11 +18,10 @@ class LaneStays(Exception):
     """The message says why."""
 
 
-def remove_lane(repo: Repository, lane: Branch, home: str) -> list[str]:
-    """Remove a lane whose work the trunk holds, and return what a person should know. Raises LaneStays.
-
-    `home` is the trunk's checkout, or else the main worktree. It is empty if there is neither.
-    """
+def remove_lane(repo: Repository, lane: Branch, trunk: Branch) -> list[str]:
+    """Remove a lane whose work the trunk holds, and return what a person should know. Raises LaneStays."""
+    # Windows cannot remove a folder that a process is in.
+    os.chdir(repo.root)
     if lane.missing_path:
         forget = shell.join(["git", "worktree", "remove", lane.missing_path])
         raise LaneStays(f"its worktree is not at {lane.missing_path}; if that is gone for good, {forget}")
@@ -30,9 +29,16 @@ def remove_lane(repo: Repository, lane: Branch, home: str) -> list[str]:
         raise LaneStays(f"it has commits that the trunk lacks: {lane.name}")
     notes = []
     if lane.path:
-        notes = _remove_worktree(repo, lane, home)
+        notes = _remove_worktree(repo, lane, _home(repo, trunk))
     landing.delete_branch(repo, lane.name, lane.tip)
     return notes
+
+
+def _home(repo: Repository, trunk: Branch) -> str:
+    """The trunk's checkout, or else the main worktree. It is empty if there is neither."""
+    if trunk.path or repo.is_bare:
+        return trunk.path
+    return repo.root
 
 
 def _remove_worktree(repo: Repository, lane: Branch, home: str) -> list[str]:

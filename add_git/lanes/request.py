@@ -8,6 +8,7 @@ from add_git.commands.result import Done
 from add_git.commands.signing import Signer
 from add_git.errors import Refusal
 from add_git.judge.verdict import Verdict
+from add_git.work import remedies
 
 
 class Request(NamedTuple):
@@ -20,21 +21,25 @@ class Request(NamedTuple):
 
     @property
     def without_options(self) -> str:
-        return shell.join(["add-git", "land", self.task])
+        return self.with_options()
+
+    def with_options(self, *options: str) -> str:
+        """The plan stays, since the task is not found without it."""
+        if self.plan:
+            options = (*options, "--plan", self.plan)
+        return remedies.for_item("land", self.task, *options)
 
     @property
     def again(self) -> str:
         """The command that resumes this landing."""
-        words = ["add-git", "land", self.task]
+        options = []
         for path in self.reports:
-            words += ["--junit", path]
+            options += ["--junit", path]
         if self.push:
-            words.append("--push")
-        if self.plan:
-            words += ["--plan", self.plan]
+            options.append("--push")
         if self.command:
-            words += ["--", *self.command]
-        return shell.join(words)
+            return f"{self.with_options(*options)} -- {shell.join(self.command)}"
+        return self.with_options(*options)
 
 
 class Listener(Protocol):

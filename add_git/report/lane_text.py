@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from textwrap import wrap
 
 from add_git.lanes.lane_list import LaneRow
+from add_git.lanes.prune import Pruned
 from add_git.report.status_text import WIDTH
 
 
@@ -15,9 +16,22 @@ def lane_lines(rows: Sequence[LaneRow]) -> list[str]:
     for row in rows:
         lines.append(f"{row.branch:{width}}  {row.ahead:5}  {row.behind:6}  {row.freshness}")
         lines.append(f"    in: {row.path or 'no worktree'}")
+        if row.landed_on:
+            lines.append(f"    landed on {row.landed_on}")
         if row.next:
             lines.append(f"    next: {row.next}")
     return lines
+
+
+def pruned_lines(lanes: Sequence[Pruned]) -> list[str]:
+    lines = []
+    for lane in lanes:
+        if lane.removed:
+            lines.append(f"removed {lane.branch}, which has landed on {lane.landed_on}")
+        else:
+            lines.append(f"kept {lane.branch}, though it has landed on {lane.landed_on}")
+        lines += [f"    {note}" for note in lane.notes]
+    return lines or ["no lane has landed, so none was removed"]
 
 
 def order_lines(order: Sequence[Sequence[str]]) -> list[str]:

@@ -11,6 +11,7 @@ from add_git.load.bundle import Bundle
 
 JUNIT = "--junit <report.xml>"
 BY_A_PERSON = "a person must run: "
+PRUNE = "add-git lane --prune"
 
 
 def name(task: Node | None) -> str:
@@ -37,6 +38,13 @@ def _for_whom(authority: str, command: str) -> str:
     if authority == HUMAN:
         return BY_A_PERSON + command
     return command
+
+
+def for_item(verb: str, item_id: str, *options: str) -> str:
+    """`lane` or `land`. An id that starts with a dash is taken for an option, unless it follows `--`."""
+    if item_id.startswith("-"):
+        return shell.join(["add-git", verb, *options, "--", item_id])
+    return shell.join(["add-git", verb, item_id, *options])
 
 
 def steps(*commands: str) -> str:

@@ -16,6 +16,8 @@ from add_git.work.view import BundleView
 
 _CHANGELOG = re.compile(r"(change_?log|changes|history|news|release[-_]?notes)(\.(md|rst|txt|adoc))?", re.I)
 _LOCK_FILE = re.compile(r".*[.-]lock(b|file|\.json|\.ya?ml|\.toml|\.hcl)?|go\.sum|npm-shrinkwrap\.json", re.I)
+_PROSE = re.compile(r".*\.(md|markdown|rst|txt|adoc)|authors|contributors|thanks|notice|readme|todo", re.I)
+_READ_BY_TOOLS = re.compile(r"(requirements|constraints|cmakelists|[.-]lock\b).*\.txt$", re.I)
 
 
 class SharedFiles:
@@ -59,6 +61,14 @@ def without_shared(view: BundleView, differences: Iterable[tuple[Node, Freshness
         left_out = [path for path in difference.paths if shared.holds(path) and not holds(rails, path)]
         results.append(difference.without(left_out))
     return results
+
+
+def is_prose(path: str) -> bool:
+    """Whether only people read the file, so that lines from two sides cannot break it."""
+    name = posixpath.basename(path)
+    if _CHANGELOG.fullmatch(name):
+        return True
+    return bool(_PROSE.fullmatch(name)) and not _READ_BY_TOOLS.search(path)
 
 
 def with_suggestion(fix: str, path: str) -> str:

@@ -1,0 +1,84 @@
+"""Which lanes have landed, by a merge, a squash or a rebase."""
+
+from collections.abc import Collection
+from functools import cached_property
+
+from add_git.commands.squashed import SquashSearch
+from add_git.git import merged_branches, revisions
+from add_git.git.branch_work import branch_work
+from add_git.git.repository import Repository
+from add_git.git.snapshot import Committed
+from add_git.judge.trunk import Trunk
+from add_git.work import resolver
+from add_git.work.all_stores import every_store
+from add_git.work.resolver import StoredItem
+from add_git.work.store import DONE, Store
+
+
+class Landings:
+    """How some lanes stand to the trunk: the local one, and the remote's as last fetched."""
+
+    def __init__(self, repo: Repository, main: Trunk, tips: Collection[str], plan: str | None) -> None:
+        self._trunks = []
+        if main.local:
+            self._trunks.append(_TrunkTip(Committed(repo, main.local), main.name, tips, plan))
+        if main.remote and main.remote != main.local:
+            self._trunks.append(_TrunkTip(Committed(repo, main.remote), main.remote_name, tips, plan))
+
+    def landed_on(self, branch: str, tip: str) -> str:
+        """The trunk that has the lane's work, such as `main` or `origin/main`. It is empty if neither has."""
+        for trunk in self._trunks:
+            if trunk.has_work_of(branch, tip):
+                return trunk.label
+        return ""
+
+    def is_done(self, branch: str) -> bool:
+        """Whether either trunk has the lane's item as done."""
+        return any(trunk.is_done(branch) for trunk in self._trunks)
+
+    def own_commits(self, tip: str) -> set[str]:
+        """Those that neither trunk has."""
+        if not self._trunks:
+            return {tip}
+        return set.intersection(*(set(trunk.work[tip].commits) for trunk in self._trunks))
+
+
+class _TrunkTip:
+    def __init__(self, snapshot: Committed, label: str, tips: Collection[str], plan: str | None) -> None:
+        self.label = label
+        self.work = branch_work(snapshot.repo, tips, snapshot.tree)
+        self._snapshot = snapshot
+        self._plan = plan
+
+    def has_work_of(self, branch: str, tip: str) -> bool:
+        work = self.work[tip]
+        if not work.base:
+            return False
+        # The trunk also holds a lane that was only just opened.
+        if not work.commits:
+            return self.is_done(branch) or self._has_merged_ticket(branch, tip)
+        search = SquashSearch(self._snapshot, work)
+        may_have_it = search.trunk_has_changed_every_path() or self.is_done(branch)
+        return may_have_it and search.finds_the_work()
+
+    def is_done(self, branch: str) -> bool:
+        return any(found.item.state == DONE for found in self._items(branch))
+
+    def _has_merged_ticket(self, branch: str, tip: str) -> bool:
+        """Tickets and cards do not say of themselves that they have landed."""
+        if any(found.store.has_receipts for found in self._items(branch)):
+            return False
+        if any(merge.merged == tip and branch in merge.subject for merge in self._merges):
+            return True
+        return merged_branches.committed_in_branch(self._snapshot.repo, branch, tip)
+
+    def _items(self, branch: str) -> list[StoredItem]:
+        return resolver.items_of_branch(self._stores, branch)
+
+    @cached_property
+    def _stores(self) -> list[Store]:
+        return every_store(self._snapshot, self._plan, required=False)
+
+    @cached_property
+    def _merges(self) -> list[revisions.Merge]:
+        return revisions.merges_into(self._snapshot.repo, self._snapshot.tree)

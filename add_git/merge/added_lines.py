@@ -1,0 +1,47 @@
+"""Merging prose to which both sides only added lines."""
+
+from add_git.git import textmerge
+from add_git.threeway import Sides
+
+_BOM = "\ufeff"
+
+
+def keep_both(texts: Sides[str]) -> str | None:
+    """Every line of both sides. None if a side has changed or removed a line."""
+    if any("\0" in text for text in texts):
+        return None
+    if not only_adds(texts.base, texts.ours) or not only_adds(texts.base, texts.theirs):
+        return None
+    line_end = "\n"
+    if any("\r\n" in text for text in texts):
+        line_end = "\r\n"
+    merged = textmerge.union(*texts.map(lambda text: _as_whole_lines(text, line_end)))
+
+    # Git's diff may take an old line for a new one, and the merge then has it twice.
+    counts = texts.map(lambda text: len(_lines(text)))
+    if len(_lines(merged)) > counts.ours + counts.theirs - counts.base:
+        return None
+    if not texts.map(lambda text: text.endswith("\n")).changed:
+        merged = merged.removesuffix("\n").removesuffix("\r")
+    if texts.map(lambda text: text.startswith(_BOM)).changed:
+        merged = _BOM + merged
+    return merged
+
+
+def only_adds(old: str, new: str) -> bool:
+    """Whether the new text has every line of the old one, in the same order."""
+    remaining = iter(_lines(new))
+    return all(line in remaining for line in _lines(old))
+
+
+def _lines(text: str) -> list[str]:
+    whole = _as_whole_lines(text, "\n").replace("\r\n", "\n")
+    return whole.split("\n")[:-1]
+
+
+def _as_whole_lines(text: str, line_end: str) -> str:
+    """To git, a line that gains a line end or loses the BOM is another line."""
+    text = text.removeprefix(_BOM)
+    if text and not text.endswith("\n"):
+        return text + line_end
+    return text
