@@ -35,13 +35,13 @@ def status_command(task: AnyTask = None, plan: Plan = None, output: Format = Out
     """Show the open tasks, what blocks each and its next command; or one task, with its rules and stamps."""
     result = status(snapshot(), task, plan)
     if task is None and output == Output.json:
-        terminal.print_document(status_text.list_as_json(result.rows))
+        terminal.print_document(status_text.list_as_json(result))
     elif task is None:
-        terminal.print_lines(*status_text.list_as_lines(result.rows))
+        terminal.print_lines(*status_text.list_as_lines(result))
     elif output == Output.json:
-        terminal.print_document(status_text.item_as_json(result.rows[0]))
+        terminal.print_document(status_text.item_as_json(result))
     else:
-        terminal.print_lines(*status_text.item_as_lines(result.rows[0]))
+        terminal.print_lines(*status_text.item_as_lines(result))
     terminal.print_warnings(*result.notes)
 
 

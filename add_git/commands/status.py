@@ -7,11 +7,14 @@ from typing import NamedTuple
 from add_git import shell
 from add_git.bundle import commit_sealed, contract
 from add_git.bundle.node import Node
+from add_git.commands.blocks import Block, blocks
+from add_git.commands.lane_states import AWAITS_MERGE, LANDED, LaneState, lane_states
+from add_git.findings.finding import Finding
 from add_git.git.snapshot import Snapshot
 from add_git.judge import ranges, trunk
 from add_git.judge.trunk import Trunk
 from add_git.text import count
-from add_git.work import resolver, sealed_step
+from add_git.work import remedies, resolver, sealed_step
 from add_git.work.all_stores import every_store, require_readable
 from add_git.work.bundle_store import BundleStore
 from add_git.work.freshness import ReceiptState
@@ -34,6 +37,8 @@ class StatusRow(NamedTuple):
     next: str
     receipt_state: ReceiptState | None = None
     """None for a ticket or a card."""
+    branch: str = ""
+    lane: LaneState | None = None
 
 
 class CheckOutcome(NamedTuple):
@@ -50,22 +55,77 @@ class RuleStatus(NamedTuple):
 class Status(NamedTuple):
     rows: list[StatusRow]
     notes: list[str]
+    blocks: list[Block]
+    lanes: list[LaneState]
 
 
 def status(snapshot: Snapshot, name: str | None, plan: str | None) -> Status:
-    """The row of the item that is named, or else those of all that are not finished."""
+    """The row of the item that is named, or else those of all that are not finished or that block something."""
     stores = every_store(snapshot, plan)
     require_readable(stores)
-    main = trunk.find(snapshot.repo)
+    main = trunk.find(snapshot.repo, plan=plan)
+    found = blocks(snapshot, main)
+    errors = [block.cause for block in found if isinstance(block.cause, Finding)]
     rows = []
     if name is None:
+        blocking = {error.path for error in errors}
         for store in stores:
-            rows += status_rows(store, [item for item in store.items if not _is_finished(store, item)], main)
+            rows += status_rows(store, _items_to_list(store, blocking), main)
     else:
         store, named = resolver.find_item(stores, name)
         # Only the store's full list knows each item's milestone.
         rows = status_rows(store, [item for item in store.items if item.id == named.id], main)
-    return Status(rows, [note for store in stores for note in store.notes])
+
+    lanes = {lane.branch: lane for lane in lane_states(stores, main, plan)}
+    rows = [_with_lane(row, lanes.get(row.branch), snapshot.repo.branch) for row in rows]
+    rows = [_with_errors(row, errors) for row in rows]
+    return Status(rows, [note for store in stores for note in store.notes], found, list(lanes.values()))
+
+
+def _items_to_list(store: Store, blocking: set[str]) -> list[Item]:
+    """Many tickets may share one file, so a path names only a task."""
+    if not store.has_receipts:
+        blocking = set()
+    return [item for item in store.items if item.path in blocking or not _is_finished(store, item)]
+
+
+def _with_errors(row: StatusRow, errors: Sequence[Finding]) -> StatusRow:
+    """An open task has its own blockers and next step. A finished one has only what the judge finds."""
+    own = [error for error in errors if error.path == row.path]
+    if not own or row.next or row.receipt_state is None:
+        return row
+    return row._replace(blockers=list(dict.fromkeys(error.message for error in own)), next=own[0].fix)
+
+
+def _with_lane(row: StatusRow, lane: LaneState | None, current_branch: str | None) -> StatusRow:
+    """Where another branch has the work, the step that this checkout's files call for is out of date."""
+    row = row._replace(lane=lane)
+    if lane is None or not row.next:
+        return row
+    if lane.state == LANDED:
+        return _after_landing(row, lane)
+    if lane.branch == current_branch:
+        return row
+    if lane.state == AWAITS_MERGE:
+        return row._replace(blockers=[], next=_how_to_merge(row, lane))
+    if row.receipt_state is None and lane.is_local:
+        return row
+    return row._replace(next=remedies.for_item("lane", row.task))
+
+
+def _after_landing(row: StatusRow, lane: LaneState) -> StatusRow:
+    if lane.is_done_on_trunk:
+        return row._replace(blockers=[], next=shell.join(["git", "merge", lane.landed_on]))
+    if row.receipt_state is None and lane.is_local:
+        return row._replace(blockers=[], next=remedies.PRUNE)
+    return row
+
+
+def _how_to_merge(row: StatusRow, lane: LaneState) -> str:
+    """A branch that someone else has pushed is merged on the host."""
+    if lane.ref != lane.branch:
+        return ""
+    return remedies.for_item("land", row.task)
 
 
 def _is_finished(store: Store, item: Item) -> bool:
@@ -107,6 +167,7 @@ def _task_rows(store: BundleStore, items: Sequence[Item], main: Trunk) -> list[S
             blockers=found.blockers,
             next=found.next,
             receipt_state=state,
+            branch=item.branch,
         )
         rows.append(row)
     return rows
@@ -122,11 +183,12 @@ def _ticket_row(store: Store, item: Item, by_id: dict[str, Item], main: Trunk, *
     command = ""
     if item.state == OPEN and has_lane:
         beat = "build"
-        command = f"add-git land {shell.quote(item.id)} -- <test command>"
+        command = f"{remedies.for_item('land', item.id)} -- <test command>"
     elif item.state == OPEN:
-        command = f"add-git lane {shell.quote(item.id)}"
+        command = remedies.for_item("lane", item.id)
     waits_for = waiting(item, by_id)
-    return StatusRow(item.store, item.id, item.title, item.path, beat, NO_RECEIPTS, waits_for, blockers, command)
+    row = StatusRow(item.store, item.id, item.title, item.path, beat, NO_RECEIPTS, waits_for, blockers, command)
+    return row._replace(branch=item.branch)
 
 
 def rules_of(state: ReceiptState) -> list[RuleStatus]:

@@ -6,10 +6,13 @@ from textwrap import wrap
 from typing import Any
 
 from add_git.bundle.node import Node
-from add_git.commands.status import RuleStatus, StatusRow, rules_of
+from add_git.commands.lane_states import AWAITS_MERGE, LANDED, LaneState
+from add_git.commands.status import RuleStatus, Status, StatusRow, rules_of
 from add_git.compile.log import entry
+from add_git.report import blocks_text
 from add_git.report.fresh_text import state_keys
 from add_git.report.json_output import document
+from add_git.work.remedies import PRUNE
 
 WIDTH = 80
 _MAX_NAME_WIDTH = 24
@@ -17,17 +20,21 @@ _BEAT_WIDTH = 9
 _NOT_STARTED = ("todo", "direction", "open")
 
 
-def list_as_json(rows: Sequence[StatusRow]) -> str:
-    return document(tasks=[_row_keys(row) for row in rows])
+def list_as_json(status: Status) -> str:
+    tasks = [_row_keys(row) for row in status.rows]
+    lanes = [_lane_keys(lane) for lane in status.lanes]
+    return document(tasks=tasks, blocks=blocks_text.as_keys(status.blocks), lanes=lanes)
 
 
-def item_as_json(row: StatusRow) -> str:
+def item_as_json(status: Status) -> str:
+    row = status.rows[0]
+    keys = _row_keys(row) | {"blocks": blocks_text.as_keys(status.blocks)}
     state = row.receipt_state
     if state is None:
-        return document(**_row_keys(row))
+        return document(**keys)
     rules = [_rule_keys(rule) for rule in rules_of(state)]
     stamps = [stamp.values for stamp in state.task.stamps]
-    return document(**state_keys(state) | _row_keys(row), rules=rules, stamps=stamps)
+    return document(**state_keys(state) | keys, rules=rules, stamps=stamps)
 
 
 def _row_keys(row: StatusRow) -> dict[str, Any]:
@@ -42,6 +49,18 @@ def _row_keys(row: StatusRow) -> dict[str, Any]:
         "blockers": row.blockers,
         "next": row.next,
         "ready": not row.waits_for,
+        "lane": row.lane and _lane_keys(row.lane),
+    }
+
+
+def _lane_keys(lane: LaneState) -> dict[str, Any]:
+    return {
+        "branch": lane.branch,
+        "ref": lane.ref,
+        "path": lane.path,
+        "owner": lane.owner,
+        "state": lane.state,
+        "landed_on": lane.landed_on,
     }
 
 
@@ -49,7 +68,36 @@ def _rule_keys(rule: RuleStatus) -> dict[str, Any]:
     return {"id": rule.id, "text": rule.text, "checks": [check._asdict() for check in rule.checks]}
 
 
-def list_as_lines(rows: Sequence[StatusRow]) -> list[str]:
+def list_as_lines(status: Status) -> list[str]:
+    return [*_table_lines(status.rows), *_other_lane_lines(status), *blocks_text.as_lines(status.blocks)]
+
+
+def _other_lane_lines(status: Status) -> list[str]:
+    """The lanes of tasks that are finished in this checkout, or that it does not have."""
+    listed = {row.branch for row in status.rows}
+    others = [lane for lane in status.lanes if lane.branch not in listed]
+    if not others:
+        return []
+    lines = ["", "other lanes", *(f"  {_lane_summary(lane)}" for lane in others)]
+    if any(lane.is_local and lane.state == LANDED for lane in others):
+        lines.append(f"      next: {PRUNE}")
+    return lines
+
+
+def _lane_summary(lane: LaneState) -> str:
+    parts = [lane.ref]
+    if lane.owner:
+        parts.append(f"by {lane.owner}")
+    if lane.state == LANDED:
+        parts.append(f"landed on {lane.landed_on}")
+    elif lane.state == AWAITS_MERGE:
+        parts.append("awaits merging")
+    else:
+        parts.append("in progress")
+    return ", ".join(parts)
+
+
+def _table_lines(rows: Sequence[StatusRow]) -> list[str]:
     if not rows:
         return ["no task is open", "  next: add-git new task <slug>"]
     longest_name = max(len("TASK"), *(len(row.task) for row in rows))
@@ -84,6 +132,8 @@ def _row_lines(row: StatusRow, name: str, name_width: int) -> list[str]:
     column = len(f"  {'':{name_width}}{state}")
     first, *rest = wrap(_first_blocker(row), WIDTH - column, max_lines=2, placeholder=" …")
     lines = [f"  {name:{name_width}}{state}{first}", *(" " * column + line for line in rest)]
+    if row.lane:
+        lines += _hanging("      lane: ", _lane_summary(row.lane))
     # A command is never cut, so that it can be copied.
     if row.next:
         lines.append(f"      next: {row.next}")
@@ -102,14 +152,15 @@ def _first_blocker(row: StatusRow) -> str:
 
 
 def _ready_lines(rows: Sequence[StatusRow]) -> list[str]:
-    ready = [row.task for row in rows if not row.waits_for and row.beat in _NOT_STARTED]
+    ready = [row.task for row in rows if not row.waits_for and not row.lane and row.beat in _NOT_STARTED]
     if not ready:
         return []
     text = f"ready to start: {', '.join(ready)}"
     return ["", *wrap(text, WIDTH, subsequent_indent="  ", max_lines=4, break_on_hyphens=False, break_long_words=False)]
 
 
-def item_as_lines(row: StatusRow) -> list[str]:
+def item_as_lines(status: Status) -> list[str]:
+    row = status.rows[0]
     group_label = "store"
     if row.receipt_state:
         group_label = "milestone"
@@ -121,6 +172,8 @@ def item_as_lines(row: StatusRow) -> list[str]:
         ("waits for", ", ".join(row.waits_for)),
         *(("blocked", blocker) for blocker in row.blockers),
     ]
+    if row.lane:
+        facts.append(("lane", _lane_summary(row.lane)))
     lines = [_shortened(f"{row.task}: {row.title}", WIDTH)]
     for label, text in facts:
         lines += _hanging(f"  {label:11}", text)
@@ -129,7 +182,7 @@ def item_as_lines(row: StatusRow) -> list[str]:
     if row.receipt_state:
         lines += _rule_lines(rules_of(row.receipt_state))
         lines += _stamp_lines(row.receipt_state.task)
-    return lines
+    return lines + blocks_text.as_lines(status.blocks)
 
 
 def _rule_lines(rules: list[RuleStatus]) -> list[str]:

@@ -1,0 +1,89 @@
+"""What the hooks would say to the next commit and to the next push."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from add_git.errors import Failure
+from add_git.findings.finding import ERROR, Finding
+from add_git.git import revisions
+from add_git.git.snapshot import Snapshot
+from add_git.git.uncommitted import Staged
+from add_git.judge import profiles, ranges
+from add_git.judge.newness import Earlier
+from add_git.judge.next_commit import NextCommit
+from add_git.judge.pushed_ref import RefUpdate, judge_update
+from add_git.judge.trunk import Trunk
+from add_git.judge.verification import Verification
+from add_git.work.active import Activity
+
+COMMIT = "commit"
+PUSH = "push"
+
+
+class Block(NamedTuple):
+    stops: str
+    cause: Finding | Failure
+    """A failure keeps the hook from judging at all."""
+
+
+def blocks(working_tree: Snapshot, main: Trunk) -> list[Block]:
+    """The next commit may take what is staged, or every change in the working tree."""
+    repo = working_tree.repo
+    found = _blocks(COMMIT, lambda: _errors_of_index(working_tree))
+    found += _blocks(COMMIT, lambda: _errors_of_commit(working_tree))
+    if repo.head and repo.branch:
+        update = RefUpdate(f"refs/heads/{repo.branch}", _on_remote(repo.branch, main), repo.head)
+        found += _blocks(PUSH, lambda: _errors_of_push(working_tree, main, update))
+    return list({_identity(block): block for block in found}.values())
+
+
+def _blocks(stops: str, errors: Callable[[], list[Finding]]) -> list[Block]:
+    try:
+        return [Block(stops, finding) for finding in errors()]
+    except Failure as failure:
+        return [Block(stops, failure)]
+
+
+def _identity(block: Block) -> tuple[str, ...]:
+    if isinstance(block.cause, Finding):
+        return block.stops, *block.cause.identity
+    return (block.cause.message,)
+
+
+def _errors_of_commit(snapshot: Snapshot) -> list[Finding]:
+    if not snapshot.changed_since(snapshot.repo.head):
+        return []
+    return NextCommit(snapshot).verdict().of(ERROR)
+
+
+def _errors_of_index(working_tree: Snapshot) -> list[Finding]:
+    """Those that the working tree has too come again with their own cure, and replace these."""
+    errors = _errors_of_commit(Staged(working_tree.repo))
+    return [_cured_on_disk(error, "git add --all") for error in errors]
+
+
+def _cured_on_disk(error: Finding, fix: str) -> Finding:
+    return error._replace(fix=fix, details=(*error.details, "the working tree no longer has this fault"))
+
+
+def _on_remote(branch: str, main: Trunk) -> str:
+    """Any other branch is judged from where it parts from the trunk."""
+    if branch == main.name:
+        return main.remote or ""
+    return ""
+
+
+def _errors_of_push(working_tree: Snapshot, main: Trunk, update: RefUpdate) -> list[Finding]:
+    repo = working_tree.repo
+    on_trunk = update.branch == main.name
+    if update.new == main.remote or (on_trunk and not revisions.remote_names(repo)):
+        return []
+    errors = judge_update(repo, main, update).of(ERROR)
+    if not errors or not working_tree.changed_since(repo.head):
+        return errors
+
+    commit_range = ranges.for_push(working_tree, main, update.branch, update.old)
+    verification = Verification(working_tree, commit_range, Activity(update.branch), on_trunk=on_trunk)
+    cured = Earlier(verification.verdict(profiles.PUSH).findings).only_new(errors)
+    left = [error for error in errors if error not in cured]
+    return [*left, *(_cured_on_disk(error, "git add --all, then git commit") for error in cured)]
