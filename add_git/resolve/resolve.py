@@ -10,6 +10,7 @@ from add_git.resolve import journal, stashed
 from add_git.resolve.bundle_conflicts import BundleResolver
 from add_git.resolve.compiled_here import bundles_compiled_here
 from add_git.resolve.resolution import OUTSIDE, Resolution
+from add_git.resolve.shared_prose import resolve_shared_prose
 from add_git.resolve.stashed import Unrestored
 from add_git.resolve.store_conflicts import resolve_store
 from add_git.resolve.writes import Writes
@@ -38,6 +39,7 @@ def resolve(repo: Repository, *, recompile: bool = True, stash_was_popped: bool 
 
     resolution.left.update(dict.fromkeys(conflicts, OUTSIDE))
     writes = Writes(repo)
+    resolve_shared_prose(snapshot, conflicts, resolution, writes)
     for bundle in bundles:
         BundleResolver(bundle, conflicts, commits, resolution, writes).resolve()
     for store in stores:
