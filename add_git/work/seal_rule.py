@@ -46,8 +46,8 @@ def _files_of(version: Version, check: Check) -> CheckFiles:
     blind_spots = []
     for name in commit_sealed.file_names(check.test):
         found = _in_known_folders(version, name)
-        is_end_of_spaced_name = any(path.endswith(f" {name}") for path in paths)
-        if not found and not is_end_of_spaced_name and _should_be_a_file(version, check, name):
+        is_word_of_spaced_name = any(path.endswith(f" {name}") or f"{name} " in path for path in paths)
+        if not found and not is_word_of_spaced_name and _should_be_a_file(version, check, name):
             found = _in_any_folder(version, name)
             if len(found) != 1:
                 blind_spots.append(_not_located(check, name, found))
