@@ -16,7 +16,9 @@ from benchmarks.tables import print_table
 PACKAGE = "boltons"
 VERSION = "25.0.0"
 
-PYTEST = ("-B", "-m", "pytest", "-q", "--tb=no", "-rfE", "--assert=plain", "--continue-on-collection-errors", "tests")
+PYTEST = ("-m", "pytest", "-q", "--tb=no", "-rfE", "--assert=plain", "--continue-on-collection-errors")
+# Its conftest.py only leaves out the tests for Python 2, through a hook that pytest 9 refuses.
+TESTS = ("--noconftest", "tests")
 
 
 def report(scratch: Path) -> None:
@@ -60,7 +62,7 @@ def _failing_without(project: Path, module: str) -> set[str]:
 
 
 def _failing(project: Path) -> set[str]:
-    done = subprocess.run([sys.executable, *PYTEST], cwd=project, capture_output=True, text=True)
-    if done.returncode not in (0, 1):
+    done = subprocess.run([sys.executable, *PYTEST, *TESTS], cwd=project, capture_output=True, text=True)
+    if not re.search(r"\d (?:passed|errors?)\b.* in \d", done.stdout):
         raise SystemExit(f"pytest did not run:\n{(done.stdout + done.stderr)[-2000:]}")
     return set(re.findall(r"^(?:FAILED|ERROR) (\S+?\.py)", done.stdout, re.MULTILINE))
