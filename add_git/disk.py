@@ -63,7 +63,7 @@ def write_all(
     `as_read` has the text that the caller found in each file, or None where it found no file.
     If one of them has changed since, nothing is written.
     """
-    drafts = {path: f"{path}.{os.getpid()}{_DRAFT_SUFFIX}" for path in files}
+    drafts = {path: _draft_of(path) for path in files}
     try:
         for path, draft in drafts.items():
             _write_draft(draft, files[path])
@@ -78,6 +78,22 @@ def write_all(
     finally:
         for draft in drafts.values():
             remove(draft)
+
+
+def write_dated(path: str, text: str, permissions: int, modified: float) -> None:
+    """Replace a file's text, permissions and time in one step."""
+    draft = _draft_of(path)
+    try:
+        _write_draft(draft, text)
+        os.chmod(draft, permissions)
+        os.utime(draft, (modified, modified))
+        os.replace(draft, path)
+    finally:
+        remove(draft)
+
+
+def _draft_of(path: str) -> str:
+    return f"{path}.{os.getpid()}{_DRAFT_SUFFIX}"
 
 
 def replace(path: str, old: str | None, new: str) -> None:

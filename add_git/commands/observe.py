@@ -42,8 +42,8 @@ def observe(tasks: Sequence[tuple[BundleView, Node]], command: Command, base: st
     tree = tasks[0][0].bundle.snapshot
     assert isinstance(tree, WorkingTree)
     repo = tree.repo
-    swap.require_none_in_progress(repo)
     last_sabotage = swap.last_start(repo)
+    swap.require_none_in_progress(repo)
     folder = os.path.relpath(os.path.realpath(command.cwd), repo.root).replace(os.sep, "/")
     before = []
     for view, task in tasks:

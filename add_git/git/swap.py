@@ -4,13 +4,13 @@ Meanwhile each has git's skip-worktree flag, so that `git add` and `git commit -
 """
 
 import os
+import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 
 from add_git import disk
 from add_git.errors import Failure
-from add_git.git import swap_journal, textmerge
-from add_git.git.command import nul_joined
+from add_git.git import skip_worktree, swap_journal, textmerge
 from add_git.git.repository import Repository
 from add_git.git.swap_journal import File, Swap, read_file, write_file
 
@@ -48,19 +48,29 @@ def reserved(repo: Repository) -> Iterator[None]:
 @contextmanager
 def swapped(repo: Repository, files: Mapping[str, File | None]) -> Iterator[None]:
     """None takes a file away."""
-    unflagged = _unflagged(repo)
+    flags = skip_worktree.flags(repo)
     swaps = []
     for path, replacement in files.items():
         original = read_file(repo.path(path))
-        swaps.append(Swap(path, original, replacement, path in unflagged, _missing_folders(repo, path)))
+        is_flagged = not flags.get(path)
+        swaps.append(Swap(path, original, replacement, is_flagged, path not in flags, _missing_folders(repo, path)))
     swap_journal.save(repo, swaps)
     try:
-        _flag(repo, "--skip-worktree", [swap.path for swap in swaps if swap.is_flagged])
+        scratch = os.path.join(swap_journal.folder_of(repo), "placeholders")
+        skip_worktree.add_placeholders(repo, [swap.path for swap in swaps if swap.has_placeholder], scratch)
+        skip_worktree.flag(repo, [swap.path for swap in swaps if swap.is_flagged])
         for swap in swaps:
-            write_file(repo.path(swap.path), swap.replacement)
+            _replace(repo, swap)
         yield
     finally:
         _finish(repo)
+
+
+def _replace(repo: Repository, swap: Swap) -> None:
+    place = repo.path(swap.path)
+    if read_file(place) != swap.original:
+        raise Failure(f"{swap.path} was edited while `add-git prove` was at work", "commit it, then run it again")
+    write_file(place, swap.replacement)
 
 
 def finish_abandoned(repo: Repository) -> None:
@@ -83,8 +93,9 @@ def refuse_commit(repo: Repository) -> None:
 
 def _finish(repo: Repository) -> None:
     kept = _put_files_back(repo)
-    flagged = {swap.path for swap in swap_journal.load(repo) if swap.is_flagged}
-    _flag(repo, "--no-skip-worktree", [path for path in repo.git.records("ls-files", "-z") if path in flagged])
+    swaps = swap_journal.load(repo)
+    skip_worktree.remove_placeholders(repo, [swap.path for swap in swaps if swap.has_placeholder])
+    skip_worktree.unflag(repo, [swap.path for swap in swaps if swap.is_flagged])
     swap_journal.discard(repo)
     if kept:
         message = "a file that `add-git prove` had sabotaged was edited; it is back as it was, and the edit is here"
@@ -94,7 +105,8 @@ def _finish(repo: Repository) -> None:
 def _put_files_back(repo: Repository) -> list[str]:
     """Returns where the edits are kept that could not be told from the sabotage."""
     kept = []
-    for swap in swap_journal.load(repo):
+    swaps = swap_journal.load(repo)
+    for swap in swaps:
         place = repo.path(swap.path)
         disk.sweep(place)
         now = read_file(place)
@@ -104,10 +116,17 @@ def _put_files_back(repo: Repository) -> list[str]:
         if now and wanted is None and _is_edited(swap, now):
             kept.append(_keep(repo, swap.path, now))
         write_file(place, wanted or swap.original)
-        for folder in swap.new_folders:
-            with suppress(OSError):
-                os.rmdir(repo.path(folder))
+    _remove_new_folders(repo, swaps)
     return kept
+
+
+def _remove_new_folders(repo: Repository, swaps: list[Swap]) -> None:
+    """Python would take a folder that holds only bytecode for a package that is still there."""
+    folders = {folder for swap in swaps for folder in swap.new_folders}
+    for folder in sorted(folders, reverse=True):
+        shutil.rmtree(repo.path(f"{folder}/__pycache__"), ignore_errors=True)
+        with suppress(OSError):
+            os.rmdir(repo.path(folder))
 
 
 def _is_edited(swap: Swap, now: File) -> bool:
@@ -133,17 +152,6 @@ def _keep(repo: Repository, path: str, file: File) -> str:
         place += ".again"
     disk.write(place, file.text)
     return place
-
-
-def _unflagged(repo: Repository) -> set[str]:
-    """The index's paths that do not have the skip-worktree flag already."""
-    return {record[2:] for record in repo.git.records("ls-files", "-z", "-t") if not record.startswith("S")}
-
-
-def _flag(repo: Repository, option: str, paths: list[str]) -> None:
-    without_hooks = ("-c", f"core.hooksPath={os.devnull}")
-    if paths:
-        repo.git.text(*without_hooks, "update-index", option, "-z", "--stdin", stdin=nul_joined(paths))
 
 
 def _missing_folders(repo: Repository, path: str) -> list[str]:

@@ -27,8 +27,10 @@ class Swap(NamedTuple):
     replacement: File | None
     is_flagged: bool
     """Whether we set its skip-worktree flag."""
+    has_placeholder: bool
+    """Whether we put its path in the index, to carry that flag."""
     new_folders: list[str]
-    """Those that the replacement needs, the deepest first."""
+    """Those that the replacement needs."""
 
 
 def folder_of(repo: Repository) -> str:
@@ -43,8 +45,8 @@ def load(repo: Repository) -> list[Swap]:
     """No file is touched until the journal is whole, so a folder without one has nothing to put back."""
     text = disk.read(os.path.join(folder_of(repo), _JOURNAL))
     swaps = []
-    for path, original, replacement, is_flagged, new_folders in json.loads(text or "[]"):
-        swaps.append(Swap(path, _file(original), _file(replacement), is_flagged, new_folders))
+    for path, original, replacement, *rest in json.loads(text or "[]"):
+        swaps.append(Swap(path, _file(original), _file(replacement), *rest))
     return swaps
 
 
@@ -73,6 +75,4 @@ def write_file(place: str, file: File | None) -> None:
     second = time.time()
     with suppress(FileNotFoundError):
         second = max(second, int(os.stat(place).st_mtime) + 1)
-    disk.write(place, file.text)
-    os.chmod(place, file.permissions)
-    os.utime(place, (second, second))
+    disk.write_dated(place, file.text, file.permissions, second)

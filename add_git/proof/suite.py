@@ -1,5 +1,6 @@
 """Running the user's tests for `prove`: on the tip as it is, and with some files swapped."""
 
+import signal
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -12,7 +13,7 @@ from add_git.git.swap_journal import File
 from add_git.git.uncommitted import WorkingTree
 from add_git.proof.run_outcomes import NOT_RUN, RunOutcomes
 from add_git.runner.execute import execute
-from add_git.runner.process import Output
+from add_git.runner.process import Output, handling_stop_signals
 from add_git.runner.user_command import Command
 
 # A run with swapped files may take this many times as long as the honest one, and this much more.
@@ -45,7 +46,8 @@ class Suite:
     ) -> RunOutcomes:
         """`honest` is a run of the same tests, from whose time the limit is taken."""
         self.say(doing)
-        with swap.swapped(self._repo, files):
+        # A signal must not end the process before the files are back.
+        with handling_stop_signals(signal.default_int_handler), swap.swapped(self._repo, files):
             return self._execute(tests, Output.HIDDEN, _TIME_FACTOR * honest.seconds + _SPARE_SECONDS)
 
     @contextmanager
@@ -56,7 +58,10 @@ class Suite:
         finally:
             for path in self._later_reports - self._first_reports.keys():
                 disk.remove(path)
-            disk.write_all({path: text for path, text in self._first_reports.items() if text is not None})
+            for path, text in self._first_reports.items():
+                disk.sweep(path)
+                if text is not None and text != disk.read(path):
+                    disk.write(path, text)
 
     def _execute(self, tests: Sequence[str], output: Output, seconds: float | None) -> RunOutcomes:
         tests = list(filter(self.command.runner.can_run, tests))

@@ -6,8 +6,8 @@ import shutil
 import signal
 import subprocess
 import sys
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from enum import Enum
 from types import FrameType
 from typing import NamedTuple
@@ -17,6 +17,8 @@ from add_git.errors import Failure
 # A shell reports a command that a signal ended as this plus the signal's number.
 _SIGNAL_EXIT_BASE = 128
 _STDERR = 2
+# Windows has no SIGHUP.
+_STOP_SIGNALS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 
 
 class Output(Enum):
@@ -51,14 +53,22 @@ def run_process(command: Sequence[str], cwd: str, output: Output, seconds: float
             process.send_signal(number)
 
     sys.stdout.flush()
-    earlier_handlers = {number: signal.signal(number, pass_on) for number in (signal.SIGINT, signal.SIGTERM)}
-    try:
+    with handling_stop_signals(pass_on):
         process = _start(command, cwd, output, in_own_group=seconds is not None)
         has_hung = _wait(process, seconds)
-    finally:
-        for number, handler in earlier_handlers.items():
-            signal.signal(number, handler)
     return Ending(_exit_code(process.returncode, received), bool(received), has_hung)
+
+
+@contextmanager
+def handling_stop_signals(handler: Callable[[int, FrameType | None], object]) -> Iterator[None]:
+    """A signal that is ignored, as SIGHUP is under nohup, stays so."""
+    heeded = [number for number in _STOP_SIGNALS if signal.getsignal(number) != signal.SIG_IGN]
+    earlier_handlers = {number: signal.signal(number, handler) for number in heeded}
+    try:
+        yield
+    finally:
+        for number, earlier in earlier_handlers.items():
+            signal.signal(number, earlier)
 
 
 def _start(command: Sequence[str], cwd: str, output: Output, *, in_own_group: bool) -> "subprocess.Popen[bytes]":

@@ -1,14 +1,12 @@
 import pytest
-from support.proved import PRICE_TESTS, PYTEST, TAX, TAX_TESTS, build_price, codes, prove
-
-HOLLOW = "import price\n\n\ndef test_price_rounds():\n    {0}\n\n\ndef test_price_negative():\n    {0}\n"
+from support.proved import HOLLOW, PRICE_TESTS, PYTEST, TAX, build_price, codes, prove
 
 
 @pytest.mark.parametrize("tests", [(), ("{tests}",)])
 def test_an_honest_task_is_proven_in_three_runs(project, tests):
     build_price(project)
 
-    result = prove(project, tests=tests)
+    result = prove(project, tests=tests, runner=PYTEST)
 
     assert codes(result, "error", "warn", "info") == []
     assert [row["noticed"] for row in result.json["rules"]] == ["emptying price in price.py"] * 2
@@ -40,16 +38,8 @@ def test_it_says_so_if_the_checks_never_load_the_code(project):
     assert "never load" in finding["message"]
 
 
-@pytest.mark.parametrize(
-    ("path", "text"),
-    [
-        ("tax.py", TAX.replace("// 10", "// 9")),
-        ("tests/test_tax.py", TAX_TESTS.replace("def test_tax_rounds", "def tax_rounds")),
-        ("conftest.py", "collect_ignore = ['tests/test_tax.py']\n"),
-    ],
-)
-def test_a_done_task_is_held_to_its_checks(project, path, text):
-    project.write(path, text)
+def test_a_broken_promise_is_quoted(project):
+    project.write("tax.py", TAX.replace("// 10", "// 9"))
     build_price(project)
 
     result = prove(project)

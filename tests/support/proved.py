@@ -2,9 +2,12 @@
 
 import sys
 
+from support import sealed_task
+from support.paths import TESTS
 from support.repo import Repo
 
 PYTEST = ["env", "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1", sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider"]
+SMALL_RUNNER = [sys.executable, "-IS", str(TESTS / "support/small_runner.py")]
 REPORT = "--junitxml=report.xml"
 
 TAX = "def tax(cents):\n    return cents // 10\n"
@@ -31,13 +34,16 @@ def test_price_rounds():
 def test_price_negative():
     assert price(-1) == 0
 """
+HOLLOW = "import price\n\n\ndef test_price_rounds():\n    {0}\n\n\ndef test_price_negative():\n    {0}\n"
+PRICE_TASK = ".add/tasks/price.md"
+FEE_CHECK = "from src.fee.code import fee\n\n\ndef test_flat():\n    assert fee(1) == fee(2) == 5\n"
 
 
 def start(path):
     repo = Repo(path)
     repo.git("init", "-q")
     repo.ok("init")
-    repo.write(".gitignore", "__pycache__/\nreport.xml\n")
+    repo.write(".gitignore", "__pycache__/\nreport.xml*\n")
     repo.write("conftest.py", "")
     plan(repo, "tax")
     repo.commit("Plan tax")
@@ -56,22 +62,58 @@ def plan(repo, slug, **keys):
     repo.ok("freeze", slug)
 
 
-def claim(repo, slug):
+def claim(repo, slug, signing=()):
     """Close the task with a command that only prints a green report, and commit."""
     green = {f"test_{slug}_rounds": "pass", f"test_{slug}_negative": "pass"}
     repo.record_run(slug, **green)
-    repo.ok("gate", slug, "PASS")
+    repo.ok("gate", slug, "PASS", *signing)
     repo.commit(f"Build {slug}")
 
 
-def build_price(repo, code=PRICE, tests=PRICE_TESTS):
+def build_price(repo, code=PRICE, tests=PRICE_TESTS, signing=()):
     repo.write("price.py", code)
     repo.write("tests/test_price.py", tests)
-    claim(repo, "price")
+    claim(repo, "price", signing)
 
 
-def prove(repo, *options, tests=()):
-    return repo.add_git("prove", "--base", "main", "--format", "json", *options, "--", *PYTEST, *tests, REPORT)
+def replan_price(repo, old="", new="", **keys):
+    """Have main hold another contract for `price`."""
+    repo.task("price", source=False, **{"scope": "[ price.py, tests/test_price.py ]", **keys})
+    repo.edit(PRICE_TASK, "- test_", "- test_price_")
+    repo.edit(PRICE_TASK, old, new)
+    if keys.get("depth") == "quick":
+        repo.edit(PRICE_TASK, "covers: M1", "covers: goal")
+        repo.edit(PRICE_TASK, "covers: R:NEGATIVE", "covers: G1")
+    repo.ok("freeze", "price")
+    land(repo)
+
+
+def land(repo):
+    repo.commit()
+    repo.git("branch", "-f", "main")
+
+
+def type_a_verdict(repo, code, check=FEE_CHECK):
+    """Close `fee`, which commits seal, with no run at all."""
+    repo.write(sealed_task.TASK, sealed_task.TEXT)
+    repo.write(sealed_task.CHECK, check)
+    repo.commit("freeze(fee): a flat fee")
+    repo.write(sealed_task.CODE, code)
+    repo.commit("Charge the fee")
+    sealed_task.verify(repo)
+
+
+def prove(repo, *options, tests=(), runner=SMALL_RUNNER, cwd="."):
+    command = [*runner, *tests, REPORT]
+    return repo.add_git("prove", "--base", "main", "--format", "json", *options, "--", *command, cwd=cwd)
+
+
+def finding(result, code):
+    return next(each for each in result.json["findings"] if each["code"] == code)
+
+
+def noticed(result):
+    return [row["noticed"] for row in result.json["rules"]]
 
 
 def codes(result, *severities):
