@@ -63,22 +63,28 @@ class Challenge:
         return self.proving.control_run(doing, self._tests)
 
     def _sabotage(self, control: RunOutcomes) -> None:
-        self.code.functions.sort(key=self._is_unnamed_in_checks)
+        # A function that a check calls by name is the likeliest to be noticed, so it goes first.
+        called = self._called_for_unchallenged_rules()
+        self.code.functions.sort(key=lambda each: each.function.name not in called)
         waiting = deque(sabotages.planned(self.code, self.runs_left))
         while waiting and self.runs_left and not self._is_settled:
             sabotage = waiting.popleft()
+            was_unnoticed = not self.noticed
             counts = sabotages.parses(sabotage) and self._try(sabotage, control)
             if counts:
                 self._emptied += sabotage.functions
             elif len(sabotage.functions) > 1:
                 middle = len(sabotage.functions) // 2
                 waiting += map(sabotages.emptying, (sabotage.functions[:middle], sabotage.functions[middle:]))
+            # The checks are not hollow, and a rule that only guards old behaviour would use up every run.
+            if self.noticed and was_unnoticed:
+                waiting = deque(sabotages.combined(waiting, self._called_for_unchallenged_rules()))
         self._has_untried_group = bool(waiting)
 
-    def _is_unnamed_in_checks(self, changed: ChangedFunction) -> bool:
-        """A function that a check calls by name is the likeliest to be noticed, so it goes first."""
-        called = {name for check in self.checks for each in check.tests for name in each.test.outside_calls}
-        return changed.function.name not in called
+    def _called_for_unchallenged_rules(self) -> set[str]:
+        challenged = self._challenged_rules
+        tests = [each.test for check in self.checks if not challenged.issuperset(check.covers) for each in check.tests]
+        return {name for test in tests for name in test.outside_calls}
 
     def _try(self, sabotage: Sabotage, control: RunOutcomes) -> bool:
         """Returns whether every check got to run."""
@@ -121,10 +127,11 @@ class Challenge:
     def _hollow(self, control: RunOutcomes) -> Finding:
         slug = self.promise.task.slug
         message = f"no check of {slug} noticed that its code was broken"
+        fix = self.promise.cure("have a check call the changed code and assert its result")
         if self._asserting and self._never_load_the_code(control):
             message += ": they never load that code"
+            fix += "; or, if they load a built or installed copy, have the test command build or install it"
         details = [f"emptied {each.name} in {each.path}" for each in self._emptied]
-        fix = "have a check call the changed code and assert its result, then add-git renew -- <test command>"
         return self.promise.finding("checks_hollow", self.checks[0], message, fix, *details)
 
     def _never_load_the_code(self, control: RunOutcomes) -> bool:

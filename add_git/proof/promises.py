@@ -9,6 +9,8 @@ from add_git.bundle.node import Node
 from add_git.code.facts import Asserts
 from add_git.code.finder import FoundTest, TestFinder
 from add_git.findings.finding import Finding
+from add_git.work import remedies
+from add_git.work.floor import floor
 from add_git.work.view import BundleView
 
 
@@ -57,6 +59,10 @@ class Promise(NamedTuple):
     def may_rest_on_exit_code(self) -> bool:
         return contract.is_quick(self.task)
 
+    @property
+    def is_closed_by_the_change(self) -> bool:
+        return self.view.change is not None and self.view.change.closes(self.task)
+
     def rules(self) -> dict[str, str]:
         """The text of each thing that a check covers, by its id."""
         texts = {rule.id: rule.text.strip().removeprefix(f"- {rule.id}").strip() for rule in contract.rules(self.task)}
@@ -71,6 +77,15 @@ class Promise(NamedTuple):
         gate = lifecycle.closing_stamp(self.task)
         receipt = gate and self.view.bundle.receipt(self.task, gate)
         return bool(receipt and any(receipt.reported.matching(name) for name in check.names))
+
+    def cure(self, mend: str) -> str:
+        """A done task's verdict was on other files than the mended ones, so it needs a new one."""
+        task = self.task
+        if task.status != "done":
+            return mend
+        if self.view.is_commit_sealed(task):
+            return remedies.steps(mend, remedies.seal_commit(task, "refreeze"), remedies.seal_commit(task, "verify"))
+        return remedies.steps(mend, remedies.renew(task, floor(self.view, task)))
 
     def finding(self, code: str, check: Check, message: str, fix: str, *details: str) -> Finding:
         return self.view.finding(code, self.task.path, check.line, message, fix, *details, subject=check.label)

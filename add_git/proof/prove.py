@@ -1,12 +1,11 @@
 """`prove`: replay, standing promises and sabotage. It believes no receipt, and writes nothing to the bundle."""
 
+import os
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from add_git.bundle import commit_sealed, lifecycle
-from add_git.bundle.node import Node
+from add_git.bundle import commit_sealed
 from add_git.bundle.scope import held, within
-from add_git.bundle.stamps import PASS
 from add_git.commands.verify import verification_of
 from add_git.errors import Failure
 from add_git.findings.finding import Finding
@@ -20,19 +19,17 @@ from add_git.judge.verification import Verification
 from add_git.load import discovery
 from add_git.load.change import Change
 from add_git.load.config import Config
-from add_git.proof import replay, standing, task_code
+from add_git.proof import chosen_tasks, replay, standing, task_code
 from add_git.proof.challenge import Challenge
 from add_git.proof.promises import Promise
 from add_git.proof.proving import Proving
 from add_git.proof.run_outcomes import PASSED
-from add_git.proof.sabotages import ChangedCode
 from add_git.proof.suite import Suite
 from add_git.proof.table import Row, rows_of
 from add_git.runner import foreign_code
 from add_git.runner.process import Output
 from add_git.runner.user_command import Command
-from add_git.text import count
-from add_git.work import resolver
+from add_git.text import capped, count
 from add_git.work.tests_that_matter import tests_that_matter
 from add_git.work.unreadable import broken_nodes, require_none
 from add_git.work.view import BundleView
@@ -59,11 +56,11 @@ def prove(tip: WorkingTree, job: Job, request: Request, say: Callable[[str], Non
     verification = chosen.verification
     views = _views(verification)
     proving = _proving(tip, verification, views, request, say)
-    judged = _judged(proving, views, request.tasks)
-    done = _other_done_tasks(proving, views, judged)
+    judged = chosen_tasks.judged(proving, views, request.tasks)
+    done = chosen_tasks.other_done(proving, views, judged)
     uncommitted = _uncommitted(tip, views)
     _require_committed(proving, judged, uncommitted)
-    foreign_code.require_none(tip, request.command.words, request.command.cwd, _again(request))
+    foreign_code.require_none(tip, request.command.words, request.command.cwd, _again(tip, request))
 
     with swap.reserved(tip.repo), proving.suite.keeping_first_reports():
         if request.command.selects_tests:
@@ -71,6 +68,7 @@ def prove(tip: WorkingTree, job: Job, request: Request, say: Callable[[str], Non
         _replay(proving, request.output)
         replay.require_report(proving, [*judged, *done])
         findings, challenges = _judge(proving, judged, done, request.max_runs)
+    _note_leftovers(proving, views, uncommitted)
 
     findings += chosen.missing_facts
     asks_to_merge = verification.is_proposed_change
@@ -111,41 +109,6 @@ def _outside_bundles(paths: set[str], views: list[BundleView]) -> set[str]:
     return {path for path in paths if not any(within(path, view.bundle.root) for view in views)}
 
 
-def _judged(proving: Proving, views: list[BundleView], names: Sequence[str]) -> list[Promise]:
-    """The named tasks, or else those that the range closes with a PASS."""
-    by_root = {view.bundle.root: view for view in views}
-    promises = {}
-    for name in names:
-        bundle, task = resolver.find_node([view.bundle for view in views], name)
-        promises[bundle.full(task.path)] = Promise.of(by_root[bundle.root], task, proving.finder)
-    if names:
-        return list(promises.values())
-    return [Promise.of(view, task, proving.finder) for view in views for task in _closed_with_a_pass(view)]
-
-
-def _closed_with_a_pass(view: BundleView) -> list[Node]:
-    if not view.change:
-        return []
-    return [task for task in view.change.tasks if view.change.closes(task) and _verdict(task) in (PASS, "")]
-
-
-def _verdict(task: Node) -> str:
-    """It is empty for a task that was only typed done."""
-    gate = lifecycle.closing_stamp(task)
-    if gate:
-        return gate.outcome
-    return commit_sealed.verdict(task)
-
-
-def _other_done_tasks(proving: Proving, views: list[BundleView], judged: list[Promise]) -> list[Promise]:
-    judged_paths = {promise.path for promise in judged}
-    done = []
-    for view in views:
-        tasks = [task for task in view.bundle.tasks if task.status == "done"]
-        done += [Promise.of(view, task, proving.finder) for task in tasks]
-    return [promise for promise in done if promise.path not in judged_paths]
-
-
 def _uncommitted(tip: WorkingTree, views: list[BundleView]) -> set[str]:
     """A new file that is not source, such as the report of an earlier run, does not count."""
     head = Tree(tip.repo, tip.repo.head or tip.repo.empty_tree)
@@ -165,8 +128,20 @@ def _require_committed(proving: Proving, judged: list[Promise], uncommitted: set
         raise Failure(message, "commit them, or git stash --include-untracked", *sorted(at_risk))
 
 
-def _again(request: Request) -> str:
-    options = [word for path in request.only for word in ("--only", path)]
+def _note_leftovers(proving: Proving, views: list[BundleView], uncommitted: set[str]) -> None:
+    """Nothing tells a file that the tests built from a sabotage from one that a person edited, so it is only named."""
+    if proving.suite.runs <= 1:
+        return
+    changed = _uncommitted(WorkingTree(proving.tip.repo), views) - uncommitted
+    if changed:
+        files = ", ".join(capped(sorted(changed)))
+        proving.notes.append(f"changed meanwhile, so do not commit what the tests built from a sabotage: {files}")
+
+
+def _again(tip: WorkingTree, request: Request) -> str:
+    options = []
+    for path in request.only:
+        options += ["--only", os.path.relpath(tip.repo.path(path))]
     if request.base:
         options += ["--base", request.base]
     return request.command.after("prove", *request.tasks, *options)
@@ -206,19 +181,12 @@ def _judge(
     edited = standing.edited_checks(proving, done)
     findings += standing.rewritten(proving, edited)
     with_new_bodies = {each.promise.path: each.promise for each in edited if each.has_new_body}
-    challenges = [_challenge(proving, promise, max_runs) for promise in [*judged, *with_new_bodies.values()]]
-    for challenge in challenges:
+    challenges = []
+    for promise in [*judged, *with_new_bodies.values()]:
+        challenge = Challenge(proving, promise, task_code.changed_code(proving, promise), max_runs)
         findings += challenge.findings()
+        challenges.append(challenge)
     return findings, challenges
-
-
-def _challenge(proving: Proving, promise: Promise, max_runs: int) -> Challenge:
-    start = task_code.start_of_work(proving, promise)
-    code = ChangedCode(start, task_code.changed_code(proving, promise, start))
-    if code.without_reader:
-        files = ", ".join(code.without_reader)
-        proving.notes.append(f"no reader finds the functions of {files}, so whole files were put back and no more")
-    return Challenge(proving, promise, code, max_runs)
 
 
 def _summary(proving: Proving, judged: list[Promise], done: list[Promise]) -> str:

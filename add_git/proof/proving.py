@@ -90,7 +90,7 @@ class Proving:
             run = None
         if run and not run.execution.has_hung and (run.has_report or not self.replay.has_report):
             return run
-        self.notes.append("the base gave no report, so it excuses nothing")
+        self.notes.append("the base gave no report, so it excuses no failure")
         return None
 
 

@@ -67,12 +67,12 @@ def refuted(proving: Proving, promise: Promise) -> Iterator[Finding]:
             if outcome == ABSENT:
                 details += [f"nearest: {test}" for test in proving.replay.nearest(check)]
             message = f"{check.label}, a check of {promise.task.slug}, {outcome}"
-            yield promise.finding("check_refuted", check, message, _cure(outcome), *details)
+            yield promise.finding("check_refuted", check, message, _cure(promise, outcome), *details)
 
 
-def _cure(outcome: str) -> str:
+def _cure(promise: Promise, outcome: str) -> str:
     if outcome == FAILED:
-        return "mend the code until it passes, then add-git renew -- <test command>"
+        return promise.cure("mend the code until it passes")
     if outcome == ABSENT:
         return "write that test, or correct its name; if another job runs it, give this job's folders with --only"
     return "have it run here; if another job runs it, give this job's folders with --only"

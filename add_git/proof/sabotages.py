@@ -1,7 +1,8 @@
 """The ways to break the code that a task changed: emptying its functions, and putting its files back."""
 
+import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
 from add_git.bundle.commit_sealed import is_source_file
@@ -14,6 +15,8 @@ from add_git.git.swap_journal import File, read_file
 from add_git.text import decode, encode
 
 T = TypeVar("T")
+
+_WORD = re.compile(r"[\w$]+")
 
 
 class ChangedFunction(NamedTuple):
@@ -35,10 +38,12 @@ class Sabotage(NamedTuple):
 class ChangedCode:
     """What some files have that they lacked in an earlier commit."""
 
-    def __init__(self, earlier: Snapshot, paths: Sequence[str]) -> None:
+    def __init__(self, earlier: Snapshot, paths: Sequence[str], changed_source: Mapping[str, str]) -> None:
+        """`changed_source` has the text of every source file that has changed since, the tests too."""
+        self._changed_source = changed_source
         self.functions: list[ChangedFunction] = []
         self.earlier_versions: dict[str, File | None] = {}
-        """The files that can be put back without taking a name away."""
+        """The files that can be put back without taking away a name that another file uses."""
         self.without_reader: list[str] = []
         for path in paths:
             now = read_file(earlier.repo.path(path))
@@ -54,8 +59,15 @@ class ChangedCode:
             return
         old = then and languages.read(path, encode(then.text))
         self.functions += [ChangedFunction(path, now, function) for function in _changed_functions(old, source)]
-        if old and _has_every_name(old, source):
+        if old and not old.problem and not self._is_any_used(_new_names(old, source), path):
             self.earlier_versions[path] = then
+
+    def _is_any_used(self, names: set[str], own_path: str) -> bool:
+        """A test that fails because a name is gone shows only that the name is used."""
+        if not names:
+            return False
+        others = [text for path, text in self._changed_source.items() if path != own_path]
+        return any(names.intersection(_WORD.findall(text)) for text in others)
 
 
 def _changed_functions(old: Source | None, new: Source) -> list[Function]:
@@ -69,9 +81,8 @@ def _identity(function: Function) -> tuple[str, ...]:
     return (*function.parents, function.name, function.digest)
 
 
-def _has_every_name(old: Source, new: Source) -> bool:
-    """A test that fails because a name is gone shows only that it uses the name."""
-    return not old.problem and _names(new) <= _names(old)
+def _new_names(old: Source, new: Source) -> set[str]:
+    return {qualified[-1] for qualified in _names(new) - _names(old)}
 
 
 def _names(source: Source) -> set[tuple[str, ...]]:
@@ -119,9 +130,30 @@ def planned(code: ChangedCode, max_runs: int) -> list[Sabotage]:
     if code.functions:
         file_runs = min(file_runs, max_runs - 1)
     sabotages = [emptying(group) for group in _groups(code.functions, max_runs - file_runs)]
-    for group in _groups(list(code.earlier_versions.items()), file_runs):
-        sabotages.append(putting_back(dict(group)))
+    with_functions = {each.path for each in code.functions}
+    files = sorted(code.earlier_versions, key=lambda path: path not in with_functions)
+    for group in _groups(files, file_runs):
+        sabotages.append(putting_back({path: code.earlier_versions[path] for path in group}))
     return sabotages
+
+
+def combined(sabotages: Iterable[Sabotage], names: set[str]) -> list[Sabotage]:
+    """One that empties all of their functions, and one for all of their files. Those with `names` stay apart."""
+    apart = []
+    functions: list[ChangedFunction] = []
+    files: dict[str, File | None] = {}
+    for sabotage in sabotages:
+        if any(each.function.name in names for each in sabotage.functions):
+            apart.append(sabotage)
+        elif sabotage.functions:
+            functions += sabotage.functions
+        else:
+            files |= sabotage.files
+    if functions:
+        apart.append(emptying(functions))
+    if files:
+        apart.append(putting_back(files))
+    return apart
 
 
 def _groups(items: Sequence[T], most: int) -> list[Sequence[T]]:

@@ -80,7 +80,8 @@ def _is_in(finder: TestFinder, name: str) -> bool:
 
 def _is_excused(proving: Proving, check: Check, outcome: str) -> bool:
     if not proving.on_base:
-        return False
+        # Nothing shows that this command ever ran the check, so only an edit of its file speaks against the change.
+        return outcome != FAILED and not any(_is_in(proving.changed_base_files, name) for name in check.names)
     if check.names_whole_files and outcome == ABSENT:
         check = check.renamed([test for name in check.names for test in proving.base_finder.tests(name)])
     return proving.on_base.of(check) != PASSED
@@ -110,7 +111,8 @@ def edited_checks(proving: Proving, promises: Sequence[Promise]) -> list[Edited]
 
 
 def rewritten(proving: Proving, edited: Sequence[Edited]) -> Iterator[Finding]:
-    """Run the base's version of each file on the new code."""
+    """Run the base's version of each file on the new code, unless its task was gated again."""
+    edited = [each for each in edited if not each.promise.is_closed_by_the_change]
     if not edited:
         return
     files = sorted({path for each in edited for path in each.base_files})

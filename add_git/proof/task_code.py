@@ -1,7 +1,9 @@
 """Which files are a task's own code, and since which commit."""
 
+from add_git.bundle.commit_sealed import is_source_file
 from add_git.bundle.scope import held
 from add_git.bundle.stamps import SEALS
+from add_git.code.file_contents import contents, is_plain_file
 from add_git.code.file_kinds import is_prose
 from add_git.code.finder import is_test_side
 from add_git.git.checkout_files import swappable
@@ -9,10 +11,26 @@ from add_git.git.snapshot import Tree
 from add_git.load import config
 from add_git.proof.promises import Promise
 from add_git.proof.proving import Proving
+from add_git.proof.sabotages import ChangedCode
+from add_git.text import decode
 from add_git.work.shared_files import shared_files
 
 
-def start_of_work(proving: Proving, promise: Promise) -> Tree:
+def changed_code(proving: Proving, promise: Promise) -> ChangedCode:
+    repo = proving.tip.repo
+    start = _start_of_work(proving, promise)
+    changed = Tree(repo, repo.head or repo.empty_tree).changed_since(start.tree)
+    paths = swappable(proving.tip, start, _own_code(proving, promise, changed))
+    source = [path for path in changed if is_source_file(path) and is_plain_file(proving.tip, path)]
+    texts = map(decode, contents(proving.tip, source))
+    code = ChangedCode(start, paths, dict(zip(source, texts, strict=True)))
+    if code.without_reader:
+        files = ", ".join(code.without_reader)
+        proving.notes.append(f"no reader finds the functions of {files}, so whole files were put back and no more")
+    return code
+
+
+def _start_of_work(proving: Proving, promise: Promise) -> Tree:
     """The base, or the parent of the first freeze's commit if that is older. The code may land before its gate."""
     repo = proving.tip.repo
     base = proving.base
@@ -35,11 +53,10 @@ def _first_freeze_commit(promise: Promise) -> str | None:
     return next(reversed(view.freeze_commits(task)), None)
 
 
-def changed_code(proving: Proving, promise: Promise, start: Tree) -> list[str]:
+def _own_code(proving: Proving, promise: Promise, changed: set[str]) -> list[str]:
     """Tests, fixtures, prose and shared files are never sabotaged."""
     view, task, checks = promise
-    head = Tree(start.repo, start.repo.head or start.repo.empty_tree)
-    changed = held(view.bundle.scope(task.texts("scope")), head.changed_since(start.tree))
+    changed = held(view.bundle.scope(task.texts("scope")), changed)
     changed -= {config.FILE, *(test.path for check in checks for test in check.tests)}
     shared = shared_files(view)
     code = []
@@ -47,4 +64,4 @@ def changed_code(proving: Proving, promise: Promise, start: Tree) -> list[str]:
         is_record = bool(view.bundle.own([path]))
         if not (is_record or is_test_side(path) or is_prose(path) or shared.holds(path)) and proving.tip.entry(path):
             code.append(path)
-    return swappable(proving.tip, start, code)
+    return code
