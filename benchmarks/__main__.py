@@ -7,7 +7,16 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import broken_modules, bundle_size, code_graph, growth, history_length, landing, other_work
+from benchmarks import (
+    broken_modules,
+    bundle_size,
+    code_graph,
+    growth,
+    history_length,
+    landing,
+    other_work,
+    real_changes,
+)
 
 PARTS = {
     "sizes": bundle_size.report,
@@ -17,6 +26,7 @@ PARTS = {
     "processes": landing.report,
     "code": code_graph.report,
     "selection": broken_modules.report,
+    "prove": real_changes.report,
 }
 
 GIT_CONFIG = """\
