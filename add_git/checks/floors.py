@@ -28,6 +28,8 @@ def drops_below_floor(view: BundleView, change: Change) -> Iterator[Finding]:
         if drops.is_below_floor(change, task, least):
             claimed = drops.authority_of_drop(change, task)
             message = f"{task.slug} was done; its drop has {claimed} authority, and the floor is {least}"
+            if task.status == "archived":
+                message = f"{task.slug} was done; to archive it takes a drop, and the floor is {least}"
             yield view.finding("drop_below_floor", task.path, task.line("status"), message, remedies.drop(task, least))
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from itertools import groupby
 
+from add_git import shell
+from add_git.bundle import commit_sealed
 from add_git.findings.finding import Finding
 from add_git.git.restore import restore
 from add_git.load.change import Change
@@ -12,6 +14,8 @@ from add_git.work.view import BundleView
 
 
 def of_done_tasks(view: BundleView, change: Change) -> Iterator[Finding]:
+    if not any(map(commit_sealed.is_source_file, change.paths)):
+        return
     # No hook runs this check, so none should wait for its imports.
     from add_git.work.lost_checks import lost_checks
 
@@ -22,8 +26,19 @@ def of_done_tasks(view: BundleView, change: Change) -> Iterator[Finding]:
         if is_commit_sealed:
             give_up = "set its status to dropped"
         files = sorted({check.path for check in lost})
-        put_back = restore(view.bundle.repo, change.commit_range.base or "HEAD", *files)
+        put_back = _put_back(change, files)
         message = f"{task.slug} stays done, but this change deletes tests that its checks name"
+        if task.status == "archived":
+            message = f"{task.slug} is archived, not dropped, but this change deletes tests that its checks name"
         fix = f"{put_back}; or, if its feature is being removed, {give_up}"
         details = [f"{check.test}, which was in {check.path}" for check in lost]
         yield view.finding("check_removed", task.path, lost[0].line, message, fix, *details, lenient=is_commit_sealed)
+
+
+def _put_back(change: Change, files: list[str]) -> str:
+    """To restore a file that stays would lose its other edits."""
+    base = change.commit_range.base or "HEAD"
+    if not any(map(change.tip.snapshot.entry, files)):
+        return restore(change.tip.repo, base, *files)
+    show = shell.join(["git", "diff", base[:12], "--", *(f":/{path}" for path in files)])
+    return f"put them back, as `{show}` shows them"

@@ -42,6 +42,7 @@ class Listing(StrEnum):
     text = "text"
     json = "json"
     ids = "ids"
+    tests = "tests"
 
 
 def preflight_command(
@@ -105,15 +106,19 @@ def affected_command(
         list[str] | None, typer.Argument(metavar="[PATH]...", help="By default, the current change.")
     ] = None,
     plan: Plan = None,
-    output: Annotated[Listing, typer.Option("--format", help="ids prints test ids for pytest.")] = Listing.text,
+    output: Annotated[
+        Listing, typer.Option("--format", help="ids prints the checks for pytest, and tests the test files.")
+    ] = Listing.text,
 ) -> None:
-    """Show the tasks, rails, receipts, dependents and checks that some paths bear on."""
+    """Show the tasks, rails, receipts, dependents, checks and tests that some paths bear on."""
     working_tree = snapshot()
     result = affected(working_tree, paths or [], plan)
     if output == Listing.json:
         terminal.print_document(affected_text.as_json(result))
     elif output == Listing.text:
         terminal.print_lines(*affected_text.as_lines(result))
+    elif output == Listing.tests:
+        terminal.print_lines(*affected_text.selected_files(result, working_tree.repo.root))
     else:
         terminal.print_lines(*affected_text.pytest_ids(result, working_tree.repo.root))
         terminal.print_warnings(*affected_text.checks_not_found(result))

@@ -44,6 +44,11 @@ def may_hold_tests(path: str) -> bool:
     return commit_sealed.is_test_file(path)
 
 
+def _own_name(name: str) -> str:
+    own_name = _BEFORE_OWN_NAME.split(name)[-1]
+    return _CASE.sub("", own_name) or own_name
+
+
 class TestFinder:
     """It parses only the files that have the words of a name, and each at most once."""
 
@@ -53,15 +58,36 @@ class TestFinder:
         self._paths = paths
         self._with_word: dict[str, set[str]] = {}
         self._sources: dict[str, Source | None] = {}
+        self._by_id: dict[tuple[str, ...], Reported] = {}
 
     def tests(self, name: str) -> list[FoundTest]:
         """The tests that a name may mean. The name of a file means all of its tests."""
         if commit_sealed.is_source_file(name):
             return self.tests_in(self._files_called(name))
-        found = self.tests_in(self.files_mentioning(name))
-        by_id = Reported({each.id: True for each in found})
-        ids = by_id.matching(name) or by_id.matching(_CASE.sub("", name))
-        return [each for each in found if each.id in ids]
+        # A name with underscores may be in one file by chance, and be the title of a test in another.
+        return self._matching(name, self._files_with_name(name)) or self._matching(name, self._files_with_words(name))
+
+    def function_ids(self, name: str) -> list[str]:
+        """The ids of the functions that a name may mean. pytest can be told to take any function for a test."""
+        ids = []
+        for path in self.files_mentioning(name):
+            source = self._source(path)
+            if source:
+                ids += ["::".join([path, *each.parents, each.name]) for each in source.functions if not each.is_nested]
+        return Reported(dict.fromkeys(ids, True)).matching(name)
+
+    @property
+    def paths(self) -> list[str]:
+        return list(self._data)
+
+    @cached_property
+    def every_test(self) -> list[FoundTest]:
+        return self.tests_in(self._data)
+
+    def may_hide(self, found: FoundTest) -> bool:
+        """Whether the test's file has its name, and cannot be read well enough to say that it lacks the test."""
+        source = self._source(found.path)
+        return bool(source and source.problem and found.path in self._files_with(found.test.name))
 
     def files(self, name: str) -> list[str]:
         """The files that hold the test or, where no reader finds it, those that may."""
@@ -78,16 +104,7 @@ class TestFinder:
         return found
 
     def files_mentioning(self, name: str) -> list[str]:
-        own_name = _BEFORE_OWN_NAME.split(name)[-1]
-        own_name = _CASE.sub("", own_name) or own_name
-        exact = self._files_with(own_name)
-        if exact:
-            return sorted(exact)
-        # A check may put a class or a group before the title, and write its spaces as underscores.
-        paths = set(self._data)
-        for word in _WORD.findall(own_name.rpartition(".")[2] or own_name):
-            paths &= self._files_with(word)
-        return sorted(paths)
+        return self._files_with_name(name) or self._files_with_words(name)
 
     def asserts(self, found: FoundTest) -> Asserts:
         if found.test.asserts == Asserts.SOMETHING:
@@ -97,6 +114,26 @@ class TestFinder:
     @cached_property
     def _graph(self) -> import_graph.ImportGraph:
         return import_graph.build(self._snapshot)
+
+    def _matching(self, name: str, paths: list[str]) -> list[FoundTest]:
+        key = tuple(paths)
+        if key not in self._by_id:
+            self._by_id[key] = Reported({each.id: True for each in self.tests_in(paths)})
+        ids = self._by_id[key].matching(name) or self._by_id[key].matching(_CASE.sub("", name))
+        if not ids:
+            return []
+        return [each for each in self.tests_in(paths) if each.id in ids]
+
+    def _files_with_name(self, name: str) -> list[str]:
+        return sorted(self._files_with(_own_name(name)))
+
+    def _files_with_words(self, name: str) -> list[str]:
+        """A check may put a class or a group before the title, and write its spaces as underscores."""
+        own_name = _own_name(name)
+        paths = set(self._data)
+        for word in _WORD.findall(own_name.rpartition(".")[2] or own_name):
+            paths &= self._files_with(word)
+        return sorted(paths)
 
     def _files_called(self, name: str) -> list[str]:
         return [path for path in self._data if f"/{path}".endswith(f"/{name}")]

@@ -1,4 +1,4 @@
-"""`affected`: the tasks, rails, receipts and checks that some paths bear on."""
+"""`affected`: the tasks, rails, receipts, checks, tests, callers and docs that some paths bear on."""
 
 import os
 from collections.abc import Sequence
@@ -7,17 +7,22 @@ from typing import NamedTuple
 from add_git.bundle import commit_sealed, contract
 from add_git.bundle.node import Node
 from add_git.bundle.scope import held
+from add_git.code import mentions
+from add_git.code.finder import TestFinder
 from add_git.code.pytest_ids import Locator
 from add_git.errors import Failure
-from add_git.git.snapshot import Snapshot, can_exist
+from add_git.git.snapshot import Committed, Snapshot, can_exist
 from add_git.judge import ranges, trunk
+from add_git.load import config
 from add_git.work.all_stores import every_store, require_readable
 from add_git.work.bundle_store import BundleStore
+from add_git.work.done_checks import done_checks
 from add_git.work.freshness import ReceiptState, receipt_states
 from add_git.work.needs import need_edges
 from add_git.work.scope_digest import Freshness
 from add_git.work.shared_files import without_shared
 from add_git.work.store import DROPPED, OPEN, Item, Store
+from add_git.work.tests_that_matter import ReachedTests
 
 
 class Owner(NamedTuple):
@@ -54,6 +59,12 @@ class Decision(NamedTuple):
     text: str
 
 
+class DoneTask(NamedTuple):
+    task: str
+    tests: list[str]
+    """Those of the selected files that hold its checks."""
+
+
 class Affected(NamedTuple):
     paths: list[str]
     owners: list[Owner]
@@ -62,6 +73,11 @@ class Affected(NamedTuple):
     dependents: list[Dependent]
     checks: list[CheckToRun]
     decisions: list[Decision]
+    tests: list[str]
+    callers: list[str]
+    docs: list[str]
+    unreached: list[str]
+    done_tasks: list[DoneTask]
 
 
 def affected(snapshot: Snapshot, named: Sequence[str], plan: str | None) -> Affected:
@@ -69,18 +85,21 @@ def affected(snapshot: Snapshot, named: Sequence[str], plan: str | None) -> Affe
     main = trunk.find(snapshot.repo, plan=plan)
     stores = every_store(snapshot, plan, trunk=main.tip)
     require_readable(stores)
+    base = ranges.for_commit(snapshot, main).base
     if named:
         paths = _files_at(snapshot, named)
     else:
-        commit_range = ranges.for_commit(snapshot, main)
-        paths = snapshot.changed_since(commit_range.base)
+        paths = snapshot.changed_since(base)
 
-    result = Affected(sorted(paths), [], [], [], [], [], [])
+    result = Affected(sorted(paths), [], [], [], [], [], [], [], [], [], [], [])
+    if paths:
+        _add_code(result, snapshot, base)
     for store in stores:
         owners = _add_owners_and_rails(result, store)
         result.decisions.extend(Decision(name, text) for name, text in store.decisions(result.paths).items())
         if isinstance(store, BundleStore):
             _add_evidence(result, store, [store.task(item) for item in owners], already_changed=not named)
+            _add_done_tasks(result, store)
         else:
             _add_successors(result, store, owners)
     return result
@@ -101,6 +120,30 @@ def _files_at(snapshot: Snapshot, names: Sequence[str]) -> set[str]:
         else:
             raise Failure(f"{name} is outside the repository", "give a path within it")
     return files
+
+
+def _add_code(result: Affected, snapshot: Snapshot, base: str | None) -> None:
+    settings = config.read(snapshot)
+    if base:
+        settings = config.read(Committed(snapshot.repo, base))
+    reached = ReachedTests(snapshot, settings, result.paths)
+    result.tests.extend(reached.tests)
+    result.callers.extend(mentions.callers(reached.graph, reached.changed))
+    result.docs.extend(reached.without_records(mentions.docs(snapshot, reached.changed)))
+    result.unreached.extend(reached.selection.unreached)
+
+
+def _add_done_tasks(result: Affected, store: BundleStore) -> None:
+    if not result.tests:
+        return
+    finder = TestFinder(store.snapshot)
+    selected = set(result.tests)
+    files: dict[str, set[str]] = {}
+    for check in done_checks(store.bundle):
+        files.setdefault(check.task_path, set()).update(selected.intersection(finder.files(check.name)))
+    for task in store.bundle.tasks:
+        if task.status == "done" and files.get(task.path):
+            result.done_tasks.append(DoneTask(task.slug, sorted(files[task.path])))
 
 
 def _add_owners_and_rails(result: Affected, store: Store) -> list[Item]:

@@ -1,5 +1,6 @@
 """`drop`: taking a task or a milestone out of the plan, or a done task out of the product."""
 
+from add_git.bundle import lifecycle
 from add_git.bundle.authority import PROCESS
 from add_git.commands.editor import NodeEditor, open_editor
 from add_git.commands.reopen import set_status_with_reason
@@ -16,7 +17,8 @@ def drop(repo: Repository, name: str, reason: str, signer: Signer) -> Done:
         if is_done_milestone or (node.status == "dropped" and not _may_be_dropped_again(editor)):
             raise editor.refusal("drop", f"it is {node.status}", remedies.reopen(node))
         least = PROCESS
-        if node.status in ("done", "dropped"):
+        is_archived_after_gate = node.status == "archived" and lifecycle.closing_stamp(node)
+        if node.status in ("done", "dropped") or is_archived_after_gate:
             least = editor.enforced_floor
         set_status_with_reason(editor, "drop", "dropped", signer, reason, least)
     return Done([f"dropped {node.slug}", *editor.warning_lines()])

@@ -329,15 +329,16 @@ _TABLE = [
     ),
     Kind(
         "check_removed", POLICY, INFO,
-        "The file that held a done task's check is deleted, and the task stays done. A test that moved, or has the "
-        "same body under a new name, is still there. For a commit-sealed task it is at most a warning.",
+        "A done task's check is deleted, with its file or from it, and the task stays done or is archived. A test that "
+        "moved, or has the same body under a new name, is still there. For a commit-sealed task it is at most a "
+        "warning. In a language without a reader, only a check that names a deleted file is seen.",
         "The task still claims a rule that nothing tests.",
         "Put the test back; or, if its feature is being removed, drop the task.",
         required=ERROR,
     ),
     Kind(
         "drop_below_floor", POLICY, INFO,
-        "A task that the base has as done is dropped with less authority than its floor.",
+        "A task that the base has as done is dropped or archived with less authority than its floor.",
         "A drop takes back the gate, and lets the task's checks be deleted.",
         "Have someone with that authority run `add-git drop`.",
         required=ERROR,

@@ -1,15 +1,18 @@
 """The output of `affected`."""
 
-import os
-
 from add_git.commands.affected import Affected
 from add_git.report.json_output import document
+from add_git.runner.user_command import file_argument
 from add_git.text import capped, count
+
+_LISTS_OF_PATHS = {"paths", "tests", "callers", "docs", "unreached"}
 
 
 def as_json(result: Affected) -> str:
-    tables = {name: [row._asdict() for row in rows] for name, rows in result._asdict().items() if name != "paths"}
-    return document(paths=result.paths, **tables)
+    lists = result._asdict()
+    for name in lists.keys() - _LISTS_OF_PATHS:
+        lists[name] = [row._asdict() for row in lists[name]]
+    return document(**lists)
 
 
 def as_lines(result: Affected) -> list[str]:
@@ -23,7 +26,18 @@ def as_lines(result: Affected) -> list[str]:
         *_section("Checks to run again", list(dict.fromkeys(checks))),
         *_section("Decisions", [f"{each.id} {each.text}" for each in result.decisions]),
     ]
-    return [count(len(result.paths), "path"), *(lines or ["no task is affected"])]
+    return [count(len(result.paths), "path"), *(lines or ["no task is affected"]), *_code_lines(result)]
+
+
+def _code_lines(result: Affected) -> list[str]:
+    done_tasks = [f"{each.task}: {', '.join(each.tests)}" for each in result.done_tasks]
+    return [
+        *_section("Tests to run", result.tests),
+        *_section("Done tasks with checks in those tests", done_tasks),
+        *_section("Unreached, so more tests are selected", result.unreached),
+        *_section("Callers", result.callers),
+        *_section("Docs that mention them", result.docs),
+    ]
 
 
 def _section(title: str, rows: list[str]) -> list[str]:
@@ -39,12 +53,12 @@ def pytest_ids(result: Affected, root: str) -> list[str]:
         if not check.id:
             continue
         file, colons, test = check.id.partition("::")
-        file = os.path.relpath(os.path.join(root, file))
-        # pytest would read such a name as an option, or as a file of arguments.
-        if file.startswith(("-", "@")):
-            file = f"./{file}"
-        ids.add(file + colons + test)
+        ids.add(file_argument(root, file) + colons + test)
     return sorted(ids)
+
+
+def selected_files(result: Affected, root: str) -> list[str]:
+    return [file_argument(root, path) for path in result.tests]
 
 
 def checks_not_found(result: Affected) -> list[str]:

@@ -40,9 +40,6 @@ class Runner:
         return not self.name or path.endswith(_SUFFIXES[self.name])
 
     def argument(self, path: str) -> str:
-        # A runner would take such a name for an option, or for a file of options.
-        if path.startswith(("-", "@")):
-            path = os.path.join(".", path)
         # Jest reads a regular expression, so it would pass over `app/[id]/page.test.js` without a word.
         if "jest" in self._programs and not any(word in _JEST_TAKES_PATHS for word in self._words):
             return _SPECIAL_IN_PATTERN.sub(r"\\\g<0>", path)

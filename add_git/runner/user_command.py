@@ -27,6 +27,15 @@ def require_usable_tests(words: Sequence[str]) -> None:
         raise Failure(f"{words[0]} does not select tests by their files", f"leave out {TESTS}")
 
 
+def file_argument(root: str, path: str, cwd: str = ".") -> str:
+    """A path of the worktree at `root`, for a runner that starts in `cwd`."""
+    relative = os.path.relpath(os.path.join(root, path), os.path.realpath(cwd))
+    # A runner would take such a name for an option, or for a file of options.
+    if relative.startswith(("-", "@")):
+        return os.path.join(".", relative)
+    return relative
+
+
 class Command(NamedTuple):
     words: Sequence[str]
     reports: Sequence[str]
@@ -51,8 +60,7 @@ class Command(NamedTuple):
     def with_tests(self, root: str, paths: Iterable[str]) -> "Command":
         """With these files of the worktree at `root` in the place of `{tests}`."""
         runner = self.runner
-        folder = os.path.realpath(self.cwd)
-        files = [runner.argument(os.path.relpath(os.path.join(root, path), folder)) for path in paths]
+        files = [runner.argument(file_argument(root, path, self.cwd)) for path in paths]
         words: list[str] = []
         for word in self.words:
             if word == TESTS:

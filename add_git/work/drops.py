@@ -8,7 +8,12 @@ from add_git.load.change import Change
 
 
 def drops_done_task(change: Change, task: Node) -> bool:
-    return task.status == "dropped" and change.was_done(task)
+    """To archive a task counts, since an archived task may be deleted as a dropped one may."""
+    return task.is_withdrawn and change.was_done(task)
+
+
+def ends_with_drop(task: Node) -> bool:
+    return bool(task.stamps) and task.stamps[-1].act == "drop"
 
 
 def authority_of_drop(change: Change, task: Node) -> str:

@@ -47,11 +47,14 @@ class ReachedTests:
         self._snapshot = snapshot
         self._settings = settings
         self._can_run = can_run
-        records = [*config.read(snapshot).bundles, *chain(*config.STORE_SIGNS.values())]
-        self.changed = sorted(path for path in changed if not any(within(path, record) for record in records))
-        """Without tasks, receipts and tickets, which are not code."""
+        self.changed = self.without_records(changed)
         self.graph = import_graph.build(snapshot)
         self.selection = select(self.graph, self.changed)
+
+    def without_records(self, paths: Iterable[str]) -> list[str]:
+        """Tasks, receipts and tickets are neither code nor docs."""
+        records = [*config.read(self._snapshot).bundles, *chain(*config.STORE_SIGNS.values())]
+        return sorted(path for path in paths if not any(within(path, record) for record in records))
 
     @cached_property
     def tests(self) -> list[str]:

@@ -161,6 +161,7 @@ def test_files_outside_the_scope_or_under_a_rail_are_unowned_and_shared_ones_are
         ({"test_price.py": ROUNDS + NEGATIVE + "def test_more():\n    assert more\n"}, []),
         ({"test_price.py": ROUNDS, "test_moved.py": NEGATIVE}, []),
         ({"test_price.py": ROUNDS + NEGATIVE.replace("negative", "renamed")}, []),
+        ({"test_price.py": ROUNDS + NEGATIVE.replace(":\n", ":  # why\n\n")}, []),
         ({"test_price.py": ROUNDS + WEAKER}, [("test_negative", "edited")]),
         ({"test_moved.py": ROUNDS + WEAKER}, [("test_negative", "edited")]),
         ({"test_price.py": ROUNDS}, [("test_negative", "**gone**")]),

@@ -59,6 +59,9 @@ def altered_checks(view: BundleView, change: Change) -> list[AlteredCheck]:
     found = []
     for lost in lost_checks(change):
         found.append(AlteredCheck(task_name(view, lost.task), lost.test, lost.path, is_lost=True))
+    lost_tests = {(check.task, check.test) for check in found}
     for edited in edited_checks(change):
-        found.append(AlteredCheck(task_name(view, edited.task), edited.test, edited.path, edited.is_gone))
-    return sorted(found, key=lambda check: not check.is_lost)
+        name = task_name(view, edited.task)
+        if (name, edited.test) not in lost_tests:
+            found.append(AlteredCheck(name, edited.test, edited.path, is_lost=False))
+    return found
