@@ -10,6 +10,17 @@ inputs:
   strict:
     description: Set to true to fail on warnings too.
     default: "false"
+  test:
+    description: >-
+      A test command, which bash runs. With it, the action also runs `add-git prove`. That runs the pull request's
+      code, so give it only in a job that is fit to run your tests.
+    default: ""
+  junit:
+    description: The JUnit reports that the test command writes, one a line, if its flags do not name them.
+    default: ""
+  only:
+    description: This job's test folders, one a line, if the suite is split over jobs.
+    default: ""
 runs:
   using: composite
   steps:
@@ -43,3 +54,34 @@ runs:
         if [ "$STRICT" = true ]; then verify+=(--strict); fi
         "${verify[@]}" --format markdown >> "$GITHUB_STEP_SUMMARY" || true
         "${verify[@]}" --format github
+    - name: Prove
+      if: ${{ !cancelled() && inputs.test != '' }}
+      shell: bash
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+        ADD_GIT_BASE: ${{ inputs.base }}
+        ADD_GIT_STRICT: ${{ inputs.strict }}
+        ADD_GIT_TEST: ${{ inputs.test }}
+        ADD_GIT_JUNIT: ${{ inputs.junit }}
+        ADD_GIT_ONLY: ${{ inputs.only }}
+      run: |
+        # The tests get the job's own library path, and not this step's Python.
+        tests=(env -u PYTHON "LD_LIBRARY_PATH=${LD_LIBRARY_PATH:-}" "$BASH" -e -o pipefail -c)
+        export LD_LIBRARY_PATH="${PYTHON%/*/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        # The files that {tests} stands for reach the script as its arguments, so no file's name is read as code.
+        if [[ "$ADD_GIT_TEST" == *'{tests}'* ]]; then
+          arguments='"$@"'
+          tests+=("${ADD_GIT_TEST//'{tests}'/$arguments}" bash '{tests}')
+        else
+          tests+=("$ADD_GIT_TEST")
+        fi
+        prove=("$RUNNER_TEMP"/add-git/[bS]*/python -I -m add_git prove --format github)
+        if [ -n "$ADD_GIT_BASE" ]; then prove+=("--base=$ADD_GIT_BASE"); fi
+        if [ "$ADD_GIT_STRICT" = true ]; then prove+=(--strict); fi
+        while read -r path; do
+          if [ -n "$path" ]; then prove+=("--junit=$path"); fi
+        done <<< "$ADD_GIT_JUNIT"
+        while read -r path; do
+          if [ -n "$path" ]; then prove+=("--only=$path"); fi
+        done <<< "$ADD_GIT_ONLY"
+        "${prove[@]}" --summary "$GITHUB_STEP_SUMMARY" -- "${tests[@]}"

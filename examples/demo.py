@@ -18,6 +18,30 @@ scope: [ src/{slug} ]
 ---
 """
 
+QUICK_TASK = """\
+---
+type: Task
+title: Tip
+goal: a tip is a tenth of the price
+status: direction
+depth: quick
+scope: [ tip.py, test_tip.py ]
+---
+## CHECKS
+- test_tenth · covers: goal · 200 gives 20
+"""
+HOLLOW_TEST = """\
+import unittest
+
+from tip import tip
+
+
+class TipTest(unittest.TestCase):
+    def test_tenth(self):
+        self.assertEqual(tip(200), tip(200))
+"""
+TESTS = "python -B -m unittest -q"
+
 
 def run(folder: Path, line: str, *, shown: bool = True, expect: int = 0) -> None:
     done = subprocess.run(
@@ -72,6 +96,23 @@ def stop_a_bad_commit(shop: Path) -> None:
     run(shop, "git rm -qf .add/tasks/bad.md")
 
 
+def catch_a_hollow_test(shop: Path) -> None:
+    print("\n# A task is closed with wrong code, and a test that compares the result with itself.")
+    run(shop, "git switch -q -c tip", shown=False)
+    write(shop / ".add/tasks/tip.md", QUICK_TASK)
+    run(shop, "add-git freeze tip", shown=False)
+    commit(shop, "Plan tip")
+    write(shop / "tip.py", "def tip(cents):\n    return cents // 100\n")
+    write(shop / "test_tip.py", HOLLOW_TEST)
+    run(shop, f"add-git run tip -- {TESTS}", shown=False)
+    run(shop, "add-git gate tip PASS")
+    commit(shop, "Build tip")
+
+    print("\n# Its records are in order, so verify passes. prove empties the function, and the test does not notice.")
+    run(shop, "add-git verify --base main")
+    run(shop, f"add-git prove --base main -- {TESTS}", expect=1)
+
+
 def demo(home: Path) -> None:
     shop = home / "shop"
     adopt_add_git(shop)
@@ -80,6 +121,7 @@ def demo(home: Path) -> None:
 
     print("\n# In CI, verify is the judge.")
     run(shop, "add-git verify")
+    catch_a_hollow_test(shop)
 
 
 def isolate_environment(home: Path) -> None:

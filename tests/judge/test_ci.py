@@ -196,7 +196,8 @@ def test_actionlint_accepts_the_workflows_with_our_action(empty):
 def test_the_actions_script_annotates_summarises_and_fails(pushed, tmp_path, new):
     clone = pushed.clone("ci", "--branch=work")
     (tmp_path / "add-git").symlink_to(sys.prefix)
-    script = yaml.safe_load((PROJECT / "action.yml").read_text())["runs"]["steps"][-1]["run"]
+    steps = yaml.safe_load((PROJECT / "action.yml").read_text())["runs"]["steps"]
+    [script] = [step["run"] for step in steps if step.get("name") == "Verify"]
     given = {"RUNNER_TEMP": str(tmp_path), "GITHUB_STEP_SUMMARY": str(tmp_path / "summary"), "BASE": "", "STRICT": ""}
 
     result = clone.sh("bash", "-e", "-c", script, env=os.environ | given | {"NEW": new}, check=False)

@@ -125,4 +125,6 @@ def test_installed_outside_the_checkout_it_does_the_main_job(repo, source, tmp_p
 
 def test_the_demo_does_what_it_shows():
     shown = Repo(PROJECT).sh(sys.executable, "examples/demo.py").stdout
-    assert all(words in shown for words in ("Merge made by", "error[type_empty]", "ok: 0 errors"))
+    assert all(
+        words in shown for words in ("Merge made by", "error[type_empty]", "ok: 0 errors", "error[checks_hollow]")
+    )
