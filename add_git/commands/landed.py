@@ -12,7 +12,7 @@ from add_git.judge.trunk import Trunk
 from add_git.work import resolver
 from add_git.work.all_stores import every_store
 from add_git.work.resolver import StoredItem
-from add_git.work.store import DONE, Store
+from add_git.work.store import DONE, OPEN, Store
 
 
 class Landings:
@@ -28,7 +28,7 @@ class Landings:
     def landed_on(self, branch: str, tip: str) -> str:
         """The trunk that has the lane's work, such as `main` or `origin/main`. It is empty if neither has."""
         for trunk in self._trunks:
-            if trunk.has_work_of(branch, tip):
+            if trunk.has_work_of(branch, tip) or trunk.has_work_of_successor(branch, tip):
                 return trunk.label
         return ""
 
@@ -56,13 +56,27 @@ class _TrunkTip:
             return False
         # The trunk also holds a lane that was only just opened.
         if not work.commits:
-            return self.is_done(branch) or self._has_merged_ticket(branch, tip)
+            return self._is_closed(branch) or self._has_merged_ticket(branch, tip)
         search = SquashSearch(self._snapshot, work)
         may_have_it = search.trunk_has_changed_every_path() or self.is_done(branch)
         return may_have_it and search.finds_the_work()
 
+    def has_work_of_successor(self, branch: str, tip: str) -> bool:
+        """After a handover, someone else went on with the pushed branch, and that has landed."""
+        if not self.work[tip].commits or not self._is_closed(branch):
+            return False
+        repo = self._snapshot.repo
+        pushed = {ref.commit for ref in repo.refs(f"refs/remotes/*/{branch}").values()}
+        successors = [commit for commit in pushed - {tip} if repo.holds(commit, tip)]
+        self.work |= branch_work(repo, successors, self._snapshot.tree)
+        return any(self.has_work_of(branch, commit) for commit in successors)
+
     def is_done(self, branch: str) -> bool:
         return any(found.item.state == DONE for found in self._items(branch))
+
+    def _is_closed(self, branch: str) -> bool:
+        """Done or dropped."""
+        return any(found.item.state != OPEN for found in self._items(branch))
 
     def _has_merged_ticket(self, branch: str, tip: str) -> bool:
         """Tickets and cards do not say of themselves that they have landed."""
