@@ -277,9 +277,10 @@ class Week:
         for home in (lead, self.teammate):
             self.pull(home)
             home.require(home.add_git("lane", "--prune"), "wrong blocks")
-            left = home.git("branch", "--list", "task/*").stdout
-            if left:
-                raise Fault("lanes left", left + home.add_git("lane", "--list").output)
+            left = home.git("branch", "--list", "--format=%(refname:short)", "task/*").stdout.split()
+            # A task that was reverted is open again, so its lane may stay.
+            if set(left) - {f"task/{self.reverted}"}:
+                raise Fault("lanes left", home.add_git("lane", "--list").output)
         lead.require(lead.add_git("verify", "--history"), "wrong blocks")
         missing = [slug for slug in LANES if lead.read(LOG).count(f"- {slug}\n") != 1]
         if missing:

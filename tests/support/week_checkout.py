@@ -50,6 +50,8 @@ class Checkout(Repo):
 
     def save(self, message, *, may_block=False):
         """Commit. If the hook rightly blocks that, follow its cure and commit again."""
+        if not self.dirty:
+            return
         attempt = self.commit(message, check=False)
         if attempt.code:
             self.answer(attempt.output, may_block)
