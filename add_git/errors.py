@@ -16,6 +16,8 @@ class Failure(Exception):
         self.details = details
         self.line = line
         """Where a text could not be read, counted from 1. It is 0 if that is not known."""
+        self.facts: dict[str, object] = {}
+        """More keys for its JSON document."""
 
 
 class Refusal(Failure):

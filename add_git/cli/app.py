@@ -6,6 +6,8 @@ from typing import Annotated, NamedTuple
 import typer
 
 from add_git import __version__, terminal
+from add_git.cli import json_failure
+from add_git.errors import Failure
 
 
 class _Group(NamedTuple):
@@ -36,15 +38,31 @@ def run_app(args: list[str]) -> int:
     try:
         app(args, prog_name="add-git", obj=args)
     except SystemExit as stop:
+        _report_stop(args, stop.__context__)
         if isinstance(stop.code, int):
             return stop.code
         return int(stop.code is not None)
     return 0
 
 
+def _report_stop(args: list[str], cause: BaseException | None) -> None:
+    """Typer handles a usage error and Ctrl-C itself, and exits. The class of the first differs between its versions."""
+    if cause is None:
+        return
+    if hasattr(cause, "format_message"):
+        command = [word for word in args[:1] if _is_command(word)]
+        json_failure.print_if_asked(args, Failure(cause.format_message(), " ".join(["add-git", *command, "--help"])))
+    elif isinstance(cause.__cause__, KeyboardInterrupt):
+        json_failure.print_if_asked(args, Failure("interrupted", "run the command again"))
+
+
+def _is_command(word: str) -> bool:
+    return any(word in group.commands for group in _GROUPS)
+
+
 def build(wanted: str = "") -> typer.Typer:
     """If `wanted` is a command, the app has only that one, since importing and building them all is slow."""
-    is_command = any(wanted in group.commands for group in _GROUPS)
+    is_command = _is_command(wanted)
     app = typer.Typer(
         callback=_options,
         no_args_is_help=True,

@@ -18,9 +18,8 @@ from add_git.cli.options import (
     Task,
     after_dashes,
     finish,
-    print_result,
-    print_step,
 )
+from add_git.cli.reply import Steps, command_output, print_result
 from add_git.commands.affected import affected
 from add_git.commands.result import Done
 from add_git.commands.signing import Signer
@@ -70,7 +69,7 @@ def lane_command(
     if [bool(task), list_, prune_].count(True) != 1:
         raise Failure("lane takes a task, --list or --prune", "add-git lane TASK, or add-git lane --list")
     if task:
-        _open(task, path, plan)
+        _open(task, path, plan, output)
     elif prune_:
         _prune(plan, output)
     else:
@@ -93,12 +92,13 @@ def _list(plan: str | None, output: Output) -> None:
         terminal.print_lines(*lane_text.lane_lines(rows))
 
 
-def _open(task: str, path: str | None, plan: str | None) -> None:
+def _open(task: str, path: str | None, plan: str | None, output: Output) -> None:
     opened = open_lane(repository(), task, path, plan)
     lines = [f"the lane is open already, in {opened.path}", *opened.warnings]
     if opened.is_new:
         lines = [f"opened {opened.branch} in {opened.path}", *wire_worktree(Repository(opened.path)), *opened.warnings]
-    print_result(Done(lines, shell.join(["cd", opened.path])))
+    facts = {"task": opened.task, "branch": opened.branch, "path": opened.path, "new": opened.is_new}
+    print_result(Done(lines, shell.join(["cd", opened.path]), facts), output)
 
 
 def affected_command(
@@ -134,11 +134,15 @@ def land_command(
     key: Key = None,
     push: Annotated[bool, typer.Option("--push", help="Push the trunk afterwards.")] = False,
     plan: Plan = None,
+    output: Format = Output.text,
 ) -> None:
     """Merge a lane into the trunk, if the merged tree verifies and its evidence is fresh there."""
     signer = Signer(by, str(authority or ""), key)
-    request = Request(task, _command_of_landing(context, task, command), junit or [], signer, push, plan)
-    land(repository(), request, _PrintingListener())
+    words = _command_of_landing(context, task, command)
+    request = Request(task, words, junit or [], signer, push, plan, command_output(output))
+    steps = Steps(output)
+    with steps.kept_on_failure():
+        steps.print_result(land(repository(), request, _PrintingListener(steps)))
 
 
 def _command_of_landing(context: typer.Context, task: str, words: list[str] | None) -> list[str]:
@@ -149,11 +153,14 @@ def _command_of_landing(context: typer.Context, task: str, words: list[str] | No
 
 
 class _PrintingListener:
+    def __init__(self, steps: Steps) -> None:
+        self._steps = steps
+
     def stage(self, line: str) -> None:
-        terminal.print_lines(f"land: {line}")
+        self._steps.progress(f"land: {line}")
 
     def verb_done(self, done: Done) -> None:
-        print_step(done)
+        self._steps.add(done)
 
     def verified(self, verdict: Verdict) -> None:
         terminal.print_warnings(*findings_text.shown_lines(verdict))

@@ -35,9 +35,17 @@ def main(argv: list[str] | None = None) -> int:
         return _BROKEN_PIPE
     except Exception as error:
         failure = _as_failure(error)
-        terminal.print_error(failure)
+        _print_failure(argv, failure)
         return failure.exit_code
     return exit_code
+
+
+def _print_failure(args: list[str], failure: Failure) -> None:
+    # A hook that succeeds does not pay for this import.
+    from add_git.cli import json_failure
+
+    terminal.print_error(failure)
+    json_failure.print_if_asked(args, failure)
 
 
 def _set_up_output() -> None:

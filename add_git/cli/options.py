@@ -5,9 +5,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from add_git import terminal
 from add_git.bundle import layout
-from add_git.commands.result import Done
 from add_git.errors import Failure
 from add_git.git.choose import snapshot
 from add_git.load import discovery
@@ -73,17 +71,6 @@ def around_dashes(context: typer.Context, words: list[str] | None) -> tuple[list
         raise Failure("a test command must follow `--`", f"add-git {args[0]} [TASK]... -- CMD...")
     require_usable_tests(command)
     return words[: -len(command)], command
-
-
-def print_step(done: Done) -> None:
-    """A verb that is one step of a longer command has no next step of its own."""
-    terminal.print_lines(*done.lines)
-
-
-def print_result(done: Done) -> None:
-    terminal.print_lines(*done.lines)
-    if done.next:
-        terminal.print_lines(f"  next: {done.next}")
 
 
 def finish(ok: bool) -> NoReturn:

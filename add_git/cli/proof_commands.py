@@ -46,9 +46,10 @@ def prove_command(
     request = Request(tasks, Command(command, junit or []), base, folders, max_runs, shown)
     proof = prove(tip, ci.job(), request, lambda line: terminal.print_warnings(f"prove: {line}"))
     proof = proof._replace(verdict=proof.verdict._replace(strict=strict))
-    _print(proof, output, verbose)
+    # A summary that cannot be written is a failure, and stdout must not have a document by then.
     if summary:
         terminal.append_document(summary, proof_text.as_markdown(proof, verbose=verbose))
+    _print(proof, output, verbose)
     finish(proof.verdict.ok)
 
 

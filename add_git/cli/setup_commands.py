@@ -6,34 +6,43 @@ import typer
 
 from add_git import terminal
 from add_git.cli.options import Format, Output, finish
+from add_git.cli.reply import print_result
+from add_git.commands.result import Done
 from add_git.git.choose import repository
 from add_git.git.restore import stage
 from add_git.install.doctor import doctor
 from add_git.install.install import install
 from add_git.install.uninstall import uninstall
-from add_git.report import doctor_text
+from add_git.report import doctor_text, json_output
 
 _NO_CHANGE = ["nothing to change"]
 
 
 def install_command(
     server: Annotated[bool, typer.Option("--server", help="Install pre-receive in a bare repository.")] = False,
+    output: Format = Output.text,
 ) -> None:
     """Install the hooks, the merge driver and the attributes. Hooks that you have keep running."""
     result = install(repository(), server=server)
-    terminal.print_lines(*result.changes or _NO_CHANGE)
+    lines = [*(result.changes or _NO_CHANGE)]
     if not result.has_bundle:
-        terminal.print_lines("there is no bundle here yet; the hooks do nothing until there is")
+        lines.append("there is no bundle here yet; the hooks do nothing until there is")
     if result.to_commit:
-        terminal.print_lines(f"commit this for your team: {stage(*result.to_commit)}")
+        lines.append(f"commit this for your team: {stage(*result.to_commit)}")
+    facts: dict[str, object] = {"changes": result.changes, "to_commit": result.to_commit}
+    facts["findings"] = [json_output.finding_keys(finding) for finding in result.findings]
+    if result.findings:
+        facts |= {"ok": False, "error": result.findings[0].message, "fix": result.findings[0].fix}
+    print_result(Done(lines, facts=facts), output)
     for finding in result.findings:
         terminal.print_warnings(f"add-git: {finding.path}: {finding.message}", f"  fix: {finding.fix}")
     finish(not result.findings)
 
 
-def uninstall_command() -> None:
+def uninstall_command(output: Format = Output.text) -> None:
     """Undo what install did in this clone."""
-    terminal.print_lines(*uninstall(repository()) or _NO_CHANGE)
+    changes = uninstall(repository())
+    print_result(Done(changes or _NO_CHANGE, facts={"changes": changes}), output)
 
 
 def doctor_command(

@@ -8,15 +8,16 @@ import typer
 from add_git.cli.options import (
     By,
     ClaimedAuthority,
+    Format,
     Key,
+    Output,
     Reports,
     Task,
     after_dashes,
     around_dashes,
-    print_result,
-    print_step,
     slugs,
 )
+from add_git.cli.reply import Steps, command_output, print_result
 from add_git.commands import run
 from add_git.commands.drop import drop
 from add_git.commands.freeze import freeze
@@ -41,10 +42,12 @@ _Goal = Annotated[str, typer.Option(help="What is true when it is done.")]
 
 
 def init_command(
-    name: Annotated[str | None, typer.Argument(help="By default, the folder's.")] = None, goal: _Goal = ""
+    name: Annotated[str | None, typer.Argument(help="By default, the folder's.")] = None,
+    goal: _Goal = "",
+    output: Format = Output.text,
 ) -> None:
     """Write a bundle's eight starter files. None that is there is overwritten."""
-    print_result(init(repository(), name, goal))
+    print_result(init(repository(), name, goal), output)
 
 
 def new_command(
@@ -61,6 +64,7 @@ def new_command(
     gives: Annotated[list[str] | None, typer.Option(metavar="TEXT", help="An interface that it offers.")] = None,
     needs: Annotated[list[str] | None, typer.Option(metavar="TASK", help="Whose interface it relies on.")] = None,
     depends_on: Annotated[list[str] | None, typer.Option(metavar="TASK", help="What comes first.")] = None,
+    output: Format = Output.text,
 ) -> None:
     """Scaffold a task, a milestone, a persona or a prompt."""
     keys: Values = {
@@ -72,12 +76,14 @@ def new_command(
     lists = {"depends_on": depends_on, "needs": needs, "gives": gives, "scope": scope, "rails": rails}
     for key, items in lists.items():
         keys[key] = list(items or [])
-    print_result(new(repository(), str(node), slug, title, goal, keys))
+    print_result(new(repository(), str(node), slug, title, goal, keys), output)
 
 
-def freeze_command(task: Task, by: By = None, authority: ClaimedAuthority = None, key: Key = None) -> None:
+def freeze_command(
+    task: Task, by: By = None, authority: ClaimedAuthority = None, key: Key = None, output: Format = Output.text
+) -> None:
     """Seal a task's contract, scope and rails. Do it again after a change to them."""
-    print_result(freeze(repository(), task, Signer(by, str(authority or ""), key)))
+    print_result(freeze(repository(), task, Signer(by, str(authority or ""), key)), output)
 
 
 def run_command(
@@ -85,10 +91,12 @@ def run_command(
     task: Task,
     command: Annotated[list[str], typer.Argument(metavar="-- CMD...")],
     junit: Reports = None,
+    output: Format = Output.text,
 ) -> None:
     """Run a task's tests and write the receipt. Exit with the command's code."""
-    observed = run.run(repository(), task, Command(after_dashes(context, command), junit or []))
-    print_result(run.record(observed))
+    to_run = Command(after_dashes(context, command), junit or [], output=command_output(output))
+    observed = run.run(repository(), task, to_run)
+    print_result(run.record(observed), output)
     raise typer.Exit(observed.execution.exit)
 
 
@@ -99,9 +107,10 @@ def gate_command(
     reason: _Reason = "",
     authority: ClaimedAuthority = None,
     key: Key = None,
+    output: Format = Output.text,
 ) -> None:
     """Record the verdict on a task or a milestone. A PASS needs a seal and a fresh green receipt."""
-    print_result(gate(repository(), task, str(verdict), Signer(by, str(authority or ""), key), reason))
+    print_result(gate(repository(), task, str(verdict), Signer(by, str(authority or ""), key), reason), output)
 
 
 def renew_command(
@@ -111,31 +120,45 @@ def renew_command(
     by: By = None,
     authority: ClaimedAuthority = None,
     key: Key = None,
+    output: Format = Output.text,
 ) -> None:
     """Run the tests once, and give a new receipt and PASS to each task that this branch closed or made stale."""
     tasks, command = around_dashes(context, words)
     signer = Signer(by, str(authority or ""), key)
-    print_result(renew(repository(), tasks, Command(command, junit or []), signer, print_step))
+    to_run = Command(command, junit or [], output=command_output(output))
+    steps = Steps(output)
+    with steps.kept_on_failure():
+        steps.print_result(renew(repository(), tasks, to_run, signer, steps.add))
 
 
 def reopen_command(
-    task: Task, to: Annotated[Beat, typer.Option(case_sensitive=False)], reason: _Reason, by: By = None
+    task: Task,
+    to: Annotated[Beat, typer.Option(case_sensitive=False)],
+    reason: _Reason,
+    by: By = None,
+    output: Format = Output.text,
 ) -> None:
     """Take a task back to an earlier beat. Its gate lapses, and at direction its seal too."""
-    print_result(reopen(repository(), task, str(to), reason, by))
+    print_result(reopen(repository(), task, str(to), reason, by), output)
 
 
 def drop_command(
-    task: Task, reason: _Reason, by: By = None, authority: ClaimedAuthority = None, key: Key = None
+    task: Task,
+    reason: _Reason,
+    by: By = None,
+    authority: ClaimedAuthority = None,
+    key: Key = None,
+    output: Format = Output.text,
 ) -> None:
     """Take a task out of the plan. One that is done needs the authority of its floor."""
-    print_result(drop(repository(), task, reason, Signer(by, str(authority or ""), key)))
+    print_result(drop(repository(), task, reason, Signer(by, str(authority or ""), key)), output)
 
 
 def learn_command(
     lens: Annotated[str, typer.Argument(help="ddd, sdd, udd, tdd or add; or the spec's name.")],
     text: str,
     evidence: Annotated[str, typer.Option(metavar="REF", help="What showed it, such as /tasks/price.md.")],
+    output: Format = Output.text,
 ) -> None:
     """File a lesson in a spec."""
-    print_result(learn(repository(), lens, text, evidence))
+    print_result(learn(repository(), lens, text, evidence), output)

@@ -4,7 +4,7 @@ from add_git.bundle import lifecycle
 from add_git.bundle.authority import PROCESS
 from add_git.commands.editor import NodeEditor, open_editor
 from add_git.commands.reopen import set_status_with_reason
-from add_git.commands.result import Done
+from add_git.commands.result import Done, stamp_facts
 from add_git.commands.signing import Signer
 from add_git.git.repository import Repository
 from add_git.work import drops, remedies
@@ -20,8 +20,8 @@ def drop(repo: Repository, name: str, reason: str, signer: Signer) -> Done:
         is_archived_after_gate = node.status == "archived" and lifecycle.closing_stamp(node)
         if node.status in ("done", "dropped") or is_archived_after_gate:
             least = editor.enforced_floor
-        set_status_with_reason(editor, "drop", "dropped", signer, reason, least)
-    return Done([f"dropped {node.slug}", *editor.warning_lines()])
+        dropped = set_status_with_reason(editor, "drop", "dropped", signer, reason, least)
+    return Done([f"dropped {node.slug}", *editor.warning_lines()], facts=stamp_facts(editor.bundle, dropped))
 
 
 def _may_be_dropped_again(editor: NodeEditor) -> bool:

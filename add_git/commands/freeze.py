@@ -4,7 +4,7 @@ from add_git.bundle import edits, lifecycle, pins, seals
 from add_git.bundle.node import Node
 from add_git.bundle.stamps import SEALS, latest
 from add_git.commands.editor import NodeEditor, open_editor
-from add_git.commands.result import Done
+from add_git.commands.result import Done, stamp_facts
 from add_git.commands.signing import Signer, new_stamp, stamped
 from add_git.frontmatter.values import Values
 from add_git.git.repository import Repository
@@ -35,9 +35,10 @@ def freeze(repo: Repository, name: str, signer: Signer) -> Done:
         editor.save("freeze", frozen)
 
         lines = [summary, *editor.warning_lines(), *_dependents_made_stale(editor)]
+        facts = stamp_facts(editor.bundle, frozen)
         if frozen.is_open_task:
-            return Done(lines, remedies.run(node))
-        return Done(lines)
+            return Done(lines, remedies.run(node), facts)
+        return Done(lines, facts=facts)
 
 
 def _digests_and_pins(editor: NodeEditor) -> Values:

@@ -7,7 +7,7 @@ from add_git.bundle.receipts import cited
 from add_git.bundle.stamps import HARD_STOP, PASS, Stamp
 from add_git.commands import hidden_edits
 from add_git.commands.editor import NodeEditor, open_editor
-from add_git.commands.result import Done
+from add_git.commands.result import Done, stamp_facts
 from add_git.commands.signing import Signer, new_stamp, stamped
 from add_git.frontmatter import spelling
 from add_git.frontmatter.values import Values
@@ -55,9 +55,10 @@ def _gate_task(editor: NodeEditor, verdict: str, signer: Signer, reason: str) ->
     gated = _with_gate(editor, verdict, signer, reason, pass_rule.basis(state, verdict))
     gated = gate_record.with_recorded(gated, "EVIDENCE", _evidence_lines(state, gated.stamps[-1]))
     lines = _save(editor, gated)
+    facts = stamp_facts(editor.bundle, gated)
     if verdict == HARD_STOP:
-        return Done(lines)
-    return Done(lines, "commit it together with the code")
+        return Done(lines, facts=facts)
+    return Done(lines, "commit it together with the code", facts)
 
 
 def _gate_milestone(editor: NodeEditor, verdict: str, signer: Signer, reason: str) -> Done:
@@ -65,7 +66,7 @@ def _gate_milestone(editor: NodeEditor, verdict: str, signer: Signer, reason: st
         editor.refuse_unless_excused("gate", milestone_rule.objections(editor.view, editor.node))
     gated = _with_gate(editor, verdict, signer, reason, {})
     gated = gate_record.with_recorded(gated, "CLOSE", _close_lines(editor, gated.stamps[-1]))
-    return Done(_save(editor, gated))
+    return Done(_save(editor, gated), facts=stamp_facts(editor.bundle, gated))
 
 
 def _with_gate(editor: NodeEditor, verdict: str, signer: Signer, reason: str, basis: dict[str, str]) -> Node:

@@ -31,8 +31,9 @@ def init(repo: Repository, name: str | None, goal: str) -> Done:
         as_read: dict[str, str | None] = dict.fromkeys(texts)
         as_read[_place(bundle, _IGNORE_FILE)] = rules
         disk.write_all(texts, as_read=as_read)
-    lines = [f"wrote {bundle.full(path)}" for path in files]
-    return Done(lines or ["the bundle is complete; nothing to write"], "add-git install, then add-git new task <slug>")
+    written = [bundle.full(path) for path in files]
+    lines = [f"wrote {path}" for path in written] or ["the bundle is complete; nothing to write"]
+    return Done(lines, "add-git install, then add-git new task <slug>", {"bundle": bundle.root, "written": written})
 
 
 def _place(bundle: Bundle, path: str) -> str:

@@ -37,7 +37,7 @@ def learn(repo: Repository, lens_name: str, text: str, evidence: str) -> Done:
     lines = [f"recorded /{lens.path}#{lesson_id}"]
     if re.match(_NODE_REF, evidence) and not editor.bundle.has(ref_path("", evidence)):
         lines.append(f"warning: the bundle has no {evidence}")
-    return Done(lines)
+    return Done(lines, facts={"lens": lens.short, "id": lesson_id, "path": editor.path})
 
 
 def _lens_named(name: str) -> lessons.Lens:

@@ -6,7 +6,7 @@ import re
 from add_git import disk
 from add_git.bundle import templates
 from add_git.commands.editor import NodeEditor, locked
-from add_git.commands.result import Done
+from add_git.commands.result import Done, node_facts
 from add_git.errors import Refusal
 from add_git.frontmatter import spelling
 from add_git.frontmatter.values import Values, as_text, as_texts
@@ -33,7 +33,7 @@ def new(repo: Repository, kind: str, slug: str, title: str | None, goal: str, ke
     next_step = "fill in its <placeholders>"
     if kind == "task":
         next_step = remedies.steps(next_step, remedies.freeze(node))
-    return Done([f"wrote {bundle.full(path)}"], next_step)
+    return Done([f"wrote {bundle.full(path)}"], next_step, node_facts(bundle, node))
 
 
 def _require_slug(kind: str, slug: str) -> None:

@@ -58,7 +58,7 @@ def observe(tasks: Sequence[tuple[BundleView, Node]], command: Command, base: st
     selected = select_tests(tree, tasks, command, base, again)
 
     source_titles = cache(lambda: script_titles.find(WorkingTree(repo)))
-    execution = execute(selected.words, command.reports, command.cwd, source_titles)
+    execution = execute(selected.words, command.reports, command.cwd, source_titles, output=command.output)
     execution = execution._replace(notes=[*selected.notes, *execution.notes])
 
     if swap.last_start(repo) != last_sabotage:

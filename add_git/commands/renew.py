@@ -8,7 +8,7 @@ from add_git.bundle.stamps import HARD_STOP, PASS
 from add_git.commands import run
 from add_git.commands.gate import gate
 from add_git.commands.observe import observe
-from add_git.commands.result import Done
+from add_git.commands.result import Done, node_facts
 from add_git.commands.signing import Signer, Unsigned
 from add_git.errors import Refusal
 from add_git.git.repository import Repository
@@ -39,7 +39,7 @@ def renew(
     if not states:
         return Done(["no task needs a new receipt, so the command was not run"])
 
-    again = command.after("renew", *names, *signer.options)
+    again = remedies.for_whom(signer.authority or "", command.after("renew", *names, *signer.options))
     tasks = [(state.view, state.task) for state in states]
     runs = observe(tasks, command, ranges.newest_merge_base(repo, main), again)
     for observed in runs:
@@ -92,7 +92,9 @@ def _verdict_kept(state: ReceiptState) -> Done:
     if standing.outcome == HARD_STOP:
         why = f"{task.slug} has a HARD-STOP, which only a new verdict lifts: {standing.text('reason')}"
         raise Refusal(why, remedies.gate(task, floor(state.view, task)))
-    return Done([f"{task.slug}: its {standing.outcome} by {standing.text('by')} stands"])
+    return Done(
+        [f"{task.slug}: its {standing.outcome} by {standing.text('by')} stands"], facts=node_facts(state.bundle, task)
+    )
 
 
 def _named(snapshot: WorkingTree, main: Trunk, names: Sequence[str]) -> list[ReceiptState]:

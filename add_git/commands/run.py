@@ -10,7 +10,7 @@ from add_git.bundle.stamps import FAIL, PASS
 from add_git.commands import hidden_edits, numbers, pending_receipt, receipt_text
 from add_git.commands.editor import NodeEditor, locked
 from add_git.commands.observe import Observed, observe
-from add_git.commands.result import Done
+from add_git.commands.result import Done, node_facts
 from add_git.commands.signing import today
 from add_git.frontmatter.values import Values
 from add_git.git.repository import Repository
@@ -50,7 +50,22 @@ def record(observed: Observed) -> Done:
             # The receipt goes first: a stamp must never cite what is not there.
             disk.write(repo.path(bundle.full(path)), text)
             editor.write(edits.with_stamp(task, _run_stamp(observed.execution, path)))
-    return _report(observed, task, Receipt(Node(path, text)))
+    done = _report(observed, task, Receipt(Node(path, text)))
+    facts = node_facts(bundle, task) | {"receipt": bundle.full(path)} | _outcome_facts(observed.execution, done.next)
+    return done._replace(facts=facts)
+
+
+def _outcome_facts(execution: Execution, next_step: str) -> dict[str, object]:
+    results = execution.results
+    facts: dict[str, object] = {
+        "ok": execution.exit == 0,
+        "exit": execution.exit,
+        "passed": sum(results.tests.values()),
+        "failed": sorted(results.failed),
+    }
+    if execution.exit:
+        facts |= {"error": f"the command exited with {execution.exit}", "fix": next_step}
+    return facts
 
 
 def _run_stamp(execution: Execution, receipt_path: str) -> Values:

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from add_git import disk, shell
 from add_git.commands.landed import Landings
+from add_git.commands.result import Done
 from add_git.compile.save import refresh_ignored_graphs
 from add_git.git import landing, revisions, worktrees
 from add_git.git.checkout_move import undo_unfinished_move
@@ -29,12 +30,12 @@ from add_git.work.order import waiting
 from add_git.work.store import DONE, Item, Store
 
 
-def land(here: Repository, request: Request, listener: Listener) -> None:
+def land(here: Repository, request: Request, listener: Listener) -> Done:
     # The current folder may be the lane, which is about to go.
     if request.plan:
         request = request._replace(plan=os.path.realpath(request.plan))
     with disk.lock(landing_lock(here), lambda: listener.stage("waiting for another landing")):
-        _Landing(here, request, listener).run()
+        return _Landing(here, request, listener).run()
 
 
 class _Landing:
@@ -47,7 +48,7 @@ class _Landing:
         self.main, trunk_tip = local_trunk(self.repo, request.plan)
         self.trunk = Branch(self.repo, self.main.name, trunk_tip, self.checkouts)
 
-    def run(self) -> None:
+    def run(self) -> Done:
         stores = every_store(Committed(self.repo, self.trunk.tip), self.request.plan, required=False)
         if not stores:
             stores = every_store(WorkingTree(self.repo), self.request.plan)
@@ -62,6 +63,13 @@ class _Landing:
             self._push()
         if lane:
             self._remove(lane, landed_on)
+        return Done([], facts={"landed": [self._task_id(stores)], "held": [], "trunk": landed_on})
+
+    def _task_id(self, stores: list[Store]) -> str:
+        found = resolver.look_up_item(stores, self.request.task)
+        if found:
+            return found.item.id
+        return self.request.task
 
     def _landed_on(self, stores: list[Store], lane: Branch) -> str:
         """The trunk that has the lane's work already. Most landings are of an open task, and need not ask git."""

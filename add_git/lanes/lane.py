@@ -24,6 +24,7 @@ from add_git.work.store import OPEN, Store
 
 
 class OpenedLane(NamedTuple):
+    task: str
     branch: str
     path: str
     is_new: bool
@@ -42,13 +43,13 @@ def open_lane(repo: Repository, name: str, path: str | None, plan: str | None) -
     main, trunk_tip = local_trunk(repo, plan)
     stores_here = every_store(WorkingTree(repo), plan)
     tips = branch_tips(repo, {prefix for store in stores_here for prefix in store.branch_prefixes})
-    branch = _branch_of(name, stores_here, tips)
+    task, branch = _id_and_branch(name, stores_here, tips)
     pushed = _pushed(repo, main, [tip for tip in tips if tip.name == branch], plan)
     checkouts = worktrees.listed(repo)
     existing = lanes(repo, stores_here, checkouts).get(branch)
     warnings = _notes_on_pushed(pushed, is_local=existing is not None)
     if existing and existing.path:
-        return OpenedLane(branch, existing.path, is_new=False, warnings=warnings)
+        return OpenedLane(task, branch, existing.path, is_new=False, warnings=warnings)
 
     on_trunk = resolver.items_of_branch(every_store(Committed(repo, trunk_tip), plan, required=False), branch)
     folder = _free_folder(checkouts, branch, path)
@@ -66,16 +67,17 @@ def open_lane(repo: Repository, name: str, path: str | None, plan: str | None) -
 
     if on_trunk:
         warnings += _warnings(on_trunk[0], trunk_tip)
-    return OpenedLane(branch, folder, is_new=True, warnings=warnings)
+    return OpenedLane(task, branch, folder, is_new=True, warnings=warnings)
 
 
-def _branch_of(name: str, stores: list[Store], tips: list[BranchTip]) -> str:
+def _id_and_branch(name: str, stores: list[Store], tips: list[BranchTip]) -> tuple[str, str]:
     """A task that was planned in its lane is known only by that branch."""
     if not resolver.look_up_item(stores, name):
         for store in stores:
             if any(tip.name == store.branch_prefix + name for tip in tips):
-                return store.branch_prefix + name
-    return resolver.find_item(stores, name).item.branch
+                return name, store.branch_prefix + name
+    item = resolver.find_item(stores, name).item
+    return item.id, item.branch
 
 
 def _pushed(repo: Repository, main: Trunk, copies: list[BranchTip], plan: str | None) -> _Pushed | None:

@@ -53,7 +53,7 @@ def _run_without_receipt(
 ) -> Execution:
     tree = WorkingTree(checkout)
     foreign_code.require_none(tree, request.command, checkout.root, request.again)
-    command = Command(request.command, request.reports, checkout.root)
+    command = Command(request.command, request.reports, checkout.root, request.output)
     # A task that commits seal has checks too.
     tasks = []
     if isinstance(work.store, BundleStore):
@@ -61,7 +61,7 @@ def _run_without_receipt(
     selected = select_tests(tree, tasks, command, trunk_tip, request.again)
     for note in selected.notes:
         listener.stage(note)
-    return execute(selected.words, request.reports, checkout.root)
+    return execute(selected.words, request.reports, checkout.root, output=request.output)
 
 
 def _observe(state: ReceiptState, checkout: Repository, request: Request) -> Observed:
@@ -69,7 +69,7 @@ def _observe(state: ReceiptState, checkout: Repository, request: Request) -> Obs
     tree = WorkingTree(checkout)
     tree.prepare([""])
     in_lane = BundleView(state.bundle.in_snapshot(tree))
-    command = Command(request.command, request.reports, checkout.root)
+    command = Command(request.command, request.reports, checkout.root, request.output)
     trunk_tip = state.view.target.snapshot.commit
     [observed] = observe([(in_lane, state.task)], command, trunk_tip, request.again)
     return observed._replace(view=state.view)

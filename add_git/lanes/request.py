@@ -8,6 +8,7 @@ from add_git.commands.result import Done
 from add_git.commands.signing import Signer
 from add_git.errors import Refusal
 from add_git.judge.verdict import Verdict
+from add_git.runner.process import Output
 from add_git.work import remedies
 
 
@@ -18,6 +19,7 @@ class Request(NamedTuple):
     signer: Signer
     push: bool
     plan: str | None
+    output: Output = Output.SHOWN
 
     @property
     def without_options(self) -> str:
@@ -32,14 +34,15 @@ class Request(NamedTuple):
     @property
     def again(self) -> str:
         """The command that resumes this landing."""
-        options = []
+        options = self.signer.options
         for path in self.reports:
             options += ["--junit", path]
         if self.push:
             options.append("--push")
+        line = self.with_options(*options)
         if self.command:
-            return f"{self.with_options(*options)} -- {shell.join(self.command)}"
-        return self.with_options(*options)
+            line += f" -- {shell.join(self.command)}"
+        return remedies.for_whom(self.signer.authority or "", line)
 
 
 class Listener(Protocol):

@@ -68,7 +68,7 @@ class Suite:
         # Given no file, one runner would run every test and another none.
         if self.command.selects_tests and not tests:
             return RunOutcomes(NOT_RUN)
-        words, reports, cwd = self.command.with_tests(self._repo.root, tests)
+        words, reports, cwd, _ = self.command.with_tests(self._repo.root, tests)
         start = time.monotonic()
         execution = execute(words, reports, cwd, self._titles, output=output, seconds=seconds)
         self.runs += 1

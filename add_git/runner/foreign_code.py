@@ -11,6 +11,7 @@ from add_git.runner import node_paths, python_paths
 from add_git.runner.launch import Launch
 from add_git.runner.other_worktrees import Lead, OtherWorktrees
 from add_git.text import capped
+from add_git.work import remedies
 
 
 def require_none(tree: WorkingTree, command: Sequence[str], cwd: str, again: str) -> None:
@@ -59,4 +60,4 @@ def _cure(leads: Sequence[Lead], launch: Launch, again: str) -> str:
             steps.append(f"where the command or its script sets {variable}, write {assignment}")
         else:
             assignments.append(assignment)
-    return ", then ".join([*steps, " ".join([*assignments, again])])
+    return remedies.steps(*steps, remedies.with_variables(assignments, again))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from add_git import shell
 from add_git.errors import Failure
 from add_git.runner.known_runners import Runner
+from add_git.runner.process import Output
 
 TESTS = "{tests}"
 # `${tests}` is a variable of the shell.
@@ -41,6 +42,7 @@ class Command(NamedTuple):
     reports: Sequence[str]
     """What `--junit` named."""
     cwd: str = "."
+    output: Output = Output.SHOWN
 
     def after(self, *verb: str) -> str:
         """The command line that runs it through a verb of add-git."""

@@ -33,7 +33,7 @@ def _signing(authority: str) -> str:
     return f"--by <name> --authority {authority}"
 
 
-def _for_whom(authority: str, command: str) -> str:
+def for_whom(authority: str, command: str) -> str:
     """An agent does what it is told next, so a command that claims human authority says whose it is."""
     if authority == HUMAN:
         return BY_A_PERSON + command
@@ -59,6 +59,13 @@ def at_once(*commands: str) -> str:
     return line
 
 
+def with_variables(assignments: list[str], command: str) -> str:
+    line = " ".join([*assignments, command.removeprefix(BY_A_PERSON)])
+    if command.startswith(BY_A_PERSON):
+        return BY_A_PERSON + line
+    return line
+
+
 def run(task: Node, *options: str) -> str:
     return " ".join(["add-git run", name(task), *options, "-- <test command>"])
 
@@ -72,11 +79,11 @@ def in_folder(folder: str, command: str) -> str:
 
 
 def freeze(task: Node | None, authority: str = PROCESS) -> str:
-    return _for_whom(authority, f"add-git freeze {name(task)} {_signing(authority)}")
+    return for_whom(authority, f"add-git freeze {name(task)} {_signing(authority)}")
 
 
 def gate(task: Node, authority: str = PROCESS) -> str:
-    return _for_whom(authority, f"add-git gate {name(task)} PASS {_signing(authority)}")
+    return for_whom(authority, f"add-git gate {name(task)} PASS {_signing(authority)}")
 
 
 def with_key(command: str) -> str:
@@ -100,7 +107,7 @@ def renew(task: Node, authority: str) -> str:
         return close(task, authority)
     if authority == PROCESS:
         return f"add-git renew {name(task)} -- <test command>"
-    return _for_whom(authority, f"add-git renew {name(task)} {_signing(authority)} -- <test command>")
+    return for_whom(authority, f"add-git renew {name(task)} {_signing(authority)} -- <test command>")
 
 
 def _is_sealed(task: Node) -> bool:
@@ -125,7 +132,7 @@ def drop(task: Node, authority: str = PROCESS) -> str:
     command = f"add-git drop {name(task)} --reason <why>"
     if authority == PROCESS:
         return command
-    return _for_whom(authority, f"{command} {_signing(authority)}")
+    return for_whom(authority, f"{command} {_signing(authority)}")
 
 
 def seal_commit(task: Node, verb: str) -> str:
