@@ -66,10 +66,28 @@ def _same_stamp(old: Version, before: Stamp, new: Version, start: int) -> Stamp 
     copy = next((stamps[position] for position in positions if stamps[position].values == before.values), None)
     if copy and (_cites_same_file(old, before, new) or _cites_alike(old, before, new, copy)):
         return copy
-    for stamp in stamps[start:]:
+    return _first_alike(old, before, new, stamps[start:]) or copy
+
+
+def _renumbered_run(old: Version, before: Stamp, new: Version, taken: Iterable[int]) -> Stamp | None:
+    """The stamp of a run that gave its number to another, wherever it now stands.
+
+    Two branches can give two runs opposite numbers and places, and no merge of them can keep both orders.
+    """
+    if before.act != "run" or _cites_same_file(old, before, new):
+        return None
+    if not new.bundle.has(cited(old.node, before) or "") or not old.bundle.receipt(old.node, before):
+        return None
+    positions = set(taken)
+    free = [stamp for stamp in new.node.stamps if stamp.position not in positions]
+    return _first_alike(old, before, new, [stamp for stamp in free if stamp.values != before.values])
+
+
+def _first_alike(old: Version, before: Stamp, new: Version, stamps: Iterable[Stamp]) -> Stamp | None:
+    for stamp in stamps:
         if reads_alike(before, stamp) and _cites_alike(old, before, new, stamp):
             return stamp
-    return copy
+    return None
 
 
 def align(old: Version, new: Version) -> dict[int, int]:
@@ -79,6 +97,10 @@ def align(old: Version, new: Version) -> dict[int, int]:
     kept: dict[int, int] = {}
     start = 0
     for before in old.node.stamps:
+        renumbered = _renumbered_run(old, before, new, kept.values())
+        if renumbered:
+            kept[before.position] = renumbered.position
+            continue
         after = _same_stamp(old, before, new, start)
         if after:
             kept[before.position] = after.position

@@ -12,7 +12,7 @@ from add_git.git.restore import conflict_again
 from add_git.git.snapshot import SUBMODULE, SYMLINK, Entry
 from add_git.load.bundle import Bundle
 from add_git.merge.merge_file import Merged, merge_file
-from add_git.resolve.bundle_merge import BundleMerge
+from add_git.resolve.bundle_merge import BundleMerge, has_beside
 from add_git.resolve.pending_commits import lessons_not_followed, renumber_pending_commits
 from add_git.resolve.record_numbers import Placed, place_records
 from add_git.resolve.renumbering import Renumbering, moves_lessons_of, renumbered, without_lessons
@@ -100,11 +100,12 @@ class BundleResolver:
         return None
 
     def _why_not_renumbered(self, record: str) -> str | None:
-        if self.conflicts[record].base:
+        if self.conflicts[record].base and not self._differs_only_in_numbers(record):
             return "both sides changed this record, and records are never blended"
         if not self.merge:
             return "two runs have this name, and git does not say which commits are being joined"
-        for side, entry in zip(self.merge.sides, self.conflicts[record], strict=True):
+        stages = self.conflicts[record]
+        for side, entry in ((self.merge.sides.ours, stages.ours), (self.merge.sides.theirs, stages.theirs)):
             if entry and not self.merge.record_in(side, record, entry.id):
                 return "two runs have this name, and one has come from a folder whose task could not be followed"
         texts = self._texts(record)
@@ -112,6 +113,14 @@ class BundleResolver:
         if not self.writes.is_untouched(self.bundle.full(record), texts, known):
             return EDITED
         return None
+
+    def _differs_only_in_numbers(self, record: str) -> bool:
+        """Two branches that merged each other both have both runs, and each kept the number for its own."""
+        _, ours, theirs = self.conflicts[record]
+        if not self.merge or not ours or not theirs:
+            return False
+        sides = self.merge.sides
+        return has_beside(sides.theirs, record, ours.id) and has_beside(sides.ours, record, theirs.id)
 
     def _plan(self, collisions: list[str], nodes: list[str]) -> _Plan:
         if not self.merge:

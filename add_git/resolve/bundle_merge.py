@@ -20,6 +20,12 @@ def record_blobs(bundle: Bundle) -> dict[str, str]:
     return {path: entry.id for path, entry in bundle.files.items() if layout.record_owner(path)}
 
 
+def has_beside(bundle: Bundle, record: str, blob: str) -> bool:
+    """Whether a record's folder has this blob, under any name."""
+    files = bundle.snapshot.files(bundle.full(dirname(record)))
+    return any(entry.id == blob for entry in files.values())
+
+
 class BundleMerge:
     """Paths are relative to the bundle. Git is asked about a side only when the answer is needed."""
 
@@ -115,14 +121,15 @@ class BundleMerge:
     def _new_path(self, side: Bundle, path: str, final: Mapping[str, str], taken: Collection[str]) -> str | None:
         blob = side.snapshot.blob(side.full(path)) or ""
         renamed = self.with_its_task(path)
-        if path not in final and renamed in final:
-            # Whoever renames a task may also correct its name in the receipts.
-            is_from_base = side.entry(path) == self.sides.base.entry(path)
-            if is_from_base or final[renamed] == blob:
-                return renamed
+        if final.get(renamed) == blob:
+            return renamed
         for other in self.renumbered_copies(side, dirname(renamed), blob, final):
             if other not in taken:
                 return other
+        # Whoever renames a task may also correct its name in the receipts.
+        is_unchanged = all(each.entry(path) in (None, self.sides.base.entry(path)) for each in self.sides)
+        if is_unchanged and path not in final and renamed in final:
+            return renamed
         return None
 
     def renumbered_copies(self, side: Bundle, folder: str, blob: str, final: Mapping[str, str]) -> list[str]:

@@ -5,6 +5,7 @@ tell, so git is given corrected copies of those commits to apply instead.
 """
 
 from collections.abc import Mapping
+from posixpath import dirname
 
 from add_git.bundle import layout
 from add_git.compile.stage import NewTree, Recompiled, tree_with
@@ -15,6 +16,9 @@ from add_git.merge.lesson_ids import Moves
 from add_git.resolve import todo_list
 from add_git.resolve.bundle_merge import BundleMerge, record_blobs
 from add_git.resolve.renumbering import Renumbering
+
+_RecordMoves = Mapping[tuple[str, str], str]
+"""A record's new path, by its old path and its blob."""
 
 
 def renumber_pending_commits(
@@ -27,6 +31,7 @@ def renumber_pending_commits(
     if not moved:
         return []
     repo = bundle.repo
+    moves = _record_moves(bundle, merge, moved, replacements)
     recompiled = []
     for name in todo_list.pending_commits(repo):
         # Another bundle may have needed a copy of this commit too.
@@ -38,8 +43,8 @@ def renumber_pending_commits(
         changed = bundle.own(Committed(repo, commit).changed_since(parent))
         if not changed:
             continue
-        before = _renumbered_tree(bundle.at(parent), merge, moved, changed)
-        after = _renumbered_tree(bundle.at(commit), merge, moved, changed)
+        before = _renumbered_tree(bundle.at(parent), merge, moves, changed)
+        after = _renumbered_tree(bundle.at(commit), merge, moves, changed)
         recompiled += before.recompiled + after.recompiled
         if after.tree.tree == commit:
             continue
@@ -49,9 +54,9 @@ def renumber_pending_commits(
     return recompiled
 
 
-def _renumbered_tree(version: Bundle, merge: BundleMerge, moved: Mapping[str, str], changed: list[str]) -> NewTree:
+def _renumbered_tree(version: Bundle, merge: BundleMerge, moves: _RecordMoves, changed: list[str]) -> NewTree:
     """Move the records that this version has, and update its citations in their tasks and in the changed files."""
-    present = _moves_in(version, merge, moved)
+    present = _moves_in(version, merge, moves)
     if not present:
         return tree_with(version, {}, compiling=False)
 
@@ -74,16 +79,35 @@ def _renumbered_tree(version: Bundle, merge: BundleMerge, moved: Mapping[str, st
     return tree_with(version, texts, compiling=changes_compiled_files)
 
 
-def _moves_in(version: Bundle, merge: BundleMerge, moved: Mapping[str, str]) -> dict[str, str]:
-    moves = {}
-    for path in record_blobs(version):
-        is_displaced = path in moved and version.entry(path) == merge.sides.theirs.entry(path)
-        if is_displaced:
-            moves[path] = moved[path]
+def _record_moves(
+    bundle: Bundle, merge: BundleMerge, moved: Mapping[str, str], replacements: Mapping[str, str]
+) -> _RecordMoves:
+    """Besides the incoming commit's records, a later one moves if it has the number that one of those now has."""
+    incoming = record_blobs(merge.sides.theirs)
+    moves = {(old, incoming[old]): new for old, new in moved.items()}
+    blob_by_new_path = {new: incoming[old] for old, new in moved.items()}
+    later: set[tuple[str, str]] = set()
+    for name in todo_list.pending_commits(bundle.repo):
+        later.update(record_blobs(bundle.at(replacements.get(name, name))).items())
+
+    used = [*record_blobs(bundle), *moved.values(), *(merge.with_its_task(path) for path, _ in later)]
+    for path, blob in sorted(later - moves.keys()):
+        wanted = merge.with_its_task(path)
+        if blob_by_new_path.get(wanted, blob) != blob:
+            moves[path, blob] = layout.next_record(dirname(wanted), used)
+            used.append(moves[path, blob])
+    return moves
+
+
+def _moves_in(version: Bundle, merge: BundleMerge, moves: _RecordMoves) -> dict[str, str]:
+    present = {}
+    for path, blob in record_blobs(version).items():
+        if (path, blob) in moves:
+            present[path] = moves[path, blob]
         # A later run of a task that our side has renamed goes with the earlier ones.
         elif layout.record_owner(path) in merge.renamed_by_us and not version.has(merge.with_its_task(path)):
-            moves[path] = merge.with_its_task(path)
-    return moves
+            present[path] = merge.with_its_task(path)
+    return present
 
 
 def lessons_not_followed(bundle: Bundle, merge: BundleMerge, moves: Moves) -> list[str]:

@@ -22,18 +22,16 @@ class Placed(NamedTuple):
 def place_records(bundle: Bundle, merge: BundleMerge, collisions: Mapping[str, Stages]) -> Placed:
     """The upstream's record keeps its number, and the other takes one that is free."""
     final = record_blobs(bundle)
+    displaced_side = merge.sides.theirs
+    if merge.theirs_is_upstream:
+        displaced_side = merge.sides.ours
+        collisions = {path: stages.swapped() for path, stages in collisions.items()}
+    final |= {path: stages.ours.id for path, stages in collisions.items() if stages.ours}
+
     new_paths: dict[str, str] = {}
     for path in sorted(collisions, key=layout.record_number):
-        stages = collisions[path]
-        displaced_side = merge.sides.theirs
-        if merge.theirs_is_upstream:
-            stages = stages.swapped()
-            displaced_side = merge.sides.ours
-        kept = stages.ours
-        displaced = stages.theirs
-        assert kept and displaced
-        final[path] = kept.id
-
+        displaced = collisions[path].theirs
+        assert displaced
         folder = dirname(path)
         # An earlier merge may have given it another number already.
         copies = merge.renumbered_copies(displaced_side, folder, displaced.id, final)

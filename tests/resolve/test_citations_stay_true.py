@@ -113,6 +113,47 @@ def test_receipts_follow_a_renamed_task(frozen, verb, trunk_runs):
     assert frozen.errors("--base", "main") == []
 
 
+def test_a_rebase_that_renumbers_a_run_and_then_renames_its_task(frozen):
+    run_as(frozen, "trunk_first")
+    diverge(frozen, lambda: run_as(frozen, "ours"), lambda: run_as(frozen, "trunk"))
+    rename_task(frozen, "price", "cost")
+    frozen.commit("rename")
+    frozen.gate("cost")
+    run_as(frozen, "ours_again", "cost")
+    frozen.commit("gate")
+    frozen.git("rebase", "main", check=False)
+
+    go_on(frozen, "rebase")
+
+    trunks = [("run", "trunk")] * 2
+    assert cited(frozen, ".add/tasks/cost.md") == [("gate", "ours"), ("run", "ours"), ("run", "ours"), *trunks]
+    assert frozen.git("grep", "-l", "test_ours_again", "--", ".add/tasks/cost.d").stdout.count("\n") == 1
+
+
+def test_two_branches_that_gave_the_same_runs_opposite_numbers(frozen):
+    frozen.land()
+    for side in ("ours", "trunk"):
+        frozen.switch(side, "main")
+        run_as(frozen, side)
+        frozen.commit(side)
+    for own, other in (("trunk", "ours"), ("ours", "trunk^")):
+        frozen.switch(own)
+        frozen.git("merge", other, check=False)
+        go_on(frozen, "merge")
+    frozen.switch("trunk")
+    frozen.gate("price")
+    frozen.commit("gate")
+    expected = cited(frozen)
+    frozen.switch("ours")
+    frozen.git("merge", "trunk", check=False)
+
+    go_on(frozen, "merge")
+
+    assert cited(frozen) == expected
+    assert frozen.errors("--base", "HEAD^1") == []
+    assert frozen.errors("--base", "HEAD^2") == []
+
+
 def test_a_rebase_names_a_receipt_that_a_rename_left_behind(frozen):
     run_as(frozen, "ours")
     diverge(frozen, lambda: frozen.gate("price"), lambda: rename_task(frozen, "price", "cost"))
