@@ -14,6 +14,7 @@ from benchmarks import (
     growth,
     history_length,
     landing,
+    many_lanes,
     other_work,
     real_changes,
 )
@@ -24,6 +25,7 @@ PARTS = {
     "others": other_work.report,
     "growth": growth.report,
     "processes": landing.report,
+    "lanes": many_lanes.report,
     "code": code_graph.report,
     "selection": broken_modules.report,
     "prove": real_changes.report,

@@ -431,6 +431,18 @@ _TABLE = [
         "Land one, then merge the trunk into the other.",
     ),
     Kind(
+        "import_broken", LANES, ERROR,
+        "In `preflight` and `land`: an import resolves on its own side, and is sure to fail in the merged tree.",
+        "Git merges a rename with a new use of the old name cleanly, and both receipts stay fresh.",
+        "Merge the trunk into the lane. Then change the import, or keep the old name.",
+    ),
+    Kind(
+        "undeclared_need", LANES, INFO,
+        "In `preflight`: a lane imports a file in another open task's scope, and neither waits for the other.",
+        "That task may change the file while the lane builds on it.",
+        "Make one depend on the other.",
+    ),
+    Kind(
         "ticket_invalid", STORES, ERROR,
         "An ADLC ticket is not JSON, breaks a rule of its fields, repeats an id or has an edge to no active ticket.",
         "ADLC refuses the whole store, and the ticket's rails hold nothing.",
@@ -504,7 +516,7 @@ _TABLE = [
     ),
     Kind(
         "code_map_stale", STORES, WARN,
-        "ADE's code map names a file that the tree lacks.",
+        "ADE's code map names a file that the tree lacks. Where only its imports differ from the code, it is an info.",
         "Agents plan by that map.",
         "Run `ade graph`, and commit the result.",
     ),

@@ -19,6 +19,8 @@ class Finding(NamedTuple):
     details: tuple[str, ...] = ()
     lenient: bool = False
     """At most a warning, whatever severity the code has."""
+    is_advice: bool = False
+    """At most an info, whatever severity the code has."""
     severity: str = ERROR
     """Only `judge/severity.py` sets this."""
 

@@ -46,7 +46,7 @@ def framework_verify(repo: Repository, args: list[str]) -> int:
     # `pre-commit run --all-files` asks about the files, and CI runs it in shallow clones.
     if repo.shallow:
         terminal.print_warnings("add-git: change checks did not run, since this clone is shallow")
-        return print_findings(Verification(snapshot, None).verdict(profiles.VERIFY))
+        return print_findings(Verification(snapshot, None).verdict(profiles.VERIFY_IN_HOOK))
     return _verify(snapshot, None)
 
 

@@ -60,6 +60,8 @@ class Profile(NamedTuple):
     """Leave out every warning and info that the base had too."""
     only_warn: tuple[str, ...] = ()
     only_conformance_blocks: bool = False
+    compares_with_source: bool = False
+    """Whether a store's files are held against all the source."""
     policy: tuple[ChangeCheck, ...] = ()
     """Checks of a change that asks to be merged. `policy: required` counts only in a profile that has some."""
 
@@ -107,8 +109,8 @@ _POLICY: tuple[ChangeCheck, ...] = (
 VERIFY_IN_HOOK = Profile(
     _FAULTS, (conformance.infos, cited_receipts.stale), _CHANGES, checks_compiled_files=True, checks_signatures=True
 )
-VERIFY = VERIFY_IN_HOOK._replace(policy=_POLICY)
-VERIFY_NEW = VERIFY._replace(reads=Reads.REACHED, omits_old_advice=True)
+VERIFY = VERIFY_IN_HOOK._replace(policy=_POLICY, compares_with_source=True)
+VERIFY_NEW = VERIFY._replace(reads=Reads.REACHED, omits_old_advice=True, compares_with_source=False)
 
 _QUICK = Profile(reads=Reads.TOUCHED, checks_set_up=False, omits_old_faults=True)
 PUSH = _QUICK._replace(faults=_FAULTS, change=_CHANGES, checks_compiled_files=True, checks_signatures=True)

@@ -42,6 +42,8 @@ def apply_severities(
             continue
         if severity == ERROR and finding.lenient:
             severity = WARN
+        if finding.is_advice:
+            severity = INFO
         kept.append(_apply_waivers(finding._replace(severity=severity), settings, proposed))
     return kept
 

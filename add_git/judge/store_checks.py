@@ -72,6 +72,11 @@ class TicketChecks(StoreChecks):
             return []
         return faults_of_store(self._base)
 
+    def reports(self) -> list[Finding]:
+        if self._is_gone or not self._profile.compares_with_source:
+            return []
+        return list(self.store.source_problems())
+
     def of_change(self) -> list[Finding]:
         if self._base is None:
             return []

@@ -56,7 +56,7 @@ def require_evidence(work: LaneWork, request: Request) -> None:
     if store.has_receipts and not has_verdict:
         raise decide(f"{item.id} has no closing verdict", f"verify it in the lane, then {request.again}")
     if not request.command:
-        raise decide(f"{item.id} has no receipts, so only a run can show that the merge works", _with_command(request))
+        raise decide(f"{item.id} has no receipts, so only a run can show that the merge works", with_command(request))
 
 
 def _require_standing_gate(state: ReceiptState, request: Request) -> None:
@@ -68,11 +68,11 @@ def _require_standing_gate(state: ReceiptState, request: Request) -> None:
 
     if closing.outcome != PASS:
         if not state.receipt or not state.difference.is_fresh:
-            raise decide("no run has seen the merged tree", _with_command(request), *state.difference.lines())
+            raise decide("no run has seen the merged tree", with_command(request), *state.difference.lines())
         return
 
     for objection in pass_rule.objections(view, task, pass_rule.next_gate(state), state.difference):
-        raise decide(f"on the merged tree, {objection.message}", _with_command(request), *objection.details)
+        raise decide(f"on the merged tree, {objection.message}", with_command(request), *objection.details)
     if state.receipt and not pass_rule.closing_gate_holds(state):
         fix = _in_the_lane(remedies.gate(task, floor(view, task)), request)
         raise decide("its PASS is for other code than the merged tree has", fix)
@@ -85,7 +85,7 @@ def _why_not_closed(task: Node) -> str:
     return f"{task.slug} has not been gated"
 
 
-def _with_command(request: Request) -> str:
+def with_command(request: Request) -> str:
     return f"{request.without_options} -- <test command>"
 
 

@@ -21,6 +21,10 @@ def named_paths(graph: Any) -> Iterator[str]:
                 yield from _imports(value)
 
 
+def imports_by_file(graph: Any) -> dict[str, list[str]]:
+    return {path: _imports(entry) for path, entry in _table(graph, "files").items()}
+
+
 def merge(texts: Sides[str]) -> str | None:
     """Merges by key and by list item. Which tests reach a file then follows from the merged imports."""
     graphs = documents(texts)

@@ -205,6 +205,10 @@ class Store(ABC):
         """What is wrong with the store's own files."""
         return ()
 
+    def source_problems(self) -> Iterable[Finding]:
+        """Where the store's own files disagree with the source. No hook asks, since this reads all of it."""
+        return ()
+
     def change_problems(self, base: "Store", paths: Collection[str]) -> Iterable[Finding]:
         """What a change of these paths breaks of the rules that the base's store sets."""
         return ()

@@ -96,6 +96,21 @@ def test_code_map_stale(carded):
     assert carded.codes() == []
 
 
+def test_imports_that_differ_from_the_code_are_advice(empty):
+    empty.write("ade.toml", "")
+    code_map(empty, **{"a.py": ["b.py"], "b.py": [], "c.py": []})
+    empty.write("a.py", "import c\n")
+    empty.commit()
+    assert empty.finding("code_map_stale", "--strict")["message"].splitlines()[1:] == [
+        "a.py:1 imports c.py, which the map does not say",
+        "a.py does not import b.py, though the map says so",
+    ]
+    empty.ok("verify", "--strict")
+    code_map(empty, **{"a.py": ["c.py"], "b.py": [], "c.py": []})
+    empty.write("a.py", "import c\n")
+    assert empty.lacks("code_map_stale")
+
+
 def test_the_code_map_merges_and_its_tests_are_derived_again(carded):
     carded.switch("main")
     carded.git("branch", "other")

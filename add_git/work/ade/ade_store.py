@@ -20,6 +20,8 @@ _STATES = {"landed": DONE, "closed": DROPPED}
 _COMMIT_ID = re.compile(r"[0-9a-f]{4,64}")
 _NEEDS_NO_QUOTING = re.compile(r"[\w./-]+")
 _MAX_NAMED_PATHS = 5
+_MAX_DIFFERENCES = 20
+_REMAP = "ade graph, then commit it"
 
 
 def find(snapshot: Snapshot) -> "Ade | None":
@@ -107,6 +109,9 @@ class Ade(Store):
         yield from self.unreadable()
         yield from _code_map_problems(self.snapshot, self._settings.code_map)
 
+    def source_problems(self) -> Iterator[Finding]:
+        yield from _code_map_differences(self.snapshot, self._settings.code_map)
+
     def active_problems(self, item: Item, trunk: str) -> Iterator[Finding]:
         yield from self.unreadable()
         drift = self.drift(item, trunk)
@@ -122,10 +127,17 @@ class Ade(Store):
         return {"": [f"/{code_map} merge=add-git"]}
 
 
-def _code_map_problems(snapshot: Snapshot, path: str) -> Iterator[Finding]:
+def _code_map_text(snapshot: Snapshot, path: str) -> str:
+    """It is empty unless ADE wrote the file."""
     text = decode(snapshot.read(path) or b"")
-    is_written_by_ade = "ade graph" in text
-    if not is_written_by_ade:
+    if "ade graph" not in text:
+        return ""
+    return text
+
+
+def _code_map_problems(snapshot: Snapshot, path: str) -> Iterator[Finding]:
+    text = _code_map_text(snapshot, path)
+    if not text:
         return
     try:
         code_map = jsontext.read(text)
@@ -138,7 +150,27 @@ def _code_map_problems(snapshot: Snapshot, path: str) -> Iterator[Finding]:
     if lacking:
         message = f"it names {count(len(lacking), 'file')} that the tree lacks: {_first_few(lacking)}"
         line = jsontext.line_of(text, lacking[0])
-        yield Finding("code_map_stale", path, line, message, "ade graph, then commit it", subject=message)
+        yield Finding("code_map_stale", path, line, message, _REMAP, subject=message)
+
+
+def _code_map_differences(snapshot: Snapshot, path: str) -> Iterator[Finding]:
+    """ADE has readers of its own, so a difference is only advice."""
+    # The readers would slow the start of every hook.
+    from add_git.work.ade.code_map_imports import differences
+
+    text = _code_map_text(snapshot, path)
+    try:
+        mapped = ade_code_map.imports_by_file(jsontext.read(text or "{}"))
+    except Failure:
+        # `problems` reports a map that cannot be read.
+        return
+    if not mapped:
+        return
+    by_file = differences(snapshot, mapped)
+    if by_file:
+        message = f"its imports differ from the code's in {count(len(by_file), 'file')}: {_first_few(list(by_file))}"
+        details = tuple(line for lines in by_file.values() for line in lines)[:_MAX_DIFFERENCES]
+        yield Finding("code_map_stale", path, 1, message, _REMAP, "imports", details, is_advice=True)
 
 
 def _patterns(globs: list[str]) -> list[Pattern]:
