@@ -5,7 +5,7 @@ from functools import cached_property
 
 from add_git.commands.squashed import SquashSearch
 from add_git.git import merged_branches, revisions
-from add_git.git.branch_work import branch_work
+from add_git.git.branch_work import BranchWork, branch_work
 from add_git.git.repository import Repository
 from add_git.git.snapshot import Committed
 from add_git.judge.trunk import Trunk
@@ -35,6 +35,10 @@ class Landings:
     def is_done(self, branch: str) -> bool:
         """Whether either trunk has the lane's item as done."""
         return any(trunk.is_done(branch) for trunk in self._trunks)
+
+    def work(self, tip: str) -> BranchWork:
+        """What a lane has that the local trunk lacks, or the remote's if there is no local one."""
+        return self._trunks[0].work[tip]
 
     def own_commits(self, tip: str) -> set[str]:
         """Those that neither trunk has."""

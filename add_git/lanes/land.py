@@ -18,6 +18,7 @@ from add_git.judge.verification import Verification
 from add_git.lanes import ignored_receipts
 from add_git.lanes.branches import Branch, landing_lock, lanes, local_trunk, main_worktree, work_in
 from add_git.lanes.lane_work import lane_work, require_evidence, require_predecessors
+from add_git.lanes.merged_code import MergedCode
 from add_git.lanes.removal import LaneStays, remove_lane
 from add_git.lanes.renewal import renew_lane
 from add_git.lanes.request import Listener, Request, decide, wait
@@ -89,7 +90,7 @@ class _Landing:
     def _land_or_require_landed(self, stores: list[Store], lane: Branch | None) -> None:
         merge_base = lane and self.repo.merge_base(self.trunk.tip, lane.tip)
         if lane and merge_base != lane.tip:
-            self._land(lane, has_trunk=merge_base == self.trunk.tip)
+            self._land(lane, merge_base or "")
         else:
             self._require_landed(stores, lane)
 
@@ -122,7 +123,7 @@ class _Landing:
                 return True
         return False
 
-    def _land(self, lane: Branch, *, has_trunk: bool) -> None:
+    def _land(self, lane: Branch, merge_base: str) -> None:
         trunk = self.trunk
         self.listener.stage(f"checking {lane.name} and {trunk.name}")
         for branch in (lane, trunk):
@@ -134,11 +135,13 @@ class _Landing:
 
         self.listener.stage(f"merging with {trunk.name}")
         with scratch_worktree(self.repo, self.settings, lane.tip) as scratch:
-            if not has_trunk:
+            if merge_base != trunk.tip:
                 self._merge(scratch, lane)
+            code = MergedCode(scratch, lane, trunk, merge_base)
+            code.require_imports(self.request, self.listener)
             if lane.path:
                 ignored_receipts.carry(Committed(self.repo, lane.tip), lane.path, scratch.path)
-            self._require_evidence(scratch, lane)
+            self._require_evidence(scratch, lane, code)
             landed = scratch.commit_for_trunk(f"Land {lane.name}", trunk.tip, lane.tip)
             self._verify(landed, lane)
             if not lane.path and not self.repo.is_bare:
@@ -172,7 +175,7 @@ class _Landing:
             places = [f"{path}: {why}" for path, why in left.items()]
             raise decide(f"{lane.name} conflicts with {trunk.name}", fix, *places)
 
-    def _require_evidence(self, scratch: Scratch, lane: Branch) -> None:
+    def _require_evidence(self, scratch: Scratch, lane: Branch, code: MergedCode) -> None:
         request = self.request
         work = lane_work(scratch.committed, lane, self.trunk, request)
         require_predecessors(work, lane, self.trunk, request)
@@ -185,9 +188,8 @@ class _Landing:
         if predecessors:
             self.listener.stage(f"warning: {work.item.id} waits for {', '.join(predecessors)}, still open")
         require_evidence(work, request)
-        if not request.command and scratch.tip != lane.tip:
-            untested = f"no test was run with what {self.trunk.name} changed outside its scope"
-            self.listener.stage(f"its receipt still holds; {untested}")
+        if not request.command:
+            code.require_tested(work, request, self.listener)
 
     def _verify(self, landed: str, lane: Branch) -> None:
         commit_range = Range(self.trunk.name, self.trunk.tip, self.trunk.tip, self.main.remote)

@@ -79,7 +79,6 @@ class MergedCode:
     def _trunk_at_run(self, state: ReceiptState) -> str:
         """The lane may have merged the trunk since its run, and that tested nothing."""
         merge_base = self._trunk.base.snapshot.tree
-        recorded = state.receipt and state.receipt.base
-        if not recorded or not recorded.isalnum():
+        if not state.receipt or not state.receipt.base:
             return merge_base
-        return self._repo.objects.ref_target(f"{recorded}^{{commit}}") or merge_base
+        return self._repo.objects.ref_target(f"{state.receipt.base}^{{commit}}") or merge_base

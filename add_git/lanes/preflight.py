@@ -1,15 +1,21 @@
 """`preflight`: what could collide, what would conflict, and what is ready."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import zip_longest
 from typing import NamedTuple
 
 from add_git.checks.overlap import overlaps
+from add_git.findings.finding import Finding
 from add_git.git.snapshot import Snapshot
+from add_git.judge import trunk
 from add_git.judge.severity import apply_severities
 from add_git.judge.store_checks import faults_of_store
 from add_git.judge.verdict import Verdict
+from add_git.lanes import lane_imports
 from add_git.lanes.lane_conflicts import lane_conflicts
+from add_git.lanes.lane_pairs import LanePairs
+from add_git.lanes.undeclared_needs import undeclared_needs
 from add_git.load import config
 from add_git.work import detect
 from add_git.work.all_stores import every_store, require_readable
@@ -40,14 +46,25 @@ def preflight(snapshot: Snapshot, plan: str | None) -> Preflight:
 
     findings = []
     for store in stores:
-        findings += faults_of_store(store)
+        findings += [*faults_of_store(store), *store.source_problems()]
     settings = config.read(snapshot).checked()
     findings += overlaps(stores, snapshot, settings)
-    findings += lane_conflicts(snapshot.repo, stores, plan)
+    pairs = LanePairs(snapshot.repo, stores, trunk.find(snapshot.repo, plan=plan), plan)
+    findings += lane_conflicts(pairs, stores)
+    findings += _broken_imports(pairs)
+    findings += undeclared_needs(pairs.lanes, stores, settings)
     notes = [note for store in stores for note in store.notes]
 
     verdict = Verdict.of_findings(apply_severities(findings, settings), notes)
     return Preflight(verdict, _order_of_work(stores))
+
+
+def _broken_imports(pairs: LanePairs) -> Iterator[Finding]:
+    for one, other in pairs.of_lanes():
+        yield from lane_imports.between_lanes(one, other, pairs.trunk_name, partial(pairs.merged, one, other))
+    for lane in pairs.lanes:
+        main = pairs.trunk_beside(lane)
+        yield from lane_imports.with_trunk(lane, main, partial(pairs.merged, lane, main))
 
 
 def _order_of_work(stores: Sequence[Store]) -> list[list[str]]:
