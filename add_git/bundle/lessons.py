@@ -6,9 +6,13 @@ from typing import NamedTuple
 from add_git.bundle.node import Node, per_node
 
 OPEN = "open"
+FOLDED = "folded"
+REJECTED = "rejected"
 
 # A delta starts with a tag that has its lens, perhaps an id, its status and perhaps more.
 _TAGGED = re.compile(r"- \[\w+ · (?:(?P<id>[A-Z]\d{1,9}) · )?(?P<status>\w+)(?: · [^\]]*)?\] ?(?P<text>.*)")
+# ADD 4.x starts a delta with its date, and gives it no id.
+_DATED = re.compile(r"- (?P<id>)\d{4}-\d\d-\d\d (?P<status>\w+) · (?P<text>.*)")
 # A decision has no status, so that group is always empty.
 _DECISION = re.compile(r"- (?P<id>[A-Z]\d{1,9})(?P<status>) (?P<text>.*)")
 
@@ -50,6 +54,11 @@ def parse(line: str, number: int = 0, pattern: re.Pattern[str] = _TAGGED) -> Les
 
 def deltas(spec: Node) -> list[Lesson]:
     return _lessons_in(spec, "DELTAS", _TAGGED)
+
+
+def in_any_form(spec: Node) -> list[Lesson]:
+    """The deltas, with those of ADD 4.x."""
+    return sorted(deltas(spec) + _lessons_in(spec, "DELTAS", _DATED), key=lambda lesson: lesson.line)
 
 
 def named(spec: Node, lesson_id: str) -> Lesson | None:

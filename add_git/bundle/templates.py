@@ -1,6 +1,9 @@
 """The text of a new bundle and of new nodes."""
 
-from add_git.bundle import layout
+from collections.abc import Sequence
+
+from add_git.bundle import given_rules, layout
+from add_git.bundle.given_rules import GivenRule
 from add_git.bundle.lessons import LENSES
 from add_git.frontmatter import spelling
 from add_git.frontmatter.values import Value, Values
@@ -38,6 +41,15 @@ _EDGES_AND_CHECKS = """
 ## CHECKS
 - <test_name> · covers: M1 · <what it shows>
 - <test_name> · covers: R:REFUSED · <what it shows>
+"""
+_GIVEN_RULES = """
+## RULES
+{rules}
+## ASSUMPTIONS
+
+## PLAN
+
+## EDGES
 """
 _QUICK_CHECKS = """
 ## CHECKS
@@ -88,7 +100,7 @@ def starter_files(name: str, goal: str) -> dict[str, str]:
     return files
 
 
-def scaffold(kind: str, title: str, goal: str, keys: Values) -> str:
+def scaffold(kind: str, title: str, goal: str, keys: Values, rules: Sequence[GivenRule] = ()) -> str:
     """The text of a new node. `keys` are further frontmatter for a task or a milestone."""
     if kind == "persona":
         return _persona(title, goal)
@@ -99,7 +111,7 @@ def scaffold(kind: str, title: str, goal: str, keys: Values) -> str:
     values["verified"] = []
     if kind == "milestone":
         return node(values, _milestone_body(goal, keys))
-    return node(values, _task_body(goal, keys))
+    return node(values, _task_body(goal, keys, rules))
 
 
 def _spec(lens: str) -> str:
@@ -141,11 +153,20 @@ def _milestone_body(goal: str, keys: Values) -> str:
     return body + "\n## CLOSE\n"
 
 
-def _task_body(goal: str, keys: Values) -> str:
-    return _card(goal) + _contract(keys) + "\n## EVIDENCE\n\n## LESSONS\n"
+def _task_body(goal: str, keys: Values, rules: Sequence[GivenRule]) -> str:
+    return _card(goal) + _contract(keys, rules) + "\n## EVIDENCE\n\n## LESSONS\n"
 
 
-def _contract(keys: Values) -> str:
+def _given_contract(rules: Sequence[GivenRule], *, is_quick: bool) -> str:
+    checks = "\n## CHECKS\n" + given_rules.check_lines(rules, is_quick=is_quick)
+    if is_quick:
+        return checks
+    return _GIVEN_RULES.format(rules=given_rules.rule_lines(rules)) + checks
+
+
+def _contract(keys: Values, rules: Sequence[GivenRule]) -> str:
+    if rules:
+        return _given_contract(rules, is_quick=keys.get("depth") == "quick")
     if keys.get("kind") == "explore":
         return _FINDINGS
     if keys.get("depth") == "quick":

@@ -7,18 +7,18 @@ import os
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, product
 from typing import NamedTuple
 
 from add_git.bundle.globs import Glob
-from add_git.bundle.scope import PrefixIndex
+from add_git.bundle.scope import Paths, PrefixIndex
 from add_git.findings.finding import Finding
 from add_git.git.snapshot import Snapshot
 from add_git.load.config import Config
 from add_git.text import count
 from add_git.work.all_stores import shared_among
 from add_git.work.order import Ancestry
-from add_git.work.shared_files import with_suggestion
+from add_git.work.shared_files import SharedFiles, with_suggestion
 from add_git.work.store import OPEN, Item, Store
 
 _CODE = "scope_overlap"
@@ -66,11 +66,29 @@ def overlaps(stores: Sequence[Store], snapshot: Snapshot, settings: Config) -> I
         for entry in item.scope:
             key = (item.store, entry.written)
             if key not in entries:
-                globs = [glob for glob in entry.globs(file_names.is_file) if not shared.holds_all_of(glob)]
-                entries[key] = _OwnedEntry(entry.written, globs)
+                entries[key] = _OwnedEntry(entry.written, _unshared_globs(entry, file_names, shared))
             entries[key].add_owner(position, rivals)
     for group in _groups(_collisions(list(entries.values()))):
         yield _finding(group, items, settings)
+
+
+class ScopeComparer:
+    """Compares two items at a time, as `overlaps` would if they could run side by side."""
+
+    def __init__(self, stores: Sequence[Store], snapshot: Snapshot, settings: Config) -> None:
+        open_items = [item for store in stores for item in store.items if item.state == OPEN]
+        self._file_names = _FileNames(open_items, snapshot)
+        self._shared = shared_among(stores, settings)
+
+    def overlap(self, item: Item, other: Item) -> bool:
+        return any(ours.witness(theirs) for ours, theirs in product(self._globs(item), self._globs(other)))
+
+    def _globs(self, item: Item) -> list[Glob]:
+        return [glob for entry in item.scope for glob in _unshared_globs(entry, self._file_names, self._shared)]
+
+
+def _unshared_globs(entry: Paths, file_names: "_FileNames", shared: SharedFiles) -> list[Glob]:
+    return [glob for glob in entry.globs(file_names.is_file) if not shared.holds_all_of(glob)]
 
 
 def _rivals(items_by_store: list[list[Item]]) -> Iterator[int]:

@@ -24,8 +24,9 @@ _GROUPS = (
     _Group(
         "Take a task through its life",
         "task_commands",
-        ("init", "new", "freeze", "run", "gate", "renew", "reopen", "drop", "learn"),
+        ("init", "new", "freeze", "run", "gate", "renew", "reopen", "drop"),
     ),
+    _Group("Learn", "lesson_commands", ("learn", "lessons", "fold")),
     _Group("Read the evidence", "evidence_commands", ("status", "graph", "hash", "fresh", "stale")),
     _Group("Work in parallel", "lane_commands", ("preflight", "lane", "affected", "land")),
     _Group("Compile and merge", "merge_commands", ("sync", "resolve")),

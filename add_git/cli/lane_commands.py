@@ -29,7 +29,7 @@ from add_git.git.repository import Repository
 from add_git.install.install import wire_worktree
 from add_git.judge.verdict import Verdict
 from add_git.lanes.land import land
-from add_git.lanes.lane import open_lane
+from add_git.lanes.lane import OpenedLane, open_lane, open_next_lane
 from add_git.lanes.lane_list import lane_rows
 from add_git.lanes.preflight import preflight
 from add_git.lanes.prune import prune
@@ -60,16 +60,19 @@ def preflight_command(
 def lane_command(
     task: AnyTask = None,
     path: Annotated[str | None, typer.Option(metavar="DIR", help="By default, <checkout>.lanes/<task>.")] = None,
+    next_: Annotated[bool, typer.Option("--next", help="Take the oldest task that is ready and free.")] = False,
     list_: Annotated[bool, typer.Option("--list", help="Show how each lane stands.")] = False,
     prune_: Annotated[bool, typer.Option("--prune", help="Remove the lanes that have landed.")] = False,
     plan: Plan = None,
     output: Format = Output.text,
 ) -> None:
     """Open a worktree for a task, outside the checkout."""
-    if [bool(task), list_, prune_].count(True) != 1:
-        raise Failure("lane takes a task, --list or --prune", "add-git lane TASK, or add-git lane --list")
+    if [bool(task), next_, list_, prune_].count(True) != 1:
+        raise Failure("lane takes a task, --next, --list or --prune", "add-git lane TASK, or add-git lane --list")
     if task:
-        _open(task, path, plan, output)
+        _print_opened(open_lane(repository(), task, path, plan), output)
+    elif next_:
+        _print_opened(open_next_lane(repository(), path, plan), output)
     elif prune_:
         _prune(plan, output)
     else:
@@ -92,8 +95,7 @@ def _list(plan: str | None, output: Output) -> None:
         terminal.print_lines(*lane_text.lane_lines(rows))
 
 
-def _open(task: str, path: str | None, plan: str | None, output: Output) -> None:
-    opened = open_lane(repository(), task, path, plan)
+def _print_opened(opened: OpenedLane, output: Output) -> None:
     lines = [f"the lane is open already, in {opened.path}", *opened.warnings]
     if opened.is_new:
         lines = [f"opened {opened.branch} in {opened.path}", *wire_worktree(Repository(opened.path)), *opened.warnings]

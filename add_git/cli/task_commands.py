@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from add_git.bundle import given_rules
 from add_git.cli.options import (
     By,
     ClaimedAuthority,
@@ -23,7 +24,6 @@ from add_git.commands.drop import drop
 from add_git.commands.freeze import freeze
 from add_git.commands.gate import gate
 from add_git.commands.init import init
-from add_git.commands.learn import learn
 from add_git.commands.new import new
 from add_git.commands.renew import renew
 from add_git.commands.reopen import reopen
@@ -37,6 +37,7 @@ Depth = StrEnum("Depth", ["quick", "standard", "deep"])
 Beat = StrEnum("Beat", ["direction", "build", "verify"])
 Outcome = StrEnum("Outcome", {"PASS": "PASS", "RISK-ACCEPTED": "RISK-ACCEPTED", "HARD-STOP": "HARD-STOP"})
 
+_RULE = "'TEXT => TEST'"
 _Reason = Annotated[str, typer.Option(metavar="WHY", help="It goes on the record.")]
 _Goal = Annotated[str, typer.Option(help="What is true when it is done.")]
 
@@ -64,6 +65,12 @@ def new_command(
     gives: Annotated[list[str] | None, typer.Option(metavar="TEXT", help="An interface that it offers.")] = None,
     needs: Annotated[list[str] | None, typer.Option(metavar="TASK", help="Whose interface it relies on.")] = None,
     depends_on: Annotated[list[str] | None, typer.Option(metavar="TASK", help="What comes first.")] = None,
+    rule: Annotated[
+        list[str] | None, typer.Option(metavar=_RULE, help="What must hold, and its test. Repeat it.")
+    ] = None,
+    reject: Annotated[
+        list[str] | None, typer.Option(metavar=_RULE, help="What must never happen, and its test.")
+    ] = None,
     output: Format = Output.text,
 ) -> None:
     """Scaffold a task, a milestone, a persona or a prompt."""
@@ -76,7 +83,8 @@ def new_command(
     lists = {"depends_on": depends_on, "needs": needs, "gives": gives, "scope": scope, "rails": rails}
     for key, items in lists.items():
         keys[key] = list(items or [])
-    print_result(new(repository(), str(node), slug, title, goal, keys), output)
+    rules = given_rules.parse(rule or [], reject or [])
+    print_result(new(repository(), str(node), slug, title, goal, keys, rules), output)
 
 
 def freeze_command(
@@ -152,13 +160,3 @@ def drop_command(
 ) -> None:
     """Take a task out of the plan. One that is done needs the authority of its floor."""
     print_result(drop(repository(), task, reason, Signer(by, str(authority or ""), key)), output)
-
-
-def learn_command(
-    lens: Annotated[str, typer.Argument(help="ddd, sdd, udd, tdd or add; or the spec's name.")],
-    text: str,
-    evidence: Annotated[str, typer.Option(metavar="REF", help="What showed it, such as /tasks/price.md.")],
-    output: Format = Output.text,
-) -> None:
-    """File a lesson in a spec."""
-    print_result(learn(repository(), lens, text, evidence), output)

@@ -2,9 +2,8 @@
 
 import re
 
-from add_git.bundle import contract, edits, lessons
+from add_git.bundle import edits, folding, lessons
 from add_git.bundle.edges import ref_path
-from add_git.bundle.node import Node
 from add_git.commands import numbers
 from add_git.commands.editor import open_editor
 from add_git.commands.result import Done
@@ -18,7 +17,7 @@ _NODE_REF = r"/\S+\.md(?:#|$)"
 
 
 def learn(repo: Repository, lens_name: str, text: str, evidence: str) -> Done:
-    lens = _lens_named(lens_name)
+    lens = lens_named(lens_name)
     text = spelling.one_line(text)
     evidence = spelling.one_line(evidence)
     if not text or not evidence:
@@ -29,7 +28,7 @@ def learn(repo: Repository, lens_name: str, text: str, evidence: str) -> Done:
         number = numbers.next_lesson(editor.bundle, spec, lens.letter)
         lesson_id = f"{lens.letter}{number}"
         line = f"- [{lens.short.upper()} · {lesson_id} · open · {today()}] {text} (evidence: {evidence})"
-        spec = _with_newest_lesson(spec, line)
+        spec = folding.with_first_item(spec, "Deltas", line)
         spec = edits.with_value(spec, "open_deltas", str(lessons.open_count(spec)))
         spec = edits.with_value(spec, "delta_seq", str(number))
         editor.save("add a lesson to", spec)
@@ -40,7 +39,7 @@ def learn(repo: Repository, lens_name: str, text: str, evidence: str) -> Done:
     return Done(lines, facts={"lens": lens.short, "id": lesson_id, "path": editor.path})
 
 
-def _lens_named(name: str) -> lessons.Lens:
+def lens_named(name: str) -> lessons.Lens:
     by_name = {}
     for lens in lessons.LENSES:
         by_name[lens.short] = lens
@@ -48,17 +47,3 @@ def _lens_named(name: str) -> lessons.Lens:
     if name.lower() not in by_name:
         raise Failure(f"there is no lens `{name}`{suggestion(name, by_name)}", f"use one of {', '.join(by_name)}")
     return by_name[name.lower()]
-
-
-def _with_newest_lesson(spec: Node, lesson: str) -> Node:
-    """The lesson goes above the first item of Deltas, or in its place if that is only the scaffold's blank."""
-    section = spec.section("DELTAS")
-    for number, line in section.numbered():
-        if not line.startswith("- "):
-            continue
-        index = number - 1
-        is_blank = contract.bracketed(line) == line.removeprefix("- ").rstrip()
-        if is_blank:
-            return edits.spliced(spec, index, index + 1, [lesson])
-        return edits.spliced(spec, index, index, [lesson])
-    return edits.spliced(spec, section.start + 1, section.start + 1, [lesson])

@@ -2,38 +2,68 @@
 
 import os
 import re
+from collections.abc import Sequence
 
 from add_git import disk
-from add_git.bundle import templates
+from add_git.bundle import contract, templates
+from add_git.bundle.given_rules import GivenRule
 from add_git.commands.editor import NodeEditor, locked
 from add_git.commands.result import Done, node_facts
-from add_git.errors import Refusal
+from add_git.errors import Failure, Refusal
 from add_git.frontmatter import spelling
 from add_git.frontmatter.values import Values, as_text, as_texts
 from add_git.git.repository import Repository
 from add_git.git.uncommitted import WorkingTree
 from add_git.load import discovery
 from add_git.load.bundle import Bundle
-from add_git.work import remedies, resolver
+from add_git.work import freeze_rule, remedies, resolver
 
 MAX_SLUG = 100
 _SLUG = r"[a-z0-9]+(?:-[a-z0-9]+)*"
 
 
-def new(repo: Repository, kind: str, slug: str, title: str | None, goal: str, keys: Values) -> Done:
+def new(
+    repo: Repository, kind: str, slug: str, title: str | None, goal: str, keys: Values, rules: Sequence[GivenRule] = ()
+) -> Done:
     _require_slug(kind, slug)
+    if rules:
+        _require_place_for_rules(kind, keys)
     with locked(repo):
         bundle = resolver.nearest_bundle(discovery.required(WorkingTree(repo)))
         path = f"{kind}s/{slug}.md"
         title = title or slug.replace("-", " ").capitalize()
+        if rules and not spelling.one_line(goal):
+            goal = title
         keys = _with_refs(bundle, _with_writable_paths(_with_defaults(kind, keys)))
-        node = bundle.parse(path, templates.scaffold(kind, title, goal, keys))
+        node = bundle.parse(path, templates.scaffold(kind, title, goal, keys, rules))
         _require_free(bundle, path)
-        NodeEditor(bundle, node, is_new=True).save("create", node, must_be_clean=True)
+        editor = NodeEditor(bundle, node, is_new=True)
+        if rules:
+            _require_ready_to_freeze(editor)
+        editor.save("create", node, must_be_clean=True)
     next_step = "fill in its <placeholders>"
-    if kind == "task":
+    if rules:
+        next_step = remedies.freeze(node, editor.floor)
+    elif kind == "task":
         next_step = remedies.steps(next_step, remedies.freeze(node))
     return Done([f"wrote {bundle.full(path)}"], next_step, node_facts(bundle, node))
+
+
+def _require_place_for_rules(kind: str, keys: Values) -> None:
+    fix = "leave out --rule and --reject"
+    if kind != "task":
+        raise Failure(f"a {kind} has no rules", fix)
+    if keys.get("kind") == "explore":
+        raise Failure("an explore task has findings, and no rules", fix)
+
+
+def _require_ready_to_freeze(editor: NodeEditor) -> None:
+    for check in contract.checks(editor.node):
+        if check.is_placeholder:
+            raise editor.refusal("create", f"{check.test} is a placeholder", "give the test's name after `=>`")
+    for objection in freeze_rule.objections(editor.view, editor.node):
+        line = editor.node.lines[objection.line - 1]
+        raise editor.refusal("create", objection.message, "reword that --rule, --reject or --goal", line)
 
 
 def _require_slug(kind: str, slug: str) -> None:

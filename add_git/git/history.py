@@ -32,6 +32,14 @@ def log(repo: Repository, revisions: Sequence[str], folder: str, *, first_parent
     return _commits(repo, *_CHANGES, *merges, *revisions, "--", folder)
 
 
+def in_order_added(repo: Repository, tip: str, folders: Sequence[str]) -> list[str]:
+    """The paths that commits have added in these folders, oldest first."""
+    if not folders:
+        return []
+    commits = _commits(repo, *_CHANGES, "--diff-filter=A", "--date-order", "--reverse", tip, "--", *folders)
+    return [path for commit in commits for path in commit.edits]
+
+
 def with_subject(repo: Repository, revisions: Sequence[str], pattern: str) -> Iterator[Commit]:
     """The commits whose message has a line that matches, children before their parents."""
     return _commits(repo, "--topo-order", "--extended-regexp", f"--grep={pattern}", *revisions, "--")

@@ -29,6 +29,11 @@ def uncommitted(repo: Repository, *paths: str) -> Uncommitted:
     return found
 
 
+def untracked_matching(repo: Repository, pattern_file: str) -> list[str]:
+    """The untracked files that a file in the syntax of .gitignore names. Git follows no link to find them."""
+    return repo.git.records("ls-files", "-z", "--others", "--ignored", f"--exclude-from={pattern_file}")
+
+
 def has_uncommitted_changes(repo: Repository, path: str) -> bool:
     found = uncommitted(repo, path)
     return bool(found.tracked or found.untracked)

@@ -1,9 +1,10 @@
 """`lane`: a worktree and a branch for one work item."""
 
 import os
+from contextlib import AbstractContextManager
 from typing import NamedTuple
 
-from add_git import shell
+from add_git import disk, shell
 from add_git.commands.landed import Landings
 from add_git.commands.lane_states import furthest
 from add_git.errors import Refusal
@@ -15,6 +16,8 @@ from add_git.git.uncommitted import WorkingTree
 from add_git.git.worktrees import Worktree
 from add_git.judge.trunk import Trunk
 from add_git.lanes.branches import lanes, local_trunk
+from add_git.lanes.included_files import copy_included
+from add_git.lanes.next_task import next_item
 from add_git.text import capped
 from add_git.work import resolver
 from add_git.work.all_stores import every_store
@@ -40,13 +43,46 @@ class _Pushed(NamedTuple):
 
 
 def open_lane(repo: Repository, name: str, path: str | None, plan: str | None) -> OpenedLane:
+    with _one_at_a_time(repo):
+        stores = every_store(WorkingTree(repo), plan)
+        task, branch = _id_and_branch(name, stores, _lane_tips(repo, stores))
+        opened = _open(stores, task, branch, path, plan)
+    return _with_included_files(repo, opened)
+
+
+def open_next_lane(repo: Repository, path: str | None, plan: str | None) -> OpenedLane:
+    with _one_at_a_time(repo):
+        stores, item = next_item(repo, plan)
+        opened = _open(stores, item.id, item.branch, path, plan)
+    return _with_included_files(repo, opened)
+
+
+def _one_at_a_time(repo: Repository) -> AbstractContextManager[None]:
+    """All worktrees share this lock, so no two callers see the same task as free."""
+    return disk.lock(os.path.join(repo.common_dir, "add-git-lane.lock"))
+
+
+def _lane_tips(repo: Repository, stores: list[Store]) -> list[BranchTip]:
+    return branch_tips(repo, {prefix for store in stores for prefix in store.branch_prefixes})
+
+
+def _with_included_files(repo: Repository, opened: OpenedLane) -> OpenedLane:
+    """They come from the main worktree. A bare repository has none, and then they come from the current one."""
+    if not opened.is_new:
+        return opened
+    home = worktrees.listed(repo)[0].path
+    if not os.path.lexists(os.path.join(home, ".git")):
+        home = repo.root
+    return opened._replace(warnings=[*copy_included(home, opened.path), *opened.warnings])
+
+
+def _open(stores: list[Store], task: str, branch: str, path: str | None, plan: str | None) -> OpenedLane:
+    repo = stores[0].snapshot.repo
     main, trunk_tip = local_trunk(repo, plan)
-    stores_here = every_store(WorkingTree(repo), plan)
-    tips = branch_tips(repo, {prefix for store in stores_here for prefix in store.branch_prefixes})
-    task, branch = _id_and_branch(name, stores_here, tips)
+    tips = _lane_tips(repo, stores)
     pushed = _pushed(repo, main, [tip for tip in tips if tip.name == branch], plan)
     checkouts = worktrees.listed(repo)
-    existing = lanes(repo, stores_here, checkouts).get(branch)
+    existing = lanes(repo, stores, checkouts).get(branch)
     warnings = _notes_on_pushed(pushed, is_local=existing is not None)
     if existing and existing.path:
         return OpenedLane(task, branch, existing.path, is_new=False, warnings=warnings)
@@ -60,9 +96,9 @@ def open_lane(repo: Repository, name: str, path: str | None, plan: str | None) -
         worktrees.add(repo, folder, branch, pushed.tip.commit)
         worktrees.set_upstream(repo, branch, pushed.tip.remote)
     else:
-        _require_open(on_trunk, name, main.name)
+        _require_open(on_trunk, task, main.name)
         if pushed and pushed.is_done_on_trunk:
-            raise Refusal(f"{name} has landed on {main.remote_name}", f"pull on {main.name}")
+            raise Refusal(f"{task} has landed on {main.remote_name}", f"pull on {main.name}")
         worktrees.add(repo, folder, branch, trunk_tip)
 
     if on_trunk:

@@ -1,0 +1,72 @@
+"""Giving a new lane the ignored files, such as `.env`, that `.worktreeinclude` names."""
+
+import os
+import shutil
+
+from add_git.git import path_status
+from add_git.git.repository import Repository
+from add_git.git.uncommitted import WorkingTree
+from add_git.text import capped, count
+
+FILE = ".worktreeinclude"
+
+
+def copy_included(home: str, lane: str) -> list[str]:
+    """Copy them from the checkout at `home`, and say what was done. The lane is open whatever happens here."""
+    patterns = os.path.join(home, FILE)
+    if not os.path.isfile(patterns):
+        return []
+    if not _is_inside(home, patterns):
+        return [f"warning: {FILE} is a link that leads out of the checkout, so nothing was copied"]
+
+    checkout = Repository(home)
+    named = path_status.untracked_matching(checkout, patterns)
+    missing = [path for path in WorkingTree(checkout).ignored(named) if _is_free(lane, path)]
+    # A file that the lane does not ignore would end up in its next commit.
+    ignored_in_lane = set(WorkingTree(Repository(lane)).ignored(missing))
+    problems = []
+    for path in sorted(missing):
+        problem = "git does not ignore it in the lane"
+        if path in ignored_in_lane:
+            problem = _copy(home, lane, path)
+        if problem:
+            problems.append(f"warning: {path} was not copied: {problem}")
+
+    lines = []
+    copied = len(missing) - len(problems)
+    if copied:
+        lines.append(f"copied {count(copied, 'file')} that {FILE} names")
+    return [*lines, *capped(problems)]
+
+
+def _is_inside(root: str, place: str) -> bool:
+    return os.path.realpath(place).startswith(os.path.join(os.path.realpath(root), ""))
+
+
+def _is_free(lane: str, path: str) -> bool:
+    """Nothing is there, and no link lies on the way."""
+    place = os.path.normpath(os.path.join(lane, path))
+    return not os.path.lexists(place) and os.path.realpath(place) == place
+
+
+def _copy(home: str, lane: str, path: str) -> str:
+    """Returns why it could not be done. A link is copied as a link."""
+    source = os.path.join(home, path)
+    target = os.path.join(lane, path)
+    if os.path.islink(source) and not _stays_inside(home, path):
+        return "it is a link that would lead out of the lane"
+    if path.endswith("/"):
+        return "it is a repository of its own"
+    try:
+        os.makedirs(os.path.dirname(target), exist_ok=True)
+        shutil.copy2(source, target, follow_symlinks=False)
+    except OSError as error:
+        return error.strerror or str(error)
+    return ""
+
+
+def _stays_inside(home: str, link: str) -> bool:
+    source = os.path.join(home, link)
+    leads_to = os.path.normpath(os.path.join(os.path.dirname(link), os.readlink(source)))
+    is_relative_to_root = not os.path.isabs(leads_to) and leads_to.split(os.sep)[0] != os.pardir
+    return is_relative_to_root and _is_inside(home, source)
