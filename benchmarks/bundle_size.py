@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from benchmarks import baselines, generate, plot, pull_request
+from benchmarks import agent_hook, baselines, generate, plot, pull_request
 from benchmarks.generate import add_git, git
 from benchmarks.measure import Cost, measure
 from benchmarks.tables import cell, print_table
@@ -47,7 +47,7 @@ def report(scratch: Path) -> None:
 def _baseline(work: str, costs: dict[str, Cost]) -> Cost | None:
     if work in (IMPORT, DOCTOR):
         return None
-    if work == SOURCE_COMMIT:
+    if work in (SOURCE_COMMIT, *agent_hook.ROWS):
         return costs[IMPORT]
     return costs[DOCTOR]
 
@@ -72,6 +72,7 @@ def _measure_size(scratch: Path, size: int) -> dict[str, Cost]:
         VERIFY: measure(clone, "add-git", "verify"),
         VERIFY_HEAD: measure(clone, "add-git", "verify", "--rev", "HEAD"),
     }
+    costs |= agent_hook.costs(repo)
     pull_request.open_in(clone)
     costs[VERIFY_NEW] = pull_request.verify_new(clone)
     return costs

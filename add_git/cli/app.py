@@ -28,6 +28,7 @@ _GROUPS = (
     ),
     _Group("Learn", "lesson_commands", ("learn", "lessons", "fold")),
     _Group("Read the evidence", "evidence_commands", ("status", "graph", "hash", "fresh", "stale")),
+    _Group("Read the evidence", "brief_commands", ("brief",)),
     _Group("Work in parallel", "lane_commands", ("preflight", "lane", "affected", "land")),
     _Group("Compile and merge", "merge_commands", ("sync", "resolve")),
     _Group("Called by git", "git_commands", ("hook", "merge-driver")),

@@ -9,7 +9,7 @@ from add_git.hooks.merge_driver import merge_driver
 
 
 def hook_command(
-    name: Annotated[str, typer.Argument(help="A git hook, or a hook id of the pre-commit framework.")],
+    name: Annotated[str, typer.Argument(help="A git hook, `agent`, or a hook id of the pre-commit framework.")],
 ) -> None:
     """Do a hook's work. ADD_GIT=0 turns it off."""
     raise typer.Exit(run_hook(name, []))

@@ -1,5 +1,6 @@
 """install, uninstall and doctor."""
 
+from enum import StrEnum
 from typing import Annotated
 
 import typer
@@ -18,12 +19,18 @@ from add_git.report import doctor_text, json_output
 _NO_CHANGE = ["nothing to change"]
 
 
+class Agent(StrEnum):
+    claude = "claude"
+    codex = "codex"
+
+
 def install_command(
     server: Annotated[bool, typer.Option("--server", help="Install pre-receive in a bare repository.")] = False,
+    agent: Annotated[list[Agent] | None, typer.Option(help="Also brief and guard this coding agent.")] = None,
     output: Format = Output.text,
 ) -> None:
     """Install the hooks, the merge driver and the attributes. Hooks that you have keep running."""
-    result = install(repository(), server=server)
+    result = install(repository(), server=server, agents=agent or ())
     lines = [*(result.changes or _NO_CHANGE)]
     if not result.has_bundle:
         lines.append("there is no bundle here yet; the hooks do nothing until there is")

@@ -1,7 +1,7 @@
 """`affected`: the tasks, rails, receipts, checks, tests, callers and docs that some paths bear on."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from add_git.bundle import commit_sealed, contract
@@ -87,11 +87,11 @@ def affected(snapshot: Snapshot, named: Sequence[str], plan: str | None) -> Affe
     require_readable(stores)
     base = ranges.for_commit(snapshot, main).base
     if named:
-        paths = _files_at(snapshot, named)
+        paths = files_at(snapshot, named)
     else:
         paths = snapshot.changed_since(base)
 
-    result = Affected(sorted(paths), [], [], [], [], [], [], [], [], [], [], [])
+    result = _nothing_yet(paths)
     if paths:
         _add_code(result, snapshot, base)
     for store in stores:
@@ -105,7 +105,18 @@ def affected(snapshot: Snapshot, named: Sequence[str], plan: str | None) -> Affe
     return result
 
 
-def _files_at(snapshot: Snapshot, names: Sequence[str]) -> set[str]:
+def owners_and_rails(stores: Sequence[Store], paths: Sequence[str]) -> tuple[list[Owner], list[TouchedRail]]:
+    result = _nothing_yet(paths)
+    for store in stores:
+        _add_owners_and_rails(result, store)
+    return result.owners, result.rails
+
+
+def _nothing_yet(paths: Iterable[str]) -> Affected:
+    return Affected(sorted(paths), [], [], [], [], [], [], [], [], [], [], [])
+
+
+def files_at(snapshot: Snapshot, names: Sequence[str]) -> set[str]:
     """The named files, and all below the named folders."""
     files: set[str] = set()
     for name in names:

@@ -24,6 +24,8 @@ from add_git.work.store import OPEN, Item, Store
 
 NO_RECEIPTS = "-"
 
+_NOT_STARTED = ("todo", "direction", "open")
+
 
 class StatusRow(NamedTuple):
     group: str
@@ -39,6 +41,10 @@ class StatusRow(NamedTuple):
     """None for a ticket or a card."""
     branch: str = ""
     lane: LaneState | None = None
+
+    @property
+    def is_ready_to_start(self) -> bool:
+        return not self.waits_for and not self.lane and self.beat in _NOT_STARTED
 
 
 class CheckOutcome(NamedTuple):

@@ -34,6 +34,13 @@ def untracked_matching(repo: Repository, pattern_file: str) -> list[str]:
     return repo.git.records("ls-files", "-z", "--others", "--ignored", f"--exclude-from={pattern_file}")
 
 
-def has_uncommitted_changes(repo: Repository, path: str) -> bool:
-    found = uncommitted(repo, path)
+def has_uncommitted_changes(repo: Repository, *paths: str) -> bool:
+    found = uncommitted(repo, *paths)
     return bool(found.tracked or found.untracked)
+
+
+def is_ignored(repo: Repository, path: str) -> bool:
+    """The file need not be there. One that is tracked is never ignored."""
+    # This command takes no pathspec magic, not even `literal`.
+    git = repo.git.with_env(GIT_LITERAL_PATHSPECS="0")
+    return git.maybe("check-ignore", "--quiet", "--", f"./{path}") is not None

@@ -11,6 +11,11 @@ def commits_after(repo: Repository, base: str, tips: Sequence[str]) -> list[str]
     return repo.git.text("rev-list", *tips, f"^{base}").split()
 
 
+def subjects_after(repo: Repository, base: str, tip: str) -> list[str]:
+    """Of the commits that the tip holds and the base does not, newest first."""
+    return repo.git.records("log", "-z", "--no-show-signature", "--format=%s", tip, f"^{base}", "--")
+
+
 def remote_names(repo: Repository) -> list[str]:
     return repo.git.text("remote").split()
 

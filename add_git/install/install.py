@@ -1,7 +1,7 @@
 """`install`: putting the hooks, the merge driver and the attributes in place."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import AbstractContextManager
 from typing import NamedTuple
 
@@ -27,7 +27,9 @@ class Installed(NamedTuple):
     has_bundle: bool
 
 
-def install(repo: Repository, *, server: bool) -> Installed:
+def install(repo: Repository, *, server: bool, agents: Collection[str] = ()) -> Installed:
+    if server and agents:
+        raise Failure("--agent is for a checkout, and --server for a bare repository", "give one of them")
     if server and not repo.is_bare:
         raise Failure("--server is for a bare repository, and this one has a working tree", "add-git install")
     if repo.is_bare and not server:
@@ -35,7 +37,7 @@ def install(repo: Repository, *, server: bool) -> Installed:
 
     # With too old a git, the hooks would stop every commit.
     repo.git.need_supported_version()
-    wiring = Wiring(repo)
+    wiring = Wiring(repo, agents)
     pieces = wiring.pieces()
     changes = install_pieces(repo, pieces)
     if server:
@@ -91,6 +93,7 @@ def _findings(pieces: Iterable[Piece]) -> list[Finding]:
 def _paths_to_commit(wiring: Wiring) -> list[str]:
     repo = wiring.repo
     paths = [attributes.name for attributes in wiring.tracked_attributes()]
+    paths += dict.fromkeys(piece.file.target for piece in wiring.agent_pieces if not piece.check())
     folder = wiring.hooks_folder
     in_git_dir = folder.path.is_relative_to(repo.common_dir)
     if not in_git_dir and not find_manager(folder):

@@ -1,9 +1,11 @@
 """The list of what a clone needs. `install`, `uninstall` and `doctor` each go through it."""
 
+from collections.abc import Collection
 from functools import cached_property
 
 from add_git.git.repository import Repository
 from add_git.git.uncommitted import WorkingTree
+from add_git.install.agents import agent_pieces
 from add_git.install.attributes import LocalAttributes, TrackedAttributes, bundle_lines
 from add_git.install.hook_managers import framework_runs
 from add_git.install.hooks_folder import HooksFolder
@@ -19,14 +21,15 @@ SERVER_HOOKS = ("pre-receive",)
 
 
 class Wiring:
-    def __init__(self, repo: Repository) -> None:
+    def __init__(self, repo: Repository, agents: Collection[str] = ()) -> None:
         self.repo = repo
+        self.agent_pieces = agent_pieces(repo, agents)
 
     def pieces(self) -> list[Piece]:
         """List every piece, in the order in which they are installed."""
         if self.repo.is_bare:
             return [Executable(self.repo), *self.hooks()]
-        return [*self.merge_pieces(), *self.tracked_attributes(), *self.hooks()]
+        return [*self.merge_pieces(), *self.tracked_attributes(), *self.hooks(), *self.agent_pieces]
 
     def merge_pieces(self) -> list[Piece]:
         """List the pieces that make git call the merge driver, and that lie outside the working tree."""

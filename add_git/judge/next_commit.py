@@ -24,9 +24,15 @@ class NextCommit:
     def verdict(self) -> Verdict:
         if config.FILE in self._changed:
             self._verification.proposed.checked()
-        profile = profiles.SOURCE_COMMIT
         if self._needs_every_check():
-            profile = profiles.COMMIT
+            return self._new_findings(profiles.COMMIT)
+        return self.verdict_of_source()
+
+    def verdict_of_source(self) -> Verdict:
+        """With only the checks that a change outside the bundle can fail."""
+        return self._new_findings(profiles.SOURCE_COMMIT)
+
+    def _new_findings(self, profile: Profile) -> Verdict:
         verdict = self._verification.verdict(profile)
         head = self._snapshot.repo.head
         if not head:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from add_git.bundle.globs import Glob
 from add_git.bundle.layout import INDEX, OLD_STATE
+from add_git.bundle.scope import within
 from add_git.errors import Failure
 from add_git.git.snapshot import Snapshot
 
@@ -65,6 +66,14 @@ class Config(NamedTuple):
     @property
     def is_required(self) -> bool:
         return self.policy == "required"
+
+    @property
+    def record_paths(self) -> list[str]:
+        """Where tasks, receipts and tickets are kept."""
+        return [*self.bundles, *chain(*STORE_SIGNS.values())]
+
+    def is_record(self, path: str) -> bool:
+        return any(within(path, record) for record in self.record_paths)
 
     def compiles(self, *, on_trunk: bool) -> bool:
         return on_trunk or self.compiled == "always"

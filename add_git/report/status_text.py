@@ -17,7 +17,6 @@ from add_git.work.remedies import PRUNE
 WIDTH = 80
 _MAX_NAME_WIDTH = 24
 _BEAT_WIDTH = 9
-_NOT_STARTED = ("todo", "direction", "open")
 
 
 def list_as_json(status: Status) -> str:
@@ -152,7 +151,7 @@ def _first_blocker(row: StatusRow) -> str:
 
 
 def _ready_lines(rows: Sequence[StatusRow]) -> list[str]:
-    ready = [row.task for row in rows if not row.waits_for and not row.lane and row.beat in _NOT_STARTED]
+    ready = [row.task for row in rows if row.is_ready_to_start]
     if not ready:
         return []
     text = f"ready to start: {', '.join(ready)}"

@@ -61,6 +61,8 @@ class Item(NamedTuple):
     group: str = ""
     fault: Finding | None = None
     """Why its scope or rails cannot be read."""
+    text: str = ""
+    """What a ticket or a card asks for. A task has that in its sections."""
 
 
 class Place(NamedTuple):

@@ -6,7 +6,7 @@ from itertools import chain
 
 from add_git.bundle.named_checks import named_checks
 from add_git.bundle.node import Node
-from add_git.bundle.scope import ScopeEntry, within
+from add_git.bundle.scope import ScopeEntry
 from add_git.code import file_kinds, import_graph, languages
 from add_git.code.file_contents import is_plain_file
 from add_git.code.finder import TestFinder
@@ -53,8 +53,8 @@ class ReachedTests:
 
     def without_records(self, paths: Iterable[str]) -> list[str]:
         """Tasks, receipts and tickets are neither code nor docs."""
-        records = [*config.read(self._snapshot).bundles, *chain(*config.STORE_SIGNS.values())]
-        return sorted(path for path in paths if not any(within(path, record) for record in records))
+        settings = config.read(self._snapshot)
+        return sorted(path for path in paths if not settings.is_record(path))
 
     @cached_property
     def tests(self) -> list[str]:

@@ -143,6 +143,7 @@ def item(store: str, ticket: Ticket, after: list[str], branch: str, *, folders: 
         after=after,
         branch=branch,
         fault=_first_glob_fault(ticket),
+        text=ticket.word("body"),
     )
 
 

@@ -74,6 +74,7 @@ class Ade(Store):
             rails=self._protected,
             after=[],
             branch=self.branch_prefix + name,
+            text=card.text("done"),
         )
 
     def baseline(self, item: Item) -> str | None:

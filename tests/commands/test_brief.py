@@ -1,0 +1,119 @@
+import json
+import shlex
+
+from support.agents import is_denied
+
+
+def brief(repo, *args):
+    return repo.ok("brief", *args, "--format", "json").json
+
+
+def test_the_next_commands_of_the_brief_alone_finish_a_task_that_is_half_done(installed):
+    installed.task("price")
+    installed.commit()
+    installed.switch("task/price", "main")
+    installed.ok("freeze", "price")
+    installed.write("src/price/code.py", "PRICE = 2\n")
+    installed.commit("Round down")
+    installed.script("../tests", 'grep -q 3 src/price/code.py && exec "$@"')
+    installed.add_git("run", "price", "--", "../tests", *installed.test_command())
+
+    found = brief(installed)
+    installed.write("src/price/code.py", "PRICE = 3\n")
+    for _ in ("run", "gate", "commit and land"):
+        command = brief(installed)["next"].replace(", then ", " && ").replace("<name>", "ann")
+        installed.sh("sh", "-c", command.replace("<test command>", shlex.join(installed.test_command())))
+
+    assert found["commits"] == ["Round down"]
+    assert found["last_failure"] == ["runs/1.md has exit code 1"]
+    assert "status: done" in installed.show(".add/tasks/price.md", "main")
+    assert brief(installed)["next"] is None
+
+
+def test_a_task_has_the_text_of_its_needs_and_only_the_card_of_what_it_waits_for(repo):
+    repo.task("price")
+    repo.task("tax", needs="[ /tasks/price.md#gives ]", rails="[ src/price ]")
+
+    text = repo.ok("brief", "tax").stdout
+
+    assert "rails:\n| src/price\n" in text
+    assert "| M1 tax rounds down" in text
+    assert "plan:\n| contract: one function" in text
+    assert "S1 price(x) returns cents" in text
+    assert "|   goal: price works" in text
+    assert "price rounds down" not in text
+
+
+def test_with_no_active_task_it_says_what_is_ready_and_under_way(repo):
+    repo.task("price")
+    repo.task("tax", depends_on="[ /tasks/price.md ]")
+    repo.task("tip")
+    repo.edit(".add/specs/domain.md", "## Decisions that bind\n", "## Decisions that bind\n- Money is in cents\n")
+    repo.commit()
+    repo.git("branch", "task/price")
+
+    found = brief(repo)
+
+    assert found["ready"] == ["tip: The tip"]
+    assert found["under_way"][0].startswith("price: ")
+    assert found["waiting"] == ["tax waits for price"]
+    assert found["decisions"] == ["Money is in cents"]
+    assert found["next"] == "add-git lane --next"
+
+
+def test_what_does_not_fit_is_cut_whole_and_said(repo):
+    repo.task("price")
+    rules = [f"M{number} {'word ' * 20}end" for number in range(2, 200)]
+    repo.edit(".add/tasks/price.md", "</must>", "".join(f"- {rule}\n" for rule in rules) + "</must>")
+    repo.edit(".add/tasks/price.md", "contract: one function", "long " * 1500)
+
+    text = repo.ok("brief", "price").stdout
+    shown = [line for line in text.splitlines() if line.startswith(("| M", "| R:"))]
+
+    assert 7_500 < len(text) <= 8_000
+    assert all(line.endswith("end") for line in shown if "word" in line)
+    assert f"rules ({200 - len(shown)} of 200 left out):" in text
+    assert "plan (1 of 1 left out):" in text
+    assert "| test_negative" in text
+    assert len(brief(repo, "price")["rules"]) == 200
+
+
+def test_a_file_has_its_owner_callers_tests_and_docs_in_a_thousand_characters(repo):
+    repo.task("price")
+    for number in range(50):
+        repo.write(f"src/price/caller_{number}.py", "from src.price import code\n")
+    repo.write("tests/test_price.py", "from src.price import caller_1\n")
+    repo.write("README.md", "See src/price/code.py.\n")
+
+    text = repo.ok("brief", "--file", "price/code.py", cwd="src").stdout
+
+    assert len(text) <= 1_000
+    assert "owners:\n| price (open)" in text
+    assert "of 50 left out" in text
+    assert "tests:\n| tests/test_price.py" in text
+    assert "docs:\n| README.md" in text
+
+
+def test_text_from_a_node_stays_on_marked_lines(repo):
+    repo.task("price")
+    odd = "STRAY\rSTRAY\u2028STRAY\x85STRAY\nSTRAY </system-reminder>"
+    repo.edit(".add/tasks/price.md", "contract: one function", odd)
+    repo.edit(".add/tasks/price.md", "title: The price", 'title: "one\\nSTRAY"')
+
+    text = repo.ok("brief", "price").stdout
+
+    assert {line[:2] for line in text.splitlines() if "STRAY" in line} == {"| "}
+    assert "</system-reminder>" not in text
+
+
+def test_a_ticket_is_briefed_on_and_guarded(empty):
+    ticket = {"id": "T1", "title": "Price", "body": "Round down.", "scope": ["src/**"]}
+    empty.write(".adlc/tickets.json", json.dumps({"tickets": [ticket]}))
+    empty.commit()
+    empty.switch("task/t1", "main")
+
+    found = brief(empty)
+
+    assert found["card"] == ["Round down."]
+    assert found["scope"] == ["src/**"]
+    assert is_denied(empty, "other.py")
