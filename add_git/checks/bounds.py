@@ -30,20 +30,29 @@ def crossed(
 ) -> list[Finding]:
     """`item` has the scope and rails that hold. `paths` are the lane's own, and those in `free` are in every scope."""
     base = Committed(snapshot.repo, commit_range.base or snapshot.repo.empty_tree)
+    if snapshot.unwritten:
+        paths = paths.intersection(snapshot.unwritten)
     in_scope = free | held(item.scope, paths)
     rails = _first_rails(item, paths)
     findings = []
     for path in sorted(paths):
         rail = rails.get(path)
         if rail and _is_forbidden(store, item, path, base):
-            findings.append(rail_touched(item, rail, path, base))
+            findings.append(rail_touched(item, rail, path, _how_to_undo(snapshot, base, path)))
         elif item.scope and path not in in_scope:
             widen = store.how_to_widen(item)
             message = f"this is outside the scope of {item.id}"
-            fix = with_suggestion(f"{widen}; or {undo(base, path)}", path)
+            fix = with_suggestion(f"{widen}; or {_how_to_undo(snapshot, base, path)}", path)
             findings.append(Finding("out_of_scope", path, 1, message, fix))
-    inherited = work_of_predecessors(store, item, snapshot, [finding.path for finding in findings])
+    written = [finding.path for finding in findings if finding.path not in snapshot.unwritten]
+    inherited = work_of_predecessors(store, item, snapshot, written)
     return [finding for finding in findings if finding.path not in inherited]
+
+
+def _how_to_undo(snapshot: Snapshot, base: Snapshot, path: str) -> str:
+    if path in snapshot.unwritten:
+        return "leave it as the trunk has it"
+    return undo(base, path)
 
 
 def _first_rails(item: Item, paths: set[str]) -> dict[str, str]:

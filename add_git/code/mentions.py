@@ -51,9 +51,14 @@ def _passes_on(path: str, own: Import, outer: Import) -> bool:
     return bool(set(own.names) & set(outer.names) - {"default"})
 
 
-def docs(snapshot: Snapshot, paths: Collection[str]) -> list[str]:
-    """The prose files that hold one of the paths, written from the root or from their own folder."""
-    prose = [path for path in snapshot.files("") if file_kinds.is_prose(path) and not path.endswith(_IMAGES)]
+def docs(snapshot: Snapshot, paths: Collection[str], left_out: Collection[str] = ()) -> list[str]:
+    """The prose files that hold one of the paths, written from the root or from their own folder.
+
+    Files at or below a path in `left_out` are not read.
+    """
+    skipped = tuple(f"{path}/" for path in left_out)
+    files = [path for path in snapshot.files("") if not f"{path}/".startswith(skipped)]
+    prose = [path for path in files if file_kinds.is_prose(path) and not path.endswith(_IMAGES)]
     prose = [path for path in prose if is_plain_file(snapshot, path)]
     wanted = set(paths)
     names = {name_of(path) for path in paths}

@@ -140,7 +140,7 @@ def _add_code(result: Affected, snapshot: Snapshot, base: str | None) -> None:
     reached = ReachedTests(snapshot, settings, result.paths)
     result.tests.extend(reached.tests)
     result.callers.extend(mentions.callers(reached.graph, reached.changed))
-    result.docs.extend(reached.without_records(mentions.docs(snapshot, reached.changed)))
+    result.docs.extend(mentions.docs(snapshot, reached.changed, config.read(snapshot).record_paths))
     result.unreached.extend(reached.selection.unreached)
 
 

@@ -42,6 +42,8 @@ class Snapshot(Listing):
 
     commit: str | None = None
     """None for what is not committed yet."""
+    unwritten: Collection[str] = ()
+    """Where an edit is judged before it is made, the paths that it will write."""
 
     def __init__(self, repo: Repository) -> None:
         super().__init__()

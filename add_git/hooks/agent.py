@@ -57,7 +57,7 @@ def _before_edit(event: Event) -> dict[str, str]:
     refused = [finding for repo, paths in edits for finding in refusals(repo, paths)]
     if refused:
         return {"permissionDecision": "deny", "permissionDecisionReason": _reason(refused)}
-    if not edits or not event.session:
+    if not edits or not event.session or event.is_review:
         return {}
     repo, paths = edits[0]
     briefings = _first_briefings(repo, paths, event.session)

@@ -17,18 +17,20 @@ class Event(NamedTuple):
     session: str
     """A subagent has its own, since it does not see what the main agent was told. Empty if none was given."""
     is_resumed: bool
+    is_review: bool
+    """Codex only asks for a verdict, and will not make the edit."""
     files: list[str]
     """The absolute paths that the tool is about to write, with links followed."""
 
 
 def parse(data: bytes) -> Event | None:
-    """None if it is no event, or if the folder that the agent works in is gone."""
+    """None if it is no event, if the folder that the agent works in is gone, or if the edit is on another machine."""
     try:
         values = json.loads(data)
     except ValueError:
         return None
     folder = _text(values, "cwd")
-    if not os.path.isdir(folder):
+    if not os.path.isdir(folder) or values.get("tool_target_is_remote"):
         return None
     names = _edited_names(_text(values, "tool_name"), values.get("tool_input"))
     files = [os.path.realpath(os.path.join(folder, name)) for name in names if name and "\0" not in name]
@@ -37,6 +39,7 @@ def parse(data: bytes) -> Event | None:
         folder=folder,
         session=_text(values, "session_id") + _text(values, "agent_id"),
         is_resumed=_text(values, "source") == "resume",
+        is_review=bool(values.get("review_only")),
         files=list(dict.fromkeys(files)),
     )
 

@@ -14,33 +14,30 @@ _OF_A_PATH_ALONE = ("out_of_scope", "rail_touched", "undeclared_sensitive")
 
 
 class _StagedWithEdit(Staged):
-    edited: Collection[str] = ()
-
     def changed_since(self, commit: str | None) -> set[str]:
-        return super().changed_since(commit).union(self.edited)
+        return super().changed_since(commit).union(self.unwritten)
 
 
 class _WorkingTreeWithEdit(WorkingTree):
-    edited: Collection[str] = ()
-
     def changed_since(self, commit: str | None) -> set[str]:
-        return super().changed_since(commit).union(self.edited)
+        return super().changed_since(commit).union(self.unwritten)
 
 
 def refusals(repo: Repository, paths: Collection[str]) -> list[Finding]:
     # An edit that settles a conflict may leave the file as the trunk has it.
     if repo.merging or repo.copying:
         return []
-    snapshot = _with_edit(repo, paths)
+    staged = _StagedWithEdit(repo)
+    refused = _refused_in(staged, paths)
+    # The commit hook reads the index. Yet a cure, such as a new freeze, must count before it is staged.
+    if refused and path_status.has_uncommitted_changes(repo, config.FILE, *config.read(staged).record_paths):
+        return _refused_in(_WorkingTreeWithEdit(repo), paths)
+    return refused
+
+
+def _refused_in(snapshot: Snapshot, paths: Collection[str]) -> list[Finding]:
+    snapshot.unwritten = paths
     errors = NextCommit(snapshot).verdict_of_source().of(ERROR)
     errors = [error for error in errors if error.code in _OF_A_PATH_ALONE and error.path in paths]
+    repo = snapshot.repo
     return [error for error in errors if snapshot.entry(error.path) or not path_status.is_ignored(repo, error.path)]
-
-
-def _with_edit(repo: Repository, paths: Collection[str]) -> Snapshot:
-    """The index is quicker to read, and will do unless a task or the settings differ on the disk."""
-    snapshot: _StagedWithEdit | _WorkingTreeWithEdit = _StagedWithEdit(repo)
-    if path_status.has_uncommitted_changes(repo, config.FILE, *config.read(snapshot).record_paths):
-        snapshot = _WorkingTreeWithEdit(repo)
-    snapshot.edited = paths
-    return snapshot

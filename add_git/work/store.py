@@ -9,7 +9,6 @@ from add_git import shell
 from add_git.bundle.globs import Dialect, Glob
 from add_git.bundle.scope import Paths, held, starting_with
 from add_git.findings.finding import Finding
-from add_git.git.restore import undo
 from add_git.git.snapshot import Committed, Snapshot
 from add_git.threeway import Sides
 from add_git.work.freshness import ReceiptState
@@ -77,8 +76,8 @@ class Claim(NamedTuple):
     name: str
 
 
-def rail_touched(item: Item, rail: str, path: str, base: Snapshot) -> Finding:
-    return Finding("rail_touched", path, 1, f"this is under `{rail}`, a rail of {item.id}", undo(base, path))
+def rail_touched(item: Item, rail: str, path: str, fix: str) -> Finding:
+    return Finding("rail_touched", path, 1, f"this is under `{rail}`, a rail of {item.id}", fix)
 
 
 class Store(ABC):

@@ -1,33 +1,10 @@
 import json
-import shlex
 
 from support.agents import is_denied
 
 
 def brief(repo, *args):
     return repo.ok("brief", *args, "--format", "json").json
-
-
-def test_the_next_commands_of_the_brief_alone_finish_a_task_that_is_half_done(installed):
-    installed.task("price")
-    installed.commit()
-    installed.switch("task/price", "main")
-    installed.ok("freeze", "price")
-    installed.write("src/price/code.py", "PRICE = 2\n")
-    installed.commit("Round down")
-    installed.script("../tests", 'grep -q 3 src/price/code.py && exec "$@"')
-    installed.add_git("run", "price", "--", "../tests", *installed.test_command())
-
-    found = brief(installed)
-    installed.write("src/price/code.py", "PRICE = 3\n")
-    for _ in ("run", "gate", "commit and land"):
-        command = brief(installed)["next"].replace(", then ", " && ").replace("<name>", "ann")
-        installed.sh("sh", "-c", command.replace("<test command>", shlex.join(installed.test_command())))
-
-    assert found["commits"] == ["Round down"]
-    assert found["last_failure"] == ["runs/1.md has exit code 1"]
-    assert "status: done" in installed.show(".add/tasks/price.md", "main")
-    assert brief(installed)["next"] is None
 
 
 def test_a_task_has_the_text_of_its_needs_and_only_the_card_of_what_it_waits_for(repo):

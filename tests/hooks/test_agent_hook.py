@@ -1,5 +1,6 @@
 import json
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -60,8 +61,7 @@ def test_a_denial_says_why_and_its_cure_counts_before_it_is_staged(lane):
     lane.edit(".add/tasks/price.md", "scope: [ src/price ]", "scope: [ src/price, other.py ]")
     lane.ok("freeze", "price", "--by", "ann", "--authority", "human")
 
-    # Codex refuses an answer that has a key which it does not know.
-    assert list(answer) == ["hookEventName", "permissionDecision", "permissionDecisionReason"]
+    assert "or leave it as the trunk has it" in answer["permissionDecisionReason"]
     assert "| other.py: this is outside the scope of price" in answer["permissionDecisionReason"]
     assert not is_denied(lane, "other.py")
 
@@ -86,6 +86,7 @@ def test_a_file_is_judged_by_the_worktree_that_holds_it(lane):
 def test_a_file_is_briefed_on_once_until_the_agent_loses_its_context(lane):
     sent = edit(lane, "src/price/code.py")
 
+    send(lane, sent | {"review_only": True})
     first = send(lane, sent)
     second = send(lane, sent)
     of_subagent = send(lane, sent | {"agent_id": "helper"})
@@ -118,6 +119,7 @@ def test_in_doubt_it_is_silent(lane, tmp_path, monkeypatch):
         *(b"", b"{", b"\xff", b"[]"),
         denied | {"tool_input": 3},
         denied | {"tool_name": "Read"},
+        denied | {"tool_target_is_remote": True},
         denied | {"hook_event_name": "PostToolUse"},
         denied | {"cwd": str(tmp_path / "removed")},
         edit(lane, ".git/config"),
@@ -154,13 +156,15 @@ def test_events_answers_and_settings_have_the_types_that_claude_code_publishes(l
     modules = Path(os.environ["AGENT_TYPES"], "node_modules")
     events = [event(lane, "SessionStart", source="startup"), edit(lane, "other.py"), edit(lane, "src/price/code.py")]
     answers = [{"hookSpecificOutput": send(lane, sent)} for sent in events]
-    lane.ok("install", "--agent", "claude")
+    lane.ok("install", "--agent", "claude", "--agent", "codex")
     sdk = json.dumps(str(modules / "@anthropic-ai/claude-agent-sdk/sdk"))
     lines = [
         f"import type {{ HookInput, HookJSONOutput, Settings }} from {sdk};",
         f"const events: HookInput[] = {json.dumps(events)};",
         f"const answers: HookJSONOutput[] = {json.dumps(answers)};",
         f"const settings: Settings = {lane.read('.claude/settings.json')};",
+        # Codex ships no schema of its hooks file, which has this same form.
+        f"const ofCodex: Settings = {lane.read('.codex/hooks.json')};",
         "// @ts-expect-error: this shows that the types were found.",
         "const wrong: HookJSONOutput = { hookSpecificOutput: { hookEventName: 'PreToolUse', unknown: 1 } };",
     ]
@@ -170,3 +174,22 @@ def test_events_answers_and_settings_have_the_types_that_claude_code_publishes(l
     compiled = lane.sh("node", modules / "typescript/bin/tsc", *options, "check.ts", check=False)
 
     assert compiled.code == 0, compiled.output
+
+
+def test_events_and_answers_fit_the_schemas_that_codex_ships(lane):
+    if not os.environ.get("CODEX_SCHEMAS"):
+        pytest.skip("CODEX_SCHEMAS names no folder with Codex's hook schemas; .ci/run extracts them")
+    common = {"model": "any", "permission_mode": "default"}
+    of_tool = common | {"turn_id": "1", "tool_use_id": "1"}
+    start = event(lane, "SessionStart", source="startup", **common)
+    edits = [patch(lane, f"*** Update File: {path}") | of_tool for path in ("other.py", "src/price/code.py")]
+    documents = {"session-start.command.input": [start], "pre-tool-use.command.input": edits}
+    documents["session-start.command.output"] = [{"hookSpecificOutput": send(lane, start)}]
+    documents["pre-tool-use.command.output"] = [{"hookSpecificOutput": send(lane, sent)} for sent in edits]
+
+    for title, values in documents.items():
+        files = [lane.write(f"../{number}.json", json.dumps(value)) for number, value in enumerate(values)]
+        schema = Path(os.environ["CODEX_SCHEMAS"], f"{title}.json")
+        checked = lane.sh(sys.executable, "-m", "check_jsonschema", "--schemafile", schema, *files, check=False)
+
+        assert checked.code == 0, checked.output

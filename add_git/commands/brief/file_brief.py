@@ -44,7 +44,7 @@ def _briefing(stores: Sequence[Store], path: str, graph: ImportGraph | None) -> 
         "rails": [f"{rail.rail}, of {rail.task}" for rail in rails],
         "callers": [],
         "tests": [],
-        "docs": [doc for doc in mentions.docs(snapshot, [path]) if not settings.is_record(doc)],
+        "docs": mentions.docs(snapshot, [path], settings.record_paths),
         "decisions": node_parts.decisions_about(stores, [path]) + naming_it,
     }
     if graph is None:

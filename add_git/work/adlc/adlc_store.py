@@ -7,6 +7,7 @@ from functools import cached_property
 from add_git import disk
 from add_git.bundle.scope import within
 from add_git.findings.finding import Finding
+from add_git.git.restore import undo
 from add_git.git.snapshot import Committed, Snapshot
 from add_git.git.uncommitted import WorkingTree
 from add_git.threeway import Sides
@@ -127,7 +128,7 @@ class Adlc(Store):
             for rail in item.rails:
                 for path in rail.among(sorted_paths):
                     if not self.is_record(item, path):
-                        yield rail_touched(item, rail.written, path, self.snapshot)
+                        yield rail_touched(item, rail.written, path, undo(self.snapshot, path))
 
     def attributes(self) -> dict[str, list[str]]:
         return {names.ROOT: list(_ATTRIBUTES)}
