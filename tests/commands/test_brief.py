@@ -37,6 +37,9 @@ def test_with_no_active_task_it_says_what_is_ready_and_under_way(repo):
     assert found["decisions"] == ["Money is in cents"]
     assert found["next"] == "add-git lane --next"
 
+    repo.git("branch", "task/tip")
+    assert brief(repo)["next"] is None
+
 
 def test_what_does_not_fit_is_cut_whole_and_said(repo):
     repo.task("price")

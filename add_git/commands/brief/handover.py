@@ -10,7 +10,10 @@ from add_git.git.snapshot import Snapshot
 from add_git.work.active import Activity, active_item
 from add_git.work.all_stores import every_store
 
-_NO_ACTIVE_TASK = "No task is active here. Go to a task's lane, and run add-git brief there."
+_NO_ACTIVE_TASK = (
+    "No task is active here. Go to your task's lane, and run add-git brief there. "
+    "A lane that is under way may be someone else's, so take it over only if you were asked to."
+)
 _NO_OPEN_TASK = "No task is open."
 
 
@@ -56,4 +59,4 @@ def _next_command(ready: Sequence[StatusRow], under_way: Sequence[StatusRow]) ->
     if ready:
         # Every agent gets the same handover, so it must not send them all to one task.
         return "add-git lane --next"
-    return next((row.next for row in under_way if row.next), "")
+    return next((row.next for row in under_way if row.next and not row.lane), "")
