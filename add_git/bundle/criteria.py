@@ -7,6 +7,10 @@ from add_git.bundle.node import Node
 
 # The first group is the list item's bullet, and the second is the mark in its box.
 BOX = re.compile(r"(\s*[-*+] +)(?:~~)?\[([ xX])\] ?")
+# A criterion ends with its tasks, as in `(← price, tax)`.
+NAMED_TASKS = re.compile(r"\s*\(←([^()]*)\).*")
+_BETWEEN_TASKS = re.compile(r"[,;+&·]| and ")
+_TASK_NAME = re.compile(r"[\w./-]+")
 
 
 class Criterion(NamedTuple):
@@ -14,6 +18,15 @@ class Criterion(NamedTuple):
     ticked: bool
     struck: bool
     line: int
+
+    @property
+    def tasks(self) -> list[str]:
+        """The names after its arrow. Prose and blanks there name no task."""
+        named = NAMED_TASKS.search(self.text)
+        if named is None:
+            return []
+        parts = [part.strip(" `") for part in _BETWEEN_TASKS.split(named[1])]
+        return [part for part in parts if _TASK_NAME.fullmatch(part)]
 
 
 def criteria(milestone: Node) -> list[Criterion]:

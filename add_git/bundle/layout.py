@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 INDEX = "index.md"
 LOG = "log.md"
+PROJECT = "PROJECT.md"
 GRAPH = "graph.json"
 COMPILED = (INDEX, LOG, GRAPH)
 COMPILED_MARK = "COMPILED BODY"

@@ -1,4 +1,9 @@
-"""The node types, and the keys that each should and may have."""
+"""The node types: the keys that each should and may have, the words that some keys take, and where each lies."""
+
+from add_git.bundle.lessons import LENSES
+
+MAJOR_VERSION = "1"
+MAX_CARD_LINES = 10
 
 REQUIRED_KEYS = {
     "Project": ("title", "goal"),
@@ -30,3 +35,16 @@ KNOWN_KEYS = {
     kind: frozenset([*required, *_COMMON_KEYS, *EDGE_KEYS, *_OPTIONAL_KEYS[kind]])
     for kind, required in REQUIRED_KEYS.items()
 }
+
+_STATUSES = ("todo", "direction", "build", "verify", "done", "dropped", "archived")
+_DEPTHS = ("quick", "standard", "deep")
+_KINDS = ("feature", "fix", "refactor", "test", "docs", "ui", "security", "data", "infra", "integration", "explore")
+# `release` and `active` are words of ADD 4.x.
+KNOWN_VALUES: dict[str, dict[str, tuple[str, ...]]] = {
+    "Task": {"status": _STATUSES, "depth": _DEPTHS, "kind": (*_KINDS, "release")},
+    "Milestone": {"status": (*_STATUSES, "active"), "depth": _DEPTHS},
+    "Spec": {"lens": tuple(word for lens in LENSES for word in (lens.short, lens.name))},
+}
+
+FOLDERS = {"Task": "tasks/", "Milestone": "milestones/", "Spec": "specs/", "Persona": "personas/", "Prompt": "prompts/"}
+RECORD_FOLDERS = {"Run": ".d/runs/", "Interview": ".d/interviews/"}

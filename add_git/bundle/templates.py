@@ -93,7 +93,7 @@ def starter_files(name: str, goal: str) -> dict[str, str]:
     files = {
         layout.INDEX: node({"abf_version": "1.3", "name": name, "sensitive_paths": []}),
         layout.LOG: "",
-        "PROJECT.md": node(project, _card(goal)),
+        layout.PROJECT: node(project, _card(goal)),
     }
     for lens in LENSES:
         files[lens.path] = _spec(lens.name)

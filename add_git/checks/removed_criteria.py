@@ -1,18 +1,14 @@
 """EXIT criteria that a change takes out of a milestone, instead of striking them through."""
 
-import re
 from collections.abc import Iterator
 
 from add_git.bundle import contract
-from add_git.bundle.criteria import criteria
+from add_git.bundle.criteria import NAMED_TASKS, criteria
 from add_git.bundle.node import Node
 from add_git.bundle.stamps import SEALS, latest
 from add_git.findings.finding import Finding
 from add_git.load.change import Change
 from add_git.work.view import BundleView
-
-# A criterion ends with its task, as in `(← price)`. That task may have been renamed.
-_NAMED_TASK = r"\s*\(←[^()]*\).*"
 
 
 def removed(view: BundleView, change: Change) -> Iterator[Finding]:
@@ -23,7 +19,8 @@ def removed(view: BundleView, change: Change) -> Iterator[Finding]:
         successor = change.successor(old)
         remaining = _exit_text(successor)
         for criterion in criteria(old.node):
-            words = re.sub(_NAMED_TASK, "", criterion.text)
+            # Its task may have been renamed.
+            words = NAMED_TASKS.sub("", criterion.text)
             if words in remaining or words in reported or contract.bracketed(words):
                 continue
             reported.add(words)

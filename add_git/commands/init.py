@@ -46,7 +46,7 @@ def _missing_starter_files(bundle: Bundle, name: str, goal: str) -> dict[str, st
         if not os.path.lexists(_place(bundle, path)):
             files[path] = text
     if any(node.type == "Project" for node in bundle.main_nodes):
-        files.pop("PROJECT.md", None)
+        files.pop(layout.PROJECT, None)
     new_nodes = [Node(path, text) for path, text in files.items()]
     to_compile = {path: text for path, text in files.items() if path in layout.COMPILED}
     return files | recompile(bundle, to_compile, new_nodes).behind

@@ -81,6 +81,36 @@ _TABLE = [
         "Put `<!-- COMPILED BODY -->` above the compiled part, and run `add-git install`.",
     ),
     Kind(
+        "unknown_value", CONFORMANCE, INFO,
+        "A `status`, `depth`, `kind` or `lens` is not one that ABF-1 has, or `abf_version` is another major version.",
+        "It may be a typing slip. A task with an unknown status counts as open.",
+        "Use one of the words that the finding lists.",
+    ),
+    Kind(
+        "bundle_shape", CONFORMANCE, INFO,
+        "The bundle has no Project, or a second one; or a node lies outside its type's folder.",
+        "People and other tools look for each node in its usual place.",
+        "Keep one Project, and move the node or correct its type.",
+    ),
+    Kind(
+        "card_too_long", CONFORMANCE, INFO,
+        "A task's CARD has more than 10 lines that are not blank.",
+        "The CARD is the summary, and all that `brief` shows to the tasks that wait for this one.",
+        "Move the detail to PLAN.",
+    ),
+    Kind(
+        "criterion_unmapped", CONFORMANCE, INFO,
+        "An EXIT criterion names a task that is not there, as in `(← price)`, and is not struck through.",
+        "No work is planned that would meet it.",
+        "Correct the name, or create the task.",
+    ),
+    Kind(
+        "orphan_receipt", CONFORMANCE, INFO,
+        "No stamp cites a receipt.",
+        "The run is not on the task's record, so the receipt never counts as its latest.",
+        "Delete the receipt, or put back the stamp that cited it.",
+    ),
+    Kind(
         "receipt_stale", STATE, INFO,
         "A task's latest receipt no longer matches its scope.",
         "For an open task, the next gate needs a new run. For a done task it is normal: later work moves on.",

@@ -9,6 +9,7 @@ from add_git.checks import (
     cited_receipts,
     commit_seals,
     conformance,
+    conventions,
     dependents,
     done_tasks,
     drift,
@@ -66,7 +67,7 @@ class Profile(NamedTuple):
     """Checks of a change that asks to be merged. `policy: required` counts only in a profile that has some."""
 
 
-CONFORMANCE: tuple[StateCheck, ...] = (conformance.errors, conformance.infos)
+CONFORMANCE: tuple[StateCheck, ...] = (conformance.errors, conformance.infos, conventions.infos)
 
 _FAULTS: tuple[StateCheck, ...] = (
     conformance.errors,
@@ -106,9 +107,9 @@ _POLICY: tuple[ChangeCheck, ...] = (
     new_gates.never_red,
 )
 
-VERIFY_IN_HOOK = Profile(
-    _FAULTS, (conformance.infos, cited_receipts.stale), _CHANGES, checks_compiled_files=True, checks_signatures=True
-)
+_REPORTS: tuple[StateCheck, ...] = (conformance.infos, conventions.infos, cited_receipts.stale)
+
+VERIFY_IN_HOOK = Profile(_FAULTS, _REPORTS, _CHANGES, checks_compiled_files=True, checks_signatures=True)
 VERIFY = VERIFY_IN_HOOK._replace(policy=_POLICY, compares_with_source=True)
 VERIFY_NEW = VERIFY._replace(reads=Reads.REACHED, omits_old_advice=True, compares_with_source=False)
 

@@ -218,17 +218,23 @@ class Bundle:
         return [path for path in on_disk if not self.has(path)]
 
     def latest_receipt(self, task: Node) -> Receipt | None:
-        """That of the last run stamp, unless a receipt that no stamp cites has a higher number than any."""
-        citations = [cited(task, stamp) for stamp in task.stamps if stamp.act == "run"]
-        stamped = list(filter(None, citations))
-        present = self.own(self.snapshot.files(self.full(layout.runs_folder(task.path))))
-        candidates = [*stamped, *filter(layout.record_owner, present)]
+        """That of the last run stamp, unless a gate cites one with a higher number than any of those.
+
+        People who write their receipts by hand often stamp only the gate. A receipt that no stamp cites never counts.
+        """
+        of_runs = _citations(task, "run")
+        candidates = [*of_runs, *_citations(task, "gate")]
         if not candidates:
             return None
         highest = max(candidates, key=layout.record_number)
-        if highest in stamped:
-            return self.receipt_at(stamped[-1])
+        if highest in of_runs:
+            return self.receipt_at(of_runs[-1])
         return self.receipt_at(highest)
 
     def scope(self, entries: Iterable[str]) -> list[ScopeEntry]:
         return [ScopeEntry(entry, self.parent, self.snapshot.exists) for entry in entries]
+
+
+def _citations(task: Node, act: str) -> list[str]:
+    paths = [cited(task, stamp) for stamp in task.stamps if stamp.act == act]
+    return list(filter(None, paths))

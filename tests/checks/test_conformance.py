@@ -10,6 +10,8 @@ INFOS = {
     "edge_unresolved": ("verified:", "needs: [ /specs/domain.md#nowhere ]\nverified:"),
     "covers_referent": ("covers: M1", "covers: G1"),
     "broken_md_link": ("contract: one function", "see [the plan](plan.md)"),
+    "unknown_value": ("status: direction", "status: directoin"),
+    "card_too_long": ("## CARD\n", "## CARD\n" + "more\n" * 9),
 }
 
 
