@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Set up a virtual environment in .venv, then run one of: demo, test, lint, bench. Further arguments are passed on."""
+"""Set up .venv, then run one of: demo, test, lint, bench, picture. Further arguments are passed on."""
 
 import hashlib
 import os
@@ -18,6 +18,7 @@ JOBS = {
     "demo": ("", [[PYTHON, "examples/demo.py"]]),
     "test": ("test", [[PYTHON, "-m", "pytest", "-q", "-n", "auto", "--dist", "loadgroup"]]),
     "bench": ("bench", [[PYTHON, "-m", "benchmarks"]]),
+    "picture": ("test", [[PYTHON, "examples/picture.py"]]),
     "lint": (
         "lint",
         [

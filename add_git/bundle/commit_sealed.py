@@ -73,11 +73,26 @@ def has_shape(task: Node) -> bool:
 
 def verdict(task: Node) -> str:
     """The last verdict in EVIDENCE, or the empty string."""
+    match = _last_verdict(task)
+    if not match:
+        return ""
+    return match[1].upper()
+
+
+def verdict_reason(task: Node) -> str:
+    """What follows the last verdict on its line."""
+    match = _last_verdict(task)
+    if not match:
+        return ""
+    return match.string[match.end() :].strip(" *`:·—–-")
+
+
+def _last_verdict(task: Node) -> re.Match[str] | None:
     for line in reversed(task.section("EVIDENCE").lines):
         match = _VERDICT.match(line)
         if match:
-            return match[1].upper()
-    return ""
+            return match
+    return None
 
 
 def tested_commit(task: Node) -> str:

@@ -143,6 +143,15 @@ def card_goal(node: Node) -> tuple[int, str] | None:
     return None
 
 
+def goal(node: Node) -> str:
+    """The engine keeps it on the CARD, and other writers in the frontmatter."""
+    on_card = card_goal(node)
+    if not on_card:
+        return node.text("goal")
+    _, line = on_card
+    return line.partition(":")[2].strip()
+
+
 def placeholder(line: str) -> str | None:
     """The first blank that a scaffold left on the line. A rule may mention any other `<text>`."""
     if "<" not in line:
@@ -180,9 +189,9 @@ def _lines_to_fill(node: Node) -> Iterator[tuple[int, str]]:
         for number, line in node.section(name).numbered():
             if line.lstrip().startswith("- "):
                 yield number, line
-    goal = card_goal(node)
-    if goal:
-        yield goal
+    on_card = card_goal(node)
+    if on_card:
+        yield on_card
 
 
 def terms(task: Node) -> dict[str, str]:

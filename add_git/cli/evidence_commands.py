@@ -6,15 +6,23 @@ from typing import Annotated
 import typer
 
 from add_git import terminal
-from add_git.cli.options import AnyTask, Format, Output, Plan, Rev, Staged, Task, finish, slugs
+from add_git.cli.options import Format, Output, Plan, Rev, Staged, Task, finish, slugs
 from add_git.commands.code_graph import code_graph
 from add_git.commands.fresh import fresh
 from add_git.commands.graph import graph
 from add_git.commands.hash import hash_scope
+from add_git.commands.overview.whole_plan import overview
 from add_git.commands.stale import stale
-from add_git.commands.status import status
+from add_git.commands.status import Status, status
+from add_git.errors import Failure
 from add_git.git.choose import snapshot
-from add_git.report import code_diagrams, diagrams, fresh_text, json_output, stale_text, status_text
+from add_git.report import code_diagrams, diagrams, fresh_text, json_output, milestone_text, stale_text, status_text
+
+
+class View(StrEnum):
+    text = "text"
+    json = "json"
+    html = "html"
 
 
 class Drawing(StrEnum):
@@ -31,18 +39,47 @@ _DRAW_CODE = {
 }
 
 
-def status_command(task: AnyTask = None, plan: Plan = None, output: Format = Output.text) -> None:
-    """Show the open tasks, what blocks each and its next command; or one task, with its rules and stamps."""
-    result = status(snapshot(), task, plan)
-    if task is None and output == Output.json:
+def status_command(
+    name: Annotated[str | None, typer.Argument(metavar="[TASK|MILESTONE]", autocompletion=slugs)] = None,
+    plan: Plan = None,
+    output: Annotated[View, typer.Option("--format", help="html is one page that needs no server.")] = View.text,
+) -> None:
+    """Show what is open, what blocks it and its next command; or one task or milestone in full."""
+    result = status(snapshot(), name, plan)
+    if name and not result.milestone:
+        _print_task(result, output)
+    elif output == View.html:
+        _print_page(result)
+    elif result.milestone:
+        _print_milestone(result, output)
+    elif output == View.json:
         terminal.print_document(status_text.list_as_json(result))
-    elif task is None:
+    else:
         terminal.print_lines(*status_text.list_as_lines(result))
-    elif output == Output.json:
+    terminal.print_warnings(*result.notes)
+
+
+def _print_task(result: Status, output: View) -> None:
+    if output == View.html:
+        raise Failure("the page shows all the work or a milestone, not one task", "add-git status --format html")
+    if output == View.json:
         terminal.print_document(status_text.item_as_json(result))
     else:
         terminal.print_lines(*status_text.item_as_lines(result))
-    terminal.print_warnings(*result.notes)
+
+
+def _print_milestone(result: Status, output: View) -> None:
+    if output == View.json:
+        terminal.print_document(milestone_text.as_json(overview(result)))
+    else:
+        terminal.print_lines(*milestone_text.as_lines(overview(result)))
+
+
+def _print_page(result: Status) -> None:
+    # Only the page pays for importing the template library.
+    from add_git.report.page import status_page
+
+    terminal.print_document(status_page.as_html(overview(result)))
 
 
 def graph_command(

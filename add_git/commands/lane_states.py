@@ -30,6 +30,8 @@ class LaneState(NamedTuple):
     state: str
     landed_on: str
     is_done_on_trunk: bool
+    day: str
+    """That of its newest commit. It is empty until there is one."""
 
 
 def lane_states(stores: Sequence[Store], main: Trunk, plan: str | None) -> list[LaneState]:
@@ -43,15 +45,18 @@ def lane_states(stores: Sequence[Store], main: Trunk, plan: str | None) -> list[
     for branch, each in sorted(copies.items()):
         tip = furthest(each, landings)
         owner = ""
+        day = ""
         if landings.own_commits(tip.commit):
             owner = tip.author
+            day = tip.day
         landed_on = landings.landed_on(branch, tip.commit)
         state = LANDED
         if not landed_on:
             state = _state_before_landing(stores, tip)
         is_local = any(not copy.remote for copy in each)
         path = paths.get(branch, "")
-        states.append(LaneState(branch, tip.label, is_local, path, owner, state, landed_on, landings.is_done(branch)))
+        is_done = landings.is_done(branch)
+        states.append(LaneState(branch, tip.label, is_local, path, owner, state, landed_on, is_done, day))
     return states
 
 

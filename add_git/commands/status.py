@@ -1,18 +1,17 @@
 """`status`: what is open in any store, what blocks it, and its next command."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from add_git import shell
-from add_git.bundle import commit_sealed, contract
-from add_git.bundle.node import Node
+from add_git.bundle import milestones
 from add_git.commands.blocks import Block, blocks
 from add_git.commands.lane_states import AWAITS_MERGE, LANDED, LaneState, lane_states
 from add_git.findings.finding import Finding
 from add_git.git.snapshot import Snapshot
 from add_git.judge import ranges, trunk
 from add_git.judge.trunk import Trunk
+from add_git.load.versions import Version
 from add_git.text import count
 from add_git.work import remedies, resolver, sealed_step
 from add_git.work.all_stores import every_store, require_readable
@@ -47,36 +46,32 @@ class StatusRow(NamedTuple):
         return not self.waits_for and not self.lane and self.beat in _NOT_STARTED
 
 
-class CheckOutcome(NamedTuple):
-    test: str
-    outcome: str
-
-
-class RuleStatus(NamedTuple):
-    id: str
-    text: str
-    checks: list[CheckOutcome]
-
-
 class Status(NamedTuple):
     rows: list[StatusRow]
     notes: list[str]
     blocks: list[Block]
     lanes: list[LaneState]
+    stores: list[Store]
+    milestone: Version | None
+    """The one that was asked for."""
 
 
 def status(snapshot: Snapshot, name: str | None, plan: str | None) -> Status:
-    """The row of the item that is named, or else those of all that are not finished or that block something."""
+    """The row of the item that is named, or else those of all that are not finished or that block something.
+
+    The name of a milestone keeps the rows to its tasks.
+    """
     stores = every_store(snapshot, plan)
     require_readable(stores)
     main = trunk.find(snapshot.repo, plan=plan)
     found = blocks(snapshot, main)
     errors = [block.cause for block in found if isinstance(block.cause, Finding)]
+    milestone = _milestone_named(stores, name)
     rows = []
-    if name is None:
+    if name is None or milestone:
         blocking = {error.path for error in errors}
         for store in stores:
-            rows += status_rows(store, _items_to_list(store, blocking), main)
+            rows += status_rows(store, _items_to_list(store, blocking, milestone), main)
     else:
         store, named = resolver.find_item(stores, name)
         # Only the store's full list knows each item's milestone.
@@ -85,14 +80,32 @@ def status(snapshot: Snapshot, name: str | None, plan: str | None) -> Status:
     lanes = {lane.branch: lane for lane in lane_states(stores, main, plan)}
     rows = [_with_lane(row, lanes.get(row.branch), snapshot.repo.branch) for row in rows]
     rows = [_with_errors(row, errors) for row in rows]
-    return Status(rows, [note for store in stores for note in store.notes], found, list(lanes.values()))
+    notes = [note for store in stores for note in store.notes]
+    return Status(rows, notes, found, list(lanes.values()), stores, milestone)
 
 
-def _items_to_list(store: Store, blocking: set[str]) -> list[Item]:
+def _milestone_named(stores: Sequence[Store], name: str | None) -> Version | None:
+    """A task comes before a milestone of the same slug."""
+    if name is None or resolver.look_up_item(stores, name):
+        return None
+    bundles = [store.bundle for store in stores if isinstance(store, BundleStore)]
+    return resolver.look_up_node(bundles, name, ("Milestone",))
+
+
+def _items_to_list(store: Store, blocking: set[str], milestone: Version | None) -> list[Item]:
     """Many tickets may share one file, so a path names only a task."""
     if not store.has_receipts:
         blocking = set()
-    return [item for item in store.items if item.path in blocking or not _is_finished(store, item)]
+    return [item for item in items_of(store, milestone) if item.path in blocking or not _is_finished(store, item)]
+
+
+def items_of(store: Store, milestone: Version | None) -> list[Item]:
+    """The milestone's tasks or, with none given, all the store's items."""
+    if milestone is None:
+        return store.items
+    bundle, node = milestone
+    members = set(map(bundle.full, milestones.members(bundle.main_nodes)[node.path]))
+    return [item for item in store.items if item.path in members]
 
 
 def _with_errors(row: StatusRow, errors: Sequence[Finding]) -> StatusRow:
@@ -195,37 +208,3 @@ def _ticket_row(store: Store, item: Item, by_id: dict[str, Item], main: Trunk, *
     waits_for = waiting(item, by_id)
     row = StatusRow(item.store, item.id, item.title, item.path, beat, NO_RECEIPTS, waits_for, blockers, command)
     return row._replace(branch=item.branch)
-
-
-def rules_of(state: ReceiptState) -> list[RuleStatus]:
-    """Each rule of a task, with its checks and what the latest run made of them."""
-    task = state.task
-    if commit_sealed.has_checks(task) and not task.stamps:
-        return _commit_sealed_rules(task)
-    checks_by_rule = defaultdict(list)
-    for check in contract.listed_checks(task):
-        outcome = "not run"
-        if state.receipt:
-            outcome = state.receipt.reported.outcome(check.test)
-        for referent in dict.fromkeys(check.covers):
-            checks_by_rule[referent].append(CheckOutcome(check.test, outcome))
-    texts = {rule.id: rule.text.partition(rule.id)[2].strip() for rule in contract.rules(task)}
-    return [RuleStatus(rule, texts.get(rule, ""), checks_by_rule[rule]) for rule in contract.obligations(task)]
-
-
-def _commit_sealed_rules(task: Node) -> list[RuleStatus]:
-    """No run is recorded for such a task. All that is known of its checks is the verdict."""
-    outcome = "no verdict"
-    if commit_sealed.verdict(task):
-        outcome = f"verdict {commit_sealed.verdict(task)}"
-    checks_by_rule = defaultdict(list)
-    for check in commit_sealed.checks(task):
-        for referent in dict.fromkeys(check.covers):
-            checks_by_rule[referent].append(CheckOutcome(check.test or check.mode, outcome))
-
-    texts = {rule.id: rule.text.partition(rule.id)[2].strip() for rule in contract.rules(task)}
-    for line in task.section("ASSUMPTIONS").lines:
-        name, _, text = line.lstrip("- ").partition(" ")
-        if name in checks_by_rule:
-            texts[name] = text.strip()
-    return [RuleStatus(rule, text, checks_by_rule[rule]) for rule, text in texts.items()]

@@ -13,6 +13,8 @@ class BranchTip(NamedTuple):
     """It is empty for a local branch."""
     commit: str
     author: str
+    day: str
+    """When its newest commit was made."""
 
     @property
     def label(self) -> str:
@@ -43,15 +45,16 @@ def branch_tips(repo: Repository, prefixes: Collection[str]) -> list[BranchTip]:
     if not prefixes:
         return []
     patterns = [pattern for prefix in prefixes for pattern in (f"refs/heads/{prefix}", f"refs/remotes/*/{prefix}**")]
-    listing = repo.git.text("for-each-ref", "--format=%(refname) %(objectname) %(authorname)", "--", *patterns)
+    fields = "%(refname) %(objectname) %(committerdate:short) %(authorname)"
+    listing = repo.git.text("for-each-ref", f"--format={fields}", "--", *patterns)
     tips = []
     for line in filter(None, listing.split("\n")):
-        ref, commit, author = line.split(" ", 2)
+        ref, commit, day, author = line.split(" ", 3)
         if ref.startswith("refs/heads/"):
-            tips.append(BranchTip(ref.removeprefix("refs/heads/"), "", commit, author))
+            tips.append(BranchTip(ref.removeprefix("refs/heads/"), "", commit, author, day))
         else:
             remote, _, name = ref.removeprefix("refs/remotes/").partition("/")
-            tips.append(BranchTip(name, remote, commit, author))
+            tips.append(BranchTip(name, remote, commit, author, day))
     return tips
 
 

@@ -1,6 +1,7 @@
 """The commits that changed a folder."""
 
-from collections.abc import Iterator, Sequence
+import posixpath
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from add_git.git.repository import Repository
@@ -38,6 +39,26 @@ def in_order_added(repo: Repository, tip: str, folders: Sequence[str]) -> list[s
         return []
     commits = _commits(repo, *_CHANGES, "--diff-filter=A", "--date-order", "--reverse", tip, "--", *folders)
     return [path for commit in commits for path in commit.edits]
+
+
+def last_edited(repo: Repository, paths: Collection[str]) -> dict[str, str]:
+    """The day on which a commit last changed each of these files. Git stops once all are found."""
+    days: dict[str, str] = {}
+    if not paths or not repo.head:
+        return days
+    options = ("--format=/%cs", "--name-only", "--no-renames", "--no-relative")
+    folders = {posixpath.dirname(path) or path for path in paths if can_exist(path)}
+    day = ""
+    for record in repo.git.stream(*_LOG, *options, repo.head, "--", *folders):
+        # No path starts with a slash.
+        text = record.lstrip("\n")
+        if text.startswith("/"):
+            day = text.removeprefix("/")
+        elif text in paths:
+            days.setdefault(text, day)
+        if len(days) == len(paths):
+            break
+    return days
 
 
 def with_subject(repo: Repository, revisions: Sequence[str], pattern: str) -> Iterator[Commit]:

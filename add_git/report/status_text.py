@@ -7,12 +7,13 @@ from typing import Any
 
 from add_git.bundle.node import Node
 from add_git.commands.lane_states import AWAITS_MERGE, LANDED, LaneState
-from add_git.commands.status import RuleStatus, Status, StatusRow, rules_of
+from add_git.commands.status import Status, StatusRow
 from add_git.compile.log import entry
 from add_git.report import blocks_text
 from add_git.report.fresh_text import state_keys
 from add_git.report.json_output import document
 from add_git.work.remedies import PRUNE
+from add_git.work.rule_outcomes import RuleStatus, rules_of
 
 WIDTH = 80
 _MAX_NAME_WIDTH = 24
@@ -20,23 +21,23 @@ _BEAT_WIDTH = 9
 
 
 def list_as_json(status: Status) -> str:
-    tasks = [_row_keys(row) for row in status.rows]
+    tasks = [row_keys(row) for row in status.rows]
     lanes = [_lane_keys(lane) for lane in status.lanes]
     return document(tasks=tasks, blocks=blocks_text.as_keys(status.blocks), lanes=lanes)
 
 
 def item_as_json(status: Status) -> str:
     row = status.rows[0]
-    keys = _row_keys(row) | {"blocks": blocks_text.as_keys(status.blocks)}
+    keys = row_keys(row) | {"blocks": blocks_text.as_keys(status.blocks)}
     state = row.receipt_state
     if state is None:
         return document(**keys)
-    rules = [_rule_keys(rule) for rule in rules_of(state)]
+    rules = [_rule_keys(rule) for rule in rules_of(state.task, state.receipt)]
     stamps = [stamp.values for stamp in state.task.stamps]
     return document(**state_keys(state) | keys, rules=rules, stamps=stamps)
 
 
-def _row_keys(row: StatusRow) -> dict[str, Any]:
+def row_keys(row: StatusRow) -> dict[str, Any]:
     return {
         "milestone": row.group or None,
         "task": row.task,
@@ -68,7 +69,7 @@ def _rule_keys(rule: RuleStatus) -> dict[str, Any]:
 
 
 def list_as_lines(status: Status) -> list[str]:
-    return [*_table_lines(status.rows), *_other_lane_lines(status), *blocks_text.as_lines(status.blocks)]
+    return [*table_lines(status.rows), *_other_lane_lines(status), *blocks_text.as_lines(status.blocks)]
 
 
 def _other_lane_lines(status: Status) -> list[str]:
@@ -87,16 +88,18 @@ def _lane_summary(lane: LaneState) -> str:
     parts = [lane.ref]
     if lane.owner:
         parts.append(f"by {lane.owner}")
+    return ", ".join([*parts, lane_state(lane)])
+
+
+def lane_state(lane: LaneState) -> str:
     if lane.state == LANDED:
-        parts.append(f"landed on {lane.landed_on}")
-    elif lane.state == AWAITS_MERGE:
-        parts.append("awaits merging")
-    else:
-        parts.append("in progress")
-    return ", ".join(parts)
+        return f"landed on {lane.landed_on}"
+    if lane.state == AWAITS_MERGE:
+        return "awaits merging"
+    return "in progress"
 
 
-def _table_lines(rows: Sequence[StatusRow]) -> list[str]:
+def table_lines(rows: Sequence[StatusRow]) -> list[str]:
     if not rows:
         return ["no task is open", "  next: add-git new task <slug>"]
     longest_name = max(len("TASK"), *(len(row.task) for row in rows))
@@ -132,7 +135,7 @@ def _row_lines(row: StatusRow, name: str, name_width: int) -> list[str]:
     first, *rest = wrap(_first_blocker(row), WIDTH - column, max_lines=2, placeholder=" …")
     lines = [f"  {name:{name_width}}{state}{first}", *(" " * column + line for line in rest)]
     if row.lane:
-        lines += _hanging("      lane: ", _lane_summary(row.lane))
+        lines += hanging("      lane: ", _lane_summary(row.lane))
     # A command is never cut, so that it can be copied.
     if row.next:
         lines.append(f"      next: {row.next}")
@@ -175,11 +178,11 @@ def item_as_lines(status: Status) -> list[str]:
         facts.append(("lane", _lane_summary(row.lane)))
     lines = [_shortened(f"{row.task}: {row.title}", WIDTH)]
     for label, text in facts:
-        lines += _hanging(f"  {label:11}", text)
+        lines += hanging(f"  {label:11}", text)
     if row.next:
         lines.append(f"  {'next':11}{row.next}")
     if row.receipt_state:
-        lines += _rule_lines(rules_of(row.receipt_state))
+        lines += _rule_lines(rules_of(row.receipt_state.task, row.receipt_state.receipt))
         lines += _stamp_lines(row.receipt_state.task)
     return lines + blocks_text.as_lines(status.blocks)
 
@@ -189,7 +192,7 @@ def _rule_lines(rules: list[RuleStatus]) -> list[str]:
         return []
     lines = ["", "Rules"]
     for rule in rules:
-        lines += _hanging("  ", f"{rule.id} {rule.text}")
+        lines += hanging("  ", f"{rule.id} {rule.text}")
         lines += [f"      {check.test}: {check.outcome}" for check in rule.checks] or ["      in no check"]
     return lines
 
@@ -200,7 +203,7 @@ def _stamp_lines(task: Node) -> list[str]:
         logged = entry(stamp)
         if logged:
             day, text = logged
-            lines += _hanging(f"  {day:12}", text)
+            lines += hanging(f"  {day:12}", text)
     if not lines:
         return []
     return ["", "Stamps", *lines]
@@ -212,7 +215,7 @@ def _shortened(text: str, width: int) -> str:
     return f"{text[: width - 1]}…"
 
 
-def _hanging(label: str, text: str) -> list[str]:
+def hanging(label: str, text: str) -> list[str]:
     """A path or an id stays whole, so that it can be copied."""
     indent = " " * len(label)
     return wrap(

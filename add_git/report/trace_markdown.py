@@ -1,10 +1,10 @@
 """One task in the reviewer's summary: who signed, what was run, and each rule with its checks."""
 
 from add_git.commands.review.task_trace import TaskTrace
-from add_git.commands.status import RuleStatus
 from add_git.report.act_text import Committers, described
 from add_git.report.markup import code, escaped, table_head, table_row
 from add_git.work.freshness import FRESH, STALE, UNSCOPED
+from add_git.work.rule_outcomes import RuleStatus
 
 _WHAT_THE_RUN_SAW = {
     FRESH: "on this code",

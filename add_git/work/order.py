@@ -60,7 +60,7 @@ def _steps_from(graph: Mapping[str, Collection[str]], start: str) -> dict[str, s
     return came_from
 
 
-def _acyclic(items: Sequence[Item]) -> dict[str, list[str]]:
+def acyclic(items: Sequence[Item]) -> dict[str, list[str]]:
     """Each item's predecessors among these items, with every cycle broken."""
     known = {item.id for item in items}
     waits_for = {}
@@ -74,7 +74,7 @@ def _acyclic(items: Sequence[Item]) -> dict[str, list[str]]:
 def waves(items: Sequence[Item]) -> list[list[str]]:
     """The open items, in groups that can run side by side. The first is ready now."""
     open_items = [item for item in items if item.state == OPEN]
-    sorter = TopologicalSorter(_acyclic(open_items))
+    sorter = TopologicalSorter(acyclic(open_items))
     sorter.prepare()
     groups = []
     while sorter.is_active():
@@ -96,7 +96,7 @@ class Ancestry:
         # Each item is one bit, since sets of names would be slow for a chain of thousands.
         self._bit = {item.id: 1 << position for position, item in enumerate(items)}
         self._ancestors = dict.fromkeys(self._bit, 0)
-        self._waits_for = _acyclic(items)
+        self._waits_for = acyclic(items)
         self._order = list(TopologicalSorter(self._waits_for).static_order())
         for name in self._order:
             for predecessor in self._waits_for[name]:

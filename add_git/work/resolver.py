@@ -56,16 +56,23 @@ def _files_in_any_case(bundle: Bundle, file: str) -> list[str]:
 
 def find_node(bundles: Sequence[Bundle], name: str, types: Sequence[str] = TASK) -> Version:
     """The one node of these types that has the name."""
-    kinds = " or ".join(types).lower()
+    found = look_up_node(bundles, name, types)
+    if found:
+        return found
+    _require_frontmatter(bundles, name, types)
+    raise _unknown_name(name, " or ".join(types).lower(), _slugs(bundles, types))
+
+
+def look_up_node(bundles: Sequence[Bundle], name: str, types: Sequence[str]) -> Version | None:
+    """Like `find_node`, but there may be none."""
     matches = _nodes_of_types(bundles, name, types)
     if not matches:
-        _require_frontmatter(bundles, name, types)
-        raise _unknown_name(name, kinds, _slugs(bundles, types))
-
+        return None
     folder = _closest_folder(bundles[0].repo, [match.bundle.parent for match in matches])
     if folder is not None:
         matches = [match for match in matches if match.bundle.parent == folder]
     if len(matches) > 1:
+        kinds = " or ".join(types).lower()
         raise ambiguous_name(name, kinds, [match.bundle.full(match.node.path) for match in matches])
     return matches[0]
 

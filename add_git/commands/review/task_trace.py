@@ -2,13 +2,13 @@
 
 from typing import NamedTuple
 
-from add_git.bundle import commit_sealed, contract
+from add_git.bundle import commit_sealed
 from add_git.bundle.node import Node
 from add_git.commands.review import acts
 from add_git.commands.review.acts import Act
-from add_git.commands.status import RuleStatus, rules_of
 from add_git.load.change import Change
 from add_git.work.freshness import ReceiptState, receipt_states
+from add_git.work.rule_outcomes import RuleStatus, rules_of
 from add_git.work.view import BundleView
 
 
@@ -56,17 +56,5 @@ def _trace(view: BundleView, change: Change, state: ReceiptState) -> TaskTrace:
         is_commit_sealed=view.is_commit_sealed(task),
         acts=acts.in_force_or_new(view, change, task),
         command=command,
-        rules=[_with_text(rule, task) for rule in rules_of(state)],
+        rules=rules_of(task, state.receipt),
     )
-
-
-def _with_text(rule: RuleStatus, task: Node) -> RuleStatus:
-    """At quick depth a check covers the goal or an entry of `gives`, and these are written outside RULES."""
-    if rule.text:
-        return rule
-    texts = {f"G{number}": entry for number, entry in enumerate(task.texts("gives"), 1)}
-    goal = contract.card_goal(task)
-    if goal:
-        _, line = goal
-        texts["goal"] = line.partition(":")[2].strip()
-    return rule._replace(text=texts.get(rule.id, ""))

@@ -1,0 +1,1 @@
+"""What `status MILESTONE` and the status page show."""

@@ -1,0 +1,1 @@
+"""`status --format html`: one page that needs no server and no network."""

@@ -1,0 +1,64 @@
+"""Each rule of a task, with its checks and what a run made of them."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from add_git.bundle import commit_sealed, contract
+from add_git.bundle.node import Node
+from add_git.bundle.receipts import Receipt
+
+
+class CheckOutcome(NamedTuple):
+    test: str
+    outcome: str
+
+
+class RuleStatus(NamedTuple):
+    id: str
+    text: str
+    checks: list[CheckOutcome]
+
+
+def rules_of(task: Node, receipt: Receipt | None) -> list[RuleStatus]:
+    if not task.stamps and commit_sealed.has_checks(task):
+        return _commit_sealed_rules(task)
+    checks_by_rule = defaultdict(list)
+    for check in contract.listed_checks(task):
+        outcome = "not run"
+        if receipt:
+            outcome = receipt.reported.outcome(check.test)
+        for referent in dict.fromkeys(check.covers):
+            checks_by_rule[referent].append(CheckOutcome(check.test, outcome))
+
+    texts = _rule_texts(task)
+    if contract.is_quick(task):
+        texts |= _quick_texts(task)
+    return [RuleStatus(rule, texts.get(rule, ""), checks_by_rule[rule]) for rule in contract.obligations(task)]
+
+
+def _rule_texts(task: Node) -> dict[str, str]:
+    return {rule.id: rule.text.partition(rule.id)[2].strip() for rule in contract.rules(task)}
+
+
+def _quick_texts(task: Node) -> dict[str, str]:
+    """At quick depth a check covers the goal or an entry of `gives`, and these are written outside RULES."""
+    texts = {f"G{number}": entry for number, entry in enumerate(task.texts("gives"), 1)}
+    return texts | {"goal": contract.goal(task)}
+
+
+def _commit_sealed_rules(task: Node) -> list[RuleStatus]:
+    """No run is recorded for such a task. All that is known of its checks is the verdict."""
+    outcome = "no verdict"
+    if commit_sealed.verdict(task):
+        outcome = f"verdict {commit_sealed.verdict(task)}"
+    checks_by_rule = defaultdict(list)
+    for check in commit_sealed.checks(task):
+        for referent in dict.fromkeys(check.covers):
+            checks_by_rule[referent].append(CheckOutcome(check.test or check.mode, outcome))
+
+    texts = _rule_texts(task)
+    for line in task.section("ASSUMPTIONS").lines:
+        name, _, text = line.lstrip("- ").partition(" ")
+        if name in checks_by_rule:
+            texts[name] = text.strip()
+    return [RuleStatus(rule, text, checks_by_rule[rule]) for rule, text in texts.items()]
