@@ -17,6 +17,7 @@ from benchmarks import (
     many_lanes,
     other_work,
     real_changes,
+    status_page,
 )
 
 PARTS = {
@@ -26,6 +27,7 @@ PARTS = {
     "growth": growth.report,
     "processes": landing.report,
     "lanes": many_lanes.report,
+    "page": status_page.report,
     "code": code_graph.report,
     "selection": broken_modules.report,
     "prove": real_changes.report,

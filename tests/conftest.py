@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, Phase, settings
 from support import proved, signers
 from support.environment import isolated_environment
 from support.lanes import SLUGS
+from support.planned_shop import plan_shop
 from support.repo import Repo
 
 settings.register_profile(
@@ -123,3 +124,13 @@ def signed_template(signing_template, tmp_path_factory):
 def signed(signed_template, tmp_path):
     """Like `signing`, with a commit in which ann has frozen and gated `price`."""
     return Repo(shutil.copytree(signed_template.path, tmp_path / "shop"))
+
+
+@pytest.fixture(scope="session")
+def planned_template(isolated, tmp_path_factory):
+    return plan_shop(tmp_path_factory.mktemp("planned"))
+
+
+@pytest.fixture
+def planned_shop(planned_template, tmp_path):
+    return Repo(shutil.copytree(planned_template.path, tmp_path / "shop"))

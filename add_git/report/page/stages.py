@@ -20,12 +20,13 @@ DONE = Stage("done", "Done", "")
 MERGE = Stage("merge", "Awaits merging", "gated in its lane, and not yet on the trunk")
 VERIFY = Stage("verify", "Verify", "the tests have run, and a gate is due")
 BUILD = Stage("build", "Build", "the code is being written")
+IN_A_LANE = Stage("lane", "In a lane", "being worked on in a branch of its own")
 DIRECTION = Stage("direction", "Direction", "the contract is not yet frozen")
 TODO = Stage("todo", "To do", "not started")
 WITHDRAWN = Stage("dropped", "Dropped", "")
 
 # From the furthest on to the least.
-IN_ORDER = (DONE, MERGE, VERIFY, BUILD, DIRECTION, TODO, WITHDRAWN)
+IN_ORDER = (DONE, MERGE, VERIFY, BUILD, IN_A_LANE, DIRECTION, TODO, WITHDRAWN)
 
 _OF_BEAT = {"todo": TODO, "open": TODO, "direction": DIRECTION, "build": BUILD}
 
@@ -40,8 +41,8 @@ def stage_of(entry: Entry) -> Stage:
     lane = entry.row.lane
     if lane and lane.state == AWAITS_MERGE:
         return MERGE
-    if lane and lane.state == IN_PROGRESS and stage == TODO:
-        return BUILD
+    if lane and lane.state == IN_PROGRESS and stage in (TODO, DIRECTION):
+        return IN_A_LANE
     return stage
 
 

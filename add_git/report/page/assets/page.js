@@ -16,7 +16,9 @@ function plain(text) {
 
 function matches(task, words) {
   if (!searchableText.has(task)) {
-    searchableText.set(task, plain(task.textContent));
+    // Labels such as "Rule" stand in every task, and are left out.
+    const parts = [...task.querySelectorAll("summary, dd, td, .steps span")];
+    searchableText.set(task, plain(parts.map((part) => part.textContent).join(" ")));
   }
   return words.every((word) => searchableText.get(task).includes(word));
 }

@@ -1,0 +1,204 @@
+"""The status page, in real Chromium."""
+
+import json
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+pytestmark = pytest.mark.xdist_group("browser")
+
+MARKUP = "</script></title><img src=https://example.invalid/x onerror=alert(1)> {{ 7*7 }} &amp; <b>"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("chromium is not on PATH; .ci/run installs it")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def open_page(browser, tmp_path):
+    """Whatever a test does, the page must load nothing else and report no error."""
+    file = tmp_path / "status.html"
+    requests = []
+    errors = []
+    pages = []
+
+    def open_page(repo, *names, fragment="", **options):
+        file.write_text(repo.ok("status", *names, "--format", "html").stdout, encoding="ascii")
+        page = browser.new_page(offline=True, **options)
+        pages.append(page)
+        page.on("request", lambda request: requests.append(request.url.partition("#")[0]))
+        page.on("console", lambda message: errors.append(message.text))
+        page.on("pageerror", lambda error: errors.append(error))
+        page.goto(file.as_uri() + fragment)
+        return page
+
+    yield open_page
+    for page in pages:
+        page.close()
+    assert set(requests) == {file.as_uri()}
+    assert errors == []
+
+
+def listed(page):
+    return page.locator(".task > summary .name").filter(visible=True)
+
+
+def drawn(page):
+    return page.locator("figure:not([hidden]) text:not(.state)")
+
+
+def test_open_work_is_shown_and_done_work_is_folded(planned_shop, open_page):
+    page = open_page(planned_shop)
+
+    expect(listed(page)).to_have_text(["fee", "label", "parcel"])
+    expect(page.locator("#task-fee > summary")).to_contain_text("runs/1.md did not pass")
+    expect(page.locator("#task-fee .owner")).to_have_text("cy")
+    expect(page.locator("#task-fee .age")).to_have_text("today")
+    expect(page.locator("#task-parcel > summary")).to_contain_text("waits for fee")
+    expect(page.locator(".milestone > summary").first).to_contain_text("2 of 3")
+    expect(page.locator("#risks")).to_contain_text("one rate is unconfirmed")
+
+
+def test_an_opened_task_leads_from_its_rules_to_its_gate(planned_shop, open_page):
+    page = open_page(planned_shop)
+
+    page.click("#task-fee > summary")
+    expect(page.locator("#task-fee tr").last).to_have_text("R:NEGATIVE fee is never negative -> \"NEGATIVE\" test_negative did not pass", use_inner_text=True)
+
+    page.click("#risks a")
+    expect(page.locator("#task-tax .steps")).to_be_in_viewport()
+    expect(page.locator("#task-tax .steps li")).to_contain_text(["frozen by Ann", "runs/1.md passed", "ACCEPTED by bob"])
+
+
+def test_search_finds_names_rules_and_people_in_folded_work_too(planned_shop, open_page):
+    page = open_page(planned_shop)
+
+    for words, found in {"PRICE rounds down": ["price", "tax"], "bob": ["tax"], "etiquette": ["label"], "gate": []}.items():
+        page.fill("#search", words)
+        expect(listed(page)).to_have_text(found)
+        expect(page.locator("#found")).to_have_text(f"{len(found)} of 6 found")
+
+    page.fill("#search", "")
+    expect(listed(page)).to_have_text(["fee", "label", "parcel"])
+
+
+def test_the_graph_shows_one_milestone_and_leads_to_its_tasks(planned_shop, open_page):
+    page = open_page(planned_shop)
+    expect(drawn(page)).to_have_text(["price", "tax", "fee"])
+    expect(page.locator("figure:not([hidden]) .arrow")).to_have_count(2)
+
+    page.select_option("#drawn", "Shipping")
+    expect(drawn(page)).to_have_text(["fee", "parcel", "label"])
+    expect(page.locator("figure:not([hidden]) .outside")).to_contain_text("fee")
+
+    page.click("figure:not([hidden]) a[href='#task-parcel']")
+    expect(page.locator("#task-parcel table")).to_be_in_viewport()
+
+
+def test_the_keyboard_alone_finds_and_opens_a_task(planned_shop, open_page):
+    page = open_page(planned_shop)
+
+    page.keyboard.press("/")
+    page.keyboard.type("ship")
+    for key in ("ArrowDown", "ArrowDown", "Enter"):
+        page.keyboard.press(key)
+    expect(page.locator("#task-parcel table")).to_be_visible()
+
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    expect(page.locator("#task-fee > summary")).to_be_focused()
+    expect(page.locator("#search")).to_have_value("")
+
+    page.keyboard.type("/nothing")
+    page.keyboard.press("Escape")
+    expect(page.locator("#graph")).to_be_visible()
+
+
+def test_a_link_opens_a_done_task(planned_shop, open_page):
+    page = open_page(planned_shop, fragment="#task-price")
+
+    expect(page.locator("#task-price table")).to_be_in_viewport()
+
+
+def test_nothing_is_wider_than_a_phone(planned_shop, open_page):
+    planned_shop.edit(".add/tasks/fee.md", "The fee", "x" * 200)
+    planned_shop.edit(".add/milestones/pay.md", "Paying", "y" * 200)
+    page = open_page(planned_shop, viewport={"width": 360, "height": 700})
+
+    page.click("#task-fee > summary")
+
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert page.locator("#task-fee td").last.bounding_box()["x"] < 360
+
+
+def test_the_page_follows_the_systems_dark_mode(planned_shop, open_page):
+    page = open_page(planned_shop, color_scheme="light")
+    expect(page.locator("body")).to_have_css("background-color", "rgb(245, 246, 248)")
+
+    page.emulate_media(color_scheme="dark")
+    expect(page.locator("body")).to_have_css("background-color", "rgb(15, 19, 26)")
+
+
+def test_markup_stays_text(planned_shop, open_page):
+    slug = 'a"><i>#%é'
+    planned_shop.task(slug, milestone="pay", source=False, scope="", gives="")
+    planned_shop.edit(".add/tasks/fee.md", "The fee", f"'{MARKUP}\u202e'")
+    planned_shop.edit(".add/tasks/fee.md", "fee rounds down", MARKUP)
+    planned_shop.edit(".add/milestones/pay.md", "Paying", f"'{MARKUP}'")
+    planned_shop.edit(".add/PROJECT.md", "title: Shop", f"title: '{MARKUP}'")
+    page = open_page(planned_shop)
+
+    expect(page.locator("h1")).to_have_text(MARKUP)
+    expect(page.locator("#task-fee .text")).to_contain_text(MARKUP + "\\u202e")
+    expect(page.locator("#task-fee td").first).to_contain_text(MARKUP)
+    expect(page.locator("img, i")).to_have_count(0)
+    expect(page.locator("script")).to_have_count(1)
+
+    page.locator("figure a", has_text=slug).click()
+    expect(page.locator(".task[open] .name")).to_have_text(slug)
+
+
+def test_a_lane_shows_who_has_its_task_but_not_where_its_worktree_is(planned_shop, open_page):
+    lane = planned_shop.worktree("label")
+    lane.git("switch", "-qc", "task/label")
+    lane.freeze_run_gate("label")
+    lane.commit()
+    page = open_page(planned_shop)
+
+    expect(page.locator(".fold.merge .owner")).to_have_text("Ann")
+    expect(page.locator("#lanes li")).to_contain_text("awaits merging")
+    assert str(lane.path) not in page.content()
+
+
+def test_a_milestones_page_has_only_its_tasks(planned_shop, open_page):
+    page = open_page(planned_shop, "ship")
+
+    expect(page.locator("h1")).to_have_text("Shop: Shipping")
+    expect(page.locator(".task .name")).to_have_text(["label", "parcel"])
+
+
+def test_an_empty_bundle_says_how_to_start(empty, open_page):
+    empty.ok("init")
+    page = open_page(empty)
+
+    page.keyboard.press("/")
+
+    expect(page.locator("#tasks")).to_contain_text("add-git new task")
+    expect(page.locator("main section")).to_have_count(1)
+
+
+def test_a_large_store_of_tickets_is_listed_whole_and_drawn_in_part(empty, open_page):
+    tickets = [{"id": f"t{number}", "title": "Work", "body": "x", "scope": [f"s/{number}"]} for number in range(210)]
+    tickets[0]["edges"] = [{"to": "t1"}]
+    empty.write("plan.json", json.dumps({"repo": ".", "gate": {"test": "npm test"}, "tickets": tickets}))
+    page = open_page(empty)
+
+    expect(page.locator(".task")).to_have_count(210)
+    expect(page.locator("#task-t1 > summary")).to_contain_text("waits for t0")
+    expect(drawn(page)).to_have_count(200)
+    expect(page.locator("figcaption")).to_contain_text("Not drawn: 10 tasks")
