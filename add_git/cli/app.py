@@ -10,29 +10,31 @@ from add_git.cli import json_failure
 from add_git.errors import Failure
 
 
-class _Group(NamedTuple):
-    title: str
-    module: str
-    """It has a function for each command, named `<command>_command`."""
-    commands: tuple[str, ...]
+# Each module has a function `<command>_command` for each of its commands.
+_MODULES = {
+    "setup_commands": ("install", "uninstall", "doctor"),
+    "judge_commands": ("verify", "check", "explain"),
+    "proof_commands": ("prove",),
+    "task_commands": ("init", "new", "freeze", "run", "gate", "renew", "reopen", "drop"),
+    "lesson_commands": ("learn", "lessons", "fold"),
+    "evidence_commands": ("status", "graph", "hash", "fresh", "stale"),
+    "brief_commands": ("brief",),
+    "lane_commands": ("preflight", "lane", "affected", "land"),
+    "merge_commands": ("sync", "resolve"),
+    "git_commands": ("hook", "merge-driver"),
+}
+_MODULE_OF = {command: module for module, commands in _MODULES.items() for command in commands}
 
-
-_GROUPS = (
-    _Group("Set up a clone", "setup_commands", ("install", "uninstall", "doctor")),
-    _Group("Judge", "judge_commands", ("verify", "check", "explain")),
-    _Group("Judge", "proof_commands", ("prove",)),
-    _Group(
-        "Take a task through its life",
-        "task_commands",
-        ("init", "new", "freeze", "run", "gate", "renew", "reopen", "drop"),
-    ),
-    _Group("Learn", "lesson_commands", ("learn", "lessons", "fold")),
-    _Group("Read the evidence", "evidence_commands", ("status", "graph", "hash", "fresh", "stale")),
-    _Group("Read the evidence", "brief_commands", ("brief",)),
-    _Group("Work in parallel", "lane_commands", ("preflight", "lane", "affected", "land")),
-    _Group("Compile and merge", "merge_commands", ("sync", "resolve")),
-    _Group("Called by git", "git_commands", ("hook", "merge-driver")),
-)
+_GROUPS = {
+    "Start here: a task, from its plan to done": ("new", "freeze", "run", "gate", "status"),
+    "Set up": ("init", "install", "doctor", "uninstall"),
+    "Judge a change, as CI does": ("verify", "prove", "check", "explain"),
+    "Work in parallel": ("lane", "land", "preflight", "brief", "affected"),
+    "When things change": ("renew", "reopen", "drop", "resolve", "sync"),
+    "Look closer": ("graph", "fresh", "stale", "hash"),
+    "Keep lessons": ("learn", "lessons", "fold"),
+    "Called by git and by agents": ("hook", "merge-driver"),
+}
 
 
 def run_app(args: list[str]) -> int:
@@ -59,7 +61,7 @@ def _report_stop(args: list[str], cause: BaseException | None) -> None:
 
 
 def _is_command(word: str) -> bool:
-    return any(word in group.commands for group in _GROUPS)
+    return word in _MODULE_OF
 
 
 def build(wanted: str = "") -> typer.Typer:
@@ -73,12 +75,12 @@ def build(wanted: str = "") -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
         epilog="Exit 0: passed. Exit 1: errors were found, or the request was refused. Exit 2: could not check.",
     )
-    for group in _GROUPS:
-        for name in group.commands:
+    for title, commands in _GROUPS.items():
+        for name in commands:
             if name == wanted or not is_command:
-                module = import_module(f"add_git.cli.{group.module}")
+                module = import_module(f"add_git.cli.{_MODULE_OF[name]}")
                 function = getattr(module, f"{name.replace('-', '_')}_command")
-                app.command(name, rich_help_panel=group.title)(function)
+                app.command(name, rich_help_panel=title)(function)
     return app
 
 
@@ -92,4 +94,7 @@ _Version = Annotated[bool, typer.Option("--version", callback=_show_version, is_
 
 
 def _options(version: _Version = False) -> None:
-    """Git hooks, merge drivers and a CI judge for .add/ bundles. Start with: add-git install"""
+    """Keep tasks and their test results in git, and check that what is called done really is.
+
+    In a new repository, run add-git init and add-git install first.
+    """

@@ -47,7 +47,7 @@ def init_command(
     goal: _Goal = "",
     output: Format = Output.text,
 ) -> None:
-    """Write a bundle's eight starter files. None that is there is overwritten."""
+    """Start the folder .add/, which holds the tasks. No file that is there is overwritten."""
     print_result(init(repository(), name, goal), output)
 
 
@@ -73,7 +73,7 @@ def new_command(
     ] = None,
     output: Format = Output.text,
 ) -> None:
-    """Scaffold a task, a milestone, a persona or a prompt."""
+    """Write a task: its goal, the files that it may change, and its rules. Or a milestone, a persona or a prompt."""
     keys: Values = {
         "depth": str(depth or ""),
         "kind": kind.lower(),
@@ -90,7 +90,7 @@ def new_command(
 def freeze_command(
     task: Task, by: By = None, authority: ClaimedAuthority = None, key: Key = None, output: Format = Output.text
 ) -> None:
-    """Seal a task's contract, scope and rails. Do it again after a change to them."""
+    """Fix a task's rules, checks and scope before the work starts. Do it again after a change to them."""
     print_result(freeze(repository(), task, Signer(by, str(authority or ""), key)), output)
 
 
@@ -101,7 +101,7 @@ def run_command(
     junit: Reports = None,
     output: Format = Output.text,
 ) -> None:
-    """Run a task's tests and write the receipt. Exit with the command's code."""
+    """Run a task's tests, and record the result as a receipt. Exit with the command's code."""
     to_run = Command(after_dashes(context, command), junit or [], output=command_output(output))
     observed = run.run(repository(), task, to_run)
     print_result(run.record(observed), output)
@@ -117,7 +117,7 @@ def gate_command(
     key: Key = None,
     output: Format = Output.text,
 ) -> None:
-    """Record the verdict on a task or a milestone. A PASS needs a seal and a fresh green receipt."""
+    """Record the verdict on a task or a milestone. A PASS needs a freeze, and a green run of today's code."""
     print_result(gate(repository(), task, str(verdict), Signer(by, str(authority or ""), key), reason), output)
 
 

@@ -12,11 +12,13 @@ PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
 def test_the_tutorials_commands_print_what_it_shows(tmp_path):
     blocks = re.findall(r"```(sh|text)\n(.*?)```", (PROJECT / "docs/tutorial.md").read_text(), re.S)
     shell = Repo(tmp_path)
+    last_folder = tmp_path / "folder"
     printed = ""
     for (kind, text), (following, _) in zip(blocks, [*blocks[1:], ("", "")], strict=True):
         if kind == "sh":
-            printed = shell.sh("sh", "-ec", text, check=following != "text").output
-            shell = Repo(tmp_path / "shop")
+            script = f"trap 'pwd > {last_folder}' EXIT\n{text}"
+            printed = shell.sh("sh", "-ec", script, check=following != "text").output
+            shell = Repo(last_folder.read_text().strip())
         else:
             assert set(text.splitlines()) <= set(printed.splitlines()), printed
     assert shell.dirty == ""
@@ -25,8 +27,10 @@ def test_the_tutorials_commands_print_what_it_shows(tmp_path):
 def test_every_link_leads_to_a_page_and_a_heading():
     for page in PAGES:
         for target, heading in re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", page.read_text()):
-            text = (page.parent / (target or page.name)).read_text().lower().replace(" ", "-")
-            assert f"#-{heading}\n" in text or not heading, (page.name, target, heading)
+            file = page.parent / (target or page.name)
+            assert file.exists(), (page.name, target)
+            if heading:
+                assert f"#-{heading}\n" in file.read_text().lower().replace(" ", "-"), (page.name, target, heading)
 
 
 def test_every_command_is_in_the_manual():

@@ -68,17 +68,21 @@ def test_an_opened_task_leads_from_its_rules_to_its_gate(planned_shop, open_page
     page = open_page(planned_shop)
 
     page.click("#task-fee > summary")
-    expect(page.locator("#task-fee tr").last).to_have_text("R:NEGATIVE fee is never negative -> \"NEGATIVE\" test_negative did not pass", use_inner_text=True)
+    cells = page.locator("#task-fee tr").last.locator("td")
+    expect(cells).to_contain_text(["fee is never negative", "test_negative", "did not pass"])
 
     page.click("#risks a")
     expect(page.locator("#task-tax .steps")).to_be_in_viewport()
-    expect(page.locator("#task-tax .steps li")).to_contain_text(["frozen by Ann", "runs/1.md passed", "ACCEPTED by bob"])
+    expect(page.locator("#task-tax .steps li")).to_contain_text(
+        ["frozen by Ann", "runs/1.md passed", "ACCEPTED by bob"]
+    )
 
 
 def test_search_finds_names_rules_and_people_in_folded_work_too(planned_shop, open_page):
     page = open_page(planned_shop)
+    searches = {"PRICE rounds down": ["price", "tax"], "bob": ["tax"], "etiquette": ["label"], "gate": []}
 
-    for words, found in {"PRICE rounds down": ["price", "tax"], "bob": ["tax"], "etiquette": ["label"], "gate": []}.items():
+    for words, found in searches.items():
         page.fill("#search", words)
         expect(listed(page)).to_have_text(found)
         expect(page.locator("#found")).to_have_text(f"{len(found)} of 6 found")

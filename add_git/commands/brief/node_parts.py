@@ -38,13 +38,6 @@ def items(node: Node, section: str) -> list[str]:
     return entries
 
 
-def goal(node: Node) -> str:
-    on_card = contract.card_goal(node)
-    if not on_card:
-        return node.text("goal")
-    return on_card[1].strip().removeprefix("goal:").strip()
-
-
 def binding_decisions(stores: Iterable[Store]) -> list[str]:
     """Those of the bundles' specs, which hold for all work."""
     decisions = []

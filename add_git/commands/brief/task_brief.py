@@ -54,7 +54,7 @@ def task_brief(snapshot: Snapshot, name: str, plan: str | None) -> Briefing:
     }
     if isinstance(store, BundleStore):
         assert row.receipt_state
-        facts["goal"] = node_parts.goal(store.task(item))
+        facts["goal"] = contract.goal(store.task(item))
         parts |= _parts_of_task(store, row.receipt_state)
     parts |= work._asdict()
     parts["decisions"] = _decisions(stores, store, allowed)
