@@ -1,14 +1,13 @@
 """The commands, in the groups that `--help` shows."""
 
 from importlib import import_module
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
 import typer
 
 from add_git import __version__, terminal
 from add_git.cli import json_failure
 from add_git.errors import Failure
-
 
 # Each module has a function `<command>_command` for each of its commands.
 _MODULES = {

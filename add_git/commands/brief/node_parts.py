@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection, Iterable
 
-from add_git.bundle import contract
 from add_git.bundle.fragments import canon
 from add_git.bundle.lessons import LENSES
 from add_git.bundle.node import Node
