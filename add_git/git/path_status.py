@@ -39,6 +39,11 @@ def has_uncommitted_changes(repo: Repository, *paths: str) -> bool:
     return bool(found.tracked or found.untracked)
 
 
+def has_changed_tracked_files(repo: Repository, *paths: str) -> bool:
+    """Quicker than `has_uncommitted_changes`, since git lists no folder."""
+    return bool(repo.git.records(*_STATUS, "--untracked-files=no", "--", *paths))
+
+
 def is_ignored(repo: Repository, path: str) -> bool:
     """The file need not be there. One that is tracked is never ignored."""
     # This command takes no pathspec magic, not even `literal`.

@@ -1,5 +1,6 @@
 """Judging an edit before it is made: what the commit hook would say of its paths, whatever is written there."""
 
+import os
 from collections.abc import Collection
 
 from add_git.findings.finding import ERROR, Finding
@@ -30,9 +31,19 @@ def refusals(repo: Repository, paths: Collection[str]) -> list[Finding]:
     staged = _StagedWithEdit(repo)
     refused = _refused_in(staged, paths)
     # The commit hook reads the index. Yet a cure, such as a new freeze, must count before it is staged.
-    if refused and path_status.has_uncommitted_changes(repo, config.FILE, *config.read(staged).record_paths):
+    if refused and _may_be_cured_on_disk(staged, refused):
         return _refused_in(_WorkingTreeWithEdit(repo), paths)
     return refused
+
+
+def _may_be_cured_on_disk(staged: Snapshot, refused: list[Finding]) -> bool:
+    repo = staged.repo
+    paths = [config.FILE, *config.read(staged).record_paths]
+    # Looking for new files is slow. Only new settings, or a new task that declares a sensitive path, can be a cure.
+    has_new_settings = not staged.entry(config.FILE) and os.path.exists(repo.path(config.FILE))
+    if has_new_settings or any(finding.code == "undeclared_sensitive" for finding in refused):
+        return path_status.has_uncommitted_changes(repo, *paths)
+    return path_status.has_changed_tracked_files(repo, *paths)
 
 
 def _refused_in(snapshot: Snapshot, paths: Collection[str]) -> list[Finding]:

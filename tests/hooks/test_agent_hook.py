@@ -66,6 +66,19 @@ def test_a_denial_says_why_and_its_cure_counts_before_it_is_staged(lane):
     assert not is_denied(lane, "other.py")
 
 
+def test_new_settings_and_a_new_task_count_before_they_are_staged(lane):
+    lane.write(".add-git.yaml", SETTINGS)
+    assert not is_denied(lane, "waived.py")
+
+    lane.remove(".add-git.yaml")
+    lane.switch("main")
+    assert is_denied(lane, "src/price/keys/new.py")
+
+    lane.task("keys", source=False, scope="[ src/price/keys ]")
+    lane.ok("freeze", "keys", "--by", "ann", "--authority", "human")
+    assert not is_denied(lane, "src/price/keys/new.py")
+
+
 @pytest.mark.parametrize("header", ["Add File", "Update File", "Delete File", "Move to"])
 def test_each_path_of_a_patch_is_judged(lane, header):
     sent = patch(lane, "*** Update File: src/price/code.py", "+*** Add File: text.py", f"*** {header}: other.py\r")
