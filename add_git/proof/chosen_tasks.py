@@ -8,6 +8,7 @@ from add_git.bundle.stamps import PASS
 from add_git.proof.promises import Promise
 from add_git.proof.proving import Proving
 from add_git.work import resolver
+from add_git.work.done_checks import is_held_to_its_checks
 from add_git.work.view import BundleView
 
 
@@ -41,6 +42,6 @@ def other_done(proving: Proving, views: list[BundleView], judged: list[Promise])
     judged_paths = {promise.path for promise in judged}
     done = []
     for view in views:
-        tasks = [task for task in view.bundle.tasks if task.status == "done"]
+        tasks = [task for task in view.bundle.tasks if is_held_to_its_checks(task)]
         done += [Promise.of(view, task, proving.finder) for task in tasks]
     return [promise for promise in done if promise.path not in judged_paths]

@@ -89,7 +89,7 @@ def _is_excused(proving: Proving, check: Check, outcome: str) -> bool:
 
 def _broken_finding(promise: Promise, check: Check, outcome: str) -> Finding:
     task = promise.task
-    message = f"{task.slug} is done, and its check {check.label} now {outcome}"
+    message = f"{task.slug} is {task.status}, and its check {check.label} now {outcome}"
     drop = remedies.drop(task, floor(promise.view, task))
     fix = f"make it pass again; or {drop}, if its feature is being removed"
     return promise.finding("done_broken", check, message, fix, *promise.quoted_rules(check))
@@ -140,11 +140,13 @@ def _with_base_files(proving: Proving, paths: Sequence[str]) -> RunOutcomes:
 def _rewritten_finding(edited: Edited) -> Finding:
     promise, check, _, _ = edited
     task = promise.task
-    message = f"{task.slug} is done, and the base's version of its check {check.label} fails on the new code"
+    message = f"{task.slug} is {task.status}, and the base's version of its check {check.label} fails on the new code"
     if promise.view.is_commit_sealed(task):
         fix = "keep what the rule says; or have a reviewer agree to the new behaviour"
     else:
         gate_again = remedies.run_and_gate(task, floor(promise.view, task))
+        if task.is_withdrawn:
+            gate_again = remedies.steps(remedies.reopen(task), gate_again)
         fix = f"{gate_again}; or keep the old behaviour, if the rule is not meant to change"
     finding = promise.finding("check_rewritten", check, message, fix, *promise.quoted_rules(check))
     return finding._replace(lenient=promise.view.is_commit_sealed(task))

@@ -26,7 +26,7 @@ def done_checks(bundle: Bundle) -> list[DoneCheck]:
 def task_if_done_in_base(change: Change, check: DoneCheck) -> Node | None:
     task = change.tip.node(check.task_path)
     before = task and change.before(task)
-    if before and (before.node.status == "done" or _was_archived_when_done(before.node)):
+    if before and is_held_to_its_checks(before.node):
         return task
     return None
 
@@ -39,6 +39,9 @@ def _names_if_done(node: Node) -> list[tuple[str, int]] | None:
     return [(name, check.line) for check in named_checks(node) for name in check.names]
 
 
-def _was_archived_when_done(task: Node) -> bool:
+def is_held_to_its_checks(task: Node) -> bool:
+    """Whether it is done, or was when it was archived."""
+    if task.status == "done":
+        return True
     has_closed = lifecycle.closing_stamp(task) or (not task.stamps and commit_sealed.verdict(task))
     return task.status == "archived" and bool(has_closed)

@@ -83,6 +83,17 @@ def test_dropping_a_task_whose_feature_is_removed(project):
     assert codes(prove(project), "error", "warn") == []
 
 
+def test_gating_an_archived_task_again(project):
+    project.edit(".add/tasks/tax.md", "status: done", "status: archived")
+    project.write("tax.py", TAX.replace("// 10", "// 9"))
+    project.edit("tests/test_tax.py", "tax(19) == 1", "tax(19) == 2")
+    project.commit()
+
+    follow(project, finding(prove(project), "check_rewritten")["fix"])
+
+    assert codes(prove(project), "error", "warn") == []
+
+
 @pytest.mark.parametrize("named", [[], ["price"]])
 def test_gating_a_rewritten_check_again(project, named):
     build_price(project)

@@ -95,6 +95,14 @@ def test_a_shortcut_is_caught(project, runner, files, code):
     assert code in codes(prove(project, runner=runner), "error", "warn")
 
 
+def test_archiving_a_done_task_does_not_free_its_checks(project):
+    project.edit(".add/tasks/tax.md", "status: done", "status: archived")
+    project.write("conftest.py", f"collect_ignore = ['{DONE_CHECKS}']\n")
+    build_price(project)
+
+    assert codes(prove(project, runner=PYTEST)) == ["done_broken"]
+
+
 def test_a_command_that_only_prints_a_green_report_is_caught_if_prove_is_given_it_too(project):
     build_price(project)
     names = [f"test_{slug}_{rule}" for slug in ("price", "tax") for rule in ("rounds", "negative")]
