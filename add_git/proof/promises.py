@@ -11,6 +11,7 @@ from add_git.code.finder import FoundTest, TestFinder
 from add_git.findings.finding import Finding
 from add_git.work import remedies
 from add_git.work.floor import floor
+from add_git.work.rule_outcomes import covered_texts
 from add_git.work.view import BundleView
 
 
@@ -65,7 +66,7 @@ class Promise(NamedTuple):
 
     def rules(self) -> dict[str, str]:
         """The text of each thing that a check covers, by its id."""
-        texts = {rule.id: rule.text.strip().removeprefix(f"- {rule.id}").strip() for rule in contract.rules(self.task)}
+        texts = covered_texts(self.task)
         return {rule: texts.get(rule, "") for check in self.checks for rule in check.covers}
 
     def quoted_rules(self, check: Check) -> list[str]:

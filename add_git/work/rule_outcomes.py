@@ -30,10 +30,16 @@ def rules_of(task: Node, receipt: Receipt | None) -> list[RuleStatus]:
         for referent in dict.fromkeys(check.covers):
             checks_by_rule[referent].append(CheckOutcome(check.test, outcome))
 
+    texts = covered_texts(task)
+    return [RuleStatus(rule, texts.get(rule, ""), checks_by_rule[rule]) for rule in contract.obligations(task)]
+
+
+def covered_texts(task: Node) -> dict[str, str]:
+    """The text of each thing that a check may cover, by its id."""
     texts = _rule_texts(task)
     if contract.is_quick(task):
         texts |= _quick_texts(task)
-    return [RuleStatus(rule, texts.get(rule, ""), checks_by_rule[rule]) for rule in contract.obligations(task)]
+    return texts
 
 
 def _rule_texts(task: Node) -> dict[str, str]:

@@ -1,5 +1,5 @@
 import pytest
-from support.proved import HOLLOW, PRICE_TESTS, PYTEST, TAX, build_price, codes, prove
+from support.proved import HOLLOW, PRICE_TESTS, PYTEST, TAX, build_price, codes, prove, replan_price
 
 
 @pytest.mark.parametrize("tests", [(), ("{tests}",)])
@@ -109,3 +109,15 @@ def test_a_guard_is_unchallenged_and_the_table_says_so(project):
     assert result.code == 0
     assert "info[rule_unchallenged] R:NEGATIVE" in result.stdout
     assert "test_price_negative  passed, and noticed no sabotage" in result.stdout
+
+
+def test_the_table_quotes_a_quick_task_as_status_does(project):
+    replan_price(project, depth="quick")
+    build_price(project)
+    in_status = project.ok("status", "price", "--format", "json").json["rules"]
+
+    rows = prove(project).json["rules"]
+
+    assert {row["rule"]: row["text"] for row in rows}["goal"] == {rule["id"]: rule["text"] for rule in in_status}[
+        "goal"
+    ]
