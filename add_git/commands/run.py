@@ -1,7 +1,5 @@
 """`run`: watching a task's tests, and writing the receipt and its stamp."""
 
-import posixpath
-
 from add_git import disk
 from add_git.bundle import contract, edits, lifecycle
 from add_git.bundle.node import Node
@@ -22,7 +20,8 @@ from add_git.runner.user_command import Command
 from add_git.text import capped
 from add_git.work import remedies, resolver, shortfall_text
 from add_git.work.floor import floor
-from add_git.work.shared_files import shared_files
+from add_git.work.scope_digest import Freshness, full_path
+from add_git.work.shared_files import without_shared
 from add_git.work.view import BundleView
 
 
@@ -109,8 +108,7 @@ def _report(observed: Observed, task: Node, receipt: Receipt) -> Done:
 
 def _unshared_changes(observed: Observed) -> list[str]:
     """A test command may well rewrite a lock file."""
-    if not observed.changed_during_run:
-        return []
-    shared = shared_files(observed.view)
-    parent = observed.view.bundle.parent
-    return [path for path in observed.changed_during_run if not shared.holds(posixpath.join(parent, path))]
+    bundle = observed.view.bundle
+    changed = Freshness([full_path(bundle, path) for path in observed.changed_during_run], [], [])
+    [unshared] = without_shared(observed.view, [(observed.task, changed)])
+    return unshared.paths

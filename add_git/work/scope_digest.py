@@ -125,7 +125,12 @@ def _belongs_in_digest(bundle: Bundle, task: Node, path: str) -> bool:
 def seen_by(bundle: Bundle, receipt: Receipt) -> dict[str, str]:
     """The blob ids that a run saw, by full path."""
     digest = receipt.digest or {}
-    return {posixpath.normpath(posixpath.join(bundle.parent, path)): blob for path, blob in digest.items()}
+    return {full_path(bundle, path): blob for path, blob in digest.items()}
+
+
+def full_path(bundle: Bundle, path: str) -> str:
+    """A path of a receipt, from the repository's root."""
+    return posixpath.normpath(posixpath.join(bundle.parent, path))
 
 
 def _compare(bundle: Bundle, task: Node, receipt: Receipt) -> Freshness:

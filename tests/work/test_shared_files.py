@@ -62,6 +62,15 @@ def test_a_rail_wins(repo):
     assert "rail_touched" in repo.errors(*BASE)
 
 
+def test_a_run_that_rewrites_a_shared_file_under_its_rails_says_that_it_is_stale(repo):
+    plan(repo, SHARED, price={**WITH_LOG, "rails": f"[ {LOG} ]"})
+
+    said = repo.ok("run", "price", "--", "sh", "-c", f"echo more >> {LOG}").stdout
+
+    assert "changed its own scope" in said
+    assert repo.add_git("fresh", "price").code == 1
+
+
 def test_a_sensitive_path_wins(repo):
     repo.edit(".add/index.md", "sensitive_paths: []", f"sensitive_paths: [ {LOG} ]")
     plan(repo, SHARED, price=WITH_LOG, tax={})
