@@ -1,59 +1,75 @@
-"""What a file is for, by its path."""
+"""What a file is for, by its path. The commit hook imports this, so a pattern is compiled only once it is used."""
 
 import re
 
-_PROSE = re.compile(
-    r"""
-    \.(?:md|mdx|markdown|rst|adoc)$
-    | /docs?/.*\.(?:txt|png|jpe?g|gif|svg)$
+_MARKUP = r"(?i)\.(?:md|mdx|markdown|rst|adoc)$"
+_OTHER_PROSE = r"""(?x)
+    /docs?/.*\.(?:txt|png|jpe?g|gif|svg)$
     | /(?:README|LICEN[CS]E|COPYING|NOTICE|AUTHORS|CHANGELOG|CHANGES|NEWS)(?:\.txt)?$
-    """,
-    re.VERBOSE,
-)
+"""
+_PLAIN_TEXT = r"(?i)\.txt$|/(?:authors|contributors|thanks|notice|readme|todo)$"
+_TEXT_FOR_TOOLS = r"(?i)(?:requirements|constraints|cmakelists|[.-]lock\b).*\.txt$"
+_CHANGELOG = r"(?i)/(?:change_?log|changes|history|news|release[-_]?notes)(?:\.(?:md|mdx|markdown|rst|adoc|txt))?$"
+_LOCK_FILE = r"(?i)(?:[.-]lock(?:b|file|\.json|\.ya?ml|\.toml|\.hcl)?|/go\.sum|/npm-shrinkwrap\.json)$"
+_SETTINGS = r"""(?x)
+    /(?: pyproject\.toml | setup\.(?:py|cfg) | tox\.ini | \.?pytest\.(?:ini|toml) | (?:requirements|constraints)[^/]*
+       | package\.json | [tj]sconfig[^/]*\.json | \.env[^/]* | \.babelrc
+    )$
+"""
 _TEST_FOLDER = r"/(?:tests?|testing|specs?|__tests__|__mocks__|__snapshots__|testdata|(?:__)?fixtures(?:__)?)/"
-_DATA_FOLDER = re.compile(rf"{_TEST_FOLDER}|/(?:templates|prompts|data)/")
-_TEST_SUPPORT = re.compile(rf"{_TEST_FOLDER}|(?:test|helper|assert)[^/]*$")
-_ANY_TEST = re.compile(
-    r"""
+_DATA_FOLDER = rf"{_TEST_FOLDER}|/(?:templates|prompts|data)/"
+_TEST_SUPPORT = rf"{_TEST_FOLDER}|(?:test|helper|assert)[^/]*$"
+_ANY_TEST = r"""(?x)
     (?: /test_[^/]* | [._-](?:test|spec) | \w(?:Tests?|Spec) )
     \.(?:c|cc|cpp|cs|dart|exs|fs|go|java|kt|lua|php|rb|rs|scala|sh|swift)$
     | \.(?:bats|feature)$
     | /tests/[^/]*\.rs$
-    """,
-    re.VERBOSE,
-)
-_SETTINGS = re.compile(
-    r"""
-    /(?: pyproject\.toml | setup\.(?:py|cfg) | tox\.ini | \.?pytest\.(?:ini|toml) | (?:requirements|constraints)[^/]*
-       | package\.json | [tj]sconfig[^/]*\.json | [^/]*[.-]lock(?:b|\.json|\.yaml)? | \.env[^/]* | \.babelrc
-    )$
-    """,
-    re.VERBOSE,
-)
+"""
+
+
+def _matches(pattern: str, path: str) -> bool:
+    return re.search(pattern, f"/{path}") is not None
 
 
 def is_prose(path: str) -> bool:
-    """Markdown among fixtures or templates is data, since code reads it."""
-    rooted = f"/{path}"
-    if is_settings(path) or not _PROSE.search(rooted):
+    """Whether it is sure that only people read the file. Markdown among fixtures or templates is data."""
+    if not _matches(_MARKUP, path) and not _matches(_OTHER_PROSE, path):
         return False
-    return rooted.endswith("/README.md") or not _DATA_FOLDER.search(rooted)
+    if is_settings(path) or _matches(_TEXT_FOR_TOOLS, path):
+        return False
+    return _matches(r"/README\.md$", path) or not _matches(_DATA_FOLDER, path)
+
+
+def is_mergeable_text(path: str) -> bool:
+    """Whether lines from two sides cannot break the file. Unlike prose, it may be a text that code reads."""
+    if _matches(_MARKUP, path) or is_changelog(path):
+        return True
+    return _matches(_PLAIN_TEXT, path) and not _matches(_TEXT_FOR_TOOLS, path)
+
+
+def is_changelog(path: str) -> bool:
+    return _matches(_CHANGELOG, path)
+
+
+def is_lock_file(path: str) -> bool:
+    return _matches(_LOCK_FILE, path)
 
 
 def is_settings(path: str) -> bool:
     """It says what is installed or how code is run, so it bears on tests that never name it."""
-    return _SETTINGS.search(f"/{path}") is not None
+    if _matches(_SETTINGS, path):
+        return not _matches(_MARKUP, path)
+    return is_lock_file(path)
 
 
 def is_in_test_folder(path: str) -> bool:
-    return re.search(_TEST_FOLDER, f"/{path}") is not None
+    return _matches(_TEST_FOLDER, path)
 
 
 def is_named_as_any_test(path: str) -> bool:
     """In a language without a reader, only its name tells a test file from a helper."""
-    rooted = f"/{path}"
-    return "/node_modules/" not in rooted and _ANY_TEST.search(rooted) is not None
+    return _matches(_ANY_TEST, path) and not _matches("/node_modules/", path)
 
 
 def is_test_support(path: str) -> bool:
-    return _TEST_SUPPORT.search(f"/{path}") is not None
+    return _matches(_TEST_SUPPORT, path)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from add_git.bundle import layout
+from add_git.code.file_kinds import is_mergeable_text
 from add_git.git import history, operation
 from add_git.git.branch_work import BranchWork, commit_time
 from add_git.git.history import Commit
@@ -11,7 +12,6 @@ from add_git.load import config
 from add_git.merge.added_lines import only_adds
 from add_git.resolve.fix_up import fix_up_merge
 from add_git.text import decode
-from add_git.work.shared_files import is_prose
 
 
 class SquashSearch:
@@ -86,7 +86,7 @@ class SquashSearch:
 
     def _kept_both(self, path: str, before: Committed, after: Committed) -> bool:
         """Whether this is prose, and it gained the lines that the branch adds and no others."""
-        if not is_prose(path) or path in self._compiled:
+        if not is_mergeable_text(path) or path in self._compiled:
             return False
         base, tip, old, new = (decode(each.read(path) or b"") for each in (self._base, self._tip, before, after))
         gained_as_many = new.count("\n") - old.count("\n") == tip.count("\n") - base.count("\n")

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from add_git.bundle.scope import Paths, holds
+from add_git.code.file_kinds import is_mergeable_text
 from add_git.git import operation
 from add_git.git.operation import Stages
 from add_git.git.repository import Repository
@@ -14,7 +15,6 @@ from add_git.merge.added_lines import keep_both
 from add_git.resolve.resolution import EDITED, Resolution
 from add_git.resolve.writes import Writes
 from add_git.work.all_stores import shared_among, unjoined_stores
-from add_git.work.shared_files import is_prose
 from add_git.work.store import OPEN, Store
 
 
@@ -27,7 +27,7 @@ class SharedProse:
 
     def merged(self, path: str, stages: Stages) -> str | None:
         """None if the conflict needs a person."""
-        if not _is_file_on_both_sides(stages) or not is_prose(path) or not self._is_shared(path):
+        if not _is_file_on_both_sides(stages) or not is_mergeable_text(path) or not self._is_shared(path):
             return None
         return keep_both(operation.read_stages(self._repo, stages))
 

@@ -1,23 +1,17 @@
 """The files that every task may change, such as a changelog: `shared` in the settings."""
 
-import posixpath
-import re
 from collections.abc import Iterable, Sequence
 
 from add_git.bundle.glob_cover import is_covered
 from add_git.bundle.globs import Glob
 from add_git.bundle.node import Node
 from add_git.bundle.scope import Paths, ScopeEntry, holds
+from add_git.code.file_kinds import is_changelog, is_lock_file
 from add_git.load import config
 from add_git.load.config import Config
 from add_git.work.floor import sensitive_paths
 from add_git.work.scope_digest import Freshness
 from add_git.work.view import BundleView
-
-_CHANGELOG = re.compile(r"(change_?log|changes|history|news|release[-_]?notes)(\.(md|rst|txt|adoc))?", re.I)
-_LOCK_FILE = re.compile(r".*[.-]lock(b|file|\.json|\.ya?ml|\.toml|\.hcl)?|go\.sum|npm-shrinkwrap\.json", re.I)
-_PROSE = re.compile(r".*\.(md|markdown|rst|txt|adoc)|authors|contributors|thanks|notice|readme|todo", re.I)
-_READ_BY_TOOLS = re.compile(r"(requirements|constraints|cmakelists|[.-]lock\b).*\.txt$", re.I)
 
 
 class SharedFiles:
@@ -63,17 +57,8 @@ def without_shared(view: BundleView, differences: Iterable[tuple[Node, Freshness
     return results
 
 
-def is_prose(path: str) -> bool:
-    """Whether only people read the file, so that lines from two sides cannot break it."""
-    name = posixpath.basename(path)
-    if _CHANGELOG.fullmatch(name):
-        return True
-    return bool(_PROSE.fullmatch(name)) and not _READ_BY_TOOLS.search(path)
-
-
 def with_suggestion(fix: str, path: str) -> str:
     """A changelog or a lock file is in most changes, so sharing it is the lasting cure."""
-    name = posixpath.basename(path)
-    if not _CHANGELOG.fullmatch(name) and not _LOCK_FILE.fullmatch(name):
+    if not is_changelog(path) and not is_lock_file(path):
         return fix
     return f"{fix}; or land `shared: [{path}]` in {config.FILE}, if every task may change it"
