@@ -41,7 +41,7 @@ def may_hold_tests(path: str) -> bool:
     """By its name, in any language."""
     if languages.language_of(path):
         return languages.may_hold_tests(path)
-    return commit_sealed.is_test_file(path)
+    return commit_sealed.is_test_file(path) or file_kinds.is_named_as_any_test(path)
 
 
 def _own_name(name: str) -> str:
