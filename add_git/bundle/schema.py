@@ -36,13 +36,13 @@ KNOWN_KEYS = {
     for kind, required in REQUIRED_KEYS.items()
 }
 
-_STATUSES = ("todo", "direction", "build", "verify", "done", "dropped", "archived")
-_DEPTHS = ("quick", "standard", "deep")
+STATUSES = ("todo", "direction", "build", "verify", "done", "dropped", "archived")
+DEPTHS = ("quick", "standard", "deep")
 _KINDS = ("feature", "fix", "refactor", "test", "docs", "ui", "security", "data", "infra", "integration", "explore")
 # `release` and `active` are words of ADD 4.x.
 KNOWN_VALUES: dict[str, dict[str, tuple[str, ...]]] = {
-    "Task": {"status": _STATUSES, "depth": _DEPTHS, "kind": (*_KINDS, "release")},
-    "Milestone": {"status": (*_STATUSES, "active"), "depth": _DEPTHS},
+    "Task": {"status": STATUSES, "depth": DEPTHS, "kind": (*_KINDS, "release")},
+    "Milestone": {"status": (*STATUSES, "active"), "depth": DEPTHS},
     "Spec": {"lens": tuple(word for lens in LENSES for word in (lens.short, lens.name))},
 }
 

@@ -11,6 +11,7 @@ RISK_ACCEPTED = "RISK-ACCEPTED"
 HARD_STOP = "HARD-STOP"
 
 SEALS = ("freeze", "refreeze")
+DECIDING_ACTS = (*SEALS, "gate", "done", "reopen", "drop")
 
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 

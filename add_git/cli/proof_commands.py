@@ -10,6 +10,7 @@ from add_git.cli.judge_commands import RENDER_FOR_HOST, Base, Report, ReportForm
 from add_git.cli.options import Reports, around_dashes, finish, slugs
 from add_git.errors import Failure
 from add_git.git.choose import repository
+from add_git.git.repository import Repository
 from add_git.git.uncommitted import WorkingTree
 from add_git.judge import ci
 from add_git.proof.prove import Proof, Request, prove
@@ -39,7 +40,7 @@ def prove_command(
     """
     tasks, command = around_dashes(context, words)
     tip = WorkingTree(repository())
-    folders = [_from_root(tip.repo.root, path) for path in only or []]
+    folders = [_from_root(tip.repo, path) for path in only or []]
     shown = Output.SHOWN
     if output != Report.text:
         shown = Output.TO_STDERR
@@ -53,8 +54,8 @@ def prove_command(
     finish(proof.verdict.ok)
 
 
-def _from_root(root: str, path: str) -> str:
-    relative = os.path.relpath(os.path.realpath(path), root).replace(os.sep, "/")
+def _from_root(repo: Repository, path: str) -> str:
+    relative = repo.relative(os.path.realpath(path))
     if not os.path.exists(path) or relative.split("/")[0] == "..":
         raise Failure(f"--only names {path}, which is not in this worktree", "give this job's test folders")
     if relative == ".":

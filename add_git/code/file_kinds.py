@@ -2,6 +2,8 @@
 
 import re
 
+PYTEST_SETTINGS = ("pytest.toml", "pytest.ini", ".pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg")
+
 _MARKUP = r"(?i)\.(?:md|mdx|markdown|rst|adoc)$"
 _OTHER_PROSE = r"""(?x)
     /docs?/.*\.(?:txt|png|jpe?g|gif|svg)$

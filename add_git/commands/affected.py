@@ -123,7 +123,7 @@ def files_at(snapshot: Snapshot, names: Sequence[str]) -> set[str]:
         # The last part may be a symbolic link, which git tracks as a file.
         folder, last_part = os.path.split(os.path.abspath(name))
         place = os.path.join(os.path.realpath(folder), last_part)
-        path = os.path.relpath(place, snapshot.repo.root).replace(os.sep, "/")
+        path = snapshot.repo.relative(place)
         if path == ".":
             files.update(snapshot.files(""))
         elif can_exist(path):

@@ -44,7 +44,7 @@ def observe(tasks: Sequence[tuple[BundleView, Node]], command: Command, base: st
     repo = tree.repo
     last_sabotage = swap.last_start(repo)
     swap.require_none_in_progress(repo)
-    folder = os.path.relpath(os.path.realpath(command.cwd), repo.root).replace(os.sep, "/")
+    folder = repo.relative(os.path.realpath(command.cwd))
     before = []
     for view, task in tasks:
         pinned = needs.pinned_now(view.bundle, task)

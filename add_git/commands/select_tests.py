@@ -62,4 +62,4 @@ def _changed(tree: WorkingTree, tasks: Sequence[tuple[BundleView, Node]], comman
 def _report_paths(tree: WorkingTree, command: Command) -> list[str]:
     names = command.reports or report_flags.report_paths(command.words)
     places = [os.path.realpath(os.path.join(command.cwd, name)) for name in names]
-    return [os.path.relpath(place, tree.repo.root).replace(os.sep, "/") for place in places]
+    return [tree.repo.relative(place) for place in places]

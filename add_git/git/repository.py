@@ -55,6 +55,10 @@ class Repository:
     def path(self, relative: str) -> str:
         return os.path.join(self.root, relative)
 
+    def relative(self, place: str) -> str:
+        """A place on the disk as git names it. It starts with `..` if it is outside the worktree."""
+        return os.path.relpath(place, self.root).replace(os.sep, "/")
+
     def git_path(self, name: str) -> str:
         return self.git.text("rev-parse", "--path-format=absolute", "--git-path", name)
 

@@ -14,7 +14,7 @@ class AgentFile:
         self.name = name
         self._place = os.path.realpath(repo.path(name))
         self._root = repo.root
-        self.target = os.path.relpath(self._place, repo.root).replace(os.sep, "/")
+        self.target = repo.relative(self._place)
         """The file that holds the text. It is another if this one is a symbolic link, which then stays one."""
 
     def read(self) -> str | None:

@@ -1,9 +1,8 @@
 """Merging prose to which both sides only added lines."""
 
 from add_git.git import textmerge
+from add_git.text import BOM
 from add_git.threeway import Sides
-
-_BOM = "\ufeff"
 
 
 def keep_both(texts: Sides[str]) -> str | None:
@@ -23,8 +22,8 @@ def keep_both(texts: Sides[str]) -> str | None:
         return None
     if not texts.map(lambda text: text.endswith("\n")).changed:
         merged = merged.removesuffix("\n").removesuffix("\r")
-    if texts.map(lambda text: text.startswith(_BOM)).changed:
-        merged = _BOM + merged
+    if texts.map(lambda text: text.startswith(BOM)).changed:
+        merged = BOM + merged
     return merged
 
 
@@ -41,7 +40,7 @@ def _lines(text: str) -> list[str]:
 
 def _as_whole_lines(text: str, line_end: str) -> str:
     """To git, a line that gains a line end or loses the BOM is another line."""
-    text = text.removeprefix(_BOM)
+    text = text.removeprefix(BOM)
     if text and not text.endswith("\n"):
         return text + line_end
     return text

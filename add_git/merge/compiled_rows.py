@@ -1,7 +1,7 @@
 """Merging index.md and log.md: read each version back into rows, merge the rows, and render them again."""
 
-from add_git.bundle import lifecycle
-from add_git.bundle.node import WITHDRAWN, Node
+from add_git.bundle.node import Node
+from add_git.bundle.schema import DEPTHS, STATUSES
 from add_git.compile import index, log, region
 from add_git.compile.index import Index, Row
 from add_git.compile.log import Entry, Log
@@ -12,8 +12,6 @@ from add_git.merge.fields import merge_frontmatter
 from add_git.merge.prose import merge_list
 from add_git.threeway import Sides, at, merge_keys, numbered, surviving_keys
 
-_STATUSES = (*lifecycle.PROGRESS, *WITHDRAWN)
-_DEPTHS = ("quick", "standard", "deep")
 _EMPTY_ROW = Row("", "")
 
 
@@ -73,9 +71,9 @@ def _facts_by_position(text: str) -> dict[int, str]:
 def _position(fact: str) -> int:
     """Where a fact, which is a word in backticks, stands in `index.TASK_KEYS`."""
     word = fact[1:-1]
-    if word in _STATUSES:
+    if word in STATUSES:
         return 0
-    if word in _DEPTHS:
+    if word in DEPTHS:
         return 1
     return 2
 

@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 from add_git.bundle import contract
 from add_git.bundle.node import Node
-from add_git.bundle.stamps import SEALS, Stamp
+from add_git.bundle.stamps import DECIDING_ACTS, SEALS, Stamp
 from add_git.threeway import Sides
 
-_DECIDING_ACTS = (*SEALS, "gate", "reopen", "drop", "done")
 _SECTIONS_OF_TERM = {contract.BOUND_IDS: ("EDGES", "ASSUMPTIONS")}
 """Any other term of the contract has the name of its own key or section."""
 
@@ -50,7 +49,7 @@ def own_stamps(side: Node, nodes: Sides[Node]) -> list[Stamp]:
 
 def _decisions(side: Node, nodes: Sides[Node]) -> list[_Decision]:
     """What only this side decided. The same decision twice in a row counts once."""
-    decisions = [_decision(stamp) for stamp in own_stamps(side, nodes) if stamp.act in _DECIDING_ACTS]
+    decisions = [_decision(stamp) for stamp in own_stamps(side, nodes) if stamp.act in DECIDING_ACTS]
     return [decision for decision, _ in groupby(decisions)]
 
 

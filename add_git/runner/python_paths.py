@@ -7,6 +7,7 @@ from glob import escape, glob
 from itertools import pairwise
 
 from add_git import disk
+from add_git.code.file_kinds import PYTEST_SETTINGS
 from add_git.runner.launch import Launch, interpreter_of, program_name, start_of
 from add_git.runner.other_worktrees import Lead, OtherWorktrees
 
@@ -16,7 +17,6 @@ _TOOLS = re.compile(r"pytest|py\.test|coverage|nose2|behave")
 # Each of these gives a checkout an environment of its own.
 _ENVIRONMENT_MANAGERS = re.compile("uv|uvx|tox|nox|hatch|pdm|pixi|rye")
 _SITES = ("lib/*/site-packages", "Lib/site-packages", "lib/*/dist-packages", "local/lib/*/dist-packages")
-_PYTEST_SETTINGS = ("pytest.toml", "pytest.ini", ".pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg")
 _PYTEST_PATH = re.compile(r"^[ \t]*pythonpath\s*=[ \t]*(\[[^\]]*\]|.*(?:\n[ \t]+\S.*)*)", re.MULTILINE)
 _QUOTED_PATH = re.compile(r"""['"]((?:/|[A-Za-z]:[\\/])[^'"\n]+)['"]""")
 
@@ -67,7 +67,7 @@ def _searched_first(launch: Launch) -> list[str]:
     if not launch.names_any(_PYTEST):
         scripts = [word for word in launch.words if word.endswith(".py")]
         return folders + [os.path.dirname(os.path.join(launch.cwd, script)) for script in scripts]
-    for name in _PYTEST_SETTINGS:
+    for name in PYTEST_SETTINGS:
         for setting in _PYTEST_PATH.findall(start_of(os.path.join(launch.cwd, name))):
             folders += [os.path.join(launch.cwd, folder) for folder in re.findall(r"""[^\s,'"\[\]]+""", setting)]
     if _pytest_adds_cwd(launch):

@@ -176,7 +176,7 @@ def _closest_folder(repo: Repository, folders: Sequence[str]) -> str | None:
 
 def _from_root(repo: Repository, path: str) -> str:
     """A path that was given from the current folder, as git names it."""
-    return os.path.relpath(os.path.realpath(path), repo.root).replace(os.sep, "/")
+    return repo.relative(os.path.realpath(path))
 
 
 def _unknown_name(name: str, kinds: str, known: Sequence[str], source: str = "") -> Failure:

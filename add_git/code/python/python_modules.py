@@ -11,12 +11,12 @@ from fnmatch import fnmatchcase
 from functools import cache, cached_property
 
 from add_git.code.facts import Import
+from add_git.code.file_kinds import PYTEST_SETTINGS
 from add_git.code.file_tree import FileTree, folder_of, folders_above, follow, join, name_of
 from add_git.code.modules import Modules
 
 _INIT = "__init__.py"
 _SOURCE_FOLDERS = ("src", "lib")
-_PYTEST_SETTINGS = ("pytest.ini", ".pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg")
 _PYTHON_FILES = re.compile(r"^python_files\s*=(.*(?:\n[ \t]+.*)*)", re.MULTILINE)
 _PLUGIN_OPTION = re.compile(r"""[\s"']-p[\s"',]*([\w.]+)""")
 _ENTRY_POINT = re.compile(r"""^\s*["']?([\w.-]+)["']?\s*=\s*["']?([\w.]+):[\w.]+""", re.MULTILINE)
@@ -155,7 +155,7 @@ class PythonModules(Modules):
         return commands
 
     def _read_settings(self, folder: str) -> str:
-        return "\n".join(map(self.tree.text, self.tree.existing(join(folder, name) for name in _PYTEST_SETTINGS)))
+        return "\n".join(map(self.tree.text, self.tree.existing(join(folder, name) for name in PYTEST_SETTINGS)))
 
 
 def submodule_name(package: str, name: str) -> str:

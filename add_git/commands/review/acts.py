@@ -5,11 +5,9 @@ from typing import NamedTuple
 from add_git.bundle import commit_sealed, lifecycle
 from add_git.bundle.authority import claimed
 from add_git.bundle.node import Node
-from add_git.bundle.stamps import SEALS, Stamp, latest
+from add_git.bundle.stamps import DECIDING_ACTS, SEALS, Stamp, latest
 from add_git.load.change import Change
 from add_git.work.view import BundleView
-
-_DECIDING_ACTS = (*SEALS, "gate", "done", "reopen", "drop")
 
 
 class Act(NamedTuple):
@@ -88,4 +86,4 @@ def in_force_or_new(view: BundleView, change: Change, task: Node) -> list[Act]:
 
 
 def _new_stamps(change: Change, task: Node) -> list[Stamp]:
-    return [stamp for stamp in task.stamps if stamp.act in _DECIDING_ACTS and change.is_new(task, stamp)]
+    return [stamp for stamp in task.stamps if stamp.act in DECIDING_ACTS and change.is_new(task, stamp)]

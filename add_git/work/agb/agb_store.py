@@ -54,7 +54,7 @@ def named_in_base(base: Snapshot, name: str) -> "Agb | None":
 def _path_of(repo: Repository, name: str) -> str:
     """The path as git names it or, if it is outside the repository, the absolute one."""
     absolute = os.path.realpath(name)
-    relative = os.path.relpath(absolute, repo.root).replace(os.sep, "/")
+    relative = repo.relative(absolute)
     if can_exist(relative):
         return relative
     return absolute
