@@ -41,10 +41,6 @@ class Names(NamedTuple):
     may_have_more: bool = True
     """As with a star import, `__getattr__`, `export *`, CommonJS, or a file that cannot be read."""
 
-    @property
-    def is_certain(self) -> bool:
-        return not self.may_have_more and not self.conditional
-
     def lacks(self, name: str) -> bool:
         """Whether importing the name is sure to fail. A Python package also has its submodules, which are files."""
         # Python gives every module names such as `__file__`.

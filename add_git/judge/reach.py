@@ -9,7 +9,7 @@ from add_git.bundle.edges import edges
 from add_git.findings.catalog import CATALOG, CONFORMANCE, STATE
 from add_git.findings.finding import ERROR
 from add_git.judge.severity import may_block
-from add_git.load import mentions
+from add_git.load import referrers
 from add_git.load.bundle import Bundle
 from add_git.load.change import Change
 from add_git.load.config import Config
@@ -28,14 +28,14 @@ def nodes_reached(change: Change, settings: Config) -> set[str] | None:
     if base is None or not _is_comparable(change.tip, base):
         return None
     touched = list(filter(change.tip.is_node, change.touched))
-    names = mentions.names_of(touched)
+    names = referrers.names_of(touched)
     if len(names) > _MAX_NAMES:
         return None
     # A node that the change leaves alone reads the same in the base, which git can search whatever the tip is.
-    referring = mentions.mentioning(base, names)
+    referring = referrers.mentioning(base, names)
     # Whose receipt a stamp cites depends on whether the task that the receipt names is there.
-    names_of_receipts = mentions.names_of(filter(layout.record_owner, referring))
-    referring |= mentions.mentioning(base, names_of_receipts - names)
+    names_of_receipts = referrers.names_of(filter(layout.record_owner, referring))
+    referring |= referrers.mentioning(base, names_of_receipts - names)
     reached = {*change.touched, *referring, *_beside_receipts(change.tip, touched)}
     return reached | _former_predecessors(base, reached)
 

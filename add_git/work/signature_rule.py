@@ -9,7 +9,7 @@ from add_git.bundle.authority import claimed, rank
 from add_git.bundle.node import Node
 from add_git.bundle.signed_meaning import NONCE, SAW, SIGNATURE, SIGNED_AS
 from add_git.bundle.stamps import Stamp
-from add_git.load import mentions
+from add_git.load import referrers
 from add_git.load.config import ListedSigner
 from add_git.work.view import BundleView
 
@@ -91,7 +91,7 @@ def _rivals(view: BundleView, node: Node, stamp: Stamp) -> list[Node]:
         return []
     rivals = []
     if change.target.snapshot.commit:
-        rivals += change.target.nodes(mentions.mentioning(change.target, [stamp.text(NONCE)]))
+        rivals += change.target.nodes(referrers.mentioning(change.target, [stamp.text(NONCE)]))
     # Of the nodes that the change brings, the one that has the signed name is the original.
     has_signed_name = node.slug == _signed_slug(stamp)
     rivals += [other for other in change.nodes if not has_signed_name or other.slug == node.slug]

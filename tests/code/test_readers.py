@@ -105,7 +105,6 @@ def test_names_that_a_file_defines(path, text):
 def test_name_that_may_be_there_is_not_said_to_be_lacking(path, text):
     names = read(path, text).names
 
-    assert not names.is_certain
     assert not names.lacks("wanted")
 
 
