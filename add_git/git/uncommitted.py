@@ -1,15 +1,14 @@
 """The index and the working tree as snapshots. Neither ever writes the user's index."""
 
 import os
-import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
-from typing import NamedTuple
 
 from add_git import disk
 from add_git.errors import Failure
 from add_git.git.command import Git, GitFailed, nul_joined
+from add_git.git.index_listing import LOOK_AT_DISK, SKIP_WORKTREE, flagged_paths, list_index, staged_and_unstaged
 from add_git.git.listing import span_below
 from add_git.git.repository import Repository
 from add_git.git.snapshot import SUBMODULE, SYMLINK, Entry, Overlay, Snapshot, Tree
@@ -26,18 +25,6 @@ QUIET_COPY = (
 _DIFF_INDEX = ("diff-index", "--cached", "-r", "-z", "--ignore-submodules=none")
 _OUR_STAGE = "2"
 _NEW_FILE_MODE = "100644"
-# Each of these settings would otherwise let git take a file for unchanged without looking at it.
-_LOOK_AT_DISK = (
-    *("-c", "core.fsmonitor=false"),
-    *("-c", "core.ignoreStat=false"),
-    *("-c", "core.trustctime=true"),
-    *("-c", "core.checkStat=default"),
-    *("-c", "sparse.expectFilesOutsideOfPatterns=false"),
-)
-# `ls-files -v` tags an assume-unchanged entry in lower case, and a skip-worktree entry with S.
-_ASSUME_UNCHANGED = "h"
-_SKIP_WORKTREE = "Ss"
-_FLAGGED = _ASSUME_UNCHANGED + _SKIP_WORKTREE
 
 
 def _unmerged_paths() -> Failure:
@@ -173,7 +160,7 @@ class WorkingTree(Snapshot):
         self._changed_since: dict[str | None, set[str]] = {}
 
     def _list(self, folders: list[str]) -> dict[str, Entry]:
-        index = _list_index(self.repo.git, folders, "--modified", "--others", "--exclude-standard")
+        index = list_index(self.repo.git, folders, "--modified", "--others", "--exclude-standard")
         flagged = self._without_sparse(index.flagged)
         entries = index.entries
         if index.unstaged or flagged:
@@ -200,7 +187,7 @@ class WorkingTree(Snapshot):
 
     def _without_sparse(self, flagged: Mapping[str, str]) -> set[str]:
         """In a sparse checkout git clears skip-worktree on each file that is there, so the rest were left out."""
-        skipped = {path for path, tag in flagged.items() if tag in _SKIP_WORKTREE}
+        skipped = {path for path, tag in flagged.items() if tag in SKIP_WORKTREE}
         if skipped and self._is_sparse:
             return flagged.keys() - skipped
         return set(flagged)
@@ -211,7 +198,7 @@ class WorkingTree(Snapshot):
 
     def _index_after_adding(self, unstaged: set[str], flagged: set[str], folders: list[str]) -> dict[str, Entry]:
         """What the index would hold in the folders if these paths were staged. No object is written."""
-        update = (*QUIET_COPY, *_LOOK_AT_DISK, "update-index", "-z")
+        update = (*QUIET_COPY, *LOOK_AT_DISK, "update-index", "-z")
         add = ("--add", "--remove", "--replace", "--info-only")
         with index_copy(self.repo) as git:
             if flagged:
@@ -220,16 +207,16 @@ class WorkingTree(Snapshot):
                 git.text(*update, "--no-skip-worktree", "--stdin", stdin=nul_joined(flagged))
             # In sorted order, a file that became a folder is removed before what is below it is added.
             git.text(*update, *add, "--stdin", stdin=nul_joined(sorted(unstaged | flagged)))
-            return _list_index(git, folders).entries
+            return list_index(git, folders).entries
 
     def overlay(self, folders: list[str]) -> Overlay:
         if self._whole_overlay is not None:
             return self._whole_overlay
-        staged, unstaged = _status(self.repo.git, folders)
+        staged, unstaged = staged_and_unstaged(self.repo.git, folders)
         if self.is_listed(""):
             flagged = self._hidden_edits
         else:
-            flagged = self._without_sparse(_flagged(self.repo.git, folders))
+            flagged = self._without_sparse(flagged_paths(self.repo.git, folders))
         changes = dict(staged.changes)
         if all(self.is_listed(path) for path in unstaged | flagged):
             hashed = self._entries
@@ -290,68 +277,3 @@ class WorkingTree(Snapshot):
         # This is all that the hasher needs to know, so it need not ask git again.
         self._whole_overlay = Overlay(other.tree, {path: self.entry(path) for path in changed})
         return changed
-
-
-class _Index(NamedTuple):
-    entries: dict[str, Entry]
-    unstaged: set[str]
-    """The paths that git sees to differ on the disk, if the options asked for those."""
-    flagged: dict[str, str]
-    """The tag of each path that git was told not to look at."""
-
-
-def _list_index(git: Git, folders: Sequence[str], *options: str) -> _Index:
-    entries = {}
-    unstaged = set()
-    flagged = {}
-    for record in git.records(*_LOOK_AT_DISK, "ls-files", "-v", "--stage", "-z", *options, "--", *folders):
-        if record[0] == "?":
-            unstaged.update(_untracked_file(record))
-            continue
-        about, _, path = record.partition("\t")
-        tag, mode, blob, _ = about.split(" ")
-        entries[path] = Entry(sys.intern(mode), blob)
-        # The tag is C for a changed file, and M for an unmerged one.
-        if tag in "CMm":
-            unstaged.add(path)
-        elif tag in _FLAGGED:
-            flagged[path] = tag
-    return _Index(entries, unstaged, flagged)
-
-
-def _flagged(git: Git, folders: Sequence[str]) -> dict[str, str]:
-    """The tag of each path that git was told not to look at. `git status` is silent about these."""
-    records = git.records(*_LOOK_AT_DISK, "ls-files", "-v", "-z", "--", *folders)
-    return {record[2:]: record[0] for record in records if record[0] in _FLAGGED}
-
-
-def _status(git: Git, folders: Sequence[str]) -> tuple[Overlay, set[str]]:
-    """What is staged, as changes to HEAD, and the paths that differ from that on the disk."""
-    # In a sparse index, status misses a staged change at a path below a folder that is not checked out.
-    status = ("-c", "index.sparse=false", "--no-optional-locks", "status")
-    form = ("--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames")
-    reach = ("--untracked-files=all", "--ignore-submodules=dirty")
-    head = None
-    staged: dict[str, Entry | None] = {}
-    unstaged = set()
-    for record in git.records(*_LOOK_AT_DISK, *status, *form, *reach, "--", *folders):
-        if record.startswith("# branch.oid ") and not record.endswith("(initial)"):
-            head = record.removeprefix("# branch.oid ")
-        elif record.startswith("? "):
-            unstaged.update(_untracked_file(record))
-        elif record.startswith("u "):
-            unstaged.add(record.split(" ", 10)[-1])
-        elif record.startswith("1 "):
-            _, letters, _, _, mode, _, _, blob, path = record.split(" ", 8)
-            # As in `git status --short`, the first letter is about the index and the second about the disk.
-            staged[path] = None if letters[0] == "D" else Entry(mode, blob)
-            if letters[1] != ".":
-                unstaged.add(path)
-    return Overlay(head, staged), unstaged
-
-
-def _untracked_file(record: str) -> list[str]:
-    """The path in a `?` record. One that ends in `/` is a repository of its own that was never added, and no file."""
-    if record.endswith("/"):
-        return []
-    return [record.removeprefix("? ")]
