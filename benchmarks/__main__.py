@@ -18,6 +18,7 @@ from benchmarks import (
     other_work,
     real_changes,
     status_page,
+    twenty_lanes,
 )
 
 PARTS = {
@@ -28,6 +29,7 @@ PARTS = {
     "processes": landing.report,
     "lanes": many_lanes.report,
     "page": status_page.report,
+    "queue": twenty_lanes.report,
     "code": code_graph.report,
     "selection": broken_modules.report,
     "prove": real_changes.report,

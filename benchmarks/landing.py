@@ -33,22 +33,26 @@ def report(scratch: Path) -> None:
     if not shutil.which("strace"):
         print("The processes were not counted, since strace is not installed.\n")
         return
-    junit = scratch / "junit.xml"
-    test_command = ["sh", "-c", f"echo '{PASSING_REPORT}' > \"$0\"", str(junit)]
-    with_tests = ["--junit", str(junit), "--", *test_command]
+    with_tests = passing_run(scratch)
 
     repo, lane = _open_lane(scratch / "gated")
     add_git(lane, "run", "price", *with_tests)
     add_git(lane, "gate", "price", "PASS")
-    _commit(lane)
+    commit(lane)
     without_command = _programs_started(repo, "add-git", "land", "price")
 
     repo, lane = _open_lane(scratch / "ungated")
-    _commit(lane)
+    commit(lane)
     with_command = _programs_started(repo, "add-git", "land", "price", *with_tests)
 
     rows = [_row("`land`, a gated task", without_command), _row("`land -- CMD`, a task not yet run", with_command)]
     print_table(["Work", "Processes", "Of those, git"], rows)
+
+
+def passing_run(scratch: Path) -> list[str]:
+    """The options and the command of a run that only writes a green report."""
+    junit = scratch / "junit.xml"
+    return ["--junit", str(junit), "--", "sh", "-c", f"echo '{PASSING_REPORT}' > \"$0\"", str(junit)]
 
 
 def _row(work: str, programs: list[str]) -> list[str]:
@@ -57,6 +61,21 @@ def _row(work: str, programs: list[str]) -> list[str]:
 
 def _open_lane(folder: Path) -> tuple[Path, Path]:
     """A checkout whose trunk has gained a task since the lane opened, and the lane, with work to commit."""
+    repo = start(folder)
+    write_task(repo, "price")
+    add_git(repo, "freeze", "price")
+    commit(repo)
+
+    lane = folder / "lane"
+    add_git(repo, "lane", "price", "--path", str(lane))
+    (lane / "src/price/code.py").write_text("CENTS = 2\n")
+
+    write_task(repo, "tax")
+    commit(repo)
+    return repo, lane
+
+
+def start(folder: Path) -> Path:
     repo = folder / "shop"
     repo.mkdir(parents=True)
     git(repo, "init", "-q", "-b", "main")
@@ -64,27 +83,17 @@ def _open_lane(folder: Path) -> tuple[Path, Path]:
     git(repo, "config", "maintenance.auto", "false")
     add_git(repo, "init")
     add_git(repo, "install")
-    _write_task(repo, "price")
-    add_git(repo, "freeze", "price")
-    _commit(repo)
-
-    lane = folder / "lane"
-    add_git(repo, "lane", "price", "--path", str(lane))
-    (lane / "src/price/code.py").write_text("CENTS = 2\n")
-
-    _write_task(repo, "tax")
-    _commit(repo)
-    return repo, lane
+    return repo
 
 
-def _write_task(repo: Path, slug: str) -> None:
+def write_task(repo: Path, slug: str) -> None:
     files = {f".add/tasks/{slug}.md": TASK.format(slug=slug), f"src/{slug}/code.py": "CENTS = 1\n"}
     for path, text in files.items():
         (repo / path).parent.mkdir(parents=True, exist_ok=True)
         (repo / path).write_text(text, encoding="utf-8")
 
 
-def _commit(repo: Path) -> None:
+def commit(repo: Path) -> None:
     git(repo, "add", "--all")
     git(repo, "commit", "-q", "-m", "work")
 

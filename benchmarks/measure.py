@@ -45,6 +45,11 @@ def measure(folder: Path, *command: str, before: Callable[[], object] = lambda: 
     return Cost(median_ms, peak_mb)
 
 
+def measure_once(folder: Path, *command: str) -> Cost:
+    """For a command that changes what it works on."""
+    return _run_once(folder, command)
+
+
 def measure_verdict(folder: Path, *command: str) -> Cost:
     """One run of a command that may report errors in what it judges."""
     return _run_once(folder, command, exit_codes=(0, 1))

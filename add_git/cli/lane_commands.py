@@ -1,7 +1,7 @@
 """preflight, lane, affected and land."""
 
 from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -15,7 +15,6 @@ from add_git.cli.options import (
     Output,
     Plan,
     Reports,
-    Task,
     after_dashes,
     finish,
 )
@@ -31,10 +30,11 @@ from add_git.judge.verdict import Verdict
 from add_git.lanes.land import land
 from add_git.lanes.lane import OpenedLane, open_lane, open_next_lane
 from add_git.lanes.lane_list import lane_rows
+from add_git.lanes.merge_queue import land_all
 from add_git.lanes.preflight import preflight
 from add_git.lanes.prune import prune
 from add_git.lanes.request import Request
-from add_git.report import affected_text, findings_text, json_output, lane_text
+from add_git.report import affected_text, findings_text, json_output, lane_text, queue_text
 
 
 class Listing(StrEnum):
@@ -128,8 +128,9 @@ def affected_command(
 
 def land_command(
     context: typer.Context,
-    task: Task,
+    task: AnyTask = None,
     command: Annotated[list[str] | None, typer.Argument(metavar="[-- CMD...]", help="Renews the evidence.")] = None,
+    all_: Annotated[bool, typer.Option("--all", help="Land every gated lane, with one run of CMD.")] = False,
     junit: Reports = None,
     by: By = None,
     authority: ClaimedAuthority = None,
@@ -140,11 +141,38 @@ def land_command(
 ) -> None:
     """Merge a lane into the trunk, if the merged tree verifies and its evidence is fresh there."""
     signer = Signer(by, str(authority or ""), key)
+    if all_:
+        words = _command_of_queue(context, task, command)
+        _land_all(Request("", words, junit or [], signer, push, plan, command_output(output)), output)
+    if not task:
+        raise Failure("land takes a task or --all", "add-git land TASK, or add-git land --all -- CMD...")
     words = _command_of_landing(context, task, command)
     request = Request(task, words, junit or [], signer, push, plan, command_output(output))
     steps = Steps(output)
     with steps.kept_on_failure():
         steps.print_result(land(repository(), request, _PrintingListener(steps)))
+
+
+def _land_all(request: Request, output: Output) -> NoReturn:
+    steps = Steps(output)
+    with steps.kept_on_failure():
+        result = land_all(repository(), request, _PrintingListener(steps))
+        done = queue_text.as_done(result)
+        if result.failure:
+            steps.progress(*done.lines)
+            result.failure.facts |= queue_text.facts(result)
+            raise result.failure
+    steps.print_result(done)
+    finish(not result.held)
+
+
+def _command_of_queue(context: typer.Context, first: str | None, rest: list[str] | None) -> list[str]:
+    """The parser has taken the command's first word for a task."""
+    args: list[str] = context.obj
+    words = [first or "", *(rest or [])]
+    if "--" not in args or args[args.index("--") + 1 :] != words:
+        raise Failure("land --all takes no task, and a test command after `--`", "add-git land --all -- CMD...")
+    return after_dashes(context, words)
 
 
 def _command_of_landing(context: typer.Context, task: str, words: list[str] | None) -> list[str]:

@@ -105,7 +105,7 @@ def _named(snapshot: WorkingTree, main: Trunk, names: Sequence[str]) -> list[Rec
         bundle, task = resolver.find_node(bundles, name)
         _require_renewable(views[bundle.root], task)
         states[bundle.full(task.path)] = receipt_state(views[bundle.root], task)
-    return [state for state in states.values() if _needs_a_run(state)]
+    return [state for state in states.values() if needs_a_run(state)]
 
 
 def _require_renewable(view: BundleView, task: Node) -> None:
@@ -116,7 +116,7 @@ def _require_renewable(view: BundleView, task: Node) -> None:
         raise Refusal(why, f"add-git status {remedies.name(task)}")
 
 
-def _needs_a_run(state: ReceiptState) -> bool:
+def needs_a_run(state: ReceiptState) -> bool:
     closing = lifecycle.closing_stamp(state.task)
     if not closing or state.task.status != "done":
         return True
@@ -136,7 +136,7 @@ def _of_branch(snapshot: WorkingTree, main: Trunk) -> list[ReceiptState]:
         view = BundleView(change.tip, change)
         tasks = {task.path: task for task in change.tip.nodes(change.tip.own(out_of_date)) if task.stamps}
         tasks.update({task.path: task for task in change.tasks if change.closes(task) and _has_other_verdict(task)})
-        states += filter(_needs_a_run, receipt_states(view, list(tasks.values())))
+        states += filter(needs_a_run, receipt_states(view, list(tasks.values())))
     return states
 
 

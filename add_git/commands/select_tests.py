@@ -17,6 +17,10 @@ from add_git.text import count
 from add_git.work.view import BundleView
 
 
+class NoTestSelected(Refusal):
+    """`{tests}` stands for no file."""
+
+
 class Selected(NamedTuple):
     words: Sequence[str]
     """The command to start."""
@@ -43,7 +47,7 @@ def select_tests(
     if not paths:
         why = f"{TESTS} stands for no file that {runner.name or 'the command'} can run, so nothing was run"
         whole_suite = again.replace(f" '{TESTS}'", "")
-        raise Refusal(why, whole_suite, "no such file holds a listed check, and the change reaches none")
+        raise NoTestSelected(why, whole_suite, "no such file holds a listed check, and the change reaches none")
     words = command.with_tests(tree.repo.root, paths).words
     return Selected(words, [f"{TESTS} stood for {count(len(paths), 'file')}"])
 

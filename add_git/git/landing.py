@@ -45,6 +45,10 @@ def add_detached_worktree(git: Git, path: str, commit: str) -> None:
     git.text("worktree", "add", "--quiet", "--force", "--detach", path, commit)
 
 
+def add_empty_worktree(git: Git, path: str, commit: str) -> None:
+    git.text("worktree", "add", "--quiet", "--force", "--detach", "--no-checkout", path, commit)
+
+
 def merge_without_commit(repo: Repository, commit: str) -> bool:
     """Merge into the index and the working tree, and say whether that went without a conflict."""
     exit_code, _ = repo.git.call(*_MERGE, "--no-commit", "--no-ff", "--no-rerere-autoupdate", commit, allow=[1])
@@ -70,6 +74,16 @@ def reset_scratch(repo: Repository, commit: str) -> None:
     """This discards all that is not committed, so it is only for a worktree of add-git's own."""
     repo.git.text("reset", "--quiet", "--hard", commit)
     repo.head = commit
+
+
+def clean_scratch(repo: Repository) -> None:
+    """Ignored files stay."""
+    repo.git.text("clean", "--quiet", "--force", "-d")
+
+
+def switch_scratch(git: Git, commit: str) -> None:
+    """Unlike a reset, this moves no branch that someone has checked out there."""
+    git.text("checkout", "--quiet", "--force", "--detach", commit, "--")
 
 
 def checked_out(checkout: Repository) -> tuple[str, str]:

@@ -80,16 +80,16 @@ def head_of(repo: Repository, path: str) -> str | None:
     """The commit that a worktree is at. A bare repository is listed as a worktree, but has none."""
     if not os.path.exists(os.path.join(path, ".git")):
         return None
-    return repo.git.maybe(f"--git-dir={_git_dir_of(path)}", "rev-parse", "--verify", "--quiet", "HEAD")
+    return repo.git.maybe(f"--git-dir={git_dir_of(path)}", "rev-parse", "--verify", "--quiet", "HEAD")
 
 
 def is_busy(path: str) -> bool:
     """Whether a rebase, a merge, a pick or a bisection is under way there."""
-    return _has_any(_git_dir_of(path), _STOPPED)
+    return _has_any(git_dir_of(path), _STOPPED)
 
 
 def _branch_to_return_to(path: str) -> str:
-    folder = _git_dir_of(path)
+    folder = git_dir_of(path)
     for name in _RETURNS_TO:
         ref = disk.read(os.path.join(folder, name))
         if ref:
@@ -97,7 +97,7 @@ def _branch_to_return_to(path: str) -> str:
     return ""
 
 
-def _git_dir_of(worktree: str) -> str:
+def git_dir_of(worktree: str) -> str:
     dot_git = os.path.join(worktree, ".git")
     if not os.path.isfile(dot_git):
         return dot_git

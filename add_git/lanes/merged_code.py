@@ -11,7 +11,7 @@ from add_git.judge.verdict import Verdict
 from add_git.lanes import lane_imports
 from add_git.lanes.branches import Branch
 from add_git.lanes.lane_work import LaneWork, with_command
-from add_git.lanes.request import Listener, Request, decide
+from add_git.lanes.request import Listener, Request, decide, require_ok
 from add_git.lanes.scratch import Scratch
 from add_git.lanes.side import Side
 from add_git.load import config
@@ -37,9 +37,7 @@ class MergedCode:
         if not findings:
             return
         verdict = Verdict.of_findings(apply_severities(findings, self._settings, config.read(merged.snapshot)))
-        listener.verified(verdict)
-        if not verdict.ok:
-            raise decide("the merge breaks an import", f"fix that in the lane, then {with_command(request)}")
+        require_ok(verdict, listener, "the merge breaks an import", with_command(request))
 
     def require_tested(self, work: LaneWork, request: Request, listener: Listener) -> None:
         """For a landing with no command. A receipt speaks only for the scope, and the checks may reach further."""

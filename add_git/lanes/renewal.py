@@ -1,8 +1,10 @@
 """Renewing a lane's evidence: running the command on the merged tree, and committing a receipt and a PASS."""
 
 import os
+from collections.abc import Sequence
 
 from add_git import disk, shell
+from add_git.bundle.node import Node
 from add_git.commands import run
 from add_git.commands.observe import Observed, observe
 from add_git.commands.renew import gate_again
@@ -51,17 +53,28 @@ def renew_lane(
 def _run_without_receipt(
     work: LaneWork, checkout: Repository, trunk_tip: str, request: Request, listener: Listener
 ) -> Execution:
-    tree = WorkingTree(checkout)
-    foreign_code.require_none(tree, request.command, checkout.root, request.again)
     command = Command(request.command, request.reports, checkout.root, request.output)
     # A task that commits seal has checks too.
     tasks = []
     if isinstance(work.store, BundleStore):
         tasks.append((work.store.view, work.store.task(work.item)))
-    selected = select_tests(tree, tasks, command, trunk_tip, request.again)
+    return run_unrecorded(WorkingTree(checkout), tasks, command, trunk_tip, request.again, listener)
+
+
+def run_unrecorded(
+    tree: WorkingTree,
+    tasks: Sequence[tuple[BundleView, Node]],
+    command: Command,
+    trunk_tip: str,
+    again: str,
+    listener: Listener,
+) -> Execution:
+    """A run of which no receipt is written."""
+    foreign_code.require_none(tree, command.words, command.cwd, again)
+    selected = select_tests(tree, tasks, command, trunk_tip, again)
     for note in selected.notes:
         listener.stage(note)
-    return execute(selected.words, request.reports, checkout.root, output=request.output)
+    return execute(selected.words, command.reports, command.cwd, output=command.output)
 
 
 def _observe(state: ReceiptState, checkout: Repository, request: Request) -> Observed:
@@ -83,13 +96,17 @@ def _commit_evidence(
     refusal = None
     if observed.execution.exit == 0:
         refusal = _gate_again(state, request, listener)
-    scratch.commit_folder(state.bundle.root, f"Renew the evidence of {state.task.slug}")
+    commit_renewal(scratch, state)
     if lane.path:
         ignored_receipts.carry(scratch.committed, scratch.path, lane.path)
     lane.fast_forward(scratch.tip, scratch.settings, request.again)
     _require_green(observed.execution, request)
     if refusal:
         raise refusal
+
+
+def commit_renewal(scratch: Scratch, state: ReceiptState) -> None:
+    scratch.commit_folder(state.bundle.root, f"Renew the evidence of {state.task.slug}")
 
 
 def _gate_again(state: ReceiptState, request: Request, listener: Listener) -> Refusal | None:

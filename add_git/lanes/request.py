@@ -7,6 +7,7 @@ from add_git import shell
 from add_git.commands.result import Done
 from add_git.commands.signing import Signer
 from add_git.errors import Refusal
+from add_git.findings.finding import ERROR, Finding
 from add_git.judge.verdict import Verdict
 from add_git.runner.process import Output
 from add_git.work import remedies
@@ -14,6 +15,7 @@ from add_git.work import remedies
 
 class Request(NamedTuple):
     task: str
+    """It is empty for `--all`."""
     command: Sequence[str]
     reports: Sequence[str]
     signer: Signer
@@ -29,6 +31,8 @@ class Request(NamedTuple):
         """The plan stays, since the task is not found without it."""
         if self.plan:
             options = (*options, "--plan", self.plan)
+        if not self.task:
+            return shell.join(["add-git", "land", "--all", *options])
         return remedies.for_item("land", self.task, *options)
 
     @property
@@ -55,11 +59,26 @@ class Listener(Protocol):
     def verified(self, verdict: Verdict) -> None: ...
 
 
-def wait(why: str, fix: str, *details: str) -> Refusal:
+class Stop(Refusal):
+    def __init__(self, advice: str, why: str, fix: str, *details: str) -> None:
+        super().__init__(f"stopped, {advice}: {why}", fix, *details)
+        self.why = why
+        self.findings: list[Finding] = []
+
+
+def wait(why: str, fix: str, *details: str) -> Stop:
     """A stop that ends once something else has happened."""
-    return Refusal(f"stopped, wait: {why}", fix, *details)
+    return Stop("wait", why, fix, *details)
 
 
-def decide(why: str, fix: str, *details: str) -> Refusal:
+def decide(why: str, fix: str, *details: str) -> Stop:
     """A stop that needs a person or an agent to act."""
-    return Refusal(f"stopped, decide: {why}", fix, *details)
+    return Stop("decide", why, fix, *details)
+
+
+def require_ok(verdict: Verdict, listener: Listener, why: str, again: str) -> None:
+    listener.verified(verdict)
+    if not verdict.ok:
+        stop = decide(why, f"fix that in the lane, then {again}")
+        stop.findings = verdict.of(ERROR)
+        raise stop

@@ -18,12 +18,15 @@ _NAME = "add-git-landing"
 
 
 @contextmanager
-def scratch_worktree(repo: Repository, settings: LandingSettings, commit: str) -> Iterator["Scratch"]:
+def scratch_worktree(
+    repo: Repository, settings: LandingSettings, commit: str, *, for_trunk: bool = False
+) -> Iterator["Scratch"]:
+    """With `for_trunk`, each commit is compiled as one of the trunk is."""
     path = os.path.join(repo.common_dir, _NAME)
     _remove(repo)
     try:
         landing.add_detached_worktree(settings.git_for(repo), path, commit)
-        yield Scratch(path, settings, commit)
+        yield Scratch(path, settings, commit, for_trunk=for_trunk)
     finally:
         _remove(repo)
 
@@ -34,7 +37,8 @@ def _remove(repo: Repository) -> None:
 
 
 class Scratch:
-    def __init__(self, path: str, settings: LandingSettings, tip: str) -> None:
+    def __init__(self, path: str, settings: LandingSettings, tip: str, *, for_trunk: bool) -> None:
+        self._for_trunk = for_trunk
         self.path = path
         self.settings = settings
         self.tip = tip
@@ -64,6 +68,12 @@ class Scratch:
         self._commit_staged(message, [self.tip, other])
         return {}
 
+    def go_back(self, commit: str) -> None:
+        """Drop the commits after this one, and all that a merge or a renewal that stopped has left."""
+        self.tip = commit
+        landing.reset_scratch(self.repo, commit)
+        landing.clean_scratch(self.repo)
+
     def commit_folder(self, folder: str, message: str) -> None:
         landing.stage_all(self.repo, folder)
         self._commit_staged(message, [self.tip])
@@ -79,7 +89,7 @@ class Scratch:
     def _commit_staged(self, message: str, parents: Sequence[str]) -> None:
         staged = staged_tree(self.repo)
         to_compile = set()
-        if config.read(staged).compiles(on_trunk=False):
+        if config.read(staged).compiles(on_trunk=self._for_trunk):
             to_compile = _bundle_roots(staged)
         self.tip = self._commit(fix_up_merge(staged, parents, to_compile).tree, parents, message)
         self._has_committed = True

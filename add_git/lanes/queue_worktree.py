@@ -1,0 +1,71 @@
+"""The worktree in which the queue runs its command. It stays, so that what is installed there need not be again."""
+
+import os
+import shutil
+
+from add_git import disk, shell
+from add_git.bundle.scope import is_bytecode
+from add_git.errors import Refusal
+from add_git.git import landing, worktrees
+from add_git.git.repository import Repository
+from add_git.git.uncommitted import WorkingTree
+from add_git.lanes.included_files import copy_included
+from add_git.lanes.trunk_move import TrunkMove
+
+# This file is in the worktree's git folder, so a folder that someone else makes at the same path never has it.
+_MARK = "add-git-queue"
+
+
+class QueueWorktree:
+    def __init__(self, move: TrunkMove) -> None:
+        self._move = move
+        self.path = f"{move.repo.root}.queue"
+        if not self._is_ours():
+            self._create()
+        # Only a landing uses this worktree, so a lock is one that a kill has left.
+        disk.remove(self._in_git_folder("index.lock"))
+        self._lacks_included_files = not move.repo.is_bare
+
+    def _in_git_folder(self, name: str) -> str:
+        return os.path.join(worktrees.git_dir_of(self.path), name)
+
+    def _is_ours(self) -> bool:
+        """A copy of the folder still belongs to the repository that it was copied from."""
+        records = os.path.realpath(os.path.join(self._move.repo.common_dir, "worktrees"))
+        record = os.path.realpath(worktrees.git_dir_of(self.path))
+        return os.path.dirname(record) == records and os.path.isfile(self._in_git_folder(_MARK))
+
+    def _create(self) -> None:
+        move = self._move
+        link = os.path.join(self.path, ".git")
+        # A kill may have come between the two steps below.
+        if os.path.isfile(link) and os.listdir(self.path) == [".git"]:
+            disk.remove(link)
+        elif os.path.lexists(self.path):
+            rename = shell.join(["mv", self.path, f"{self.path}.old"])
+            why = f"the queue runs its command in {self.path}, but it did not make that folder"
+            raise Refusal(why, f"{rename}, then {move.request.again}")
+        landing.add_empty_worktree(move.settings.git_for(move.repo), self.path, move.trunk.tip)
+        disk.write(self._in_git_folder(_MARK), "")
+
+    def at(self, commit: str) -> Repository:
+        """The worktree with exactly this commit's files, and the ignored ones."""
+        move = self._move
+        checkout = Repository(self.path)
+        landing.switch_scratch(move.settings.git_for(checkout), commit)
+        landing.clean_scratch(checkout)
+        _remove_bytecode(checkout)
+        if self._lacks_included_files:
+            for line in copy_included(move.repo.root, self.path):
+                move.listener.stage(line)
+            self._lacks_included_files = False
+        return checkout
+
+
+def _remove_bytecode(checkout: Repository) -> None:
+    """Python would take it for current if a file has the same size and was written in the same second."""
+    for entry in WorkingTree(checkout).ignored_entries():
+        if os.path.basename(entry) == "__pycache__":
+            shutil.rmtree(checkout.path(entry), ignore_errors=True)
+        elif is_bytecode(entry):
+            disk.remove(checkout.path(entry))

@@ -1,0 +1,126 @@
+"""What `land` and the merge queue share: what must hold before the trunk moves, the move, and what follows."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+
+from add_git import disk, shell
+from add_git.compile.save import refresh_ignored_graphs
+from add_git.git import landing, worktrees
+from add_git.git.checkout_move import undo_unfinished_move
+from add_git.git.command import GitFailed
+from add_git.git.repository import Repository
+from add_git.git.snapshot import Committed
+from add_git.git.uncommitted import WorkingTree
+from add_git.judge import profiles
+from add_git.judge.verification import Verification
+from add_git.lanes.branches import Branch, landing_lock, local_trunk, main_worktree, work_in
+from add_git.lanes.removal import LaneStays, remove_lane
+from add_git.lanes.request import Listener, Request, decide, require_ok, wait
+from add_git.load.change import Range
+from add_git.work.active import Activity
+from add_git.work.all_stores import every_store
+from add_git.work.store import Store
+
+
+@contextmanager
+def trunk_move(here: Repository, request: Request, listener: Listener) -> Iterator["TrunkMove"]:
+    """One landing at a time has the trunk."""
+    # The current folder may be a lane, which is about to go.
+    if request.plan:
+        request = request._replace(plan=os.path.realpath(request.plan))
+    with disk.lock(landing_lock(here), lambda: listener.stage("waiting for another landing")):
+        yield TrunkMove(here, request, listener)
+
+
+class TrunkMove:
+    def __init__(self, here: Repository, request: Request, listener: Listener) -> None:
+        self.checkouts = worktrees.listed(here)
+        self.repo = main_worktree(here, self.checkouts)
+        self.settings = landing.read_settings(self.repo)
+        self.request = request
+        self.listener = listener
+        self.main, trunk_tip = local_trunk(self.repo, request.plan)
+        self.trunk = Branch(self.repo, self.main.name, trunk_tip, self.checkouts)
+
+    def stores(self) -> list[Store]:
+        stores = every_store(Committed(self.repo, self.trunk.tip), self.request.plan, required=False)
+        return stores or every_store(WorkingTree(self.repo), self.request.plan)
+
+    @cached_property
+    def is_behind_remote(self) -> bool:
+        return self.main.remote is not None and not self.repo.holds(self.trunk.tip, self.main.remote)
+
+    def require_lane_at_rest(self, lane: Branch) -> None:
+        self._undo_unfinished_move(lane)
+        self._require_at_rest(lane, work_in(lane.uncommitted()))
+
+    def require_trunk_ready(self) -> None:
+        trunk = self.trunk
+        self._undo_unfinished_move(trunk)
+        self._require_at_rest(trunk, trunk.uncommitted().tracked)
+        if self.is_behind_remote:
+            why = f"{trunk.name} is behind {self.main.remote_name}"
+            raise wait(why, f"pull on {trunk.name}, then {self.request.again}")
+
+    def _undo_unfinished_move(self, branch: Branch) -> None:
+        if branch.path:
+            undo_unfinished_move(branch.checkout, self.settings)
+
+    def _require_at_rest(self, branch: Branch, uncommitted: list[str]) -> None:
+        again = self.request.again
+        if branch.path and worktrees.is_busy(branch.path):
+            raise wait(f"{branch.name} is in the middle of a rebase or a merge", f"finish it, then {again}")
+        if uncommitted:
+            why = f"{branch.name} has uncommitted work in {branch.path}"
+            raise decide(why, f"commit or stash it, then {again}", *uncommitted)
+
+    def require_no_conflict(self, lane: Branch, left: dict[str, str]) -> None:
+        """`left` is what the merge has left for a person, by path."""
+        if not left:
+            return
+        merge = shell.join(["git", "merge", self.trunk.name])
+        fix = f"in the lane, {merge}, then settle it and commit, then {self.request.again}"
+        places = [f"{path}: {why}" for path, why in left.items()]
+        raise decide(f"{lane.name} conflicts with {self.trunk.name}", fix, *places)
+
+    def verify(self, landed: str, lane: Branch, onto: str, to_be_renewed: str = "") -> None:
+        """Judge what the lane adds to the commit `onto`. `to_be_renewed` is the path of a task whose run is to come."""
+        commit_range = Range(self.trunk.name, onto, onto, self.main.remote)
+        commit_range = commit_range._replace(target_ref=self.trunk.name)
+        activity = Activity(lane.name, here=False, plan=self.request.plan)
+        verification = Verification(Committed(self.repo, landed), commit_range, activity, on_trunk=True)
+        verdict = verification.verdict(profiles.LAND)
+        findings = [
+            finding
+            for finding in verdict.findings
+            if finding.path != to_be_renewed or finding.code not in profiles.CURED_BY_A_RUN
+        ]
+        verdict = verdict._replace(findings=findings)
+        require_ok(verdict, self.listener, "the merged tree does not verify", self.request.again)
+
+    def move_to(self, commit: str) -> None:
+        trunk = self.trunk
+        self.listener.stage(f"moving {trunk.name}")
+        trunk.fast_forward(commit, self.settings, self.request.again)
+        if trunk.path:
+            refresh_ignored_graphs(trunk.checkout)
+
+    def push(self, again: str) -> None:
+        name = self.trunk.name
+        remote = self.main.remote_name.removesuffix(f"/{name}") or "origin"
+        self.listener.stage(f"pushing {name} to {remote}")
+        try:
+            landing.push(self.repo, remote, name)
+        except GitFailed as error:
+            fix = f"pull on {name}, then {again}"
+            raise wait("it has landed here, but the push was refused", fix, *error.details) from None
+
+    def remove(self, lane: Branch, landed_on: str) -> list[str]:
+        """Remove a lane that has landed, if nothing is lost by that, and return what a person should know."""
+        try:
+            notes = remove_lane(self.repo, lane, self.trunk)
+        except LaneStays as reason:
+            return [f"landed; the lane stays, since {reason}"]
+        return [*notes, f"landed on {landed_on}"]

@@ -1,0 +1,419 @@
+"""`land --all`."""
+
+import itertools
+import json
+import shlex
+import shutil
+import signal
+
+import pytest
+from support import lanes, queued, signers
+from support.killing import is_killed_before
+from support.proved import REPORT, SMALL_RUNNER
+from support.queued import SUITE, finish, gated_lanes, held, land_all, open_lane, plan, red_positions
+from support.repo import Repo
+
+TWENTY = [f"t{number:02}" for number in range(20)]
+OLD_FAILURE = "def test_old():\n    assert False\n"
+
+
+@pytest.fixture
+def home(empty):
+    return queued.start(empty)
+
+
+def before_suite(script):
+    return ["sh", "-c", f'{script}; exec "$@"', "sh", *SUITE]
+
+
+def counted(tmp_path):
+    """The suite, and a function that says how often it has started."""
+    log = tmp_path / "starts"
+    log.write_text("")
+    return before_suite(f"echo >> {shlex.quote(str(log))}"), lambda: len(log.read_text())
+
+
+def trunk_writes(home, path, text):
+    home.write(path, text)
+    home.commit(hooks=False)
+
+
+def test_twenty_lanes_take_one_run_and_one_culprit_among_them_at_most_twelve(home, tmp_path):
+    gated_lanes(home, *TWENTY, t13="BROKEN = 1")
+    start = home.rev("main")
+    command, starts = counted(tmp_path)
+
+    result = land_all(home, command=command)
+
+    assert result.code == 1
+    assert result.json["landed"] == [slug for slug in TWENTY if slug != "t13"]
+    assert held(result) == {"t13": "merged with main, the command fails tests.test_weight::test_nothing_is_broken"}
+    assert result.json["runs"] == starts() <= 12
+    assert red_positions(home) == []
+
+    # The same twenty again, with the test that t13 breaks left out.
+    for merge in home.git("log", "--merges", "--format=%s %P", f"{start}..main").stdout.splitlines():
+        _, branch, _, tip = merge.split()
+        home.git("branch", branch, tip)
+    home.git("reset", "-q", "--hard", start)
+    home.drop_lines("tests/test_weight.py", "roken")
+    home.drop_lines("tests/test_weight.py", "BROKEN")
+    home.commit(hooks=False)
+    command, starts = counted(tmp_path)
+
+    result = land_all(home, command=command)
+
+    assert result.json["landed"] == TWENTY
+    assert starts() == 1
+    assert home.codes("--history") == []
+
+
+def test_lanes_that_each_learn_a_lesson_land_compiled_and_are_removed(shop):
+    origin = shop.with_origin()
+    built = [lanes.build(shop, slug) for slug in ("price", "tax", "tip")]
+
+    result = built[0].add_git("land", "--all", "--push", "--", "true")
+
+    assert result.code == 0, result.output
+    assert "3 landed, 0 held, 1 run of the command" in result.stdout
+    assert origin.rev("main") == shop.rev("main")
+    assert len({lesson["id"] for lesson in shop.ok("lessons", *queued.JSON).json["lessons"]}) == 3
+    assert shop.add_git("sync", "--check").code == 0
+    shop.git("worktree", "remove", f"{shop.path}.queue")
+    lanes.assert_landed(shop, "price", "tax", "tip")
+
+
+def test_the_newer_of_two_lanes_that_are_red_together_is_held_with_what_waits_for_it(home, monkeypatch):
+    for slug in ("older", "newer", "apart"):
+        plan(home, slug)
+    plan(home, "after", depends_on="[ /tasks/newer.md ]")
+    home.commit(hooks=False)
+    made = {}
+    for day, (slug, code) in enumerate({"after": "", "older": "HEAVY = 1", "newer": "HEAVY = 1", "apart": ""}.items()):
+        monkeypatch.setenv("GIT_COMMITTER_DATE", f"2030-01-0{day + 1}T00:00:00Z")
+        made[slug] = finish(open_lane(home, slug), slug, code=code)
+    tip = made["newer"].rev()
+
+    result = land_all(home)
+
+    assert result.json["ok"] is False
+    assert result.json["landed"] == ["older", "apart"]
+    assert held(result) == {
+        "newer": "merged with main, the command fails tests.test_weight::test_weight",
+        "after": "it waits for newer, which is held",
+    }
+    assert made["newer"].rev() == tip
+    assert red_positions(home) == []
+
+    merge, _, renew, _, again = result.json["held"][0]["fix"].removeprefix("in the lane, ").split(", then ")
+    made["newer"].cure(merge)
+    made["newer"].drop_lines("src/newer.py", "HEAVY")
+    made["newer"].cure(renew.replace("<test command>", shlex.join(SUITE)))
+    made["newer"].commit()
+    home.cure(again)
+    assert home.git("log", "--first-parent", "-2", "--format=%s").stdout == "Land task/after\nLand task/newer\n"
+
+
+def test_lanes_that_are_not_ready_do_not_keep_the_others_back(home):
+    for slug in ("good", "unsaved", "stray", "clash", "stopped", "open"):
+        plan(home, slug)
+    plan(home, "early", depends_on="[ /tasks/open.md ]")
+    home.commit(hooks=False)
+    made = {slug: finish(open_lane(home, slug), slug) for slug in ("good", "unsaved", "stray", "clash", "early")}
+    made["unsaved"].write("notes.txt", "mine\n")
+    trunk_writes(made["stray"], "elsewhere.py", "")
+    stopped = open_lane(home, "stopped")
+    stopped.ok("gate", "stopped", "HARD-STOP", "--reason", "in doubt")
+    stopped.commit(hooks=False)
+    trunk_writes(open_lane(home, "open"), "src/open.py", "")
+    trunk_writes(home, "src/clash.py", "VALUE = 2\n")
+
+    result = land_all(home)
+
+    assert result.json["landed"] == ["good"]
+    assert result.json["runs"] == 1
+    assert held(result) == {
+        "unsaved": f"task/unsaved has uncommitted work in {made['unsaved'].path}",
+        "stray": "the merged tree does not verify",
+        "clash": "task/clash conflicts with main",
+        "stopped": "stopped has a HARD-STOP",
+        "early": "it waits for open, still open",
+    }
+    assert [found["code"] for each in result.json["held"] for found in each["findings"]] == ["out_of_scope"]
+    assert "not queued: task/open" in result.stderr
+    assert made["unsaved"].read("notes.txt") == "mine\n"
+
+
+def test_a_test_that_is_red_on_the_trunk_blames_no_lane_and_hides_no_culprit(home):
+    gated_lanes(home, "bad", "good", bad="BROKEN = 1")
+    trunk_writes(home, "tests/test_old.py", OLD_FAILURE)
+
+    result = land_all(home)
+
+    assert result.json["red_on_trunk"] == ["tests.test_old::test_old"]
+    assert result.json["landed"] == ["good"]
+    assert list(held(result)) == ["bad"]
+
+
+def test_a_lanes_own_check_is_never_excused(home):
+    plan(home, "price")
+    home.write("rate.txt", "1")
+    files = queued.files_of("price", check="open('rate.txt').read() == '1'")
+    for path, text in files.items():
+        home.write(path, text)
+    home.commit(hooks=False)
+    finish(open_lane(home, "price"), "price", code="MORE = 1", check="open('rate.txt').read() == '1'")
+    trunk_writes(home, "rate.txt", "2")
+
+    result = land_all(home)
+
+    assert "tests.test_price::test_price_rounds" in result.json["red_on_trunk"]
+    assert held(result) == {"price": "merged with main, test_price_rounds, a check of price, did not pass"}
+
+
+@pytest.mark.parametrize(
+    ("command", "said"),
+    [
+        (["false"], "the command exited with 1"),
+        (["no-such-program"], "cannot start `no-such-program`"),
+        (["sh", "-c", "echo >> .gitignore"], "the command changed the tracked file .gitignore"),
+    ],
+)
+def test_a_command_that_fails_on_the_trunk_with_no_report_stops_the_queue_and_blames_nobody(home, command, said):
+    gated_lanes(home, "price")
+
+    result = land_all(home, command=command)
+
+    assert result.code == 1
+    assert f"on main alone {said}" in result.json["error"]
+    assert result.json["landed"] == []
+    assert result.json["held"] == []
+
+
+def test_a_culprit_is_found_by_the_exit_code_alone(home):
+    gated_lanes(home, "bad", "good")
+
+    result = land_all(home, command=["test", "!", "-f", "src/bad.py"])
+
+    assert result.json["landed"] == ["good"]
+    assert held(result) == {"bad": "merged with main, the command exited with 1"}
+
+
+def test_a_green_result_is_remembered_for_that_tree_and_command_only(home, tmp_path):
+    [lane] = gated_lanes(home, "price")
+    start, tip = home.rev(), lane.rev()
+    command, starts = counted(tmp_path)
+
+    def runs_to_land_it_again(words):
+        home.git("reset", "-q", "--hard", start)
+        home.git("branch", "task/price", tip)
+        result = land_all(home, command=words)
+        assert result.json["landed"] == ["price"]
+        return result.json["runs"]
+
+    land_all(home, command=command)
+    assert runs_to_land_it_again(command) == 0
+    assert starts() == 1
+    assert runs_to_land_it_again(SUITE) == 1
+    home.git("reset", "-q", "--hard", start)
+    trunk_writes(home, "other.txt", "")
+    start = home.rev()
+    assert runs_to_land_it_again(command) == 1
+
+
+def test_after_a_kill_before_any_write_the_next_call_resumes(home, tmp_path):
+    gated_lanes(home, "price")
+    command = ["land", "--all", "--", "true"]
+    git_writes = ["checkout", "--no-checkout", "--ff-only", "update-ref", "remove"]
+    saved = shutil.copytree(tmp_path, tmp_path.with_name(f"{tmp_path.name}-saved"))
+
+    for write in itertools.count(1):
+        if not is_killed_before(home, write, command, git_writes):
+            break
+        assert "1 landed" in home.ok(*command).stdout
+        assert home.git("log", "--merges", "--format=%s").stdout == "Land task/price\n"
+        assert home.git("branch", "--list", "task/*").stdout == ""
+        assert home.dirty == ""
+        shutil.rmtree(tmp_path)
+        shutil.copytree(saved, tmp_path)
+
+    assert write > len(git_writes)
+
+
+def test_a_kill_in_the_search_leaves_the_trunk_on_a_tested_tree(home, tmp_path):
+    gated_lanes(home, "a", "b", "c", b="BROKEN = 1")
+    once = shlex.quote(str(tmp_path / "once"))
+    # This is the last run, of `c` on a trunk that has `a`.
+    command = before_suite(f"test -f src/c.py -a ! -f src/b.py && mkdir {once} && kill -9 $PPID && exit")
+
+    killed = home.sh("add-git", "land", "--all", "--", *command, check=False)
+
+    assert killed.code == -signal.SIGKILL
+    assert home.git("log", "--merges", "--format=%s").stdout == "Land task/a\n"
+    resumed = land_all(home, command=command)
+    assert resumed.json["landed"] == ["c"]
+    assert list(held(resumed)) == ["b"]
+    assert red_positions(home) == []
+
+
+def test_tests_stands_for_the_checks_of_the_batch_and_what_it_reaches(home):
+    home.write("tests/test_other.py", OLD_FAILURE)
+    gated_lanes(home, "price", "tax")
+
+    result = land_all(home, command=[*SMALL_RUNNER, "{tests}", REPORT])
+
+    assert result.json["landed"] == ["price", "tax"]
+    assert result.json["runs"] == 1
+    report = Repo(f"{home.path}.queue").read("report.xml")
+    assert "test_price_rounds" in report
+    assert "test_tax_rounds" in report
+    assert "test_old" not in report
+
+
+def shares_a_file(home, *signing, **keys):
+    """`price` has a file in its scope that the trunk changes after the gate. `tax` stays fresh."""
+    home.write("rate.txt", "1")
+    plan(home, "price", *signing, also="rate.txt", **keys)
+    plan(home, "tax")
+    home.commit(hooks=False)
+    finish(open_lane(home, "price"), "price", *signing)
+    finish(open_lane(home, "tax"), "tax")
+    trunk_writes(home, "rate.txt", "2")
+
+
+def test_a_stale_receipt_is_renewed_from_the_one_run(home):
+    shares_a_file(home)
+    start = home.rev()
+
+    result = land_all(home)
+
+    assert result.json["landed"] == ["price", "tax"]
+    assert result.json["runs"] == 1
+    assert result.json["steps"][0]["receipt"] == ".add/tasks/price.d/runs/2.md"
+    assert home.add_git("fresh", "price").code == 0
+    assert home.errors("--base", start) == []
+    assert home.codes("--history") == []
+
+
+def test_a_lane_that_an_earlier_lane_of_the_batch_makes_stale_is_renewed(home):
+    home.write("rates.txt", "a\n\n\n\nb\n")
+    for slug in "ab":
+        plan(home, slug, also="rates.txt")
+    home.commit(hooks=False)
+    start = home.rev()
+    for slug in "ab":
+        lane = open_lane(home, slug)
+        lane.edit("rates.txt", slug, slug * 2)
+        finish(lane, slug)
+
+    result = land_all(home)
+
+    assert result.json["landed"] == ["a", "b"]
+    assert result.json["runs"] == 1
+    assert home.errors("--base", start) == []
+    assert home.errors("--history") == []
+
+
+def test_no_receipt_is_renewed_from_a_red_run(home):
+    shares_a_file(home)
+    trunk_writes(home, "tests/test_old.py", OLD_FAILURE)
+
+    result = land_all(home)
+
+    assert result.json["landed"] == ["tax"]
+    assert "it needs a new receipt" in held(result)["price"]
+    home.cure(result.json["held"][0]["fix"].partition(" -- ")[0] + " -- " + shlex.join(queued.own_tests("price")))
+
+
+def test_a_new_pass_above_process_is_never_assumed_and_is_signed_like_the_commits(home):
+    trunk_writes(home, ".add-git.yaml", f"signers:\n{signers.entry(home, 'ann', 'human')}")
+    shares_a_file(home, *signers.as_ann(home), sensitivity="security")
+    start = home.rev()
+
+    unsigned = land_all(home)
+
+    assert unsigned.json["landed"] == ["tax"]
+    assert "its floor is human" in held(unsigned)["price"]
+    assert unsigned.json["steps"] == []
+
+    home.git("config", "commit.gpgsign", "true")
+    home.git("config", "gpg.format", "ssh")
+    home.git("config", "user.signingkey", signers.key_of(home, "ann"))
+    assert land_all(home, *signers.as_ann(home)).json["landed"] == ["price"]
+    assert "runs/2.md, signed_as: price" in signers.stamp_line(home, "gate")
+    assert home.errors("--base", start) == []
+    assert "gpgsig" in home.git("cat-file", "commit", "main~").stdout
+
+
+def test_a_lane_that_moves_during_the_run_waits_for_the_next_call(home):
+    moving, _ = gated_lanes(home, "price", "tax")
+    script = f"test -f src/price.py && git -C {moving.path} commit -q --no-verify --allow-empty -m more"
+
+    result = land_all(home, command=before_suite(script))
+
+    assert held(result) == {"price": "task/price has moved meanwhile"}
+    assert result.json["landed"] == ["tax"]
+    assert land_all(home).json["landed"] == ["price"]
+
+
+def test_a_trunk_that_moves_during_the_run_is_left_where_it_is(home):
+    gated_lanes(home, "price")
+
+    result = land_all(home, command=before_suite(f"git -C {home.path} commit -q --no-verify --allow-empty -m mine"))
+
+    assert "main has moved meanwhile" in result.json["error"]
+    assert home.git("log", "-1", "--format=%s").stdout == "mine\n"
+    home.cure(f"add-git land --all -- {shlex.join(SUITE)}")
+
+
+def test_the_queues_worktree_keeps_what_is_installed_and_never_takes_a_folder_of_someones(home):
+    home.write(".worktreeinclude", ".env\n")
+    home.write(".env", "KEY=1\n")
+    plan(home, "tax")
+    gated_lanes(home, "price")
+    place = Repo(f"{home.path}.queue")
+    place.write("mine.txt", "mine\n")
+
+    assert "did not make that folder" in land_all(home).json["error"]
+    assert place.read("mine.txt") == "mine\n"
+
+    place.path.rename(f"{place.path}.old")
+    assert land_all(home, command=["sh", "-c", "test -f .env && touch report.xml left-over"]).code == 0
+    finish(open_lane(home, "tax"), "tax")
+    assert land_all(home, command=["sh", "-c", "test -f report.xml && test ! -f left-over"]).code == 0
+
+
+def test_a_ticket_is_queued_once_its_lane_completes_it(empty):
+    tickets = [{"id": name, "title": "x", "scope": [f"{name}.js"]} for name in ("T1", "T2", "T3")]
+    tickets[0]["edges"] = [{"to": "T2"}]
+    empty.write(".adlc/tickets.json", json.dumps({"tickets": tickets}, indent=2))
+    empty.ok("install")
+    empty.commit()
+    for name in ("T1", "T2", "T3"):
+        lane = open_lane(empty, name)
+        lane.write(f"{name}.js", "")
+        if name == "T2":
+            lane.edit(".adlc/tickets.json", '"id": "T2",', '"id": "T2", "completed": true,')
+        lane.commit()
+
+    assert held(land_all(empty, command=["true"])) == {"T2": "it waits for T1, still open"}
+    empty.ok("land", "T1", "--", "true")
+    result = land_all(empty, command=["test", "-f", "T2.js"])
+
+    assert result.json["landed"] == ["T2"]
+    assert "not queued: task/t3" in result.stderr
+
+
+def test_with_no_gated_lane_nothing_is_run(shop):
+    result = land_all(shop, command=["false"])
+
+    assert result.code == 0
+    assert result.json["runs"] == 0
+
+
+@pytest.mark.parametrize("words", [[], ["--all"], ["--all", "true"], ["--all", "price", "--", "true"]])
+def test_land_takes_a_task_or_all_with_a_command(empty, words):
+    result = empty.add_git("land", *words)
+
+    assert result.code == 2
+    assert "add-git land --all -- CMD" in result.stderr
