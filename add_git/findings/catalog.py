@@ -23,8 +23,9 @@ _TABLE = [
     Kind(
         "missing_frontmatter", CONFORMANCE, ERROR,
         "A node has no frontmatter, or frontmatter that cannot be read.",
-        "No tool can tell what the file is, so its status, edges and stamps go unchecked.",
-        "Correct the line that is named. List markdown that is no node under `ignore` in `.add-git.yaml`.",
+        "No tool can tell what the file is, so its status, references and stamps go unchecked.",
+        "Correct the line that is named. If the file is not meant as a node, list it under `ignore` in "
+        "`.add-git.yaml`.",
     ),
     Kind(
         "type_empty", CONFORMANCE, ERROR,
@@ -34,9 +35,10 @@ _TABLE = [
     ),
     Kind(
         "edge_out_of_bundle", CONFORMANCE, ERROR,
-        "A ref leads out of the bundle, through `..` or a symbolic link.",
+        "A reference to another node, as in `needs` or `depends_on`, leads out of the bundle, through `..` or a "
+        "symbolic link.",
         "A bundle must mean the same wherever it is checked out.",
-        "Point the ref at a node of the bundle, or remove it.",
+        "Point the reference at a node of the bundle, or remove it.",
     ),
     Kind(
         "unknown_type", CONFORMANCE, INFO,
@@ -58,15 +60,16 @@ _TABLE = [
     ),
     Kind(
         "edge_unresolved", CONFORMANCE, INFO,
-        "A ref names a node or a fragment that is not there.",
+        "A reference, as in `needs` or `depends_on`, names a node or a part of one that is not there.",
         "The dependency that it states cannot be followed.",
-        "Correct the ref, or create what it names.",
+        "Correct the reference, or create what it names.",
     ),
     Kind(
         "covers_referent", CONFORMANCE, INFO,
-        "A check covers something that cannot be covered at the task's depth.",
+        "A check's `covers:` names a kind of thing that a task of this depth does not have.",
         "The check proves no rule.",
-        "Cover `goal` or `G<n>` at quick depth; otherwise `M<n>`, `R:<CODE>`, `E<n>` or a probed `A<n>`.",
+        "At quick depth, cover `goal` or `G<n>`. Otherwise cover `M<n>`, `R:<CODE>`, `E<n>`, or an `A<n>` that has a "
+        "`probe:`.",
     ),
     Kind(
         "broken_md_link", CONFORMANCE, INFO,
@@ -88,7 +91,7 @@ _TABLE = [
     ),
     Kind(
         "bundle_shape", CONFORMANCE, INFO,
-        "The bundle has no Project, or a second one; or a node lies outside its type's folder.",
+        "The bundle has no node of type Project, or has two; or a node lies outside the folder for its type.",
         "People and other tools look for each node in its usual place.",
         "Keep one Project, and move the node or correct its type.",
     ),
@@ -100,13 +103,13 @@ _TABLE = [
     ),
     Kind(
         "criterion_unmapped", CONFORMANCE, INFO,
-        "An EXIT criterion names a task that is not there, as in `(← price)`, and is not struck through.",
+        "A milestone's EXIT criterion names a task that is not there, as in `(← price)`, and is not struck through.",
         "No work is planned that would meet it.",
         "Correct the name, or create the task.",
     ),
     Kind(
         "orphan_receipt", CONFORMANCE, INFO,
-        "No stamp cites a receipt.",
+        "There is a receipt that no stamp cites.",
         "The run is not on the task's record, so the receipt never counts as its latest.",
         "Delete the receipt, or put back the stamp that cited it.",
     ),
@@ -118,45 +121,47 @@ _TABLE = [
     ),
     Kind(
         "dependent_stale", STATE, WARN,
-        "A fragment that a task `needs:` has changed, or its provider is dropped or gone, since the task's evidence.",
+        "Since a task was frozen or run, something that it `needs` has changed, or the task that gave it was dropped "
+        "or deleted.",
         "The task was built or tested against an interface that no longer stands.",
-        "Read the new text, adapt the task, and run its checks again. If the provider is gone, change `needs:`.",
+        "Read the new text, adapt the task, and run its checks again. If the other task is gone, change `needs`.",
     ),
     Kind(
         "compiled_stale", STATE, WARN,
-        "A tracked index.md, log.md or graph.json differs from a fresh compile.",
+        "A tracked index.md, log.md or graph.json differs from what `add-git sync` would write.",
         "People and agents read these files instead of the nodes.",
         "Run `add-git sync` and commit the result.",
     ),
     Kind(
         "conflict_markers", STATE, ERROR,
-        "A bundle file holds an unresolved merge. Markers inside a code fence are text.",
-        "Both sides' words stand there, and no reader knows which hold.",
+        "A bundle file has conflict markers. Those inside a code fence do not count.",
+        "The file has both sides' text, and no reader can tell which is right.",
         "Keep what is right of each side, and remove the markers.",
     ),
     Kind(
         "dependency_cycle", STATE, ERROR,
         "Nodes wait for each other in a circle, through `depends_on` and `needs`.",
         "None of them can go first. Two branches that are each fine can make one together.",
-        "Remove one of the refs.",
+        "Remove one of the references.",
     ),
     Kind(
         "duplicate_lesson_id", STATE, ERROR,
         "Two lessons of one spec have the same id.",
         "A citation of that id could mean either.",
-        "Give the newer one the next free id, and raise `delta_seq`.",
+        "Give the newer one the next free id, and raise the spec's counter, `delta_seq`, to match.",
     ),
     Kind(
         "done_without_gate", STATE, ERROR,
-        "A task is `done`, but its last gate since any reopen or changed seal does not close it. "
-        "An `override` closes it, with a warning. A commit-sealed task needs a closing verdict in EVIDENCE.",
-        "Anyone can type `status: done`; the gate is the claim that someone stands behind.",
+        "A task says `status: done`, but has no gate that closes it. A gate does not count if a reopen or a changed "
+        "seal came after it. An override makes this a warning. A commit-sealed task needs a closing verdict under "
+        "EVIDENCE instead.",
+        "Anyone can type `status: done`. A gate records who decided that, and on what evidence.",
         "Run and gate the task, or set its status back.",
     ),
     Kind(
         "contract_drift", STATE, ERROR,
-        "The contract differs from its latest seal. With a base, also: since that freeze the scope or needs "
-        "were narrowed, the sensitivity or depth lowered, or the kind made `explore`.",
+        "The contract has changed since its latest freeze. With a base, it is also reported if the scope or needs "
+        "were narrowed since that freeze, the sensitivity or depth was lowered, or the kind was changed to `explore`.",
         "What was approved is no longer what is being built.",
         "Undo the edit, or freeze again. A done task then needs a new run and gate. A formatter's changes count "
         "as edits, so keep formatters off the bundle: for Prettier, list `.add/` in `.prettierignore`.",
@@ -169,7 +174,7 @@ _TABLE = [
     ),
     Kind(
         "evidence_untracked", STATE, WARN,
-        "The base's `.gitignore` ignores receipts. This is said once, instead of `receipt_missing`.",
+        "The base's `.gitignore` ignores receipts. This is reported once, in place of a `receipt_missing` for each.",
         "Every check that reads a receipt is skipped, so a PASS rests on its stamp alone.",
         "Stop ignoring the receipts, and commit them.",
     ),
@@ -177,20 +182,22 @@ _TABLE = [
         "receipt_mismatch", STATE, ERROR,
         "A run stamp's outcome contradicts its receipt, or the receipt is another task's.",
         "The stamp claims something that the run did not show.",
-        "Make both what the run recorded. If the base already has them so, add a waiver.",
+        "Restore the stamp and the receipt to what the run recorded. If the base has the same mismatch, add a waiver.",
     ),
     Kind(
         "gate_unproven", STATE, ERROR,
-        "A done task's PASS rests on no run, on a failed run or one that a failed run follows, or on a rule (at quick "
-        "depth, a cited referent) with no passing check. With a base, also: a new PASS cites a run that is older than "
-        "the contract or has no stamp, or rests on sources with no FINDINGS; a new HARD-STOP or RISK-ACCEPTED has no "
-        "reason; a new gate closes a milestone that was dropped, or that has an unmet criterion or an open task.",
+        "A done task's PASS has no run, cites a failed run, or was given after a later run failed; or a rule has no "
+        "passing check (at quick depth, the goal or a `gives` entry that a check covers). With a base, it is also "
+        "reported if a new PASS cites a run that is older than the contract or has no stamp; if an explore task "
+        "passes with no run and no FINDINGS; if a new HARD-STOP or RISK-ACCEPTED has no reason; or if a new gate "
+        "closes a milestone that was dropped, or has an unmet criterion or an open task.",
         "`add-git gate` refuses each of these. A stamp that is typed by hand must meet the same rule.",
         "Run the checks with JUnit output, or supply what the message names, and gate again.",
     ),
     Kind(
         "check_unreported", STATE, WARN,
-        "A listed check is absent from the gated receipt or did not pass, though others prove its rules.",
+        "One of a task's checks did not pass, or is absent, in the receipt that its gate cites, though other checks "
+        "prove the same rules.",
         "It may have been skipped or renamed.",
         "Run all of the checks, and gate again.",
     ),
@@ -202,17 +209,17 @@ _TABLE = [
     ),
     Kind(
         "stamp_removed", CHANGE, ERROR,
-        "A stamp was edited, reordered or deleted, or its node was; or a HARD-STOP from any commit of the range "
-        "is not at the tip. Allowed: a rename, a renumbered receipt, and deleting a task that nothing needs and "
-        "that the base has as dropped or archived.",
-        "Stamps are the record. If they can vanish, a failure can be made never to have happened.",
+        "A stamp was edited, reordered or deleted, or its node was deleted; or a HARD-STOP from any commit of the "
+        "range is gone by its end. It is allowed to rename a task, to renumber a receipt, and to delete a task that "
+        "nothing needs and that the base has as dropped or archived.",
+        "Stamps are the record. If they could be removed, a failure could be hidden.",
         "Put the stamps back. After a revert, one printed command restores the record and reopens or drops each task.",
     ),
     Kind(
         "receipt_edited", CHANGE, ERROR,
-        "A receipt or interview that the base has was changed or deleted. It may take another number, if its stamps "
-        "follow.",
-        "A receipt records one run.",
+        "A receipt that the base has, or one of the engine's interview records, was changed or deleted. It may be "
+        "renumbered, if the stamps that cite it are changed to match.",
+        "A receipt records what one run saw, which cannot change afterwards.",
         "Restore it, and run again for a new one.",
     ),
     Kind(
@@ -223,15 +230,15 @@ _TABLE = [
     ),
     Kind(
         "gate_stale", CHANGE, ERROR,
-        "A new PASS cites a receipt that matches the scope neither in the commit that records the gate nor in a "
-        "later one of the range. It is a warning once the trunk's remote branch holds that commit.",
+        "A new PASS cites a receipt whose files differ from the scope's, both in the commit that adds the gate and in "
+        "each later commit of the range. It is only a warning once the trunk's remote branch has that commit.",
         "No test saw the code that was passed.",
         "Run and gate again, and commit the code with the gate.",
     ),
     Kind(
         "changed_after_gate", CHANGE, WARN,
-        "A file of a new PASS's scope has changed since its run: on the trunk, or later in the range. A shared file "
-        "does not count, nor does a change that another task owns.",
+        "A task has a new PASS, and a file in its scope has changed since the run, on the trunk or later in the "
+        "range. A shared file does not count, nor does a change that another task has tested or is making.",
         "What is merged is not what was tested.",
         "Merge the trunk if it changed the file, then `add-git renew`.",
         required=ERROR,
@@ -239,12 +246,13 @@ _TABLE = [
     Kind(
         "risk_accepted", CHANGE, WARN,
         "The change closes a task with RISK-ACCEPTED.",
-        "That excuses the evidence, so a reviewer should see the reason.",
+        "The task is done without a passing run, so a reviewer should see the reason.",
         "Agree to it in review, or earn a PASS.",
     ),
     Kind(
         "gate_unscoped", CHANGE, WARN,
-        "A new gate closes a task that has no file in its scope, or an explore task with checks on its sources alone.",
+        "A new gate closes a task that has no file in its scope; or it closes an explore task without a run, "
+        "though that task lists checks and a file in its scope has changed.",
         "Its evidence is tied to no code, so it can never go stale.",
         "List the files under `scope`, then freeze, run and gate again.",
     ),
@@ -256,112 +264,114 @@ _TABLE = [
     ),
     Kind(
         "gate_below_floor", CHANGE, ERROR,
-        "A new freeze or closing gate claims less authority than the floor, the higher of the base's and the "
-        "change's, or claims more than process authority with no name; or a task or milestone at the human floor is "
-        "closed by RISK-ACCEPTED or an override.",
+        "A new freeze or closing gate claims less authority than the task's floor, or claims more than process "
+        "authority without a name; or a task or milestone at the human floor is closed by RISK-ACCEPTED or an "
+        "override. If the change alters the floor, the higher one counts.",
         "Sensitive work needs the approval that its sensitivity calls for.",
         "Have it frozen or gated again at that authority.",
     ),
     Kind(
         "stamp_unsigned", CHANGE, ERROR,
-        "The base lists `signers`, and a new last freeze, closing gate or drop of a done task claims more than process "
-        "authority, with no valid signature from the signer of that name. A signature counts only where it first "
-        "stands.",
+        "The base lists `signers`, and a new stamp claims more than process authority without a valid signature from "
+        "the signer that it names. This applies to a task's last freeze, its closing gate, and the drop of a done "
+        "task. A copied signature does not count.",
         "Anyone can type a name and an authority.",
         "Have a signer with that authority stamp it again, with `--key` or git's `user.signingkey`.",
     ),
     Kind(
         "never_red", CHANGE, INFO,
-        "A check of a new PASS failed in no earlier receipt. Only `verify` and `land` look.",
-        "The record does not show that the check can fail. A sabotage that it notices in `prove` shows as much.",
+        "A task has a new PASS, and one of its checks failed in none of its earlier receipts. Only `verify` and "
+        "`land` report this.",
+        "The record does not show that the check can fail. `prove` can show that instead.",
         "None is needed.",
     ),
     Kind(
         "gate_on_stale_needs", CHANGE, ERROR,
-        "A new PASS cites a receipt that is older than a change to what the task needs.",
+        "A task has a new PASS, but something that it `needs` has changed since the run.",
         "The tests ran against the old interface.",
         "Run and gate again.",
     ),
     Kind(
         "dependent_unverified", CHANGE, ERROR,
-        "The change makes the needs of a done task stale. In a commit hook this is a warning.",
+        "The change alters something that a done task `needs`. In a commit hook this is a warning.",
         "The task stays done on evidence for an interface that is gone.",
         "Run and gate it again, or reopen it.",
     ),
     Kind(
         "base_unknown", CHANGE, WARN,
-        "A CI job has no base to judge from, or one that already holds the commit.",
+        "A CI job has no base to judge from, or its base already contains the commit to be judged.",
         "No check of the change has run, so a pass says little.",
         "Give `verify` a `--base`.",
     ),
     Kind(
         "branch_unknown", CHANGE, WARN,
         "A CI job has a detached HEAD, and nothing names its branch.",
-        "The branch tells which task's scope and rails hold the change.",
+        "The branch's name tells which task's scope and rails apply to the change.",
         "Give `verify` a `--branch` or a `--task`.",
     ),
     Kind(
         "criterion_removed", CHANGE, WARN,
-        "An EXIT criterion of a frozen or ratified milestone is gone, not struck through.",
-        "A milestone could close by losing what it has not met.",
+        "An EXIT criterion was deleted from a milestone that is frozen or has a `ratified` key.",
+        "A milestone could be closed by deleting the criteria that it has not met.",
         "Put it back, struck through and dated.",
     ),
     Kind(
         "undeclared_sensitive", CHANGE, ERROR,
-        "A changed path is among the base's `sensitive_paths`, and is in no scope, as frozen at human authority, "
-        "of a task that is open or was gated in the range.",
+        "The change alters one of the base's `sensitive_paths`, and no task covers it. To cover it, a task must have "
+        "it in a scope that was frozen at human authority, and must be open or have been gated in the range.",
         "Sensitive code changed with no person's approval on record.",
         "Put it in a task's scope and have a person freeze that. For a bot's lock file, land a waiver first.",
     ),
     Kind(
         "citation_moved", CHANGE, ERROR,
-        "A citation of a lesson names another lesson than when it was written.",
-        "Two branches gave out one id, and one lesson took another.",
+        "A node cites a lesson by an id that now belongs to a different lesson.",
+        "Two branches gave out the same id, and one of the lessons was renumbered when they merged.",
         "Cite the id that the lesson has now.",
     ),
     Kind(
         "seal_broken", CHANGE, ERROR,
-        "A commit-sealed task became done with no seal commit, or its contract or check files changed between seal "
-        "and verify, or after; or its seal lacks a file that a check names. For an open task, for a test that names no "
-        "file, and in a commit hook, this is a warning.",
+        "A commit-sealed task became done with no freeze commit; or its contract or check files changed after that "
+        "commit; or that commit lacks a file that a check names. It is only a warning for an open task, for a check "
+        "that names no file, and in a commit hook.",
         "The checks that passed are not the ones that were approved.",
         "Commit as `refreeze(<slug>)`, run the checks, and commit as `verify(<slug>)`.",
     ),
     Kind(
         "task_unfinished", POLICY, INFO,
-        "The active task is neither done nor dropped at the tip.",
+        "The change leaves the active task neither done nor dropped.",
         "Its code would reach the trunk with no verdict.",
         "Run and gate it, or drop it. A change that only plans belongs on a branch that names no task.",
         required=ERROR,
     ),
     Kind(
         "unowned_change", POLICY, INFO,
-        "The change closes a task, and also changes a path that is under that task's rails, or that is not shared and "
-        "in no scope of the tasks that it works on. A predecessor's own work is exempt.",
+        "The change closes a task, and also alters a path that is under that task's rails, or outside the scopes of "
+        "all the tasks that it works on. Shared files, and a predecessor's work within its own scope, do not count as "
+        "outside.",
         "The path would be merged on the strength of a PASS that says nothing of it.",
-        "Undo that part and propose it alone, or widen the scope, freeze and gate again.",
+        "Undo that part and propose it separately; or widen the scope, then freeze and gate again.",
         required=ERROR,
     ),
     Kind(
         "sensitive_ungated", POLICY, INFO,
-        "A changed sensitive path is covered only by an open task's freeze, with no closing gate in the range.",
+        "The change alters a sensitive path that is in a frozen scope, but does not close that task.",
         "A person approved the plan, but not this change.",
         "Finish that task in this change, with a person's gate; or undo the change to the path.",
         required=ERROR,
     ),
     Kind(
         "contract_changed", POLICY, INFO,
-        "A rule, check, `gives` entry or rail that the base had sealed is gone or reworded; or a task that the base "
-        "has as done no longer is.",
+        "A rule, check, `gives` entry or rail that the base had frozen is gone or reworded; or a task that is done in "
+        "the base no longer is.",
         "The change is held to less than was agreed.",
         "Have a reviewer agree to it, or put the text back and freeze again.",
         required=WARN,
     ),
     Kind(
         "check_removed", POLICY, INFO,
-        "A done task's check is deleted, with its file or from it, and the task stays done or is archived. A test that "
-        "moved, or has the same body under a new name, is still there. For a commit-sealed task it is at most a "
-        "warning. In a language without a reader, only a check that names a deleted file is seen.",
+        "The test of a done task's check was deleted, and the task stays done or is archived. A test that only moved, "
+        "or has the same body under a new name, does not count. For a commit-sealed task this is at most a warning. "
+        "Outside Python, JavaScript and TypeScript, it is seen only if the check names a file that was deleted.",
         "The task still claims a rule that nothing tests.",
         "Put the test back; or, if its feature is being removed, drop the task.",
         required=ERROR,
@@ -375,7 +385,7 @@ _TABLE = [
     ),
     Kind(
         "check_refuted", PROOF, ERROR,
-        "A listed check of a judged task fails, is skipped or is not reported.",
+        "A check of a task that `prove` judges fails, is skipped or is missing from the report.",
         "The task's PASS is not true of this code.",
         "Mend the code or write the test. If another job runs it, give this job's folders with `--only`.",
     ),
@@ -387,13 +397,13 @@ _TABLE = [
     ),
     Kind(
         "tests_failed", PROOF, ERROR,
-        "Anything else fails that does not fail on the base.",
+        "Any other test, or the command itself, fails, and does not fail on the base.",
         "`prove` can stand in for the test step, so no failure may pass it.",
         "Mend the code or the test.",
     ),
     Kind(
         "red_on_base", PROOF, ERROR,
-        "A test fails, and fails on the base too. Lowering this never excuses a judged task's own check.",
+        "A test fails, and fails on the base too. A check of a judged task is `check_refuted` instead.",
         "The change may not be to blame, but a new dependency or a dead service looks the same.",
         "Mend it on the trunk, or lower this code under `severity`.",
     ),
@@ -413,25 +423,25 @@ _TABLE = [
     ),
     Kind(
         "checks_hollow", PROOF, ERROR,
-        "The task lists checks, at least one function was emptied, and no check noticed any sabotage.",
+        "`prove` broke the task's code, emptying at least one function, and none of the task's checks noticed.",
         "Checks that cannot fail prove nothing.",
         "Have a check call the changed code and assert its result.",
     ),
     Kind(
         "check_asserts_nothing", PROOF, WARN,
-        "A listed check has no assertion of its own or in a helper that it calls, or only constant ones.",
+        "A check has no assertion, in its own body or in a function that it calls, or asserts only constants.",
         "It passes whatever the code returns.",
         "Have it assert what the code returns or does.",
     ),
     Kind(
         "rule_unchallenged", PROOF, INFO,
-        "No check of this rule noticed a sabotage, or there was nothing to sabotage.",
-        "The rule was not seen to fail. An honest guard against regressions is like this.",
+        "No check of this rule noticed when `prove` broke the code, or there was no code to break.",
+        "The rule's checks were not seen to fail. That is normal for a guard against regressions.",
         "None, if the rule guards behaviour that the task did not change.",
     ),
     Kind(
         "out_of_scope", LANES, ERROR,
-        "With an active item, a changed path is outside its scope as that was frozen. The bundle, shared files and "
+        "A changed path is outside the active task's scope, as it was frozen. The bundle, shared files and "
         "`.add-git.yaml` are always allowed, and so is a predecessor's own work in a stacked lane.",
         "Another lane may be changing the same file, and no receipt of this task covers it.",
         "Undo the change, or widen the scope and freeze again.",
@@ -444,26 +454,27 @@ _TABLE = [
     ),
     Kind(
         "active_conflict", LANES, ERROR,
-        "`--task`, `ADD_TASK`, the branch's name or a store's own pointer name different items.",
+        "`--task`, `ADD_TASK`, the branch's name and a ticket store's own setting do not agree on the active task.",
         "A guess could hold the change to the wrong scope.",
         "Unset the source that is wrong.",
     ),
     Kind(
         "scope_overlap", LANES, ERROR,
-        "In `preflight`: two open items could change one path, and neither waits for the other.",
+        "In `preflight`: two open tasks could change the same path, and neither waits for the other.",
         "Their lanes would conflict, or make each other's receipts stale.",
         "Narrow a scope, or make one depend on the other.",
     ),
     Kind(
         "lane_conflict", LANES, WARN,
-        "In `preflight`: merging two lanes, or a lane and the trunk, would need a person.",
+        "In `preflight`: two lanes, or a lane and the trunk, have a conflict that `resolve` cannot settle.",
         "The sooner it is known, the less there is to redo.",
         "Land one, then merge the trunk into the other.",
     ),
     Kind(
         "import_broken", LANES, ERROR,
-        "In `preflight` and `land`: an import resolves on its own side, and is sure to fail in the merged tree.",
-        "Git merges a rename with a new use of the old name cleanly, and both receipts stay fresh.",
+        "In `preflight` and `land`: an import works on its own branch, and is sure to fail after the merge.",
+        "If one branch renames something and another starts to use the old name, git sees no conflict and both "
+        "receipts stay fresh.",
         "Merge the trunk into the lane. Then change the import, or keep the old name.",
     ),
     Kind(
@@ -474,14 +485,15 @@ _TABLE = [
     ),
     Kind(
         "ticket_invalid", STORES, ERROR,
-        "An ADLC ticket is not JSON, breaks a rule of its fields, repeats an id or has an edge to no active ticket.",
-        "ADLC refuses the whole store, and the ticket's rails hold nothing.",
+        "An ADLC ticket is not JSON, has an invalid field, repeats an id, or refers to a ticket that is missing or "
+        "archived.",
+        "ADLC refuses the whole store, and the ticket's rails protect nothing.",
         "Correct what is named.",
     ),
     Kind(
         "ticket_store_invalid", STORES, ERROR,
-        "`.adlc/` has both kinds of store, a wrong marker, a misnamed or stray file, or a lock file.",
-        "The layout is closed, so ADLC refuses the store.",
+        "`.adlc/` has both `tickets.json` and `tickets/`, a wrong marker, a misnamed or stray file, or a lock file.",
+        "ADLC allows only the files that it knows there, and refuses the store.",
         "Rename or remove the file.",
     ),
     Kind(
@@ -498,7 +510,8 @@ _TABLE = [
     ),
     Kind(
         "active_invalid", STORES, ERROR,
-        "ADLC's `current-ticket.json` cannot be read, or it or `ADLC_TICKET` names no ticket, or pins an old hash.",
+        "ADLC's `current-ticket.json` cannot be read, or has an old hash of its ticket; or that file or `ADLC_TICKET` "
+        "names a ticket that is not there.",
         "With no sure active ticket, no scope would be checked.",
         "Point it at the ticket again, or remove it.",
     ),
@@ -512,7 +525,7 @@ _TABLE = [
         "ledger_broken", STORES, ERROR,
         "A ledger's `seq`, `prev` or anchor does not follow from the lines before it.",
         "A line was edited, dropped or moved, or two chains were merged as text.",
-        "Restore the ledger. After a conflict, `add-git resolve` chains unsigned entries anew.",
+        "Restore the ledger. After a conflict, `add-git resolve` appends one side's unsigned entries to the other's.",
     ),
     Kind(
         "ledger_signature", STORES, ERROR,
@@ -522,8 +535,9 @@ _TABLE = [
     ),
     Kind(
         "ledger_rewritten", STORES, ERROR,
-        "A ledger no longer starts with the base's bytes, or a root that segments have frozen has grown.",
-        "Ledgers only grow. Dropped last lines show nowhere else.",
+        "A ledger no longer starts with what the base has, or a root ledger has grown after it was split into "
+        "segments.",
+        "Ledgers only grow. If the last lines are dropped, the chain itself still looks valid.",
         "Restore it, and record the new entries again.",
     ),
     Kind(

@@ -5,12 +5,12 @@ from textwrap import wrap
 from add_git.findings.catalog import CATALOG, CHANGE, CONFORMANCE, LANES, POLICY, PROOF, STATE, STORES, Kind
 
 _FAMILIES = {
-    CONFORMANCE: "ABF-1's own contract. `check` reports these alone.",
-    STATE: "One snapshot decides these.",
+    CONFORMANCE: "These are the rules of the ABF-1 format itself. `check` reports only these.",
+    STATE: "These are found in one version of the repository, and need no base.",
     CHANGE: "These need a base, and judge the net change: a later commit can correct an earlier one.",
-    POLICY: "`verify` and `land` report these. `policy: required` raises them for a change that asks to be merged.",
+    POLICY: "`verify` and `land` report these. They block nothing unless the settings ask for that.",
     PROOF: "`prove` runs the tests to find these.",
-    LANES: "These hold parallel work apart, for tasks, tickets and cards alike.",
+    LANES: "These keep parallel work apart. They apply to tickets and cards as they do to tasks.",
     STORES: "These are about the files of ADLC, agb and ADE.",
 }
 _TABLE_HEAD = ["| Code | Severity | When | Why it matters | Cure |", "|---|---|---|---|---|"]
@@ -32,6 +32,9 @@ def page() -> str:
         "# Findings",
         "",
         "`add-git explain CODE` prints the same text. `add-git explain --format markdown` writes this page.",
+        "",
+        'A severity "if required" applies under [`policy: required`](configuration.md#policy). You can also',
+        "[change a severity, or waive a finding](configuration.md#severities-and-waivers).",
     ]
     for family, introduction in _FAMILIES.items():
         lines += ["", f"## {family.title()}", "", introduction, "", *_TABLE_HEAD]
