@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 
@@ -23,6 +24,8 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session", autouse=True)
 def isolated(tmp_path_factory):
     with isolated_environment(tmp_path_factory.mktemp("home")):
+        # Commands run in this process, and the collector would go through all that is loaded again and again.
+        gc.freeze()
         yield
 
 
@@ -53,10 +56,19 @@ def repo(template, tmp_path):
     return Repo(shutil.copytree(template.path, tmp_path / "shop"))
 
 
-@pytest.fixture
-def installed(repo):
-    assert repo.add_git("install").code == 0
+@pytest.fixture(scope="session")
+def installed_template(template, tmp_path_factory):
+    repo = Repo(shutil.copytree(template.path, tmp_path_factory.mktemp("installed") / "shop"))
+    repo.ok("install")
     repo.commit("Adopt add-git", hooks=False)
+    return repo
+
+
+@pytest.fixture
+def installed(repo, installed_template):
+    """`repo`, with add-git installed."""
+    shutil.rmtree(repo.path)
+    shutil.copytree(installed_template.path, repo.path)
     return repo
 
 
@@ -76,15 +88,23 @@ def empty(tmp_path):
     return repo
 
 
-@pytest.fixture
-def shop(empty):
-    """A bundle that add-git made and is installed in, with four open tasks."""
-    empty.ok("init")
-    empty.ok("install")
+@pytest.fixture(scope="session")
+def shop_template(isolated, tmp_path_factory):
+    shop = Repo(tmp_path_factory.mktemp("shop") / "empty")
+    shop.path.mkdir()
+    shop.git("init", "-q")
+    shop.ok("init")
+    shop.ok("install")
     for slug in SLUGS:
-        empty.task(slug, **{"sensitivity": "data"} if slug == "tip" else {})
-    empty.commit()
-    return empty
+        shop.task(slug, **{"sensitivity": "data"} if slug == "tip" else {})
+    shop.commit()
+    return shop
+
+
+@pytest.fixture
+def shop(shop_template, tmp_path):
+    """A bundle that add-git made and is installed in, with four open tasks."""
+    return Repo(shutil.copytree(shop_template.path, tmp_path / "empty"))
 
 
 @pytest.fixture(scope="session")

@@ -58,7 +58,8 @@ def test_done_with_no_seal_commit(work):
 
 
 def test_a_scaffold_that_is_sealed_as_it_stands_is_pointed_out(work):
-    work.write(TASK, TEXT.replace("the fee is flat", "<the rule>"))
+    work.write(TASK, TEXT.replace("the fee is flat", "<the rule that must hold>"))
+    work.write(CHECK, "def test_flat(): assert fee(1) == fee(2)\n")
     work.commit("freeze(fee)")
     build(work)
     verify(work)

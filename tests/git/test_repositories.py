@@ -164,7 +164,7 @@ def test_a_hook_manager(tmp_path, manager):
     if manager == "husky":
         repo.write(".husky/pre-commit", f"{count}\n")
     elif manager == "lefthook":
-        repo.write("lefthook.yml", f"pre-commit:\n  jobs:\n    - run: {count}\n")
+        repo.write("lefthook.yml", f"pre-commit:\n  commands:\n    count: {{ run: {count} }}\n")
     else:
         hook = (
             f"{{ id: n, name: n, entry: sh -c '{count}', language: system, always_run: true, pass_filenames: false }}"
@@ -173,9 +173,12 @@ def test_a_hook_manager(tmp_path, manager):
     repo.sh(manager, *["install"] * (manager != "husky"))
 
     said = repo.add_git("install").stderr
-    if manager != "prek":
+    if manager == "lefthook":
+        command = said.partition("commands of pre-commit in lefthook.yml: ")[2].partition("\n")[0]
+        repo.append("lefthook.yml", f"    {command}\n")
+    elif manager == "husky":
         file, line = said.partition("fix: add this line to ")[2].partition("\n")[0].split(": ", 1)
-        repo.append(file, f"{'    - ' * (manager == 'lefthook')}{line}\n")
+        repo.append(file, f"{line}\n")
     repo.commit()
     repo.write(".add/tasks/bad.md", "No frontmatter.\n")
 

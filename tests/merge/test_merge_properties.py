@@ -84,9 +84,9 @@ def edited(script, side):
 
 
 def merged(*sides):
-    text, reasons = merge_file(".add/specs/domain.md", Sides(*sides))
-    assert reasons == []
-    return text
+    result = merge_file(".add/specs/domain.md", Sides(*sides))
+    assert result.reasons == []
+    return result.text
 
 
 def facts(text):

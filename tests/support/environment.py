@@ -6,12 +6,16 @@ import sysconfig
 
 import pytest
 
+from support.warm_start import warm_start
+
 CONFIG = """\
 [user]
     name = Ann
     email = ann@example.invalid
 [init]
     defaultBranch = main
+[core]
+    fsync = none
 [gc]
     auto = 0
 [maintenance]
@@ -42,4 +46,5 @@ def isolated_environment(home):
         patch.setenv("GIT_EDITOR", "true")
         patch.setenv("PRE_COMMIT_HOME", str(home / "pre-commit"))
         patch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
-        yield
+        with warm_start():
+            yield
