@@ -8,7 +8,7 @@ from add_git.cli import app
 JSON = ("--format", "json")
 NOISY = (sys.executable, "-c", "print('noise')")
 CALLED_BY_GIT = ("hook", "merge-driver")
-COMMANDS = [name for group in app._GROUPS for name in group.commands if name not in CALLED_BY_GIT]
+COMMANDS = [name for group in app._GROUPS.values() for name in group if name not in CALLED_BY_GIT]
 
 
 @pytest.mark.parametrize("command", COMMANDS)
