@@ -4,7 +4,8 @@ import shutil
 
 import pytest
 from hypothesis import HealthCheck, Phase, settings
-from support import proved, signers
+from hypothesis.internal.conjecture import providers
+from support import proved, signers, tiers
 from support.environment import isolated_environment
 from support.lanes import SLUGS
 from support.planned_shop import plan_shop
@@ -19,6 +20,17 @@ settings.register_profile(
     phases=[Phase.explicit, Phase.generate],
 )
 settings.load_profile("seeded")
+# Hypothesis takes constants from every module that is loaded. That is slow, and the examples would depend on which
+# tests ran before.
+providers.is_local_module_file = lambda path: False
+
+
+def pytest_collection_modifyitems(config, items):
+    if tiers.is_thorough():
+        return
+    left_out = set(tiers.left_out(items))
+    config.hook.pytest_deselected(items=list(left_out))
+    items[:] = [item for item in items if item not in left_out]
 
 
 @pytest.fixture(scope="session", autouse=True)

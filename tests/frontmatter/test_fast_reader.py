@@ -1,8 +1,9 @@
 """The fast reader gives what the line reader gives."""
 
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from support.strategies import words
+from support.tiers import examples
 
 from add_git.frontmatter import fast_reader, reader
 from add_git.frontmatter.values import literal
@@ -28,7 +29,7 @@ fields = st.one_of(
 )
 
 
-@settings(max_examples=3000)
+@examples(3000)
 @given(st.lists(fields, min_size=1, max_size=2))
 def test_the_fast_reader_equals_the_line_reader_on_all_that_it_accepts(lines):
     text = f"---\n{''.join(lines)}---\nbody\n"

@@ -1,7 +1,8 @@
 import pytest
 import yaml
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
+from support.tiers import examples
 
 from add_git.bundle.node import Node
 from add_git.frontmatter import spelling
@@ -106,7 +107,7 @@ def has_one_key_item(value):
     return isinstance(value, dict) and any(map(has_one_key_item, value.values()))
 
 
-@settings(max_examples=1500)
+@examples(1500)
 @given(
     st.dictionaries(keys, values, min_size=1, max_size=4).filter(lambda front: not has_one_key_item(front)),
     st.sampled_from([False, None]),
@@ -120,7 +121,7 @@ def test_equals_pyyaml_on_what_pyyaml_writes(front, flow, style, width, unicode)
         assert read(text.removesuffix("\n")) == yaml.load(text, yaml.BaseLoader)
 
 
-@settings(max_examples=1500)
+@examples(1500)
 @given(
     st.lists(
         st.sampled_from([*"ab :#,[]{}'\"\\*&|>-\n\t", "\n  ", "\n- ", ": ", "verified:", "computation: "]), max_size=30

@@ -4,8 +4,9 @@ import itertools
 from fnmatch import fnmatchcase
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
+from support.tiers import examples
 
 from add_git.bundle.globs import ABF, FNMATCH, STARS, Glob
 
@@ -19,7 +20,7 @@ patterns = st.lists(st.sampled_from(["a", "b", "/", "*", "**", "**/", "?", "[ab]
 dialects = st.sampled_from([ABF, STARS, FNMATCH])
 
 
-@settings(max_examples=300)
+@examples(300)
 @given(patterns, dialects, patterns, dialects)
 def test_overlap_agrees_with_enumeration(pattern, dialect, other_pattern, other_dialect):
     one = Glob(pattern, dialect)

@@ -2,8 +2,9 @@
 
 import re
 
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
+from support.tiers import examples
 
 from add_git.bundle import lessons
 from add_git.bundle.node import Node
@@ -93,7 +94,7 @@ def facts(text):
     return sorted(re.findall(r"(?:ours|theirs)\d|\[x\] box\d|folded.*old\d", text))
 
 
-@settings(max_examples=400)
+@examples(400)
 @given(scripts, scripts, line_ends)
 def test_nothing_is_lost_or_revived_and_the_result_conforms(our_script, their_script, end):
     ours = edited(our_script, "ours")
@@ -119,7 +120,7 @@ def test_an_unchanged_side_gives_the_other_sides_bytes(script):
     assert merged(BASE, side, BASE) == merged(BASE, BASE, side) == side
 
 
-@settings(max_examples=400)
+@examples(400)
 @given(scripts, scripts)
 def test_swapping_the_sides_changes_only_order_and_new_ids(our_script, their_script):
     ours = edited(our_script, "ours")

@@ -5,9 +5,10 @@ import shutil
 from typing import NamedTuple
 
 import pytest
-from hypothesis import example, given, settings
+from hypothesis import example, given
 from hypothesis import strategies as st
 from support.repo import Repo
+from support.tiers import examples
 
 TASK = ".add/tasks/price.md"
 MILESTONE = ".add/milestones/launch.md"
@@ -143,7 +144,7 @@ def assert_gate_and_verify_agree(repo, path, claim):
     assert codes_in(repo, path, "error", "warn") - {*REMARKS, *excused}, gated.output
 
 
-@settings(max_examples=40)
+@examples(40)
 @given(
     keys=task_keys, beginning=beginnings, steps=st.lists(st.sampled_from(list(TASK_STEPS)), max_size=4), claim=claims
 )
@@ -164,7 +165,7 @@ def test_gate_and_verify_agree_on_a_task(new_repo, keys, beginning, steps, claim
     assert_gate_and_verify_agree(repo, TASK, claim)
 
 
-@settings(max_examples=15)
+@examples(15)
 @given(sensitivity=sensitivities, steps=st.lists(st.sampled_from(list(MILESTONE_STEPS)), max_size=4), claim=claims)
 @example(sensitivity="", steps=["drop"], claim=Claim())
 @example(sensitivity="", steps=["drop", "reopen"], claim=Claim())
