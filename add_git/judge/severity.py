@@ -15,6 +15,9 @@ _WAIVED_ONLY_BY_THE_BASE = (
     "gate_below_floor",
     "drop_below_floor",
     "stamp_unsigned",
+    "check_refuted",
+    "done_broken",
+    "tests_failed",
 )
 # A path that the base lets change in spite of a narrower rule need not be waived a second time.
 _ALSO_WAIVED_AS = {

@@ -21,6 +21,23 @@ def test_a_check_that_fails_is_refuted_whatever_the_receipt_says(project):
     assert codes(prove(project)) == ["check_refuted"]
 
 
+@pytest.mark.parametrize(
+    ("path", "text", "code"),
+    [
+        ("price.py", "def price(euros):\n    return round(euros)\n", "check_refuted"),
+        ("tax.py", TAX.replace("// 10", "// 9"), "done_broken"),
+        ("tests/test_other.py", "def test_other():\n    assert 1 == 2\n", "tests_failed"),
+    ],
+)
+def test_a_change_cannot_waive_its_own_failing_test(project, path, text, code):
+    build_price(project)
+    project.write(path, text)
+    project.write(".add-git.yaml", f"waivers: [{{ code: {code}, path: '**', reason: trust me }}]\n")
+    project.commit()
+
+    assert codes(prove(project)) == [code]
+
+
 @pytest.mark.parametrize("body", ["assert True", "price.price(1.9) + 1"])
 def test_checks_that_assert_nothing_are_hollow(project, body):
     build_price(project, tests=HOLLOW.format(body))
