@@ -193,7 +193,7 @@ def is_source_file(name: str) -> bool:
 
 
 def is_test_file(name: str) -> bool:
-    return is_source_file(name) and bool(re.search(r"(?<![a-z])(?:test|spec)s?(?![a-z])|Test|Spec", name))
+    return is_source_file(name) and bool(re.search(r"(?:(?<![a-z])(?:test|spec)|Test|Spec)s?(?![a-z])", name))
 
 
 def check_command(task: Node) -> str:
