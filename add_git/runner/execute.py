@@ -27,6 +27,11 @@ class Execution(NamedTuple):
     was_interrupted: bool
     has_hung: bool
 
+    @property
+    def is_green(self) -> bool:
+        """A pipe can hide the exit code, so the report counts too."""
+        return not self.exit and not self.results.failed
+
 
 def execute(
     command: Sequence[str],

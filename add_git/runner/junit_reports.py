@@ -29,6 +29,8 @@ class Case:
     took_no_time: bool
     is_top_level: bool
     """Jest puts a space before the title of a test that is in no `describe`."""
+    is_todo: bool = False
+    """Node runs such a test and reports its failure, but does not count it."""
 
 
 @dataclass
@@ -94,8 +96,16 @@ class _Reader:
         elif tag == "testcase":
             self._case = _case(attributes)
         elif in_test_case and tag in _RESULTS:
-            self._case.result = _RESULTS[tag]
+            self._add_result(tag, attributes)
         self._open_tags.append(tag)
+
+    def _add_result(self, tag: str, attributes: dict[str, str]) -> None:
+        case = self._case
+        case.is_todo |= tag == "skipped" and attributes.get("type") == "todo"
+        if case.is_todo:
+            case.result = SKIPPED
+        elif case.result != FAILED:
+            case.result = _RESULTS[tag]
 
     def close_tag(self, tag: str) -> None:
         self._open_tags.pop()
