@@ -33,8 +33,11 @@ class Runner:
         self.name = next(iter(known), "")
 
     @property
-    def takes_files(self) -> bool:
-        return bool(self.name) or self._programs[0] not in _TAKE_NO_FILES
+    def taking_no_files(self) -> str:
+        """The runner's name if it is known to take none, wherever it stands in the command."""
+        if self.name:
+            return ""
+        return next((program for program in self._programs if program in _TAKE_NO_FILES), "")
 
     def can_run(self, path: str) -> bool:
         return not self.name or path.endswith(_SUFFIXES[self.name])

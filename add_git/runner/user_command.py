@@ -24,8 +24,9 @@ def require_usable_tests(words: Sequence[str]) -> None:
         return
     if words[0] == TESTS:
         raise Failure(f"{TESTS} stands for test files, and they are not run as programs", "put the runner before it")
-    if not Runner(words).takes_files:
-        raise Failure(f"{words[0]} does not select tests by their files", f"leave out {TESTS}")
+    runner = Runner(words).taking_no_files
+    if runner:
+        raise Failure(f"{runner} does not select tests by their files", f"leave out {TESTS}")
 
 
 def file_argument(root: str, path: str, cwd: str = ".") -> str:

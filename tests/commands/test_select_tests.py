@@ -128,6 +128,8 @@ def test_with_no_file_nothing_is_run_and_the_cure_runs_the_suite(built):
     [
         (["sh", "-c", "pytest {tests}"], "longer argument"),
         (["go", "test", "{tests}"], "does not select tests by their files"),
+        (["timeout", "600", "cargo", "test", "{tests}"], "cargo does not select"),
+        (["sh", "-c", 'cargo test "$@"', "sh", "{tests}"], "cargo does not select"),
         (["{tests}"], "not run as programs"),
     ],
 )
