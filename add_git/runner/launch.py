@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from add_git.runner.report_flags import script_words, words_of
 from add_git.text import decode
@@ -21,17 +22,15 @@ class Launch:
         self.environment = {**os.environ, "PWD": self.cwd}
         self.assigned: set[str] = set()
         """The variables that the command sets for itself."""
-        self.words = words_of(command)
-        self.runs_script = False
-        for script in list(self._scripts()):
-            self.runs_script = True
-            self.words += _words_in(script)
+        self.own_words = words_of(command)
+        self.script_lines = [line for script in self._scripts() for line in _lines_in(script)]
+        self.words = [*self.own_words, *chain.from_iterable(self.script_lines)]
         for word in self.words:
             self._apply(word)
 
     def _scripts(self) -> Iterator[str]:
         """The shell scripts and the makefiles that the command names."""
-        for word in self.words:
+        for word in self.own_words:
             path = os.path.join(self.cwd, _RECIPES.get(word, word))
             is_script = word in _RECIPES or word.endswith(".sh") or program_name(interpreter_of(path)) in _SHELLS
             if is_script and os.path.isfile(path):
@@ -58,8 +57,9 @@ class Launch:
             return shutil.which(os.path.join(self.cwd, word))
         return shutil.which(word, path=os.pathsep.join(self.search_path("PATH")))
 
-    def names_any(self, programs: re.Pattern[str]) -> bool:
-        return any(programs.fullmatch(program_name(word)) for word in self.words)
+
+def names_any(words: Sequence[str], programs: re.Pattern[str]) -> bool:
+    return any(programs.fullmatch(program_name(word)) for word in words)
 
 
 def program_name(path: str) -> str:
@@ -88,10 +88,11 @@ def start_of(path: str) -> str:
         return ""
 
 
-def _words_in(script: str) -> list[str]:
-    words = []
-    for line in start_of(script).splitlines():
+def _lines_in(script: str) -> list[list[str]]:
+    """The words of each line."""
+    lines = []
+    for line in re.sub(r"\\\r?\n", " ", start_of(script)).splitlines():
         if not line.lstrip().startswith("#"):
             # A makefile puts `@` before a command that it does not echo, and may have spaces round `=`.
-            words += script_words(re.sub(r"PATH\s*[:?]?=\s*", "PATH=", line.strip().lstrip("@")))
-    return words
+            lines.append(script_words(re.sub(r"PATH\s*[:?]?=\s*", "PATH=", line.strip().lstrip("@"))))
+    return lines

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from add_git import disk, shell
-from add_git.runner.launch import Launch
+from add_git.runner.launch import Launch, names_any
 from add_git.runner.other_worktrees import Foreign, Lead, OtherWorktrees
 
 _NODE = re.compile("node|nodejs|npm|npx|yarn|pnpm|bunx?|deno|jest|vitest|mocha|tsx|ts-node|ava|turbo|nx|playwright")
@@ -15,7 +15,7 @@ _INSTALLERS = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun",
 
 def leads(launch: Launch, others: OtherWorktrees, ignored: Sequence[str]) -> Iterator[Lead]:
     """`ignored` are this worktree's ignored entries, among which are the node_modules of its workspaces."""
-    if not launch.names_any(_NODE) and not launch.runs_script:
+    if not names_any(launch.words, _NODE) and not launch.script_lines:
         return
     node_path = launch.search_path("NODE_PATH")
     # Node looks in each folder above, so a worktree that lies within another finds that one's packages.

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from add_git import disk
 from add_git.code.file_kinds import PYTEST_SETTINGS
-from add_git.runner.launch import Launch, interpreter_of, program_name, start_of
+from add_git.runner.launch import Launch, interpreter_of, names_any, program_name, start_of
 from add_git.runner.other_worktrees import Lead, OtherWorktrees
 
 _PYTHON = re.compile(r"(?:python|pypy)[\d.]*w?")
@@ -24,7 +24,7 @@ _QUOTED_PATH = re.compile(r"""['"]((?:/|[A-Za-z]:[\\/])[^'"\n]+)['"]""")
 def leads(launch: Launch, others: OtherWorktrees) -> Iterator[Lead]:
     """A folder of another worktree does no harm if the same folder of this one is searched before it."""
     interpreters = _interpreters(launch)
-    if not interpreters and not launch.names_any(_ENVIRONMENT_MANAGERS):
+    if not interpreters and not names_any(launch.words, _ENVIRONMENT_MANAGERS):
         return
     searched = {os.path.realpath(folder) for folder in _searched_first(launch)}
     for cause, folder in _search_path(launch, interpreters, others):
@@ -41,7 +41,7 @@ def _interpreters(launch: Launch) -> list[str]:
         if program:
             found += _interpreters_behind(program, launch)
     # A script may start Python in a way that its text does not show.
-    if not found and launch.runs_script:
+    if not found and launch.script_lines:
         found += filter(None, map(launch.find_program, ("python3", "python")))
     return found
 
@@ -64,7 +64,7 @@ def _searched_first(launch: Launch) -> list[str]:
     for word, next_word in pairwise(launch.words):
         if _PYTHON.fullmatch(program_name(word)) and next_word in ("-m", "-c"):
             folders.append(launch.cwd)
-    if not launch.names_any(_PYTEST):
+    if not names_any(launch.words, _PYTEST):
         scripts = [word for word in launch.words if word.endswith(".py")]
         return folders + [os.path.dirname(os.path.join(launch.cwd, script)) for script in scripts]
     for name in PYTEST_SETTINGS:
@@ -92,7 +92,7 @@ def _search_path(launch: Launch, interpreters: list[str], others: OtherWorktrees
     """What puts each folder on the path, and the folder, in the order of the search."""
     for folder in launch.search_path("PYTHONPATH"):
         yield "PYTHONPATH", folder
-    if launch.names_any(_ENVIRONMENT_MANAGERS):
+    if _has_own_environment(launch):
         return
     sites = []
     for interpreter in interpreters:
@@ -101,6 +101,16 @@ def _search_path(launch: Launch, interpreters: list[str], others: OtherWorktrees
         for name in sorted(disk.names(site)):
             for folder in _installed_from(site, name, others):
                 yield f"the editable install {os.path.join(site, name)}", folder
+
+
+def _has_own_environment(launch: Launch) -> bool:
+    """A makefile may use a manager for other work, such as `uv lock`, and start the tests without it."""
+    if names_any(launch.own_words, _ENVIRONMENT_MANAGERS):
+        return True
+    test_lines = [line for line in launch.script_lines if names_any(line, _TOOLS) or "unittest" in line]
+    if test_lines:
+        return all(names_any(line, _ENVIRONMENT_MANAGERS) for line in test_lines)
+    return names_any(launch.words, _ENVIRONMENT_MANAGERS)
 
 
 def _sites(interpreter: str, launch: Launch) -> list[str]:

@@ -91,3 +91,20 @@ def test_land_refuses_too(shop, monkeypatch):
     refusal = stopped(shop, "price", "--", sys.executable, "-c", "pass")
 
     assert f"PYTHONPATH={lane.path}/src{os.pathsep}{shop.path}/src add-git land price" in refusal
+
+
+@pytest.mark.parametrize(
+    ("test_line", "is_refused"),
+    [
+        ("{python} -m unittest", True),
+        ("uv run {python} -m unittest", False),
+        ("uv run \\\n  {python} -m pytest", False),
+    ],
+)
+def test_an_environment_manager_counts_only_if_it_starts_the_tests(frozen, lane, tmp_path, test_line, is_refused):
+    venv.create(tmp_path / "env", symlinks=True)
+    [site] = tmp_path.glob("env/lib/*/site-packages")
+    (site / "money.pth").write_text(f"{frozen.path}/lib\n")
+    lane.script("test.sh", "exit\nuv lock\n" + test_line.format(python=tmp_path / "env/bin/python"))
+
+    assert (REFUSED in lane.add_git("run", "price", "--", "./test.sh").stderr) == is_refused
