@@ -1,5 +1,7 @@
 """The titles of the tests in JavaScript and TypeScript files. A title that is computed is not found."""
 
+from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 from add_git.bundle import titles
@@ -15,7 +17,12 @@ class SourceTitles(NamedTuple):
     todo: frozenset[str] = frozenset()
 
 
-def find(snapshot: Snapshot) -> SourceTitles:
+def on_demand(snapshot: Snapshot) -> Callable[[], SourceTitles]:
+    """Most reports can be read without them."""
+    return cache(lambda: _find(snapshot))
+
+
+def _find(snapshot: Snapshot) -> SourceTitles:
     paths = [path for path in snapshot.files("") if languages.may_hold_tests(path) and not path.endswith(".py")]
     every = set()
     todo = set()

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from functools import cache
 from typing import NamedTuple
 
 from add_git.bundle import edits
@@ -57,7 +56,7 @@ def observe(tasks: Sequence[tuple[BundleView, Node]], command: Command, base: st
     foreign_code.require_none(tree, command.words, command.cwd, again)
     selected = select_tests(tree, tasks, command, base, again)
 
-    source_titles = cache(lambda: script_titles.find(WorkingTree(repo)))
+    source_titles = script_titles.on_demand(WorkingTree(repo))
     execution = execute(selected.words, command.reports, command.cwd, source_titles, output=command.output)
     execution = execution._replace(notes=[*selected.notes, *execution.notes])
 

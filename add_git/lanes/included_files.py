@@ -1,7 +1,9 @@
 """Giving a new lane the ignored files, such as `.env`, that `.worktreeinclude` names."""
 
+import filecmp
 import os
 import shutil
+from functools import partial
 
 from add_git.git import path_status
 from add_git.git.repository import Repository
@@ -21,11 +23,12 @@ def copy_included(home: str, lane: str) -> list[str]:
 
     checkout = Repository(home)
     named = path_status.untracked_matching(checkout, patterns)
-    missing = [path for path in WorkingTree(checkout).ignored(named) if _is_free(lane, path)]
+    included = sorted(WorkingTree(checkout).ignored(named))
+    missing = [path for path in included if _is_free(lane, path)]
     # A file that the lane does not ignore would end up in its next commit.
     ignored_in_lane = set(WorkingTree(Repository(lane)).ignored(missing))
     problems = []
-    for path in sorted(missing):
+    for path in missing:
         problem = "git does not ignore it in the lane"
         if path in ignored_in_lane:
             problem = _copy(home, lane, path)
@@ -36,7 +39,15 @@ def copy_included(home: str, lane: str) -> list[str]:
     copied = len(missing) - len(problems)
     if copied:
         lines.append(f"copied {count(copied, 'file')} that {FILE} names")
+    # Someone may have changed the copy on purpose, so it is never overwritten.
+    _, differing, _ = filecmp.cmpfiles(home, lane, list(filter(partial(_is_file, home), included)))
+    for path in differing:
+        problems.append(f"warning: {os.path.join(lane, path)} differs from the checkout's; delete it to get a new copy")
     return [*lines, *capped(problems)]
+
+
+def _is_file(home: str, path: str) -> bool:
+    return os.path.isfile(os.path.join(home, path))
 
 
 def _is_inside(root: str, place: str) -> bool:

@@ -89,7 +89,8 @@ class _Queue:
         gated = []
         not_done = []
         for lane in found:
-            done = [each for each in resolver.items_of_branch(stores, lane.name) if each.item.state == DONE]
+            on_trunk = resolver.items_of_branch(stores, lane.name)
+            done = [each for each in on_trunk if each.item.state == DONE]
             if done and landings.landed_on(lane.name, lane.tip):
                 self._finish(lane, done[0].item)
                 continue
@@ -97,7 +98,11 @@ class _Queue:
             has_no_verdict = bool(done) and not done[0].store.has_receipts
             item = None
             if landings.own_commits(lane.tip) and not has_no_verdict:
-                item = self._gated_item(lane)
+                try:
+                    item = gated_item(move.repo, lane.name, lane.tip, self.request.plan)
+                except Failure as failure:
+                    self._hold_unreadable(lane, [each.item for each in on_trunk], failure)
+                    continue
             if item is None:
                 not_done.append(lane.name)
             elif not landings.landed_on(lane.name, lane.tip):
@@ -106,12 +111,12 @@ class _Queue:
             self.listener.stage(f"not done, and so not queued: {', '.join(capped(not_done))}")
         return gated
 
-    def _gated_item(self, lane: Branch) -> Item | None:
-        try:
-            return gated_item(self.move.repo, lane.name, lane.tip, self.request.plan)
-        except Failure as failure:
+    def _hold_unreadable(self, lane: Branch, on_trunk: Sequence[Item], failure: Failure) -> None:
+        """Its work may well be done, so the queue must not pass over it and report success."""
+        if on_trunk:
+            self.held.append(Held(on_trunk[0], failure))
+        else:
             self.listener.stage(f"warning: {lane.name} cannot be read: {failure.message}")
-            return None
 
     def _hold(self, queued: Queued, failure: Failure) -> None:
         self.waiting.remove(queued)
@@ -152,6 +157,10 @@ class _Queue:
             why = f"on {trunk} alone {queue_blame.what_went_wrong(run)}, and no report shows which tests still pass"
             fix = f"correct {trunk} or the command, or install what it lacks in {self.runs.worktree.path}"
             raise decide(why, f"{fix}, then {self.request.again}")
+        if run.unreached:
+            why = f"on {trunk} alone the command stops at a failure, which could hide one that a lane brings"
+            fix = f"correct {trunk}, or have the command run every test, as with pytest --maxfail=0"
+            raise decide(why, f"{fix}, then {self.request.again}", *capped(run.unreached))
         self.red_on_trunk |= run.results.failed
         return run
 

@@ -10,7 +10,7 @@ from add_git.git.repository import Repository
 from add_git.git.snapshot import Committed
 from add_git.lanes.branches import Branch
 from add_git.work import resolver
-from add_git.work.all_stores import every_store
+from add_git.work.all_stores import every_store, require_readable
 from add_git.work.bundle_store import BundleStore
 from add_git.work.order import Ancestry
 from add_git.work.store import DONE, Item
@@ -25,7 +25,10 @@ class Queued(NamedTuple):
 def gated_item(repo: Repository, branch: str, commit: str, plan: str | None) -> Item | None:
     """The lane's item, if the commit has it as done, or has a HARD-STOP on it."""
     stores = every_store(Committed(repo, commit), plan, required=False)
-    for store, item in resolver.items_of_branch(stores, branch):
+    found = resolver.items_of_branch(stores, branch)
+    if not found:
+        require_readable(stores)
+    for store, item in found:
         if item.state == DONE:
             return item
         gate = isinstance(store, BundleStore) and lifecycle.standing_gate(store.task(item))

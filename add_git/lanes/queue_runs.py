@@ -12,6 +12,7 @@ from add_git.bundle.node import Node
 from add_git.commands.observe import Observed, observe
 from add_git.commands.select_tests import NoTestSelected
 from add_git.git import path_status
+from add_git.git.snapshot import Committed
 from add_git.git.uncommitted import WorkingTree
 from add_git.lanes.queue_batch import Merged
 from add_git.lanes.queue_worktree import QueueWorktree
@@ -19,7 +20,9 @@ from add_git.lanes.renewal import run_unrecorded
 from add_git.lanes.request import wait
 from add_git.lanes.trunk_move import TrunkMove
 from add_git.load.bundle import Bundle
+from add_git.runner import early_stop
 from add_git.runner.execute import Execution
+from add_git.runner.known_runners import Runner
 from add_git.runner.process import CannotStart
 from add_git.runner.results import Results
 from add_git.runner.user_command import TESTS, Command
@@ -38,6 +41,8 @@ class Run(NamedTuple):
     """What went wrong, other than a test."""
     observed: Mapping[str, Observed] = {}
     """By branch, for each lane that needs a new receipt."""
+    unreached: Sequence[str] = ()
+    """For a run on the trunk that ends with a failure: the tests that it does not report."""
 
     @property
     def is_green(self) -> bool:
@@ -63,7 +68,10 @@ class Runs:
         key = self._key(trunk.tip, self._whole_suite)
         if key not in self._of_this_call:
             self._announce(self._whole_suite, trunk.name)
-            self._keep(key, self._run(trunk.tip, self._whole_suite, []))
+            run = self._run(trunk.tip, self._whole_suite, [])
+            snapshot = Committed(self._move.repo, trunk.tip)
+            unreached = early_stop.unreached(snapshot, Runner(self._whole_suite), run.results)
+            self._keep(key, run._replace(unreached=unreached))
         return self._of_this_call[key]
 
     def of_batch(self, batch: Sequence[Merged]) -> Run:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from add_git import disk, shell
 from add_git.bundle.node import Node
+from add_git.code import script_titles
 from add_git.commands import run
 from add_git.commands.observe import Observed, observe
 from add_git.commands.renew import gate_again
@@ -20,6 +21,7 @@ from add_git.lanes.scratch import Scratch
 from add_git.runner import foreign_code
 from add_git.runner.execute import Execution, execute
 from add_git.runner.user_command import Command
+from add_git.text import capped, count
 from add_git.work.bundle_store import BundleStore
 from add_git.work.freshness import ReceiptState
 from add_git.work.view import BundleView
@@ -58,7 +60,10 @@ def _run_without_receipt(
     tasks = []
     if isinstance(work.store, BundleStore):
         tasks.append((work.store.view, work.store.task(work.item)))
-    return run_unrecorded(WorkingTree(checkout), tasks, command, trunk_tip, request.again, listener)
+    execution = run_unrecorded(WorkingTree(checkout), tasks, command, trunk_tip, request.again, listener)
+    for note in execution.notes:
+        listener.stage(note)
+    return execution
 
 
 def run_unrecorded(
@@ -74,7 +79,8 @@ def run_unrecorded(
     selected = select_tests(tree, tasks, command, trunk_tip, again)
     for note in selected.notes:
         listener.stage(note)
-    return execute(selected.words, command.reports, command.cwd, output=command.output)
+    source_titles = script_titles.on_demand(tree)
+    return execute(selected.words, command.reports, command.cwd, source_titles, output=command.output)
 
 
 def _observe(state: ReceiptState, checkout: Repository, request: Request) -> Observed:
@@ -94,7 +100,7 @@ def _commit_evidence(
     """The receipt reaches the lane even if the run failed, or the gate was refused."""
     listener.verb_done(run.record(observed))
     refusal = None
-    if observed.execution.exit == 0:
+    if observed.execution.is_green:
         refusal = _gate_again(state, request, listener)
     commit_renewal(scratch, state)
     if lane.path:
@@ -121,9 +127,13 @@ def _gate_again(state: ReceiptState, request: Request, listener: Listener) -> Re
 
 
 def _require_green(execution: Execution, request: Request) -> None:
-    if execution.exit:
-        why = f"the command exited with {execution.exit} on the merged tree, which the lane now has"
-        raise decide(why, f"fix it there and commit, then {request.again}")
+    if execution.is_green:
+        return
+    what = f"exited with {execution.exit}"
+    if not execution.exit:
+        what = f"reported {count(len(execution.results.failed), 'failed test')}"
+    why = f"the command {what} on the merged tree, which the lane now has"
+    raise decide(why, f"fix it there and commit, then {request.again}", *capped(sorted(execution.results.failed)))
 
 
 def _remove_new_reports(execution: Execution, worktree: str) -> None:

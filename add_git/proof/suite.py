@@ -4,7 +4,6 @@ import signal
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cache
 
 from add_git import disk
 from add_git.code import script_titles
@@ -27,7 +26,7 @@ class Suite:
         self.say = say
         self.runs = 0
         self._repo = tip.repo
-        self._titles = cache(lambda: script_titles.find(tip))
+        self._titles = script_titles.on_demand(tip)
         self._first_reports: dict[str, str | None] = {}
         self._later_reports: set[str] = set()
 

@@ -9,7 +9,7 @@ import signal
 import pytest
 from support import lanes, queued, signers
 from support.killing import is_killed_before
-from support.proved import REPORT, SMALL_RUNNER
+from support.proved import PYTEST, REPORT, SMALL_RUNNER
 from support.queued import SUITE, finish, gated_lanes, held, land_all, open_lane, plan, red_positions
 from support.repo import Repo
 
@@ -153,6 +153,62 @@ def test_a_test_that_is_red_on_the_trunk_blames_no_lane_and_hides_no_culprit(hom
     assert result.json["red_on_trunk"] == ["tests.test_old::test_old"]
     assert result.json["landed"] == ["good"]
     assert list(held(result)) == ["bad"]
+
+
+def test_a_command_that_stops_at_the_trunks_failure_lands_nothing(home):
+    home.write("conftest.py", "")
+    home.write("pytest.ini", "[pytest]\naddopts = -x\n")
+    home.write("tests/test_c.py", f"def test_fine():\n    pass\n\n\n{OLD_FAILURE}")
+    gated_lanes(home, "bad", bad="BROKEN = 1")
+
+    stopped = land_all(home, command=[*PYTEST, REPORT])
+
+    assert stopped.json["landed"] == []
+    assert "stops at a failure" in stopped.json["error"]
+    assert list(held(land_all(home, command=[*PYTEST, "--maxfail=0", REPORT]))) == ["bad"]
+
+
+def test_a_failure_in_the_very_last_test_is_no_early_stop(home):
+    gated_lanes(home, "good")
+    trunk_writes(home, "tests/test_zero.py", OLD_FAILURE)
+
+    assert land_all(home).json["landed"] == ["good"]
+
+
+def test_a_single_landing_reads_the_report_too_where_a_pipe_hides_the_exit_code(home):
+    gated_lanes(home, "bad", bad="BROKEN = 1")
+    trunk_writes(home, "other.txt", "")
+    start = home.rev()
+
+    refusal = home.refused("land", "bad", "--", "sh", "-c", f"{shlex.join(SUITE)} | cat")
+
+    assert "reported 1 failed test" in refusal
+    assert "test_nothing_is_broken" in refusal
+    assert home.rev() == start
+
+
+def test_a_lane_whose_task_cannot_be_read_is_held(home):
+    broken, _ = gated_lanes(home, "broken", "good")
+    trunk_writes(broken, ".add/tasks/broken.md", "---\nstatus: [\n---\n")
+
+    result = land_all(home)
+
+    assert result.code == 1
+    assert result.json["landed"] == ["good"]
+    assert ".add/tasks/broken.md" in held(result)["broken"]
+
+
+def test_an_included_file_that_has_changed_is_named_and_not_overwritten(home):
+    home.write(".worktreeinclude", ".env\n")
+    home.write(".env", "KEY=1\n")
+    plan(home, "tax")
+    gated_lanes(home, "price")
+    assert "differs" not in land_all(home).stderr
+    home.write(".env", "KEY=22\n")
+    finish(open_lane(home, "tax"), "tax")
+
+    assert ".queue/.env differs" in land_all(home).stderr
+    assert Repo(f"{home.path}.queue").read(".env") == "KEY=1\n"
 
 
 def test_a_lanes_own_check_is_never_excused(home):
