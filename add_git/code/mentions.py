@@ -71,6 +71,13 @@ def docs(snapshot: Snapshot, paths: Collection[str], left_out: Collection[str] =
     return sorted(found)
 
 
+def holds_path(text: str, path: str) -> bool:
+    """Whether the text holds the path, written from the root, and not only as a part of another."""
+    if not _WORD.fullmatch(path):
+        return path in text
+    return path in _paths_in("", text, {name_of(path)})
+
+
 def _paths_in(doc: str, text: str, names: set[str]) -> set[str]:
     """The paths that a doc's words may mean, of those words that end in one of the names."""
     paths = set()

@@ -10,7 +10,7 @@ from add_git.report.json_output import document
 LIMIT = 8_000
 FILE_LIMIT = 1_000
 
-_WHERE_THE_REST_IS = "add-git brief gives what was left out too, with --format json."
+_WHERE_THE_REST_IS = "With --format json, add-git brief gives what was left out too, for a TASK or a --file PATH alike."
 _HOW_TO_WORK = (
     "Change only what is in the scope, and nothing under a rail. Make the checks pass, and run the command under "
     "`next`, with its <blanks> filled in. Then run add-git brief again, until it has no next command."

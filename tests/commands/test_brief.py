@@ -97,3 +97,15 @@ def test_a_ticket_is_briefed_on_and_guarded(empty):
     assert found["card"] == ["Round down."]
     assert found["scope"] == ["src/**"]
     assert is_denied(empty, "other.py")
+
+
+def test_a_decision_goes_to_the_file_that_it_names_and_not_to_one_with_a_shorter_name(repo):
+    repo.write("a.py", "")
+    repo.write("data.py", "")
+    repo.edit(
+        ".add/specs/domain.md", "## Decisions that bind\n", "## Decisions that bind\n- Rates live in `data.py`.\n"
+    )
+    repo.commit()
+
+    assert brief(repo, "--file", "data.py")["decisions"] == ["Rates live in `data.py`."]
+    assert brief(repo, "--file", "a.py")["decisions"] == []

@@ -37,7 +37,7 @@ def _briefing(stores: Sequence[Store], path: str, graph: ImportGraph | None) -> 
     snapshot = stores[0].snapshot
     owners, rails = owners_and_rails(stores, [path])
     open_first = sorted(owners, key=lambda owner: owner.state != OPEN)
-    naming_it = [decision for decision in node_parts.binding_decisions(stores) if path in decision]
+    naming_it = [decision for decision in node_parts.binding_decisions(stores) if mentions.holds_path(decision, path)]
     settings = config.read(snapshot)
     parts = {
         "owners": [f"{owner.task} ({owner.state})" for owner in open_first],
