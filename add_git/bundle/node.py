@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 WITHDRAWN = ("dropped", "archived")
+CLOSED = ("done", *WITHDRAWN)
 MAX_LENGTH = 10_000_000
 
 _EMPTY_FRONTMATTER = "---\n---\n"

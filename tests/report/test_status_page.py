@@ -206,3 +206,15 @@ def test_a_large_store_of_tickets_is_listed_whole_and_drawn_in_part(empty, open_
     expect(page.locator("#task-t1 > summary")).to_contain_text("waits for t0")
     expect(drawn(page)).to_have_count(200)
     expect(page.locator("figcaption")).to_contain_text("Not drawn: 10 tasks")
+
+
+def test_what_would_block_the_next_commit_is_shown_as_text(planned_shop, open_page):
+    expect(open_page(planned_shop).locator("#blocks")).to_have_count(0)
+    planned_shop.git("switch", "-q", "-c", "task/fee")
+    planned_shop.write("<b>stray.py", "")
+    planned_shop.git("add", "-A")
+
+    blocks = open_page(planned_shop).locator("#blocks")
+
+    expect(blocks).to_contain_text("the next commit would be blocked")
+    expect(blocks).to_contain_text("<b>stray.py")

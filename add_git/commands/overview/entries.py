@@ -4,12 +4,13 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from add_git.bundle import lifecycle
+from add_git.bundle.node import CLOSED
 from add_git.bundle.receipts import Receipt, cited
 from add_git.commands.overview.task_record import TaskRecord, last_signer, last_stamped, task_record
 from add_git.commands.status import NO_RECEIPTS, StatusRow
 from add_git.git import history
 from add_git.work.bundle_store import BundleStore
-from add_git.work.store import DONE, DROPPED, Item, Store
+from add_git.work.store import Item, Store
 
 
 class Entry(NamedTuple):
@@ -25,7 +26,7 @@ class Entry(NamedTuple):
     @property
     def is_finished(self) -> bool:
         """A task that is marked done, but has a step left or blocks a push, is not."""
-        return self.row.beat in (DONE, DROPPED, "archived") and not self.row.next
+        return self.row.beat in CLOSED and not self.row.next
 
 
 def entries(store: Store, items: Sequence[Item], open_rows: Sequence[StatusRow]) -> list[Entry]:

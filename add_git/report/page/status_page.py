@@ -12,9 +12,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from add_git import __version__
 from add_git.bundle import contract, outcomes
+from add_git.bundle.node import CLOSED
 from add_git.commands.overview.entries import Entry
 from add_git.commands.overview.groups import Group
 from add_git.commands.overview.whole_plan import Overview
+from add_git.report import blocks_text
 from add_git.report.escaping import visible
 from add_git.report.page import graph_layout, stages
 from add_git.report.page.drawn_group import drawing
@@ -23,7 +25,6 @@ from add_git.text import count, encode
 
 _PACKAGE = "add_git.report.page"
 _ASSETS = "assets"
-_CLOSED = ("done", "dropped", "archived")
 _OUTCOME_CLASSES = {outcomes.PASSED: "passed", outcomes.FAILED: "failed", outcomes.ABSENT: "warning"}
 
 
@@ -51,6 +52,7 @@ def as_html(overview: Overview) -> str:
         open_groups=[group for group in overview.groups if not _is_closed(group)],
         closed_groups=[group for group in overview.groups if _is_closed(group)],
         blocked=_blocked(overview.entries),
+        block_lines=blocks_text.as_lines(overview.blocks)[1:],
         risks=sorted(risks.values(), key=lambda risk: risk.gate.day, reverse=True),
         version=__version__,
         style=style,
@@ -110,7 +112,7 @@ def _age(today: str, day: str) -> str:
 def _is_closed(group: Group) -> bool:
     """A milestone stays in view until its own gate, and for as long as it has an open task."""
     has_open_work = len(group.done) < len(group.planned)
-    return not has_open_work and group.status in _CLOSED
+    return not has_open_work and group.status in CLOSED
 
 
 def _blocked(entries: Sequence[Entry]) -> list[Entry]:
