@@ -36,16 +36,16 @@ class Source(ABC):
     @cached_property
     def problem(self) -> str | None:
         """Why the file cannot be read whole. To answer, all of it is parsed."""
-        if self._too_dear:
-            return self._too_dear
+        if self._size_problem:
+            return self._size_problem
         if self.root.has_error:
             return BROKEN
         return None
 
     @cached_property
     def links(self) -> Links:
-        if self._too_dear:
-            return Links(problem=self._too_dear)
+        if self._size_problem:
+            return Links(problem=self._size_problem)
         return self.read_links()
 
     @cached_property
@@ -57,7 +57,7 @@ class Source(ABC):
     @cached_property
     def tests(self) -> list[Test]:
         """If the file has a `problem`, it may hold more."""
-        if self._too_dear:
+        if self._size_problem:
             return []
         return self.read_tests()
 
@@ -111,13 +111,13 @@ class Source(ABC):
     @cached_property
     def _bodies(self) -> dict[str, list[Node]]:
         bodies: dict[str, list[Node]] = {}
-        if not self._too_dear:
+        if not self._size_problem:
             for name, body in self.read_bodies():
                 bodies.setdefault(name, []).append(body)
         return bodies
 
     @cached_property
-    def _too_dear(self) -> str | None:
+    def _size_problem(self) -> str | None:
         size = len(self.data)
         if size > MAX_BYTES:
             return HUGE

@@ -1,4 +1,4 @@
-"""Starting the command that follows `--`, and waiting for it. Nothing else in add-git executes anything but git."""
+"""Starting the command that follows `--`, and waiting for it."""
 
 import errno
 import os
