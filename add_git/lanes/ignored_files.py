@@ -10,7 +10,8 @@ from add_git.bundle.scope import is_bytecode
 
 # Tools make these again, and they can be huge.
 _CACHE_NAMES = ("node_modules", "__pycache__", ".hypothesis", ".tox", ".nox")
-_CACHE_MARKERS = ("CACHEDIR.TAG", "pyvenv.cfg")
+_CACHE_TAG = "CACHEDIR.TAG"
+_CACHE_MARKERS = (_CACHE_TAG, "pyvenv.cfg")
 
 
 def worth_keeping(ignored: Iterable[str], lane: str, home: str, bundle_roots: Iterable[str]) -> list[str]:
@@ -20,9 +21,16 @@ def worth_keeping(ignored: Iterable[str], lane: str, home: str, bundle_roots: It
     for entry in ignored:
         path = entry.removesuffix("/")
         place = os.path.join(lane, path)
-        if path not in compiled and not _is_cache(place) and not _is_same(place, os.path.join(home, path)):
+        if path not in compiled and not _is_in_cache(lane, path) and not _is_same(place, os.path.join(home, path)):
             paths.append(path)
     return paths
+
+
+def _is_in_cache(lane: str, path: str) -> bool:
+    """Git lists a cache's files one by one if the cache ignores itself, as pytest's does."""
+    folder = os.path.join(lane, os.path.dirname(path))
+    is_in_tagged_folder = "/" in path and os.path.exists(os.path.join(folder, _CACHE_TAG))
+    return is_in_tagged_folder or _is_cache(os.path.join(lane, path))
 
 
 def _is_cache(place: str) -> bool:

@@ -67,6 +67,8 @@ def test_ignored_files_are_kept_and_caches_are_not(shop):
     lane = build(shop, "price")
     for path in (".env", "scratch/idea.md", "node_modules/left-pad/index.js"):
         lane.write(path, "mine\n")
+    for path in (".gitignore", "CACHEDIR.TAG", "v/cache/nodeids"):
+        lane.write(f".pytest_cache/{path}", "*\n")
     lane.write("same.txt", "in both\n")
 
     said = shop.ok("land", "price").stdout
