@@ -39,3 +39,11 @@ def committed_in_branch(repo: Repository, branch: str, tip: str) -> bool:
         return False
     reflog = repo.git.text("reflog", "show", "--format=%gs", f"refs/heads/{branch}", "--")
     return re.match(r"(rebase .*\n)*commit", reflog) is not None
+
+
+def has_ever_held(repo: Repository, branch: str, commit: str) -> bool:
+    """Whether the local branch holds the commit, or did before a rebase, an amend or a reset."""
+    ref = f"refs/heads/{branch}"
+    earlier_tips = repo.git.text("reflog", "show", "--no-show-signature", "--format=%H", ref, "--").split()
+    left_out = "".join(f"^{tip}\n" for tip in [ref, *earlier_tips])
+    return not repo.git.text("rev-list", "--max-count=1", commit, "--stdin", stdin=left_out)

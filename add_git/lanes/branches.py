@@ -7,6 +7,7 @@ from functools import cached_property
 from add_git.bundle.scope import is_bytecode
 from add_git.errors import Failure, Refusal
 from add_git.git import landing, path_status, swap, worktrees
+from add_git.git.branch_work import branch_tips
 from add_git.git.checkout_move import fast_forward_checkout
 from add_git.git.command import GitFailed
 from add_git.git.landing import LandingSettings
@@ -27,6 +28,8 @@ class Branch:
         """It is empty if no worktree has the branch."""
         self.missing_path = ""
         """Where git expects its worktree, if that folder is not there."""
+        self.pushed: dict[str, str] = {}
+        """For a lane, the commit of each remote's copy as last fetched, by a name such as `origin/task/price`."""
         for checkout in checkouts:
             if checkout.branch == name and os.path.isdir(checkout.path):
                 self.path = checkout.path
@@ -109,9 +112,9 @@ def local_trunk(repo: Repository, plan: str | None) -> tuple[Trunk, str]:
 
 def lanes(repo: Repository, stores: Sequence[Store], checkouts: Sequence[Worktree]) -> dict[str, Branch]:
     """Every local branch that is named like a lane, by its name."""
-    prefixes = {f"refs/heads/{prefix}" for store in stores for prefix in store.branch_prefixes}
-    found = {}
-    for ref_name, ref in repo.refs(*prefixes).items():
-        name = ref_name.removeprefix("refs/heads/")
-        found[name] = Branch(repo, name, ref.commit, checkouts)
+    tips = branch_tips(repo, {prefix for store in stores for prefix in store.branch_prefixes})
+    found = {tip.name: Branch(repo, tip.name, tip.commit, checkouts) for tip in tips if not tip.remote}
+    for tip in tips:
+        if tip.remote and tip.name in found:
+            found[tip.name].pushed[tip.label] = tip.commit
     return found

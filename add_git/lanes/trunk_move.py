@@ -6,10 +6,12 @@ from contextlib import contextmanager
 from functools import cached_property
 
 from add_git import disk, shell
+from add_git.commands.landed import Landings
 from add_git.compile.save import refresh_ignored_graphs
 from add_git.git import landing, worktrees
 from add_git.git.checkout_move import undo_unfinished_move
 from add_git.git.command import GitFailed
+from add_git.git.merged_branches import has_ever_held
 from add_git.git.repository import Repository
 from add_git.git.snapshot import Committed
 from add_git.git.uncommitted import WorkingTree
@@ -19,6 +21,8 @@ from add_git.lanes.branches import Branch, landing_lock, local_trunk, main_workt
 from add_git.lanes.removal import LaneStays, remove_lane
 from add_git.lanes.request import Listener, Request, decide, require_ok, wait
 from add_git.load.change import Range
+from add_git.resolve.resolution import OUTSIDE
+from add_git.work import remedies
 from add_git.work.active import Activity
 from add_git.work.all_stores import every_store
 from add_git.work.store import Store
@@ -55,6 +59,19 @@ class TrunkMove:
     def require_lane_at_rest(self, lane: Branch) -> None:
         self._undo_unfinished_move(lane)
         self._require_at_rest(lane, work_in(lane.uncommitted()))
+        self._require_pushed_work(lane)
+
+    def _require_pushed_work(self, lane: Branch) -> None:
+        """Once the task is done on the trunk, nothing would show that a teammate's commit was left out."""
+        for label, commit in lane.pushed.items():
+            if commit == lane.tip or has_ever_held(self.repo, lane.name, commit):
+                continue
+            # The remote may still have the branch of an earlier landing.
+            landings = Landings(self.repo, self.main, [commit], self.request.plan)
+            if landings.own_commits(commit) and not landings.landed_on(lane.name, commit):
+                fix = f"in the lane, {shell.join(['git', 'merge', label])}, then {self.request.again}"
+                unwanted = "if they are not wanted, delete that branch on the remote instead"
+                raise decide(f"{label} has commits that {lane.name} lacks", fix, unwanted)
 
     def require_trunk_ready(self) -> None:
         trunk = self.trunk
@@ -81,8 +98,8 @@ class TrunkMove:
         if not left:
             return
         merge = shell.join(["git", "merge", self.trunk.name])
-        fix = f"in the lane, {merge}, then settle it and commit, then {self.request.again}"
-        places = [f"{path}: {why}" for path, why in left.items()]
+        fix = remedies.steps(f"in the lane, {merge}", remedies.FINISH_MERGE, self.request.again)
+        places = [path if why == OUTSIDE else f"{path}: {why}" for path, why in left.items()]
         raise decide(f"{lane.name} conflicts with {self.trunk.name}", fix, *places)
 
     def verify(self, landed: str, lane: Branch, onto: str, to_be_renewed: str = "") -> None:

@@ -12,6 +12,7 @@ from add_git.load.bundle import Bundle
 JUNIT = "--junit <report.xml>"
 BY_A_PERSON = "a person must run: "
 PRUNE = "add-git lane --prune"
+FINISH_MERGE = "add-git resolve, then settle each conflict that it leaves and commit"
 
 
 def name(task: Node | None) -> str:
