@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from add_git import shell
-from add_git.bundle import milestones
+from add_git.bundle import lifecycle, milestones
+from add_git.bundle.stamps import PASS
 from add_git.commands.blocks import Block, blocks
 from add_git.commands.lane_states import AWAITS_MERGE, LANDED, LaneState, lane_states
 from add_git.findings.finding import Finding
@@ -16,10 +17,12 @@ from add_git.text import count
 from add_git.work import remedies, resolver, sealed_step
 from add_git.work.all_stores import every_store, require_readable
 from add_git.work.bundle_store import BundleStore
-from add_git.work.freshness import ReceiptState
+from add_git.work.floor import floor
+from add_git.work.freshness import ReceiptState, receipt_state
 from add_git.work.next_step import is_finished, progress
 from add_git.work.order import waiting
-from add_git.work.store import OPEN, Item, Store
+from add_git.work.pass_rule import closing_gate_holds
+from add_git.work.store import DONE, OPEN, Item, Store
 
 NO_RECEIPTS = "-"
 
@@ -67,9 +70,11 @@ def status(snapshot: Snapshot, name: str | None, plan: str | None) -> Status:
     found = blocks(snapshot, main)
     errors = [block.cause for block in found if isinstance(block.cause, Finding)]
     milestone = _milestone_named(stores, name)
+    lanes = {lane.branch: lane for lane in lane_states(stores, main, plan)}
+    renewals = _renewals(stores, lanes.get(snapshot.repo.branch or ""), main)
     rows = []
     if name is None or milestone:
-        blocking = {error.path for error in errors}
+        blocking = {error.path for error in errors} | renewals.keys()
         for store in stores:
             rows += status_rows(store, _items_to_list(store, blocking, milestone), main)
     else:
@@ -77,9 +82,9 @@ def status(snapshot: Snapshot, name: str | None, plan: str | None) -> Status:
         # Only the store's full list knows each item's milestone.
         rows = status_rows(store, [item for item in store.items if item.id == named.id], main)
 
-    lanes = {lane.branch: lane for lane in lane_states(stores, main, plan)}
     rows = [_with_lane(row, lanes.get(row.branch), snapshot.repo.branch) for row in rows]
     rows = [_with_errors(row, errors) for row in rows]
+    rows = [_with_renewal(row, renewals.get(row.path)) for row in rows]
     notes = [note for store in stores for note in store.notes]
     return Status(rows, notes, found, list(lanes.values()), stores, milestone)
 
@@ -114,6 +119,27 @@ def _with_errors(row: StatusRow, errors: Sequence[Finding]) -> StatusRow:
     if not own or row.next or row.receipt_state is None:
         return row
     return row._replace(blockers=list(dict.fromkeys(error.message for error in own)), next=own[0].fix)
+
+
+def _renewals(stores: Sequence[Store], own_lane: LaneState | None, main: Trunk) -> dict[str, str]:
+    """The cure for this lane's task, by its path, if its code has changed since its PASS. No hook blocks that."""
+    if own_lane is None or own_lane.state != AWAITS_MERGE or own_lane.is_done_on_trunk:
+        return {}
+    cures = {}
+    for store, item in resolver.items_of_branch(stores, own_lane.branch):
+        if isinstance(store, BundleStore) and item.state == DONE:
+            view = ranges.view_for_commit(store.bundle, main)
+            task = store.task(item)
+            gate = lifecycle.closing_stamp(task)
+            if gate and gate.outcome == PASS and not closing_gate_holds(receipt_state(view, task)):
+                cures[item.path] = remedies.renew(task, floor(view, task))
+    return cures
+
+
+def _with_renewal(row: StatusRow, cure: str | None) -> StatusRow:
+    if not cure or row.next:
+        return row
+    return row._replace(blockers=["its PASS no longer speaks for the code"], next=cure)
 
 
 def _with_lane(row: StatusRow, lane: LaneState | None, current_branch: str | None) -> StatusRow:

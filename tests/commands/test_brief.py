@@ -1,6 +1,7 @@
 import json
 
 from support.agents import is_denied
+from support.lanes import build, stopped, trunk_changes
 
 
 def brief(repo, *args):
@@ -109,3 +110,25 @@ def test_a_decision_goes_to_the_file_that_it_names_and_not_to_one_with_a_shorter
 
     assert brief(repo, "--file", "data.py")["decisions"] == ["Rates live in `data.py`."]
     assert brief(repo, "--file", "a.py")["decisions"] == []
+
+
+def test_in_a_conflict_the_next_step_is_not_to_commit_the_markers(shop):
+    lane = build(shop, "price")
+    trunk_changes(shop, "src/price/code.py")
+    assert "add-git resolve" in stopped(shop, "price")
+    lane.git("merge", "main", check=False)
+
+    assert brief(lane)["next"].startswith("add-git resolve, then settle each conflict")
+
+
+def test_an_edit_after_the_gate_leads_to_renew_and_then_to_land(shop):
+    lane = build(shop, "price")
+    lane.append("src/price/code.py", "REVIEWED = 1\n")
+    lane.commit()
+    assert "next: add-git renew price" in lane.ok("status").stdout
+
+    lane.cure(brief(lane)["next"])
+    lane.commit()
+
+    assert "renew" not in lane.ok("status").stdout
+    assert brief(lane)["next"].startswith("add-git land price")
