@@ -21,6 +21,7 @@ def as_json(overview: Overview) -> str:
         path=milestone.path,
         goal=milestone.goal,
         status=milestone.status,
+        next=milestone.next,
         criteria=[criterion._asdict() for criterion in milestone.criteria],
         tasks=[_task_keys(entry) for entry in milestone.entries],
         risks=[_risk_keys(risk) for risk in milestone.risks],
@@ -41,6 +42,8 @@ def as_lines(overview: Overview) -> list[str]:
     lines = hanging("", f"{milestone.name}: {milestone.title}")
     for label, text in _facts(milestone):
         lines += hanging(f"  {label:11}", text)
+    if milestone.next:
+        lines.append(f"  {'next':11}{milestone.next}")
 
     if milestone.criteria:
         lines += ["", "Criteria"]

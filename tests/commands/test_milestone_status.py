@@ -83,3 +83,16 @@ def test_how_a_milestone_was_saved_makes_no_difference(planned_shop, saved):
 
 def test_the_page_of_one_task_is_refused(planned_shop):
     assert "fix: add-git status --format html" in planned_shop.refused("status", "price", "--format", "html")
+
+
+def test_a_milestone_whose_tasks_are_done_says_how_to_close_it(planned_shop):
+    assert status(planned_shop)["next"] == ""
+    planned_shop.record_run("fee")
+    planned_shop.ok("gate", "fee", "PASS")
+    assert "next       tick each criterion that is met" in planned_shop.ok("status", "pay").stdout
+    planned_shop.edit(".add/milestones/pay.md", "[ ] fees", "[x] fees")
+
+    planned_shop.cure(status(planned_shop)["next"])
+
+    assert status(planned_shop)["status"] == "done"
+    assert status(planned_shop)["next"] == ""

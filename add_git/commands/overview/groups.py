@@ -5,11 +5,14 @@ from typing import NamedTuple
 
 from add_git.bundle import contract, milestones
 from add_git.bundle.criteria import Criterion, criteria
-from add_git.bundle.node import Node
+from add_git.bundle.node import CLOSED, Node
 from add_git.commands.overview.entries import Entry
 from add_git.commands.overview.task_record import Decision, gate_of
+from add_git.work import remedies
 from add_git.work.bundle_store import BundleStore
+from add_git.work.floor import floor
 from add_git.work.store import DROPPED, Store
+from add_git.work.view import BundleView
 
 
 class Risk(NamedTuple):
@@ -31,6 +34,8 @@ class Group(NamedTuple):
     status: str = ""
     criteria: Sequence[Criterion] = ()
     gate: Decision | None = None
+    next: str = ""
+    """What closes it, once its tasks are all done."""
 
     @property
     def planned(self) -> list[Entry]:
@@ -57,7 +62,8 @@ def groups(store: Store, entries: Sequence[Entry]) -> list[Group]:
     for milestone in bundle.nodes(members):
         paths = map(bundle.full, members[milestone.path])
         own = [by_path[path] for path in paths if path in by_path]
-        found.append(_of_milestone(milestone, bundle.full(milestone.path), own))
+        group = _of_milestone(milestone, bundle.full(milestone.path), own)
+        found.append(group._replace(next=_how_to_close(store.view, milestone, group)))
     others = [entry for entry in entries if not entry.item.group]
     if others:
         found.append(Group("", "No milestone", others))
@@ -75,6 +81,15 @@ def _of_milestone(milestone: Node, path: str, entries: list[Entry]) -> Group:
         criteria=criteria(milestone),
         gate=gate_of(milestone),
     )
+
+
+def _how_to_close(view: BundleView, milestone: Node, group: Group) -> str:
+    if milestone.status in CLOSED or not group.planned or len(group.done) < len(group.planned):
+        return ""
+    gate = remedies.gate(milestone, floor(view, milestone))
+    if all(criterion.ticked or criterion.struck for criterion in group.criteria):
+        return gate
+    return remedies.steps(f"tick each criterion that is met in {group.path}", gate)
 
 
 def _named_with_folder(group: Group, folder: str) -> Group:
