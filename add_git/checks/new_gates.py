@@ -46,7 +46,8 @@ def never_red(view: BundleView, change: Change) -> Iterator[Finding]:
         tests = _never_failed(view, task, gate)
         if tests:
             message = f"no earlier receipt shows a failure of {count(len(tests), 'check')} of this PASS"
-            yield view.finding("never_red", task.path, gate.line, message, "", *tests, subject=str(gate.position))
+            fix = "none is needed; add-git prove shows whether they can fail"
+            yield view.finding("never_red", task.path, gate.line, message, fix, *tests, subject=str(gate.position))
 
 
 def _never_failed(view: BundleView, task: Node, gate: Stamp) -> list[str]:

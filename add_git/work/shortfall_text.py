@@ -33,7 +33,7 @@ def cure(view: BundleView, task: Node, shortfalls: Sequence[tuple[Check, str]]) 
     if not shortfalls:
         first = "add a check under CHECKS for each rule"
     elif any(result == outcomes.ABSENT for _, result in shortfalls):
-        first = "write the missing test, or correct its name under CHECKS"
+        first = "write the missing test, have the command run it, or correct its name under CHECKS"
     else:
         return remedies.steps("make each of these tests run and pass", remedies.run(task))
     return remedies.steps(first, remedies.freeze(task, floor(view, task)), remedies.run(task))
