@@ -40,6 +40,9 @@ def _is_cache(place: str) -> bool:
 
 
 def _is_same(place: str, other: str) -> bool:
+    """A link from the other checkout into the lane is no second copy."""
+    if os.path.realpath(other) == os.path.realpath(place) and not os.path.islink(place):
+        return False
     if os.path.isdir(place) and not os.path.islink(place):
         return all(_is_same(os.path.join(place, name), os.path.join(other, name)) for name in os.listdir(place))
     return os.path.isfile(place) and os.path.isfile(other) and filecmp.cmp(place, other, shallow=False)

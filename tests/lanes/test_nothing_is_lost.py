@@ -60,6 +60,17 @@ def test_a_lane_with_an_edit_that_git_overlooks_stays(shop, flag):
     assert lane.read("src/tax/code.py") == "MINE = 1\n"
 
 
+def test_an_ignored_file_that_the_trunks_checkout_only_links_to_is_kept(shop):
+    shop.write(".git/info/exclude", ".env\n")
+    lane = build(shop, "price")
+    lane.write(".env", "mine\n")
+    (shop.path / ".env").symlink_to(lane.path / ".env")
+
+    said = shop.ok("land", "price").stdout
+
+    assert Repo(said.partition("are kept in ")[2].splitlines()[0]).read(".env") == "mine\n"
+
+
 def test_ignored_files_are_kept_and_caches_are_not(shop):
     trunk_changes(shop, "README")
     shop.write(".git/info/exclude", ".env\nscratch/\nnode_modules/\nsame.txt\n")
