@@ -434,6 +434,12 @@ _TABLE = [
         "Have it assert what the code returns or does.",
     ),
     Kind(
+        "checks_not_reached", PROOF, WARN,
+        "Under a sabotage the run stopped at another test's failure, and no check of the task noticed any sabotage.",
+        "The checks did not run, so they may be unable to fail.",
+        "Have the command run every test, as with `pytest --maxfail=0`.",
+    ),
+    Kind(
         "rule_unchallenged", PROOF, INFO,
         "No check of this rule noticed when `prove` broke the code, or there was no code to break.",
         "The rule's checks were not seen to fail. That is normal for a guard against regressions.",

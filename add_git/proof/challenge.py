@@ -8,7 +8,7 @@ from add_git.git.swap_journal import File
 from add_git.proof import replay, sabotages
 from add_git.proof.promises import Check, Promise
 from add_git.proof.proving import Proving
-from add_git.proof.run_outcomes import FAILED, PASSED, RunOutcomes
+from add_git.proof.run_outcomes import ABSENT, FAILED, PASSED, RunOutcomes
 from add_git.proof.sabotages import ChangedCode, ChangedFunction, Sabotage
 from add_git.text import count
 
@@ -30,6 +30,7 @@ class Challenge:
         self._emptied: list[ChangedFunction] = []
         """Those whose emptying every check ran through."""
         self._has_untried_group = False
+        self._has_stopped_early = False
 
     def findings(self) -> Iterator[Finding]:
         yield from self._asserting_nothing()
@@ -46,6 +47,8 @@ class Challenge:
             if self._is_hollow:
                 yield self._hollow(control)
                 return
+            if self._has_stopped_early and not self.noticed:
+                yield self._not_reached()
         yield from self._unchallenged_rules()
 
     def _outcome(self, run: RunOutcomes, check: Check) -> str:
@@ -92,6 +95,9 @@ class Challenge:
         doing = f"{self.promise.task.slug}: {sabotage.description}"
         run = self.proving.suite.with_files(doing, sabotage.files, self._tests, control)
         outcomes = {check: self._outcome(run, check) for check in self.checks}
+        outcomes |= {check: ABSENT for check in self.checks if run.only_failed_to_load(check, control)}
+        if ABSENT in outcomes.values() and run.ends_with_failure_of_a_test(control):
+            self._has_stopped_early = True
         for check in self._asserting:
             if run.execution.has_hung:
                 self.noticed.setdefault(check, f"{sabotage.description}: the run hung")
@@ -133,6 +139,11 @@ class Challenge:
             fix += "; or, if they load a built or installed copy, have the test command build or install it"
         details = [f"emptied {each.name} in {each.path}" for each in self._emptied]
         return self.promise.finding("checks_hollow", self.checks[0], message, fix, *details)
+
+    def _not_reached(self) -> Finding:
+        message = f"under a sabotage the run stopped at another test, before the checks of {self.promise.task.slug}"
+        fix = "have the command run every test, as with pytest --maxfail=0"
+        return self.promise.finding("checks_not_reached", self.checks[0], message, fix)
 
     def _never_load_the_code(self, control: RunOutcomes) -> bool:
         files: dict[str, File | None] = {each.path: each.file._replace(text=_UNLOADABLE) for each in self._emptied}

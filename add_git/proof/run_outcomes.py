@@ -40,6 +40,15 @@ class RunOutcomes:
             return PASSED
         return next(outcome for outcome in (ABSENT, SKIPPED, PASSED) if outcome in outcomes)
 
+    def only_failed_to_load(self, check: Check, honest: "RunOutcomes") -> bool:
+        """pytest reports a file that it cannot load as a test with the file's name, which a check may have too."""
+        tests = self.ids(check)
+        return bool(tests) and all("::" not in test and test not in honest.execution.results.tests for test in tests)
+
+    def ends_with_failure_of_a_test(self, honest: "RunOutcomes") -> bool:
+        """As a run does that stops at its first failure. A file that cannot be loaded is no test of the honest run."""
+        return self.execution.results.closing_failure in honest.execution.results.tests
+
     def by_exit_code(self) -> str:
         if self.execution.exit:
             return FAILED

@@ -1,6 +1,5 @@
 """Whether a run stopped at a failure, as `pytest -x` does, before it had run every test."""
 
-from add_git.bundle.outcomes import Reported
 from add_git.code.finder import TestFinder, may_hold_tests
 from add_git.git.snapshot import Snapshot
 from add_git.runner.known_runners import Runner
@@ -9,9 +8,8 @@ from add_git.runner.results import Results
 
 def unreached(snapshot: Snapshot, runner: Runner, results: Results) -> list[str]:
     """The source's tests that the report lacks. If the run went on after its failures, it left them out on purpose."""
-    last_test = next(reversed(results.tests), None)
-    if last_test not in results.failed:
+    if not results.closing_failure:
         return []
     files = [path for path in snapshot.files("") if may_hold_tests(path) and runner.can_run(path)]
-    reported = Reported(results.parents | results.tests, results.known_titles)
+    reported = results.reported()
     return [test.id for test in TestFinder(snapshot).tests_in(files) if not reported.matching(test.id)]

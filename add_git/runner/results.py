@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from add_git.bundle import titles
+from add_git.bundle.outcomes import Reported
 from add_git.code.script_titles import SourceTitles
 from add_git.runner.junit_reports import FAILED, PASSED, Case, Report, case_id
 
@@ -17,6 +18,17 @@ class Results(NamedTuple):
     """Titles that tell where a test's own starts in a name that Jest joined."""
     failed: frozenset[str]
     """The tests that failed. The others that did not pass were skipped."""
+
+    @property
+    def closing_failure(self) -> str | None:
+        """The last test in the report, if it failed."""
+        last_test = next(reversed(self.tests), None)
+        if last_test in self.failed:
+            return last_test
+        return None
+
+    def reported(self) -> Reported:
+        return Reported(self.parents | self.tests, self.known_titles)
 
 
 def results_of(reports: Sequence[Report], source_titles: Callable[[], SourceTitles]) -> Results:

@@ -138,3 +138,23 @@ def test_the_table_quotes_a_quick_task_as_status_does(project):
     assert {row["rule"]: row["text"] for row in rows}["goal"] == {rule["id"]: rule["text"] for rule in in_status}[
         "goal"
     ]
+
+
+def test_a_file_that_no_longer_loads_is_not_taken_for_a_check_of_its_name(project):
+    tests = HOLLOW.format("assert price.price(1) == price.price(1)").replace("test_price_rounds", "test_price")
+    replan_price(project, "test_price_rounds", "test_price", scope="[ price.py, test_price.py ]")
+    project.write(
+        "price.py", "def rate():\n    return 2\n\n\nRATE = rate() * 9\n\n\ndef price(euros):\n    return RATE\n"
+    )
+    project.write("test_price.py", tests)
+    project.commit()
+
+    assert codes(prove(project, "price", runner=PYTEST)) == ["checks_hollow"]
+
+
+def test_a_run_that_stops_before_the_checks_is_a_warning(project):
+    smoke = "import price\n\n\ndef test_smoke():\n    price.price(1) + 1\n"
+    build_price(project, tests=smoke + HOLLOW.format("assert price.price(1) == price.price(1)"))
+
+    assert codes(prove(project, runner=[*PYTEST, "-x"]), "error", "warn") == ["checks_not_reached"]
+    assert codes(prove(project, runner=[*PYTEST, "-x", "--maxfail=0"]), "error", "warn") == ["checks_hollow"]
