@@ -82,8 +82,12 @@ def clean_scratch(repo: Repository) -> None:
 
 
 def switch_scratch(git: Git, commit: str) -> None:
-    """Unlike a reset, this moves no branch that someone has checked out there."""
-    git.text("checkout", "--quiet", "--force", "--detach", commit, "--")
+    """Unlike a reset, this moves no branch that someone has checked out there. It gets every file."""
+    git.text("-c", "core.sparseCheckout=false", "checkout", "--quiet", "--force", "--detach", commit, "--")
+
+
+def update_submodules(git: Git, paths: Sequence[str]) -> None:
+    git.text("submodule", "--quiet", "update", "--checkout", "--force", "--recursive", "--", *paths)
 
 
 def checked_out(checkout: Repository) -> tuple[str, str]:

@@ -1,10 +1,12 @@
-"""Giving a new lane the ignored files, such as `.env`, that `.worktreeinclude` names."""
+"""Giving a worktree the ignored files, such as `.env`, that `.worktreeinclude` names."""
 
 import filecmp
+import json
 import os
 import shutil
 from functools import partial
 
+from add_git import disk
 from add_git.git import path_status
 from add_git.git.repository import Repository
 from add_git.git.uncommitted import WorkingTree
@@ -21,9 +23,7 @@ def copy_included(home: str, lane: str) -> list[str]:
     if not _is_inside(home, patterns):
         return [f"warning: {FILE} is a link that leads out of the checkout, so nothing was copied"]
 
-    checkout = Repository(home)
-    named = path_status.untracked_matching(checkout, patterns)
-    included = sorted(WorkingTree(checkout).ignored(named))
+    included = _included(home)
     missing = [path for path in included if _is_free(lane, path)]
     # A file that the lane does not ignore would end up in its next commit.
     ignored_in_lane = set(WorkingTree(Repository(lane)).ignored(missing))
@@ -39,15 +39,41 @@ def copy_included(home: str, lane: str) -> list[str]:
     copied = len(missing) - len(problems)
     if copied:
         lines.append(f"copied {count(copied, 'file')} that {FILE} names")
-    # Someone may have changed the copy on purpose, so it is never overwritten.
+    # Someone may have changed the copy on purpose, so it is not overwritten.
     _, differing, _ = filecmp.cmpfiles(home, lane, list(filter(partial(_is_file, home), included)))
     for path in differing:
         problems.append(f"warning: {os.path.join(lane, path)} differs from the checkout's; delete it to get a new copy")
     return [*lines, *capped(problems)]
 
 
-def _is_file(home: str, path: str) -> bool:
-    return os.path.isfile(os.path.join(home, path))
+def refresh_included(home: str, worktree: str, record: str) -> list[str]:
+    """For a worktree that is kept. The file `record` has the times of the copies, to tell which no one has edited."""
+    for path, copied_at in json.loads(disk.read(record) or "{}").items():
+        if _modified(worktree, path) == copied_at and _modified(home, path) not in (copied_at, None):
+            disk.remove(os.path.join(worktree, path))
+    lines = copy_included(home, worktree)
+    times = {path: _modified(home, path) for path in _included(home)}
+    disk.write(record, json.dumps({path: time for path, time in times.items() if time == _modified(worktree, path)}))
+    return lines
+
+
+def _included(home: str) -> list[str]:
+    patterns = os.path.join(home, FILE)
+    if not os.path.isfile(patterns):
+        return []
+    checkout = Repository(home)
+    return sorted(WorkingTree(checkout).ignored(path_status.untracked_matching(checkout, patterns)))
+
+
+def _modified(root: str, path: str) -> int | None:
+    """A copy keeps the time of its original."""
+    if not _is_file(root, path):
+        return None
+    return os.lstat(os.path.join(root, path)).st_mtime_ns
+
+
+def _is_file(root: str, path: str) -> bool:
+    return os.path.isfile(os.path.join(root, path))
 
 
 def _is_inside(root: str, place: str) -> bool:

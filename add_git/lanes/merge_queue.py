@@ -203,6 +203,9 @@ class _Queue:
         """A commit that came during the run may be a correction, or a new verdict."""
         if queued.lane.has_moved():
             raise wait(f"{queued.lane.name} has moved meanwhile", self.request.again)
+        if queued.item.path in queued.lane.uncommitted().tracked:
+            why = f"{queued.item.path} has changed in the lane meanwhile"
+            raise decide(why, f"commit or restore it, then {self.request.again}")
 
     def _renew_if_stale(self, batch: Batch, merged: Merged, run: Run) -> list[Done]:
         if not merged.needs_receipt:

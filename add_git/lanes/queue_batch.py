@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from add_git.bundle.named_checks import named_checks
 from add_git.commands import run
 from add_git.commands.observe import Observed
 from add_git.commands.renew import gate_again, needs_a_run
@@ -19,6 +20,7 @@ from add_git.lanes.renewal import commit_renewal
 from add_git.lanes.request import Request, decide, wait
 from add_git.lanes.scratch import Scratch
 from add_git.lanes.trunk_move import TrunkMove
+from add_git.work.bundle_store import BundleStore
 from add_git.work.order import waiting
 from add_git.work.store import DONE, Item
 
@@ -29,6 +31,13 @@ class Merged(NamedTuple):
     """It has the trunk, the lanes before this one, and this one."""
     work: LaneWork
     needs_receipt: bool
+
+    @property
+    def check_names(self) -> list[str]:
+        store, item, _ = self.work
+        if not isinstance(store, BundleStore):
+            return []
+        return [name for check in named_checks(store.task(item)) for name in check.names]
 
 
 class Stopped(NamedTuple):

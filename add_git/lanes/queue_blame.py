@@ -3,12 +3,10 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from add_git.bundle.named_checks import named_checks
-from add_git.bundle.outcomes import PASSED, Reported
+from add_git.bundle.outcomes import PASSED
 from add_git.lanes.queue_batch import Merged
 from add_git.lanes.queue_runs import Run
 from add_git.text import capped
-from add_git.work.bundle_store import BundleStore
 
 
 class Split(NamedTuple):
@@ -48,7 +46,7 @@ def _objection(run: Run, on_trunk: Run, batch: Sequence[Merged]) -> str:
     """Why the batch may not land. It is empty if the run is green, or red only as the trunk is."""
     if run.is_green:
         return ""
-    new_failures = run.results.failed - on_trunk.results.failed
+    new_failures = (run.results.failed - on_trunk.results.failed) | run.failed_new_tests
     if new_failures and not run.problem:
         return f"the command fails {listed(new_failures)}"
     if run.exit != on_trunk.exit or not names_its_failures(run):
@@ -66,13 +64,9 @@ def listed(tests: frozenset[str]) -> str:
 
 def _unmet_own_check(run: Run, batch: Sequence[Merged]) -> str:
     """A red run may have stopped early, so each check must be seen to pass."""
-    reported = Reported(run.results.parents | run.results.tests, run.results.known_titles)
+    reported = run.results.reported()
     for merged in batch:
-        store, item, _ = merged.work
-        if not isinstance(store, BundleStore):
-            continue
-        names = [name for check in named_checks(store.task(item)) for name in check.names]
-        for name in names:
+        for name in merged.check_names:
             if reported.outcome(name) != PASSED:
-                return f"{name}, a check of {item.id}, {reported.outcome(name)}"
+                return f"{name}, a check of {merged.work.item.id}, {reported.outcome(name)}"
     return ""

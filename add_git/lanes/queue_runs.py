@@ -9,9 +9,12 @@ from typing import NamedTuple
 
 from add_git import disk, shell
 from add_git.bundle.node import Node
+from add_git.bundle.outcomes import PASSED
+from add_git.code.finder import TestFinder, may_hold_tests
 from add_git.commands.observe import Observed, observe
 from add_git.commands.select_tests import NoTestSelected
 from add_git.git import path_status
+from add_git.git.command import GitFailed
 from add_git.git.snapshot import Committed
 from add_git.git.uncommitted import WorkingTree
 from add_git.lanes.queue_batch import Merged
@@ -43,6 +46,8 @@ class Run(NamedTuple):
     """By branch, for each lane that needs a new receipt."""
     unreached: Sequence[str] = ()
     """For a run on the trunk that ends with a failure: the tests that it does not report."""
+    failed_new_tests: frozenset[str] = frozenset()
+    """The failed tests that the batch adds. A build that an earlier run left may fail them on the trunk too."""
 
     @property
     def is_green(self) -> bool:
@@ -100,7 +105,12 @@ class Runs:
 
     def _run(self, commit: str, words: Sequence[str], batch: Sequence[Merged]) -> Run:
         request = self._request
-        checkout = self.worktree.at(commit)
+        worktree = self.worktree
+        try:
+            checkout = worktree.at(commit)
+        except GitFailed as failure:
+            # A lane may name a commit of a submodule that was never pushed.
+            return Run(problem=f"git could not check it out: {' '.join(failure.details)}")
         command = Command(words, request.reports, checkout.root, request.output)
         try:
             execution, observed = self._execute(WorkingTree(checkout), command, batch)
@@ -112,11 +122,24 @@ class Runs:
             raise wait("the command was interrupted, so its exit code says nothing of any lane", request.again)
         for note in execution.notes:
             self._move.listener.stage(note)
-        problem = ""
+        problem = _skipped_check(execution.results, batch)
         changed = path_status.uncommitted(checkout).tracked
         if changed:
             problem = f"the command changed the tracked file {changed[0]}"
-        return Run(execution.exit, execution.results, problem, observed)
+        new_tests = self._added_by(commit, execution.results.failed)
+        return Run(execution.exit, execution.results, problem, observed, failed_new_tests=new_tests)
+
+    def _added_by(self, commit: str, tests: frozenset[str]) -> frozenset[str]:
+        """Those of the reported tests that the commit's source has, and the trunk's lacks."""
+        if not tests:
+            return tests
+        trunk = Committed(self._move.repo, self._move.trunk.tip)
+        merged = Committed(self._move.repo, commit)
+        changed = list(filter(may_hold_tests, merged.changed_since(trunk.commit)))
+        before = TestFinder(trunk, changed)
+        after = TestFinder(merged, changed)
+        names = {test: test.rpartition("::")[2] for test in tests}
+        return frozenset(test for test, name in names.items() if after.files(name) and not before.files(name))
 
     def _execute(
         self, tree: WorkingTree, command: Command, batch: Sequence[Merged]
@@ -146,6 +169,17 @@ class Runs:
         if run.is_green:
             keys.append(key)
         disk.write(self._memory, joined_lines(keys[-_MAX_REMEMBERED:]))
+
+
+def _skipped_check(results: Results, batch: Sequence[Merged]) -> str:
+    """The queue's worktree may lack what a check needs, and the run is then green without it."""
+    reported = results.reported()
+    for merged in batch:
+        for name in merged.check_names:
+            tests = reported.matching(name)
+            if tests and reported.outcome(name) != PASSED and results.failed.isdisjoint(tests):
+                return f"{name}, a check of {merged.work.item.id}, was skipped in the queue's worktree"
+    return ""
 
 
 def _tasks_in(tree: WorkingTree, batch: Sequence[Merged]) -> dict[str, tuple[BundleView, Node]]:

@@ -6,14 +6,15 @@ import shutil
 from add_git import disk, shell
 from add_git.bundle.scope import is_bytecode
 from add_git.errors import Refusal
-from add_git.git import landing, worktrees
+from add_git.git import landing, path_status, worktrees
 from add_git.git.repository import Repository
 from add_git.git.uncommitted import WorkingTree
-from add_git.lanes.included_files import copy_included
+from add_git.lanes.included_files import refresh_included
 from add_git.lanes.trunk_move import TrunkMove
 
 # This file is in the worktree's git folder, so a folder that someone else makes at the same path never has it.
 _MARK = "add-git-queue"
+_COPIES = "add-git-copies.json"
 
 
 class QueueWorktree:
@@ -54,9 +55,14 @@ class QueueWorktree:
         checkout = Repository(self.path)
         landing.switch_scratch(move.settings.git_for(checkout), commit)
         landing.clean_scratch(checkout)
+        if os.path.isfile(checkout.path(".gitmodules")):
+            # A forced checkout leaves nothing else changed.
+            submodules = path_status.uncommitted(checkout).tracked
+            if submodules:
+                landing.update_submodules(move.settings.git_for(checkout), submodules)
         _remove_bytecode(checkout)
         if self._lacks_included_files:
-            for line in copy_included(move.repo.root, self.path):
+            for line in refresh_included(move.repo.root, self.path, self._in_git_folder(_COPIES)):
                 move.listener.stage(line)
             self._lacks_included_files = False
         return checkout

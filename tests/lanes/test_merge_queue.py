@@ -198,17 +198,83 @@ def test_a_lane_whose_task_cannot_be_read_is_held(home):
     assert ".add/tasks/broken.md" in held(result)["broken"]
 
 
-def test_an_included_file_that_has_changed_is_named_and_not_overwritten(home):
+def test_an_included_file_follows_the_checkouts_unless_its_copy_was_edited(home):
     home.write(".worktreeinclude", ".env\n")
     home.write(".env", "KEY=1\n")
     plan(home, "tax")
+    plan(home, "fee")
     gated_lanes(home, "price")
-    assert "differs" not in land_all(home).stderr
+    queue = Repo(f"{home.path}.queue")
+    land_all(home)
+
     home.write(".env", "KEY=22\n")
     finish(open_lane(home, "tax"), "tax")
+    assert "differs" not in land_all(home).stderr
+    assert queue.read(".env") == "KEY=22\n"
 
+    queue.write(".env", "KEY=mine\n")
+    home.write(".env", "KEY=333\n")
+    finish(open_lane(home, "fee"), "fee")
     assert ".queue/.env differs" in land_all(home).stderr
-    assert Repo(f"{home.path}.queue").read(".env") == "KEY=1\n"
+    assert queue.read(".env") == "KEY=mine\n"
+
+
+def test_a_lanes_new_test_is_not_excused_by_a_build_that_an_earlier_run_left(home):
+    home.append(".gitignore", "built/\n")
+    plan(home, "price", also="tests/test_more.py")
+    home.commit(hooks=False)
+    lane = open_lane(home, "price")
+    lane.write("tests/test_more.py", OLD_FAILURE)
+    finish(lane, "price")
+    script = f"mkdir -p built && cp tests/*.py built/ && exec {shlex.join(SUITE)} built/*.py"
+
+    result = land_all(home, command=["sh", "-c", script])
+
+    assert list(held(result)) == ["price"]
+
+
+def test_the_queue_tests_the_whole_tree_of_a_sparse_checkout(home):
+    home.write("far/rate.txt", "1")
+    gated_lanes(home, "price")
+    home.git("sparse-checkout", "set", ".add", "src", "tests")
+
+    assert land_all(home, command=["test", "-f", "far/rate.txt"]).json["landed"] == ["price"]
+
+
+def test_a_lane_whose_check_is_skipped_in_the_queue_is_held(home):
+    gated_lanes(home, "bad", "good")
+    skip = "sed -i 's|\"test_bad_rounds\">|&<skipped/>|' report.xml"
+
+    result = land_all(home, command=["sh", "-c", f"{shlex.join(SUITE)} && {skip}"])
+
+    assert result.json["landed"] == ["good"]
+    assert "test_bad_rounds, a check of bad, was skipped" in held(result)["bad"]
+
+
+def test_a_hard_stop_that_is_recorded_during_the_run_holds_the_lane(home):
+    [lane] = gated_lanes(home, "price")
+
+    result = land_all(home, command=before_suite(f"(cd {lane.path} && add-git gate price HARD-STOP --reason leak)"))
+
+    assert held(result) == {"price": ".add/tasks/price.md has changed in the lane meanwhile"}
+
+
+def test_a_submodule_in_the_queues_worktree_follows_the_lane(home, monkeypatch):
+    monkeypatch.setenv("GIT_ALLOW_PROTOCOL", "file")
+    home.commit(hooks=False)
+    library = home.clone("library")
+    home.git("submodule", "add", library.path, "lib")
+    plan(home, "bump", also="lib")
+    gated_lanes(home, "price")
+    land_all(home)
+    Repo(f"{home.path}.queue").git("submodule", "update", "--init")
+    trunk_writes(library, "newer.txt", "")
+    lane = open_lane(home, "bump")
+    lane.git("submodule", "update", "--init", "--remote")
+    lane.git("add", "lib")
+    finish(lane, "bump")
+
+    assert land_all(home, command=["test", "-f", "lib/newer.txt"]).json["landed"] == ["bump"]
 
 
 def test_a_lanes_own_check_is_never_excused(home):
