@@ -10,7 +10,7 @@ def test_check_that_never_failed_is_named(repo):
 
     assert found["severity"] == "info"
     assert found["message"].splitlines()[1:] == ["test_negative"]
-    assert not found["fix"]
+    assert found["fix"].startswith("none is needed")
 
 
 def test_checks_that_were_red_first_are_quiet(repo):

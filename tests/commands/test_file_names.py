@@ -17,6 +17,7 @@ def next_step(result):
     return result.stdout.partition("next: ")[2]
 
 
+@pytest.mark.sampled(every=4)
 @each_name
 def test_a_task_of_any_name_goes_through_its_life_by_the_printed_commands(repo, name):
     repo.land()

@@ -36,6 +36,7 @@ def started(path, *options):
     return repo
 
 
+@pytest.mark.sampled(every=2)
 def test_sha_256(each_git, tmp_path):
     repo = started(tmp_path / "shop", "--object-format=sha256")
     main_job(repo)
@@ -46,6 +47,7 @@ def test_reftable(current_git, tmp_path):
     main_job(started(tmp_path / "shop", "--ref-format=reftable"))
 
 
+@pytest.mark.sampled(every=2)
 def test_a_partial_clone(each_git, tmp_path):
     origin = started(tmp_path / "origin")
     origin.git("config", "uploadpack.allowFilter", "true")
@@ -59,6 +61,7 @@ def test_a_partial_clone(each_git, tmp_path):
     main_job(clone)
 
 
+@pytest.mark.sampled(every=2)
 @pytest.mark.parametrize(
     "setting", ["core.splitIndex=true", "core.autocrlf=true", "index.version=4", "diff.noprefix=true"]
 )

@@ -38,6 +38,7 @@ def trunk_writes(home, path, text):
     home.commit(hooks=False)
 
 
+@pytest.mark.thorough
 def test_twenty_lanes_take_one_run_and_one_culprit_among_them_at_most_twelve(home, tmp_path):
     gated_lanes(home, *TWENTY, t13="BROKEN = 1")
     start = home.rev("main")
@@ -343,6 +344,7 @@ def test_a_green_result_is_remembered_for_that_tree_and_command_only(home, tmp_p
     assert runs_to_land_it_again(command) == 1
 
 
+@pytest.mark.thorough
 def test_after_a_kill_before_any_write_the_next_call_resumes(home, tmp_path):
     gated_lanes(home, "price")
     command = ["land", "--all", "--", "true"]

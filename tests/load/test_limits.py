@@ -43,6 +43,7 @@ def capped(repo, *args):
     return repo.sh("sh", "-c", 'ulimit -v 2000000; exec add-git "$@"', "sh", *args, check=False)
 
 
+@pytest.mark.sampled(every=2)
 @pytest.mark.parametrize("committed", [False, True])
 def test_a_huge_file_is_refused_by_name_within_2_gb(repo, committed):
     os.truncate(repo.write(TASK, ""), disk.MAX_BYTES + 1)

@@ -9,6 +9,7 @@ LOG = ".add/log.md"
 GRAPH = ".add/graph.json"
 
 
+@pytest.mark.sampled(every=2)
 @pytest.mark.parametrize("join", ["merge", "rebase", "rebase --apply", "cherry-pick"])
 def test_the_committed_files_are_the_engines_own_compile(installed, join):
     two_branches(installed)

@@ -40,6 +40,7 @@ def framed(repo, source):
     return repo
 
 
+@pytest.mark.sampled(every=3)
 @pytest.mark.parametrize("code", ERRORS)
 def test_under_the_framework_each_error_stops_a_commit_and_a_push(framed, code):
     framed.with_origin()
@@ -103,6 +104,7 @@ def test_native_hooks_and_the_framework_live_together(repo, first):
     repo.assert_compiled_exactly()
 
 
+@pytest.mark.sampled(every=3)
 @pytest.mark.parametrize("origin", ["wheel", "sdist", "git URL"])
 def test_installed_outside_the_checkout_it_does_the_main_job(repo, source, tmp_path, monkeypatch, origin):
     if origin != "git URL":

@@ -4,6 +4,7 @@ import multiprocessing
 import time
 from concurrent.futures import ProcessPoolExecutor
 
+import pytest
 from support import agents, queued
 from support.queued import JSON, held, land_all
 from support.repo import Repo
@@ -80,6 +81,7 @@ def run_queue(home, workers, folder):
     return landed
 
 
+@pytest.mark.thorough
 def test_eight_workers_finish_24_tasks_beside_the_queue(empty, tmp_path):
     home = queued.start(empty)
     plan_all(home)

@@ -43,6 +43,7 @@ def errors(repo):
     return {(found["code"], found["path"]) for found in repo.findings(*BASE) if found["severity"] == "error"}
 
 
+@pytest.mark.sampled(every=6)
 @pytest.mark.parametrize("seed", range(6))
 def test_no_accepted_verb_brings_an_error(repo, seed):
     dice = random.Random(seed)

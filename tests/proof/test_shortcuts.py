@@ -133,6 +133,7 @@ def test_a_typed_verdict_on_a_commit_sealed_task_is_refuted(project):
     assert codes(prove(project, runner=PYTEST)) == ["check_refuted"]
 
 
+@pytest.mark.sampled(every=2)
 @pytest.mark.skipif(not shutil.which("vitest"), reason="Vitest is not on PATH; .ci/run installs it")
 @pytest.mark.parametrize(
     ("body", "errors"),

@@ -44,6 +44,7 @@ def kill_once_marked(repo):
     raise AssertionError
 
 
+@pytest.mark.thorough
 def test_a_second_call_ends_as_an_unbroken_one_would(stopped):
     unbroken = copy_of(stopped, "unbroken")
     said = unbroken.ok("resolve").stdout

@@ -36,6 +36,7 @@ def test_a_clone_without_the_driver_is_finished_by_resolve(installed):
     assert all(f"- note from {slug}" in clone.show(".add/log.md") for slug in ("price", "tax"))
 
 
+@pytest.mark.sampled(every=3)
 @pytest.mark.parametrize("join", ["merge main", "rebase main", "rebase --apply main", "cherry-pick main"])
 def test_colliding_receipts_are_both_kept_and_later_commits_follow(team, join):
     diverge(team, lambda: run_as(team, "ours"), lambda: run_as(team, "trunk"))
