@@ -3,6 +3,7 @@
 
 import hashlib
 import os
+import shutil
 import subprocess
 import sys
 import venv
@@ -12,6 +13,8 @@ ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 BIN = VENV / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = str(BIN / "python")
+MEMORY = "/dev/shm"
+NEEDED_BYTES = 2_000_000_000
 
 # For each job: the extra that it needs, and its commands.
 JOBS = {
@@ -43,6 +46,13 @@ def set_up(extra: str) -> None:
         done.touch()
 
 
+def has_room_in_memory() -> bool:
+    """A container often has a small one, where no hook could be run."""
+    if not os.access(MEMORY, os.W_OK) or os.statvfs(MEMORY).f_flag & os.ST_NOEXEC:
+        return False
+    return shutil.disk_usage(MEMORY).free > NEEDED_BYTES
+
+
 def main(args: list[str]) -> int:
     if not args or args[0] not in JOBS:
         sys.exit(__doc__)
@@ -52,6 +62,9 @@ def main(args: list[str]) -> int:
     env = {**os.environ, "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
     # Each hook is a new process, and would compile its modules anew.
     env.pop("PYTHONDONTWRITEBYTECODE", None)
+    # The tests make thousands of repositories, and take a fifth longer on a disk.
+    if args[0] == "test" and has_room_in_memory():
+        env.setdefault("TMPDIR", MEMORY)
     try:
         set_up(extra)
         for command in commands:

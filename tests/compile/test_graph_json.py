@@ -5,10 +5,12 @@ import json
 from hypothesis import given
 from hypothesis import strategies as st
 from support.strategies import words
+from support.tiers import examples
 
 from add_git.compile import graph_json
 
 
+@examples(100)
 @given(
     st.dictionaries(
         words,

@@ -93,6 +93,7 @@ def assert_hashed_as_git_stores_it(repo):
     assert (repo.add_git("fresh", "price", "--rev", "HEAD").code, repo.codes("--history")) == (0, [])
 
 
+@pytest.mark.sampled(every=2)
 @pytest.mark.parametrize(
     ("attribute", "data"),
     [
@@ -135,6 +136,7 @@ def test_symbolic_links_submodules_and_intent_to_add(scoped, tmp_path):
     assert "changed  src/price/lib" in scoped.add_git("fresh", "price").stdout
 
 
+@pytest.mark.sampled(every=3)
 @pytest.mark.parametrize("name", ODD_NAMES, ids=ascii)
 def test_an_odd_name(scoped, name):
     scoped.write(f"src/price/{name}", name.encode(errors="replace"))
@@ -144,6 +146,7 @@ def test_an_odd_name(scoped, name):
     assert scoped.add_git("fresh", "price").code == 1
 
 
+@pytest.mark.sampled(every=2)
 @pytest.mark.parametrize("index", ["--sparse-index", "--no-sparse-index"])
 def test_a_sparse_checkout(each_git, scoped, index):
     scoped.freeze_run_gate("price")

@@ -25,6 +25,7 @@ FORMS = {
 }
 
 
+@pytest.mark.sampled(every=2)
 @pytest.mark.parametrize("form", FORMS)
 def test_a_saved_form_changes_no_verdict(repo, form):
     repo.task("price")

@@ -138,6 +138,7 @@ def lose_the_launcher(repo):
     repo.remove(".git/add-git-setup")
 
 
+@pytest.mark.sampled(every=2)
 @pytest.mark.parametrize("mishap", [break_frontmatter, lose_the_executable, crash, lose_the_launcher])
 def test_when_the_driver_cannot_work_both_sides_survive_between_one_set_of_markers(installed, mishap):
     two_branches(installed)

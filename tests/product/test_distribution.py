@@ -90,6 +90,7 @@ def test_run_all_files_means_the_working_tree(framed):
     assert "type_empty" in framed.sh("pre-commit", "run", "add-git-verify", "--all-files", check=False).stdout
 
 
+@pytest.mark.sampled(every=2)
 @pytest.mark.parametrize("first", ["pre-commit", "add-git"])
 def test_native_hooks_and_the_framework_live_together(repo, first):
     hook = "{ id: n, name: n, entry: sh -c 'echo ran >> .git/count', language: system, pass_filenames: false }"

@@ -136,6 +136,7 @@ def test_later_work_on_a_done_tasks_files(team):
     assert team.errors("--history") == []
 
 
+@pytest.mark.sampled(every=2)
 @pytest.mark.parametrize("join", ["merge", "rebase"])
 def test_bringing_the_trunk_into_a_gated_branch(team, join):
     gated(team)

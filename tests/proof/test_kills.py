@@ -93,6 +93,7 @@ def test_no_receipt_is_earned_during_a_sabotage(built):
     assert_as_built(built)
 
 
+@pytest.mark.thorough
 def test_killed_before_any_write_it_loses_nothing(built):
     for write in count(1):
         if not is_killed_before(built, write, command_that(":", "false"), ["update-index", "add"]):

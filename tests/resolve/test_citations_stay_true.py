@@ -91,6 +91,7 @@ def test_a_branch_that_cites_its_lesson_after_the_trunk_renumbered_it(installed)
     assert_citation_followed(installed)
 
 
+@pytest.mark.sampled(every=3)
 @pytest.mark.parametrize(("verb", "trunk_runs"), [("merge", True), ("merge", False), ("rebase", True)])
 def test_receipts_follow_a_renamed_task(frozen, verb, trunk_runs):
     def rename():

@@ -187,6 +187,7 @@ def test_with_nothing_stopped_it_does_nothing(repo):
     assert repo.add_git("resolve")[:2] == (0, "nothing to resolve\n")
 
 
+@pytest.mark.sampled(every=2)
 @pytest.mark.parametrize("trunks_exit", [0, 1])
 def test_an_untracked_receipt_that_a_stash_could_not_put_back(team, trunks_exit):
     team.land()
