@@ -9,6 +9,8 @@ from add_git.bundle.stamps import PASS
 from add_git.commands.blocks import Block, blocks
 from add_git.commands.lane_states import AWAITS_MERGE, LANDED, LaneState, lane_states
 from add_git.findings.finding import Finding
+from add_git.git import operation
+from add_git.git.repository import Repository
 from add_git.git.snapshot import Snapshot
 from add_git.judge import ranges, trunk
 from add_git.judge.trunk import Trunk
@@ -85,6 +87,7 @@ def status(snapshot: Snapshot, name: str | None, plan: str | None) -> Status:
     rows = [_with_lane(row, lanes.get(row.branch), snapshot.repo.branch) for row in rows]
     rows = [_with_errors(row, errors) for row in rows]
     rows = [_with_renewal(row, renewals.get(row.path)) for row in rows]
+    rows = [_with_conflict(row, snapshot.repo) for row in rows]
     notes = [note for store in stores for note in store.notes]
     return Status(rows, notes, found, list(lanes.values()), stores, milestone)
 
@@ -140,6 +143,13 @@ def _with_renewal(row: StatusRow, cure: str | None) -> StatusRow:
     if not cure or row.next:
         return row
     return row._replace(blockers=["its PASS no longer speaks for the code"], next=cure)
+
+
+def _with_conflict(row: StatusRow, repo: Repository) -> StatusRow:
+    """Any other step would test or commit the conflict markers."""
+    if row.branch == repo.branch and operation.unmerged(repo):
+        return row._replace(next=remedies.FINISH_MERGE)
+    return row
 
 
 def _with_lane(row: StatusRow, lane: LaneState | None, current_branch: str | None) -> StatusRow:

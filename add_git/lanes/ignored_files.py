@@ -3,34 +3,30 @@
 import filecmp
 import os
 import shutil
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from add_git.bundle import layout
 from add_git.bundle.scope import is_bytecode
 
 # Tools make these again, and they can be huge.
 _CACHE_NAMES = ("node_modules", "__pycache__", ".hypothesis", ".tox", ".nox")
-_CACHE_TAG = "CACHEDIR.TAG"
-_CACHE_MARKERS = (_CACHE_TAG, "pyvenv.cfg")
+_CACHE_MARKERS = ("CACHEDIR.TAG", "pyvenv.cfg")
 
 
-def worth_keeping(ignored: Iterable[str], lane: str, home: str, bundle_roots: Iterable[str]) -> list[str]:
+def worth_keeping(ignored: Collection[str], lane: str, home: str, bundle_roots: Iterable[str]) -> list[str]:
     """The ignored paths of a lane, less caches and what the checkout at `home` has too."""
     compiled = {f"{root}/{layout.GRAPH}" for root in bundle_roots}
+    # Git lists a folder's files one by one if the folder ignores itself, as pytest's cache does.
+    self_ignoring = [os.path.dirname(path) for path in ignored if path.endswith("/.gitignore")]
+    caches = tuple(f"{folder}/" for folder in self_ignoring if _is_cache(os.path.join(lane, folder)))
     paths = []
     for entry in ignored:
         path = entry.removesuffix("/")
         place = os.path.join(lane, path)
-        if path not in compiled and not _is_in_cache(lane, path) and not _is_same(place, os.path.join(home, path)):
+        is_made_again = path in compiled or path.startswith(caches) or _is_cache(place)
+        if not is_made_again and not _is_same(place, os.path.join(home, path)):
             paths.append(path)
     return paths
-
-
-def _is_in_cache(lane: str, path: str) -> bool:
-    """Git lists a cache's files one by one if the cache ignores itself, as pytest's does."""
-    folder = os.path.join(lane, os.path.dirname(path))
-    is_in_tagged_folder = "/" in path and os.path.exists(os.path.join(folder, _CACHE_TAG))
-    return is_in_tagged_folder or _is_cache(os.path.join(lane, path))
 
 
 def _is_cache(place: str) -> bool:

@@ -170,7 +170,9 @@ class _Queue:
         state = culprit.work.receipt_state
         if state:
             steps.append(remedies.renew(state.task, floor(state.view, state.task)))
-        return decide(f"merged with {trunk}, {objection}", remedies.steps(*steps, "commit", self.request.again))
+        fix = remedies.steps(*steps, "commit", self.request.again)
+        place = f"the command ran in {self.runs.worktree.path}; if that only lacks something, add it there"
+        return decide(f"merged with {trunk}, {objection}", fix, place)
 
     def _land(self, batch: Batch, scratch: Scratch, good: Sequence[Merged], run: Run) -> bool:
         """Move the trunk, unless one of these lanes turns out not to be ready: the rest are no tested tree."""

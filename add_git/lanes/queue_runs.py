@@ -9,14 +9,13 @@ from typing import NamedTuple
 
 from add_git import disk, shell
 from add_git.bundle.node import Node
-from add_git.bundle.outcomes import PASSED
-from add_git.code.finder import TestFinder, may_hold_tests
 from add_git.commands.observe import Observed, observe
 from add_git.commands.select_tests import NoTestSelected
 from add_git.git import path_status
 from add_git.git.command import GitFailed
 from add_git.git.snapshot import Committed
 from add_git.git.uncommitted import WorkingTree
+from add_git.lanes import queue_checks
 from add_git.lanes.queue_batch import Merged
 from add_git.lanes.queue_worktree import QueueWorktree
 from add_git.lanes.renewal import run_unrecorded
@@ -25,7 +24,6 @@ from add_git.lanes.trunk_move import TrunkMove
 from add_git.load.bundle import Bundle
 from add_git.runner import early_stop
 from add_git.runner.execute import Execution
-from add_git.runner.known_runners import Runner
 from add_git.runner.process import CannotStart
 from add_git.runner.results import Results
 from add_git.runner.user_command import TESTS, Command
@@ -75,7 +73,7 @@ class Runs:
             self._announce(self._whole_suite, trunk.name)
             run = self._run(trunk.tip, self._whole_suite, [])
             snapshot = Committed(self._move.repo, trunk.tip)
-            unreached = early_stop.unreached(snapshot, Runner(self._whole_suite), run.results)
+            unreached = early_stop.unreached(snapshot, self._whole_suite, self.worktree.path, run.results)
             self._keep(key, run._replace(unreached=unreached))
         return self._of_this_call[key]
 
@@ -122,24 +120,12 @@ class Runs:
             raise wait("the command was interrupted, so its exit code says nothing of any lane", request.again)
         for note in execution.notes:
             self._move.listener.stage(note)
-        problem = _skipped_check(execution.results, batch)
+        problem = queue_checks.skipped_check(execution.results, batch)
         changed = path_status.uncommitted(checkout).tracked
         if changed:
             problem = f"the command changed the tracked file {changed[0]}"
-        new_tests = self._added_by(commit, execution.results.failed)
+        new_tests = queue_checks.added_by(Committed(checkout, commit), self._move.trunk.tip, execution.results.failed)
         return Run(execution.exit, execution.results, problem, observed, failed_new_tests=new_tests)
-
-    def _added_by(self, commit: str, tests: frozenset[str]) -> frozenset[str]:
-        """Those of the reported tests that the commit's source has, and the trunk's lacks."""
-        if not tests:
-            return tests
-        trunk = Committed(self._move.repo, self._move.trunk.tip)
-        merged = Committed(self._move.repo, commit)
-        changed = list(filter(may_hold_tests, merged.changed_since(trunk.commit)))
-        before = TestFinder(trunk, changed)
-        after = TestFinder(merged, changed)
-        names = {test: test.rpartition("::")[2] for test in tests}
-        return frozenset(test for test, name in names.items() if after.files(name) and not before.files(name))
 
     def _execute(
         self, tree: WorkingTree, command: Command, batch: Sequence[Merged]
@@ -169,17 +155,6 @@ class Runs:
         if run.is_green:
             keys.append(key)
         disk.write(self._memory, joined_lines(keys[-_MAX_REMEMBERED:]))
-
-
-def _skipped_check(results: Results, batch: Sequence[Merged]) -> str:
-    """The queue's worktree may lack what a check needs, and the run is then green without it."""
-    reported = results.reported()
-    for merged in batch:
-        for name in merged.check_names:
-            tests = reported.matching(name)
-            if tests and reported.outcome(name) != PASSED and results.failed.isdisjoint(tests):
-                return f"{name}, a check of {merged.work.item.id}, was skipped in the queue's worktree"
-    return ""
 
 
 def _tasks_in(tree: WorkingTree, batch: Sequence[Merged]) -> dict[str, tuple[BundleView, Node]]:

@@ -56,6 +56,10 @@ class TrunkMove:
     def is_behind_remote(self) -> bool:
         return self.main.remote is not None and not self.repo.holds(self.trunk.tip, self.main.remote)
 
+    @property
+    def _remote(self) -> str:
+        return self.main.remote_name.removesuffix(f"/{self.trunk.name}") or "origin"
+
     def require_lane_at_rest(self, lane: Branch) -> None:
         self._undo_unfinished_move(lane)
         self._require_at_rest(lane, work_in(lane.uncommitted()))
@@ -63,15 +67,16 @@ class TrunkMove:
 
     def _require_pushed_work(self, lane: Branch) -> None:
         """Once the task is done on the trunk, nothing would show that a teammate's commit was left out."""
-        for label, commit in lane.pushed.items():
-            if commit == lane.tip or has_ever_held(self.repo, lane.name, commit):
-                continue
-            # The remote may still have the branch of an earlier landing.
-            landings = Landings(self.repo, self.main, [commit], self.request.plan)
-            if landings.own_commits(commit) and not landings.landed_on(lane.name, commit):
-                fix = f"in the lane, {shell.join(['git', 'merge', label])}, then {self.request.again}"
-                unwanted = "if they are not wanted, delete that branch on the remote instead"
-                raise decide(f"{label} has commits that {lane.name} lacks", fix, unwanted)
+        label = f"{self._remote}/{lane.name}"
+        commit = lane.pushed.get(label, lane.tip)
+        if commit == lane.tip or has_ever_held(self.repo, lane.name, commit):
+            return
+        # The remote may still have the branch of an earlier landing.
+        landings = Landings(self.repo, self.main, [commit], self.request.plan)
+        if landings.own_commits(commit) and not landings.landed_on(lane.name, commit):
+            fix = f"in the lane, {shell.join(['git', 'merge', label])}, then {self.request.again}"
+            forget = shell.join(["git", "branch", "--delete", "--remotes", label])
+            raise decide(f"{label} has commits that {lane.name} lacks", fix, f"to land without them: {forget}")
 
     def require_trunk_ready(self) -> None:
         trunk = self.trunk
@@ -126,7 +131,7 @@ class TrunkMove:
 
     def push(self, again: str) -> None:
         name = self.trunk.name
-        remote = self.main.remote_name.removesuffix(f"/{name}") or "origin"
+        remote = self._remote
         self.listener.stage(f"pushing {name} to {remote}")
         try:
             landing.push(self.repo, remote, name)

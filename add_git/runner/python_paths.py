@@ -16,6 +16,7 @@ _PYTEST = re.compile(r"pytest|py\.test")
 _TOOLS = re.compile(r"pytest|py\.test|coverage|nose2|behave")
 # Each of these gives a checkout an environment of its own.
 _ENVIRONMENT_MANAGERS = re.compile("uv|uvx|tox|nox|hatch|pdm|pixi|rye")
+_TEST_MANAGERS = re.compile("tox|nox")
 _SITES = ("lib/*/site-packages", "Lib/site-packages", "lib/*/dist-packages", "local/lib/*/dist-packages")
 _PYTEST_PATH = re.compile(r"^[ \t]*pythonpath\s*=[ \t]*(\[[^\]]*\]|.*(?:\n[ \t]+\S.*)*)", re.MULTILINE)
 _QUOTED_PATH = re.compile(r"""['"]((?:/|[A-Za-z]:[\\/])[^'"\n]+)['"]""")
@@ -107,10 +108,23 @@ def _has_own_environment(launch: Launch) -> bool:
     """A makefile may use a manager for other work, such as `uv lock`, and start the tests without it."""
     if names_any(launch.own_words, _ENVIRONMENT_MANAGERS):
         return True
-    test_lines = [line for line in launch.script_lines if names_any(line, _TOOLS) or "unittest" in line]
-    if test_lines:
-        return all(names_any(line, _ENVIRONMENT_MANAGERS) for line in test_lines)
+    lines = launch.script_lines
+    if any(map(_starts_tests_itself, lines)) and not any(map(_has_manager_start_tests, lines)):
+        return False
     return names_any(launch.words, _ENVIRONMENT_MANAGERS)
+
+
+def _starts_tests_itself(line: list[str]) -> bool:
+    program = line[:1]
+    return names_any(program, _TOOLS) or (names_any(program, _PYTHON) and _names_test_tool(line))
+
+
+def _has_manager_start_tests(line: list[str]) -> bool:
+    return names_any(line, _TEST_MANAGERS) or (names_any(line, _ENVIRONMENT_MANAGERS) and _names_test_tool(line))
+
+
+def _names_test_tool(line: list[str]) -> bool:
+    return names_any(line, _TOOLS) or "unittest" in line
 
 
 def _sites(interpreter: str, launch: Launch) -> list[str]:

@@ -119,6 +119,7 @@ def test_in_a_conflict_the_next_step_is_not_to_commit_the_markers(shop):
     lane.git("merge", "main", check=False)
 
     assert brief(lane)["next"].startswith("add-git resolve, then settle each conflict")
+    assert "next: add-git resolve" in lane.ok("status").stdout
 
 
 def test_an_edit_after_the_gate_leads_to_renew_and_then_to_land(shop):

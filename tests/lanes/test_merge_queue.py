@@ -170,10 +170,40 @@ def test_a_command_that_stops_at_the_trunks_failure_lands_nothing(home):
 
 
 def test_a_failure_in_the_very_last_test_is_no_early_stop(home):
+    home.write("e2e/test_live.py", "def test_live():\n    pass\n")
     gated_lanes(home, "good")
     trunk_writes(home, "tests/test_zero.py", OLD_FAILURE)
 
     assert land_all(home).json["landed"] == ["good"]
+
+
+def test_a_lane_is_not_blamed_for_the_trunks_failure_of_the_same_name(home):
+    home.write("tests/test_legacy.py", OLD_FAILURE)
+    plan(home, "price", also="tests/test_more.py")
+    home.commit(hooks=False)
+    lane = open_lane(home, "price")
+    lane.write("tests/test_more.py", "def test_old():\n    pass\n")
+    finish(lane, "price")
+
+    assert land_all(home).json["landed"] == ["price"]
+
+
+def test_a_lane_whose_module_of_checks_is_skipped_in_the_queue_is_held(home):
+    home.write("conftest.py", "")
+    plan(home, "price")
+    home.commit(hooks=False)
+    lane = open_lane(home, "price")
+    lane.write(".env", "")
+    skip = "import os, pytest\nif not os.path.exists('.env'):\n    pytest.skip(allow_module_level=True)\n"
+    for path, text in queued.files_of("price").items():
+        lane.write(path, skip + text)
+    lane.ok("run", "price", "--", *PYTEST, REPORT)
+    lane.ok("gate", "price", "PASS")
+    lane.commit(hooks=False)
+
+    assert "was skipped" in held(land_all(home, command=[*PYTEST, REPORT]))["price"]
+    Repo(f"{home.path}.queue").write(".env", "")
+    assert land_all(home, command=[*PYTEST, REPORT]).json["landed"] == ["price"]
 
 
 def test_a_single_landing_reads_the_report_too_where_a_pipe_hides_the_exit_code(home):

@@ -98,6 +98,8 @@ def test_land_refuses_too(shop, monkeypatch):
     [
         ("{python} -m unittest", True),
         ("uv run {python} -m unittest", False),
+        ("$RUN {python} -m pytest\nrm -rf coverage", False),
+        ("tox\n{python} -m pytest", False),
         ("uv run \\\n  {python} -m pytest", False),
     ],
 )

@@ -11,7 +11,6 @@ from add_git.commands.brief import node_parts
 from add_git.commands.brief.briefing import TASK, Briefing
 from add_git.commands.brief.work_so_far import WorkSoFar, work_so_far
 from add_git.commands.status import Status, StatusRow, status
-from add_git.git import operation
 from add_git.git.snapshot import Snapshot
 from add_git.judge import trunk
 from add_git.load.versions import Version
@@ -39,10 +38,7 @@ def task_brief(snapshot: Snapshot, name: str, plan: str | None) -> Briefing:
         work = work.within(item.scope)
     facts = {"task": item.id, "next": row.next, "beat": row.beat, "path": item.path, "lane": ""}
     facts |= {"title": item.title, "goal": ""}
-    # Any other step would commit the conflict markers.
-    if is_checked_out and operation.unmerged(snapshot.repo):
-        facts["next"] = remedies.FINISH_MERGE
-    elif is_checked_out and not row.next:
+    if is_checked_out and not row.next:
         facts["next"] = _how_to_land(item, work)
 
     on_trunk = None
