@@ -39,6 +39,7 @@ def test_a_task_of_any_name_goes_through_its_life_by_the_printed_commands(repo, 
     repo.ok("drop", task, "--reason", "later")
 
 
+@pytest.mark.sampled(every=3)
 @each_name
 def test_a_file_of_any_name_can_be_a_scope(repo, name):
     repo.write(name, "1\n")

@@ -3,6 +3,8 @@
 import shutil
 import sys
 
+import pytest
+
 from add_git.bundle.node import Node
 
 KILLER = """
@@ -24,6 +26,7 @@ sys.exit(main(sys.argv[2:]))
 """
 
 
+@pytest.mark.thorough
 def test_a_run_that_is_killed_before_any_write_resumes(frozen):
     saved = shutil.copytree(frozen.path, f"{frozen.path}.saved")
     run = ["run", "price", "--", *frozen.test_command()]

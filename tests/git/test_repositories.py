@@ -43,6 +43,7 @@ def test_sha_256(each_git, tmp_path):
     assert "sha256:" in repo.ok("hash", "price").stdout
 
 
+@pytest.mark.thorough
 def test_reftable(current_git, tmp_path):
     main_job(started(tmp_path / "shop", "--ref-format=reftable"))
 
@@ -162,6 +163,7 @@ def test_a_sparse_checkout(each_git, scoped, index):
     assert ("The cost" in scoped.show(".add/index.md"), scoped.codes("--history")) == (True, [])
 
 
+@pytest.mark.sampled(every=3)
 @pytest.mark.parametrize("manager", ["husky", "lefthook", "prek"])
 def test_a_hook_manager(tmp_path, manager):
     if not shutil.which(manager):

@@ -69,6 +69,7 @@ def test_twenty_lanes_take_one_run_and_one_culprit_among_them_at_most_twelve(hom
     assert home.codes("--history") == []
 
 
+@pytest.mark.thorough
 def test_lanes_that_each_learn_a_lesson_land_compiled_and_are_removed(shop):
     origin = shop.with_origin()
     built = [lanes.build(shop, slug) for slug in ("price", "tax", "tip")]
@@ -394,6 +395,7 @@ def test_after_a_kill_before_any_write_the_next_call_resumes(home, tmp_path):
     assert write > len(git_writes)
 
 
+@pytest.mark.thorough
 def test_a_kill_in_the_search_leaves_the_trunk_on_a_tested_tree(home, tmp_path):
     gated_lanes(home, "a", "b", "c", b="BROKEN = 1")
     once = shlex.quote(str(tmp_path / "once"))

@@ -56,6 +56,7 @@ def test_a_huge_file_is_refused_by_name_within_2_gb(repo, committed):
     assert "larger than 200 MB" in result.stderr
 
 
+@pytest.mark.sampled(every=3)
 @pytest.mark.parametrize(
     ("path", "text", "said"),
     [

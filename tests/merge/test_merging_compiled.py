@@ -30,6 +30,7 @@ def test_without_add_git_the_same_merge_conflicts(installed):
     assert installed.git("merge", "price", check=False).output.count("CONFLICT") == 3
 
 
+@pytest.mark.sampled(every=3)
 @pytest.mark.parametrize("options", [[], ["--no-ff"], ["--autostash"]])
 def test_a_merge_is_exact_when_one_branch_never_compiled(installed, options):
     two_branches(installed, second_compiles=False)

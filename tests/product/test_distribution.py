@@ -40,7 +40,7 @@ def framed(repo, source):
     return repo
 
 
-@pytest.mark.sampled(every=3)
+@pytest.mark.thorough
 @pytest.mark.parametrize("code", ERRORS)
 def test_under_the_framework_each_error_stops_a_commit_and_a_push(framed, code):
     framed.with_origin()
@@ -55,6 +55,7 @@ def test_under_the_framework_each_error_stops_a_commit_and_a_push(framed, code):
     assert f"error[{code}]" in stopped.output
 
 
+@pytest.mark.thorough
 def test_under_the_framework_sync_fails_once_and_strands_no_unstaged_edit(framed):
     framed.task("price")
     framed.git("add", "--all")

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from support.repo import Repo
 
 TESTS = """\
@@ -38,6 +39,7 @@ def find(pattern, text):
     return match[1]
 
 
+@pytest.mark.thorough
 def test_the_block_and_the_brief_are_enough_to_finish_a_task(empty, tmp_path):
     leave_half_done(empty)
 

@@ -112,6 +112,7 @@ def test_risk_accepted(team):
     accepted(team)
 
 
+@pytest.mark.sampled(every=2)
 @pytest.mark.parametrize("rewrite_refs", [True, False])
 def test_renaming_a_task(team, rewrite_refs):
     trunk_moves(team, lambda: (team.done_task("price"), team.done_task("tax", needs="[ /tasks/price.md#gives ]")))
@@ -172,6 +173,7 @@ def test_a_squash_merge_and_the_next_pull_request(team):
     accepted(team)
 
 
+@pytest.mark.thorough
 def test_stacked_branches(team):
     gated(team)
     accepted(team)

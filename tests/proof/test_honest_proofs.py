@@ -203,6 +203,7 @@ def test_an_editable_install_runs_the_sabotage_and_a_lane_is_refused_the_other_w
     assert "another worktree" in prove(project.worktree("lane"), runner=runner).stderr
 
 
+@pytest.mark.sampled(every=3)
 @pytest.mark.parametrize(
     ("name", "is_valid"),
     [

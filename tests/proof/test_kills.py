@@ -47,6 +47,7 @@ def assert_as_built(repo):
     assert repo.dirty == ""
 
 
+@pytest.mark.sampled(every=2)
 @pytest.mark.parametrize("when", [IN_A_SABOTAGE, ON_THE_BASE])
 @pytest.mark.parametrize("name", ["TERM", "HUP"])
 def test_asked_to_stop_it_puts_the_files_back_itself(built, when, name):

@@ -114,6 +114,7 @@ def test_receipts_follow_a_renamed_task(frozen, verb, trunk_runs):
     assert frozen.errors("--base", "main") == []
 
 
+@pytest.mark.thorough
 def test_a_rebase_that_renumbers_a_run_and_then_renames_its_task(frozen):
     run_as(frozen, "trunk_first")
     diverge(frozen, lambda: run_as(frozen, "ours"), lambda: run_as(frozen, "trunk"))
@@ -131,6 +132,7 @@ def test_a_rebase_that_renumbers_a_run_and_then_renames_its_task(frozen):
     assert frozen.git("grep", "-l", "test_ours_again", "--", ".add/tasks/cost.d").stdout.count("\n") == 1
 
 
+@pytest.mark.thorough
 def test_two_branches_that_gave_the_same_runs_opposite_numbers(frozen):
     frozen.land()
     for side in ("ours", "trunk"):

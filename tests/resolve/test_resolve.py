@@ -64,6 +64,7 @@ def test_a_pick_of_several_commits_follows_too(team):
     assert cited(team) == [("gate", "ours"), ("run", "ours"), ("run", "trunk")]
 
 
+@pytest.mark.sampled(every=2)
 @pytest.mark.parametrize("join", ["stash", "squash"])
 def test_a_stash_pop_and_a_squash_are_resolved(team, join):
     diverge(team, lambda: run_as(team, "ours"), lambda: run_as(team, "trunk"))
