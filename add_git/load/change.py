@@ -47,6 +47,7 @@ class Change:
         self.target = tip.at(commit_range.target) if commit_range.target else tip
         self.active_task: Node | None = None
         """The task that the branch or the caller names, if it is in this bundle."""
+        self._kept_positions: dict[Node, set[int]] = {}
 
     @property
     def revisions(self) -> list[str]:
@@ -148,8 +149,10 @@ class Change:
         old = self.before(node)
         if not old:
             return True
-        kept = align(old, Version(self.tip, node))
-        return stamp.position not in kept.values()
+        # This is asked of each of a node's stamps, and aligning goes through them all.
+        if node not in self._kept_positions:
+            self._kept_positions[node] = set(align(old, Version(self.tip, node)).values())
+        return stamp.position not in self._kept_positions[node]
 
     def closes(self, task: Node) -> bool:
         """Whether the task is done by a gate that is new or, if it has no stamps, was not done in the base."""
