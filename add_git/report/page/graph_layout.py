@@ -12,7 +12,7 @@ from add_git.work.store import Item
 
 BOX_WIDTH = 176
 BOX_HEIGHT = 48
-_COLUMN = BOX_WIDTH + 52
+_COLUMN = BOX_WIDTH + 36
 _ROW = BOX_HEIGHT + 14
 _MARGIN = 4
 _UNLINKED_PER_ROW = 4
