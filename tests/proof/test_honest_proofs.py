@@ -42,6 +42,11 @@ CHANGES = {
     ),
     "only tests": (PRICE, PRICE, NOTHING),
     "only a comment": (PRICE, f"# In euros.\n{PRICE}", NOTHING),
+    "only an abstract method": (
+        PRICE,
+        f"{PRICE}\n\nclass Rate:\n    def of(self):\n        raise NotImplementedError\n",
+        NOTHING,
+    ),
     "only a docstring": (
         OTHER_FUNCTIONS + PRICE,
         WITH_DOCSTRINGS + PRICE,

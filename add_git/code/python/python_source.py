@@ -92,7 +92,7 @@ def _function(definition: Node, body: Node) -> Function:
         empty_body=_empty_body(body),
         digest=syntax.digest(statements),
         is_nested=_is_nested(definition),
-        is_empty=all(syntax.text(statement) in _DOES_NOTHING for statement in statements),
+        is_empty=all(_is_stub(syntax.text(statement)) for statement in statements),
     )
 
 
@@ -118,3 +118,8 @@ def _parents(definition: Node) -> tuple[str, ...]:
 
 def _is_nested(definition: Node) -> bool:
     return any(node.type == _FUNCTION for node in syntax.ancestors(definition))
+
+
+def _is_stub(statement: str) -> bool:
+    """No test is expected to call an abstract method."""
+    return statement in _DOES_NOTHING or statement.partition("(")[0] == "raise NotImplementedError"
