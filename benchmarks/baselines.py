@@ -4,11 +4,11 @@ import importlib.util
 import sys
 from pathlib import Path
 
-from benchmarks.measure import Cost, measure
+from benchmarks.measure import IMPORT_PYGIT2, Cost, measure
 
 
 def import_pygit2(folder: Path) -> Cost:
-    return measure(folder, sys.executable, "-c", "import pygit2")
+    return measure(folder, *IMPORT_PYGIT2)
 
 
 def engine_doctor(repo: Path) -> Cost:

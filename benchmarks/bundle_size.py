@@ -6,7 +6,7 @@ from pathlib import Path
 from benchmarks import agent_hook, baselines, generate, plot, pull_request
 from benchmarks.generate import add_git, git
 from benchmarks.measure import Cost, measure
-from benchmarks.tables import cell, print_table
+from benchmarks.tables import cell, cell_beside_import, print_table
 
 SIZES = (100, 1_000, 10_000)
 PLOT_FILE = Path(__file__).parent.parent / "docs/performance.svg"
@@ -34,7 +34,7 @@ def report(scratch: Path) -> None:
 
     rows = []
     for work in columns[0]:
-        cells = [cell(costs[work], _baseline(work, costs)) for costs in columns]
+        cells = [_cell(work, costs) for costs in columns]
         rows.append([work, *cells])
     print_table(["Work", *(f"{size:,} tasks" for size in SIZES)], rows)
 
@@ -44,12 +44,12 @@ def report(scratch: Path) -> None:
     PLOT_FILE.write_text(plot.svg(SIZES, lines))
 
 
-def _baseline(work: str, costs: dict[str, Cost]) -> Cost | None:
+def _cell(work: str, costs: dict[str, Cost]) -> str:
     if work in (IMPORT, DOCTOR):
-        return None
+        return cell(costs[work])
     if work in (SOURCE_COMMIT, *agent_hook.ROWS):
-        return costs[IMPORT]
-    return costs[DOCTOR]
+        return cell_beside_import(costs[work])
+    return cell(costs[work], costs[DOCTOR])
 
 
 def _measure_size(scratch: Path, size: int) -> dict[str, Cost]:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 MIN_RUNS = 3
 MAX_RUNS = 15
 ENOUGH_MS = 4000
+IMPORT_PYGIT2 = (sys.executable, "-c", "import pygit2")
 
 # A child's peak memory starts from its parent's, so the parent must be small.
 _WATCHER = """
@@ -23,6 +24,8 @@ sys.exit(os.waitstatus_to_exitcode(status))
 class Cost(NamedTuple):
     ms: float
     mb: float
+    # The cost in imports of pygit2. A shared machine's speed changes within seconds, so the two are run in turn.
+    imports: float | None = None
 
 
 def measure(folder: Path, *command: str, before: Callable[[], object] = lambda: None) -> Cost:
@@ -32,17 +35,19 @@ def measure(folder: Path, *command: str, before: Callable[[], object] = lambda: 
     spent_ms = warm_up.ms
 
     costs: list[Cost] = []
+    ratios = []
     while len(costs) < MAX_RUNS:
         before()
         cost = _run_once(folder, command)
         costs.append(cost)
+        ratios.append(cost.ms / _run_once(folder, IMPORT_PYGIT2).ms)
         spent_ms += cost.ms
         if len(costs) >= MIN_RUNS and spent_ms >= ENOUGH_MS:
             break
 
     median_ms = statistics.median(cost.ms for cost in costs)
     peak_mb = max(cost.mb for cost in costs)
-    return Cost(median_ms, peak_mb)
+    return Cost(median_ms, peak_mb, statistics.median(ratios))
 
 
 def measure_once(folder: Path, *command: str) -> Cost:

@@ -6,7 +6,7 @@ from pathlib import Path
 from benchmarks import baselines, generate
 from benchmarks.generate import git
 from benchmarks.measure import Cost, measure
-from benchmarks.tables import cell, print_table
+from benchmarks.tables import cell, cell_beside_import, print_table
 
 TASK_PATH = generate.task_path(generate.OPEN_TASK)
 
@@ -17,7 +17,7 @@ def report(scratch: Path) -> None:
 
     rows = [["`import pygit2`", cell(baseline)]]
     for work, cost in costs.items():
-        rows.append([work, cell(cost, baseline)])
+        rows.append([work, cell_beside_import(cost)])
     print_table(["Work", "Cost, beside the import"], rows)
 
 

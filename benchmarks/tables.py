@@ -13,7 +13,17 @@ def print_table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
 
 
 def cell(cost: Cost, beside: Cost | None = None) -> str:
-    time = f"{cost.ms:,.0f} ms"
     if beside:
-        time += f" ({cost.ms / beside.ms:.2f}×)"
+        return _cell(cost, cost.ms / beside.ms)
+    return _cell(cost, None)
+
+
+def cell_beside_import(cost: Cost) -> str:
+    return _cell(cost, cost.imports)
+
+
+def _cell(cost: Cost, ratio: float | None) -> str:
+    time = f"{cost.ms:,.0f} ms"
+    if ratio:
+        time += f" ({ratio:.2f}×)"
     return f"{time}, {cost.mb:.0f} MB"
