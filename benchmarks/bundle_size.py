@@ -72,10 +72,9 @@ def _measure_size(scratch: Path, size: int) -> dict[str, Cost]:
         VERIFY: measure(clone, "add-git", "verify"),
         VERIFY_HEAD: measure(clone, "add-git", "verify", "--rev", "HEAD"),
     }
-    costs |= agent_hook.costs(repo)
     pull_request.open_in(clone)
     costs[VERIFY_NEW] = pull_request.verify_new(clone)
-    return costs
+    return costs | agent_hook.costs(repo)
 
 
 def _adopt_add_git(repo: Path) -> None:

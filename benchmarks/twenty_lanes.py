@@ -24,7 +24,10 @@ def report(scratch: Path) -> None:
     singles = [measure_once(repo, "add-git", "land", slug, *with_tests) for slug in SLUGS]
 
     one_at_a_time = Cost(sum(cost.ms for cost in singles), max(cost.mb for cost in singles))
-    rows = [["`land --all -- CMD`", cell(queue)], ["`land TASK -- CMD`, for each", cell(one_at_a_time)]]
+    rows = [
+        ["`land TASK -- CMD`, for each", cell(one_at_a_time)],
+        ["`land --all -- CMD`", cell(queue, one_at_a_time)],
+    ]
     print_table([f"{len(SLUGS)} gated lanes", "Cost"], rows)
 
 
