@@ -8,6 +8,9 @@ from add_git.git.hasher import Hasher
 @pytest.fixture(autouse=True, params=["pygit2", "git"])
 def backends_used(request, monkeypatch, tmp_path):
     """Chooses the backend, and fails the test unless it alone gave ids."""
+    # A test that skips for want of a git gives no ids, so it must skip before the check below is set up.
+    if "each_git" in request.fixturenames:
+        request.getfixturevalue("each_git")
     if request.param == "git":
         (tmp_path / "more-objects").mkdir()
         monkeypatch.setenv("GIT_ALTERNATE_OBJECT_DIRECTORIES", str(tmp_path / "more-objects"))
