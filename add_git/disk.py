@@ -80,18 +80,6 @@ def write_all(
             remove(draft)
 
 
-def write_dated(path: str, text: str, permissions: int, modified: float) -> None:
-    """Replace a file's text, permissions and time in one step."""
-    draft = _draft_of(path)
-    try:
-        _write_draft(draft, text)
-        os.chmod(draft, permissions)
-        os.utime(draft, (modified, modified))
-        os.replace(draft, path)
-    finally:
-        remove(draft)
-
-
 def _draft_of(path: str) -> str:
     return f"{path}.{os.getpid()}{_DRAFT_SUFFIX}"
 
@@ -143,11 +131,11 @@ def lock(path: str, waiting: Callable[[], None] = lambda: None) -> Iterator[None
         yield
 
 
-def is_locked(path: str) -> bool:
-    if not os.path.exists(path):
-        return False
+@contextmanager
+def lock_if_free(path: str) -> Iterator[bool]:
+    """Says whether it got the lock."""
     with open(path, "ab") as file:
-        return not _try_lock(file.fileno())
+        yield _try_lock(file.fileno())
 
 
 def _try_lock(descriptor: int) -> bool:

@@ -15,6 +15,7 @@ from add_git.frontmatter.values import DigestRows, Value, Values, as_list, as_ma
 from add_git.text import decode, encode
 
 _PASSING = ("pass", "passed", "ok")
+_FAILING = ("fail", "failed", "error")
 # By the length of an object id.
 _ALGORITHMS = {40: "sha1", 64: "sha256"}
 
@@ -55,9 +56,32 @@ class Receipt:
 
     @property
     def is_green(self) -> bool:
-        if self.exit:
-            return self.exit == "0"
-        return bool(self.outcomes) and all(self.outcomes.values())
+        return not self.why_not_green
+
+    @property
+    def why_not_green(self) -> str:
+        """What `Run.why_not_green` said of the run, as far as the receipt tells. It is empty for a green one."""
+        if self.exit not in ("", "0"):
+            return f"its command exited with {self.exit}"
+        if self._has_failed_test:
+            return "its report has a failed test"
+        changed = pins.unpacked(as_text(self.values.get("changed")))
+        if changed:
+            return f"its command changed {', '.join(changed)}"
+        if not self.exit and not (self.outcomes and all(self.outcomes.values())):
+            return "it has no exit code, and not every test passed"
+        return ""
+
+    @property
+    def _has_failed_test(self) -> bool:
+        """A receipt that does not count its failures lists the skipped tests under `failed` too."""
+        failed = self.values.get("failed")
+        if as_text(failed).isdecimal():
+            return bool(as_text(failed).strip("0"))
+        if "failures" in self.values:
+            return as_text(self.values["failures"]) != "0" or bool(as_texts(failed))
+        rows = map(as_map, as_list(self.values.get("checks")))
+        return any(as_text(row.get("outcome")).lower() in _FAILING for row in rows)
 
     @property
     def reports_ids(self) -> bool:
@@ -100,8 +124,8 @@ class Receipt:
             test = as_text(row.get("id"))
             if test:
                 yield test, as_text(row.get("outcome")).lower() in _PASSING
-        for key in ("passed", "failed"):
-            # Hand-written receipts give these two as counts.
+        for key in ("passed", "failed", "skipped"):
+            # Hand-written receipts give these as counts.
             if not as_text(self.values.get(key)).isdigit():
                 for test in as_texts(self.values.get(key)):
                     yield test, key == "passed"

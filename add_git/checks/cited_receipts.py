@@ -65,6 +65,9 @@ def _owner(view: BundleView, receipt: Receipt) -> str | None:
 def _contradicts(stamp: Stamp, receipt: Receipt) -> bool:
     if stamp.act != "run" or not stamp.outcome or receipt.node.problem:
         return False
+    # Other tools stamp a run by its exit code alone.
+    if stamp.outcome == PASS and receipt.exit == "0":
+        return False
     return (stamp.outcome == PASS) != receipt.is_green
 
 

@@ -23,7 +23,7 @@ from add_git.commands.affected import affected
 from add_git.commands.result import Done
 from add_git.commands.signing import Signer
 from add_git.errors import Failure
-from add_git.git.choose import repository, snapshot
+from add_git.git.choose import snapshot
 from add_git.git.repository import Repository
 from add_git.install.install import wire_worktree
 from add_git.judge.verdict import Verdict
@@ -70,9 +70,9 @@ def lane_command(
     if [bool(task), next_, list_, prune_].count(True) != 1:
         raise Failure("lane takes a task, --next, --list or --prune", "add-git lane TASK, or add-git lane --list")
     if task:
-        _print_opened(open_lane(repository(), task, path, plan), output)
+        _print_opened(open_lane(Repository(), task, path, plan), output)
     elif next_:
-        _print_opened(open_next_lane(repository(), path, plan), output)
+        _print_opened(open_next_lane(Repository(), path, plan), output)
     elif prune_:
         _prune(plan, output)
     else:
@@ -80,7 +80,7 @@ def lane_command(
 
 
 def _prune(plan: str | None, output: Output) -> None:
-    pruned = prune(repository(), plan)
+    pruned = prune(Repository(), plan)
     if output == Output.json:
         terminal.print_document(json_output.document(lanes=[lane._asdict() for lane in pruned]))
     else:
@@ -88,7 +88,7 @@ def _prune(plan: str | None, output: Output) -> None:
 
 
 def _list(plan: str | None, output: Output) -> None:
-    rows = lane_rows(repository(), plan)
+    rows = lane_rows(Repository(), plan)
     if output == Output.json:
         terminal.print_document(json_output.document(lanes=[row._asdict() for row in rows]))
     else:
@@ -150,13 +150,13 @@ def land_command(
     request = Request(task, words, junit or [], signer, push, plan, command_output(output))
     steps = Steps(output)
     with steps.kept_on_failure():
-        steps.print_result(land(repository(), request, _PrintingListener(steps)))
+        steps.print_result(land(Repository(), request, _PrintingListener(steps)))
 
 
 def _land_all(request: Request, output: Output) -> NoReturn:
     steps = Steps(output)
     with steps.kept_on_failure():
-        result = land_all(repository(), request, _PrintingListener(steps))
+        result = land_all(Repository(), request, _PrintingListener(steps))
         done = queue_text.as_done(result)
         if result.failure:
             steps.progress(*done.lines)

@@ -11,7 +11,8 @@ from add_git.cli.reply import print_result
 from add_git.commands.fold import fold
 from add_git.commands.learn import learn
 from add_git.commands.list_lessons import list_lessons
-from add_git.git.choose import repository, snapshot
+from add_git.git.choose import snapshot
+from add_git.git.repository import Repository
 from add_git.report import json_output
 
 
@@ -33,7 +34,7 @@ def learn_command(
     output: Format = Output.text,
 ) -> None:
     """File a lesson in a spec."""
-    print_result(learn(repository(), lens, text, evidence), output)
+    print_result(learn(Repository(), lens, text, evidence), output)
 
 
 def lessons_command(
@@ -61,4 +62,4 @@ def fold_command(
     output: Format = Output.text,
 ) -> None:
     """Close a lesson."""
-    print_result(fold(repository(), lens, lesson_id, reject=reject, bind=bind), output)
+    print_result(fold(Repository(), lens, lesson_id, reject=reject, bind=bind), output)

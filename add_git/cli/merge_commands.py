@@ -7,7 +7,8 @@ import typer
 from add_git import terminal
 from add_git.cli.options import Format, Output, finish
 from add_git.commands.sync import sync
-from add_git.git.choose import repository, snapshot
+from add_git.git.choose import snapshot
+from add_git.git.repository import Repository
 from add_git.report import json_output, resolve_text, sync_text
 from add_git.resolve.resolve import resolve
 
@@ -41,7 +42,7 @@ def resolve_command(
     output: Format = Output.text,
 ) -> None:
     """Finish the bundle's part of a merge, rebase or pick that has stopped. Exit 1 while anything is left."""
-    resolution = resolve(repository(), stash_was_popped=stash)
+    resolution = resolve(Repository(), stash_was_popped=stash)
     terminal.print_warnings(*sync_text.recompile_warnings(resolution.recompiled), *resolution.warnings)
     if output == Output.json:
         terminal.print_document(resolve_text.as_json(resolution))

@@ -9,11 +9,10 @@ from add_git import terminal
 from add_git.cli.judge_commands import RENDER_FOR_HOST, Base, Report, ReportFormat, Strict, Verbose
 from add_git.cli.options import Reports, around_dashes, finish, slugs
 from add_git.errors import Failure
-from add_git.git.choose import repository
 from add_git.git.repository import Repository
 from add_git.git.uncommitted import WorkingTree
 from add_git.judge import ci
-from add_git.proof.prove import Proof, Request, prove
+from add_git.proof.prove import MAX_RUNS, Proof, Request, prove
 from add_git.report import findings_text, json_output, proof_text
 from add_git.runner.process import Output
 from add_git.runner.user_command import Command
@@ -28,7 +27,7 @@ def prove_command(
     base: Base = None,
     junit: Reports = None,
     only: _Only = None,
-    max_runs: Annotated[int, typer.Option(min=1, metavar="N", help="The most sabotages for one task.")] = 20,
+    max_runs: Annotated[int, typer.Option(min=1, metavar="N", help="The most sabotages for one task.")] = MAX_RUNS,
     strict: Strict = False,
     output: ReportFormat = Report.text,
     summary: _Summary = None,
@@ -39,7 +38,7 @@ def prove_command(
     It runs the code of the change, so it belongs where the tests run.
     """
     tasks, command = around_dashes(context, words)
-    tip = WorkingTree(repository())
+    tip = WorkingTree(Repository())
     folders = [_from_root(tip.repo, path) for path in only or []]
     shown = Output.SHOWN
     if output != Report.text:

@@ -9,12 +9,13 @@ from add_git import terminal
 from add_git.cli.options import Format, Output, finish
 from add_git.cli.reply import print_result
 from add_git.commands.result import Done
-from add_git.git.choose import repository
+from add_git.git.repository import Repository
 from add_git.git.restore import stage
 from add_git.install.doctor import doctor
 from add_git.install.install import install
 from add_git.install.uninstall import uninstall
 from add_git.report import doctor_text, json_output
+from add_git.runner.scratch_copy import remove_copies
 
 _NO_CHANGE = ["nothing to change"]
 
@@ -30,7 +31,7 @@ def install_command(
     output: Format = Output.text,
 ) -> None:
     """Install the hooks, the merge driver and the attributes. Hooks that you have keep running."""
-    result = install(repository(), server=server, agents=agent or ())
+    result = install(Repository(), server=server, agents=agent or ())
     lines = [*(result.changes or _NO_CHANGE)]
     if not result.has_bundle:
         lines.append("there is no bundle here yet; the hooks do nothing until there is")
@@ -48,7 +49,8 @@ def install_command(
 
 def uninstall_command(output: Format = Output.text) -> None:
     """Undo what install did in this clone."""
-    changes = uninstall(repository())
+    repo = Repository()
+    changes = [*uninstall(repo), *remove_copies(repo)]
     print_result(Done(changes or _NO_CHANGE, facts={"changes": changes}), output)
 
 
@@ -57,7 +59,7 @@ def doctor_command(
     output: Format = Output.text,
 ) -> None:
     """Is this clone wired up? Exit 1 if not."""
-    diagnosis = doctor(repository(), fix=fix)
+    diagnosis = doctor(Repository(), fix=fix)
     if output == Output.json:
         terminal.print_document(doctor_text.as_json(diagnosis))
     else:

@@ -16,6 +16,7 @@ from add_git.cli.options import (
     Task,
     after_dashes,
     around_dashes,
+    finish,
     slugs,
 )
 from add_git.cli.reply import Steps, command_output, print_result
@@ -29,7 +30,7 @@ from add_git.commands.renew import renew
 from add_git.commands.reopen import reopen
 from add_git.commands.signing import Signer
 from add_git.frontmatter.values import Values
-from add_git.git.choose import repository
+from add_git.git.repository import Repository
 from add_git.runner.user_command import Command
 
 NodeType = StrEnum("NodeType", ["task", "milestone", "persona", "prompt"])
@@ -48,7 +49,7 @@ def init_command(
     output: Format = Output.text,
 ) -> None:
     """Start the folder .add/, which holds the tasks. No file that is there is overwritten."""
-    print_result(init(repository(), name, goal), output)
+    print_result(init(Repository(), name, goal), output)
 
 
 def new_command(
@@ -84,14 +85,14 @@ def new_command(
     for key, items in lists.items():
         keys[key] = list(items or [])
     rules = given_rules.parse(rule or [], reject or [])
-    print_result(new(repository(), str(node), slug, title, goal, keys, rules), output)
+    print_result(new(Repository(), str(node), slug, title, goal, keys, rules), output)
 
 
 def freeze_command(
     task: Task, by: By = None, authority: ClaimedAuthority = None, key: Key = None, output: Format = Output.text
 ) -> None:
     """Fix a task's rules, checks and scope before the work starts. Do it again after a change to them."""
-    print_result(freeze(repository(), task, Signer(by, str(authority or ""), key)), output)
+    print_result(freeze(Repository(), task, Signer(by, str(authority or ""), key)), output)
 
 
 def run_command(
@@ -101,11 +102,13 @@ def run_command(
     junit: Reports = None,
     output: Format = Output.text,
 ) -> None:
-    """Run a task's tests, and record the result as a receipt. Exit with the command's code."""
+    """Run a task's tests, and record the result as a receipt. Exit with the command's code, or 1 if not green."""
     to_run = Command(after_dashes(context, command), junit or [], output=command_output(output))
-    observed = run.run(repository(), task, to_run)
+    observed = run.run(Repository(), task, to_run)
     print_result(run.record(observed), output)
-    raise typer.Exit(observed.execution.exit)
+    if observed.run.exit:
+        raise typer.Exit(observed.run.exit)
+    finish(observed.run.is_green)
 
 
 def gate_command(
@@ -118,7 +121,7 @@ def gate_command(
     output: Format = Output.text,
 ) -> None:
     """Record the verdict on a task or a milestone. A PASS needs a freeze, and a green run of today's code."""
-    print_result(gate(repository(), task, str(verdict), Signer(by, str(authority or ""), key), reason), output)
+    print_result(gate(Repository(), task, str(verdict), Signer(by, str(authority or ""), key), reason), output)
 
 
 def renew_command(
@@ -136,7 +139,7 @@ def renew_command(
     to_run = Command(command, junit or [], output=command_output(output))
     steps = Steps(output)
     with steps.kept_on_failure():
-        steps.print_result(renew(repository(), tasks, to_run, signer, steps.add))
+        steps.print_result(renew(Repository(), tasks, to_run, signer, steps.add))
 
 
 def reopen_command(
@@ -147,7 +150,7 @@ def reopen_command(
     output: Format = Output.text,
 ) -> None:
     """Take a task back to an earlier beat. Its gate lapses, and at direction its seal too."""
-    print_result(reopen(repository(), task, str(to), reason, by), output)
+    print_result(reopen(Repository(), task, str(to), reason, by), output)
 
 
 def drop_command(
@@ -159,4 +162,4 @@ def drop_command(
     output: Format = Output.text,
 ) -> None:
     """Take a task out of the plan. One that is done needs the authority of its floor."""
-    print_result(drop(repository(), task, reason, Signer(by, str(authority or ""), key)), output)
+    print_result(drop(Repository(), task, reason, Signer(by, str(authority or ""), key)), output)

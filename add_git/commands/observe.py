@@ -6,19 +6,17 @@ from typing import NamedTuple
 
 from add_git.bundle import edits
 from add_git.bundle.node import Node
-from add_git.code import script_titles
 from add_git.commands import receipt_text
 from add_git.commands.receipt_text import Invocation
 from add_git.commands.select_tests import select_tests
-from add_git.errors import Refusal
-from add_git.git import swap
 from add_git.git.uncommitted import WorkingTree
 from add_git.load.bundle import Bundle
-from add_git.runner import foreign_code
-from add_git.runner.execute import Execution, execute
-from add_git.runner.user_command import Command
+from add_git.runner.suite import Run, Suite
+from add_git.runner.user_command import TESTS
+from add_git.text import count
 from add_git.work import needs
 from add_git.work.scope_digest import scope_digest
+from add_git.work.shared_files import shared_files
 from add_git.work.view import BundleView
 
 # One marked file makes a receipt stale, and a run may generate more than a receipt can list.
@@ -31,18 +29,22 @@ class Observed(NamedTuple):
     view: BundleView
     task: Node
     invocation: Invocation
-    execution: Execution
+    run: Run
     digest: dict[str, str]
     changed_during_run: list[str]
 
 
-def observe(tasks: Sequence[tuple[BundleView, Node]], command: Command, base: str | None, again: str) -> list[Observed]:
-    """`base` is the merge base with the trunk, and `again` the command line to repeat after a refusal."""
+def observe(
+    tasks: Sequence[tuple[BundleView, Node]], suite: Suite, base: str | None, again: str, *, whole: bool = False
+) -> list[Observed]:
+    """`base` is the merge base with the trunk, and `again` the command line to repeat after a refusal.
+
+    With `whole`, `{tests}` leaves out no test.
+    """
     tree = tasks[0][0].bundle.snapshot
     assert isinstance(tree, WorkingTree)
     repo = tree.repo
-    last_sabotage = swap.last_start(repo)
-    swap.require_none_in_progress(repo)
+    command = suite.command
     folder = repo.relative(os.path.realpath(command.cwd))
     before = []
     for view, task in tasks:
@@ -53,21 +55,22 @@ def observe(tasks: Sequence[tuple[BundleView, Node]], command: Command, base: st
         edits.with_stamp(task, {"act": "run"})
         receipt_text.require_room(task, invocation, digest)
         before.append((invocation, digest))
-    foreign_code.require_none(tree, command.words, command.cwd, again)
-    selected = select_tests(tree, tasks, command, base, again)
+    if command.selects_tests and not whole:
+        tests = select_tests(tree, tasks, command, base, again)
+        run = suite.run(tree, tests)
+        run = run._replace(notes=[f"{TESTS} stood for {count(len(tests), 'file')}", *run.notes])
+    else:
+        run = suite.run(tree)
+    if run.changed:
+        shared = shared_files(tasks[0][0])
+        run = run._replace(changed=[path for path in run.changed if not shared.holds(path)])
 
-    source_titles = script_titles.on_demand(WorkingTree(repo))
-    execution = execute(selected.words, command.reports, command.cwd, source_titles, output=command.output)
-    execution = execution._replace(notes=[*selected.notes, *execution.notes])
-
-    if swap.last_start(repo) != last_sabotage:
-        raise Refusal("`add-git prove` sabotaged this worktree during the run, so it earns no receipt", again)
     afterwards = WorkingTree(repo)
     observed = []
     for (view, task), (invocation, digest) in zip(tasks, before, strict=True):
         after = scope_digest(Bundle(afterwards, view.bundle.root), task)
         changed = sorted(path for path in digest | after if digest.get(path) != after.get(path))
-        observed.append(Observed(view, task, invocation, execution, _marked(digest, after, changed), changed))
+        observed.append(Observed(view, task, invocation, run, _marked(digest, after, changed), changed))
     return observed
 
 

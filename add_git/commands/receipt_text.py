@@ -13,8 +13,8 @@ from add_git.commands.signing import today
 from add_git.errors import Failure
 from add_git.frontmatter import spelling
 from add_git.frontmatter.values import Values
-from add_git.runner.execute import Execution
 from add_git.runner.results import Results
+from add_git.runner.suite import Run
 from add_git.text import MAX_LISTED, line_end
 
 # Before the tests start, this much of a receipt must be left for what they will report.
@@ -38,10 +38,10 @@ def require_room(task: Node, invocation: Invocation, digest: dict[str, str]) -> 
         raise _too_long(task, digest)
 
 
-def render(task: Node, invocation: Invocation, execution: Execution, digest: dict[str, str]) -> str:
+def render(task: Node, invocation: Invocation, run: Run, digest: dict[str, str]) -> str:
     """If all the results do not fit, it keeps those that decide each check. `ids` still counts them all."""
     for shortened in (False, True):
-        results = _summary(execution) | _named_tests(task, execution.results, shortened=shortened)
+        results = _summary(run) | _named_tests(task, run.results, shortened=shortened)
         text = _text(task, invocation, results, digest)
         if len(text) <= MAX_LENGTH:
             return text
@@ -75,20 +75,21 @@ def _text(task: Node, invocation: Invocation, results: Values, digest: dict[str,
     return templates.node(frontmatter).replace("\n", line_end(task.source))
 
 
-def _summary(execution: Execution) -> Values:
-    tests = execution.results.tests
+def _summary(run: Run) -> Values:
+    tests = run.results.tests
     summary: Values = {"kind": "command-exit", "ids": "unknown"}
     if tests:
         summary = {"kind": "test-ids", "ids": f"{sum(tests.values())}/{len(tests)} reported"}
-    return summary | {"exit": str(execution.exit), "freshness": "content", "at": today()}
+    summary |= {"exit": str(run.exit), "failures": str(len(run.results.failed))}
+    return summary | {"changed": pins.packed(run.changed[:MAX_LISTED]), "freshness": "content", "at": today()}
 
 
 def _named_tests(task: Node, results: Results, *, shortened: bool) -> Values:
-    """The tests that the checks name, those that did not pass, and the nearest to each check that names none."""
+    """The tests that the checks name, those that failed, and the nearest to each check that names none."""
     tests = Reported(results.tests, results.known_titles)
     parents = Reported(results.parents)
     passed = results.parents | results.tests
-    kept = [test for test in results.tests if not passed[test]]
+    kept = sorted(results.failed)
     if shortened:
         kept = kept[:MAX_LISTED]
     nearest = set()
@@ -104,7 +105,8 @@ def _named_tests(task: Node, results: Results, *, shortened: bool) -> Values:
     in_order = sorted(set(kept))
     return {
         "passed": [test for test in in_order if passed[test]],
-        "failed": [test for test in in_order if not passed[test]],
+        "failed": [test for test in in_order if test in results.failed],
+        "skipped": [test for test in in_order if not passed[test] and test not in results.failed],
         "nearest": [*sorted(nearest)],
         "titles": pins.packed(_titles_of(in_order, results)),
     }

@@ -17,6 +17,7 @@ from add_git.judge import profiles, ranges, trunk
 from add_git.judge.trunk import Trunk
 from add_git.judge.verification import Verification
 from add_git.load import discovery
+from add_git.runner.suite import Suite
 from add_git.runner.user_command import Command
 from add_git.work import remedies, resolver
 from add_git.work.active import Activity
@@ -41,12 +42,12 @@ def renew(
 
     again = remedies.for_whom(signer.authority or "", command.after("renew", *names, *signer.options))
     tasks = [(state.view, state.task) for state in states]
-    runs = observe(tasks, command, ranges.newest_merge_base(repo, main), again)
+    runs = observe(tasks, Suite(command, again), ranges.newest_merge_base(repo, main), again)
     for observed in runs:
         report(run.record(observed))
-    exit_code = runs[0].execution.exit
-    if exit_code:
-        raise Refusal(f"the command exited with {exit_code}, so nothing was gated", f"make it pass, then {again}")
+    problem = runs[0].run.why_not_green()
+    if problem:
+        raise Refusal(f"{problem}, so nothing was gated", f"make it pass, then {again}")
     _gate_each(states, signer, report)
     return Done([], "commit it together with the code")
 

@@ -15,7 +15,7 @@ from add_git.git.repository import Repository
 from add_git.git.uncommitted import WorkingTree
 from add_git.judge import ranges, trunk
 from add_git.load import discovery
-from add_git.runner.execute import Execution
+from add_git.runner.suite import Run, Suite
 from add_git.runner.user_command import Command
 from add_git.text import capped
 from add_git.work import remedies, resolver, shortfall_text
@@ -32,7 +32,8 @@ def run(repo: Repository, name: str, command: Command) -> Observed:
     bundle, task = resolver.find_node(discovery.required(tree), name)
     main = trunk.find(repo)
     view = BundleView.towards(bundle, main.tip)
-    [observed] = observe([(view, task)], command, ranges.newest_merge_base(repo, main), command.after("run", name))
+    again = command.after("run", name)
+    [observed] = observe([(view, task)], Suite(command, again), ranges.newest_merge_base(repo, main), again)
     return observed
 
 
@@ -44,32 +45,34 @@ def record(observed: Observed) -> Done:
         editor = NodeEditor(bundle, observed.task)
         task = editor.node
         path = numbers.next_receipt(bundle, task)
-        text = receipt_text.render(task, observed.invocation, observed.execution, observed.digest)
+        text = receipt_text.render(task, observed.invocation, observed.run, observed.digest)
         with pending_receipt.noted(repo, bundle.full(path), editor.path):
             # The receipt goes first: a stamp must never cite what is not there.
             disk.write(repo.path(bundle.full(path)), text)
-            editor.write(edits.with_stamp(task, _run_stamp(observed.execution, path)))
+            editor.write(edits.with_stamp(task, _run_stamp(observed.run, path)))
     done = _report(observed, task, Receipt(Node(path, text)))
-    facts = node_facts(bundle, task) | {"receipt": bundle.full(path)} | _outcome_facts(observed.execution, done.next)
+    facts = node_facts(bundle, task) | {"receipt": bundle.full(path)} | _outcome_facts(observed.run, done.next)
     return done._replace(facts=facts)
 
 
-def _outcome_facts(execution: Execution, next_step: str) -> dict[str, object]:
-    results = execution.results
+def _outcome_facts(tested: Run, next_step: str) -> dict[str, object]:
+    results = tested.results
     facts: dict[str, object] = {
-        "ok": execution.exit == 0,
-        "exit": execution.exit,
+        "ok": tested.is_green,
+        "exit": tested.exit,
         "passed": sum(results.tests.values()),
         "failed": sorted(results.failed),
     }
-    if execution.exit:
-        facts |= {"error": f"the command exited with {execution.exit}", "fix": next_step}
+    if tested.exit:
+        facts |= {"error": f"the command exited with {tested.exit}", "fix": next_step}
+    elif not tested.is_green:
+        facts |= {"error": tested.why_not_green(), "fix": next_step}
     return facts
 
 
-def _run_stamp(execution: Execution, receipt_path: str) -> Values:
+def _run_stamp(tested: Run, receipt_path: str) -> Values:
     outcome = PASS
-    if execution.exit:
+    if not tested.is_green:
         outcome = FAIL
     signature: Values = {"by": "process:run", "at": today(), "act": "run", "authority": "process"}
     return signature | {"outcome": outcome, "receipt": ref_to(receipt_path)}
@@ -77,18 +80,20 @@ def _run_stamp(execution: Execution, receipt_path: str) -> Values:
 
 def _report(observed: Observed, task: Node, receipt: Receipt) -> Done:
     bundle = observed.view.bundle
-    execution = observed.execution
-    tests = execution.results.tests
+    tested = observed.run
+    tests = tested.results.tests
     summary = "no tests reported"
     if tests:
         summary = f"{sum(tests.values())} of {len(tests)} tests passed"
     lines = [
-        f"wrote {bundle.full(receipt.path)}: exit {execution.exit}, {summary}",
-        *execution.notes,
+        f"wrote {bundle.full(receipt.path)}: exit {tested.exit}, {summary}",
+        *tested.notes,
     ]
 
+    if tested.results.failed or tested.changed:
+        lines.append(f"it is not green: {tested.why_not_green()}")
     shortfalls = receipt.reported.shortfalls(task)
-    if tests and execution.exit == 0:
+    if tests and tested.exit == 0:
         lines += capped(shortfall_text.details(receipt, shortfalls))
     changed = _unshared_changes(observed)
     if changed:
@@ -100,7 +105,7 @@ def _report(observed: Observed, task: Node, receipt: Receipt) -> Done:
 
     exit_code_will_do = contract.is_quick(task) and not tests
     checks_passed = exit_code_will_do or not shortfalls
-    is_sound = execution.exit == 0 and not changed
+    is_sound = tested.is_green and not changed
     if is_sound and checks_passed and lifecycle.standing_seal(task):
         return Done(lines, remedies.gate(task, floor(observed.view, task)))
     return Done(lines, f"add-git status {remedies.name(task)}")

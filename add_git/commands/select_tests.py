@@ -1,8 +1,7 @@
-"""Putting files in the place of `{tests}`, for `run`, `renew` and `land`."""
+"""Putting files in the place of `{tests}`, for `run` and `renew`."""
 
 import os
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from add_git.bundle.node import Node
 from add_git.bundle.scope import held, within
@@ -13,26 +12,13 @@ from add_git.judge import trunk
 from add_git.load import config
 from add_git.runner import report_flags
 from add_git.runner.user_command import TESTS, Command
-from add_git.text import count
 from add_git.work.view import BundleView
-
-
-class NoTestSelected(Refusal):
-    """`{tests}` stands for no file."""
-
-
-class Selected(NamedTuple):
-    words: Sequence[str]
-    """The command to start."""
-    notes: list[str]
 
 
 def select_tests(
     tree: WorkingTree, tasks: Sequence[tuple[BundleView, Node]], command: Command, base: str | None, again: str
-) -> Selected:
+) -> list[str]:
     """`again` is the command line to repeat after a refusal."""
-    if not command.selects_tests:
-        return Selected(command.words, [])
     # Most commands need no import graph.
     from add_git.work.tests_that_matter import tests_that_matter
 
@@ -47,9 +33,8 @@ def select_tests(
     if not paths:
         why = f"{TESTS} stands for no file that {runner.name or 'the command'} can run, so nothing was run"
         whole_suite = again.replace(f" '{TESTS}'", "")
-        raise NoTestSelected(why, whole_suite, "no such file holds a listed check, and the change reaches none")
-    words = command.with_tests(tree.repo.root, paths).words
-    return Selected(words, [f"{TESTS} stood for {count(len(paths), 'file')}"])
+        raise Refusal(why, whole_suite, "no such file holds a listed check, and the change reaches none")
+    return paths
 
 
 def _changed(tree: WorkingTree, tasks: Sequence[tuple[BundleView, Node]], command: Command, base: str) -> set[str]:

@@ -10,8 +10,6 @@ from add_git.git.command import Git, GitFailed
 from add_git.git.objects import Objects
 
 UNSHALLOW = "git fetch --unshallow (on GitHub, check out with fetch-depth: 0; on GitLab, set GIT_DEPTH: 0)"
-SWAP_FOLDER = "add-git-swap"
-"""This is in a worktree's git folder while `prove` has swapped some of its files."""
 
 
 class Ref(NamedTuple):

@@ -6,7 +6,7 @@ Most commits change only source. So what merges and recompiles is imported only 
 import os
 
 from add_git import terminal
-from add_git.git.repository import SWAP_FOLDER, Repository
+from add_git.git.repository import Repository
 from add_git.git.uncommitted import Staged, staged_tree
 from add_git.hooks.output import print_findings
 from add_git.judge.next_commit import NextCommit
@@ -33,10 +33,6 @@ def is_automatic_merge(repo: Repository) -> bool:
 
 
 def next_commit(repo: Repository) -> NextCommit:
-    if os.path.exists(os.path.join(repo.git_dir, SWAP_FOLDER)):
-        from add_git.git.swap import refuse_commit
-
-        refuse_commit(repo)
     staged = Staged(repo)
     if not is_automatic_merge(repo):
         return NextCommit(staged)

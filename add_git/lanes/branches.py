@@ -6,7 +6,7 @@ from functools import cached_property
 
 from add_git.bundle.scope import is_bytecode
 from add_git.errors import Failure, Refusal
-from add_git.git import landing, path_status, swap, worktrees
+from add_git.git import landing, path_status, worktrees
 from add_git.git.branch_work import branch_tips
 from add_git.git.checkout_move import fast_forward_checkout
 from add_git.git.command import GitFailed
@@ -40,9 +40,7 @@ class Branch:
     def checkout(self) -> Repository:
         if self.path == self._repo.root:
             return self._repo
-        checkout = Repository(self.path)
-        swap.finish_abandoned(checkout)
-        return checkout
+        return Repository(self.path)
 
     def has_moved(self) -> bool:
         return self._repo.objects.ref_target(f"refs/heads/{self.name}") != self.tip

@@ -10,7 +10,6 @@ from typing import NamedTuple
 from add_git import disk, shell
 from add_git.bundle.node import Node
 from add_git.commands.observe import Observed, observe
-from add_git.commands.select_tests import NoTestSelected
 from add_git.git import path_status
 from add_git.git.command import GitFailed
 from add_git.git.snapshot import Committed
@@ -23,9 +22,10 @@ from add_git.lanes.request import wait
 from add_git.lanes.trunk_move import TrunkMove
 from add_git.load.bundle import Bundle
 from add_git.runner import early_stop
-from add_git.runner.execute import Execution
 from add_git.runner.process import CannotStart
 from add_git.runner.results import Results
+from add_git.runner.suite import Run as Execution
+from add_git.runner.suite import Suite
 from add_git.runner.user_command import TESTS, Command
 from add_git.text import joined_lines
 from add_git.work.bundle_store import BundleStore
@@ -90,11 +90,7 @@ class Runs:
                 return Run()
 
         self._announce(words, ", ".join(merged.queued.item.id for merged in batch))
-        try:
-            run = self._run(commit, words, batch)
-        except NoTestSelected:
-            self._move.listener.stage(f"{TESTS} stands for no file, so the command runs without it")
-            run = self._run(commit, self._whole_suite, batch)
+        run = self._run(commit, words, batch)
         self._keep(key, run)
         return run
 
@@ -136,8 +132,8 @@ class Runs:
         tasks = _tasks_in(tree, batch)
         if not any(merged.needs_receipt for merged in batch):
             return run_unrecorded(tree, list(tasks.values()), command, base, again, self._move.listener), {}
-        observed = observe(list(tasks.values()), command, base, again)
-        return observed[0].execution, dict(zip(tasks, observed, strict=True))
+        observed = observe(list(tasks.values()), Suite(command, again), base, again, whole=True)
+        return observed[0].run, dict(zip(tasks, observed, strict=True))
 
     def _key(self, commit: str, words: Sequence[str]) -> str:
         facts = [self._move.repo.objects.ref_target(f"{commit}^{{tree}}"), *words]

@@ -5,11 +5,9 @@ from collections.abc import Sequence
 
 from add_git import disk, shell
 from add_git.bundle.node import Node
-from add_git.code import script_titles
 from add_git.commands import run
 from add_git.commands.observe import Observed, observe
 from add_git.commands.renew import gate_again
-from add_git.commands.select_tests import select_tests
 from add_git.errors import Refusal
 from add_git.git.repository import Repository
 from add_git.git.uncommitted import WorkingTree
@@ -18,8 +16,8 @@ from add_git.lanes.branches import Branch
 from add_git.lanes.lane_work import LaneWork
 from add_git.lanes.request import Listener, Request, decide
 from add_git.lanes.scratch import Scratch
-from add_git.runner import foreign_code
-from add_git.runner.execute import Execution, execute
+from add_git.runner.suite import Run as Execution
+from add_git.runner.suite import Suite
 from add_git.runner.user_command import Command
 from add_git.text import capped, count
 from add_git.work.bundle_store import BundleStore
@@ -44,7 +42,7 @@ def renew_lane(
         _require_green(execution, request)
     else:
         observed = _observe(state, checkout, request)
-        _remove_new_reports(observed.execution, checkout.root)
+        _remove_new_reports(observed.run, checkout.root)
         _commit_evidence(observed, state, scratch, lane, request, listener)
 
     changed = lane.uncommitted().tracked
@@ -75,12 +73,7 @@ def run_unrecorded(
     listener: Listener,
 ) -> Execution:
     """A run of which no receipt is written."""
-    foreign_code.require_none(tree, command.words, command.cwd, again)
-    selected = select_tests(tree, tasks, command, trunk_tip, again)
-    for note in selected.notes:
-        listener.stage(note)
-    source_titles = script_titles.on_demand(tree)
-    return execute(selected.words, command.reports, command.cwd, source_titles, output=command.output)
+    return Suite(command, again).run(tree)
 
 
 def _observe(state: ReceiptState, checkout: Repository, request: Request) -> Observed:
@@ -90,7 +83,7 @@ def _observe(state: ReceiptState, checkout: Repository, request: Request) -> Obs
     in_lane = BundleView(state.bundle.in_snapshot(tree))
     command = Command(request.command, request.reports, checkout.root, request.output)
     trunk_tip = state.view.target.snapshot.commit
-    [observed] = observe([(in_lane, state.task)], command, trunk_tip, request.again)
+    [observed] = observe([(in_lane, state.task)], Suite(command, request.again), trunk_tip, request.again, whole=True)
     return observed._replace(view=state.view)
 
 
@@ -100,13 +93,13 @@ def _commit_evidence(
     """The receipt reaches the lane even if the run failed, or the gate was refused."""
     listener.verb_done(run.record(observed))
     refusal = None
-    if observed.execution.is_green:
+    if observed.run.is_green:
         refusal = _gate_again(state, request, listener)
     commit_renewal(scratch, state)
     if lane.path:
         ignored_receipts.carry(scratch.committed, scratch.path, lane.path)
     lane.fast_forward(scratch.tip, scratch.settings, request.again)
-    _require_green(observed.execution, request)
+    _require_green(observed.run, request)
     if refusal:
         raise refusal
 

@@ -3,8 +3,9 @@
 from collections import deque
 from collections.abc import Iterator
 
+from add_git.errors import Failure
 from add_git.findings.finding import Finding
-from add_git.git.swap_journal import File
+from add_git.git.checkout_files import File
 from add_git.proof import replay, sabotages
 from add_git.proof.promises import Check, Promise
 from add_git.proof.proving import Proving
@@ -38,10 +39,9 @@ class Challenge:
             return
         if self.code.functions or self.code.earlier_versions:
             control = self._control_run()
-            flaky = [check for check in self.checks if self._outcome(control, check) != PASSED]
-            for check in flaky:
-                yield replay.flaky_finding(self.promise, check, PASSED, self._outcome(control, check))
-            if flaky:
+            unsteady = self._not_passing(control)
+            if unsteady:
+                yield from self._flaky(unsteady, control)
                 return
             self._sabotage(control)
             if self._is_hollow:
@@ -56,14 +56,26 @@ class Challenge:
 
     def _control_run(self) -> RunOutcomes:
         """A failure shows something only if the same run passes without the sabotage."""
-        doing = f"{self.promise.task.slug}: running its checks once more, unsabotaged"
-        control = self.proving.control_run(doing, self._tests)
-        has_passed = all(self._outcome(control, check) == PASSED for check in self.checks)
-        if has_passed or self._tests == self.proving.selected:
+        control = self.proving.runs.control(self._tests)
+        if not self._not_passing(control) or self._tests == self.proving.every_test:
             return control
         # Its checks may need the other files' tests beside them.
-        self._tests = self.proving.selected
-        return self.proving.control_run(doing, self._tests)
+        self._tests = self.proving.every_test
+        return self.proving.runs.control(self._tests)
+
+    def _not_passing(self, run: RunOutcomes) -> list[Check]:
+        return [check for check in self.checks if self._outcome(run, check) != PASSED]
+
+    def _flaky(self, checks: list[Check], control: RunOutcomes) -> Iterator[Finding]:
+        """They passed in the worktree and not in the copy. If they do so again, the copy is at fault."""
+        runs = self.proving.runs
+        slug = self.promise.task.slug
+        fails_again = self._not_passing(runs.control(self._tests, anew=True)) == checks
+        if fails_again and not self._not_passing(runs.again(f"{slug}: running its checks once more", self._tests)):
+            why = f"the checks of {slug} pass here, but not in the scratch copy {runs.copy.root}"
+            raise Failure(why, runs.copy.advice, *(check.label for check in checks), *control.run.notes)
+        for check in checks:
+            yield replay.flaky_finding(self.promise, check, PASSED, self._outcome(control, check))
 
     def _sabotage(self, control: RunOutcomes) -> None:
         # A function that a check calls by name is the likeliest to be noticed, so it goes first.
@@ -93,13 +105,13 @@ class Challenge:
         """Returns whether every check got to run."""
         self.runs_left -= 1
         doing = f"{self.promise.task.slug}: {sabotage.description}"
-        run = self.proving.suite.with_files(doing, sabotage.files, self._tests, control)
+        run = self.proving.runs.with_files(doing, sabotage.files, self._tests, control)
         outcomes = {check: self._outcome(run, check) for check in self.checks}
         outcomes |= {check: ABSENT for check in self.checks if run.only_failed_to_load(check, control)}
         if ABSENT in outcomes.values() and run.ends_with_failure_of_a_test(control):
             self._has_stopped_early = True
         for check in self._asserting:
-            if run.execution.has_hung:
+            if run.run.exceeded:
                 self.noticed.setdefault(check, f"{sabotage.description}: the run hung")
             elif outcomes[check] == FAILED:
                 self.noticed.setdefault(check, sabotage.description)
@@ -148,7 +160,7 @@ class Challenge:
     def _never_load_the_code(self, control: RunOutcomes) -> bool:
         files: dict[str, File | None] = {each.path: each.file._replace(text=_UNLOADABLE) for each in self._emptied}
         doing = f"{self.promise.task.slug}: seeing whether its checks load {count(len(files), 'file')}"
-        run = self.proving.suite.with_files(doing, files, self._tests, control)
+        run = self.proving.runs.with_files(doing, files, self._tests, control)
         return all(self._outcome(run, check) == PASSED for check in self.checks)
 
     def _asserting_nothing(self) -> Iterator[Finding]:

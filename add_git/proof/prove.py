@@ -2,37 +2,38 @@
 
 import os
 from collections.abc import Callable, Sequence
+from contextlib import closing
+from itertools import filterfalse
 from typing import NamedTuple
 
-from add_git.bundle import commit_sealed
-from add_git.bundle.scope import held, within
+from add_git.bundle.scope import within
+from add_git.code.finder import TestFinder
 from add_git.commands.verify import verification_of
-from add_git.errors import Failure
 from add_git.findings.finding import Finding
-from add_git.git import swap
 from add_git.git.snapshot import Committed, Tree
 from add_git.git.uncommitted import WorkingTree
+from add_git.judge import ranges, trunk
 from add_git.judge.ci import Job
 from add_git.judge.severity import apply_severities
 from add_git.judge.verdict import Verdict
 from add_git.judge.verification import Verification
 from add_git.load import discovery
 from add_git.load.change import Change
-from add_git.load.config import Config
-from add_git.proof import chosen_tasks, replay, standing, task_code
+from add_git.proof import chosen_tasks, memory, replay, standing, task_code
 from add_git.proof.challenge import Challenge
 from add_git.proof.promises import Promise
-from add_git.proof.proving import Proving
+from add_git.proof.proving import Proving, Runs, tests_of_job
 from add_git.proof.run_outcomes import PASSED
-from add_git.proof.suite import Suite
 from add_git.proof.table import Row, rows_of
-from add_git.runner import foreign_code
 from add_git.runner.process import Output
+from add_git.runner.suite import Suite
 from add_git.runner.user_command import Command
-from add_git.text import capped, count
-from add_git.work.tests_that_matter import tests_that_matter
+from add_git.text import count
+from add_git.work.shared_files import shared_files
 from add_git.work.unreadable import broken_nodes, require_none
 from add_git.work.view import BundleView
+
+MAX_RUNS = 20
 
 
 class Request(NamedTuple):
@@ -53,35 +54,77 @@ class Proof(NamedTuple):
 
 def prove(tip: WorkingTree, job: Job, request: Request, say: Callable[[str], None]) -> Proof:
     chosen = verification_of(tip, job, request.base)
-    verification = chosen.verification
-    views = _views(verification)
-    proving = _proving(tip, verification, views, request, say)
-    judged = chosen_tasks.judged(proving, views, request.tasks)
-    done = chosen_tasks.other_done(proving, views, judged)
-    uncommitted = _uncommitted(tip, views)
-    _require_committed(proving, judged, uncommitted)
-    foreign_code.require_none(tip, request.command.words, request.command.cwd, _again(tip, request))
+    discovery.required(tip, unless=bool(chosen.verification.ticket_stores))
+    change = ChangeToProve(chosen.verification, tip, request.tasks)
+    suite = Suite(request.command._replace(output=request.output), _again(tip, request))
+    say("running the tests")
+    first_run = suite.run(tip, tests_of_job(tip, suite, request.only))
+    with closing(Runs(tip, suite, first_run, say)) as runs:
+        proof = change.prove(runs, request.only, request.max_runs, chosen.missing_facts)
 
-    with swap.reserved(tip.repo), proving.suite.keeping_first_reports():
-        if request.command.selects_tests:
-            proving.selected = _selected(proving, verification.settings, judged, uncommitted)
-        _replay(proving, request.output)
-        replay.require_report(proving, [*judged, *done])
-        findings, challenges = _judge(proving, judged, done, request.max_runs)
-    _note_leftovers(proving, views, uncommitted)
+    trunk_tip = ranges.newest_merge_base(tip.repo, trunk.find(tip.repo))
+    covers_the_lane = change.base and trunk_tip and tip.repo.holds(trunk_tip, change.base.tree)
+    if proof.verdict.ok and covers_the_lane and not request.only:
+        memory.remember(tip.repo, change.key(suite, trunk_tip))
+    notes = (chosen.note, *proof.verdict.notes)
+    return proof._replace(verdict=proof.verdict._replace(notes=notes))
 
-    findings += chosen.missing_facts
-    asks_to_merge = verification.is_proposed_change
-    findings = apply_severities(findings, verification.settings, verification.proposed, asks_to_merge=asks_to_merge)
-    notes = [chosen.note, *proving.replay.execution.notes, *proving.notes, _summary(proving, judged, done)]
-    rows = [row for challenge in challenges for row in rows_of(challenge)]
-    return Proof(Verdict.of_findings(findings, notes), rows, proving.suite.runs)
+
+class ChangeToProve:
+    """What is to be proven. It is read before the tests start, so that bad input costs no run."""
+
+    def __init__(self, verification: Verification, tip: WorkingTree, names: Sequence[str]) -> None:
+        self._verification = verification
+        self._views = _views(verification)
+        self._own = verification.snapshot
+        self.base = None
+        commit_range = verification.commit_range
+        if commit_range and commit_range.base:
+            self.base = Committed(tip.repo, commit_range.base)
+        if self._own.commit == tip.repo.head:
+            self._own = tip
+        self._finder = TestFinder(tip)
+        self._judged = chosen_tasks.judged(self._finder, self._views, names)
+
+    def prove(self, runs: Runs, only: Sequence[str], max_runs: int, earlier: Sequence[Finding]) -> Proof:
+        changed: set[str] = set()
+        if self.base:
+            changed = self._changed_since(self.base.tree)
+        proving = Proving(runs, self._finder, self.base, self._own, changed, only)
+        done = chosen_tasks.other_done(self._finder, self._views, self._judged)
+        replay.require_report(proving, [*self._judged, *done])
+        findings, challenges = _judge(proving, self._judged, done, max_runs)
+
+        verification = self._verification
+        findings = apply_severities(
+            [*findings, *earlier],
+            verification.settings,
+            verification.proposed,
+            asks_to_merge=verification.is_proposed_change,
+        )
+        notes = [*runs.replay.run.notes, *proving.notes, _summary(proving, self._judged, done)]
+        rows = [row for challenge in challenges for row in rows_of(challenge)]
+        return Proof(Verdict.of_findings(findings, notes), rows, runs.suite.runs)
+
+    def key(self, suite: Suite, start: str | None) -> str:
+        """It stands for all that decides the proof of the work since a commit of the trunk."""
+        repo = self._own.repo
+        earlier = Tree(repo, start or repo.empty_tree)
+        edited = self._own.changed_since(start)
+        judged = [promise for promise in self._judged if promise.path in edited]
+        paths = self._changed_since(earlier.tree)
+        for view in self._views:
+            paths = set(filterfalse(shared_files(view).holds, paths))
+        return memory.key(suite.command, self._verification, earlier, self._own, paths, judged)
+
+    def _changed_since(self, commit: str) -> set[str]:
+        paths = task_code.changed_since(self._own, commit)
+        return {path for path in paths if not any(within(path, view.bundle.root) for view in self._views)}
 
 
 def _views(verification: Verification) -> list[BundleView]:
     tip = verification.snapshot
     commit_range = verification.commit_range
-    discovery.required(tip, unless=bool(verification.ticket_stores))
     views = []
     for bundle in discovery.configured(tip, verification.settings._replace(bundles=verification.bundle_roots)):
         if not bundle.is_abf:
@@ -94,50 +137,6 @@ def _views(verification: Verification) -> list[BundleView]:
     return views
 
 
-def _proving(
-    tip: WorkingTree, verification: Verification, views: list[BundleView], request: Request, say: Callable[[str], None]
-) -> Proving:
-    base = None
-    changed: set[str] = set()
-    if verification.commit_range and verification.commit_range.base:
-        base = Committed(tip.repo, verification.commit_range.base)
-        changed = _outside_bundles(Committed(tip.repo, tip.tips[0]).changed_since(base.commit), views)
-    return Proving(tip, base, changed, Suite(tip, request.command, say), request.only)
-
-
-def _outside_bundles(paths: set[str], views: list[BundleView]) -> set[str]:
-    return {path for path in paths if not any(within(path, view.bundle.root) for view in views)}
-
-
-def _uncommitted(tip: WorkingTree, views: list[BundleView]) -> set[str]:
-    """A new file that is not source, such as the report of an earlier run, does not count."""
-    head = Tree(tip.repo, tip.repo.head or tip.repo.empty_tree)
-    paths = _outside_bundles(tip.changed_since(tip.repo.head), views)
-    return {path for path in paths if head.entry(path) or commit_sealed.is_source_file(path)}
-
-
-def _require_committed(proving: Proving, judged: list[Promise], uncommitted: set[str]) -> None:
-    """The run on the base swaps every changed file, and a sabotage may swap any in a judged scope."""
-    if uncommitted:
-        proving.notes.append(f"the tests also saw {count(len(uncommitted), 'file')} with uncommitted changes")
-    at_risk = uncommitted & proving.changed
-    for view, task, _ in judged:
-        at_risk |= held(view.bundle.scope(task.texts("scope")), uncommitted)
-    if at_risk:
-        message = "`prove` swaps files, and these have changes that are not committed"
-        raise Failure(message, "commit them, or git stash --include-untracked", *sorted(at_risk))
-
-
-def _note_leftovers(proving: Proving, views: list[BundleView], uncommitted: set[str]) -> None:
-    """Nothing tells a file that the tests built from a sabotage from one that a person edited, so it is only named."""
-    if proving.suite.runs <= 1:
-        return
-    changed = _uncommitted(WorkingTree(proving.tip.repo), views) - uncommitted
-    if changed:
-        files = ", ".join(capped(sorted(changed)))
-        proving.notes.append(f"changed meanwhile, so do not commit what the tests built from a sabotage: {files}")
-
-
 def _again(tip: WorkingTree, request: Request) -> str:
     options = []
     for path in request.only:
@@ -145,22 +144,6 @@ def _again(tip: WorkingTree, request: Request) -> str:
     if request.base:
         options += ["--base", request.base]
     return request.command.after("prove", *request.tasks, *options)
-
-
-def _selected(proving: Proving, settings: Config, judged: list[Promise], uncommitted: set[str]) -> list[str]:
-    changed = None
-    if proving.base:
-        changed = proving.changed | uncommitted
-    can_run = proving.suite.command.runner.can_run
-    tests = tests_that_matter(proving.tip, settings, [promise.task for promise in judged], changed, can_run)
-    return list(filter(proving.is_in_this_job, tests))
-
-
-def _replay(proving: Proving, output: Output) -> None:
-    proving.suite.say("running the tests")
-    proving.replay = proving.suite.replay(proving.selected, output)
-    if not proving.suite.runs:
-        proving.notes.append("the change reaches no test, so the command was not run")
 
 
 def _judge(
@@ -193,4 +176,4 @@ def _summary(proving: Proving, judged: list[Promise], done: list[Promise]) -> st
     checks = [check for promise in done for check in promise.checks]
     held_checks = sum(proving.replay.of(check) == PASSED for check in checks)
     done_part = f"{held_checks} of {count(len(checks), 'check')} of other done tasks passed"
-    return f"judged {count(len(judged), 'task')} in {count(proving.suite.runs, 'run')}; {done_part}"
+    return f"judged {count(len(judged), 'task')} in {count(proving.runs.suite.runs, 'run')}; {done_part}"

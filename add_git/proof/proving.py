@@ -1,61 +1,156 @@
-"""What every step of one `prove` shares."""
+"""What every step of one proof shares: the versions that are compared, and the runs of the command."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
 from functools import cached_property
 
+from add_git import disk
 from add_git.bundle.commit_sealed import is_source_file
 from add_git.bundle.scope import within
 from add_git.code import languages
 from add_git.code.finder import TestFinder, may_hold_tests
-from add_git.git.checkout_files import checked_out, swappable
-from add_git.git.snapshot import Committed
+from add_git.git.checkout_files import File, checked_out, is_link_or_submodule
+from add_git.git.snapshot import Committed, Snapshot
 from add_git.git.uncommitted import WorkingTree
 from add_git.proof.promises import Check, Promise
-from add_git.proof.run_outcomes import NOT_RUN, RunOutcomes
-from add_git.proof.suite import Suite
-from add_git.runner.process import CannotStart
+from add_git.proof.run_outcomes import RunOutcomes
+from add_git.runner.process import CannotStart, Output, Usage
+from add_git.runner.scratch_copy import ScratchCopy, scratch_copy
+from add_git.runner.suite import Run, Suite
+
+Tests = Sequence[str] | None
+"""What `{tests}` stands for. None is the whole suite."""
+
+# A run on other code may use this many times as much as the unbroken runs did, and the spare amount more.
+_FACTOR = 3
+_SPARE = Usage(seconds=5, memory=500_000_000)
+# The first run in the copy may have to build everything, so the user's run does not say how long it takes.
+_FOR_UNBROKEN_CODE = Usage(seconds=float("inf"), memory=2**63)
+
+
+class Runs:
+    """The runs of one worktree's tests. Only those on its own, unbroken code happen there."""
+
+    def __init__(self, tip: WorkingTree, suite: Suite, replay: Run, say: Callable[[str], None]) -> None:
+        self.tip = tip
+        self.suite = suite
+        self.say = say
+        self.replay = RunOutcomes(_uninterrupted(replay))
+        """The one run that the user sees, and whose reports are left behind."""
+        self._controls: dict[tuple[str, ...] | None, RunOutcomes] = {}
+        self._clean_up = ExitStack()
+        self._later_reports: set[str] = set()
+        self._first_reports = {path: disk.read(path) for path in replay.reports}
+
+    def close(self) -> None:
+        """CI may publish the report, and one that lies outside the worktree is also written from the copy."""
+        for path in self._later_reports - self._first_reports.keys():
+            disk.remove(path)
+        for path, text in self._first_reports.items():
+            if text is not None and disk.read(path) not in (text, None):
+                disk.write(path, text)
+        self._clean_up.close()
+
+    @cached_property
+    def copy(self) -> ScratchCopy:
+        return self._clean_up.enter_context(scratch_copy(self.tip, self.suite))
+
+    def again(self, doing: str, tests: Tests) -> RunOutcomes:
+        """In the user's worktree."""
+        self.say(doing)
+        return self._outcomes(self.suite.run(self.tip, tests, Output.HIDDEN))
+
+    def control(self, tests: Tests, *, anew: bool = False) -> RunOutcomes:
+        """Unbroken code in the copy. Tasks whose checks lie in the same files share one such run."""
+        key = None
+        if tests is not None:
+            key = tuple(tests)
+        if anew or key not in self._controls:
+            self.say("running the tests in a scratch copy")
+            self._controls[key] = self._outcomes(self.copy.run(tests, {}, _FOR_UNBROKEN_CODE))
+        return self._controls[key]
+
+    def with_files(
+        self, doing: str, files: Mapping[str, File | None], tests: Tests, honest: RunOutcomes
+    ) -> RunOutcomes:
+        """`honest` is a control run of the same tests, from which the limits are taken."""
+        self.say(doing)
+        usage = honest.run.usage
+        memory = max(usage.memory, self.replay.run.usage.memory)
+        limits = Usage(_FACTOR * usage.seconds + _SPARE.seconds, _FACTOR * memory + _SPARE.memory)
+        return self._outcomes(self.copy.run(tests, files, limits))
+
+    def files_as_in(self, version: Snapshot) -> dict[str, File | None]:
+        """What the copy needs in order to hold that version. Links and submodules stay as they are."""
+        if version is self.tip:
+            return {}
+        paths = sorted(self.tip.changed_since(version.commit))
+        plain = [path for path in paths if not is_link_or_submodule(version, path)]
+        return {path: checked_out(version, path) for path in plain if not is_link_or_submodule(self.tip, path)}
+
+    def _outcomes(self, run: Run) -> RunOutcomes:
+        self._later_reports.update(run.new_reports)
+        return RunOutcomes(_uninterrupted(run))
+
+
+def _uninterrupted(run: Run) -> Run:
+    if run.was_interrupted:
+        raise KeyboardInterrupt
+    return run
 
 
 class Proving:
+    """The proof of one change."""
+
     def __init__(
-        self, tip: WorkingTree, base: Committed | None, changed: set[str], suite: Suite, only: Sequence[str]
+        self,
+        runs: Runs,
+        finder: TestFinder,
+        base: Committed | None,
+        own: Snapshot,
+        changed: set[str],
+        only: Sequence[str],
     ) -> None:
-        self.tip = tip
+        self.runs = runs
+        self.replay = runs.replay
+        self.tip = runs.tip
         self.base = base
+        self.own = own
+        """The version that the change leads to. It is the tip, unless that has later lanes of a landing too."""
         self.changed = changed
-        """The paths in which HEAD differs from the base, outside the bundles."""
-        self.suite = suite
+        """The paths that the change alters, outside the bundles."""
         self.only = only
-        self.finder = TestFinder(tip)
-        self.selected: list[str] = []
-        """What `{tests}` stood for in the replay."""
-        self.replay = RunOutcomes(NOT_RUN)
+        self.finder = finder
         self.notes: list[str] = []
-        self._control_runs: dict[tuple[str, ...], RunOutcomes] = {}
 
     def is_in_this_job(self, path: str) -> bool:
-        return not self.only or any(within(path, folder) for folder in self.only)
+        return is_in_job(path, self.only)
 
     def lies_elsewhere(self, check: Check) -> bool:
         """One that is nowhere does not: no job would ever miss it."""
         return bool(self.only and check.files) and not any(map(self.is_in_this_job, check.files))
 
     def outcome(self, run: RunOutcomes, promise: Promise, check: Check) -> str:
-        if promise.may_rest_on_exit_code and self.suite.runs and not self.replay.has_report:
+        if promise.may_rest_on_exit_code and not self.replay.has_report:
             return run.by_exit_code()
         return run.of(check)
 
-    def files_of(self, checks: Sequence[Check]) -> list[str]:
-        """What `{tests}` stands for in a run of these checks alone."""
-        if not self.suite.command.selects_tests or not all(check.files for check in checks):
-            return self.selected
-        return sorted({path for check in checks for path in check.files if self.is_in_this_job(path)})
+    @cached_property
+    def every_test(self) -> Tests:
+        return tests_of_job(self.tip, self.runs.suite, self.only)
 
-    def control_run(self, doing: str, tests: Sequence[str]) -> RunOutcomes:
-        """Tasks whose checks lie in the same files share one."""
-        if tuple(tests) not in self._control_runs:
-            self._control_runs[tuple(tests)] = self.suite.again(doing, tests)
-        return self._control_runs[tuple(tests)]
+    def files_of(self, checks: Sequence[Check]) -> Tests:
+        """What `{tests}` stands for in a run of these checks alone."""
+        if not all(check.files for check in checks):
+            return self.every_test
+        return self.selecting([path for check in checks for path in check.files])
+
+    def selecting(self, paths: Sequence[str]) -> Tests:
+        command = self.runs.suite.command
+        runnable = {path for path in paths if self.is_in_this_job(path) and command.runner.can_run(path)}
+        if not command.selects_tests or not runnable:
+            return self.every_test
+        return sorted(runnable)
 
     @cached_property
     def changed_base_files(self) -> TestFinder:
@@ -67,11 +162,9 @@ class Proving:
     def base_finder(self) -> TestFinder:
         """It looks in the base's versions of the files that this run speaks for."""
         assert self.base
-        test_files = self.selected
-        if not self.suite.command.selects_tests:
-            test_files = list(filter(may_hold_tests, self.base.files("")))
+        test_files = filter(may_hold_tests, self.base.files(""))
         # Some languages keep their tests in the files that they test.
-        changed_source = [path for path in self.changed if may_hold_tests(path) or _is_source_without_reader(path)]
+        changed_source = filter(_is_source_without_reader, self.changed)
         return TestFinder(self.base, filter(self.is_in_this_job, [*test_files, *changed_source]))
 
     @cached_property
@@ -81,17 +174,41 @@ class Proving:
             return None
         if not self.changed:
             return self.replay
-        files = {path: checked_out(self.base, path) for path in swappable(self.tip, self.base, self.changed)}
-        gone = [path for path in files if may_hold_tests(path) and not self.tip.entry(path)]
-        tests = [path for path in [*self.selected, *gone] if self.base.entry(path) and self.is_in_this_job(path)]
+        return self._run_on(self.base, "the base")
+
+    @cached_property
+    def on_own(self) -> RunOutcomes:
+        if self.own is self.tip:
+            return self.replay
+        return self._run_on(self.own, "the lane without those after it") or self.replay
+
+    def _run_on(self, version: Snapshot, name: str) -> RunOutcomes | None:
+        runs = self.runs
         try:
-            run = self.suite.with_files("running the tests on the base", files, tests, self.replay)
+            control = runs.control(self.every_test)
+            if control.lost_since(self.replay) or (control.run.exit and not self.replay.run.exit):
+                self.notes.append(f"some tests fail only in the scratch copy, so {name} excuses no failure")
+                return None
+            tests = tests_of_job(version, runs.suite, self.only)
+            run = runs.with_files(f"running the tests on {name}", runs.files_as_in(version), tests, control)
         except CannotStart:
             run = None
-        if run and not run.execution.has_hung and (run.has_report or not self.replay.has_report):
+        if run and not run.run.exceeded and (run.has_report or not self.replay.has_report):
             return run
-        self.notes.append("the base gave no report, so it excuses no failure")
+        self.notes.append(f"{name} gave no report, so it excuses no failure")
         return None
+
+
+def is_in_job(path: str, only: Sequence[str]) -> bool:
+    return not only or any(within(path, folder) for folder in only)
+
+
+def tests_of_job(version: Snapshot, suite: Suite, only: Sequence[str]) -> Tests:
+    """What `{tests}` stands for in a run of all that this job tests."""
+    command = suite.command
+    if not command.selects_tests or not (only or command.runner.must_be_given_files):
+        return None
+    return [path for path in command.test_files(version) if is_in_job(path, only)] or None
 
 
 def _is_source_without_reader(path: str) -> bool:

@@ -19,16 +19,16 @@ _NO_FILE = "."
 
 
 def require_report(proving: Proving, promises: Sequence[Promise]) -> None:
-    if proving.replay.has_report or not proving.suite.runs:
+    if proving.replay.has_report:
         return
     for promise in promises:
         has_tests = any(check.names and not proving.lies_elsewhere(check) for check in promise.checks)
         if has_tests and not promise.may_rest_on_exit_code:
-            execution = proving.replay.execution
+            run = proving.replay.run
             slug = promise.task.slug
-            message = f"the command exited with {execution.exit} and reported no test, but {slug} lists checks"
+            message = f"the command exited with {run.exit} and reported no test, but {slug} lists checks"
             fix = "have it write JUnit XML, as with pytest --junitxml=report.xml; or name its report with --junit PATH"
-            raise Failure(message, fix, *execution.notes)
+            raise Failure(message, fix, *run.notes)
 
 
 def outcome_at_tip(proving: Proving, promise: Promise, check: Check) -> str:
@@ -81,7 +81,7 @@ def _cure(promise: Promise, outcome: str) -> str:
 def passing_a_second_time(proving: Proving, promise: Promise, failed: Sequence[Check]) -> list[Check]:
     if not failed:
         return []
-    second = proving.suite.again(f"{promise.task.slug}: running what failed once more", proving.files_of(failed))
+    second = proving.runs.again(f"{promise.task.slug}: running what failed once more", proving.files_of(failed))
     return [check for check in failed if proving.outcome(second, promise, check) == PASSED]
 
 
@@ -94,8 +94,12 @@ def flaky_finding(promise: Promise, check: Check, first: str, second: str) -> Fi
 def other_failures(proving: Proving, explained: set[str]) -> Iterator[Finding]:
     """`explained` are the failed tests that a finding names already."""
     replay = proving.replay
-    if replay.execution.exit and not replay.failed:
+    if replay.run.exit and not replay.failed:
         yield _failed_command(proving)
+    if replay.run.changed:
+        message = "these files changed while the command was testing them"
+        fix = "have the command leave them alone, or have git ignore them"
+        yield Finding("tests_failed", replay.run.changed[0], 1, message, fix, details=tuple(replay.run.changed))
     failed = sorted(replay.failed - explained)
     if not failed:
         return
@@ -121,9 +125,9 @@ def _file_of(proving: Proving, test: str) -> str:
 
 def _failed_command(proving: Proving) -> Finding:
     """No report tells which test it was."""
-    exit_code = proving.replay.execution.exit
+    exit_code = proving.replay.run.exit
     base = proving.on_base
-    is_red_on_base = base is not None and base.execution.exit == exit_code and not base.failed
+    is_red_on_base = base is not None and base.run.exit == exit_code and not base.failed
     return _blamed(_NO_FILE, f"the command exited with {exit_code}", [], is_red_on_base=is_red_on_base)
 
 

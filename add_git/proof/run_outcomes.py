@@ -4,28 +4,24 @@ from collections.abc import Sequence
 
 from add_git.bundle.outcomes import Reported
 from add_git.proof.promises import Check
-from add_git.runner.execute import Execution
-from add_git.runner.results import Results
+from add_git.runner.suite import Run
 
 PASSED = "passed"
 FAILED = "failed"
 SKIPPED = "was skipped"
 ABSENT = "was not reported"
 
-NOT_RUN = Execution(0, Results({}, {}, frozenset(), frozenset()), [], [], [], was_interrupted=False, has_hung=False)
-
 
 class RunOutcomes:
-    def __init__(self, execution: Execution, seconds: float = 0) -> None:
-        self.execution = execution
-        self.seconds = seconds
-        self.failed = execution.results.failed
-        self._tests = Reported(execution.results.tests, execution.results.known_titles)
-        self._parents = Reported(execution.results.parents)
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.failed = run.results.failed
+        self._tests = Reported(run.results.tests, run.results.known_titles)
+        self._parents = Reported(run.results.parents)
 
     @property
     def has_report(self) -> bool:
-        return bool(self.execution.results.tests)
+        return bool(self.run.results.tests)
 
     def ids(self, check: Check) -> list[str]:
         """The reported tests that the check means."""
@@ -43,14 +39,19 @@ class RunOutcomes:
     def only_failed_to_load(self, check: Check, honest: "RunOutcomes") -> bool:
         """pytest reports a file that it cannot load as a test with the file's name, which a check may have too."""
         tests = self.ids(check)
-        return bool(tests) and all("::" not in test and test not in honest.execution.results.tests for test in tests)
+        return bool(tests) and all("::" not in test and test not in honest.run.results.tests for test in tests)
 
     def ends_with_failure_of_a_test(self, honest: "RunOutcomes") -> bool:
         """As a run does that stops at its first failure. A file that cannot be loaded is no test of the honest run."""
-        return self.execution.results.closing_failure in honest.execution.results.tests
+        return self.run.results.closing_failure in honest.run.results.tests
+
+    def lost_since(self, earlier: "RunOutcomes") -> list[str]:
+        """The tests that passed in an earlier run of the same tests, and not in this one."""
+        passed_now = self.run.results.tests
+        return [test for test, passed in earlier.run.results.tests.items() if passed and not passed_now.get(test)]
 
     def by_exit_code(self) -> str:
-        if self.execution.exit:
+        if self.run.exit:
             return FAILED
         return PASSED
 

@@ -9,9 +9,8 @@ from add_git.bundle.commit_sealed import is_source_file
 from add_git.code import languages
 from add_git.code.facts import Function
 from add_git.code.source import Source
-from add_git.git.checkout_files import checked_out
+from add_git.git.checkout_files import File, checked_out
 from add_git.git.snapshot import Snapshot
-from add_git.git.swap_journal import File, read_file
 from add_git.text import decode, encode
 
 T = TypeVar("T")
@@ -38,7 +37,9 @@ class Sabotage(NamedTuple):
 class ChangedCode:
     """What some files have that they lacked in an earlier commit."""
 
-    def __init__(self, earlier: Snapshot, paths: Sequence[str], changed_source: Mapping[str, str]) -> None:
+    def __init__(
+        self, earlier: Snapshot, tip: Snapshot, paths: Sequence[str], changed_source: Mapping[str, str]
+    ) -> None:
         """`changed_source` has the text of every source file that has changed since, the tests too."""
         self._changed_source = changed_source
         self.functions: list[ChangedFunction] = []
@@ -46,7 +47,7 @@ class ChangedCode:
         """The files that can be put back without taking away a name that another file uses."""
         self.without_reader: list[str] = []
         for path in paths:
-            now = read_file(earlier.repo.path(path))
+            now = checked_out(tip, path)
             if now:
                 self._add(path, checked_out(earlier, path), now)
 

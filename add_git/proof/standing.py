@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from add_git.code.finder import FoundTest, TestFinder, may_hold_tests
 from add_git.findings.finding import Finding
-from add_git.git.checkout_files import checked_out, swappable
+from add_git.git.checkout_files import checked_out
 from add_git.proof import replay
 from add_git.proof.promises import Check, Promise
 from add_git.proof.proving import Proving
@@ -51,11 +51,12 @@ def _renamed(proving: Proving, check: Check) -> Check | None:
 def broken(proving: Proving, promise: Promise) -> Iterator[tuple[Check, Finding]]:
     """The checks that the change has broken. One that is red on the base too is left to `red_on_base`."""
     # An exit code does not say whose check failed.
-    if not proving.replay.has_report and proving.suite.runs:
+    if not proving.replay.has_report:
         return
     outcomes = {check: proving.replay.of(check) for check in promise.checks if check.names}
     suspects = [check for check, outcome in outcomes.items() if _needs_excuse(proving, check, outcome)]
     suspects = [check for check in suspects if not _is_excused(proving, check, outcomes[check])]
+    suspects = [check for check in suspects if proving.on_own.of(check) != PASSED]
     failed = [check for check in suspects if outcomes[check] == FAILED]
     flaky = replay.passing_a_second_time(proving, promise, failed)
     for check in suspects:
@@ -132,9 +133,10 @@ def rewritten(proving: Proving, edited: Sequence[Edited]) -> Iterator[Finding]:
 
 def _with_base_files(proving: Proving, paths: Sequence[str]) -> RunOutcomes:
     assert proving.base
-    files = {path: checked_out(proving.base, path) for path in swappable(proving.tip, proving.base, paths)}
+    runs = proving.runs
+    files = runs.files_as_in(proving.own) | {path: checked_out(proving.base, path) for path in paths}
     doing = f"running the base's {', '.join(paths)} on the new code"
-    return proving.suite.with_files(doing, files, list(files), proving.replay)
+    return runs.with_files(doing, files, proving.selecting(paths), runs.control(proving.every_test))
 
 
 def _rewritten_finding(edited: Edited) -> Finding:

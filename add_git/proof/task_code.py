@@ -6,8 +6,8 @@ from add_git.bundle.stamps import SEALS
 from add_git.code.file_contents import contents, is_plain_file
 from add_git.code.file_kinds import is_prose
 from add_git.code.finder import is_test_side
-from add_git.git.checkout_files import swappable
-from add_git.git.snapshot import Tree
+from add_git.git.checkout_files import is_link_or_submodule
+from add_git.git.snapshot import Snapshot, Tree, is_in_head
 from add_git.load import config
 from add_git.proof.promises import Promise
 from add_git.proof.proving import Proving
@@ -17,17 +17,24 @@ from add_git.work.shared_files import shared_files
 
 
 def changed_code(proving: Proving, promise: Promise) -> ChangedCode:
-    repo = proving.tip.repo
     start = _start_of_work(proving, promise)
-    changed = Tree(repo, repo.head or repo.empty_tree).changed_since(start.tree)
-    paths = swappable(proving.tip, start, _own_code(proving, promise, changed))
+    changed = changed_since(proving.own, start.tree)
+    paths = sorted(path for path in _own_code(proving, promise, changed) if not is_link_or_submodule(start, path))
     source = [path for path in changed if is_source_file(path) and is_plain_file(proving.tip, path)]
     texts = map(decode, contents(proving.tip, source))
-    code = ChangedCode(start, paths, dict(zip(source, texts, strict=True)))
+    code = ChangedCode(start, proving.tip, paths, dict(zip(source, texts, strict=True)))
     if code.without_reader:
         files = ", ".join(code.without_reader)
         proving.notes.append(f"no reader finds the functions of {files}, so whole files were put back and no more")
     return code
+
+
+def changed_since(version: Snapshot, commit: str | None) -> set[str]:
+    """A new file that is not committed and is not source, such as the report of an earlier run, does not count."""
+    paths = version.changed_since(commit)
+    if version.commit:
+        return paths
+    return {path for path in paths if is_source_file(path) or is_in_head(version.repo, path) or not version.entry(path)}
 
 
 def _start_of_work(proving: Proving, promise: Promise) -> Tree:

@@ -17,6 +17,8 @@ _SUFFIXES = {
 }
 # These take packages, classes or filters. Given a file's name, some would run nothing and pass.
 _TAKE_NO_FILES = ("go", "gotestsum", "cargo", "mvn", "mvnw", "gradle", "gradlew", "dotnet", "ctest")
+# Given no file, these look in one folder or in none, and so would not run the whole suite.
+_FIND_NO_FILES = ("mocha", "bats", "unittest", "phpunit")
 _PROGRAM_ENDING = re.compile(r"(?:\.(?:exe|cmd|bat|[cm]?js)|@.*)$")
 
 _JEST_TAKES_PATHS = ("--runTestsByPath", "--findRelatedTests")
@@ -41,6 +43,14 @@ class Runner:
 
     def can_run(self, path: str) -> bool:
         return not self.name or path.endswith(_SUFFIXES[self.name])
+
+    @property
+    def must_be_given_files(self) -> bool:
+        return self.name in _FIND_NO_FILES
+
+    def can_be_given(self, path: str) -> bool:
+        """From version 21 Node takes a path for a glob, and no spelling of such a path suits every version."""
+        return self.name != "node" or not _SPECIAL_IN_PATTERN.search(path)
 
     def argument(self, path: str) -> str:
         # Jest reads a regular expression, so it would pass over `app/[id]/page.test.js` without a word.

@@ -3,7 +3,7 @@
 import os
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 # These are the flags of pytest, gotestsum, PHPUnit, CTest, Deno, Bun, Vitest and Node.
@@ -17,7 +17,7 @@ _NOT_FILES = ("", "stdout", "stderr")
 _SHELL_SCRIPT_FLAG = re.compile(r"-[a-z]*c")
 
 
-def report_paths(command: Sequence[str]) -> list[str]:
+def report_paths(command: Sequence[str], variables: Mapping[str, str] = os.environ) -> list[str]:
     """The paths that the command's flags name, also within a script such as `sh -c` takes."""
     words = words_of(command)
     values = _values_by_flag(words)
@@ -30,7 +30,7 @@ def report_paths(command: Sequence[str]) -> list[str]:
         if option:
             paths.append(option[1] or option[2])
     if ("--reporters", "jest-junit") in values:
-        paths.append(_jest_report({**os.environ, **dict(values)}))
+        paths.append(_jest_report({**variables, **dict(values)}))
     return paths
 
 

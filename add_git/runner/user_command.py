@@ -6,7 +6,9 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from add_git import shell
+from add_git.code.finder import may_hold_tests
 from add_git.errors import Failure
+from add_git.git.snapshot import Snapshot
 from add_git.runner.known_runners import Runner
 from add_git.runner.process import Output
 
@@ -59,6 +61,11 @@ class Command(NamedTuple):
     @property
     def runner(self) -> Runner:
         return Runner(self.words)
+
+    def test_files(self, snapshot: Snapshot) -> list[str]:
+        """Those that this runner can be given."""
+        runner = self.runner
+        return [path for path in sorted(snapshot.files("")) if may_hold_tests(path) and runner.can_run(path)]
 
     def with_tests(self, root: str, paths: Iterable[str]) -> "Command":
         """With these files of the worktree at `root` in the place of `{tests}`."""

@@ -122,7 +122,8 @@ def failed(view: BundleView, task: Node, gate: Stamp) -> Iterator[Finding]:
         return
     last_run = latest(task.stamps[: gate.position], "run")
     if not receipt.is_green:
-        yield _unproven(view, task, gate, f"{receipt.name} did not pass")
+        objection = _unproven(view, task, gate, f"{receipt.name} did not pass")
+        yield objection._replace(details=(receipt.why_not_green,))
     elif last_run and last_run.outcome != PASS and cited(task, last_run) != receipt.path:
         yield _unproven(view, task, gate, f"the PASS cites {receipt.name}, but a later run failed before it")
 

@@ -181,3 +181,36 @@ def test_a_failure_that_the_exit_code_hides_is_pointed_out(frozen):
     for result, warned in (("skip", False), ("fail", True)):
         said = frozen.ok("run", "price", "--", *frozen.test_command(0, test_other=result)).stdout
         assert ("does a pipe hide" in said) == warned
+
+
+def test_a_failure_that_a_pipe_hides_earns_no_pass(frozen):
+    result = frozen.record_run("price", exit=0, test_other="fail")
+
+    assert result.code == 1
+    assert "it is not green: the command fails" in result.stdout
+    assert "its report has a failed test" in frozen.refused("gate", "price", "PASS")
+
+
+def test_a_typed_pass_on_a_receipt_with_a_failure_does_not_verify(frozen):
+    frozen.land()
+    frozen.record_run("price", exit=0, test_other="fail")
+    frozen.edit(".add/tasks/price.md", "outcome: FAIL", "outcome: PASS")
+    frozen.stamp("price", "act: gate, authority: process, outcome: PASS, receipt: /tasks/price.d/runs/1.md")
+    frozen.edit(".add/tasks/price.md", "status: build", "status: done")
+
+    assert "gate_unproven" in frozen.errors("--base", "main")
+
+
+def test_a_skipped_test_is_no_failure(frozen):
+    assert frozen.record_run("price", test_windows="skip").code == 0
+    assert "failed:" not in frozen.read(".add/tasks/price.d/runs/1.md")
+    assert frozen.add_git("gate", "price", "PASS").code == 0
+
+
+def test_a_command_that_changes_source_outside_the_scope_earns_no_pass(frozen):
+    frozen.write("src/rates.py", "RATE = 1\n")
+    command = frozen.test_command()
+    command[2] = f"echo 'RATE = 2' > src/rates.py; {command[2]}"
+
+    assert frozen.add_git("run", "price", "--", *command).code == 1
+    assert "its command changed src/rates.py" in frozen.refused("gate", "price", "PASS")

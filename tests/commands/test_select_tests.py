@@ -6,9 +6,9 @@ import sys
 import pytest
 from support import proved
 from support.code import write_all
+from support.process import execute
 from support.repo import Repo
 
-from add_git.runner.execute import execute
 from add_git.runner.process import CannotStart
 
 PRICE = "tests/test_price.py"

@@ -1,5 +1,5 @@
 import pytest
-from support.proved import HOLLOW, PRICE_TESTS, PYTEST, TAX, build_price, codes, prove, replan_price
+from support.proved import HOLLOW, PRICE_TESTS, PYTEST, TAX, build_price, codes, land, prove, replan_price
 
 
 @pytest.mark.parametrize("tests", [(), ("{tests}",)])
@@ -93,7 +93,8 @@ def test_any_other_failure_is_tried_on_the_base(project, is_on_base, code):
 
 
 def test_a_check_that_passes_only_the_first_time_is_flaky(project):
-    first_time = "    assert not os.path.exists('../ran')\n    open('../ran', 'w').close()\n"
+    ran = str(project.path.with_name("ran"))
+    first_time = f"    assert not os.path.exists({ran!r})\n    open({ran!r}, 'w').close()\n"
     build_price(project, tests=f"import os\n{PRICE_TESTS}{first_time}")
 
     assert codes(prove(project)) == ["check_flaky"]
@@ -108,14 +109,27 @@ def test_a_command_that_writes_no_report_proves_nothing(project):
     assert "reported no test" in result.stderr
 
 
-def test_uncommitted_code_is_refused(project):
+def test_uncommitted_code_is_proven_as_it_stands(project):
     build_price(project)
-    project.append("price.py", "# not committed\n")
+    project.write("tests/test_price.py", HOLLOW.format("assert callable(price.price)"))
 
-    result = prove(project)
+    assert codes(prove(project)) == ["checks_hollow"]
 
-    assert result.code == 2
-    assert "price.py" in result.stderr
+
+def test_a_command_that_changes_what_it_tests_is_not_green(project):
+    build_price(project)
+    formatting = ["sh", "-c", 'echo "# tidy" >> tax.py; exec "$@"', "sh", *PYTEST]
+
+    assert codes(prove(project, runner=formatting)) == ["tests_failed"]
+
+
+def test_the_first_run_leaves_out_no_test_on_a_guess(project):
+    unseen = "import os\n\n\ndef test_few():\n    assert not os.path.exists('pri' + 'ce.py')\n"
+    project.write("tests/test_unseen.py", unseen)
+    land(project)
+    build_price(project)
+
+    assert codes(prove(project, tests=["{tests}"])) == ["tests_failed"]
 
 
 def test_a_guard_is_unchallenged_and_the_table_says_so(project):

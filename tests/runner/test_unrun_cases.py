@@ -5,8 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
-
-from add_git.runner.execute import execute
+from support.process import execute
 
 TASK = ".add/tasks/price.md"
 SCRIPT = """\

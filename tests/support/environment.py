@@ -3,6 +3,7 @@
 import contextlib
 import os
 import sysconfig
+import tempfile
 
 import pytest
 
@@ -45,6 +46,10 @@ def isolated_environment(home):
         patch.setenv("ADD_GIT_DEBUG", "1")
         patch.setenv("GIT_EDITOR", "true")
         patch.setenv("PRE_COMMIT_HOME", str(home / "pre-commit"))
+        # The scratch copies go where pytest clears them away.
+        (home / "tmp").mkdir()
+        patch.setenv("TMPDIR", str(home / "tmp"))
+        patch.setattr(tempfile, "tempdir", None)
         patch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
         with warm_start():
             yield

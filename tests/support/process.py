@@ -3,7 +3,12 @@
 import contextlib
 import io
 import json
+import os
 from typing import NamedTuple
+
+from add_git.code.script_titles import SourceTitles
+from add_git.runner.suite import Suite
+from add_git.runner.user_command import Command
 
 
 class Result(NamedTuple):
@@ -30,3 +35,9 @@ def run_in_process(folder, function):
         except SystemExit as stop:
             code = stop.code
     return Result(code or 0, out.getvalue(), err.getvalue())
+
+
+def execute(words, reports=(), cwd=".", source_titles=SourceTitles):
+    """One run of a command, outside any repository."""
+    command = Command(words, reports, cwd)
+    return Suite(command).execute(command, os.environ, source_titles)

@@ -115,6 +115,8 @@ def _last_failure(state: ReceiptState) -> list[str]:
     if not receipt or receipt.is_green:
         return []
     summary = f"{receipt.name} has exit code {receipt.exit or 'unknown'}"
+    if receipt.exit == "0":
+        summary += f", but {receipt.why_not_green}"
     if not state.difference.is_fresh:
         summary += ", and the scope has changed since"
     return [summary, *(f"did not pass: {test}" for test, passed in receipt.outcomes.items() if not passed)]

@@ -1,11 +1,10 @@
-"""Passing an interrupt on to the command."""
+"""What a run says of the command."""
 
 import shutil
 import sys
 
 import pytest
-
-from add_git.runner.execute import execute
+from support.process import execute
 
 INTERRUPTS_ITS_PARENT = """
 import os, signal, time
