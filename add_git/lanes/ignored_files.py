@@ -6,33 +6,20 @@ import shutil
 from collections.abc import Collection, Iterable
 
 from add_git.bundle import layout
-from add_git.bundle.scope import is_bytecode
-
-# Tools make these again, and they can be huge.
-_CACHE_NAMES = ("node_modules", "__pycache__", ".hypothesis", ".tox", ".nox")
-_CACHE_MARKERS = ("CACHEDIR.TAG", "pyvenv.cfg")
+from add_git.runner.furnish import is_made_again
 
 
 def worth_keeping(ignored: Collection[str], lane: str, home: str, bundle_roots: Iterable[str]) -> list[str]:
     """The ignored paths of a lane, less caches and what the checkout at `home` has too."""
     compiled = {f"{root}/{layout.GRAPH}" for root in bundle_roots}
-    # Git lists a folder's files one by one if the folder ignores itself, as pytest's cache does.
-    self_ignoring = [os.path.dirname(path) for path in ignored if path.endswith("/.gitignore")]
-    caches = tuple(f"{folder}/" for folder in self_ignoring if _is_cache(os.path.join(lane, folder)))
     paths = []
     for entry in ignored:
         path = entry.removesuffix("/")
         place = os.path.join(lane, path)
-        is_made_again = path in compiled or path.startswith(caches) or _is_cache(place)
-        if not is_made_again and not _is_same(place, os.path.join(home, path)):
+        is_generated = path in compiled or is_made_again(lane, path)
+        if not is_generated and not _is_same(place, os.path.join(home, path)):
             paths.append(path)
     return paths
-
-
-def _is_cache(place: str) -> bool:
-    if os.path.basename(place) in _CACHE_NAMES or is_bytecode(os.path.basename(place)):
-        return True
-    return any(os.path.exists(os.path.join(place, marker)) for marker in _CACHE_MARKERS)
 
 
 def _is_same(place: str, other: str) -> bool:

@@ -16,8 +16,8 @@ from add_git.git.uncommitted import WorkingTree
 from add_git.git.worktrees import Worktree
 from add_git.judge.trunk import Trunk
 from add_git.lanes.branches import lanes, local_trunk
-from add_git.lanes.included_files import copy_included
 from add_git.lanes.next_task import next_item
+from add_git.runner.furnish import furnish
 from add_git.text import capped
 from add_git.work import resolver
 from add_git.work.all_stores import every_store
@@ -47,14 +47,14 @@ def open_lane(repo: Repository, name: str, path: str | None, plan: str | None) -
         stores = every_store(WorkingTree(repo), plan)
         task, branch = _id_and_branch(name, stores, _lane_tips(repo, stores))
         opened = _open(stores, task, branch, path, plan)
-    return _with_included_files(repo, opened)
+    return _furnished(repo, opened)
 
 
 def open_next_lane(repo: Repository, path: str | None, plan: str | None) -> OpenedLane:
     with _one_at_a_time(repo):
         stores, item = next_item(repo, plan)
         opened = _open(stores, item.id, item.branch, path, plan)
-    return _with_included_files(repo, opened)
+    return _furnished(repo, opened)
 
 
 def _one_at_a_time(repo: Repository) -> AbstractContextManager[None]:
@@ -66,14 +66,15 @@ def _lane_tips(repo: Repository, stores: list[Store]) -> list[BranchTip]:
     return branch_tips(repo, {prefix for store in stores for prefix in store.branch_prefixes})
 
 
-def _with_included_files(repo: Repository, opened: OpenedLane) -> OpenedLane:
-    """They come from the main worktree. A bare repository has none, and then they come from the current one."""
+def _furnished(repo: Repository, opened: OpenedLane) -> OpenedLane:
+    """Its files come from the main worktree. A bare repository has none, and then they come from the current one."""
     if not opened.is_new:
         return opened
-    home = worktrees.listed(repo)[0].path
-    if not os.path.lexists(os.path.join(home, ".git")):
-        home = repo.root
-    return opened._replace(warnings=[*copy_included(home, opened.path), *opened.warnings])
+    furnished = furnish(opened.path, list(dict.fromkeys([worktrees.listed(repo)[0].path, repo.root])))
+    notes = list(furnished.notes)
+    if furnished.install:
+        notes.append(f"warning: its packages differ from the checkout's; to install them: {furnished.install}")
+    return opened._replace(warnings=[*notes, *opened.warnings])
 
 
 def _open(stores: list[Store], task: str, branch: str, path: str | None, plan: str | None) -> OpenedLane:
