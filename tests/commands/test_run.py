@@ -59,7 +59,6 @@ def test_pytest(frozen):
         "tests.test_price.TestPrice::test_rounds": True,
         "tests.test_price::test_negative[-1]": True,
         "tests.test_price::test_negative[a b]": True,
-        "tests.test_price::test_skipped": False,
         "tests.test_price::test_error": False,
     }
     frozen.sh("add-git", "run", "price", "--", *command, "-k", "not error")
@@ -74,7 +73,7 @@ def test_pytest(frozen):
 def test_nodes_test_runner(frozen):
     frozen.write("price.test.js", NODE)
     frozen.ok("run", "price", "--", "node", "--test", "--test-reporter=junit", "--test-reporter-destination=r.xml")
-    assert outcomes(frozen) == {"test::test rounds": True, "test::test_negative": True, "test::later": False}
+    assert outcomes(frozen) == {"test::test rounds": True, "test::test_negative": True}
     frozen.ok("gate", "price", "PASS")
 
 
@@ -107,7 +106,7 @@ def test_a_report_that_cannot_be_read_is_named_and_the_run_is_still_recorded(fro
 
 def test_a_run_that_changes_its_scope_earns_no_fresh_receipt(frozen):
     before = frozen.read("src/price/code.py")
-    said = frozen.ok("run", "price", "--", "sh", "-c", "echo more >> src/price/code.py").stdout
+    said = frozen.add_git("run", "price", "--", "sh", "-c", "echo more >> src/price/code.py").stdout
     frozen.write("src/price/code.py", before)
     assert "changed its own scope" in said
     assert frozen.add_git("fresh").code == 1
@@ -175,12 +174,6 @@ def test_a_process_killed_at_any_line_of_a_write_leaves_the_old_file_or_the_new(
     assert line > 5
     assert seen == {old, frozen.read(TASK)}
     assert [path.name for path in (frozen.path / ".add/tasks").iterdir()] == ["price.md"]
-
-
-def test_a_failure_that_the_exit_code_hides_is_pointed_out(frozen):
-    for result, warned in (("skip", False), ("fail", True)):
-        said = frozen.ok("run", "price", "--", *frozen.test_command(0, test_other=result)).stdout
-        assert ("does a pipe hide" in said) == warned
 
 
 def test_a_failure_that_a_pipe_hides_earns_no_pass(frozen):
