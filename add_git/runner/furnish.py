@@ -176,14 +176,19 @@ class _Furnisher:
                 if _is_node_modules(source, path) and self._has_folder_for(path):
                     originals.setdefault(path, []).append(source)
 
-        ignored_here = set(self._tree.ignored([f"{path}/" for path in originals if not self._has_own(path)]))
         for path, sources in originals.items():
             lock = _lock_of(self._root, path)
             matching = [source for source in sources if _lock_of(source, path) == lock]
             if not matching and not self._has_own(path):
                 self._name_install_command(path, lock)
-            elif matching and (self._kept or f"{path}/" in ignored_here):
+            elif matching and self._may_fill(path):
                 self._copy_folder(matching[0], path)
+
+    def _may_fill(self, folder: str) -> bool:
+        """In a lane, a folder that git does not ignore would end up in the next commit."""
+        if self._kept:
+            return True
+        return not self._has_own(folder) and bool(self._tree.ignored([f"{folder}/package.json"]))
 
     def _has_own(self, path: str) -> bool:
         return os.path.lexists(self._place(path)) and f"{path}/" not in self._earlier
