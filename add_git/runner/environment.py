@@ -8,7 +8,7 @@ import shutil
 import subprocess
 import tempfile
 import tomllib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -100,10 +100,20 @@ class Environment:
     """
 
     def __init__(
-        self, root: str, others: Sequence[str], command: Sequence[str], cwd: str = "", *, is_copy: bool = False
+        self,
+        root: str,
+        others: Sequence[str],
+        command: Sequence[str],
+        cwd: str = "",
+        *,
+        variables: Mapping[str, str] = os.environ,
+        again: str = "run it again",
+        is_copy: bool = False,
     ) -> None:
+        """`again` is the command line to repeat after a refusal."""
         self.words = list(command)
-        self.variables = dict(os.environ)
+        self.variables = dict(variables)
+        self._again = again
         self._root = os.path.realpath(root)
         self._others = sorted(set(map(os.path.realpath, others)) - {self._root})
         self._cwd = os.path.realpath(cwd or root)
@@ -272,7 +282,8 @@ class Environment:
             if word.startswith("PYTHONPATH="):
                 self.words[index] = f"PYTHONPATH={_prepended(folder, word.removeprefix('PYTHONPATH='))}"
 
-        if self.words and not os.path.dirname(self.words[0]):
+        # A command that is itself such a program needs no launcher.
+        if self.words[0] in _PYTHON_PROGRAMS:
             self.words[0] = self._find_program(self.words[0]) or self.words[0]
         for name in _PYTHON_PROGRAMS:
             program = self._find_program(name)
@@ -296,7 +307,8 @@ class Environment:
             if foreign:
                 why = f"the command dropped PYTHONPATH, without which Python tests {self._not_ours}"
                 cure = 'start Python without -I, -E or `env -i`; in a script, write PYTHONPATH="$PYTHONPATH:<folder>"'
-                raise Refusal(why, cure, *capped([f"{interpreter} imports {path}" for path in foreign]))
+                causes = [f"{interpreter} imports {path}" for path in foreign]
+                raise Refusal(why, f"{cure}; then {self._again}", *capped(causes))
 
     @property
     def _not_ours(self) -> str:
@@ -352,7 +364,7 @@ class Environment:
             cure = " && ".join(dict.fromkeys(link.cure for link in links))
             causes = [f"the link {link.path} leads to {os.path.realpath(link.path)}" for link in links]
             why = f"the command would test {self._not_ours}"
-            raise Refusal(why, f"{cure}, then run the command again", *capped(causes))
+            raise Refusal(why, f"{cure}, then {self._again}", *capped(causes))
 
     def _plain_links(self, entries: Sequence[str]) -> Iterator[_Link]:
         for link in filter(os.path.islink, entries):

@@ -13,7 +13,8 @@ from add_git.code.script_titles import SourceTitles
 from add_git.errors import Failure
 from add_git.git.snapshot import is_in_head
 from add_git.git.uncommitted import WorkingTree
-from add_git.runner import foreign_code, junit_reports, report_flags, unrun_cases
+from add_git.runner import junit_reports, report_flags, unrun_cases
+from add_git.runner.environment import Environment, other_worktrees
 from add_git.runner.junit_reports import Report
 from add_git.runner.process import Output, Usage, run_process
 from add_git.runner.results import Results, results_of
@@ -69,8 +70,11 @@ class Suite:
         if output:
             command = command._replace(output=output)
         before = dict(tree.files(""))
-        foreign_code.require_none(tree, command.words, command.cwd, self.again)
-        run = self.execute(command, os.environ, script_titles.on_demand(tree))
+        others = other_worktrees(tree.repo)
+        with Environment(tree.repo.root, others, command.words, command.cwd, again=self.again) as environment:
+            command = command._replace(words=environment.words)
+            run = self.execute(command, environment.variables, script_titles.on_demand(tree))
+            environment.require_own_code()
         afterwards = WorkingTree(tree.repo).files("")
         changed = [path for path in before if afterwards.get(path) != before[path]]
         return run._replace(changed=sorted(path for path in changed if _is_tested(tree, path, run)))
