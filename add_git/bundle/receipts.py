@@ -97,19 +97,29 @@ class Receipt:
         return self._generator.startswith(("add-git/", "process:run"))
 
     @property
-    def arguments(self) -> list[str]:
-        """What followed the task's name in `add-git run`. Other tools do not keep a command's quoting."""
+    def reports(self) -> list[str]:
+        """What `--junit` named."""
+        return list(pins.unpacked(as_text(self.values.get("junit"))))
+
+    @property
+    def command(self) -> list[str]:
+        """It is empty if that is not known. Other tools do not keep a command's quoting."""
         if not self._generator.startswith("add-git/"):
             return []
-        options = []
-        for path in pins.unpacked(as_text(self.values.get("junit"))):
-            options += ["--junit", path]
-        command = pins.unpacked(as_text(self.values.get("argv")))
         try:
-            command = command or shlex.split(self.node.text("computation"))
+            return list(pins.unpacked(as_text(self.values.get("argv"))) or shlex.split(self.node.text("computation")))
         except ValueError:
             return []
-        return [*options, "--", *command]
+
+    @property
+    def arguments(self) -> list[str]:
+        """What followed the task's name in `add-git run`, if that is known."""
+        if not self.command:
+            return []
+        options = []
+        for path in self.reports:
+            options += ["--junit", path]
+        return [*options, "--", *self.command]
 
     @cached_property
     def outcomes(self) -> dict[str, bool]:

@@ -1,7 +1,7 @@
 """preflight, lane, affected and land."""
 
 from enum import StrEnum
-from typing import Annotated, NoReturn
+from typing import Annotated
 
 import typer
 
@@ -30,7 +30,6 @@ from add_git.judge.verdict import Verdict
 from add_git.lanes.land import land
 from add_git.lanes.lane import OpenedLane, open_lane, open_next_lane
 from add_git.lanes.lane_list import lane_rows
-from add_git.lanes.merge_queue import land_all
 from add_git.lanes.preflight import preflight
 from add_git.lanes.prune import prune
 from add_git.lanes.request import Request
@@ -129,7 +128,7 @@ def affected_command(
 def land_command(
     context: typer.Context,
     task: AnyTask = None,
-    command: Annotated[list[str] | None, typer.Argument(metavar="[-- CMD...]", help="Renews the evidence.")] = None,
+    command: Annotated[list[str] | None, typer.Argument(metavar="[-- CMD...]", help="Runs the tests.")] = None,
     all_: Annotated[bool, typer.Option("--all", help="Land every gated lane, with one run of CMD.")] = False,
     junit: Reports = None,
     by: By = None,
@@ -139,31 +138,32 @@ def land_command(
     plan: Plan = None,
     output: Format = Output.text,
 ) -> None:
-    """Merge a lane into the trunk, if the merged tree verifies and its evidence is fresh there."""
-    signer = Signer(by, str(authority or ""), key)
+    """Merge a lane into the trunk, if the merged tree verifies, and is green and proven."""
     if all_:
         words = _command_of_queue(context, task, command)
-        _land_all(Request("", words, junit or [], signer, push, plan, command_output(output)), output)
-    if not task:
+        task = ""
+    elif task:
+        words = _command_of_landing(context, task, command)
+    else:
         raise Failure("land takes a task or --all", "add-git land TASK, or add-git land --all -- CMD...")
-    words = _command_of_landing(context, task, command)
+    signer = Signer(by, str(authority or ""), key)
     request = Request(task, words, junit or [], signer, push, plan, command_output(output))
+
     steps = Steps(output)
     with steps.kept_on_failure():
-        steps.print_result(land(Repository(), request, _PrintingListener(steps)))
-
-
-def _land_all(request: Request, output: Output) -> NoReturn:
-    steps = Steps(output)
-    with steps.kept_on_failure():
-        result = land_all(Repository(), request, _PrintingListener(steps))
-        done = queue_text.as_done(result)
-        if result.failure:
-            steps.progress(*done.lines)
-            result.failure.facts |= queue_text.facts(result)
-            raise result.failure
-    steps.print_result(done)
-    finish(not result.held)
+        landing = land(Repository(), request, _PrintingListener(steps))
+        failure = landing.failure
+        lines = queue_text.warning_lines(landing)
+        if all_:
+            lines += queue_text.queue_lines(landing)
+        elif landing.held:
+            failure = landing.held[0].failure
+        if failure:
+            steps.progress(*lines)
+            failure.facts |= queue_text.facts(landing)
+            raise failure
+    steps.print_result(Done(lines, facts={"ok": not landing.held, **queue_text.facts(landing)}))
+    finish(not landing.held)
 
 
 def _command_of_queue(context: typer.Context, first: str | None, rest: list[str] | None) -> list[str]:

@@ -14,6 +14,7 @@ from add_git.git.restore import stage
 from add_git.install.doctor import doctor
 from add_git.install.install import install
 from add_git.install.uninstall import uninstall
+from add_git.lanes.queue_worktree import remove_queue_worktree
 from add_git.report import doctor_text, json_output
 from add_git.runner.scratch_copy import remove_copies
 
@@ -50,7 +51,7 @@ def install_command(
 def uninstall_command(output: Format = Output.text) -> None:
     """Undo what install did in this clone."""
     repo = Repository()
-    changes = [*uninstall(repo), *remove_copies(repo)]
+    changes = [*uninstall(repo), *remove_copies(repo), *remove_queue_worktree(repo)]
     print_result(Done(changes or _NO_CHANGE, facts={"changes": changes}), output)
 
 

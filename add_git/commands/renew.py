@@ -67,7 +67,7 @@ def gate_again(state: ReceiptState, signer: Signer) -> Done | None:
         if closing_gate_holds(state):
             return None
         if isinstance(refusal, Unsigned):
-            raise Refusal(refusal.message, remedies.gate(task, floor(state.view, task))) from None
+            raise Unsigned(refusal.message, remedies.gate(task, floor(state.view, task))) from None
         raise
 
 

@@ -134,7 +134,7 @@ _TABLE = [
     ),
     Kind(
         "conflict_markers", STATE, ERROR,
-        "A bundle file has conflict markers. Those inside a code fence do not count.",
+        "A bundle file has conflict markers or, in `land`, any file gains them. Those in a code fence do not count.",
         "The file has both sides' text, and no reader can tell which is right.",
         "Keep what is right of each side, and remove the markers.",
     ),

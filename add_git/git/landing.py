@@ -55,6 +55,11 @@ def merge_without_commit(repo: Repository, commit: str) -> bool:
     return exit_code == 0
 
 
+def paths_with_changed_markers(repo: Repository, before: str, after: str) -> list[str]:
+    """The text files in which a line that could start a conflict was added or removed."""
+    return repo.git.records("diff-tree", "-r", "-z", "-M", "--name-only", "-G^<<<<<<< ", before, after, "--")
+
+
 def stage_all(repo: Repository, folder: str) -> None:
     repo.git.text("add", "--all", "--", folder)
 
@@ -79,6 +84,10 @@ def reset_scratch(repo: Repository, commit: str) -> None:
 def clean_scratch(repo: Repository) -> None:
     """Ignored files stay."""
     repo.git.text("clean", "--quiet", "--force", "-d")
+
+
+def remove_scratch(repo: Repository, path: str) -> None:
+    repo.git.text("worktree", "remove", "--force", path)
 
 
 def switch_scratch(git: Git, commit: str) -> None:

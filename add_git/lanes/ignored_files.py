@@ -31,14 +31,16 @@ def _is_same(place: str, other: str) -> bool:
     return os.path.isfile(place) and os.path.isfile(other) and filecmp.cmp(place, other, shallow=False)
 
 
-def copy_out(paths: Iterable[str], lane: str, folder: str) -> None:
-    """They are copied and not moved, since git may yet refuse to remove the lane."""
+def copy_out(paths: Iterable[str], lane: str, folder: str, left_out: Collection[str]) -> None:
+    """They are copied and not moved, since git may yet refuse to remove the lane. `left_out` has full paths."""
     for path in paths:
-        _copy(os.path.join(lane, path), os.path.join(folder, path))
+        _copy(os.path.join(lane, path), os.path.join(folder, path), left_out)
 
 
-def _copy(source: str, target: str) -> None:
-    """A socket or a pipe holds no data, and is left out."""
+def _copy(source: str, target: str, left_out: Collection[str]) -> None:
+    """A socket or a pipe holds no data, and is not copied."""
+    if os.path.normpath(source) in left_out:
+        return
     if os.path.islink(source) or os.path.isfile(source):
         os.makedirs(os.path.dirname(target), exist_ok=True)
         if os.path.lexists(target):
@@ -46,4 +48,4 @@ def _copy(source: str, target: str) -> None:
         shutil.copy2(source, target, follow_symlinks=False)
     elif os.path.isdir(source):
         for name in os.listdir(source):
-            _copy(os.path.join(source, name), os.path.join(target, name))
+            _copy(os.path.join(source, name), os.path.join(target, name), left_out)

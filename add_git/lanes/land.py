@@ -1,138 +1,269 @@
-"""`land`: the trunk moves once, last, and only to a tree that was verified and tested."""
+"""`land`: the trunk moves only to a tree that verifies, on which the command was green, and whose lanes are proven.
 
-from add_git.commands.landed import Landings
+`land TASK` is a queue of one. Each round merges the waiting lanes, and then lands or holds at least one of them.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+
 from add_git.commands.result import Done
-from add_git.git import revisions
+from add_git.errors import Failure
 from add_git.git.repository import Repository
-from add_git.git.snapshot import Committed
 from add_git.lanes import ignored_receipts
-from add_git.lanes.branches import Branch, lanes
-from add_git.lanes.lane_work import lane_work, require_evidence, require_predecessors
-from add_git.lanes.merged_code import MergedCode
-from add_git.lanes.renewal import renew_lane
-from add_git.lanes.request import Listener, Request, decide, wait
-from add_git.lanes.scratch import Scratch, scratch_worktree
+from add_git.lanes.batch import Batch, Merged, Merger
+from add_git.lanes.blame import Trial, Trials, count_green, mending_lanes
+from add_git.lanes.branches import Branch
+from add_git.lanes.queued import Held, Queued, gated_lanes, named_lane
+from add_git.lanes.request import Listener, Request, decide, require_ok, wait
+from add_git.lanes.scratch import scratch_worktree
 from add_git.lanes.trunk_move import TrunkMove, trunk_move
-from add_git.work import remedies, resolver
-from add_git.work.order import waiting
-from add_git.work.store import DONE, Item, Store
+from add_git.proof.landing import LandingProofs
+from add_git.runner.suite import Run
+from add_git.text import capped
+from add_git.work import remedies
+from add_git.work.floor import floor
 
 
-def land(here: Repository, request: Request, listener: Listener) -> Done:
+class Landing(NamedTuple):
+    trunk: str
+    landed: list[str]
+    held: list[Held]
+    red_on_trunk: list[str]
+    """The tests that failed without any lane."""
+    flaky: list[str]
+    runs: int
+    failure: Failure | None
+    """What stopped the whole queue. It is no lane's fault."""
+
+
+def land(here: Repository, request: Request, listener: Listener) -> Landing:
     with trunk_move(here, request, listener) as move:
-        return _Landing(move).run()
+        queue = _Queue(move)
+        try:
+            queue.run()
+        except Failure as failure:
+            # What has landed must still be told.
+            return queue.result(failure)
+        return queue.result(None)
 
 
-class _Landing:
+class _Queue:
     def __init__(self, move: TrunkMove) -> None:
         self.move = move
-        self.repo = move.repo
         self.request = move.request
         self.listener = move.listener
-        self.trunk = move.trunk
+        self.trials = Trials(move)
+        self.landed_on = move.trunk.name
+        self.waiting: list[Queued] = []
+        self.landed: list[str] = []
+        self.held: list[Held] = []
+        self.red_on_trunk: list[str] = []
 
-    def run(self) -> Done:
-        stores = self.move.stores()
-        lane = self._find_lane(stores)
-        landed_on = lane and self._landed_on(stores, lane)
-        if landed_on:
-            self.listener.stage(f"{landed_on} has it already")
+    def result(self, failure: Failure | None) -> Landing:
+        flaky = sorted(self.trials.flaky)
+        runs = self.trials.suite.runs
+        return Landing(self.landed_on, self.landed, self.held, self.red_on_trunk, flaky, runs, failure)
+
+    def run(self) -> None:
+        move = self.move
+        self._fill()
+        while self.waiting:
+            with scratch_worktree(move.repo, move.settings, move.trunk.tip) as scratch:
+                self._play_round(Merger(move, scratch, self.held))
+        is_refused = bool(self.request.task and self.held)
+        if self.request.push and self.landed_on == move.trunk.name and not is_refused:
+            move.push()
+
+    def _fill(self) -> None:
+        move = self.move
+        if self.request.task:
+            found = named_lane(move)
+            if found.queued:
+                move.require_trunk_ready()
         else:
-            self._land_or_require_landed(stores, lane)
-            landed_on = self.trunk.name
-        if self.request.push and landed_on == self.trunk.name:
-            self.move.push(self.request.with_options("--push"))
+            move.require_trunk_ready()
+            found = gated_lanes(move)
+        self.waiting += found.queued
+        self.held += found.held
+        for task, lane, trunk in found.landed:
+            self.landed_on = trunk
+            self._say_of(task, f"{trunk} has it already")
+            self._finish(task, lane)
+        for queued in found.queued:
+            with self._held_on_failure(queued):
+                move.require_lane_at_rest(queued.lane)
+
+    def _play_round(self, merger: Merger) -> None:
+        batch = merger.merge(self.waiting)
+        lanes = batch.merged
+        if not lanes or not self.request.command or not self.trials.confirmed(lanes).problem:
+            self._land_first(len(lanes), batch, merger)
+            return
+
+        on_trunk = self.trials.confirmed([])
+        self._require_report(self.trials.once(lanes), on_trunk)
+        if on_trunk.problem:
+            self._mend_trunk(on_trunk, batch, merger)
+            return
+
+        green = count_green(self.trials, lanes)
+        with_culprit = self.trials.confirmed(lanes[: green + 1])
+        if not with_culprit.problem:
+            self._land_first(green + 1, batch, merger)
+        elif self._land_first(green, batch, merger):
+            self._blame(lanes[green], with_culprit)
+
+    def _require_report(self, whole: Trial, on_trunk: Trial) -> None:
+        """It is no lane's fault if the command never says which tests it ran."""
+        if whole.run and whole.run.is_green and not whole.has_report and not on_trunk.has_report:
+            why = f"the command wrote no JUnit report, so {whole.problem}"
+            with_report = self.request._replace(reports=["<report>"], command=()).with_command
+            raise decide(why, f"have it write one, as with pytest --junitxml=report.xml; or {with_report}")
+
+    def _mend_trunk(self, on_trunk: Trial, batch: Batch, merger: Merger) -> None:
+        """The trunk alone is red, and so is the whole batch."""
+        self.red_on_trunk = sorted(on_trunk.failed)
+        self._land_first(0, batch, merger)
+        first = batch.merged[:1]
+        # A test that fails is the lane's own, if the trunk has none.
+        if on_trunk.has_no_tests and self.trials.confirmed(first).failed:
+            self._blame(first[0], self.trials.confirmed(first))
+            return
+        mending = mending_lanes(self.trials, merger, self.waiting)
+        if mending:
+            self._land(mending, merger)
+            return
+        trunk = self.move.trunk.name
+        why = f"on {trunk} alone {on_trunk.problem}, and no lane was found to mend that"
+        fix = f"correct the command, or correct {trunk}, there or in a lane, then {self.request.again}"
+        not_landed = f"not landed: {', '.join(capped([queued.task for queued in self.waiting]))}"
+        raise decide(why, fix, not_landed, self._where_it_ran)
+
+    def _blame(self, culprit: Merged, trial: Trial) -> None:
+        steps = ["make it pass"]
+        state = culprit.work.receipt_state
+        if state:
+            steps.append(remedies.renew(state.task, floor(state.view, state.task)))
+        why = f"merged with {self.move.trunk.name}, {trial.problem}"
+        self._hold(culprit.queued, decide(why, self.move.cure_in_lane(*steps, "commit"), self._where_it_ran))
+
+    @property
+    def _where_it_ran(self) -> str:
+        cure = "add it there, or name it in .worktreeinclude"
+        return f"the command ran in {self.trials.folder}; if that only lacks an ignored file, {cure}"
+
+    def _land_first(self, number: int, batch: Batch, merger: Merger) -> bool:
+        """Land so many lanes of the batch, and hold those that could not be merged with them."""
+        if number and not self._land(batch.merged[:number], merger):
+            return False
+        for held, position in batch.stopped:
+            if position <= number:
+                self._hold(held, held.failure)
+        return True
+
+    def _land(self, lanes: Sequence[Merged], merger: Merger) -> bool:
+        """Move the trunk, unless one of these lanes is held after all: the others alone are no tested tree."""
+        move = self.move
+        scratch = merger.scratch
+        green = Trial("")
+        if self.request.command:
+            green = self.trials.once(lanes)
+        scratch.go_back(lanes[-1].commit)
+        renewals = []
+        if green.run:
+            self._hold_flaky(lanes, green.run)
+            renewals = self._renew(lanes, green, merger)
+        if green.run and self._are_waiting(lanes):
+            self._hold_unproven(lanes, green.run, scratch.tip)
+        for merged in self._still_waiting(lanes):
+            with self._held_on_failure(merged.queued):
+                self._require_unmoved(merged)
+        if not self._are_waiting(lanes):
+            return False
+
+        has_own_receipts = any(merged.needs_receipt or not merged.queued.lane.path for merged in lanes)
+        if has_own_receipts and not move.repo.is_bare:
+            ignored_receipts.carry(scratch.committed, scratch.path, move.repo.root)
+        move.move_to(scratch.tip)
+        self.trials.trunk_has_moved(green)
+        for done in renewals:
+            self.listener.verb_done(done)
+        for merged in lanes:
+            self.waiting.remove(merged.queued)
+            self._finish(merged.queued.task, merged.queued.lane)
+        return True
+
+    def _hold_flaky(self, lanes: Sequence[Merged], green: Run) -> None:
+        reported = green.results.reported()
+        for merged in lanes:
+            own_tests = {test for name in merged.work.check_names for test in reported.matching(name)}
+            flaky = sorted(own_tests & self.trials.flaky)
+            if flaky:
+                why = f"its own check is flaky: {', '.join(capped(flaky))} failed, and then passed on the same tree"
+                fix = remedies.steps("in the lane, make it pass every time", "commit", self.request.again)
+                self._hold(merged.queued, decide(why, fix))
+
+    def _renew(self, lanes: Sequence[Merged], green: Trial, merger: Merger) -> list[Done]:
+        renewals = []
+        for merged in self._still_waiting(lanes):
+            if not merged.needs_receipt:
+                continue
+            before = merger.scratch.tip
+            try:
+                renewals += merger.renew(merged, green.observed[merged.queued.lane.name])
+            except Failure as failure:
+                self._hold(merged.queued, failure)
+                merger.scratch.go_back(before)
+        return renewals
+
+    def _hold_unproven(self, lanes: Sequence[Merged], green: Run, renewed: str) -> None:
+        tree = self.trials.check_out(lanes)
+        with LandingProofs(self.trials.suite, tree, green, self.listener.stage) as proofs:
+            for merged in lanes:
+                commit = merged.commit
+                # Only a task that is closed is proven, and a lane that was named may have been gated just now.
+                if self.request.task:
+                    commit = renewed
+                with self._held_on_failure(merged.queued):
+                    verdict = proofs.verdict(merged.onto, commit, merged.queued.lane.name)
+                    require_ok(verdict, self.listener, "its proof fails", self.request.again)
+
+    def _require_unmoved(self, merged: Merged) -> None:
+        """A commit that came during the run may be a correction, or a new verdict."""
+        lane = merged.queued.lane
+        path = merged.work.item.path
+        if lane.has_moved():
+            raise wait(f"{lane.name} has moved meanwhile", self.request.again)
+        if path in lane.uncommitted().tracked:
+            raise decide(
+                f"{path} has changed in the lane meanwhile", f"commit or restore it, then {self.request.again}"
+            )
+
+    def _still_waiting(self, lanes: Sequence[Merged]) -> list[Merged]:
+        return [merged for merged in lanes if merged.queued in self.waiting]
+
+    def _are_waiting(self, lanes: Sequence[Merged]) -> bool:
+        return len(self._still_waiting(lanes)) == len(lanes)
+
+    @contextmanager
+    def _held_on_failure(self, queued: Queued) -> Iterator[None]:
+        try:
+            yield
+        except Failure as failure:
+            self._hold(queued, failure)
+
+    def _hold(self, which: Queued | Held, failure: Failure) -> None:
+        self.waiting = [queued for queued in self.waiting if queued.lane is not which.lane]
+        self.held.append(Held(which.task, which.lane, failure))
+
+    def _finish(self, task: str, lane: Branch | None) -> None:
+        self.landed.append(task)
         if lane:
-            for line in self.move.remove(lane, landed_on):
-                self.listener.stage(line)
-        return Done([], facts={"landed": [self._task_id(stores)], "held": [], "trunk": landed_on})
+            for line in self.move.remove(lane, self.landed_on):
+                self._say_of(task, line)
 
-    def _task_id(self, stores: list[Store]) -> str:
-        found = resolver.look_up_item(stores, self.request.task)
-        if found:
-            return found.item.id
-        return self.request.task
-
-    def _landed_on(self, stores: list[Store], lane: Branch) -> str:
-        """The trunk that has the lane's work already. Most landings are of an open task, and need not ask git."""
-        found = resolver.items_of_branch(stores, lane.name)
-        may_be_done = any(item.state == DONE or not store.has_receipts for store, item in found)
-        if not may_be_done and not self.move.is_behind_remote:
-            return ""
-        landings = Landings(self.repo, self.move.main, [lane.tip], self.request.plan)
-        if not may_be_done and not landings.is_done(lane.name):
-            return ""
-        return landings.landed_on(lane.name, lane.tip)
-
-    def _land_or_require_landed(self, stores: list[Store], lane: Branch | None) -> None:
-        merge_base = lane and self.repo.merge_base(self.trunk.tip, lane.tip)
-        if lane and merge_base != lane.tip:
-            self._land(lane, merge_base or "")
-        else:
-            self._require_landed(stores, lane)
-
-    def _find_lane(self, stores: list[Store]) -> Branch | None:
-        found = resolver.look_up_item(stores, self.request.task)
-        # A task that was planned in its lane is not on the trunk yet.
-        names = [store.branch_prefix + self.request.task for store in stores]
-        if found:
-            names = [found.item.branch]
-        for name, lane in lanes(self.repo, stores, self.move.checkouts).items():
-            if name in names:
-                return lane
-        return None
-
-    def _require_landed(self, stores: list[Store], lane: Branch | None) -> None:
-        """There is nothing to merge. That is fine if an earlier call has landed the work."""
-        store, item = resolver.find_item(stores, self.request.task)
-        # Tickets and cards do not say of themselves that they have landed.
-        if item.state == DONE or (not store.has_receipts and self._has_landing_commit(item, lane)):
-            self.listener.stage(f"{self.trunk.name} has it already")
-        elif lane:
-            why = f"{lane.name} has no commit that {self.trunk.name} lacks"
-            raise wait(why, f"commit the work, then {self.request.again}")
-        else:
-            raise decide(f"{item.id} has no lane", remedies.for_item("lane", item.id))
-
-    def _has_landing_commit(self, item: Item, lane: Branch | None) -> bool:
-        for merge in revisions.merges_into(self.repo, self.trunk.tip):
-            if merge.subject == f"Land {item.branch}" and (lane is None or merge.merged == lane.tip):
-                return True
-        return False
-
-    def _land(self, lane: Branch, merge_base: str) -> None:
-        trunk = self.trunk
-        self.listener.stage(f"checking {lane.name} and {trunk.name}")
-        self.move.require_lane_at_rest(lane)
-        self.move.require_trunk_ready()
-
-        self.listener.stage(f"merging with {trunk.name}")
-        with scratch_worktree(self.repo, self.move.settings, lane.tip) as scratch:
-            if merge_base != trunk.tip:
-                self.move.require_no_conflict(lane, scratch.merge(trunk.tip, f"Merge {trunk.name} into {lane.name}"))
-            code = MergedCode(scratch, lane, trunk, merge_base)
-            code.require_imports(self.request, self.listener)
-            if lane.path:
-                ignored_receipts.carry(Committed(self.repo, lane.tip), lane.path, scratch.path)
-            self._require_evidence(scratch, lane, code)
-            landed = scratch.commit_for_trunk(f"Land {lane.name}", trunk.tip, lane.tip)
-            self.move.verify(landed, lane, trunk.tip)
-            if not lane.path and not self.repo.is_bare:
-                ignored_receipts.carry(scratch.committed, scratch.path, self.repo.root)
-        self.move.move_to(landed)
-
-    def _require_evidence(self, scratch: Scratch, lane: Branch, code: MergedCode) -> None:
-        request = self.request
-        work = lane_work(scratch.committed, lane, self.trunk, request)
-        require_predecessors(work, lane, self.trunk, request)
-        if request.command:
-            renew_lane(work, scratch, lane, self.trunk.tip, request, self.listener)
-            work = lane_work(scratch.committed, lane, self.trunk, request)
-
-        self.listener.stage("verifying the merged tree")
-        predecessors = waiting(work.item, {item.id: item for item in work.store.items})
-        if predecessors:
-            self.listener.stage(f"warning: {work.item.id} waits for {', '.join(predecessors)}, still open")
-        require_evidence(work, request)
-        if not request.command:
-            code.require_tested(work, request, self.listener)
+    def _say_of(self, task: str, line: str) -> None:
+        if not self.request.task:
+            line = f"{task}: {line}"
+        self.listener.stage(line)

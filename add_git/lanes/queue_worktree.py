@@ -1,7 +1,8 @@
-"""The worktree in which the queue runs its command. It stays, so that what is installed there need not be again."""
+"""The worktree in which a landing runs its command. It stays, so that what is installed there need not be again."""
 
 import os
 import shutil
+from collections.abc import Sequence
 
 from add_git import disk, shell
 from add_git.bundle.scope import is_bytecode
@@ -9,32 +10,52 @@ from add_git.errors import Refusal
 from add_git.git import landing, path_status, worktrees
 from add_git.git.repository import Repository
 from add_git.git.uncommitted import WorkingTree
-from add_git.lanes.included_files import refresh_included
+from add_git.lanes.branches import Branch, landing_lock, main_worktree
 from add_git.lanes.trunk_move import TrunkMove
+from add_git.runner.furnish import furnish
 
 # This file is in the worktree's git folder, so a folder that someone else makes at the same path never has it.
 _MARK = "add-git-queue"
-_COPIES = "add-git-copies.json"
+
+
+def queue_path(main: Repository) -> str:
+    return f"{main.root}.queue"
+
+
+def remove_queue_worktree(here: Repository) -> list[str]:
+    """Remove it if the queue made it, and return a line for that."""
+    main = main_worktree(here, worktrees.listed(here))
+    path = queue_path(main)
+    if not _is_ours(main, path):
+        if not os.path.lexists(path):
+            worktrees.forget_missing(main, path)
+        return []
+    with disk.lock(landing_lock(main)):
+        landing.remove_scratch(main, path)
+    return [f"removed the queue's worktree, {path}"]
+
+
+def _is_ours(main: Repository, path: str) -> bool:
+    """A copy of the folder still belongs to the repository that it was copied from."""
+    records = os.path.realpath(os.path.join(main.common_dir, "worktrees"))
+    record = os.path.realpath(worktrees.git_dir_of(path))
+    return os.path.dirname(record) == records and os.path.isfile(os.path.join(record, _MARK))
 
 
 class QueueWorktree:
     def __init__(self, move: TrunkMove) -> None:
         self._move = move
-        self.path = f"{move.repo.root}.queue"
-        if not self._is_ours():
+        self._said: set[str] = set()
+        self.path = queue_path(move.repo)
+        self.install = ""
+        """The command that would install what the current tree lacks."""
+        if not _is_ours(move.repo, self.path):
             self._create()
         # Only a landing uses this worktree, so a lock is one that a kill has left.
         disk.remove(self._in_git_folder("index.lock"))
-        self._lacks_included_files = not move.repo.is_bare
 
     def _in_git_folder(self, name: str) -> str:
         return os.path.join(worktrees.git_dir_of(self.path), name)
-
-    def _is_ours(self) -> bool:
-        """A copy of the folder still belongs to the repository that it was copied from."""
-        records = os.path.realpath(os.path.join(self._move.repo.common_dir, "worktrees"))
-        record = os.path.realpath(worktrees.git_dir_of(self.path))
-        return os.path.dirname(record) == records and os.path.isfile(self._in_git_folder(_MARK))
 
     def _create(self) -> None:
         move = self._move
@@ -49,7 +70,7 @@ class QueueWorktree:
         landing.add_empty_worktree(move.settings.git_for(move.repo), self.path, move.trunk.tip)
         disk.write(self._in_git_folder(_MARK), "")
 
-    def at(self, commit: str) -> Repository:
+    def at(self, commit: str, lanes: Sequence[Branch]) -> WorkingTree:
         """The worktree with exactly this commit's files, and the ignored ones."""
         move = self._move
         checkout = Repository(self.path)
@@ -61,11 +82,18 @@ class QueueWorktree:
             if submodules:
                 landing.update_submodules(move.settings.git_for(checkout), submodules)
         _remove_bytecode(checkout)
-        if self._lacks_included_files:
-            for line in refresh_included(move.repo.root, self.path, self._in_git_folder(_COPIES)):
-                move.listener.stage(line)
-            self._lacks_included_files = False
-        return checkout
+        self._furnish(lanes)
+        return WorkingTree(checkout)
+
+    def _furnish(self, lanes: Sequence[Branch]) -> None:
+        move = self._move
+        sources = [move.repo.root, move.trunk.path, *(lane.path for lane in lanes)]
+        furnished = furnish(self.path, [source for source in dict.fromkeys(sources) if source], kept=True)
+        self.install = furnished.install
+        for note in furnished.notes:
+            if note not in self._said:
+                move.listener.stage(note)
+        self._said.update(furnished.notes)
 
 
 def _remove_bytecode(checkout: Repository) -> None:

@@ -4,6 +4,7 @@ import os
 
 from add_git import disk, shell
 from add_git.bundle.scope import is_bytecode
+from add_git.errors import Failure
 from add_git.git import landing, worktrees
 from add_git.git.command import GitFailed
 from add_git.git.repository import Repository
@@ -12,6 +13,11 @@ from add_git.git.uncommitted import WorkingTree
 from add_git.lanes import ignored_files, ignored_receipts
 from add_git.lanes.branches import Branch, work_in
 from add_git.load import config
+from add_git.runner import junit_reports, report_flags
+from add_git.runner.suite import files_named_by
+from add_git.work import resolver
+from add_git.work.all_stores import every_store
+from add_git.work.bundle_store import BundleStore
 
 
 class LaneStays(Exception):
@@ -71,5 +77,29 @@ def _keep_ignored_files(repo: Repository, lane: Branch, home: str, ignored: list
     if not paths:
         return []
     folder = os.path.join(repo.common_dir, "add-git-kept", f"{lane.name}-{lane.tip[:10]}")
-    ignored_files.copy_out(paths, lane.path, folder)
+    ignored_files.copy_out(paths, lane.path, folder, _test_reports(lane))
+    if not os.path.isdir(folder):
+        return []
     return [f"the lane's ignored files are kept in {folder}"]
+
+
+def _test_reports(lane: Branch) -> set[str]:
+    """The JUnit reports that the runs of the lane's task have asked for. The receipts have what they said."""
+    stores = every_store(WorkingTree(lane.checkout), required=False)
+    names = set()
+    for store, item in resolver.items_of_branch(stores, lane.name):
+        if not isinstance(store, BundleStore):
+            continue
+        task = store.task(item)
+        for receipt in filter(None, (store.bundle.receipt(task, stamp) for stamp in task.stamps)):
+            for name in receipt.reports or report_flags.report_paths(receipt.command):
+                names.add(os.path.join(lane.path, receipt.folder, name))
+    return {os.path.normpath(path) for name in names for path in files_named_by(name) if _is_report(path)}
+
+
+def _is_report(path: str) -> bool:
+    """A name may be a folder or a glob, and so cover other files too."""
+    try:
+        return bool(junit_reports.read(disk.read_if_file(path) or b"").cases)
+    except Failure:
+        return False

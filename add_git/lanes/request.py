@@ -24,29 +24,31 @@ class Request(NamedTuple):
     output: Output = Output.SHOWN
 
     @property
-    def without_options(self) -> str:
-        return self.with_options()
-
-    def with_options(self, *options: str) -> str:
-        """The plan stays, since the task is not found without it."""
-        if self.plan:
-            options = (*options, "--plan", self.plan)
-        if not self.task:
-            return shell.join(["add-git", "land", "--all", *options])
-        return remedies.for_item("land", self.task, *options)
-
-    @property
     def again(self) -> str:
         """The command that resumes this landing."""
+        if self.command:
+            return self._followed_by(f" -- {shell.join(self.command)}")
+        return self._followed_by("")
+
+    @property
+    def with_command(self) -> str:
+        """The same, for a landing that cannot do without a command."""
+        if self.command:
+            return self.again
+        return self._followed_by(" -- <test command>")
+
+    def _followed_by(self, ending: str) -> str:
         options = self.signer.options
         for path in self.reports:
             options += ["--junit", path]
         if self.push:
             options.append("--push")
-        line = self.with_options(*options)
-        if self.command:
-            line += f" -- {shell.join(self.command)}"
-        return remedies.for_whom(self.signer.authority or "", line)
+        if self.plan:
+            options += ["--plan", self.plan]
+        line = shell.join(["add-git", "land", "--all", *options])
+        if self.task:
+            line = remedies.for_item("land", self.task, *options)
+        return remedies.for_whom(self.signer.authority or "", line + ending)
 
 
 class Listener(Protocol):

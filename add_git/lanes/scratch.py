@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from add_git.git import landing, operation
 from add_git.git.landing import LandingSettings
 from add_git.git.repository import Repository
-from add_git.git.snapshot import CheckedOut, Tree
+from add_git.git.snapshot import CheckedOut
 from add_git.git.uncommitted import staged_tree
-from add_git.load import config, discovery
+from add_git.load import discovery
 from add_git.resolve.fix_up import fix_up_merge
 from add_git.resolve.resolve import resolve
 
@@ -18,15 +18,12 @@ _NAME = "add-git-landing"
 
 
 @contextmanager
-def scratch_worktree(
-    repo: Repository, settings: LandingSettings, commit: str, *, for_trunk: bool = False
-) -> Iterator["Scratch"]:
-    """With `for_trunk`, each commit is compiled as one of the trunk is."""
+def scratch_worktree(repo: Repository, settings: LandingSettings, commit: str) -> Iterator["Scratch"]:
     path = os.path.join(repo.common_dir, _NAME)
     _remove(repo)
     try:
         landing.add_detached_worktree(settings.git_for(repo), path, commit)
-        yield Scratch(path, settings, commit, for_trunk=for_trunk)
+        yield Scratch(path, settings, commit)
     finally:
         _remove(repo)
 
@@ -37,13 +34,11 @@ def _remove(repo: Repository) -> None:
 
 
 class Scratch:
-    def __init__(self, path: str, settings: LandingSettings, tip: str, *, for_trunk: bool) -> None:
-        self._for_trunk = for_trunk
+    def __init__(self, path: str, settings: LandingSettings, tip: str) -> None:
         self.path = path
         self.settings = settings
         self.tip = tip
         self.repo = self._open()
-        self._has_committed = False
 
     def _open(self) -> Repository:
         repo = Repository(self.path)
@@ -65,7 +60,7 @@ class Scratch:
             left = resolve(self._open(), recompile=False).left
             if left:
                 return left
-        self._commit_staged(message, [self.tip, other])
+        self.commit(message, [self.tip, other])
         return {}
 
     def go_back(self, commit: str) -> None:
@@ -74,30 +69,16 @@ class Scratch:
         landing.reset_scratch(self.repo, commit)
         landing.clean_scratch(self.repo)
 
-    def commit_folder(self, folder: str, message: str) -> None:
+    def stage_folder(self, folder: str) -> None:
         landing.stage_all(self.repo, folder)
-        self._commit_staged(message, [self.tip])
 
-    def commit_for_trunk(self, message: str, trunk_tip: str, lane_tip: str) -> str:
-        """A merge commit of the trunk and the lane, with the files of this worktree's tip."""
-        tree: Tree = self.committed
-        was_compiled = config.read(tree).compiles(on_trunk=False) and self._has_committed
-        if not was_compiled:
-            tree = fix_up_merge(tree, (), _bundle_roots(tree)).tree
-        return self._commit(tree, [trunk_tip, lane_tip], message)
-
-    def _commit_staged(self, message: str, parents: Sequence[str]) -> None:
+    def commit(self, message: str, parents: Sequence[str]) -> None:
+        """Commit what is staged, compiled as on the trunk."""
         staged = staged_tree(self.repo)
-        to_compile = set()
-        if config.read(staged).compiles(on_trunk=self._for_trunk):
-            to_compile = _bundle_roots(staged)
-        self.tip = self._commit(fix_up_merge(staged, parents, to_compile).tree, parents, message)
-        self._has_committed = True
+        bundle_roots = {bundle.root for bundle in discovery.present(staged)}
+        self.tip = self.copy(fix_up_merge(staged, parents, bundle_roots).tree.tree, message, parents)
         landing.reset_scratch(self.repo, self.tip)
 
-    def _commit(self, tree: Tree, parents: Sequence[str], message: str) -> str:
-        return landing.commit_tree(self.repo, tree.tree, parents, message, signed=self.settings.signs_commits)
-
-
-def _bundle_roots(tree: Tree) -> set[str]:
-    return {bundle.root for bundle in discovery.present(tree)}
+    def copy(self, tree: str, message: str, parents: Sequence[str]) -> str:
+        """A new commit with the files of this tree or commit. The worktree stays where it is."""
+        return landing.commit_tree(self.repo, tree, parents, message, signed=self.settings.signs_commits)

@@ -1,4 +1,4 @@
-"""What `land` and the merge queue share: what must hold before the trunk moves, the move, and what follows."""
+"""What must hold before the trunk moves, the move, and what follows."""
 
 import os
 from collections.abc import Iterator
@@ -102,10 +102,14 @@ class TrunkMove:
         """`left` is what the merge has left for a person, by path."""
         if not left:
             return
-        merge = shell.join(["git", "merge", self.trunk.name])
-        fix = remedies.steps(f"in the lane, {merge}", remedies.FINISH_MERGE, self.request.again)
+        fix = self.cure_in_lane(remedies.FINISH_MERGE)
         places = [path if why == OUTSIDE else f"{path}: {why}" for path, why in left.items()]
         raise decide(f"{lane.name} conflicts with {self.trunk.name}", fix, *places)
+
+    def cure_in_lane(self, *steps: str) -> str:
+        """For a fault that shows only on the merged tree."""
+        merge = shell.join(["git", "merge", self.trunk.name])
+        return remedies.steps(f"in the lane, {merge}", *steps, self.request.again)
 
     def verify(self, landed: str, lane: Branch, onto: str, to_be_renewed: str = "") -> None:
         """Judge what the lane adds to the commit `onto`. `to_be_renewed` is the path of a task whose run is to come."""
@@ -129,14 +133,14 @@ class TrunkMove:
         if trunk.path:
             refresh_ignored_graphs(trunk.checkout)
 
-    def push(self, again: str) -> None:
+    def push(self) -> None:
         name = self.trunk.name
         remote = self._remote
         self.listener.stage(f"pushing {name} to {remote}")
         try:
             landing.push(self.repo, remote, name)
         except GitFailed as error:
-            fix = f"pull on {name}, then {again}"
+            fix = f"pull on {name}, then {self.request.again}"
             raise wait("it has landed here, but the push was refused", fix, *error.details) from None
 
     def remove(self, lane: Branch, landed_on: str) -> list[str]:

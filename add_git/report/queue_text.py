@@ -1,34 +1,42 @@
-"""The result of `land --all`, for people and for programs."""
+"""The result of `land`, for people and for programs."""
 
 from typing import Any
 
-from add_git.commands.result import Done
-from add_git.lanes.merge_queue import Held, QueueResult
+from add_git.lanes.land import Landing
+from add_git.lanes.queued import Held
 from add_git.lanes.request import Stop
 from add_git.report import json_output
 from add_git.text import capped, count
 
 
-def as_done(result: QueueResult) -> Done:
+def warning_lines(landing: Landing) -> list[str]:
     lines = []
-    if result.red_on_trunk:
-        lines.append(f"warning: {result.trunk} itself fails {', '.join(capped(result.red_on_trunk))}")
-    for held in result.held:
-        lines.append(f"held {held.item.id}: {_reason(held)}")
+    if landing.red_on_trunk:
+        lines.append(f"warning: {landing.trunk} alone failed {', '.join(capped(landing.red_on_trunk))}")
+    if landing.flaky:
+        lines.append(f"warning: flaky, since a second run passed: {', '.join(capped(landing.flaky))}")
+    return lines
+
+
+def queue_lines(landing: Landing) -> list[str]:
+    lines = []
+    for held in landing.held:
+        lines.append(f"held {held.task}: {_reason(held)}")
         lines += [f"    {detail}" for detail in capped(held.failure.details)]
         if held.failure.fix:
             lines.append(f"  fix: {held.failure.fix}")
-    lines.append(f"{len(result.landed)} landed, {len(result.held)} held, {count(result.runs, 'run')} of the command")
-    return Done(lines, facts={"ok": not result.held, **facts(result)})
+    lines.append(f"{len(landing.landed)} landed, {len(landing.held)} held, {count(landing.runs, 'run')} of the command")
+    return lines
 
 
-def facts(result: QueueResult) -> dict[str, Any]:
+def facts(landing: Landing) -> dict[str, Any]:
     return {
-        "landed": result.landed,
-        "held": [_held_keys(held) for held in result.held],
-        "trunk": result.trunk,
-        "red_on_trunk": result.red_on_trunk,
-        "runs": result.runs,
+        "landed": landing.landed,
+        "held": [_held_keys(held) for held in landing.held],
+        "trunk": landing.trunk,
+        "red_on_trunk": landing.red_on_trunk,
+        "flaky": landing.flaky,
+        "runs": landing.runs,
     }
 
 
@@ -37,7 +45,7 @@ def _held_keys(held: Held) -> dict[str, Any]:
     findings = []
     if isinstance(failure, Stop):
         findings = [json_output.finding_keys(finding) for finding in failure.findings]
-    keys = {"task": held.item.id, "reason": _reason(held), "fix": failure.fix}
+    keys = {"task": held.task, "reason": _reason(held), "fix": failure.fix}
     return {**keys, "details": failure.details, "findings": findings}
 
 

@@ -128,7 +128,7 @@ def _is_tested(tree: WorkingTree, path: str, run: Run) -> bool:
     return is_source_file(path) or (is_in_head(tree.repo, path) and not path.endswith(".pyc"))
 
 
-def _files_named_by(name: str) -> list[str]:
+def files_named_by(name: str) -> list[str]:
     """A name may be a folder, a file or a glob."""
     if os.path.isdir(name):
         return [os.path.join(name, path) for path in glob("**/*.xml", root_dir=name, recursive=True)]
@@ -141,7 +141,7 @@ def _report_states(wanted: Sequence[str]) -> dict[str, tuple[int, ...]]:
     """Each report that exists, with the facts that change when it is written."""
     paths = []
     for name in wanted:
-        paths += _files_named_by(name)
+        paths += files_named_by(name)
 
     states: dict[str, tuple[int, ...]] = {}
     for path in sorted(paths):

@@ -1,0 +1,274 @@
+"""Merging lanes onto the trunk, one commit each, and the evidence that each must show there. No branch moves here."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from add_git.bundle import commit_sealed, lifecycle
+from add_git.bundle.named_checks import named_checks
+from add_git.bundle.outcomes import PASSED
+from add_git.bundle.stamps import HARD_STOP, PASS
+from add_git.code.finder import TestFinder
+from add_git.commands import run
+from add_git.commands.observe import Observed
+from add_git.commands.renew import gate_again
+from add_git.commands.result import Done
+from add_git.commands.signing import Unsigned
+from add_git.errors import Failure, Refusal
+from add_git.git.merged_branches import merged_into
+from add_git.git.snapshot import Committed
+from add_git.lanes import ignored_receipts
+from add_git.lanes.branches import Branch
+from add_git.lanes.merged_code import MergedCode
+from add_git.lanes.queued import Held, Queued
+from add_git.lanes.request import Request, Stop, decide, wait
+from add_git.lanes.scratch import Scratch
+from add_git.lanes.trunk_move import TrunkMove
+from add_git.load import config
+from add_git.work import pass_rule, remedies, resolver
+from add_git.work.all_stores import every_store
+from add_git.work.bundle_store import BundleStore
+from add_git.work.floor import floor
+from add_git.work.freshness import ReceiptState
+from add_git.work.order import Ancestry, waiting
+from add_git.work.store import DONE, Item, Store
+
+
+class Work(NamedTuple):
+    """A lane's task, ticket or card, as a merged tree has it."""
+
+    store: Store
+    item: Item
+    receipt_state: ReceiptState | None
+    """None for an item that has no receipts."""
+
+    @property
+    def check_names(self) -> list[str]:
+        if not isinstance(self.store, BundleStore):
+            return []
+        return [name for check in named_checks(self.store.task(self.item)) for name in check.names]
+
+
+class Merged(NamedTuple):
+    queued: Queued
+    onto: str
+    """The commit that has the trunk and the lanes before this one."""
+    commit: str
+    work: Work
+    must_pass: list[str]
+    """The checks that a run must be seen to pass."""
+    needs_receipt: bool
+
+
+class Stopped(NamedTuple):
+    held: Held
+    position: int
+    """How many lanes were merged before it. It may fare otherwise if one of those does not land."""
+
+
+class Batch(NamedTuple):
+    merged: list[Merged]
+    stopped: list[Stopped]
+
+
+class Merger:
+    def __init__(self, move: TrunkMove, scratch: Scratch, held: Collection[Held]) -> None:
+        self.scratch = scratch
+        self._move = move
+        self._request = move.request
+        self._held = held
+
+    def merge(self, queue: Sequence[Queued]) -> Batch:
+        """Start from the trunk, and leave out each lane that could not land whatever a run says."""
+        scratch = self.scratch
+        if scratch.tip != self._move.trunk.tip:
+            scratch.go_back(self._move.trunk.tip)
+        batch = Batch([], [])
+        for queued in queue:
+            before = scratch.tip
+            try:
+                self._require_none_held(queued, [*self._held, *(each.held for each in batch.stopped)])
+                batch.merged.append(self._merge(queued))
+            except Failure as failure:
+                batch.stopped.append(Stopped(Held(queued.task, queued.lane, failure), len(batch.merged)))
+                scratch.go_back(before)
+        return batch
+
+    def _require_none_held(self, queued: Queued, held: Collection[Held]) -> None:
+        for other in held:
+            if other.lane in queued.predecessors:
+                fix = f"clear what holds {other.task}, then {self._request.again}"
+                raise wait(f"it waits for {other.task}, which is held", fix)
+
+    def _merge(self, queued: Queued) -> Merged:
+        move = self._move
+        scratch = self.scratch
+        lane = queued.lane
+        onto = scratch.tip
+        alone = self._request._replace(task=queued.task)
+        move.require_no_conflict(lane, scratch.merge(lane.tip, f"Land {lane.name}"))
+        code = MergedCode(move, lane, onto, scratch.tip)
+        code.require_no_markers()
+        code.require_imports(alone)
+        if lane.path:
+            ignored_receipts.carry(Committed(move.repo, lane.tip), lane.path, scratch.path)
+
+        work = self._work(lane, onto)
+        if work.item.after:
+            self._require_no_unfinished_commits(work, lane, onto)
+            self._require_predecessors_landed(work, onto, alone)
+        lack = _lack_of_evidence(work, alone)
+        if lack and not self._may_renew(work):
+            raise lack
+
+        if not lack:
+            move.verify(scratch.tip, lane, onto)
+        elif not self._request.task:
+            # A lane that was named may not even be gated yet. It is verified once it has been renewed.
+            move.verify(scratch.tip, lane, onto, to_be_renewed=work.item.path)
+        if work.receipt_state and not self._request.command:
+            code.require_no_need_to_test(work.receipt_state, alone)
+        return Merged(queued, onto, scratch.tip, work, _checks_that_must_pass(work), needs_receipt=bool(lack))
+
+    def _work(self, lane: Branch, onto: str) -> Work:
+        merged = self.scratch.committed
+        merged.prepare(config.read(merged).bundles)
+        found = resolver.items_of_branch(every_store(merged, self._request.plan, trunk=onto), lane.name)
+        if not found:
+            raise decide(f"the merged tree has no task for {lane.name}", f"restore it, then {self._request.again}")
+        store, item = found[0]
+        return Work(store, item, store.receipt_state(item))
+
+    def _require_no_unfinished_commits(self, work: Work, lane: Branch, onto: str) -> None:
+        """A stacked lane would bring its predecessors' commits along, finished or not."""
+        repo = self._move.repo
+        ancestry = Ancestry(work.store.items)
+        for earlier in work.store.items:
+            if earlier.state == DONE or not ancestry.precedes(earlier.id, work.item.id):
+                continue
+            its_tip = repo.commit(f"refs/heads/{earlier.branch}")
+            in_common = its_tip and repo.merge_base(its_tip, lane.tip)
+            if in_common and not repo.holds(onto, in_common):
+                why = f"{lane.name} holds commits of {earlier.id}, which is not done"
+                raise wait(why, f"land that first, then {self._request.again}")
+
+    def _require_predecessors_landed(self, work: Work, onto: str, alone: Request) -> None:
+        """It is only a warning if someone has asked for this very lane."""
+        items = {item.id: item for item in work.store.items}
+        predecessors = waiting(work.item, items)
+        if predecessors and not work.store.has_receipts:
+            # A ticket stays open when its branch is merged.
+            for prefix in work.store.branch_prefixes:
+                merged = merged_into(self._move.repo, onto, prefix)
+                predecessors = [name for name in predecessors if items[name].branch not in merged]
+        if not predecessors:
+            return
+        waits = f"waits for {', '.join(predecessors)}, still open"
+        if not self._request.task:
+            raise wait(f"it {waits}", f"finish that, then {self._request.again}; or {alone.again}")
+        self._move.listener.stage(f"warning: {work.item.id} {waits}")
+
+    def _may_renew(self, work: Work) -> bool:
+        state = work.receipt_state
+        return bool(self._request.command) and state is not None and not _has_hard_stop(state)
+
+    def renew(self, merged: Merged, observed: Observed) -> list[Done]:
+        """Commit the receipt of a green run, and a PASS, on top of what the scratch worktree has."""
+        scratch = self.scratch
+        lane = merged.queued.lane
+        onto = scratch.tip
+        state = self._work(lane, onto).receipt_state
+        assert state
+        recorded = run.record(observed._replace(view=state.view, task=state.task))
+        gated = self._gate(state)
+        scratch.stage_folder(state.bundle.root)
+        message = f"Renew the evidence of {state.task.slug}"
+        if self._request.task:
+            onto = merged.onto
+            self._commit_below_landing(merged, message)
+        else:
+            scratch.commit(message, [onto])
+
+        lack = _lack_of_evidence(self._work(lane, onto), self._request._replace(task=merged.queued.task))
+        if lack:
+            raise lack
+        self._move.verify(scratch.tip, lane, onto)
+        return [recorded, *filter(None, [gated])]
+
+    def _commit_below_landing(self, merged: Merged, message: str) -> None:
+        """The trunk gains one commit for a lane that lands alone, and never has its task without the new PASS."""
+        scratch = self.scratch
+        lane = merged.queued.lane
+        merge = scratch.copy(merged.commit, f"Merge {self._move.trunk.name} into {lane.name}", [lane.tip, merged.onto])
+        scratch.commit(message, [merge])
+        scratch.go_back(scratch.copy(scratch.tip, f"Land {lane.name}", [merged.onto, scratch.tip]))
+
+    def _gate(self, state: ReceiptState) -> Done | None:
+        request = self._request
+        authority = floor(state.view, state.task)
+        try:
+            return gate_again(state, request.signer)
+        except Refusal as refusal:
+            if isinstance(refusal, Unsigned):
+                signer = request.signer._replace(by=request.signer.by or "<name>", authority=authority)
+                fix = request._replace(signer=signer).again
+            elif "add-git " in refusal.fix:
+                fix = self._move.cure_in_lane(refusal.fix, "commit")
+            else:
+                fix = remedies.steps(refusal.fix, request.again)
+            raise decide(f"the merged tree needs a new PASS: {refusal.message}", fix, *refusal.details) from None
+
+
+def _lack_of_evidence(work: Work, request: Request) -> Stop | None:
+    store, item, state = work
+    if state:
+        return _lack_of_gate(state, request)
+    has_verdict = item.state == DONE and store.is_finished(item)
+    if store.has_receipts and not has_verdict:
+        return decide(f"{item.id} has no closing verdict", f"verify it in the lane, then {request.again}")
+    if not request.command:
+        return decide(f"{item.id} has no receipts, so only a run can show that the merge works", request.with_command)
+    return None
+
+
+def _lack_of_gate(state: ReceiptState, request: Request) -> Stop | None:
+    view, task, receipt, difference = state
+
+    def in_the_lane(commands: str) -> str:
+        return remedies.steps(f"in the lane, {commands}", "commit", request.again)
+
+    closing = lifecycle.closing_stamp(task)
+    if not closing or task.status != "done":
+        why = f"{task.slug} has not been gated"
+        if _has_hard_stop(state):
+            why = f"{task.slug} has a HARD-STOP"
+        return decide(why, in_the_lane(remedies.close(task, floor(view, task))))
+
+    if closing.outcome != PASS:
+        if receipt and difference.is_fresh:
+            return None
+        return decide("no run has seen the merged tree", request.with_command, *difference.lines())
+
+    for objection in pass_rule.objections(view, task, pass_rule.next_gate(state), difference):
+        return decide(f"on the merged tree, {objection.message}", request.with_command, *objection.details)
+    if receipt and not pass_rule.closing_gate_holds(state):
+        fix = in_the_lane(remedies.gate(task, floor(view, task)))
+        return decide("its PASS is for other code than the merged tree has", fix)
+    return None
+
+
+def _has_hard_stop(state: ReceiptState) -> bool:
+    standing = lifecycle.standing_gate(state.task)
+    return standing is not None and standing.outcome == HARD_STOP
+
+
+def _checks_that_must_pass(work: Work) -> list[str]:
+    """Those that the verdict rests on. For a task that is not closed yet, its new gate will ask."""
+    state = work.receipt_state
+    if state is None:
+        finder = TestFinder(work.store.snapshot)
+        return [name for name in work.check_names if not commit_sealed.is_source_file(name) and finder.tests(name)]
+    closing = lifecycle.closing_stamp(state.task)
+    receipt = closing and state.bundle.receipt(state.task, closing)
+    if not receipt:
+        return []
+    return [name for name in work.check_names if receipt.reported.outcome(name) == PASSED]

@@ -1,0 +1,195 @@
+"""Running the command on trees of the queue, and finding those lanes with which it is green."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from add_git import shell
+from add_git.commands.observe import Observed, observe
+from add_git.git.command import GitFailed
+from add_git.git.snapshot import Committed
+from add_git.git.uncommitted import WorkingTree
+from add_git.lanes.batch import Merged, Merger
+from add_git.lanes.queue_worktree import QueueWorktree, queue_path
+from add_git.lanes.queued import Queued
+from add_git.lanes.request import decide, wait
+from add_git.lanes.trunk_move import TrunkMove
+from add_git.load import config
+from add_git.runner.process import CannotStart
+from add_git.runner.suite import Run, Suite
+from add_git.runner.user_command import Command
+from add_git.work import remedies
+from add_git.work.all_stores import shared_among
+from add_git.work.view import BundleView
+
+
+class Trial(NamedTuple):
+    """How the command fared on one tree."""
+
+    problem: str
+    """Why the tree may not land. It is empty if it is green."""
+    run: Run | None = None
+    """None if the command did not start."""
+    observed: Mapping[str, Observed] = {}
+    """By branch, for each lane that needs a new receipt."""
+    is_second: bool = False
+
+    @property
+    def failed(self) -> frozenset[str]:
+        if self.run is None:
+            return frozenset()
+        return self.run.results.failed
+
+    @property
+    def has_report(self) -> bool:
+        return self.run is not None and bool(self.run.reports)
+
+    @property
+    def has_no_tests(self) -> bool:
+        """Most runners fail in a project that has no test yet."""
+        return self.run is not None and self.has_report and not self.run.results.tests
+
+
+class Trials:
+    """Each method takes the lanes that are merged in a tree. With none, that is the trunk alone."""
+
+    def __init__(self, move: TrunkMove) -> None:
+        request = move.request
+        self._move = move
+        self._trials: dict[tuple[str, ...], Trial] = {}
+        self.folder = queue_path(move.repo)
+        self.suite = Suite(Command(request.command, request.reports, self.folder, request.output), request.again)
+        self.flaky: set[str] = set()
+
+    @cached_property
+    def _worktree(self) -> QueueWorktree:
+        return QueueWorktree(self._move)
+
+    def once(self, lanes: Sequence[Merged]) -> Trial:
+        key = self._key(lanes)
+        if key not in self._trials:
+            self._trials[key] = self._try(lanes)
+        return self._trials[key]
+
+    def confirmed(self, lanes: Sequence[Merged]) -> Trial:
+        """A red tree is run once more, and that run counts."""
+        first = self.once(lanes)
+        if first.is_second or first.run is None or first.run.is_green:
+            return first
+        self._move.listener.stage(f"{first.problem}; it may be flaky, so it runs once more")
+        second = self._try(lanes)._replace(is_second=True)
+        if second.run:
+            passed = second.run.results.tests
+            self.flaky.update(test for test in first.failed if second.run.is_green or passed.get(test))
+        self._trials[self._key(lanes)] = second
+        return second
+
+    def trunk_has_moved(self, green: Trial) -> None:
+        self._trials[self._key([])] = green
+
+    def check_out(self, lanes: Sequence[Merged]) -> WorkingTree:
+        return self._worktree.at(self._commit(lanes), [merged.queued.lane for merged in lanes])
+
+    def _commit(self, lanes: Sequence[Merged]) -> str:
+        if lanes:
+            return lanes[-1].commit
+        return self._move.trunk.tip
+
+    def _key(self, lanes: Sequence[Merged]) -> tuple[str, ...]:
+        tree = self._move.repo.objects.ref_target(f"{self._commit(lanes)}^{{tree}}") or ""
+        return (tree, *(merged.queued.lane.name for merged in lanes))
+
+    def _try(self, lanes: Sequence[Merged]) -> Trial:
+        move = self._move
+        what = ", ".join(merged.queued.task for merged in lanes) or f"{move.trunk.name} alone"
+        move.listener.stage(f"running {shell.join(move.request.command)} on {what}")
+        try:
+            tree = self.check_out(lanes)
+        except GitFailed as failure:
+            # A lane may name a commit of a submodule that was never pushed.
+            return Trial(f"git could not check it out: {' '.join(failure.details)}")
+        try:
+            trial = self._run(tree, lanes)
+        except CannotStart as failure:
+            # A lane may have deleted the script.
+            trial = Trial(failure.message)
+
+        install = self._worktree.install
+        if trial.problem and install:
+            why = f"{trial.problem}, in a worktree that lacks its dependencies"
+            raise decide(why, remedies.steps(install, move.request.again))
+        return trial
+
+    def _run(self, tree: WorkingTree, lanes: Sequence[Merged]) -> Trial:
+        move = self._move
+        tree.prepare([""])
+        tasks = {}
+        for merged in lanes:
+            state = merged.work.receipt_state
+            if state and merged.needs_receipt:
+                bundle = state.bundle.in_snapshot(tree)
+                tasks[merged.queued.lane.name] = (BundleView(bundle), bundle.node(state.task.path) or state.task)
+        observed = []
+        if tasks:
+            observed = observe(list(tasks.values()), self.suite, move.trunk.tip, move.request.again, whole=True)
+            run = observed[0].run
+        else:
+            run = self._with_shared_files_left_out(self.suite.run(tree))
+
+        if run.was_interrupted:
+            raise wait("the command was interrupted, so its exit code says nothing of any lane", move.request.again)
+        for note in run.notes:
+            move.listener.stage(note)
+        problem = run.why_not_green(name for merged in lanes for name in merged.must_pass)
+        return Trial(problem, run, dict(zip(tasks, observed, strict=True)))
+
+    def _with_shared_files_left_out(self, run: Run) -> Run:
+        if not run.changed:
+            return run
+        move = self._move
+        shared = shared_among(move.stores(), config.read(Committed(move.repo, move.trunk.tip)))
+        return run._replace(changed=[path for path in run.changed if not shared.holds(path)])
+
+
+def count_green(trials: Trials, lanes: Sequence[Merged]) -> int:
+    """Halve lanes that are red together on a green trunk. That many are green, and the next one makes them red."""
+    green = 0
+    red = len(lanes)
+    while red - green > 1:
+        middle = (green + red) // 2
+        if trials.once(lanes[:middle]).problem:
+            red = middle
+        else:
+            green = middle
+    return green
+
+
+def mending_lanes(trials: Trials, merger: Merger, queue: Sequence[Queued]) -> list[Merged]:
+    """Lanes with which a red trunk is green, or none.
+
+    Halving would not find them, since the trunk's failure can hide a lane's, and a lane's can hide the cure.
+    """
+    on_trunk = trials.once([]).failed
+    harmless = []
+    helpful = []
+    for queued in queue:
+        lanes = merger.merge(_with_predecessors([queued], queue)).merged
+        trial = trials.once(lanes)
+        if not trial.problem:
+            return lanes
+        if trial.failed <= on_trunk:
+            harmless.append(queued)
+        if trial.failed < on_trunk:
+            helpful.append(queued)
+
+    # It may take several lanes to mend it.
+    for chosen in (harmless, helpful):
+        lanes = merger.merge(_with_predecessors(chosen, queue)).merged
+        if not trials.once(lanes).problem:
+            return lanes
+    return []
+
+
+def _with_predecessors(chosen: Sequence[Queued], queue: Sequence[Queued]) -> list[Queued]:
+    wanted = {lane for queued in chosen for lane in (queued.lane, *queued.predecessors)}
+    return [queued for queued in queue if queued.lane in wanted]
