@@ -123,6 +123,7 @@ class _Queue:
 
     def _mend_trunk(self, on_trunk: Trial, batch: Batch, merger: Merger) -> None:
         """The trunk alone is red, and so is the whole batch."""
+        with_all = self.trials.once(batch.merged)
         self.red_on_trunk = sorted(on_trunk.failed)
         self._land_first(0, batch, merger)
         first = batch.merged[:1]
@@ -138,7 +139,8 @@ class _Queue:
         why = f"on {trunk} alone {on_trunk.problem}, and no lane was found to mend that"
         fix = f"correct the command, or correct {trunk}, there or in a lane, then {self.request.again}"
         not_landed = f"not landed: {', '.join(capped([queued.task for queued in self.waiting]))}"
-        raise decide(why, fix, not_landed, self._where_it_ran)
+        with_lanes = f"with all of them, {with_all.problem}"
+        raise decide(why, fix, not_landed, with_lanes, self._where_it_ran)
 
     def _blame(self, culprit: Merged, trial: Trial) -> None:
         steps = ["make it pass"]

@@ -18,7 +18,7 @@ def test_four_lanes_are_opened_built_gated_and_landed(shop):
 
     for slug, lane in zip(SLUGS, lanes, strict=True):
         assert shop.path not in lane.path.parents
-        assert lane.ok("land", slug).stdout.splitlines()[-1] == "land: landed on main"
+        assert lane.ok("land", slug, "--", *shop.test_command()).stdout.splitlines()[-1] == "land: landed on main"
 
     assert_landed(shop, *SLUGS)
     assert "open_deltas: 4" in shop.read(".add/specs/domain.md")
@@ -55,20 +55,21 @@ def test_a_lane_whose_scope_the_trunk_changed_lands_only_with_the_command(shop):
 def test_the_command_runs_on_the_merged_tree_and_its_failure_is_a_stop(shop):
     lane = build(shop, "price")
     trunk_changes(shop, "src/price/other.py")
-    assert "decide: the command exited with 1" in stopped(shop, "price", "--", "test", "!", "-f", "src/price/other.py")
+    tip = lane.rev()
+    command = ["sh", "-c", "! grep -q BUILT src/price/code.py || test ! -f src/price/other.py"]
+
+    assert "merged with main, the command exited with 1" in stopped(shop, "price", "--", *command)
+    assert lane.rev() == tip
     assert lane.dirty == ""
-    assert "did not pass" in stopped(shop, "price")
 
 
 def test_an_authority_above_process_still_needs_its_person(shop):
-    lane = build(shop, "tip")
+    build(shop, "tip")
     trunk_changes(shop, "src/tip/other.py")
     said = stopped(shop, "tip", "--", *shop.test_command())
-    assert "its PASS is for other code" in stopped(shop, "tip")
+    assert "its floor is plan" in said
 
-    lane.cure(said.partition("fix: ")[2].partition(", then commit")[0])
-    lane.commit()
-    shop.ok("land", "tip")
+    shop.cure(said.partition("fix: ")[2].strip())
     assert_landed(shop, "tip")
 
 
@@ -129,7 +130,7 @@ def test_it_pushes_only_when_asked_and_the_trunk_need_not_be_checked_out(shop):
     shop.switch("other", "main")
     shop.ok("land", "price")
     assert origin.rev("main") == shop.rev("other")
-    shop.ok("land", "tax", "--push")
+    shop.ok("land", "tax", "--push", "--", *shop.test_command())
     assert origin.rev("main") == shop.rev("main") != shop.rev("other")
 
 
@@ -184,12 +185,14 @@ def test_a_commit_sealed_task_lands_only_with_its_verdict_and_a_run(shop):
     assert "no closing verdict" in stopped(shop, "fee", "--", "true")
     sealed_task.verify(lane)
     assert "no receipts" in stopped(shop, "fee")
-    shop.ok("land", "fee", "--", "true")
+    assert "reported no test" in shop.refused("land", "fee", "--", "true")
+    shop.ok("land", "fee", "--", *shop.test_command())
 
 
 def test_receipts_that_git_ignores_come_along(shop):
     shop.write(".gitignore", "runs/\n")
     shop.commit()
     build(shop, "price")
+    trunk_changes(shop, "src/price/other.py")
     shop.ok("land", "price", "--", *shop.test_command())
     assert sorted(path.name for path in shop.path.glob(".add/tasks/price.d/runs/*")) == ["1.md", "2.md"]

@@ -59,7 +59,7 @@ def test_merging_the_trunk_does_not_hide_its_import_and_a_waiver_lets_it_land(sh
     tax.git("merge", "--no-edit", "main")
     assert "main imports `TAX`, which task/tax takes out" in stopped(shop, "tax")
     configure(shop, "waivers:\n  - { code: import_broken, path: app.py, reason: unused }\n")
-    shop.ok("land", "tax")
+    shop.ok("land", "tax", "--", *shop.test_command())
 
 
 def test_severity_applies_in_preflight(shop):
@@ -101,31 +101,39 @@ def test_lanes_conflict_in_a_file_that_the_trunk_renamed_between_them(shop):
 
 @pytest.fixture
 def reaching(shop):
-    shop.write("tests/test_price.py", "import util\nREAD = ['NOTES.md', 'rates.csv']\ndef test_rounds(): ...\n")
-    for path in ("util.py", "NOTES.md", "rates.csv"):
+    """The checks of `price` reach util.py, and a test of the trunk's reaches the code of `tax`."""
+    checks = "def test_rounds(): ...\ndef test_negative(): ...\n"
+    shop.write("tests/test_price.py", f"import util\n{checks}")
+    shop.write("tests/test_till.py", "import src.tax.code\ndef test_till(): ...\n")
+    for path in ("util.py", "NOTES.md"):
         shop.write(path, "")
     shop.commit(hooks=False)
     return shop
 
 
-def test_land_names_what_the_checks_reach_and_the_trunk_changed(reaching):
-    build(reaching, "price")
-    trunk_changes(reaching, "util.py")
-    assert "1 file that its checks reach: util.py" in reaching.ok("land", "price").output
-
-
-def test_under_the_policy_that_needs_a_command_even_once_the_trunk_is_merged(reaching):
-    configure(reaching, "policy: required\n")
+def test_land_needs_a_command_if_the_trunk_changed_what_the_checks_reach_even_once_it_is_merged(reaching):
     lane = build(reaching, "price")
     trunk_changes(reaching, "util.py")
-    assert "util.py" in stopped(reaching, "price")
+    assert "1 file that its tests reach\n    util.py" in stopped(reaching, "price")
     lane.git("merge", "--no-edit", "main")
-    reaching.cure(stopped(reaching, "price").rpartition("fix: ")[2].strip())
+    said = stopped(reaching, "price")
+    assert said.endswith("fix: add-git land price -- <test command>\n")
 
 
-def test_prose_shared_files_and_what_no_check_reaches_never_stop_it(reaching):
-    configure(reaching, "policy: required\nshared: [rates.csv]\n")
+def test_land_needs_a_command_if_the_lane_changed_what_the_trunks_tests_reach(reaching):
+    build(reaching, "tax")
+    trunk_changes(reaching, "other.py")
+    assert "src/tax/code.py" in stopped(reaching, "tax")
+
+
+def test_land_needs_a_command_if_the_trunk_changed_code_that_no_reader_follows(reaching):
     build(reaching, "price")
-    for path in ("NOTES.md", "rates.csv", "other.py"):
+    trunk_changes(reaching, "lib.rs")
+    assert "cannot tell what the tests reach" in stopped(reaching, "price")
+
+
+def test_land_needs_no_command_for_prose_and_what_no_test_reaches(reaching):
+    build(reaching, "price")
+    for path in ("NOTES.md", "other.py"):
         trunk_changes(reaching, path)
-    assert "checks reach" not in reaching.ok("land", "price").output
+    assert "no test was run" in reaching.ok("land", "price").output

@@ -15,6 +15,16 @@ from support.repo import Repo
 
 TWENTY = [f"t{number:02}" for number in range(20)]
 OLD_FAILURE = "def test_old():\n    assert False\n"
+FLAKY = """\
+import os
+
+
+def {name}():
+    if ".queue" in os.getcwd() and not os.path.exists({mark!r}):
+        os.mkdir({mark!r})
+        raise TimeoutError
+    assert os.getcwd()
+"""
 
 
 @pytest.fixture
@@ -39,8 +49,12 @@ def trunk_writes(home, path, text):
 
 
 @pytest.mark.thorough
-def test_twenty_lanes_take_one_run_and_one_culprit_among_them_at_most_twelve(home, tmp_path):
-    gated_lanes(home, *TWENTY, t13="BROKEN = 1")
+def test_twenty_proven_lanes_take_one_run_and_one_culprit_among_them_at_most_twelve(home, tmp_path):
+    command, starts = counted(tmp_path)
+    made = gated_lanes(home, *TWENTY, t13="BROKEN = 1")
+    for slug, lane in zip(TWENTY, made, strict=True):
+        if slug != "t13":
+            lane.ok("prove", "--", *command)
     start = home.rev("main")
     command, starts = counted(tmp_path)
 
@@ -52,21 +66,49 @@ def test_twenty_lanes_take_one_run_and_one_culprit_among_them_at_most_twelve(hom
     assert result.json["runs"] == starts() <= 12
     assert red_positions(home) == []
 
-    # The same twenty again, with the test that t13 breaks left out.
+    # The same twenty again, with t13 mended.
     for merge in home.git("log", "--merges", "--format=%s %P", f"{start}..main").stdout.splitlines():
         _, branch, _, tip = merge.split()
         home.git("branch", branch, tip)
     home.git("reset", "-q", "--hard", start)
-    home.drop_lines("tests/test_weight.py", "roken")
-    home.drop_lines("tests/test_weight.py", "BROKEN")
-    home.commit(hooks=False)
+    made[13].drop_lines("src/t13.py", "BROKEN")
+    made[13].ok("renew", "t13", "--", *command)
+    made[13].commit(hooks=False)
+    made[13].ok("prove", "--", *command)
     command, starts = counted(tmp_path)
 
     result = land_all(home, command=command)
 
-    assert result.json["landed"] == TWENTY
+    assert sorted(result.json["landed"]) == TWENTY
     assert starts() == 1
     assert home.codes("--history") == []
+
+
+def test_a_proof_is_not_repeated_for_the_same_files_and_command(home, tmp_path):
+    command, _ = counted(tmp_path)
+    for lane in gated_lanes(home, "price", "tax"):
+        lane.ok("prove", "--", *command)
+    command, starts = counted(tmp_path)
+
+    assert land_all(home, command=command).json["landed"] == ["price", "tax"]
+    assert starts() == 1
+
+
+@pytest.mark.parametrize("words", [["--all"], ["price"]])
+def test_a_lane_whose_check_cannot_fail_is_held_although_an_earlier_version_was_proven(home, words):
+    [lane] = gated_lanes(home, "price")
+    lane.ok("prove", "--", *SUITE)
+    lane.edit("tests/test_price.py", "VALUE == 1", "True")
+    lane.ok("renew", "price", "--", *SUITE)
+    lane.commit(hooks=False)
+
+    assert "its proof fails" in home.add_git("land", *words, "--", *SUITE).output
+    assert not (home.path / "src/price.py").exists()
+
+    lane.edit("tests/test_price.py", "True", "VALUE == 1")
+    lane.ok("renew", "price", "--", *SUITE)
+    lane.commit(hooks=False)
+    home.ok("land", *words, "--", *SUITE)
 
 
 @pytest.mark.thorough
@@ -74,14 +116,13 @@ def test_lanes_that_each_learn_a_lesson_land_compiled_and_are_removed(shop):
     origin = shop.with_origin()
     built = [lanes.build(shop, slug) for slug in ("price", "tax", "tip")]
 
-    result = built[0].add_git("land", "--all", "--push", "--", "true")
+    result = built[0].add_git("land", "--all", "--push", "--", *shop.test_command())
 
     assert result.code == 0, result.output
-    assert "3 landed, 0 held, 1 run of the command" in result.stdout
+    assert "3 landed, 0 held" in result.stdout
     assert origin.rev("main") == shop.rev("main")
     assert len({lesson["id"] for lesson in shop.ok("lessons", *queued.JSON).json["lessons"]}) == 3
     assert shop.add_git("sync", "--check").code == 0
-    shop.git("worktree", "remove", f"{shop.path}.queue")
     lanes.assert_landed(shop, "price", "tax", "tip")
 
 
@@ -133,7 +174,6 @@ def test_lanes_that_are_not_ready_do_not_keep_the_others_back(home):
     result = land_all(home)
 
     assert result.json["landed"] == ["good"]
-    assert result.json["runs"] == 1
     assert held(result) == {
         "unsaved": f"task/unsaved has uncommitted work in {made['unsaved'].path}",
         "stray": "the merged tree does not verify",
@@ -146,47 +186,57 @@ def test_lanes_that_are_not_ready_do_not_keep_the_others_back(home):
     assert made["unsaved"].read("notes.txt") == "mine\n"
 
 
-def test_a_test_that_is_red_on_the_trunk_blames_no_lane_and_hides_no_culprit(home):
+def test_on_a_red_trunk_nothing_lands_and_no_lane_is_blamed(home):
     gated_lanes(home, "bad", "good", bad="BROKEN = 1")
     trunk_writes(home, "tests/test_old.py", OLD_FAILURE)
 
     result = land_all(home)
 
+    assert result.code == 1
     assert result.json["red_on_trunk"] == ["tests.test_old::test_old"]
-    assert result.json["landed"] == ["good"]
-    assert list(held(result)) == ["bad"]
+    assert result.json["landed"] == []
+    assert result.json["held"] == []
 
-
-def test_a_command_that_stops_at_the_trunks_failure_lands_nothing(home):
-    home.write("conftest.py", "")
-    home.write("pytest.ini", "[pytest]\naddopts = -x\n")
-    home.write("tests/test_c.py", f"def test_fine():\n    pass\n\n\n{OLD_FAILURE}")
-    gated_lanes(home, "bad", bad="BROKEN = 1")
-
-    stopped = land_all(home, command=[*PYTEST, REPORT])
-
-    assert stopped.json["landed"] == []
-    assert "stops at a failure" in stopped.json["error"]
-    assert list(held(land_all(home, command=[*PYTEST, "--maxfail=0", REPORT]))) == ["bad"]
-
-
-def test_a_failure_in_the_very_last_test_is_no_early_stop(home):
-    home.write("e2e/test_live.py", "def test_live():\n    pass\n")
-    gated_lanes(home, "good")
-    trunk_writes(home, "tests/test_zero.py", OLD_FAILURE)
-
+    home.remove("tests/test_old.py")
+    home.commit(hooks=False)
     assert land_all(home).json["landed"] == ["good"]
 
 
-def test_a_lane_is_not_blamed_for_the_trunks_failure_of_the_same_name(home):
-    home.write("tests/test_legacy.py", OLD_FAILURE)
-    plan(home, "price", also="tests/test_more.py")
-    home.commit(hooks=False)
-    lane = open_lane(home, "price")
-    lane.write("tests/test_more.py", "def test_old():\n    pass\n")
-    finish(lane, "price")
+def test_a_lane_that_mends_the_trunk_lands_and_the_others_follow(home):
+    home.write("tests/test_old.py", "def test_old():\n    open('src/mend.py')\n")
+    gated_lanes(home, "bad", "good", "mend", bad="BROKEN = 1")
 
-    assert land_all(home).json["landed"] == ["price"]
+    result = land_all(home)
+
+    assert result.json["landed"] == ["mend", "good"]
+    assert list(held(result)) == ["bad"]
+
+
+def with_flaky_test(tmp_path, name):
+    """A test that fails the first time that a landing runs it."""
+    return FLAKY.format(name=name, mark=str(tmp_path / "has-failed"))
+
+
+def test_a_flaky_test_is_named_and_holds_no_lane(home, tmp_path):
+    home.write("tests/test_shaky.py", with_flaky_test(tmp_path, "test_shaky"))
+    gated_lanes(home, "price")
+
+    result = land_all(home)
+
+    assert result.json["landed"] == ["price"]
+    assert result.json["flaky"] == ["tests.test_shaky::test_shaky"]
+
+
+def test_a_lane_whose_own_check_is_flaky_is_held(home, tmp_path):
+    shaky, _ = gated_lanes(home, "shaky", "price")
+    shaky.append("tests/test_shaky.py", f"\n\n{with_flaky_test(tmp_path, 'test_shaky_rounds')}")
+    shaky.ok("renew", "shaky", "--", *SUITE)
+    shaky.commit(hooks=False)
+
+    result = land_all(home)
+
+    assert result.json["landed"] == ["price"]
+    assert "its own check is flaky" in held(result)["shaky"]
 
 
 def test_a_lane_whose_module_of_checks_is_skipped_in_the_queue_is_held(home):
@@ -202,7 +252,7 @@ def test_a_lane_whose_module_of_checks_is_skipped_in_the_queue_is_held(home):
     lane.ok("gate", "price", "PASS")
     lane.commit(hooks=False)
 
-    assert "was skipped" in held(land_all(home, command=[*PYTEST, REPORT]))["price"]
+    assert "was not reported" in held(land_all(home, command=[*PYTEST, REPORT]))["price"]
     Repo(f"{home.path}.queue").write(".env", "")
     assert land_all(home, command=[*PYTEST, REPORT]).json["landed"] == ["price"]
 
@@ -214,7 +264,6 @@ def test_a_single_landing_reads_the_report_too_where_a_pipe_hides_the_exit_code(
 
     refusal = home.refused("land", "bad", "--", "sh", "-c", f"{shlex.join(SUITE)} | cat")
 
-    assert "reported 1 failed test" in refusal
     assert "test_nothing_is_broken" in refusal
     assert home.rev() == start
 
@@ -251,26 +300,12 @@ def test_an_included_file_follows_the_checkouts_unless_its_copy_was_edited(home)
     assert queue.read(".env") == "KEY=mine\n"
 
 
-def test_a_lanes_new_test_is_not_excused_by_a_build_that_an_earlier_run_left(home):
-    home.append(".gitignore", "built/\n")
-    plan(home, "price", also="tests/test_more.py")
-    home.commit(hooks=False)
-    lane = open_lane(home, "price")
-    lane.write("tests/test_more.py", OLD_FAILURE)
-    finish(lane, "price")
-    script = f"mkdir -p built && cp tests/*.py built/ && exec {shlex.join(SUITE)} built/*.py"
-
-    result = land_all(home, command=["sh", "-c", script])
-
-    assert list(held(result)) == ["price"]
-
-
 def test_the_queue_tests_the_whole_tree_of_a_sparse_checkout(home):
     home.write("far/rate.txt", "1")
     gated_lanes(home, "price")
     home.git("sparse-checkout", "set", ".add", "src", "tests")
 
-    assert land_all(home, command=["test", "-f", "far/rate.txt"]).json["landed"] == ["price"]
+    assert land_all(home, command=before_suite("test -f far/rate.txt || exit")).json["landed"] == ["price"]
 
 
 def test_a_lane_whose_check_is_skipped_in_the_queue_is_held(home):
@@ -280,7 +315,7 @@ def test_a_lane_whose_check_is_skipped_in_the_queue_is_held(home):
     result = land_all(home, command=["sh", "-c", f"{shlex.join(SUITE)} && {skip}"])
 
     assert result.json["landed"] == ["good"]
-    assert "test_bad_rounds, a check of bad, was skipped" in held(result)["bad"]
+    assert "the check test_bad_rounds did not pass" in held(result)["bad"]
 
 
 def test_a_hard_stop_that_is_recorded_during_the_run_holds_the_lane(home):
@@ -306,23 +341,7 @@ def test_a_submodule_in_the_queues_worktree_follows_the_lane(home, monkeypatch):
     lane.git("add", "lib")
     finish(lane, "bump")
 
-    assert land_all(home, command=["test", "-f", "lib/newer.txt"]).json["landed"] == ["bump"]
-
-
-def test_a_lanes_own_check_is_never_excused(home):
-    plan(home, "price")
-    home.write("rate.txt", "1")
-    files = queued.files_of("price", check="open('rate.txt').read() == '1'")
-    for path, text in files.items():
-        home.write(path, text)
-    home.commit(hooks=False)
-    finish(open_lane(home, "price"), "price", code="MORE = 1", check="open('rate.txt').read() == '1'")
-    trunk_writes(home, "rate.txt", "2")
-
-    result = land_all(home)
-
-    assert "tests.test_price::test_price_rounds" in result.json["red_on_trunk"]
-    assert held(result) == {"price": "merged with main, test_price_rounds, a check of price, did not pass"}
+    assert land_all(home, command=before_suite("test -f lib/newer.txt || exit")).json["landed"] == ["bump"]
 
 
 @pytest.mark.parametrize(
@@ -330,7 +349,7 @@ def test_a_lanes_own_check_is_never_excused(home):
     [
         (["false"], "the command exited with 1"),
         (["no-such-program"], "cannot start `no-such-program`"),
-        (["sh", "-c", "echo >> .gitignore"], "the command changed the tracked file .gitignore"),
+        (["sh", "-c", "echo >> .gitignore"], "the command changed .gitignore, which it was testing"),
     ],
 )
 def test_a_command_that_fails_on_the_trunk_with_no_report_stops_the_queue_and_blames_nobody(home, command, said):
@@ -347,38 +366,37 @@ def test_a_command_that_fails_on_the_trunk_with_no_report_stops_the_queue_and_bl
 def test_a_culprit_is_found_by_the_exit_code_alone(home):
     gated_lanes(home, "bad", "good")
 
-    result = land_all(home, command=["test", "!", "-f", "src/bad.py"])
+    result = land_all(home, command=before_suite("test ! -f src/bad.py || exit"))
 
     assert result.json["landed"] == ["good"]
     assert held(result) == {"bad": "merged with main, the command exited with 1"}
 
 
-def test_a_green_result_is_remembered_for_that_tree_and_command_only(home, tmp_path):
+def test_a_command_that_reports_no_check_lands_nothing_and_blames_nobody(home):
+    gated_lanes(home, "price")
+
+    result = land_all(home, command=["true"])
+
+    assert "the command wrote no JUnit report" in result.json["error"]
+    assert result.json["held"] == []
+
+
+def test_no_green_result_is_remembered(home, tmp_path):
     [lane] = gated_lanes(home, "price")
     start, tip = home.rev(), lane.rev()
-    command, starts = counted(tmp_path)
-
-    def runs_to_land_it_again(words):
-        home.git("reset", "-q", "--hard", start)
-        home.git("branch", "task/price", tip)
-        result = land_all(home, command=words)
-        assert result.json["landed"] == ["price"]
-        return result.json["runs"]
-
+    command = before_suite(f"test ! -f src/price.py -o ! -f {tmp_path}/outage || exit")
     land_all(home, command=command)
-    assert runs_to_land_it_again(command) == 0
-    assert starts() == 1
-    assert runs_to_land_it_again(SUITE) == 1
     home.git("reset", "-q", "--hard", start)
-    trunk_writes(home, "other.txt", "")
-    start = home.rev()
-    assert runs_to_land_it_again(command) == 1
+    home.git("branch", "task/price", tip)
+    (tmp_path / "outage").touch()
+
+    assert list(held(land_all(home, command=command))) == ["price"]
 
 
 @pytest.mark.thorough
 def test_after_a_kill_before_any_write_the_next_call_resumes(home, tmp_path):
     gated_lanes(home, "price")
-    command = ["land", "--all", "--", "true"]
+    command = ["land", "--all", "--", *SUITE]
     git_writes = ["checkout", "--no-checkout", "--ff-only", "update-ref", "remove"]
     saved = shutil.copytree(tmp_path, tmp_path.with_name(f"{tmp_path.name}-saved"))
 
@@ -412,18 +430,13 @@ def test_a_kill_in_the_search_leaves_the_trunk_on_a_tested_tree(home, tmp_path):
     assert red_positions(home) == []
 
 
-def test_tests_stands_for_the_checks_of_the_batch_and_what_it_reaches(home):
-    home.write("tests/test_other.py", OLD_FAILURE)
-    gated_lanes(home, "price", "tax")
+def test_the_trunk_never_moves_on_a_selection_of_tests(home):
+    home.write("tests/test_other.py", "def test_other():\n    assert not __import__('os').path.exists('s' + 'rc')\n")
+    gated_lanes(home, "price")
 
     result = land_all(home, command=[*SMALL_RUNNER, "{tests}", REPORT])
 
-    assert result.json["landed"] == ["price", "tax"]
-    assert result.json["runs"] == 1
-    report = Repo(f"{home.path}.queue").read("report.xml")
-    assert "test_price_rounds" in report
-    assert "test_tax_rounds" in report
-    assert "test_old" not in report
+    assert held(result) == {"price": "merged with main, the command fails tests.test_other::test_other"}
 
 
 def shares_a_file(home, *signing, **keys):
@@ -444,7 +457,6 @@ def test_a_stale_receipt_is_renewed_from_the_one_run(home):
     result = land_all(home)
 
     assert result.json["landed"] == ["price", "tax"]
-    assert result.json["runs"] == 1
     assert result.json["steps"][0]["receipt"] == ".add/tasks/price.d/runs/2.md"
     assert home.add_git("fresh", "price").code == 0
     assert home.errors("--base", start) == []
@@ -465,20 +477,8 @@ def test_a_lane_that_an_earlier_lane_of_the_batch_makes_stale_is_renewed(home):
     result = land_all(home)
 
     assert result.json["landed"] == ["a", "b"]
-    assert result.json["runs"] == 1
     assert home.errors("--base", start) == []
     assert home.errors("--history") == []
-
-
-def test_no_receipt_is_renewed_from_a_red_run(home):
-    shares_a_file(home)
-    trunk_writes(home, "tests/test_old.py", OLD_FAILURE)
-
-    result = land_all(home)
-
-    assert result.json["landed"] == ["tax"]
-    assert "it needs a new receipt" in held(result)["price"]
-    home.cure(result.json["held"][0]["fix"].partition(" -- ")[0] + " -- " + shlex.join(queued.own_tests("price")))
 
 
 def test_a_new_pass_above_process_is_never_assumed_and_is_signed_like_the_commits(home):
@@ -534,9 +534,29 @@ def test_the_queues_worktree_keeps_what_is_installed_and_never_takes_a_folder_of
     assert place.read("mine.txt") == "mine\n"
 
     place.path.rename(f"{place.path}.old")
-    assert land_all(home, command=["sh", "-c", "test -f .env && touch report.xml left-over"]).code == 0
+    assert land_all(home, command=before_suite("test -f .env && touch report.xml left-over || exit")).code == 0
     finish(open_lane(home, "tax"), "tax")
-    assert land_all(home, command=["sh", "-c", "test -f report.xml && test ! -f left-over"]).code == 0
+    assert land_all(home, command=before_suite("test ! -f left-over || exit")).code == 0
+    assert place.read("report.xml")
+
+
+def test_the_queue_keeps_no_file_that_the_user_deleted_and_uninstall_removes_it(home):
+    home.write(".worktreeinclude", ".env\n")
+    home.write(".env", "KEY=1\n")
+    plan(home, "tax")
+    gated_lanes(home, "price")
+    land_all(home)
+    queue = Repo(f"{home.path}.queue")
+    assert queue.read(".env") == "KEY=1\n"
+
+    home.remove(".env")
+    finish(open_lane(home, "tax"), "tax")
+    land_all(home)
+    assert not (queue.path / ".env").exists()
+    assert not (home.path / ".git/add-git-kept").exists()
+
+    home.ok("uninstall")
+    assert not queue.path.exists()
 
 
 def test_a_ticket_is_queued_once_its_lane_completes_it(empty):

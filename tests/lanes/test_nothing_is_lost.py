@@ -35,8 +35,7 @@ def test_a_lane_that_was_moved_keeps_its_staged_work(shop):
     moved = Repo(lane.path.rename(shop.path.with_name("moved")))
 
     assert "git worktree repair" in shop.refused("lane", "price")
-    assert "unsaved work" in stopped(shop, "price", "--", *shop.test_command())
-    assert "the lane stays" in shop.ok("land", "price").stdout
+    assert "the lane stays" in shop.ok("land", "price", "--", *shop.test_command()).stdout
 
     assert moved.git("show", ":notes.txt").stdout == "staged\n"
 
@@ -121,7 +120,7 @@ def test_hooks_from_the_configuration_do_not_run_in_a_landing(shop, current_git)
         shop.git("config", "--add", "hook.a=b.event", event)
     shop.git("config", "hook.a=b.command", f"touch '{ran}'; :")
 
-    shop.ok("land", "price")
+    shop.ok("land", "price", "--", *shop.test_command())
 
     assert not ran.exists()
     shop.switch("other", "main")
@@ -145,7 +144,7 @@ def test_a_checkout_that_was_cut_short_is_resumed_and_a_later_edit_is_kept(shop)
     assert shop.read("src/price/b.txt") == "mine\n"
 
     shop.remove("src/price/b.txt")
-    shop.ok("land", "price")
+    shop.ok(*land)
     assert_landed(shop, "price")
 
 

@@ -18,7 +18,7 @@ def assert_landed(shop, *slugs):
     assert all("BUILT" in shop.read(f"src/{slug}/code.py") for slug in slugs)
     assert shop.dirty == ""
     assert shop.git("branch", "--list", "task/*").stdout == ""
-    assert len(shop.git("worktree", "list").stdout.splitlines()) == 1
+    assert ".lanes" not in shop.git("worktree", "list").stdout
     assert shop.codes("--history") == []
 
 

@@ -28,9 +28,10 @@ def outcome(test):
 
 sys.path[0] = os.getcwd()
 paths = [word for word in sys.argv[1:] if not word.startswith("-")]
-paths = paths or [f"tests/{name}" for name in sorted(os.listdir("tests")) if name.startswith("test_")]
+if not paths and os.path.isdir("tests"):
+    paths = [f"tests/{name}" for name in sorted(os.listdir("tests")) if name.startswith("test_")]
 text = "".join(case for path in paths for case in cases(path))
 print("the runner's own output")
 with open("report.xml", "w") as report:
     report.write(f"<testsuite>{text}</testsuite>")
-sys.exit("<failure/>" in text or "<error/>" in text)
+sys.exit(not text or "<failure/>" in text or "<error/>" in text)
