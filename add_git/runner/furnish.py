@@ -23,9 +23,10 @@ from add_git.text import capped, count, decode, encode
 
 NODE_MODULES = "node_modules"
 VIRTUALENV_MARKER = "pyvenv.cfg"
+OWN_FOLDER = "add-git"
+"""In a worktree's git folder, it holds what add-git keeps for that worktree."""
 
 _INCLUDE_FILE = ".worktreeinclude"
-_RECORD_FILE = "add-git-copies.json"
 _VERSION_FILES = ("_version.py", "__version__.py", "version.py")
 _INSTALL_COMMANDS = {
     "pnpm-lock.yaml": "pnpm install",
@@ -45,6 +46,8 @@ class Furnished(NamedTuple):
     notes: list[str]
     install: str
     """The command, for any folder, that installs what could not be copied. It is empty if nothing is lacking."""
+    files: list[str]
+    """The single files that the worktree is to have."""
 
 
 def furnish(worktree: str, sources: Sequence[str], *, kept: bool = False) -> Furnished:
@@ -55,11 +58,16 @@ def furnish(worktree: str, sources: Sequence[str], *, kept: bool = False) -> Fur
     worktree = os.path.realpath(worktree)
     checkouts = [os.path.realpath(source) for source in sources if _is_checkout(source)]
     furnisher = _Furnisher(worktree, [source for source in checkouts if source != worktree], kept=kept)
-    furnisher.copy_files()
+    files = furnisher.copy_files()
     furnisher.copy_node_modules()
     furnisher.make_virtualenvs()
     furnisher.finish()
-    return Furnished([*furnisher.done, *capped(furnisher.warnings)], " && ".join(furnisher.install_commands))
+    return Furnished([*furnisher.done, *capped(furnisher.warnings)], " && ".join(furnisher.install_commands), files)
+
+
+def own_path(worktree: str, name: str) -> str:
+    """A place that is deleted with the worktree."""
+    return os.path.normpath(os.path.join(worktrees.git_dir_of(worktree), OWN_FOLDER, name))
 
 
 def is_made_again(root: str, entry: str) -> bool:
@@ -90,7 +98,7 @@ class _Furnisher:
         self._ignored = {source: tree.ignored_entries() for source, tree in self._sources.items()}
 
         # The record has each copied file with its time, to tell if someone has edited it. A folder ends in `/`.
-        self._record_file = os.path.join(worktrees.git_dir_of(worktree), _RECORD_FILE)
+        self._record_file = own_path(worktree, "copies.json")
         self._earlier: dict[str, int] = json.loads(disk.read(self._record_file) or "{}")
         self._record: dict[str, int] = {}
 
@@ -109,9 +117,9 @@ class _Furnisher:
 
     # Single files
 
-    def copy_files(self) -> None:
+    def copy_files(self) -> list[str]:
         if not self._sources:
-            return
+            return []
         home = next(iter(self._sources))
         included = self._included(home)
         versions = [path for path in self._ignored[home] if os.path.basename(path) in _VERSION_FILES]
@@ -126,6 +134,7 @@ class _Furnisher:
             self.done.append(f"copied {count(len(copied), 'file')} that {_INCLUDE_FILE} names")
         for path in wanted:
             self._record_file_copy(os.path.join(home, path), path)
+        return wanted
 
     def _included(self, home: str) -> list[str]:
         patterns = os.path.join(home, _INCLUDE_FILE)

@@ -22,6 +22,8 @@ from add_git.errors import Failure
 from add_git.git.checkout_files import REPOSITORY_VARIABLES, File, init_like
 from add_git.git.repository import Repository
 from add_git.git.uncommitted import WorkingTree
+from add_git.runner.environment import Environment, other_worktrees
+from add_git.runner.furnish import NODE_MODULES, OWN_FOLDER, furnish, is_made_again
 from add_git.runner.process import Output, Usage
 from add_git.runner.suite import Run, Suite
 from add_git.runner.user_command import Command
@@ -97,6 +99,7 @@ class ScratchCopy:
         self._suite = suite
         self._titles = script_titles.on_demand(tree)
         self._origin = tree.repo.root
+        self._worktrees = [self._origin, *other_worktrees(tree.repo)]
         self.root = os.path.join(folder, _name_of_clone(tree.repo))
         self.left_out: list[str] = []
         """The ignored entries that are too large."""
@@ -112,10 +115,14 @@ class ScratchCopy:
         for path in self._tree.files(""):
             self._sources.update(self._files_at(path))
         for path in self._tree.ignored_entries():
-            self._add_ignored(path)
-        _remove(self._place(".git"))
+            if not is_made_again(self._origin, path):
+                self._add_ignored(path)
         self._restore()
-        init_like(self._tree.repo, self.root)
+        self._renew_repository()
+        # What .worktreeinclude names comes along whatever its size.
+        for path in furnish(self.root, [self._origin], kept=True).files:
+            self._ignored.update(self._files_at(path))
+        self.left_out = [entry for entry in self.left_out if entry not in self._ignored]
         self._link_packages_above()
 
     def clear(self) -> None:
@@ -135,7 +142,13 @@ class ScratchCopy:
         if files:
             # Python would take that bytecode for current, if the next file has the same size and second.
             variables["PYTHONDONTWRITEBYTECODE"] = "1"
-        return self._suite.execute(self._command(tests), variables, self._titles, limits)
+        command = self._command(tests)
+        environment = Environment(
+            self.root, self._worktrees, command.words, command.cwd, variables=variables, is_copy=True
+        )
+        with environment:
+            command = command._replace(words=environment.words)
+            return self._suite.execute(command, environment.variables, self._titles, limits)
 
     @property
     def advice(self) -> str:
@@ -146,15 +159,22 @@ class ScratchCopy:
         beside = shell.quote(os.path.dirname(self.root))
         return f"have them work from any folder; if they need one beside the checkout, link it: ln -s <folder> {beside}"
 
+    def _renew_repository(self) -> None:
+        """Broken code may have changed it. The builds that add-git keeps there stay."""
+        self._make_folder(".git")
+        for name in set(os.listdir(self._place(".git"))) - {OWN_FOLDER}:
+            _remove(self._place(f".git/{name}"))
+        init_like(self._tree.repo, self.root)
+
     def _link_packages_above(self) -> None:
         """Node also looks for packages in the folders above a project."""
-        link = os.path.join(os.path.dirname(self.root), "node_modules")
+        link = os.path.join(os.path.dirname(self.root), NODE_MODULES)
         _remove(link)
         folder = self._origin
         while folder != os.path.dirname(folder):
             folder = os.path.dirname(folder)
-            if os.path.isdir(os.path.join(folder, "node_modules")):
-                os.symlink(os.path.join(folder, "node_modules"), link)
+            if os.path.isdir(os.path.join(folder, NODE_MODULES)):
+                os.symlink(os.path.join(folder, NODE_MODULES), link)
                 return
 
     def _place(self, path: str) -> str:
@@ -168,7 +188,7 @@ class ScratchCopy:
         place = self._original(path)
         if os.path.islink(place) or os.path.isfile(place):
             yield path
-        elif os.path.isdir(place) and not _is_kept(place) and os.access(place, os.R_OK | os.X_OK):
+        elif os.path.isdir(place) and not _is_kept(self._origin, path) and os.access(place, os.R_OK | os.X_OK):
             self._folders.add(path)
             for name in os.listdir(place):
                 yield from self._files_at(f"{path}/{name}")
@@ -204,7 +224,7 @@ class ScratchCopy:
             if not entry.is_dir(follow_symlinks=False):
                 if path not in self._sources and path not in self._ignored:
                     os.remove(entry.path)
-            elif not _is_kept(entry.path):
+            elif not _is_kept(self.root, path):
                 self._remove_extras(path)
                 with suppress(OSError):
                     os.rmdir(entry.path)
@@ -293,11 +313,9 @@ class ScratchCopy:
         return re.sub(origin, lambda _: self.root, text)
 
 
-def _is_kept(folder: str) -> bool:
+def _is_kept(root: str, folder: str) -> bool:
     """Whether the copy has its own of this folder, and keeps it from call to call."""
-    if os.path.basename(folder) in (".git", "node_modules", "__pycache__"):
-        return True
-    return any(os.path.exists(os.path.join(folder, marker)) for marker in ("CACHEDIR.TAG", "pyvenv.cfg"))
+    return os.path.basename(folder) == ".git" or is_made_again(root, folder)
 
 
 def _state(place: str) -> tuple[int, ...] | None:

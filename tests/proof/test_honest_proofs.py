@@ -192,7 +192,7 @@ def test_a_bundle_in_a_subfolder(project):
     assert noticed(result) == ["emptying price in shop/price.py"] * 2
 
 
-def test_an_editable_install_runs_the_sabotage_and_a_lane_is_refused_the_other_worktrees(project):
+def test_an_editable_install_runs_the_sabotage_in_the_checkout_and_in_a_lane(project):
     """The .pth file is what `pip install -e` writes for a src/ layout."""
     venv = project.path.with_name("venv")
     project.sh(sys.executable, "-m", "venv", "--without-pip", venv)
@@ -205,7 +205,7 @@ def test_an_editable_install_runs_the_sabotage_and_a_lane_is_refused_the_other_w
     runner = [str(venv / "bin/python"), SMALL_RUNNER[-1]]
 
     assert noticed(prove(project, runner=runner)) == ["emptying price in src/price.py"] * 2
-    assert "another worktree" in prove(project.worktree("lane"), runner=runner).stderr
+    assert noticed(prove(project.worktree("lane"), runner=runner)) == ["emptying price in src/price.py"] * 2
 
 
 @pytest.mark.sampled(every=3)
