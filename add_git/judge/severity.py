@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable
 
-from add_git.findings.catalog import CATALOG
+from add_git.findings.catalog import CATALOG, PROOF
 from add_git.findings.finding import ERROR, INFO, OFF, WARN, Finding
 from add_git.load.config import Config
 
+# No change excuses its own evidence.
+_OF_EVIDENCE = ("check_removed", *(kind.code for kind in CATALOG.values() if kind.family == PROOF))
 # The change that needs one of these waived must not be the one that waives it.
 _WAIVED_ONLY_BY_THE_BASE = (
     "undeclared_sensitive",
@@ -15,9 +17,7 @@ _WAIVED_ONLY_BY_THE_BASE = (
     "gate_below_floor",
     "drop_below_floor",
     "stamp_unsigned",
-    "check_refuted",
-    "done_broken",
-    "tests_failed",
+    *_OF_EVIDENCE,
 )
 # A path that the base lets change in spite of a narrower rule need not be waived a second time.
 _ALSO_WAIVED_AS = {
@@ -55,6 +55,15 @@ def may_block(code: str, settings: Config) -> bool:
     """Whether a finding of this code is an error in a change that asks to be merged, unless it is excused."""
     severity = dict(settings.severity).get(code) or _own_severity(code, settings.is_required)
     return severity == ERROR
+
+
+def settings_of_adoption(base: Config, proposed: Config) -> Config:
+    """The change that brings the first bundle brings its settings too, but for those that would excuse its evidence."""
+    severity = [(code, level) for code, level in proposed.severity if code not in _OF_EVIDENCE]
+    severity += [(code, level) for code, level in base.severity if code in _OF_EVIDENCE]
+    waivers = [waiver for waiver in proposed.waivers if waiver.code not in _OF_EVIDENCE]
+    waivers += [waiver for waiver in base.waivers if waiver.code in _OF_EVIDENCE]
+    return proposed._replace(severity=tuple(severity), waivers=tuple(waivers))
 
 
 def _own_severity(code: str, is_required: bool) -> str:

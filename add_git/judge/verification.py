@@ -10,7 +10,7 @@ from add_git.git.snapshot import Committed, Snapshot
 from add_git.judge.lane_bounds import LaneBounds
 from add_git.judge.newness import Earlier
 from add_git.judge.profiles import Profile, Reads
-from add_git.judge.severity import apply_severities
+from add_git.judge.severity import apply_severities, settings_of_adoption
 from add_git.judge.store_checks import BundleChecks, StoreChecks, TicketChecks
 from add_git.judge.verdict import Verdict
 from add_git.load import config, discovery
@@ -59,8 +59,7 @@ class Verification:
         roots = {*settings.bundles, *self.proposed.bundles}
         if self.base_ticket_stores or any(target.is_folder(root) for root in roots):
             return settings
-        # Where the target has no bundle, there is nothing to protect and there are no settings yet.
-        return self.proposed
+        return settings_of_adoption(settings, self.proposed)
 
     @property
     def compiles(self) -> bool:

@@ -38,6 +38,38 @@ def test_a_change_cannot_waive_its_own_failing_test(project, path, text, code):
     assert codes(prove(project)) == [code]
 
 
+EXCUSES = ["waivers: [{ code: checks_hollow, path: '**', reason: fine }]\n", "severity: { checks_hollow: info }\n"]
+
+
+@pytest.mark.parametrize("excuse", EXCUSES)
+def test_only_the_base_excuses_a_hollow_check(project, excuse):
+    build_price(project, tests=HOLLOW.format("assert True"))
+    project.write(".add-git.yaml", excuse)
+    project.commit()
+
+    assert codes(prove(project)) == ["checks_hollow"]
+
+    project.git("switch", "-q", "main")
+    project.write(".add-git.yaml", excuse)
+    project.commit()
+    project.git("switch", "-q", "work")
+
+    assert codes(prove(project)) == []
+
+
+@pytest.mark.parametrize("excuse", EXCUSES)
+def test_the_change_that_brings_the_bundle_cannot_excuse_a_hollow_check(project, excuse):
+    project.git("rm", "-rq", ".add")
+    project.commit(hooks=False)
+    project.git("branch", "-f", "main", "HEAD")
+    project.git("checkout", "HEAD~", "--", ".add")
+    build_price(project, tests=HOLLOW.format("assert True"))
+    project.write(".add-git.yaml", excuse)
+    project.commit()
+
+    assert "checks_hollow" in codes(prove(project))
+
+
 @pytest.mark.parametrize("body", ["assert True", "price.price(1.9) + 1"])
 def test_checks_that_assert_nothing_are_hollow(project, body):
     build_price(project, tests=HOLLOW.format(body))
