@@ -9,6 +9,9 @@ from add_git.bundle.node import Node
 from add_git.bundle.stamps import SEALS, Stamp, latest
 from add_git.findings.finding import Finding
 from add_git.git import history
+from add_git.git.repository import Repository
+from add_git.git.snapshot import Committed
+from add_git.load import config
 from add_git.load.change import Change
 from add_git.load.config import ListedSigner
 from add_git.work import drops, remedies, signature_rule
@@ -24,11 +27,51 @@ def unsigned(
         for stamp in _needing_a_signature(change, node):
             why = signature_rule.objection(view, node, stamp, signers)
             if not why and reads_history:
-                why = _of_deleted_node(deleted(), stamp)
+                why = next((_stood_in(old) for _, old in deleted() if signature_rule.has_copy(old, stamp)), "")
             if why:
-                message = f"this {stamp.act} claims {claimed(stamp)} authority, but {why}"
-                fix = _cure(node, stamp)
-                yield view.finding("stamp_unsigned", node.path, stamp.line, message, fix, subject=str(stamp.position))
+                yield _finding(view, node, stamp, why)
+
+
+def unsigned_in_history(view: BundleView, change: Change) -> Iterator[Finding]:
+    """Each stamp is judged by the signers that the trunk listed just before the stamp reached it."""
+    repo = view.bundle.repo
+    lists = _lists_of_signers(change)
+    if not any(lists.values()):
+        return
+    deleted = _deleted_nodes(change)
+    for node in change.nodes:
+        for stamp in _needing_a_signature(change, node):
+            origin = view.lineage.origin(node, stamp).bundle.snapshot.commit
+            signers = next((lists[commit] for commit in lists if _lacks(repo, commit, origin)), ())
+            if not signers:
+                continue
+            copies = [(commit, old) for commit, old in deleted if signature_rule.has_copy(old, stamp)]
+            why = signature_rule.objection(view, node, stamp, signers)
+            if not why:
+                why = next((_stood_in(old) for commit, old in copies if _lacks(repo, commit, origin)), "")
+            if why:
+                yield _finding(view, node, stamp, why)
+
+
+def _lists_of_signers(change: Change) -> dict[str, Sequence[ListedSigner]]:
+    """By each commit of the trunk that changed the settings, newest first."""
+    repo = change.tip.repo
+    tips = change.tip.snapshot.tips[:1]
+    if not tips:
+        return {}
+    commits = history.log(repo, tips, config.FILE, first_parent=True)
+    return {commit.id: config.read(Committed(repo, commit.id)).signers for commit in commits}
+
+
+def _lacks(repo: Repository, commit: str, origin: str | None) -> bool:
+    """A stamp with no origin is not committed yet."""
+    return origin is None or not repo.holds(commit, origin)
+
+
+def _finding(view: BundleView, node: Node, stamp: Stamp, why: str) -> Finding:
+    message = f"this {stamp.act} claims {claimed(stamp)} authority, but {why}"
+    fix = _cure(node, stamp)
+    return view.finding("stamp_unsigned", node.path, stamp.line, message, fix, subject=str(stamp.position))
 
 
 def _needing_a_signature(change: Change, node: Node) -> list[Stamp]:
@@ -39,9 +82,18 @@ def _needing_a_signature(change: Change, node: Node) -> list[Stamp]:
     gate = lifecycle.standing_gate(node)
     if gate and lifecycle.closes(gate):
         stamps.append(gate)
-    if drops.drops_done_task(change, node):
+    if drops.drops_done_task(change, node) or (change.commit_range.audit and _was_dropped_when_done(node)):
         stamps.append(latest(node.stamps, "drop"))
     return [stamp for stamp in stamps if stamp and is_above_process(stamp) and _is_new(change, node, stamp)]
+
+
+def _was_dropped_when_done(node: Node) -> bool:
+    """An audit has no base that shows the task as done, so its stamps must."""
+    drop = latest(node.stamps, "drop")
+    if not drop or node.status != "dropped":
+        return False
+    before = latest(node.stamps[: drop.position], "gate", "reopen")
+    return before is not None and before.act == "gate" and lifecycle.closes(before)
 
 
 def _is_new(change: Change, node: Node, stamp: Stamp) -> bool:
@@ -51,23 +103,20 @@ def _is_new(change: Change, node: Node, stamp: Stamp) -> bool:
     return had_another_type or change.is_new(node, stamp)
 
 
-def _deleted_nodes(change: Change) -> list[Node]:
-    """Each node that the target's history has deleted or renamed, as it last was."""
+def _deleted_nodes(change: Change) -> list[tuple[str, Node]]:
+    """Each node that the target's history has deleted or renamed, as it last was, after the commit that did so."""
     bundle = change.target
     nodes = []
     for commit in history.log(bundle.repo, bundle.snapshot.tips, bundle.root, first_parent=True):
         for path in bundle.own(commit.edits):
             edit = commit.edits[bundle.full(path)]
             if not edit.after and bundle.is_node(path) and not layout.record_owner(path):
-                nodes += [bundle.stored(path, blob) for blob in edit.before if blob]
+                nodes += [(commit.id, bundle.stored(path, blob)) for blob in edit.before if blob]
     return nodes
 
 
-def _of_deleted_node(deleted: Sequence[Node], stamp: Stamp) -> str:
-    for node in deleted:
-        if signature_rule.has_copy(node, stamp):
-            return f"its signature stood in {node.path}, which was deleted"
-    return ""
+def _stood_in(deleted: Node) -> str:
+    return f"its signature stood in {deleted.path}, which was deleted"
 
 
 def _cure(node: Node, stamp: Stamp) -> str:

@@ -141,11 +141,15 @@ class BundleChecks(StoreChecks):
         return findings + self._unsigned_stamps(self._change)
 
     def _unsigned_stamps(self, change: Change) -> list[Finding]:
-        if not self._signers or not self._profile.checks_signatures or not change.commit_range.has_judging_base:
+        is_audit = change.commit_range.audit
+        base_lists_signers = bool(self._signers) and change.commit_range.has_judging_base
+        if not self._profile.checks_signatures or not (is_audit or base_lists_signers):
             return []
         # A team that lists no signers does not pay for this import.
         from add_git.checks import signatures
 
+        if is_audit:
+            return list(signatures.unsigned_in_history(self._view, change))
         # Only `verify` and `land` have a policy, and the time to read the trunk's history.
         return list(signatures.unsigned(self._view, change, self._signers, reads_history=bool(self._profile.policy)))
 
@@ -154,7 +158,8 @@ class BundleChecks(StoreChecks):
         notes = []
         if self.is_newly_adopted:
             notes.append(f"the base has no {bundle.root}/, so change checks did not run and only conformance blocks")
-        if self._signers and self._change and not self._change.commit_range.has_judging_base:
+        commit_range = self._change and self._change.commit_range
+        if self._signers and commit_range and not commit_range.audit and not commit_range.has_judging_base:
             notes.append("signatures were not checked, since no base says who could sign")
         if bundle.repo.shallow and self._view.lineage.cut_short:
             cut_short = "evidence older than this shallow clone was read at its oldest commit"

@@ -223,7 +223,44 @@ def test_stamps_older_than_the_signers_stand(repo):
     repo.commit()
 
     assert objections(repo) == []
-    assert "signatures were not checked" in repo.ok("verify", "--history").output
+    assert audited(repo) == []
+
+
+def audited(repo):
+    return [each["message"] for each in repo.findings("--history") if each["code"] == "stamp_unsigned"]
+
+
+def test_history_shows_unsigned_stamps_even_after_the_signers_are_gone(signed):
+    strip_signatures(signed)
+    signed.git("reset", "-q", "--soft", "main")
+    reach_main(signed)
+    signed.write(".add-git.yaml", "")
+    reach_main(signed)
+
+    assert audited(signed) == [
+        "this freeze claims human authority, but it has no signature",
+        "this gate claims human authority, but it has no signature",
+    ]
+
+
+def test_history_accepts_a_renamed_task_whose_key_was_removed_later(signed):
+    rename_task(signed, "cost")
+    reach_main(signed)
+    signed.write(".add-git.yaml", f"signers:\n{entry(signed, 'bob', 'plan')}")
+    reach_main(signed)
+
+    assert audited(signed) == []
+
+
+def test_history_refuses_a_key_that_came_with_its_stamp(signed):
+    signed.git("switch", "-q", "main")
+    signed.write(".add-git.yaml", f"signers:\n{entry(signed, 'bob', 'plan')}")
+    signed.commit(hooks=False)
+    signed.git("merge", "-q", "--no-ff", "--no-commit", "@{-1}")
+    signed.append(".add-git.yaml", entry(signed, "ann", "human"))
+    signed.commit(hooks=False)
+
+    assert "this gate claims human authority, but the base lists no signer named `ann`" in audited(signed)
 
 
 def test_summary_says_which_stamps_are_signed(signed):
