@@ -11,8 +11,10 @@ import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
+from glob import glob
+from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Self
 
 from add_git import disk, shell
 from add_git.errors import Refusal
@@ -20,13 +22,20 @@ from add_git.git import worktrees
 from add_git.git.repository import Repository
 from add_git.git.snapshot import SYMLINK, Tree
 from add_git.git.uncommitted import WorkingTree
-from add_git.runner.furnish import NODE_MODULES, hook_source, install_command, is_virtualenv, make_thin_virtualenv
+from add_git.runner import furnish
+from add_git.runner.furnish import NODE_MODULES, is_virtualenv, own_path
 from add_git.runner.python_hook import Places, is_within
 from add_git.text import capped, decode, encode
 
 _SOURCE = re.compile(r"\.(?:py|pyx|[cm]?[jt]sx?|vue|svelte|go|rs|java|kt|scala|cs|php|rb|c|cc|cpp|h|hpp|swift|exs?)$")
 _PYTHON_PROGRAMS = ("python", "python3", "pytest", "py.test", "coverage")
 _PYTHON_PROGRAM = re.compile(r"(?<![\w./~-])(?:[\w./~@+-]*/)?(?:python[\d.]*|pytest|py\.test|coverage)(?![\w./-])")
+# Each variable, with its key in Cargo's configuration.
+_CARGO_FOLDERS = {
+    "CARGO_TARGET_DIR": "target-dir",
+    "CARGO_BUILD_TARGET_DIR": "target-dir",
+    "CARGO_BUILD_BUILD_DIR": "build-dir",
+}
 _MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
 _LONGEST_SCRIPT = 100_000
 _SECONDS_TO_ANSWER = 60
@@ -86,13 +95,6 @@ def other_worktrees(repo: Repository) -> list[str]:
     return [root for root in roots if root != repo.root]
 
 
-class _Link(NamedTuple):
-    """A link to another worktree's source."""
-
-    path: str
-    cure: str
-
-
 class Environment:
     """For one run: in a `with`, start `words` with `variables`, and call `require_own_code` when it has ended.
 
@@ -129,19 +131,18 @@ class Environment:
             return self
         if not self._is_copy:
             self._refuse_links()
+        self._write_hook()
         self._use_own_virtualenvs()
-        self._use_own_paths()
-        self._use_own_cargo_folders()
-        self._hook_python()
+        self._use_own_cargo_configuration()
+        self.variables.setdefault("PYTHONPATH", "")
+        self.variables = {name: self._own_value(name, value) for name, value in self.variables.items()}
+        self.words = [self._own_word(word, before) for before, word in pairwise(["", *self.words])]
+        self._write_launchers()
         return self
 
     def __exit__(self, *_: object) -> None:
         if self._hook_folder:
             shutil.rmtree(self._hook_folder, ignore_errors=True)
-
-    def _cache(self, name: str) -> str:
-        """A folder that is deleted with this worktree."""
-        return os.path.normpath(os.path.join(worktrees.git_dir_of(self._root), "add-git", name))
 
     def _is_ours(self, path: str) -> bool:
         return self._places.worktree_of(os.path.realpath(path)) == self._root
@@ -182,27 +183,31 @@ class Environment:
     def _own_virtualenv(self, original: str) -> str:
         own = self._places.counterpart(os.path.realpath(original))
         if not own or not is_virtualenv(own) or not self._is_ours(own):
-            own = self._cache(f"venv-{hashlib.sha256(encode(original)).hexdigest()[:12]}")
+            own = own_path(self._root, f"venv-{hashlib.sha256(encode(original)).hexdigest()[:12]}")
             if not is_virtualenv(original):
                 return original
             try:
-                make_thin_virtualenv(original, own, self._root, self._others)
+                furnish.make_thin_virtualenv(original, own, self._root, self._others)
             except OSError:
                 # A sandbox may forbid writing to the git folder. The hook still holds.
                 return original
         self._virtualenvs[original] = own
         return own
 
-    def _use_own_paths(self) -> None:
-        if "NODE_PATH" in self.variables:
-            folders = self.variables["NODE_PATH"].split(os.pathsep)
-            self.variables["NODE_PATH"] = os.pathsep.join(map(self._own_folder, folders))
-        # The other folder stays, since ours may lack a program that was installed there.
-        folders = []
-        for folder in os.get_exec_path(self.variables):
-            folders += [self._own_folder(folder), folder]
-        self.variables["PATH"] = os.pathsep.join(dict.fromkeys(folders))
-        self.words = [self._own_word(word) for word in self.words]
+    def _own_value(self, name: str, value: str) -> str:
+        """Of a variable, whether the command inherits it or sets it."""
+        folders = value.split(os.pathsep)
+        if name == "PYTHONPATH":
+            return os.pathsep.join(filter(None, [self._hook_folder, value]))
+        if name == "NODE_PATH":
+            return os.pathsep.join(map(self._own_folder, folders))
+        if name == "PATH":
+            # The other folder stays, since ours may lack a program that was installed there.
+            both = [each for folder in folders for each in (self._own_folder(folder), folder)]
+            return os.pathsep.join(dict.fromkeys(both))
+        if name in _CARGO_FOLDERS and self._is_shared_by_cargo(value):
+            return own_path(self._root, f"cargo-{_CARGO_FOLDERS[name]}")
+        return value
 
     def _own_folder(self, folder: str) -> str:
         if not os.path.isabs(folder):
@@ -215,18 +220,18 @@ class Environment:
             return ours
         return folder
 
-    def _own_word(self, word: str) -> str:
+    def _own_word(self, word: str, before: str) -> str:
         """A word such as `$PWD/test.sh` was meant for the worktree in which it was typed."""
-        name, _, value = word.partition("=")
-        if name == "NODE_PATH":
-            return f"{name}={os.pathsep.join(map(self._own_folder, value.split(os.pathsep)))}"
-        if not os.path.isabs(word) or not os.path.exists(word):
+        name, equals, value = word.partition("=")
+        if before == "--target-dir" and "cargo" in self.words:
+            return self._own_value("CARGO_TARGET_DIR", word)
+        if equals and name in ("PYTHONPATH", "NODE_PATH"):
+            return f"{name}={self._own_value(name, value)}"
+        # A word with a space may be a whole script, which must not be taken for a folder and replaced.
+        if equals and name in (*_CARGO_FOLDERS, "--target-dir") and " " not in value:
+            return f"{name}={self._own_value(name.replace('--target-dir', 'CARGO_TARGET_DIR'), value)}"
+        if not os.path.isabs(word):
             return word
-        folder, name = os.path.split(word)
-        if os.path.basename(folder) == "bin" and is_virtualenv(os.path.dirname(folder)):
-            own = os.path.join(self._own_folder(folder), name)
-            if os.path.exists(own):
-                return own
         is_committed_file = os.path.isfile(word) and self._committed_elsewhere(word)
         if is_committed_file or self._is_foreign_source(word):
             return self._places.counterpart(os.path.realpath(word))
@@ -234,26 +239,15 @@ class Environment:
 
     # Cargo
 
-    def _use_own_cargo_folders(self) -> None:
-        """Cargo goes by the times of files, so in a shared folder it takes another worktree's build for current."""
-        settings = (
-            ("target-dir", ("CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR"), "target"),
-            ("build-dir", ("CARGO_BUILD_BUILD_DIR",), ""),
-        )
-        for key, names, default in settings:
-            values = [self.variables[name] for name in names if self.variables.get(name)]
-            folder = next(iter([*values, *self._cargo_settings(key), default]))
+    def _use_own_cargo_configuration(self) -> None:
+        """A variable outranks the configuration. With neither, the folder is `target`, which may be a link."""
+        for name, default in (("CARGO_BUILD_TARGET_DIR", "target"), ("CARGO_BUILD_BUILD_DIR", "")):
+            folder = next(self._cargo_settings(_CARGO_FOLDERS[name]), default)
             if self._is_shared_by_cargo(folder):
-                self.variables[names[0]] = self._cache(f"cargo-{key}")
-            for index, word in enumerate(self.words):
-                name, _, value = word.partition("=")
-                if name in (*names, f"--{key}") and " " not in value and self._is_shared_by_cargo(value):
-                    self.words[index] = f"{name}={self._cache(f'cargo-{key}')}"
-        for index, word in enumerate(self.words[:-1]):
-            if word == "--target-dir" and "cargo" in self.words and self._is_shared_by_cargo(self.words[index + 1]):
-                self.words[index + 1] = self._cache("cargo-target-dir")
+                self.variables.setdefault(name, folder)
 
     def _is_shared_by_cargo(self, folder: str) -> bool:
+        """Cargo goes by the times of files, so in a shared folder it takes another worktree's build for current."""
         if "{workspace-" in folder:
             return False
         return "{cargo-cache-home}" in folder or not self._is_ours(os.path.join(self._cwd, folder))
@@ -271,17 +265,16 @@ class Environment:
 
     # Python
 
-    def _hook_python(self) -> None:
+    def _write_hook(self) -> None:
         folder = self._hook_folder = os.path.realpath(tempfile.mkdtemp(prefix="add-git-hook-"))
         # A command may start add-git again, whose module must have another name.
         module = os.path.basename(folder).replace("-", "_")
-        disk.write(os.path.join(folder, f"{module}.py"), hook_source(self._root, self._others))
+        disk.write(os.path.join(folder, f"{module}.py"), furnish.hook_source(self._root, self._others))
         disk.write(os.path.join(folder, "sitecustomize.py"), _SITECUSTOMIZE.format(folder=folder, module=module))
-        self.variables["PYTHONPATH"] = _prepended(folder, self.variables.get("PYTHONPATH", ""))
-        for index, word in enumerate(self.words):
-            if word.startswith("PYTHONPATH="):
-                self.words[index] = f"PYTHONPATH={_prepended(folder, word.removeprefix('PYTHONPATH='))}"
 
+    def _write_launchers(self) -> None:
+        folder = self._hook_folder
+        search_path = os.get_exec_path(self.variables)
         # A command that is itself such a program needs no launcher.
         if self.words[0] in _PYTHON_PROGRAMS:
             self.words[0] = self._find_program(self.words[0]) or self.words[0]
@@ -290,12 +283,12 @@ class Environment:
             if os.path.isabs(program):
                 script = _LAUNCHER.format(folder=shlex.quote(folder), program=shlex.quote(program))
                 disk.write(os.path.join(folder, "bin", name), script, executable=True)
-        self.variables["PATH"] = _prepended(os.path.join(folder, "bin"), self.variables["PATH"])
+        self.variables["PATH"] = os.pathsep.join([os.path.join(folder, "bin"), *search_path])
 
     def _find_program(self, name: str) -> str:
         if os.path.dirname(name):
             return shutil.which(os.path.join(self._cwd, os.path.expanduser(name))) or ""
-        search_path = self.variables["PATH"].removeprefix(os.path.join(self._hook_folder, "bin") + os.pathsep)
+        search_path = self.variables.get("PATH", "").removeprefix(os.path.join(self._hook_folder, "bin") + os.pathsep)
         return shutil.which(name, path=search_path) or ""
 
     def require_own_code(self) -> None:
@@ -352,58 +345,32 @@ class Environment:
     def _refuse_links(self) -> None:
         tracked_links = [path for path, entry in self._tree.files("").items() if entry.mode == SYMLINK]
         entries = [os.path.join(self._root, path) for path in (*self._tree.ignored_entries(), *tracked_links)]
-        links = list(self._plain_links(entries))
+        installs = [entry for entry in entries if os.path.basename(entry) == NODE_MODULES]
+        links = [entry for entry in entries if os.path.islink(entry) and entry not in installs]
         if not any(_PYTHON_PROGRAM.fullmatch(os.path.basename(word)) for word in self.words):
             # Node looks in each folder above, so a worktree that lies within another finds that one's packages.
-            above = [str(folder / NODE_MODULES) for folder in (Path(self._cwd), *Path(self._cwd).parents)]
-            links += self._linked_packages(above)
-            for entry in entries:
-                if os.path.basename(entry) == NODE_MODULES and entry not in above:
-                    links += self._linked_packages([entry])
-        if links:
-            cure = " && ".join(dict.fromkeys(link.cure for link in links))
-            causes = [f"the link {link.path} leads to {os.path.realpath(link.path)}" for link in links]
-            why = f"the command would test {self._not_ours}"
-            raise Refusal(why, f"{cure}, then {self._again}", *capped(causes))
+            links += _linked_packages([str(each / NODE_MODULES) for each in Path(self._cwd, NODE_MODULES).parents])
+            for folder in installs:
+                links += _linked_packages([folder])
+        foreign = list(filter(self._is_foreign_source, dict.fromkeys(links)))
+        if foreign:
+            cure = " && ".join(dict.fromkeys(map(self._cure_for_link, foreign)))
+            causes = [f"the link {link} leads to {os.path.realpath(link)}" for link in foreign]
+            raise Refusal(f"the command would test {self._not_ours}", f"{cure}, then {self._again}", *capped(causes))
 
-    def _plain_links(self, entries: Sequence[str]) -> Iterator[_Link]:
-        for link in filter(os.path.islink, entries):
-            if os.path.basename(link) != NODE_MODULES and self._is_foreign_source(link):
-                yield _Link(link, self._pointing_here(link))
-
-    def _pointing_here(self, link: str) -> str:
+    def _cure_for_link(self, link: str) -> str:
         ours = self._places.counterpart(os.path.realpath(link))
         # A link that stands in for this worktree's own copy cannot be pointed at itself.
         if ours == os.path.normpath(link):
             return f"rm {shell.quote(link)} && {shell.join(['git', '-C', self._root, 'restore', '--', link])}"
-        return shell.join(["ln", "-sfn", ours, link])
-
-    def _linked_packages(self, folders: Sequence[str]) -> Iterator[_Link]:
-        """Of the packages with one name, Node loads the one in the first folder."""
-        seen = set()
-        for folder in folders:
-            for name in _package_names(folder):
-                link = os.path.join(folder, name)
-                if name in seen or not os.path.exists(link):
-                    continue
-                seen.add(name)
-                is_linked_out = os.path.islink(link) and NODE_MODULES not in Path(os.path.realpath(link)).parts
-                if is_linked_out and self._is_foreign_source(link):
-                    yield _Link(link, self._cure_for_package(folder, link))
-
-    def _cure_for_package(self, folder: str, link: str) -> str:
-        """A link that lies in another worktree is right for that one, so this one needs packages of its own."""
         if self._is_ours(os.path.dirname(link)):
-            return self._pointing_here(link)
-        for shared in (folder, os.path.dirname(link)):
+            return shell.join(["ln", "-sfn", ours, link])
+        # A link that lies in another worktree is right for that one, so this one needs packages of its own.
+        for shared in map(str, Path(link).parents):
             if os.path.islink(shared) and self._is_ours(os.path.dirname(shared)):
-                install = install_command(self._root, os.path.relpath(folder, self._root))
+                install = furnish.install_command(self._root, os.path.relpath(shared, self._root))
                 return f"rm {shell.quote(shared)} && {install}"
-        return install_command(self._root, NODE_MODULES)
-
-
-def _prepended(folder: str, search_path: str) -> str:
-    return os.pathsep.join(filter(None, [folder, search_path]))
+        return furnish.install_command(self._root, NODE_MODULES)
 
 
 def _interpreter_of(program: str) -> str:
@@ -414,11 +381,12 @@ def _interpreter_of(program: str) -> str:
     return shutil.which("python3", path=folder) or shutil.which("python", path=folder) or ""
 
 
-def _package_names(node_modules: str) -> list[str]:
-    names = []
-    for name in sorted(disk.names(node_modules)):
-        if name.startswith("@"):
-            names += [os.path.join(name, package) for package in sorted(disk.names(os.path.join(node_modules, name)))]
-        else:
-            names.append(name)
-    return names
+def _linked_packages(folders: Sequence[str]) -> list[str]:
+    """Those that lead out of node_modules. Of the packages with one name, Node loads the one in the first folder."""
+    packages: dict[str, str] = {}
+    for folder in folders:
+        for name in sorted([*glob("[!@]*", root_dir=folder), *glob("@*/*", root_dir=folder)]):
+            if os.path.exists(os.path.join(folder, name)):
+                packages.setdefault(name, os.path.join(folder, name))
+    links = filter(os.path.islink, packages.values())
+    return [link for link in links if NODE_MODULES not in Path(os.path.realpath(link)).parts]

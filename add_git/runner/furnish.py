@@ -8,7 +8,8 @@ import re
 import shlex
 import shutil
 import stat
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from glob import escape, glob
 from pathlib import Path
 from typing import NamedTuple
@@ -191,7 +192,9 @@ class _Furnisher:
             if not matching and not self._has_own(path):
                 self._name_install_command(path, lock)
             elif matching and self._may_fill(path):
-                self._copy_folder(matching[0], path)
+                copy = partial(mirror, os.path.realpath(os.path.join(matching[0], path)), self._place(path))
+                if not self._bring(path, copy, f"copied {path}"):
+                    self._name_install_command(path, lock)
 
     def _may_fill(self, folder: str) -> bool:
         """In a lane, a folder that git does not ignore would end up in the next commit."""
@@ -203,24 +206,23 @@ class _Furnisher:
         return os.path.lexists(self._place(path)) and f"{path}/" not in self._earlier
 
     def _name_install_command(self, path: str, lock: "_Lock") -> None:
-        if not lock.path:
-            return
         command = install_command(self._root, path)
-        if command not in self.install_commands:
+        if lock.path and command not in self.install_commands:
             self.install_commands.append(command)
 
-    def _copy_folder(self, source: str, path: str) -> None:
+    def _bring(self, path: str, make: Callable[[], None], note: str) -> bool:
+        """Whether the folder could be made."""
         try:
-            mirror(os.path.realpath(os.path.join(source, path)), self._place(path))
+            make()
         except OSError as error:
             # Half of the packages would pass for an install.
             shutil.rmtree(self._place(path), ignore_errors=True)
             self._warn_not_copied(path, error.strerror or error)
-            self._name_install_command(path, _lock_of(self._root, path))
-            return
+            return False
         if f"{path}/" not in self._earlier:
-            self.done.append(f"copied {path}")
+            self.done.append(note)
         self._record[f"{path}/"] = 0
+        return True
 
     # Virtual environments
 
@@ -232,15 +234,9 @@ class _Furnisher:
 
     def _make_virtualenv(self, source: str, path: str) -> None:
         linked = [os.path.realpath(each.path) for each in worktrees.listed(self._sources[source].repo)]
-        try:
-            make_thin_virtualenv(os.path.join(source, path), self._place(path), self._root, [*self._sources, *linked])
-        except OSError as error:
-            shutil.rmtree(self._place(path), ignore_errors=True)
-            self._warn_not_copied(path, error.strerror or error)
-            return
-        if f"{path}/" not in self._earlier:
-            self.done.append(f"made {path}, with the packages of {os.path.join(source, path)} and this worktree's code")
-        self._record[f"{path}/"] = 0
+        original = os.path.join(source, path)
+        make = partial(make_thin_virtualenv, original, self._place(path), self._root, [*self._sources, *linked])
+        self._bring(path, make, f"made {path}, with the packages of {original} and this worktree's code")
 
     def finish(self) -> None:
         """Delete the earlier copies that nothing stands behind any more."""
@@ -249,7 +245,7 @@ class _Furnisher:
         for path in self._earlier.keys() - self._record.keys():
             is_our_folder = path.endswith("/") and self._has_no_link_above(path)
             if is_our_folder or self._is_unedited_copy(path):
-                _delete(self._place(path))
+                delete(self._place(path))
         if self._record != self._earlier:
             disk.write(self._record_file, json.dumps(self._record))
 
@@ -338,7 +334,7 @@ def make_thin_virtualenv(original: str, target: str, root: str, others: Sequence
     origin = json.dumps([spellings, settings, sorted(disk.names(os.path.join(original, "bin")))])
     origin_file = os.path.join(target, "add-git-origin.json")
     if disk.read(origin_file) != origin or not is_virtualenv(target):
-        _delete(target)
+        delete(target)
         disk.write(os.path.join(target, ".gitignore"), "*\n")
         disk.write(os.path.join(target, VIRTUALENV_MARKER), settings)
         os.mkdir(os.path.join(target, "bin"))
@@ -417,16 +413,16 @@ def _mirror(source: str, target: str, source_root: str, target_root: str) -> Non
     copy = _status(target)
     if original and stat.S_ISREG(original.st_mode):
         if not copy or _version(copy) != _version(original):
-            _delete(target)
+            delete(target)
             shutil.copy2(source, target)
     elif original and stat.S_ISLNK(original.st_mode):
         leads_to = _link_text(source, source_root, target_root)
         if not os.path.islink(target) or os.readlink(target) != leads_to:
-            _delete(target)
+            delete(target)
             os.symlink(leads_to, target)
     elif original and stat.S_ISDIR(original.st_mode):
         if not copy or not stat.S_ISDIR(copy.st_mode):
-            _delete(target)
+            delete(target)
             os.mkdir(target, stat.S_IMODE(original.st_mode) | stat.S_IRWXU)
         names = {*os.listdir(source), *os.listdir(target)} - {"__pycache__"}
         if os.path.basename(target) == NODE_MODULES:
@@ -434,7 +430,7 @@ def _mirror(source: str, target: str, source_root: str, target_root: str) -> Non
         for name in names:
             _mirror(f"{source}{os.sep}{name}", f"{target}{os.sep}{name}", source_root, target_root)
     else:
-        _delete(target)
+        delete(target)
 
 
 def _status(path: str) -> os.stat_result | None:
@@ -458,7 +454,7 @@ def _link_text(link: str, source_root: str, target_root: str) -> str:
     return os.path.relpath(leads_to, os.path.dirname(link))
 
 
-def _delete(path: str) -> None:
+def delete(path: str) -> None:
     if os.path.isdir(path) and not os.path.islink(path):
         shutil.rmtree(path)
     else:

@@ -23,7 +23,7 @@ from add_git.git.checkout_files import REPOSITORY_VARIABLES, File, init_like
 from add_git.git.repository import Repository
 from add_git.git.uncommitted import WorkingTree
 from add_git.runner.environment import Environment, other_worktrees
-from add_git.runner.furnish import NODE_MODULES, OWN_FOLDER, furnish, is_made_again
+from add_git.runner.furnish import NODE_MODULES, OWN_FOLDER, delete, furnish, is_made_again
 from add_git.runner.process import Output, Usage
 from add_git.runner.suite import Run, Suite
 from add_git.runner.user_command import Command
@@ -61,7 +61,7 @@ def remove_copies(repo: Repository) -> list[str]:
     if not os.path.exists(home):
         return []
     _require_private(os.path.dirname(home))
-    _remove(home)
+    delete(home)
     return [f"removed the scratch copy in {home}"]
 
 
@@ -163,13 +163,13 @@ class ScratchCopy:
         """Broken code may have changed it. The builds that add-git keeps there stay."""
         self._make_folder(".git")
         for name in set(os.listdir(self._place(".git"))) - {OWN_FOLDER}:
-            _remove(self._place(f".git/{name}"))
+            delete(self._place(f".git/{name}"))
         init_like(self._tree.repo, self.root)
 
     def _link_packages_above(self) -> None:
         """Node also looks for packages in the folders above a project."""
         link = os.path.join(os.path.dirname(self.root), NODE_MODULES)
-        _remove(link)
+        delete(link)
         folder = self._origin
         while folder != os.path.dirname(folder):
             folder = os.path.dirname(folder)
@@ -276,7 +276,7 @@ class ScratchCopy:
     def _make_room(self, path: str) -> None:
         folder, name = os.path.split(path)
         self._make_folder(folder)
-        _remove(self._place(path))
+        delete(self._place(path))
         if name.endswith(".py"):
             for bytecode in glob(f"{escape(self._place(folder))}/__pycache__/{escape(name[:-3])}.*"):
                 os.remove(bytecode)
@@ -288,7 +288,7 @@ class ScratchCopy:
         self._make_folder(os.path.dirname(folder))
         place = self._place(folder)
         if os.path.islink(place) or not os.path.isdir(place):
-            _remove(place)
+            delete(place)
             os.mkdir(place)
 
     def _command(self, tests: Sequence[str] | None) -> Command:
@@ -332,10 +332,3 @@ def _is_same_file(original: str, place: str) -> bool:
         return False
     filecmp.clear_cache()
     return filecmp.cmp(original, place, shallow=False)
-
-
-def _remove(place: str) -> None:
-    if os.path.isdir(place) and not os.path.islink(place):
-        shutil.rmtree(place)
-    else:
-        disk.remove(place)

@@ -161,6 +161,7 @@ def test_a_large_ignored_file_comes_along_once_it_is_named(project, monkeypatch)
 
     assert "rates.db, which is too large to copy unasked, name it in .worktreeinclude" in refused.stderr
     assert noticed(prove(project)) == EMPTYING
+    assert copies_of("rates.db") == []
 
 
 def test_a_broken_copy_does_not_excuse_a_deleted_check(project):

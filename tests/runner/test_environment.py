@@ -106,7 +106,7 @@ def test_a_script_may_set_pythonpath_for_a_python_on_the_path(lane, output, pyth
 def test_an_active_virtualenv_leads_here_even_with_no_variables(lane, output, python, tmp_path, monkeypatch):
     monkeypatch.setenv("VIRTUAL_ENV", str(tmp_path / "env"))
 
-    assert f"{lane.path}/lib/money" in output("env", "-i", python, "origin.py")
+    assert f"{lane.path}/lib/money" in output("sh", "-c", 'env -i "$VIRTUAL_ENV/bin/python" origin.py')
 
 
 def test_an_isolated_python_is_refused_only_if_it_imports_another_worktree(lane, output, python):
@@ -177,4 +177,13 @@ def test_an_ignored_link(frozen, lane, output):
 def test_a_target_folder_in_cargos_configuration_is_not_shared(lane, output, folder, is_shared):
     lane.write(".cargo/config.toml", f'[build]\ntarget-dir = "{folder}"\n')
 
-    assert ("/worktrees/lane/" in output("sh", "-c", "echo $CARGO_TARGET_DIR")) == is_shared
+    assert ("/worktrees/lane/" in output("sh", "-c", "echo $CARGO_BUILD_TARGET_DIR")) == is_shared
+
+
+@pytest.mark.parametrize("words", [["cargo", "--target-dir", "../x"], ["--target-dir=../x"], ["CARGO_TARGET_DIR=../x"]])
+def test_a_target_folder_in_the_command_is_not_shared(output, words):
+    assert "/worktrees/lane/" in output("echo", *words)
+
+
+def test_a_script_that_starts_by_setting_a_target_folder_still_runs(output):
+    assert output("sh", "-ec", "CARGO_TARGET_DIR=../x echo tested") == "tested\n"
