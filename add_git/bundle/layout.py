@@ -8,6 +8,7 @@ INDEX = "index.md"
 LOG = "log.md"
 PROJECT = "PROJECT.md"
 GRAPH = "graph.json"
+PRETTIER_SETTINGS = ".prettierrc"
 COMPILED = (INDEX, LOG, GRAPH)
 COMPILED_MARK = "COMPILED BODY"
 ATTRIBUTES = ".gitattributes"

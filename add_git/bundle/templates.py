@@ -87,6 +87,14 @@ def node(values: Values, body: str = "") -> str:
     return "\n".join(["---", *_frontmatter_lines(values, ""), "---", body])
 
 
+# Prettier takes the settings that are nearest to a file. It would format JSON even without a pragma, hence the parser.
+_PRETTIER_SETTINGS = """\
+# Formatting a task would break its seal, so Prettier leaves this folder alone.
+requirePragma: true
+parser: markdown
+"""
+
+
 def starter_files(name: str, goal: str) -> dict[str, str]:
     """index.md and log.md are left for the compiler to fill."""
     project = _non_empty(type="Project", title=name, goal=goal or "<what is true when this ships>")
@@ -94,6 +102,7 @@ def starter_files(name: str, goal: str) -> dict[str, str]:
         layout.INDEX: node({"abf_version": "1.3", "name": name, "sensitive_paths": []}),
         layout.LOG: "",
         layout.PROJECT: node(project, _card(goal)),
+        layout.PRETTIER_SETTINGS: _PRETTIER_SETTINGS,
     }
     for lens in LENSES:
         files[lens.path] = _spec(lens.name)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from add_git.bundle import authority, contract, lifecycle, pins, seals
+from add_git.bundle import authority, contract, layout, lifecycle, pins, seals
 from add_git.bundle.node import Node
 from add_git.bundle.scope import Coverage
 from add_git.bundle.stamps import Stamp
@@ -42,7 +42,10 @@ def _formatter_hint(view: BundleView, task: Node) -> tuple[str, ...]:
     assert seal
     frozen = view.lineage.origin(task, seal).node
     if contract.changed_terms(frozen, task) and _words(frozen) == _words(task):
-        return (f"only its layout differs, as after a formatter such as Prettier: have that skip {view.bundle.root}/",)
+        hint = f"only its layout differs, as after a formatter: have that skip {view.bundle.root}/"
+        if not view.bundle.has(layout.PRETTIER_SETTINGS):
+            hint += "; for Prettier, run add-git init"
+        return (hint,)
     return ()
 
 

@@ -47,7 +47,7 @@ def _missing_starter_files(bundle: Bundle, name: str, goal: str) -> dict[str, st
             files[path] = text
     if any(node.type == "Project" for node in bundle.main_nodes):
         files.pop(layout.PROJECT, None)
-    new_nodes = [Node(path, text) for path, text in files.items()]
+    new_nodes = [Node(path, text) for path, text in files.items() if path != layout.PRETTIER_SETTINGS]
     to_compile = {path: text for path, text in files.items() if path in layout.COMPILED}
     return files | recompile(bundle, to_compile, new_nodes).behind
 

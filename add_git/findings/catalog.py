@@ -164,7 +164,7 @@ _TABLE = [
         "were narrowed since that freeze, the sensitivity or depth was lowered, or the kind was changed to `explore`.",
         "What was approved is no longer what is being built.",
         "Undo the edit, or freeze again. A done task then needs a new run and gate. A formatter's changes count "
-        "as edits, so keep formatters off the bundle: for Prettier, list `.add/` in `.prettierignore`.",
+        "as edits. `add-git init` keeps Prettier off the bundle.",
     ),
     Kind(
         "receipt_missing", STATE, ERROR,
