@@ -132,3 +132,10 @@ def test_to_archive_a_done_task_needs_its_floor(repo):
     repo.edit(TASK, "status: dropped", "status: archived")
 
     assert repo.lacks("drop_below_floor", *BASE, "-v")
+
+
+def test_a_change_cannot_waive_the_check_that_it_removes(landed):
+    landed.remove(FILE)
+    landed.append(".add-git.yaml", f"\nwaivers: [{{ code: check_removed, path: {TASK}, reason: not needed }}]\n")
+
+    assert landed.finding("check_removed", *BASE)["severity"] == "error"
