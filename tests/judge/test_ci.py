@@ -182,6 +182,14 @@ def test_each_recipe_fits_its_hosts_schema(tmp_path, name, schema):
         assert validate(tmp_path, "--builtin-schema", f"vendor.{schema}", "ci.yml").startswith("ok")
 
 
+@pytest.mark.parametrize("name", [".github/workflows/add-git.yml", ".gitlab", "azure", "bitbucket", ".buildkite"])
+def test_each_recipe_for_a_required_check_runs_the_tests(name):
+    checks = [text for text in snippets(name) if "verify" in text]
+
+    assert checks
+    assert all(re.search(r"(add-git prove .*|test:) pytest", text) for text in checks)
+
+
 def test_the_action_fits_its_schema():
     assert validate(PROJECT, "--builtin-schema", "vendor.github-actions", "action.yml").startswith("ok")
 

@@ -6,7 +6,7 @@ from support.repo import Repo
 from add_git.cli.app import build
 from add_git.findings.catalog import CATALOG
 
-PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
+PAGES = [PROJECT / "README.md", PROJECT / "CHANGELOG.md", *sorted((PROJECT / "docs").glob("*.md"))]
 
 
 def test_the_tutorials_commands_print_what_it_shows(tmp_path):
