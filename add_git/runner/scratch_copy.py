@@ -15,6 +15,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from glob import escape, glob
 from itertools import count
+from pathlib import Path
 
 from add_git import disk, shell
 from add_git.code import script_titles
@@ -25,6 +26,7 @@ from add_git.git.uncommitted import WorkingTree
 from add_git.runner.environment import Environment, other_worktrees
 from add_git.runner.furnish import NODE_MODULES, OWN_FOLDER, delete, furnish, is_made_again
 from add_git.runner.process import Output, Usage
+from add_git.runner.python_hook import is_within
 from add_git.runner.suite import Run, Suite
 from add_git.runner.user_command import Command
 from add_git.text import encode
@@ -113,7 +115,10 @@ class ScratchCopy:
     def fill(self) -> None:
         os.makedirs(self.root, exist_ok=True)
         for path in self._tree.files(""):
-            self._sources.update(self._files_at(path))
+            if self._leads_to_outside_data(path):
+                self._add_ignored(path)
+            else:
+                self._sources.update(self._files_at(path))
         for path in self._tree.ignored_entries():
             if not is_made_again(self._origin, path):
                 self._add_ignored(path)
@@ -186,18 +191,31 @@ class ScratchCopy:
     def _files_at(self, path: str) -> Iterator[str]:
         """The files and links at or below a path of the worktree. A socket or a pipe holds no data."""
         place = self._original(path)
-        if os.path.islink(place) or os.path.isfile(place):
+        if self._stays_link(path) or os.path.isfile(place):
             yield path
         elif os.path.isdir(place) and not _is_kept(self._origin, path) and os.access(place, os.R_OK | os.X_OK):
             self._folders.add(path)
             for name in os.listdir(place):
                 yield from self._files_at(f"{path}/{name}")
 
+    def _stays_link(self, path: str) -> bool:
+        return os.path.islink(self._original(path)) and not self._leads_to_outside_data(path)
+
+    def _leads_to_outside_data(self, path: str) -> bool:
+        """The copy gets what such a link leads to, since broken code could delete that through a link."""
+        link = self._original(path)
+        if not os.path.islink(link) or is_made_again(self._origin, path):
+            return False
+        target = os.path.realpath(link)
+        holds_data = os.path.isfile(target) or os.path.isdir(target)
+        is_loop = any(is_within(target, os.path.realpath(folder)) for folder in Path(link).parents)
+        return holds_data and not is_loop and not is_within(self._origin, target)
+
     def _add_ignored(self, entry: str) -> None:
         files = []
         size = 0
         for path in self._files_at(entry):
-            size += os.lstat(self._original(path)).st_size
+            size += os.stat(self._original(path), follow_symlinks=not self._stays_link(path)).st_size
             if size > MAX_IGNORED_BYTES:
                 self.left_out.append(entry)
                 return
@@ -232,7 +250,7 @@ class ScratchCopy:
     def _copy(self, path: str) -> None:
         original = self._original(path)
         place = self._place(path)
-        if os.path.islink(original):
+        if self._stays_link(path):
             self._make_room(path)
             os.symlink(self._link_target(original), place)
         elif not os.access(original, os.R_OK):
