@@ -1,7 +1,6 @@
 """Running the command on trees of the queue, and finding those lanes with which it is green."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 from add_git import shell
@@ -15,6 +14,7 @@ from add_git.lanes.queued import Queued
 from add_git.lanes.request import decide, wait
 from add_git.lanes.trunk_move import TrunkMove
 from add_git.load import config
+from add_git.runner.environment import ForeignLink
 from add_git.runner.process import CannotStart
 from add_git.runner.suite import Run, Suite
 from add_git.runner.user_command import Command
@@ -60,10 +60,7 @@ class Trials:
         self.folder = queue_path(move.repo)
         self.suite = Suite(Command(request.command, request.reports, self.folder, request.output), request.again)
         self.flaky: set[str] = set()
-
-    @cached_property
-    def _worktree(self) -> QueueWorktree:
-        return QueueWorktree(self._move)
+        self._worktree: QueueWorktree | None = None
 
     def once(self, lanes: Sequence[Merged]) -> Trial:
         key = self._key(lanes)
@@ -88,7 +85,12 @@ class Trials:
         self._trials[self._key([])] = green
 
     def check_out(self, lanes: Sequence[Merged]) -> WorkingTree:
+        self._worktree = self._worktree or QueueWorktree(self._move)
         return self._worktree.at(self._commit(lanes), [merged.queued.lane for merged in lanes])
+
+    def tidy(self) -> None:
+        if self._worktree:
+            self._worktree.tidy()
 
     def _commit(self, lanes: Sequence[Merged]) -> str:
         if lanes:
@@ -113,7 +115,15 @@ class Trials:
         except CannotStart as failure:
             # A lane may have deleted the script.
             trial = Trial(failure.message)
+        except ForeignLink as refusal:
+            # A lane may have committed the link. If it is no lane's, the trunk alone is refused too.
+            if not lanes:
+                raise
+            return Trial(f"{refusal.message}: {'; '.join(refusal.details)}")
 
+        assert self._worktree
+        if trial.run:
+            self._worktree.keep(trial.run.reports)
         install = self._worktree.install
         if trial.problem and install:
             why = f"{trial.problem}, in a worktree that lacks its dependencies"

@@ -45,6 +45,8 @@ def land(here: Repository, request: Request, listener: Listener) -> Landing:
         except Failure as failure:
             # What has landed must still be told.
             return queue.result(failure)
+        finally:
+            queue.trials.tidy()
         return queue.result(None)
 
 

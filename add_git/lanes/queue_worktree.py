@@ -12,7 +12,8 @@ from add_git.git.repository import Repository
 from add_git.git.uncommitted import WorkingTree
 from add_git.lanes.branches import Branch, landing_lock, main_worktree
 from add_git.lanes.trunk_move import TrunkMove
-from add_git.runner.furnish import furnish
+from add_git.runner.furnish import delete, delete_changed_copies, furnish, is_made_again
+from add_git.runner.python_hook import is_within
 
 # This file is in the worktree's git folder, so a folder that someone else makes at the same path never has it.
 _MARK = "add-git-queue"
@@ -49,6 +50,9 @@ class QueueWorktree:
         self.path = queue_path(move.repo)
         self.install = ""
         """The command that would install what the current tree lacks."""
+        self._reports: set[str] = set()
+        self._ignored_before: list[str] | None = None
+        """The ignored entries that the current tree started with."""
         if not _is_ours(move.repo, self.path):
             self._create()
         # Only a landing uses this worktree, so a lock is one that a kill has left.
@@ -73,6 +77,7 @@ class QueueWorktree:
     def at(self, commit: str, lanes: Sequence[Branch]) -> WorkingTree:
         """The worktree with exactly this commit's files, and the ignored ones."""
         move = self._move
+        self.tidy()
         checkout = Repository(self.path)
         landing.switch_scratch(move.settings.git_for(checkout), commit)
         landing.clean_scratch(checkout)
@@ -83,7 +88,30 @@ class QueueWorktree:
                 landing.update_submodules(move.settings.git_for(checkout), submodules)
         _remove_bytecode(checkout)
         self._furnish(lanes)
+        self._ignored_before = self._ignored()
         return WorkingTree(checkout)
+
+    def keep(self, reports: Sequence[str]) -> None:
+        """A person may want to read them, and no later run is credited with them."""
+        self._reports.update(map(os.path.realpath, reports))
+
+    def tidy(self) -> None:
+        """Delete the ignored files that the command has made, so that no run passes or fails on an earlier one's."""
+        before = self._ignored_before
+        if before is None:
+            return
+        self._ignored_before = None
+        delete_changed_copies(self.path)
+        for entry in self._ignored():
+            # Git lists a folder, or else the files in it, depending on what else it holds.
+            was_there = any(is_within(old, entry) or is_within(entry, old) for old in before)
+            if not was_there and os.path.realpath(entry) not in self._reports:
+                delete(entry)
+
+    def _ignored(self) -> list[str]:
+        """In full, and without installed packages and build caches."""
+        entries = WorkingTree(Repository(self.path)).ignored_entries()
+        return [os.path.join(self.path, entry) for entry in entries if not is_made_again(self.path, entry)]
 
     def _furnish(self, lanes: Sequence[Branch]) -> None:
         move = self._move

@@ -87,6 +87,10 @@ for name in sys.stdin.read().split():
 """
 
 
+class ForeignLink(Refusal):
+    """A link leads to the source of another worktree."""
+
+
 def other_worktrees(repo: Repository) -> list[str]:
     """Git is not asked in a repository that has only one."""
     if not disk.names(os.path.join(repo.common_dir, "worktrees")):
@@ -356,7 +360,8 @@ class Environment:
         if foreign:
             cure = " && ".join(dict.fromkeys(map(self._cure_for_link, foreign)))
             causes = [f"the link {link} leads to {os.path.realpath(link)}" for link in foreign]
-            raise Refusal(f"the command would test {self._not_ours}", f"{cure}, then {self._again}", *capped(causes))
+            why = f"the command would test {self._not_ours}"
+            raise ForeignLink(why, f"{cure}, then {self._again}", *capped(causes))
 
     def _cure_for_link(self, link: str) -> str:
         ours = self._places.counterpart(os.path.realpath(link))

@@ -28,6 +28,7 @@ OWN_FOLDER = "add-git"
 """In a worktree's git folder, it holds what add-git keeps for that worktree."""
 
 _INCLUDE_FILE = ".worktreeinclude"
+_RECORD_FILE = "copies.json"
 _VERSION_FILES = ("_version.py", "__version__.py", "version.py")
 _INSTALL_COMMANDS = {
     "pnpm-lock.yaml": "pnpm install",
@@ -66,6 +67,21 @@ def furnish(worktree: str, sources: Sequence[str], *, kept: bool = False) -> Fur
     return Furnished([*furnisher.done, *capped(furnisher.warnings)], " && ".join(furnisher.install_commands), files)
 
 
+def delete_changed_copies(worktree: str) -> None:
+    """For a kept worktree, after a run. A copy that the command has written to would pass for the user's own file."""
+    worktree = os.path.realpath(worktree)
+    for path, modified in _recorded_copies(worktree).items():
+        place = os.path.join(worktree, path)
+        folder = os.path.dirname(place)
+        if not path.endswith("/") and os.path.realpath(folder) == folder and _modified(place) != modified:
+            delete(place)
+
+
+def _recorded_copies(worktree: str) -> dict[str, int]:
+    """Each copied file with its time, to tell if someone has edited it. A folder ends in `/`."""
+    return dict(json.loads(disk.read(own_path(worktree, _RECORD_FILE)) or "{}"))
+
+
 def own_path(worktree: str, name: str) -> str:
     """A place that is deleted with the worktree."""
     return os.path.normpath(os.path.join(worktrees.git_dir_of(worktree), OWN_FOLDER, name))
@@ -98,9 +114,7 @@ class _Furnisher:
         self._sources = {source: WorkingTree(Repository(source)) for source in sources}
         self._ignored = {source: tree.ignored_entries() for source, tree in self._sources.items()}
 
-        # The record has each copied file with its time, to tell if someone has edited it. A folder ends in `/`.
-        self._record_file = own_path(worktree, "copies.json")
-        self._earlier: dict[str, int] = json.loads(disk.read(self._record_file) or "{}")
+        self._earlier = _recorded_copies(worktree)
         self._record: dict[str, int] = {}
 
     def _place(self, path: str) -> str:
@@ -247,7 +261,7 @@ class _Furnisher:
             if is_our_folder or self._is_unedited_copy(path):
                 delete(self._place(path))
         if self._record != self._earlier:
-            disk.write(self._record_file, json.dumps(self._record))
+            disk.write(own_path(self._root, _RECORD_FILE), json.dumps(self._record))
 
 
 def _modified(path: str) -> int | None:
