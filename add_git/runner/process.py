@@ -27,9 +27,15 @@ _STOP_SIGNALS = [each for each in signal.Signals if each.name in ("SIGINT", "SIG
 _SECONDS_BETWEEN_LOOKS = 0.03
 # Its input closes however add-git ends, even by SIGKILL. Unless it has read a line by then, it kills its own
 # process group, and each process that has left the group but has the run's variable.
+# It looks several times, since Linux shows no variables for a process that is just starting a program.
 _GUARD = """
 trap '' HUP INT TERM
-read line || kill -9 $(grep -lsa "$1" /proc/[0-9]*/environ | cut -d/ -f3) 0
+read line && exit
+for pause in 0.01 0.04 0; do
+    kill -9 $(grep -lsa "$1" /proc/[0-9]*/environ | cut -d/ -f3)
+    sleep $pause
+done
+kill -9 0
 """
 
 
@@ -132,6 +138,9 @@ def run_process(
     try:
         with _handling_stop_signals(pass_on):
             process = _start(command, cwd, {**variables, processes.variable: "1"}, output, group)
+            # A signal that came while the command was starting had no process to go to.
+            if received and limits:
+                process.kill()
             usage, exceeded = _wait(process, processes, limits)
             if limits:
                 processes.kill(process)
