@@ -423,7 +423,8 @@ _TABLE = [
     ),
     Kind(
         "checks_hollow", PROOF, ERROR,
-        "`prove` broke the task's code, emptying at least one function, and none of the task's checks noticed.",
+        "`prove` broke the task's code, emptying at least one function, and none of the task's checks noticed. "
+        "Or the task changed code, and all its checks plainly assert nothing.",
         "Checks that cannot fail prove nothing.",
         "Have a check call the changed code and assert its result.",
     ),

@@ -44,11 +44,11 @@ class Challenge:
                 yield from self._flaky(unsteady, control)
                 return
             self._sabotage(control)
-            if self._is_hollow:
-                yield self._hollow(control)
-                return
-            if self._has_stopped_early and not self.noticed:
-                yield self._not_reached()
+        if self._is_hollow:
+            yield self._hollow()
+            return
+        if self._has_stopped_early and not self.noticed:
+            yield self._not_reached()
         yield from self._unchallenged_rules()
 
     def _outcome(self, run: RunOutcomes, check: Check) -> str:
@@ -135,18 +135,22 @@ class Challenge:
     @property
     def _is_hollow(self) -> bool:
         """Only where each check has had its chance."""
-        if self.noticed or not self._emptied or (self._has_untried_group and self._asserting):
-            return False
         if any(outcome not in (PASSED, replay.NO_TEST) for outcome in self.outcomes.values()):
+            return False
+        if not self._asserting:
+            return self.code.has_source
+        if self.noticed or not self._emptied or self._has_untried_group:
             return False
         may_test_unread_code = bool(self.code.without_reader) and not all(check.tests for check in self.checks)
         return not may_test_unread_code
 
-    def _hollow(self, control: RunOutcomes) -> Finding:
+    def _hollow(self) -> Finding:
         slug = self.promise.task.slug
         message = f"no check of {slug} noticed that its code was broken"
+        if not self._emptied:
+            message = f"no check of {slug} asserts anything about its code"
         fix = self.promise.cure("have a check call the changed code and assert its result")
-        if self._asserting and self._never_load_the_code(control):
+        if self._asserting and self._never_load_the_code(self._control_run()):
             message += ": they never load that code"
             fix += "; or, if they load a built or installed copy, have the test command build or install it"
         details = [f"emptied {each.name} in {each.path}" for each in self._emptied]

@@ -42,6 +42,7 @@ class ChangedCode:
     ) -> None:
         """`changed_source` has the text of every source file that has changed since, the tests too."""
         self._changed_source = changed_source
+        self.has_source = any(map(is_source_file, paths))
         self.functions: list[ChangedFunction] = []
         self.earlier_versions: dict[str, File | None] = {}
         """The files that can be put back without taking away a name that another file uses."""
