@@ -40,13 +40,13 @@ def words_of(command: Sequence[str]) -> list[str]:
     for previous, argument in pairwise(["", *command]):
         has_flag_within = " " in argument and _REPORT_FLAG.search(argument) and not _REPORT_FLAG.match(argument)
         if has_flag_within or _SHELL_SCRIPT_FLAG.fullmatch(previous):
-            words += script_words(argument)
+            words += _script_words(argument)
         else:
             words.append(argument)
     return words
 
 
-def script_words(script: str) -> list[str]:
+def _script_words(script: str) -> list[str]:
     lexer = shlex.shlex(script, posix=True, punctuation_chars=";&|")
     lexer.whitespace_split = True
     lexer.commenters = ""

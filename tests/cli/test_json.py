@@ -77,7 +77,9 @@ def test_lane_and_land(shop, capfd):
 
     stopped = shop.add_git("land", "price", *JSON, "--", *NOISY)
     assert stopped.json["error"].startswith("stopped")
-    assert capfd.readouterr() == ("", "noise\n")
+    # A red tree is run once more before a lane is blamed.
+    assert stopped.json["runs"] == 2
+    assert capfd.readouterr() == ("", "noise\n" * 2)
 
     assert shop.ok("land", "price", *JSON, "--", *lane.test_command()).json["landed"] == ["price"]
 

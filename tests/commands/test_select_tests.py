@@ -59,14 +59,19 @@ def test_renew_fails_on_a_done_tasks_check_that_the_change_breaks(built):
     assert result.code == 1
 
 
-def test_land_selects_on_the_merged_tree(project):
+def test_land_runs_the_whole_suite_on_the_merged_tree(project, capfd):
     project.switch("main")
     lane = Repo(project.ok("lane", "price").stdout.partition("next: cd ")[2].strip())
     proved.build_price(lane)
     project.write("tests/test_cart.py", "def test_cart():\n    from price import price\n    assert price(2) == 2\n")
     project.commit()
 
-    assert "3 of 3 tests passed" in project.ok("land", "price", "--", *PYTEST).stdout
+    capfd.readouterr()
+
+    project.ok("land", "price", "--", *PYTEST)
+
+    # Two tests of price, the trunk's new one, and two of tax, which the lane does not reach.
+    assert "5 passed" in capfd.readouterr().out
 
 
 def test_on_the_trunk_committed_work_still_selects_its_tests(built):

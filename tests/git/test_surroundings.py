@@ -81,7 +81,10 @@ def answers(repo):
     """What each command says, without the ids of the commits that it made."""
     said = {}
     for command in COMMANDS:
-        result = repo.add_git(*command.split())
+        words = command.split()
+        if words[0] == "land":
+            words += ["--", *repo.test_command()]
+        result = repo.add_git(*words)
         output = result.output.replace(str(repo.path.parent), "")
         said[command] = (result.code, re.sub(r"\b[0-9a-f]{7,}\b", "ID", output))
     said["subjects"] = repo.git("log", "--encoding=UTF-8", "--format=%s", "--topo-order", "main").stdout
@@ -150,7 +153,7 @@ def test_the_users_hooks_run_in_the_users_environment(busy, tmp_path, monkeypatc
 
     busy.add_git("verify")
     busy.ok("lane", "gift")
-    busy.ok("land", "tax", "--push")
+    busy.ok("land", "tax", "--push", "--", *busy.test_command())
 
     assert "pre-push de" in seen.read_text()
     assert {line for line in seen.read_text().splitlines() if not line.endswith(" de")} == set()

@@ -186,7 +186,9 @@ def test_a_commit_sealed_task_lands_only_with_its_verdict_and_a_run(shop):
     sealed_task.verify(lane)
     assert "no receipts" in stopped(shop, "fee")
     assert "reported no test" in shop.refused("land", "fee", "--", "true")
-    shop.ok("land", "fee", "--", *shop.test_command())
+    assert "check_refuted" in shop.add_git("land", "fee", "--", *shop.test_command()).output
+    reporting_the_check = [word.replace("tests.t", "tests.test_fee") for word in shop.test_command(test_flat="pass")]
+    shop.ok("land", "fee", "--", *reporting_the_check)
 
 
 def test_receipts_that_git_ignores_come_along(shop):

@@ -166,6 +166,7 @@ def test_a_landing_that_is_killed_before_any_write_resumes(shop, first):
         shop.ok(*land)
         assert_landed(shop, "price")
         assert (shop.path / "src/price/other.py").exists()
+        shutil.rmtree(f"{shop.path}.queue")
         for folder in folders:
             shutil.rmtree(folder)
             shutil.copytree(f"{folder}.saved", folder, symlinks=True)

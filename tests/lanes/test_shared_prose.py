@@ -28,7 +28,7 @@ def diverge(repo, path="CHANGELOG.md"):
 
 
 @pytest.mark.thorough
-def test_two_lanes_land_their_lines_with_no_new_run_though_the_trunk_moves(sharing):
+def test_two_lanes_land_their_lines_with_no_new_receipt_though_the_trunk_moves(sharing):
     sharing.task("tax", scope="[ src/tax, CHANGELOG.md ]")
     sharing.commit()
     for slug in ("price", "tax"):
@@ -36,8 +36,8 @@ def test_two_lanes_land_their_lines_with_no_new_run_though_the_trunk_moves(shari
     trunk_changes(sharing, "elsewhere.py")
     assert sharing.lacks("lane_conflict", command="preflight")
 
-    sharing.ok("land", "price")
-    sharing.ok("land", "tax")
+    for slug in ("price", "tax"):
+        assert sharing.ok("land", slug, "--format", "json", "--", *sharing.test_command()).json["steps"] == []
 
     assert_landed(sharing, "price", "tax")
     assert sharing.read("CHANGELOG.md") == "old\ntax\nprice\n"

@@ -204,7 +204,7 @@ def test_the_open_lane_lands(upgraded):
     upgraded.task("coupon")
     upgraded.commit()
 
-    upgraded.ok("land", "ship")
+    upgraded.ok("land", "ship", "--", *upgraded.test_command())
 
     assert "status: done" in upgraded.show(".add/tasks/ship.md", "main")
     assert upgraded.errors("--history") == []
