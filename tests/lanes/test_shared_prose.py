@@ -40,7 +40,7 @@ def test_two_lanes_land_their_lines_with_no_new_receipt_though_the_trunk_moves(s
         assert sharing.ok("land", slug, "--format", "json", "--", *sharing.test_command()).json["steps"] == []
 
     assert_landed(sharing, "price", "tax")
-    assert sharing.read("CHANGELOG.md") == "old\ntax\nprice\n"
+    assert sharing.read("CHANGELOG.md") == "old\nprice\ntax\n"
     assert sharing.ok("affected", "CHANGELOG.md", "--format", "json").json["receipts"] == []
 
 
