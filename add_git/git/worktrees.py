@@ -76,13 +76,6 @@ def _has_any(git_dir: str, names: tuple[str, ...]) -> bool:
     return any(os.path.exists(os.path.join(git_dir, name)) for name in names)
 
 
-def head_of(repo: Repository, path: str) -> str | None:
-    """The commit that a worktree is at. A bare repository is listed as a worktree, but has none."""
-    if not os.path.exists(os.path.join(path, ".git")):
-        return None
-    return repo.git.maybe(f"--git-dir={git_dir_of(path)}", "rev-parse", "--verify", "--quiet", "HEAD")
-
-
 def is_busy(path: str) -> bool:
     """Whether a rebase, a merge, a pick or a bisection is under way there."""
     return _has_any(git_dir_of(path), _STOPPED)

@@ -189,6 +189,8 @@ class _Queue:
         has_own_receipts = any(merged.needs_receipt or not merged.queued.lane.path for merged in lanes)
         if has_own_receipts and not move.repo.is_bare:
             ignored_receipts.carry(scratch.committed, scratch.path, move.repo.root)
+        if not self.request.command:
+            self.listener.stage("with no command, nothing is proven: this rests on the lane's receipt")
         move.move_to(scratch.tip)
         self.trials.trunk_has_moved(green)
         for done in renewals:

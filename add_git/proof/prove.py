@@ -1,7 +1,7 @@
 """`prove`: replay, standing promises and sabotage. It believes no receipt, and writes nothing to the bundle."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from itertools import filterfalse
 from typing import NamedTuple
@@ -59,6 +59,7 @@ def prove(tip: WorkingTree, job: Job, request: Request, say: Callable[[str], Non
     suite = Suite(request.command._replace(output=request.output), _again(tip, request))
     say("running the tests")
     first_run = suite.run(tip, tests_of_job(tip, suite, request.only))
+    first_run = first_run._replace(changed=sorted(change.without_shared(first_run.changed)))
     with closing(Runs(tip, suite, first_run, say)) as runs:
         proof = change.prove(runs, request.only, request.max_runs, chosen.missing_facts)
 
@@ -112,10 +113,13 @@ class ChangeToProve:
         earlier = Tree(repo, start or repo.empty_tree)
         edited = self._own.changed_since(start)
         judged = [promise for promise in self._judged if promise.path in edited]
-        paths = self._changed_since(earlier.tree)
-        for view in self._views:
-            paths = set(filterfalse(shared_files(view).holds, paths))
+        paths = self.without_shared(self._changed_since(earlier.tree))
         return memory.key(suite.command, self._verification, earlier, self._own, paths, judged)
+
+    def without_shared(self, paths: Iterable[str]) -> set[str]:
+        for view in self._views:
+            paths = filterfalse(shared_files(view).holds, paths)
+        return set(paths)
 
     def _changed_since(self, commit: str) -> set[str]:
         paths = task_code.changed_since(self._own, commit)

@@ -15,7 +15,7 @@ from add_git.git.snapshot import is_in_head
 from add_git.git.uncommitted import WorkingTree
 from add_git.runner import junit_reports, report_flags, unrun_cases
 from add_git.runner.environment import Environment, other_worktrees
-from add_git.runner.junit_reports import Report
+from add_git.runner.junit_reports import FAILED, Case, Report
 from add_git.runner.process import Output, Usage, run_process
 from add_git.runner.results import Results, results_of
 from add_git.runner.user_command import Command
@@ -155,9 +155,17 @@ def _read_reports(paths: Sequence[str]) -> tuple[list[Report], list[str]]:
     """The reports, and a note for each that cannot be read."""
     reports = []
     notes = []
+    unreadable = junit_reports.Suite({})
     for path in paths:
         try:
             reports.append(junit_reports.read(disk.read_bytes(path)))
         except Failure as problem:
             notes.append(f"{os.path.normpath(path)}:{problem.line or 1}: {problem.message}; {problem.fix}")
+            # A glob may also match files that are no reports.
+            if path.endswith(".xml"):
+                name = f"the unreadable report {os.path.basename(path)}"
+                unreadable.cases.append(Case(name, FAILED, took_no_time=False, is_top_level=False))
+    # It may hold a failure, so the reports that can be read must not pass for the whole run.
+    if reports and unreadable.cases:
+        reports.append(Report([unreadable]))
     return reports, notes

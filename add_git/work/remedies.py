@@ -60,13 +60,6 @@ def at_once(*commands: str) -> str:
     return line
 
 
-def with_variables(assignments: list[str], command: str) -> str:
-    line = " ".join([*assignments, command.removeprefix(BY_A_PERSON)])
-    if command.startswith(BY_A_PERSON):
-        return BY_A_PERSON + line
-    return line
-
-
 def run(task: Node, *options: str) -> str:
     return " ".join(["add-git run", name(task), *options, "-- <test command>"])
 

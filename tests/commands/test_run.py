@@ -207,3 +207,15 @@ def test_a_command_that_changes_source_outside_the_scope_earns_no_pass(frozen):
 
     assert frozen.add_git("run", "price", "--", *command).code == 1
     assert "its command changed src/rates.py" in frozen.refused("gate", "price", "PASS")
+
+
+def test_a_report_that_cannot_be_read_beside_one_that_can_is_not_green(frozen):
+    frozen.write("whole.txt", GOOD)
+    frozen.write("cut.txt", GOOD[:-5])
+    write_both = "cp whole.txt r1.xml; cp cut.txt r2.xml"
+
+    result = frozen.add_git("run", "price", "--junit", "r*.xml", "--", "sh", "-c", write_both)
+
+    assert result.code == 1
+    assert "the unreadable report r2.xml" in result.stdout
+    assert frozen.add_git("gate", "price", "PASS").code == 1
