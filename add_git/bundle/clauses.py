@@ -7,7 +7,7 @@ from typing import NamedTuple
 from add_git.bundle import contract
 from add_git.bundle.node import Node, per_node
 
-RULE, CHECK, GIVES, RAIL = "rule", "check", "gives", "rail"
+RULE, CHECK, GIVES, RAIL, KIND, DEPTH = "rule", "check", "gives", "rail", "kind", "depth"
 
 _BULLET = re.compile(r"\s*[-*+]\s+")
 # A heading, or a line that is one tag or comment, such as the engine's `</must>`.
@@ -34,6 +34,10 @@ class Clause(NamedTuple):
         if own_id:
             return own_id[0]
         return self.text.partition("·")[0].strip()
+
+    @property
+    def has_id(self) -> bool:
+        return bool(_ID.match(_without_layout(self.text)))
 
     @property
     def wording(self) -> str:

@@ -9,6 +9,8 @@ from add_git.bundle.fragments import canon, canon_value
 from add_git.bundle.node import Node, per_node
 
 BOUND_IDS = "the ids of EDGES and probed ASSUMPTIONS"
+KINDS_WITHOUT_RED = ("refactor", "test", "docs", "explore")
+"""The kinds of task whose checks need not fail before the work."""
 
 _RULE = re.compile(r"- (M\d+|R:[A-Z0-9_]+)\b")
 _EDGE = re.compile(r"- ([EM]\d+|R:[A-Z0-9_]+)\b")

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from add_git.bundle import lifecycle
+from add_git.bundle import commit_sealed, lifecycle
 from add_git.bundle.node import Node
-from add_git.bundle.stamps import SEALS, Stamp
+from add_git.bundle.stamps import RISK_ACCEPTED, SEALS, Stamp
 from add_git.findings.finding import Finding
 from add_git.load.change import Change
 from add_git.work import drops, remedies
-from add_git.work.floor import floor, shortfall
+from add_git.work.floor import floor, risk_shortfall, shortfall
 from add_git.work.view import BundleView
 
 
@@ -17,6 +17,36 @@ def below_floor(view: BundleView, change: Change) -> Iterator[Finding]:
         for stamp in (lifecycle.standing_seal(task), lifecycle.closing_stamp(task)):
             if stamp and change.is_new(task, stamp):
                 yield from stamp_below_floor(view, task, stamp)
+
+
+def risks_below_floor(view: BundleView, change: Change) -> Iterator[Finding]:
+    if change.commit_range.of_trunk or change.commit_range.audit:
+        return
+    for node in change.nodes:
+        stamp = lifecycle.closing_stamp(node)
+        if stamp and (change.is_new(node, stamp) or not change.was_done(node)):
+            # A stamp below the node's own floor is reported already.
+            if not shortfall(stamp, floor(view, node)):
+                yield from risk_below_floor(view, node, stamp)
+        elif view.is_policy_required and _has_typed_risk(change, node):
+            message = "under `policy: required` only a person accepts a risk, and a typed verdict claims no authority"
+            fix = "earn a PASS; or a person first lands a waiver of gate_below_floor for this file"
+            yield view.finding("gate_below_floor", node.path, node.line("status"), message, fix)
+
+
+def _has_typed_risk(change: Change, node: Node) -> bool:
+    if node.type != "Task" or node.stamps or node.status != "done":
+        return False
+    before = change.before(node)
+    had_it = before is not None and change.was_done(node) and commit_sealed.verdict(before.node) == RISK_ACCEPTED
+    return commit_sealed.verdict(node) == RISK_ACCEPTED and not had_it
+
+
+def risk_below_floor(view: BundleView, node: Node, stamp: Stamp) -> Iterator[Finding]:
+    why = risk_shortfall(view, stamp)
+    if why:
+        fix = remedies.accept_risk(node)
+        yield view.finding("gate_below_floor", node.path, stamp.line, why, fix, subject=str(stamp.position))
 
 
 def drops_below_floor(view: BundleView, change: Change) -> Iterator[Finding]:

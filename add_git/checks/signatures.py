@@ -6,7 +6,7 @@ from functools import cache, partial
 from add_git.bundle import layout, lifecycle
 from add_git.bundle.authority import claimed, is_above_process
 from add_git.bundle.node import Node
-from add_git.bundle.stamps import SEALS, Stamp, latest
+from add_git.bundle.stamps import PASS, SEALS, Stamp, latest
 from add_git.findings.finding import Finding
 from add_git.git import history
 from add_git.git.repository import Repository
@@ -125,6 +125,8 @@ def _cure(node: Node, stamp: Stamp) -> str:
     command = remedies.gate(node, claimed(stamp))
     if stamp.act in SEALS:
         command = remedies.freeze(node, claimed(stamp))
+    elif stamp.outcome != PASS:
+        command = remedies.accept_risk(node)
     if node.is_withdrawn:
         command = remedies.steps(remedies.reopen(node, "direction"), remedies.freeze(node, claimed(stamp)))
     return remedies.with_key(command)

@@ -4,7 +4,8 @@ from add_git.bundle import commit_sealed, edits, gate_record, layout, lifecycle,
 from add_git.bundle.authority import HUMAN, PROCESS
 from add_git.bundle.node import Node
 from add_git.bundle.receipts import cited
-from add_git.bundle.stamps import HARD_STOP, PASS, Stamp
+from add_git.bundle.stamps import HARD_STOP, PASS, RISK_ACCEPTED, Stamp
+from add_git.checks import floors
 from add_git.commands import hidden_edits
 from add_git.commands.editor import NodeEditor, open_editor
 from add_git.commands.result import Done, stamp_facts
@@ -26,6 +27,9 @@ def gate(repo: Repository, name: str, verdict: str, signer: Signer, reason: str 
         if node.is_withdrawn and verdict != HARD_STOP:
             raise editor.refusal("gate", f"it is {node.status}", remedies.reopen(node))
         _require_allowed_verdict(editor, verdict, reason)
+        if verdict == RISK_ACCEPTED:
+            claim = Stamp({"act": "gate", "authority": signer.authority or PROCESS, "outcome": verdict})
+            editor.refuse_unless_excused("gate", floors.risk_below_floor(editor.view, node, claim))
         if node.type == "Task":
             return _gate_task(editor, verdict, signer, reason)
         return _gate_milestone(editor, verdict, signer, reason)

@@ -266,7 +266,8 @@ _TABLE = [
         "gate_below_floor", CHANGE, ERROR,
         "A new freeze or closing gate claims less authority than the task's floor, or claims more than process "
         "authority without a name; or a task or milestone at the human floor is closed by RISK-ACCEPTED or an "
-        "override. If the change alters the floor, the higher one counts.",
+        "override. If the change alters the floor, the higher one counts. Under `policy: required`, RISK-ACCEPTED "
+        "and an override need human authority, which a commit-sealed task's verdict cannot claim.",
         "Sensitive work needs the approval that its sensitivity calls for.",
         "Have it frozen or gated again at that authority.",
     ),
@@ -347,7 +348,8 @@ _TABLE = [
         "unowned_change", POLICY, INFO,
         "The change closes a task, and also alters a path that is under that task's rails, or outside the scopes of "
         "all the tasks that it works on. Shared files, and a predecessor's work within its own scope, do not count as "
-        "outside.",
+        "outside. Under `policy: required`, also code that it brings in the scope of a task that it drops, archives, "
+        "deletes, leaves open or closes without a run, unless it gates another task that owns the file.",
         "The path would be merged on the strength of a PASS that says nothing of it.",
         "Undo that part and propose it separately; or widen the scope, then freeze and gate again.",
         required=ERROR,
@@ -361,8 +363,10 @@ _TABLE = [
     ),
     Kind(
         "contract_changed", POLICY, INFO,
-        "A rule, check, `gives` entry or rail that the base had frozen is gone or reworded; or a task that is done in "
-        "the base no longer is.",
+        "A rule, check, `gives` entry or rail that the base had frozen is gone or reworded; a task that the base had "
+        "only planned loses a rule, a check or a rail, or has a rule reworded; a task's `kind` changes, or its depth "
+        "becomes quick; or a task that is done in the base no longer is. "
+        "Dropping an open task is an info, unless the change also writes a new one.",
         "The change is held to less than was agreed.",
         "Have a reviewer agree to it, or put the text back and freeze again.",
         required=WARN,

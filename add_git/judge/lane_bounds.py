@@ -7,7 +7,7 @@ from add_git.checks import bounds
 from add_git.errors import Failure
 from add_git.findings.finding import Finding
 from add_git.git.snapshot import Snapshot
-from add_git.judge import ownership
+from add_git.judge import ownership, ungated_code
 from add_git.load import config
 from add_git.load.change import Range
 from add_git.load.config import Config
@@ -79,13 +79,31 @@ class LaneBounds:
             return []
         return list(ownership.unowned_changes(tasks, self.own_paths, self._unowned(tasks)))
 
+    def of_ungated_tasks(self) -> list[Finding]:
+        """A task owns no file unless the change gates it, whatever the branch is called."""
+        if not self._range or not self._settings.is_required or self._range.audit or self._range.of_trunk:
+            return []
+        owners = []
+        for each in ownership.worked_on(self._stores):
+            assert each.store.view.change
+            if ungated_code.speaks_for_its_scope(each.store.view.change, each.task):
+                owners.append(each)
+        paths = self._unowned(owners)
+        findings: list[Finding] = []
+        for store in self._stores:
+            if isinstance(store, BundleStore) and store.view.change:
+                findings += ungated_code.ungated_code(store.view, store.view.change, paths)
+        reported = {finding.path for finding in self.of_closed_tasks()}
+        return [finding for finding in findings if finding.path not in reported]
+
     def unowned_paths(self) -> set[str]:
         """What no task of the change owns, whether or not it closes one."""
         tasks = ownership.worked_on(self._stores)
         outside = self._unowned(tasks)
         for each in tasks:
             outside -= bounds.work_of_predecessors(each.store, each.item, self._snapshot, sorted(outside))
-        return outside | {finding.path for finding in self.of_closed_tasks()}
+        findings = [*self.of_closed_tasks(), *self.of_ungated_tasks()]
+        return outside | {finding.path for finding in findings if finding.code == "unowned_change"}
 
     def _unowned(self, tasks: Sequence[ownership.WorkedOn]) -> set[str]:
         outside = ownership.outside_every_scope(tasks, self._active.found, self.own_paths)

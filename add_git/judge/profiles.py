@@ -104,6 +104,7 @@ _POLICY: tuple[ChangeCheck, ...] = (
     changed_contracts.against_base,
     removed_checks.of_done_tasks,
     floors.drops_below_floor,
+    floors.risks_below_floor,
     new_gates.never_red,
 )
 

@@ -47,7 +47,7 @@ def apply_severities(
             severity = WARN
         if finding.is_advice:
             severity = INFO
-        kept.append(_apply_waivers(finding._replace(severity=severity), settings, proposed))
+        kept.append(_apply_waivers(finding._replace(severity=severity), settings, proposed, is_required))
     return kept
 
 
@@ -73,7 +73,7 @@ def _own_severity(code: str, is_required: bool) -> str:
     return kind.severity
 
 
-def _apply_waivers(finding: Finding, settings: Config, proposed: Config | None) -> Finding:
+def _apply_waivers(finding: Finding, settings: Config, proposed: Config | None, is_required: bool) -> Finding:
     for code in (finding.code, *_ALSO_WAIVED_AS.get(finding.code, ())):
         waiver = settings.waiver(code, finding.path)
         if waiver:
@@ -83,6 +83,6 @@ def _apply_waivers(finding: Finding, settings: Config, proposed: Config | None) 
     waiver = proposed.waiver(finding.code, finding.path)
     if not waiver:
         return finding
-    if finding.code in _WAIVED_ONLY_BY_THE_BASE:
+    if is_required or finding.code in _WAIVED_ONLY_BY_THE_BASE:
         return finding._replace(details=(*finding.details, "its waiver counts only once the base has it"))
     return finding._replace(severity=WARN, message=f"{finding.message} (waived by this change: {waiver.reason})")

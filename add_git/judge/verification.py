@@ -90,7 +90,7 @@ class Verification:
             findings += _findings_of_store(checks, profile)
         findings = _with_lane_findings(findings, lane.of_active_item())
         if profile.policy and not any(checks.is_newly_adopted for checks in of_bundles):
-            findings += lane.of_closed_tasks()
+            findings += [*lane.of_closed_tasks(), *lane.of_ungated_tasks()]
         for checks in every_store:
             notes += checks.notes()
         notes += [*lane.notes, *self._note_on_policy(profile)]

@@ -2,7 +2,7 @@
 
 from difflib import unified_diff
 
-from add_git.commands.review.gather import Review
+from add_git.commands.review.gather import Review, WrittenTask
 from add_git.commands.review.judge_edits import JudgeEdit
 from add_git.commands.review.sensitive_files import Cover, SensitiveFile
 from add_git.commands.review.taken_back import ChangedContract, UndoneTask
@@ -15,6 +15,9 @@ def sections(review: Review) -> list[Section]:
     every = [
         _contracts(review),
         _undone_tasks(review),
+        _given_up_tasks(review),
+        _written_tasks(review),
+        _exempt_tasks(review),
         _risks(review),
         _waivers(review),
         _judge_edits(review),
@@ -33,13 +36,16 @@ def _head(title: str, question: str, *columns: str) -> str:
 
 
 def _contracts(review: Review) -> Section:
-    head = _head("Changed contracts", "The base had frozen the lines marked `-`. Do you agree to lose or reword them?")
+    question = "The base had planned or frozen the lines marked `-`. Do you agree to lose or reword them?"
+    head = _head("Changed contracts", question)
     return Section(head, [_contract(each, review.committers) for each in review.contracts], "changed contract")
 
 
 def _contract(contract: ChangedContract, committers: Committers) -> str:
     old = "its freeze commit is no longer in the history"
-    if contract.old_freeze:
+    if contract.was_only_planned:
+        old = "planned, and not frozen"
+    elif contract.old_freeze:
         old = described(contract.old_freeze, committers)
     new = "**not frozen**"
     if contract.is_deleted:
@@ -52,15 +58,36 @@ def _contract(contract: ChangedContract, committers: Committers) -> str:
 
 def _undone_tasks(review: Review) -> Section:
     head = _head("Tasks that are no longer done", "The base has these as done. Should that be taken back?")
-    return Section(head, [_undone_task(each, review.committers) for each in review.undone], "undone task")
+    return Section(head, [_undone_task(each, "done", review.committers) for each in review.undone], "undone task")
 
 
-def _undone_task(undone: UndoneTask, committers: Committers) -> str:
+def _given_up_tasks(review: Review) -> Section:
+    head = _head("Tasks that are given up", "The base has these as open. Is their work no longer wanted?")
+    return Section(head, [_undone_task(each, "open", review.committers) for each in review.given_up], "given-up task")
+
+
+def _undone_task(undone: UndoneTask, status_in_base: str, committers: Committers) -> str:
     status = "deleted"
     if undone.status is not None:
         status = escaped(undone.status or "none")
     acts = [f"  - {described(act, committers)}" for act in undone.acts]
-    return "\n".join([f"- **{escaped(undone.task)}**: done → {status}", *acts])
+    return "\n".join([f"- **{escaped(undone.task)}**: {status_in_base} → {status}", *acts])
+
+
+def _written_tasks(review: Review) -> Section:
+    head = _head("Tasks that this change wrote", "Nobody else has agreed to these rules. Do they ask for enough?")
+    return Section(head, [_written_task(each) for each in review.written], "new task")
+
+
+def _written_task(written: WrittenTask) -> str:
+    rules = [f"  - {escaped(rule.removeprefix('- '))}" for rule in written.rules] or ["  - **It has no rules**"]
+    return "\n".join([f"- **{escaped(written.task)}**", *rules])
+
+
+def _exempt_tasks(review: Review) -> Section:
+    question = "Tasks of these kinds need no check that fails on the base's code. Is each kind true?"
+    entries = [f"- **{escaped(each.task)}**: kind {code(each.kind)}" for each in review.exempt]
+    return Section(_head("Tasks exempt from red first", question), entries, "exempt task")
 
 
 def _risks(review: Review) -> Section:

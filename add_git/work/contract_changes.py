@@ -1,10 +1,11 @@
-"""What a change takes back of the contracts that the base had sealed. Additions and layout are no change."""
+"""What a change takes back of the contracts that the base had planned or sealed. Additions and layout are no change."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from add_git.bundle import authority, lifecycle, pins, seals
-from add_git.bundle.clauses import RAIL, Clause, clauses
+from add_git.bundle.clauses import CHECK, DEPTH, KIND, RAIL, RULE, Clause, clauses
+from add_git.bundle.contract import KINDS_WITHOUT_RED, is_quick
 from add_git.bundle.node import Node
 from add_git.bundle.scope import Coverage
 from add_git.git import history
@@ -43,6 +44,8 @@ class ContractChange(NamedTuple):
     """None if no clause has changed, or a squash has erased the seal commit."""
     new_freezer: Freezer | None = None
     """None if no clause has changed, or nobody has frozen the new text."""
+    was_only_planned: bool = False
+    """Whether the base had not frozen it yet."""
 
     @property
     def task(self) -> Node:
@@ -51,6 +54,11 @@ class ContractChange(NamedTuple):
     @property
     def is_no_longer_done(self) -> bool:
         return self.old.status == "done" and (self.new is None or self.new.status != "done")
+
+    @property
+    def is_given_up(self) -> bool:
+        """Whether a task that was open is dropped or archived."""
+        return self.old.is_open_task and self.new is not None and self.new.is_withdrawn
 
     def diff(self) -> list[str]:
         """Each old line after `- `, and what took its place after `+ `."""
@@ -63,7 +71,7 @@ class ContractChange(NamedTuple):
 
 
 def contract_changes(view: BundleView, change: Change) -> list[ContractChange]:
-    """One for each task that has lost a sealed clause, or is no longer done. Only edited tasks are read."""
+    """One for each task that has lost a clause, is given up, or is no longer done. Only edited tasks are read."""
     if change.base is None or change.commit_range.audit:
         return []
     base = BundleView(change.base, focus=())
@@ -75,7 +83,7 @@ def contract_changes(view: BundleView, change: Change) -> list[ContractChange]:
         if new and new.problem:
             continue
         each = _compared(base, view, old.node, new)
-        if each.clauses or each.is_no_longer_done:
+        if each.clauses or each.is_no_longer_done or each.is_given_up:
             found.append(each)
     return found
 
@@ -84,16 +92,63 @@ def _renamed_without_stamps(change: Change, old: Version) -> Node | None:
     if old.node.stamps:
         return None
     for task in change.tasks:
-        if not task.stamps and task.text("title") == old.node.text("title") and change.before(task) is None:
+        if task.text("title") == old.node.text("title") and change.before(task) is None:
             return task
     return None
 
 
 def _compared(base: BundleView, tip: BundleView, old: Node, new: Node | None) -> ContractChange:
-    changed = [*_changed_clauses(_as_sealed(base, old), new), *_lifted_rails(tip, old, new)]
-    if not changed or not _is_sealed(base, old):
+    is_sealed = _is_sealed(base, old)
+    if is_sealed:
+        changed = list(_changed_clauses(_as_sealed(base, old), new))
+    else:
+        changed = list(_lost_from_plan(old, new))
+    changed += [*_lifted_rails(tip, old, new), *_changed_kind(old, new), *_made_quick(old, new)]
+    if not changed:
         return ContractChange(old, new, [])
-    return ContractChange(old, new, changed, _freezer(base, old), _new_freezer(base, tip, old, new))
+    new_freezer = _new_freezer(base, tip, old, new)
+    if not is_sealed:
+        return ContractChange(old, new, changed, None, new_freezer, was_only_planned=True)
+    return ContractChange(old, new, changed, _freezer(base, old), new_freezer)
+
+
+def _lost_from_plan(old: Node, new: Node | None) -> Iterator[ClauseChange]:
+    """A plan's notes and `gives` may change. A reworded rule counts, since it may ask for less."""
+    planned_names = {clause.name for clause in clauses(old) if clause.kind == CHECK}
+    checks_now = [clause for clause in clauses(new) if clause.kind == CHECK] if new else []
+    added_checks = [check for check in checks_now if check.name not in planned_names]
+    for change in _changed_clauses(old, new):
+        lost = change.old
+        if lost.kind == RULE and lost.has_id:
+            yield change
+        if lost.kind != CHECK or not lost.covers:
+            continue
+        if any(check.name == lost.name and lost.covers <= check.covers for check in checks_now):
+            continue
+        # A planned test is not written yet, so it may get another name.
+        renamed = next((check for check in added_checks if lost.covers <= check.covers), None)
+        if renamed:
+            added_checks.remove(renamed)
+        else:
+            yield change
+
+
+def _changed_kind(old: Node, new: Node | None) -> Iterator[ClauseChange]:
+    """To give a kind to a task that had none takes nothing away, unless that kind is exempt from red first."""
+    if new is None:
+        return
+    before = old.word("kind")
+    now = new.word("kind")
+    if before == now or (not before and now not in KINDS_WITHOUT_RED):
+        return
+    yield ClauseChange(Clause(KIND, before or "none", old.line("kind")), Clause(KIND, now or "none", new.line("kind")))
+
+
+def _made_quick(old: Node, new: Node | None) -> Iterator[ClauseChange]:
+    """At quick depth a PASS need not prove the rules."""
+    if new and is_quick(new) and not is_quick(old):
+        before = Clause(DEPTH, old.word("depth") or "standard", old.line("depth"))
+        yield ClauseChange(before, Clause(DEPTH, "quick", new.line("depth")))
 
 
 def _as_sealed(base: BundleView, task: Node) -> Node:

@@ -55,3 +55,10 @@ def shortfall(stamp: Stamp, least: str) -> str:
     if authority.is_above_process(stamp) and not stamp.text("by").strip():
         return f"a stamp at {claimed} authority needs a name"
     return ""
+
+
+def risk_shortfall(view: BundleView, closing: Stamp) -> str:
+    """Why a stamp may not close a node without a PASS, whatever the node's own floor. It is empty if it may."""
+    if closing.outcome == PASS or authority.claimed(closing) == HUMAN or not view.is_policy_required:
+        return ""
+    return "under `policy: required` only a person accepts a risk"

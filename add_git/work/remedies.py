@@ -80,6 +80,10 @@ def gate(task: Node, authority: str = PROCESS) -> str:
     return for_whom(authority, f"add-git gate {name(task)} PASS {_signing(authority)}")
 
 
+def accept_risk(task: Node) -> str:
+    return for_whom(HUMAN, f"add-git gate {name(task)} RISK-ACCEPTED --reason <why> {_signing(HUMAN)}")
+
+
 def with_key(command: str) -> str:
     return f"{command} --key <path>"
 

@@ -77,6 +77,11 @@ class BundleView:
         return config.read(self.target.snapshot).signers
 
     @cached_property
+    def is_policy_required(self) -> bool:
+        """The target decides, so that no change lifts its own policy."""
+        return config.read(self.target.snapshot).is_required
+
+    @cached_property
     def lineage(self) -> Lineage:
         return Lineage(self.bundle, few=self.focus is not None)
 

@@ -204,7 +204,7 @@ def test_a_commit_sealed_task_is_as_plain(repo, monkeypatch):
 
     page = summary(repo)
 
-    assert NOTHING in page
+    assert "**For a reviewer to decide:** 1 new task." in page
     assert "- frozen, committed by Bot in ID\n- PASS, committed by Bot in ID" in page
     assert "| **M1** the fee is flat | `tests/test_fee.py::test_flat` | verdict PASS |" in page
 

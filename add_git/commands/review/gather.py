@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from add_git.bundle import contract
 from add_git.bundle.stamps import PASS
 from add_git.commands.review import acts, judge_edits, taken_back
 from add_git.commands.review.acts import Act
@@ -24,12 +25,27 @@ class AcceptedRisk(NamedTuple):
     act: Act
 
 
+class WrittenTask(NamedTuple):
+    task: str
+    rules: list[str]
+
+
+class ExemptTask(NamedTuple):
+    """A task whose checks need not have failed first."""
+
+    task: str
+    kind: str
+
+
 @dataclass
 class Review:
     has_base: bool
     """Without a base nothing is compared, so empty lists then say nothing."""
     contracts: list[ChangedContract] = field(default_factory=list)
     undone: list[UndoneTask] = field(default_factory=list)
+    given_up: list[UndoneTask] = field(default_factory=list)
+    written: list[WrittenTask] = field(default_factory=list)
+    exempt: list[ExemptTask] = field(default_factory=list)
     risks: list[AcceptedRisk] = field(default_factory=list)
     waivers: list[Waiver] = field(default_factory=list)
     judge_edits: list[JudgeEdit] = field(default_factory=list)
@@ -80,6 +96,14 @@ def _add_bundle(review: Review, change: Change) -> None:
             review.contracts.append(taken_back.changed_contract(view, change, found))
         if found.is_no_longer_done:
             review.undone.append(taken_back.undone_task(view, change, found))
+        if found.is_given_up:
+            review.given_up.append(taken_back.undone_task(view, change, found))
+    for task in change.tasks:
+        name = task_name(view, task)
+        if change.before(task) is None and not task.is_withdrawn:
+            review.written.append(WrittenTask(name, [rule.text.strip() for rule in contract.rules(task)]))
+        if change.closes(task) and task.word("kind") in contract.KINDS_WITHOUT_RED:
+            review.exempt.append(ExemptTask(name, task.word("kind")))
 
 
 def _accepted_risks(view: BundleView, change: Change) -> list[AcceptedRisk]:
@@ -94,9 +118,9 @@ def _accepted_risks(view: BundleView, change: Change) -> list[AcceptedRisk]:
 
 def _acts_in(review: Review) -> list[Act]:
     found: list[Act | None] = [risk.act for risk in review.risks]
-    for contract in review.contracts:
-        found += [contract.old_freeze, contract.new_freeze]
-    for undone in review.undone:
+    for changed in review.contracts:
+        found += [changed.old_freeze, changed.new_freeze]
+    for undone in [*review.undone, *review.given_up]:
         found += undone.acts
     for trace in review.tasks:
         found += trace.acts

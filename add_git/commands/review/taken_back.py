@@ -20,6 +20,7 @@ class ChangedContract(NamedTuple):
     new_freeze: Act | None
     """None if no one has frozen the new text."""
     is_deleted: bool
+    was_only_planned: bool
 
 
 class UndoneTask(NamedTuple):
@@ -44,7 +45,8 @@ def changed_contract(view: BundleView, change: Change, found: ContractChange) ->
     if found.new_freezer:
         new_freeze = acts.last_freeze(view, found.task)
     name = task_name(view, found.task)
-    return ChangedContract(name, found.diff(), old_freeze, new_freeze, is_deleted=found.new is None)
+    is_deleted = found.new is None
+    return ChangedContract(name, found.diff(), old_freeze, new_freeze, is_deleted, found.was_only_planned)
 
 
 def undone_task(view: BundleView, change: Change, found: ContractChange) -> UndoneTask:
