@@ -28,7 +28,8 @@ def gate(repo: Repository, name: str, verdict: str, signer: Signer, reason: str 
             raise editor.refusal("gate", f"it is {node.status}", remedies.reopen(node))
         _require_allowed_verdict(editor, verdict, reason)
         if verdict == RISK_ACCEPTED:
-            claim = Stamp({"act": "gate", "authority": signer.authority or PROCESS, "outcome": verdict})
+            values: Values = {"act": "gate", "authority": signer.authority or PROCESS, "outcome": verdict}
+            claim = Stamp(values, len(node.stamps), lambda: node.line("verified"))
             editor.refuse_unless_excused("gate", floors.risk_below_floor(editor.view, node, claim))
         if node.type == "Task":
             return _gate_task(editor, verdict, signer, reason)

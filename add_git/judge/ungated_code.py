@@ -68,7 +68,7 @@ def _tasks_and_scopes(view: BundleView, change: Change, paths: set[str]) -> Iter
     if not created:
         return
     file_names = sorted({path.rpartition("/")[2] for path in created})
-    for task in view.bundle.nodes(referrers.mentioning(view.bundle, file_names)):
+    for task in view.bundle.nodes(referrers.mentioning(change.base, file_names)):
         if task.is_open_task and task.path not in newest:
             named = held(view.bundle.scope(task.texts("scope")), created).intersection(_as_paths(view, task))
             yield task, [ScopeEntry(path) for path in named]

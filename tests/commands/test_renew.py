@@ -107,7 +107,7 @@ def test_a_floor_is_never_assumed_and_holds_up_no_other_task(repo):
 def test_a_persons_verdict_is_not_replaced(repo, verdict, code):
     plan(repo, price={})
     repo.record_run("price")
-    repo.ok("gate", "price", verdict, "--reason", "in doubt")
+    repo.ok("gate", "price", verdict, "--reason", "in doubt", "--by", "ann", "--authority", "human")
     repo.append(CODE, "\n")
 
     assert renew(repo, "price").code == code

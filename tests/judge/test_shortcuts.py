@@ -44,6 +44,7 @@ def frozen(repo):
         ("whole cents", "a number"),
         ("rails: [ spec/ ]\n", ""),
         ("title:", "kind: docs\ntitle:"),
+        ("title:", "depth: quick\ntitle:"),
     ],
 )
 def test_what_a_plan_loses_is_reported_until_it_is_put_back(draft, old, new):
