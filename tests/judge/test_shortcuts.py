@@ -1,5 +1,7 @@
 """Cheap ways past `verify` under `policy: required`, and the honest work that looks like them."""
 
+import re
+
 import pytest
 from support import sealed_task
 from support.policy import BASE, PERSON, REQUIRED, finish, plan
@@ -197,3 +199,13 @@ def test_a_change_waives_nothing_for_itself(frozen):
     frozen.append(".add-git.yaml", f"waivers: [{{ code: task_unfinished, path: {TASK}, reason: trust me }}]\n")
 
     assert frozen.errors(*BASE) == ["task_unfinished"]
+
+
+def test_an_override_needs_a_person_too(frozen):
+    frozen.ok("gate", "price", "HARD-STOP", "--reason", "stuck")
+    frozen.stamp("price", "act: done, authority: process, override: late")
+    frozen.write(TASK, re.sub(r"status: \w+", "status: done", frozen.read(TASK)))
+
+    frozen.cure(frozen.finding("gate_below_floor", *BASE)["fix"])
+
+    assert frozen.errors(*BASE) == []
