@@ -66,10 +66,12 @@ def _print(proof: Proof, output: Report, verbose: bool) -> None:
     verdict = proof.verdict
     if output == Report.text:
         *findings, tally = findings_text.verdict_lines(verdict, verbose=verbose)
-        terminal.print_lines(*findings, *proof_text.table_lines(proof.rows), tally)
+        tables = [*proof_text.table_lines(proof.rows), *proof_text.old_test_lines(proof.old_tests)]
+        terminal.print_lines(*findings, *tables, tally)
     elif output == Report.json:
         rules = [row._asdict() for row in proof.rows]
-        terminal.print_document(json_output.verdict_json(verdict, rules=rules, runs=proof.runs))
+        old_tests = [each._asdict() for each in proof.old_tests]
+        terminal.print_document(json_output.verdict_json(verdict, rules=rules, old_tests=old_tests, runs=proof.runs))
     elif output == Report.markdown:
         terminal.print_document(proof_text.as_markdown(proof, verbose=verbose))
     else:

@@ -60,6 +60,9 @@ class Test(NamedTuple):
     parents: tuple[str, ...]
     """The enclosing classes or `describe` titles, the outermost first."""
     line: int
+    start: int
+    end: int
+    """All of it is the bytes from `start` up to `end`."""
     digest: str
     """Of the body, without the test's name, comments and layout."""
     asserts: Asserts

@@ -18,6 +18,7 @@ _SETTINGS = r"""(?x)
        | package\.json | [tj]sconfig[^/]*\.json | \.env[^/]* | \.babelrc
     )$
 """
+_RUNNER_SETTINGS = r"/(?:package\.json|(?:jest|vitest|vite)\.config\.\w+|\.mocharc\.\w+)$"
 _TEST_FOLDER = r"/(?:tests?|testing|specs?|__tests__|__mocks__|__snapshots__|testdata|(?:__)?fixtures(?:__)?)/"
 _DATA_FOLDER = rf"{_TEST_FOLDER}|/(?:templates|prompts|data)/"
 _TEST_SUPPORT = rf"{_TEST_FOLDER}|(?:test|helper|assert)[^/]*$"
@@ -62,6 +63,11 @@ def is_settings(path: str) -> bool:
     if _matches(_SETTINGS, path):
         return not _matches(_MARKUP, path)
     return is_lock_file(path)
+
+
+def is_runner_settings(path: str) -> bool:
+    """It can say which tests are run."""
+    return path.rpartition("/")[2] in PYTEST_SETTINGS or _matches(_RUNNER_SETTINGS, path)
 
 
 def is_in_test_folder(path: str) -> bool:

@@ -44,9 +44,9 @@ def may_hold_tests(path: str) -> bool:
     return commit_sealed.is_test_file(path) or file_kinds.is_named_as_any_test(path)
 
 
-def _own_name(name: str) -> str:
-    own_name = _BEFORE_OWN_NAME.split(name)[-1]
-    return _CASE.sub("", own_name) or own_name
+def own_name(name: str) -> str:
+    last = _BEFORE_OWN_NAME.split(name)[-1]
+    return _CASE.sub("", last) or last
 
 
 class TestFinder:
@@ -71,7 +71,7 @@ class TestFinder:
         """The ids of the functions that a name may mean. pytest can be told to take any function for a test."""
         ids = []
         for path in self.files_mentioning(name):
-            source = self._source(path)
+            source = self.source(path)
             if source:
                 ids += ["::".join([path, *each.parents, each.name]) for each in source.functions if not each.is_nested]
         return Reported(dict.fromkeys(ids, True)).matching(name)
@@ -86,7 +86,7 @@ class TestFinder:
 
     def may_hide(self, found: FoundTest) -> bool:
         """Whether the test's file has its name, and cannot be read well enough to say that it lacks the test."""
-        source = self._source(found.path)
+        source = self.source(found.path)
         return bool(source and source.problem and found.path in self._files_with(found.test.name))
 
     def files(self, name: str) -> list[str]:
@@ -98,7 +98,7 @@ class TestFinder:
     def tests_in(self, paths: Iterable[str]) -> list[FoundTest]:
         found = []
         for path in paths:
-            source = self._source(path)
+            source = self.source(path)
             if source:
                 found += [FoundTest(path, test) for test in source.tests]
         return found
@@ -125,13 +125,13 @@ class TestFinder:
         return [each for each in self.tests_in(paths) if each.id in ids]
 
     def _files_with_name(self, name: str) -> list[str]:
-        return sorted(self._files_with(_own_name(name)))
+        return sorted(self._files_with(own_name(name)))
 
     def _files_with_words(self, name: str) -> list[str]:
         """A check may put a class or a group before the title, and write its spaces as underscores."""
-        own_name = _own_name(name)
+        own = own_name(name)
         paths = set(self._data)
-        for word in _WORD.findall(own_name.rpartition(".")[2] or own_name):
+        for word in _WORD.findall(own.rpartition(".")[2] or own):
             paths &= self._files_with(word)
         return sorted(paths)
 
@@ -144,7 +144,7 @@ class TestFinder:
             self._with_word[word] = {path for path, data in self._data.items() if wanted in data}
         return self._with_word[word]
 
-    def _source(self, path: str) -> Source | None:
+    def source(self, path: str) -> Source | None:
         if path not in self._sources and path in self._data:
             self._sources[path] = languages.read(path, self._data[path])
         return self._sources.get(path)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -24,6 +24,9 @@ _MINIFIED_LINE = 1_000
 
 class Source(ABC):
     """A reader must give `read_links`. Each other `read_` method has an answer that claims nothing."""
+
+    no_test = b""
+    """What may stand in the place of a test."""
 
     def __init__(self, data: bytes, grammar: syntax.Grammar) -> None:
         self.data = data
@@ -67,6 +70,23 @@ class Source(ABC):
         if self.problem:
             return []
         return self.read_functions()
+
+    def with_only(self, kept: Sequence[Test]) -> bytes:
+        """The file without its other tests. A test within a kept one stays, and so does one around it."""
+        pieces = []
+        position = 0
+        for test in sorted(self.tests, key=lambda each: each.start):
+            is_needed = any(test.start < each.end and each.start < test.end for each in kept)
+            if not is_needed and test.start >= position:
+                pieces += [self.data[position : test.start], self.no_test]
+                position = test.end
+        return b"".join([*pieces, self.data[position:]])
+
+    @cached_property
+    def defined_names(self) -> set[tuple[str, ...]]:
+        """What other code can name, each with the classes that hold it."""
+        names: set[tuple[str, ...]] = {(name,) for name in self.names.defined | self.names.conditional}
+        return names | {(*each.parents, each.name) for each in self.functions if each.name and not each.is_nested}
 
     @abstractmethod
     def read_links(self) -> Links: ...

@@ -440,9 +440,27 @@ _TABLE = [
     ),
     Kind(
         "checks_not_reached", PROOF, WARN,
-        "Under a sabotage the run stopped at another test's failure, and no check of the task noticed any sabotage.",
+        "On broken code or on the base's code, another test's failure or hang ended the run before the task's checks, "
+        "and no reader can leave that test out.",
         "The checks did not run, so they may be unable to fail.",
-        "Have the command run every test, as with `pytest --maxfail=0`.",
+        "Have the command run every test, as with `--maxfail=0`, or put the checks in a file of their own.",
+        required=ERROR,
+    ),
+    Kind(
+        "checks_never_red", PROOF, ERROR,
+        "A task is closed with a PASS, and all its checks pass on the base's code too. A check that cannot load there "
+        "is red. Tasks of kind `refactor`, `test`, `docs` or `explore` are exempt. Under `policy: required`, a task "
+        "that changes source and lists no test is asked the same of the whole command.",
+        "Nothing shows that the change does what the task says.",
+        "Have a check that fails without the change. If no behaviour is meant to change, give the task such a kind.",
+    ),
+    Kind(
+        "test_lost", PROOF, WARN,
+        "The change deletes, skips or empties a test that passed on the base, and the base's version of it fails on "
+        "the new code. Not if the code that it tested went with it.",
+        "The change breaks what the test held, and hides that.",
+        "Put the test back, and mend the code. If the new behaviour is meant, edit the test to say so.",
+        required=ERROR,
     ),
     Kind(
         "rule_unchallenged", PROOF, INFO,

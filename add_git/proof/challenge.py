@@ -2,14 +2,14 @@
 
 from collections import deque
 from collections.abc import Iterator
+from functools import cached_property
 
 from add_git.errors import Failure
 from add_git.findings.finding import Finding
-from add_git.git.checkout_files import File
 from add_git.proof import replay, sabotages
 from add_git.proof.promises import Check, Promise
-from add_git.proof.proving import Proving
-from add_git.proof.run_outcomes import ABSENT, FAILED, PASSED, RunOutcomes
+from add_git.proof.proving import Files, Proving, Selection
+from add_git.proof.run_outcomes import ABSENT, FAILED, HUNG, NOT_REACHED, PASSED, RunOutcomes
 from add_git.proof.sabotages import ChangedCode, ChangedFunction, Sabotage
 from add_git.text import count
 
@@ -27,57 +27,105 @@ class Challenge:
         self.checks = [check for check, outcome in self.outcomes.items() if outcome == PASSED]
         self.noticed: dict[Check, str] = {}
         """What each check noticed first."""
-        self._tests = proving.files_of(self.checks)
         self._emptied: list[ChangedFunction] = []
         """Those whose emptying every check ran through."""
         self._has_untried_group = False
-        self._has_stopped_early = False
+        self._has_missed_a_check = False
 
     def findings(self) -> Iterator[Finding]:
         yield from self._asserting_nothing()
         if not self.checks:
             return
         if self.code.functions or self.code.earlier_versions:
-            control = self._control_run()
-            unsteady = self._not_passing(control)
-            if unsteady:
-                yield from self._flaky(unsteady, control)
+            if self.flaky:
+                yield from self.flaky
                 return
-            self._sabotage(control)
-        if self._is_hollow:
+            self._sabotage()
+        if self.is_hollow:
             yield self._hollow()
             return
-        if self._has_stopped_early and not self.noticed:
-            yield self._not_reached()
+        if self._has_missed_a_check and not self.noticed:
+            yield self.not_reached("under a sabotage")
         yield from self._unchallenged_rules()
+
+    # Running the checks on other code.
+
+    def outcomes_with(self, doing: str, files: Files) -> dict[Check, str]:
+        """What each check does when the scratch copy has these files."""
+        doing = f"{self.promise.task.slug}: {doing}"
+        run = self.proving.runs.with_files(doing, files, self._selection, self._control)
+        if not run.run.exceeded:
+            return {check: self._outcome_on_other_code(run, check) for check in self.checks}
+        outcomes = dict.fromkeys(self.checks, NOT_REACHED)
+        for check in self.checks:
+            outcomes[check] = self._outcome_alone(check, files)
+            if outcomes[check] == HUNG:
+                break
+        return outcomes
+
+    def _outcome_alone(self, check: Check, files: Files) -> str:
+        """A slow machine, a rebuild or another test's hang shows nothing of this check."""
+        runs = self.proving.runs
+        alone = self.proving.alone([check])
+        has_run_alone = alone == self._selection
+        if not has_run_alone:
+            run = runs.with_files(f"running {check.label} alone", files, alone, self._control)
+            if not run.run.exceeded:
+                return self._outcome_on_other_code(run, check)
+        unbroken = runs.with_files(f"running {check.label} alone on unbroken code", {}, alone, self._control)
+        if not unbroken.run.exceeded and self._outcome(unbroken, check) == PASSED and unbroken.has_only(check):
+            return HUNG
+        return NOT_REACHED
+
+    def _outcome_on_other_code(self, run: RunOutcomes, check: Check) -> str:
+        outcome = self._outcome(run, check)
+        if run.only_failed_to_load(check, self._control):
+            return ABSENT
+        if outcome == ABSENT and run.has_failed_test_of(self._control):
+            return NOT_REACHED
+        return outcome
 
     def _outcome(self, run: RunOutcomes, check: Check) -> str:
         return self.proving.outcome(run, self.promise, check)
 
-    def _control_run(self) -> RunOutcomes:
-        """A failure shows something only if the same run passes without the sabotage."""
-        control = self.proving.runs.control(self._tests)
-        if not self._not_passing(control) or self._tests == self.proving.every_test:
-            return control
-        # Its checks may need the other files' tests beside them.
-        self._tests = self.proving.every_test
-        return self.proving.runs.control(self._tests)
+    @cached_property
+    def _selection(self) -> Selection:
+        """The checks alone, unless they need other tests beside them."""
+        alone = self.proving.alone(self.checks)
+        control = self.proving.runs.control(alone)
+        replayed = self.proving.replay
+        has_every_case = all(len(control.ids(check)) == len(replayed.ids(check)) for check in self.checks)
+        if has_every_case and not self._not_passing(control):
+            return alone
+        return Selection(self.proving.every_test)
+
+    @property
+    def _control(self) -> RunOutcomes:
+        """A failure shows something only if the same run passes on unbroken code."""
+        return self.proving.runs.control(self._selection)
 
     def _not_passing(self, run: RunOutcomes) -> list[Check]:
         return [check for check in self.checks if self._outcome(run, check) != PASSED]
 
-    def _flaky(self, checks: list[Check], control: RunOutcomes) -> Iterator[Finding]:
-        """They passed in the worktree and not in the copy. If they do so again, the copy is at fault."""
+    @cached_property
+    def flaky(self) -> list[Finding]:
+        """For checks that passed in the worktree and not in the copy. If they do so again, the copy is at fault."""
+        control = self._control
+        checks = self._not_passing(control)
+        if not checks:
+            return []
         runs = self.proving.runs
         slug = self.promise.task.slug
-        fails_again = self._not_passing(runs.control(self._tests, anew=True)) == checks
-        if fails_again and not self._not_passing(runs.again(f"{slug}: running its checks once more", self._tests)):
+        fails_again = self._not_passing(runs.control(self._selection, anew=True)) == checks
+        doing = f"{slug}: running its checks once more"
+        if fails_again and not self._not_passing(runs.again(doing, self._selection.tests)):
             why = f"the checks of {slug} pass here, but not in the scratch copy {runs.copy.root}"
             raise Failure(why, runs.copy.advice, *(check.label for check in checks), *control.run.notes)
-        for check in checks:
-            yield replay.flaky_finding(self.promise, check, PASSED, self._outcome(control, check))
+        return [replay.flaky_finding(self.promise, check, PASSED, self._outcome(control, check)) for check in checks]
 
-    def _sabotage(self, control: RunOutcomes) -> None:
+    # Sabotage.
+
+    def _sabotage(self) -> None:
         # A function that a check calls by name is the likeliest to be noticed, so it goes first.
         called = self._called_for_unchallenged_rules()
         self.code.functions.sort(key=lambda each: each.function.name not in called)
@@ -85,7 +133,7 @@ class Challenge:
         while waiting and self.runs_left and not self._is_settled:
             sabotage = waiting.popleft()
             was_unnoticed = not self.noticed
-            counts = sabotages.parses(sabotage) and self._try(sabotage, control)
+            counts = sabotages.parses(sabotage) and self._try(sabotage)
             if counts:
                 self._emptied += sabotage.functions
             elif len(sabotage.functions) > 1:
@@ -101,21 +149,17 @@ class Challenge:
         tests = [each.test for check in self.checks if not challenged.issuperset(check.covers) for each in check.tests]
         return {name for test in tests for name in test.outside_calls}
 
-    def _try(self, sabotage: Sabotage, control: RunOutcomes) -> bool:
+    def _try(self, sabotage: Sabotage) -> bool:
         """Returns whether every check got to run."""
         self.runs_left -= 1
-        doing = f"{self.promise.task.slug}: {sabotage.description}"
-        run = self.proving.runs.with_files(doing, sabotage.files, self._tests, control)
-        outcomes = {check: self._outcome(run, check) for check in self.checks}
-        outcomes |= {check: ABSENT for check in self.checks if run.only_failed_to_load(check, control)}
-        if ABSENT in outcomes.values() and run.ends_with_failure_of_a_test(control):
-            self._has_stopped_early = True
+        outcomes = self.outcomes_with(sabotage.description, sabotage.files)
+        self._has_missed_a_check |= NOT_REACHED in outcomes.values()
         for check in self._asserting:
-            if run.run.exceeded:
+            if outcomes[check] == HUNG:
                 self.noticed.setdefault(check, f"{sabotage.description}: the run hung")
             elif outcomes[check] == FAILED:
                 self.noticed.setdefault(check, sabotage.description)
-        return not self._asserting or all(outcome in (PASSED, FAILED) for outcome in outcomes.values())
+        return not self._asserting or all(outcome in (PASSED, FAILED, HUNG) for outcome in outcomes.values())
 
     @property
     def _asserting(self) -> list[Check]:
@@ -132,10 +176,12 @@ class Challenge:
     def _challenged_rules(self) -> set[str]:
         return {rule for check in self.noticed for rule in check.covers}
 
+    # Findings.
+
     @property
-    def _is_hollow(self) -> bool:
+    def is_hollow(self) -> bool:
         """Only where each check has had its chance."""
-        if any(outcome not in (PASSED, replay.NO_TEST) for outcome in self.outcomes.values()):
+        if not self.checks or any(outcome not in (PASSED, replay.NO_TEST) for outcome in self.outcomes.values()):
             return False
         if not self._asserting:
             return self.code.has_source
@@ -150,22 +196,21 @@ class Challenge:
         if not self._emptied:
             message = f"no check of {slug} asserts anything about its code"
         fix = self.promise.cure("have a check call the changed code and assert its result")
-        if self._asserting and self._never_load_the_code(self._control_run()):
+        if self._asserting and self._never_load_the_code():
             message += ": they never load that code"
             fix += "; or, if they load a built or installed copy, have the test command build or install it"
         details = [f"emptied {each.name} in {each.path}" for each in self._emptied]
         return self.promise.finding("checks_hollow", self.checks[0], message, fix, *details)
 
-    def _not_reached(self) -> Finding:
-        message = f"under a sabotage the run stopped at another test, before the checks of {self.promise.task.slug}"
-        fix = "have the command run every test, as with pytest --maxfail=0"
+    def not_reached(self, when: str) -> Finding:
+        message = f"{when} the run stopped at another test, before the checks of {self.promise.task.slug}"
+        fix = "have the command run every test, as with --maxfail=0; or give the checks a file of their own"
         return self.promise.finding("checks_not_reached", self.checks[0], message, fix)
 
-    def _never_load_the_code(self, control: RunOutcomes) -> bool:
-        files: dict[str, File | None] = {each.path: each.file._replace(text=_UNLOADABLE) for each in self._emptied}
-        doing = f"{self.promise.task.slug}: seeing whether its checks load {count(len(files), 'file')}"
-        run = self.proving.runs.with_files(doing, files, self._tests, control)
-        return all(self._outcome(run, check) == PASSED for check in self.checks)
+    def _never_load_the_code(self) -> bool:
+        files = {each.path: each.file._replace(text=_UNLOADABLE) for each in self._emptied}
+        outcomes = self.outcomes_with(f"seeing whether its checks load {count(len(files), 'file')}", files)
+        return set(outcomes.values()) == {PASSED}
 
     def _asserting_nothing(self) -> Iterator[Finding]:
         for check in self.checks:

@@ -9,6 +9,7 @@ from add_git.code.finder import TestFinder
 from add_git.proof.promises import Promise
 from add_git.work import resolver
 from add_git.work.done_checks import is_held_to_its_checks
+from add_git.work.drops import drops_done_task
 from add_git.work.view import BundleView
 
 
@@ -45,3 +46,13 @@ def other_done(finder: TestFinder, views: list[BundleView], judged: list[Promise
         tasks = [task for task in view.bundle.tasks if is_held_to_its_checks(task)]
         done += [Promise.of(view, task, finder) for task in tasks]
     return [promise for promise in done if promise.path not in judged_paths]
+
+
+def withdrawn(finder: TestFinder, views: list[BundleView]) -> list[Promise]:
+    """The done tasks that the change drops, and whose checks it may therefore delete."""
+    promises = []
+    for view in views:
+        if view.change:
+            tasks = [task for task in view.change.tasks if drops_done_task(view.change, task)]
+            promises += [Promise.of(view, task, finder) for task in tasks]
+    return promises

@@ -19,8 +19,9 @@ from add_git.judge.verdict import Verdict
 from add_git.judge.verification import Verification
 from add_git.load import discovery
 from add_git.load.change import Change
-from add_git.proof import chosen_tasks, memory, replay, standing, task_code
+from add_git.proof import chosen_tasks, memory, old_tests, red_first, replay, standing, task_code
 from add_git.proof.challenge import Challenge
+from add_git.proof.old_tests import OldTest
 from add_git.proof.promises import Promise
 from add_git.proof.proving import Proving, Runs, tests_of_job
 from add_git.proof.run_outcomes import PASSED
@@ -49,6 +50,7 @@ class Request(NamedTuple):
 class Proof(NamedTuple):
     verdict: Verdict
     rows: list[Row]
+    old_tests: list[OldTest]
     runs: int
 
 
@@ -94,9 +96,12 @@ class ChangeToProve:
         proving = Proving(runs, self._finder, self.base, self._own, changed, only)
         done = chosen_tasks.other_done(self._finder, self._views, self._judged)
         replay.require_report(proving, [*self._judged, *done])
-        findings, challenges = _judge(proving, self._judged, done, max_runs)
-
         verification = self._verification
+        findings, rows = _judge(proving, self._judged, done, max_runs, is_required=self._is_required)
+        withdrawn = chosen_tasks.withdrawn(self._finder, self._views)
+        old = old_tests.that_fail(proving, [check for promise in [*done, *withdrawn] for check in promise.checks])
+        findings += old_tests.findings(proving, old)
+
         findings = apply_severities(
             [*findings, *earlier],
             verification.settings,
@@ -104,8 +109,11 @@ class ChangeToProve:
             asks_to_merge=verification.is_proposed_change,
         )
         notes = [*runs.replay.run.notes, *proving.notes, _summary(proving, self._judged, done)]
-        rows = [row for challenge in challenges for row in rows_of(challenge)]
-        return Proof(Verdict.of_findings(findings, notes), rows, runs.suite.runs)
+        return Proof(Verdict.of_findings(findings, notes), rows, old, runs.suite.runs)
+
+    @property
+    def _is_required(self) -> bool:
+        return self._verification.settings.is_required and self._verification.is_proposed_change
 
     def key(self, suite: Suite, start: str | None) -> str:
         """It stands for all that decides the proof of the work since a commit of the trunk."""
@@ -151,8 +159,8 @@ def _again(tip: WorkingTree, request: Request) -> str:
 
 
 def _judge(
-    proving: Proving, judged: list[Promise], done: list[Promise], max_runs: int
-) -> tuple[list[Finding], list[Challenge]]:
+    proving: Proving, judged: list[Promise], done: list[Promise], max_runs: int, *, is_required: bool
+) -> tuple[list[Finding], list[Row]]:
     findings: list[Finding] = []
     explained: set[str] = set()
     for promise in judged:
@@ -168,12 +176,14 @@ def _judge(
     edited = standing.edited_checks(proving, done)
     findings += standing.rewritten(proving, edited)
     with_new_bodies = {each.promise.path: each.promise for each in edited if each.has_new_body}
-    challenges = []
+    rows: list[Row] = []
     for promise in [*judged, *with_new_bodies.values()]:
         challenge = Challenge(proving, promise, task_code.changed_code(proving, promise), max_runs)
         findings += challenge.findings()
-        challenges.append(challenge)
-    return findings, challenges
+        red = red_first.ask(challenge, needs_a_check=is_required)
+        findings += red.findings
+        rows += rows_of(challenge, red.outcomes)
+    return findings, rows
 
 
 def _summary(proving: Proving, judged: list[Promise], done: list[Promise]) -> str:

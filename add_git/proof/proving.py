@@ -1,8 +1,12 @@
 """What every step of one proof shares: the versions that are compared, and the runs of the command."""
 
-from collections.abc import Callable, Mapping, Sequence
+import os
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from functools import cached_property
+from pathlib import PurePosixPath
+from types import MappingProxyType
+from typing import NamedTuple
 
 from add_git import disk
 from add_git.bundle.commit_sealed import is_source_file
@@ -17,9 +21,23 @@ from add_git.proof.run_outcomes import RunOutcomes
 from add_git.runner.process import CannotStart, Output, Usage
 from add_git.runner.scratch_copy import ScratchCopy, scratch_copy
 from add_git.runner.suite import Run, Suite
+from add_git.text import capped, decode
 
 Tests = Sequence[str] | None
 """What `{tests}` stands for. None is the whole suite."""
+Files = Mapping[str, File | None]
+"""What the scratch copy has in the place of the user's files. None takes a file away."""
+
+
+class Selection(NamedTuple):
+    """The tests that a run in the scratch copy has."""
+
+    tests: Tests
+    trimmed: Files = MappingProxyType({})
+    """Test files without the tests that are not wanted. That selects with any command."""
+
+
+_EMPTY = File("", is_executable=False)
 
 # A run on other code may use this many times as much as the unbroken runs did, and the spare amount more.
 _FACTOR = 3
@@ -37,7 +55,7 @@ class Runs:
         self.say = say
         self.replay = RunOutcomes(_uninterrupted(replay))
         """The one run that the user sees, and whose reports are left behind."""
-        self._controls: dict[tuple[str, ...] | None, RunOutcomes] = {}
+        self._controls: list[tuple[Selection, RunOutcomes]] = []
         self._clean_up = ExitStack()
         self._later_reports: set[str] = set()
         self._first_reports = {path: disk.read(path) for path in replay.reports}
@@ -60,32 +78,39 @@ class Runs:
         self.say(doing)
         return self._outcomes(self.suite.run(self.tip, tests, Output.HIDDEN))
 
-    def control(self, tests: Tests, *, anew: bool = False) -> RunOutcomes:
-        """Unbroken code in the copy. Tasks whose checks lie in the same files share one such run."""
-        key = None
-        if tests is not None:
-            key = tuple(tests)
-        if anew or key not in self._controls:
-            self.say("running the tests in a scratch copy")
-            self._controls[key] = self._outcomes(self.copy.run(tests, {}, _FOR_UNBROKEN_CODE))
-        return self._controls[key]
+    def control(self, selection: Selection, *, anew: bool = False) -> RunOutcomes:
+        """Unbroken code in the copy."""
+        for earlier, run in self._controls:
+            if earlier == selection and not anew:
+                return run
+        self.say("running the tests in a scratch copy")
+        run = self._outcomes(self.copy.run(selection.tests, selection.trimmed, _FOR_UNBROKEN_CODE))
+        self._controls.insert(0, (selection, run))
+        return run
 
-    def with_files(
-        self, doing: str, files: Mapping[str, File | None], tests: Tests, honest: RunOutcomes
-    ) -> RunOutcomes:
-        """`honest` is a control run of the same tests, from which the limits are taken."""
+    def slowest_unbroken(self, whole_suite: Selection) -> RunOutcomes:
+        """It stands for a control run of any tests, once the copy has been built."""
+        if not self._controls:
+            self.control(whole_suite)
+        unbroken = [self.replay, *(run for _, run in self._controls)]
+        return max(unbroken, key=lambda each: each.run.usage.seconds)
+
+    def with_files(self, doing: str, files: Files, selection: Selection, honest: RunOutcomes) -> RunOutcomes:
+        """`honest` is a run of unbroken code, from which the limits are taken."""
         self.say(doing)
         usage = honest.run.usage
         memory = max(usage.memory, self.replay.run.usage.memory)
         limits = Usage(_FACTOR * usage.seconds + _SPARE.seconds, _FACTOR * memory + _SPARE.memory)
-        return self._outcomes(self.copy.run(tests, files, limits))
+        return self._outcomes(self.copy.run(selection.tests, {**files, **selection.trimmed}, limits))
 
     def files_as_in(self, version: Snapshot) -> dict[str, File | None]:
         """What the copy needs in order to hold that version. Links and submodules stay as they are."""
         if version is self.tip:
             return {}
-        paths = sorted(self.tip.changed_since(version.commit))
-        plain = [path for path in paths if not is_link_or_submodule(version, path)]
+        return self.files_of(version, self.tip.changed_since(version.commit))
+
+    def files_of(self, version: Snapshot, paths: Iterable[str]) -> dict[str, File | None]:
+        plain = [path for path in sorted(paths) if not is_link_or_submodule(version, path)]
         return {path: checked_out(version, path) for path in plain if not is_link_or_submodule(self.tip, path)}
 
     def _outcomes(self, run: Run) -> RunOutcomes:
@@ -122,6 +147,7 @@ class Proving:
         self.only = only
         self.finder = finder
         self.notes: list[str] = []
+        self._with_base_files: dict[frozenset[str], RunOutcomes] = {}
 
     def is_in_this_job(self, path: str) -> bool:
         return is_in_job(path, self.only)
@@ -145,12 +171,58 @@ class Proving:
             return self.every_test
         return self.selecting([path for check in checks for path in check.files])
 
+    def alone(self, checks: Sequence[Check]) -> Selection:
+        """These checks, without the other tests that a reader finds."""
+        tests = self.files_of(checks)
+        if not self.replay.has_report or not all(check.tests for check in checks):
+            return Selection(tests)
+        wanted = [found for check in checks for found in check.tests]
+        own_files = {found.path for found in wanted}
+        trimmed = self._emptied_test_files(tests, self.tip, own_files)
+        for path in own_files:
+            source = self.finder.source(path)
+            assert source
+            data = source.with_only([found.test for found in wanted if found.path == path])
+            if data != source.data:
+                trimmed[path] = File(decode(data), is_executable=os.access(self.tip.repo.path(path), os.X_OK))
+        return Selection(tests, trimmed)
+
+    def _emptied_test_files(self, tests: Tests, version: Snapshot, kept: Collection[str]) -> dict[str, File | None]:
+        """One file that does not load can end a run. A file that a kept one may import stays."""
+        if tests is None:
+            tests = list(self.tip.files(""))
+        others = [path for path in tests if languages.is_named_as_test(path) and path not in kept]
+        kept_text = "".join(decode(version.read(path) or b"") for path in kept)
+        return {path: _EMPTY for path in others if PurePosixPath(path).stem not in kept_text}
+
     def selecting(self, paths: Sequence[str]) -> Tests:
         command = self.runs.suite.command
         runnable = {path for path in paths if self.is_in_this_job(path) and command.runner.can_run(path)}
         if not command.selects_tests or not runnable:
             return self.every_test
         return sorted(runnable)
+
+    def with_base_files(self, paths: Collection[str]) -> RunOutcomes:
+        """The base's versions of these test files, fixtures or settings, on the new code."""
+        assert self.base
+        key = frozenset(paths)
+        if key not in self._with_base_files:
+            files = self.runs.files_as_in(self.own) | self.runs.files_of(self.base, paths)
+            honest = self.runs.slowest_unbroken(Selection(self.every_test))
+            doing = f"running the base's {', '.join(capped(sorted(paths)))} on the new code"
+            self._with_base_files[key] = self.runs.with_files(doing, files, self._of_base(paths), honest)
+        return self._with_base_files[key]
+
+    def _of_base(self, paths: Collection[str]) -> Selection:
+        """The base's tests that these files bear on. A fixture or a setting may bear on any."""
+        assert self.base
+        in_base = [path for path in paths if self.base.entry(path)]
+        if in_base and all(map(languages.is_named_as_test, paths)):
+            tests = self.selecting(in_base)
+            return Selection(tests, self._emptied_test_files(tests, self.base, in_base))
+        # The command may name a new test file, so that must be there.
+        new = [path for path in paths if languages.is_named_as_test(path) and path not in in_base]
+        return Selection(tests_of_job(self.base, self.runs.suite, self.only), dict.fromkeys(new, _EMPTY))
 
     @cached_property
     def changed_base_files(self) -> TestFinder:
@@ -185,11 +257,11 @@ class Proving:
     def _run_on(self, version: Snapshot, name: str) -> RunOutcomes | None:
         runs = self.runs
         try:
-            control = runs.control(self.every_test)
+            control = runs.control(Selection(self.every_test))
             if control.lost_since(self.replay) or (control.run.exit and not self.replay.run.exit):
                 self.notes.append(f"some tests fail only in the scratch copy, so {name} excuses no failure")
                 return None
-            tests = tests_of_job(version, runs.suite, self.only)
+            tests = Selection(tests_of_job(version, runs.suite, self.only))
             run = runs.with_files(f"running the tests on {name}", runs.files_as_in(version), tests, control)
         except CannotStart:
             run = None

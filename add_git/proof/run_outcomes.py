@@ -10,6 +10,9 @@ PASSED = "passed"
 FAILED = "failed"
 SKIPPED = "was skipped"
 ABSENT = "was not reported"
+HUNG = "hung"
+NOT_REACHED = "was not reached"
+"""Another test ended the run, by failing or by hanging."""
 
 
 class RunOutcomes:
@@ -41,14 +44,23 @@ class RunOutcomes:
         tests = self.ids(check)
         return bool(tests) and all("::" not in test and test not in honest.run.results.tests for test in tests)
 
-    def ends_with_failure_of_a_test(self, honest: "RunOutcomes") -> bool:
-        """As a run does that stops at its first failure. A file that cannot be loaded is no test of the honest run."""
-        return self.run.results.closing_failure in honest.run.results.tests
+    @property
+    def passed(self) -> set[str]:
+        return {test for test, has_passed in self.run.results.tests.items() if has_passed}
+
+    def has_failed_test_of(self, honest: "RunOutcomes") -> bool:
+        """A file that cannot be loaded is no test of the honest run."""
+        return not self.failed.isdisjoint(honest.run.results.tests)
+
+    def has_only(self, check: Check) -> bool:
+        return self.passed <= set(self.ids(check))
+
+    def matching(self, name: str) -> list[str]:
+        return self._tests.matching(name)
 
     def lost_since(self, earlier: "RunOutcomes") -> list[str]:
         """The tests that passed in an earlier run of the same tests, and not in this one."""
-        passed_now = self.run.results.tests
-        return [test for test, passed in earlier.run.results.tests.items() if passed and not passed_now.get(test)]
+        return sorted(earlier.passed - self.passed)
 
     def by_exit_code(self) -> str:
         if self.run.exit:

@@ -69,7 +69,7 @@ class ChangedCode:
         if not names:
             return False
         others = [text for path, text in self._changed_source.items() if path != own_path]
-        return any(names.intersection(_WORD.findall(text)) for text in others)
+        return any(names & words_in(text) for text in others)
 
 
 def _changed_functions(old: Source | None, new: Source) -> list[Function]:
@@ -84,12 +84,11 @@ def _identity(function: Function) -> tuple[str, ...]:
 
 
 def _new_names(old: Source, new: Source) -> set[str]:
-    return {qualified[-1] for qualified in _names(new) - _names(old)}
+    return {qualified[-1] for qualified in new.defined_names - old.defined_names}
 
 
-def _names(source: Source) -> set[tuple[str, ...]]:
-    names: set[tuple[str, ...]] = {(name,) for name in source.names.defined | source.names.conditional}
-    return names | {(*each.parents, each.name) for each in source.functions if each.name and not each.is_nested}
+def words_in(text: str) -> set[str]:
+    return set(_WORD.findall(text))
 
 
 def emptying(functions: Sequence[ChangedFunction]) -> Sabotage:

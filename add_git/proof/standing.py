@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 from add_git.code.finder import FoundTest, TestFinder, may_hold_tests
 from add_git.findings.finding import Finding
-from add_git.git.checkout_files import checked_out
 from add_git.proof import replay
 from add_git.proof.promises import Check, Promise
 from add_git.proof.proving import Proving
-from add_git.proof.run_outcomes import ABSENT, FAILED, PASSED, RunOutcomes
+from add_git.proof.run_outcomes import ABSENT, FAILED, PASSED
 from add_git.work import remedies
 from add_git.work.floor import floor
 
@@ -116,27 +115,14 @@ def rewritten(proving: Proving, edited: Sequence[Edited]) -> Iterator[Finding]:
     edited = [each for each in edited if not each.promise.is_closed_by_the_change]
     if not edited:
         return
-    files = sorted({path for each in edited for path in each.base_files})
-    together = _with_base_files(proving, files)
-    alone: dict[tuple[str, ...], RunOutcomes] = {tuple(files): together}
+    together = proving.with_base_files(list(filter(may_hold_tests, proving.changed)))
     for each in edited:
         outcome = together.of(each.check)
         # One file that no longer loads may have kept the runner from the others.
         if outcome == ABSENT:
-            own_files = tuple(each.base_files)
-            if own_files not in alone:
-                alone[own_files] = _with_base_files(proving, own_files)
-            outcome = alone[own_files].of(each.check)
+            outcome = proving.with_base_files(each.base_files).of(each.check)
         if outcome == FAILED and not _is_excused(proving, each.check, outcome):
             yield _rewritten_finding(each)
-
-
-def _with_base_files(proving: Proving, paths: Sequence[str]) -> RunOutcomes:
-    assert proving.base
-    runs = proving.runs
-    files = runs.files_as_in(proving.own) | {path: checked_out(proving.base, path) for path in paths}
-    doing = f"running the base's {', '.join(paths)} on the new code"
-    return runs.with_files(doing, files, proving.selecting(paths), runs.control(proving.every_test))
 
 
 def _rewritten_finding(edited: Edited) -> Finding:

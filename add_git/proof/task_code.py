@@ -19,7 +19,7 @@ from add_git.work.shared_files import shared_files
 def changed_code(proving: Proving, promise: Promise) -> ChangedCode:
     start = _start_of_work(proving, promise)
     changed = changed_since(proving.own, start.tree)
-    paths = sorted(path for path in _own_code(proving, promise, changed) if not is_link_or_submodule(start, path))
+    paths = sorted(path for path in own_code(proving, promise, changed) if not is_link_or_submodule(start, path))
     source = [path for path in changed if is_source_file(path) and is_plain_file(proving.tip, path)]
     texts = map(decode, contents(proving.tip, source))
     code = ChangedCode(start, proving.tip, paths, dict(zip(source, texts, strict=True)))
@@ -41,7 +41,7 @@ def _start_of_work(proving: Proving, promise: Promise) -> Tree:
     """The base, or the parent of the first freeze's commit if that is older. The code may land before its gate."""
     repo = proving.tip.repo
     base = proving.base
-    freeze = _first_freeze_commit(promise)
+    freeze = first_freeze_commit(promise)
     if not freeze:
         return base or Tree(repo, repo.head or repo.empty_tree)
     if base and base.commit and not repo.holds(base.commit, freeze):
@@ -52,7 +52,7 @@ def _start_of_work(proving: Proving, promise: Promise) -> Tree:
     return Tree(repo, repo.commit(f"{freeze}^") or repo.empty_tree)
 
 
-def _first_freeze_commit(promise: Promise) -> str | None:
+def first_freeze_commit(promise: Promise) -> str | None:
     view, task, _ = promise
     for stamp in task.stamps:
         if stamp.act in SEALS:
@@ -60,7 +60,7 @@ def _first_freeze_commit(promise: Promise) -> str | None:
     return next(reversed(view.freeze_commits(task)), None)
 
 
-def _own_code(proving: Proving, promise: Promise, changed: set[str]) -> list[str]:
+def own_code(proving: Proving, promise: Promise, changed: set[str]) -> list[str]:
     """Tests, fixtures, prose and shared files are never sabotaged."""
     view, task, checks = promise
     changed = held(view.bundle.scope(task.texts("scope")), changed)

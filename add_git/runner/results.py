@@ -19,14 +19,6 @@ class Results(NamedTuple):
     failed: frozenset[str]
     """The tests that failed. The others that did not pass were skipped."""
 
-    @property
-    def closing_failure(self) -> str | None:
-        """The last test in the report, if it failed."""
-        last_test = next(reversed(self.tests), None)
-        if last_test in self.failed:
-            return last_test
-        return None
-
     def reported(self) -> Reported:
         return Reported(self.parents | self.tests, self.known_titles)
 

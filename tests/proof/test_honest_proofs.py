@@ -60,7 +60,7 @@ CHANGES = {
 def test_a_change_of_code_that_was_there(project, before, after, expected):
     project.write("price.py", before)
     project.commit()
-    replan_price(project, "rounds down", "always rounds down")
+    replan_price(project, "rounds down", "always rounds down", kind="refactor")
     build_price(project, code=after)
 
     result = prove(project)
@@ -73,13 +73,13 @@ def test_a_guard_does_not_cost_a_run_for_each_function(project):
     guard = PRICE_TESTS.replace("price(-1) == 0", "callable(price)")
     build_price(project, code=OTHER_FUNCTIONS + PRICE, tests=guard)
 
-    assert prove(project).json["runs"] == 4
+    assert prove(project).json["runs"] == 5
 
 
 def test_a_task_that_changes_only_docs(project):
     project.write("price.py", PRICE)
     project.write("tests/test_price.py", PRICE_TESTS)
-    replan_price(project, scope="[ README.md ]")
+    replan_price(project, scope="[ README.md ]", kind="docs")
     project.write("README.md", "Prices round down.\n")
     claim(project, "price")
 

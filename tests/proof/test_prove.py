@@ -3,14 +3,14 @@ from support.proved import HOLLOW, PRICE_TESTS, PYTEST, TAX, build_price, codes,
 
 
 @pytest.mark.parametrize("tests", [(), ("{tests}",)])
-def test_an_honest_task_is_proven_in_three_runs(project, tests):
+def test_an_honest_task_is_proven_in_four_runs(project, tests):
     build_price(project)
 
     result = prove(project, tests=tests, runner=PYTEST)
 
     assert codes(result, "error", "warn", "info") == []
     assert [row["noticed"] for row in result.json["rules"]] == ["emptying price in price.py"] * 2
-    assert result.json["runs"] == 3
+    assert result.json["runs"] == 4
     assert project.dirty == ""
     assert 'failures="0"' in project.read("report.xml")
 
@@ -198,8 +198,15 @@ def test_a_file_that_no_longer_loads_is_not_taken_for_a_check_of_its_name(projec
     assert codes(prove(project, "price", runner=PYTEST)) == ["checks_hollow"]
 
 
-def test_a_run_that_stops_before_the_checks_is_a_warning(project):
+def test_another_test_cannot_stop_the_run_before_the_checks(project):
     smoke = "import price\n\n\ndef test_smoke():\n    price.price(1) + 1\n"
+    build_price(project, tests=smoke + HOLLOW.format("assert price.price(1) == price.price(1)"))
+
+    assert codes(prove(project, runner=[*PYTEST, "-x"]), "error", "warn") == ["checks_hollow"]
+
+
+def test_a_run_that_stops_at_a_test_which_no_reader_finds_is_a_warning(project):
+    smoke = "import price\n\ntest_smoke = lambda: [price.price(1) + 1] and None\n"
     build_price(project, tests=smoke + HOLLOW.format("assert price.price(1) == price.price(1)"))
 
     assert codes(prove(project, runner=[*PYTEST, "-x"]), "error", "warn") == ["checks_not_reached"]

@@ -37,9 +37,9 @@ def test_it_annotates_and_adds_the_table_to_the_summary(project, tests, code):
 
 def test_bash_runs_the_whole_command_as_it_is_written(project):
     build_price(project)
-    command = f"""word='a  "b" $c'\necho "$word" >> {project.path}/../said && {RUNNER} | cat"""
+    command = f"""word='a  "b" $c'\necho "$word" >> {project.path.parent}/said && {RUNNER} | cat"""
 
     result = run_step(project, test=command, junit="none.xml\nreport.xml\n", only="tests")
 
     assert result.code == 0
-    assert project.read("../said").splitlines() == ['a  "b" $c'] * 3
+    assert project.read("../said").splitlines() == ['a  "b" $c'] * 4

@@ -22,6 +22,8 @@ _DOES_NOTHING = ("pass", "...", "return", "return None")
 
 
 class PythonSource(Source):
+    no_test = b"pass"
+
     def read_links(self) -> Links:
         return python_links.read(self)
 
@@ -34,12 +36,25 @@ class PythonSource(Source):
     def read_tests(self) -> list[Test]:
         tests = []
         for definition, body in self._definitions():
-            name = syntax.field(definition, "name")
-            if name.startswith("test") and not _is_nested(definition):
-                digest = syntax.digest(_statements(body))
-                asserts, outside_calls = self.assertions(body)
-                tests.append(Test(name, _parents(definition), syntax.line(definition), digest, asserts, outside_calls))
+            if syntax.field(definition, "name").startswith("test") and not _is_nested(definition):
+                tests.append(self._test(definition, body))
         return tests
+
+    def _test(self, definition: Node, body: Node) -> Test:
+        whole = definition
+        if definition.parent and definition.parent.type == "decorated_definition":
+            whole = definition.parent
+        asserts, outside_calls = self.assertions(body)
+        return Test(
+            name=syntax.field(definition, "name"),
+            parents=_parents(definition),
+            line=syntax.line(definition),
+            start=whole.start_byte,
+            end=whole.end_byte,
+            digest=syntax.digest(_statements(body)),
+            asserts=asserts,
+            outside_calls=outside_calls,
+        )
 
     def read_bodies(self) -> list[tuple[str, Node]]:
         return [(syntax.field(definition, "name"), body) for definition, body in self._definitions()]

@@ -37,6 +37,7 @@ _TYPE_STAR = re.compile(rb"(?<=\bexport )type(?= \*)")
 
 class ScriptSource(Source):
     empty_body = b"{}"
+    no_test = b"void 0"
 
     def read_links(self) -> Links:
         return script_links.read(self)
@@ -85,6 +86,8 @@ class ScriptSource(Source):
             name=title,
             parents=script_tests.group_titles(call),
             line=syntax.line(call),
+            start=call.start_byte,
+            end=call.end_byte,
             digest=syntax.digest(bodies or after_title),
             asserts=asserts,
             outside_calls=outside_calls,
