@@ -18,8 +18,11 @@ def task_block(trace: TaskTrace, committers: Committers) -> str:
     lines += [f"- {described(act, committers)}" for act in trace.acts]
     lines.append(f"- {_evidence(trace)}")
     if trace.rules:
-        lines += ["", table_head("Rule", "Check", "Outcome")]
-        lines += [row for rule in trace.rules for row in _rule_rows(rule)]
+        columns = ["Rule", "Check", "Outcome"]
+        if trace.on_base:
+            columns.append("On the base")
+        lines += ["", table_head(*columns)]
+        lines += [row for rule in trace.rules for row in _rule_rows(rule, trace.on_base)]
     return "\n".join(lines) + "\n"
 
 
@@ -54,14 +57,17 @@ def _evidence(trace: TaskTrace) -> str:
     return claim
 
 
-def _rule_rows(rule: RuleStatus) -> list[str]:
+def _rule_rows(rule: RuleStatus, on_base: dict[str, str]) -> list[str]:
     name = f"**{escaped(rule.id)}**"
     first = f"{name} {escaped(rule.text)}"
     if not rule.checks:
         return [table_row(first, "**no check**", "")]
     rows = []
     for check in rule.checks:
-        rows.append(table_row(first, code(check.test), escaped(check.outcome)))
+        cells = [first, code(check.test), escaped(check.outcome)]
+        if on_base:
+            cells.append(escaped(on_base.get(check.test.strip("`"), "")))
+        rows.append(table_row(*cells))
         # The rule's text is given once, however many checks it has.
         first = name
     return rows

@@ -52,7 +52,7 @@ def _task_entries(store: BundleStore, items: Sequence[Item], rows: Sequence[Stat
         receipt = gated.get(item.path)
         if row.receipt_state:
             receipt = row.receipt_state.receipt
-        found.append(Entry(item, row, last_signer(task), last_stamped(task), task_record(task, receipt)))
+        found.append(Entry(item, row, last_signer(task), last_stamped(task), task_record(store.view, task, receipt)))
     return found
 
 

@@ -7,7 +7,9 @@ from add_git.bundle.authority import claimed
 from add_git.bundle.node import Node
 from add_git.bundle.receipts import Receipt
 from add_git.bundle.stamps import RISK_ACCEPTED, Stamp
+from add_git.work import red_checks
 from add_git.work.rule_outcomes import RuleStatus, rules_of
+from add_git.work.view import BundleView
 
 OVERRIDE = "override of the gate"
 
@@ -33,15 +35,19 @@ class TaskRecord(NamedTuple):
     receipt: Receipt | None
     gate: Decision | None
     is_commit_sealed: bool
+    on_base: dict[str, str]
+    """What each check did on the base's code, if this clone has seen that."""
 
 
-def task_record(task: Node, receipt: Receipt | None) -> TaskRecord:
+def task_record(view: BundleView, task: Node, receipt: Receipt | None) -> TaskRecord:
     freeze = None
     seal = lifecycle.standing_seal(task)
     if seal:
         freeze = _decision(seal)
     rules = rules_of(task, receipt)
-    return TaskRecord(contract.goal(task), rules, freeze, receipt, gate_of(task), commit_sealed.has_shape(task))
+    is_commit_sealed = commit_sealed.has_shape(task)
+    on_base = red_checks.recalled(view, task)
+    return TaskRecord(contract.goal(task), rules, freeze, receipt, gate_of(task), is_commit_sealed, on_base)
 
 
 def gate_of(node: Node) -> Decision | None:

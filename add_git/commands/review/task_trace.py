@@ -7,6 +7,7 @@ from add_git.bundle.node import Node
 from add_git.commands.review import acts
 from add_git.commands.review.acts import Act
 from add_git.load.change import Change
+from add_git.work import red_checks
 from add_git.work.freshness import ReceiptState, receipt_states
 from add_git.work.rule_outcomes import RuleStatus, rules_of
 from add_git.work.view import BundleView
@@ -22,6 +23,8 @@ class TaskTrace(NamedTuple):
     command: str
     """That of the latest run or, for a commit-sealed task, of its plan."""
     rules: list[RuleStatus]
+    on_base: dict[str, str]
+    """What each check did on the base's code, if this clone has seen that."""
 
 
 def task_name(view: BundleView, task: Node) -> str:
@@ -57,4 +60,5 @@ def _trace(view: BundleView, change: Change, state: ReceiptState) -> TaskTrace:
         acts=acts.in_force_or_new(view, change, task),
         command=command,
         rules=rules_of(task, state.receipt),
+        on_base=red_checks.recalled(view, task),
     )
