@@ -133,7 +133,7 @@ def test_the_summary_and_the_page_show_the_red_check(project):
 
     of_prove = project.ok("prove", "--base", "main", "--format", "markdown", "--", *SMALL_RUNNER, REPORT).stdout
     of_verify = project.ok("verify", "--base", "main", "--format", "markdown").stdout
-    page = project.ok("status", "--all", "--format", "html").stdout
+    page = project.ok("status", "--format", "html").stdout
 
     for summary in (of_prove, of_verify):
         [red] = [line for line in summary.splitlines() if line.endswith("| red |")]
