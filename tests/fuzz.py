@@ -9,7 +9,18 @@ import atheris
 
 with atheris.instrument_imports(include=["add_git"]):
     from add_git import jsontext
-    from add_git.bundle import citations, commit_sealed, contract, criteria, edges, edits, lessons, lifecycle, seals
+    from add_git.bundle import (
+        citations,
+        commit_sealed,
+        contract,
+        criteria,
+        edges,
+        edits,
+        lessons,
+        lifecycle,
+        outcomes,
+        seals,
+    )
     from add_git.bundle.fragments import fragment
     from add_git.bundle.globs import Glob
     from add_git.bundle.node import Node
@@ -69,7 +80,7 @@ def read_node(data):
     for stamp in node.stamps:
         _ = seals.matches(node, stamp), cited(node, stamp), stamp.line
     receipt = Receipt(node)
-    _ = receipt.digest, receipt.arguments, receipt.reported.shortfalls(node), lessons.highest(node)
+    _ = receipt.digest, receipt.arguments, outcomes.shortfalls(node, receipt.reported), lessons.highest(node)
     _ = lifecycle.closing_stamp(node), commit_sealed.has_shape(node), markers.first_conflict(node.lines)
     _ = [fragment(node, edge.fragment) for edge in edges.edges(node.path, node.values)], graph_json.facts(node)
     facts = {node.path: found} if (found := compiled_files.facts(node)) else {}

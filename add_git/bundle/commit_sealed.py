@@ -7,6 +7,7 @@ from add_git.bundle import contract
 from add_git.bundle.fragments import canon
 from add_git.bundle.node import Node, per_node
 from add_git.bundle.stamps import PASS, RISK_ACCEPTED
+from add_git.code.file_kinds import is_test_file
 
 CLOSING = (PASS, RISK_ACCEPTED)
 
@@ -16,11 +17,6 @@ _SEALED_KEYS = ("scope", "kind", "depth", "sensitivity")
 
 # A check of these modes may run no test file.
 _MODES_WITHOUT_FILE = ("script", "validator", "rubric", "regression")
-_SOURCE_SUFFIXES = (
-    ".bats", ".c", ".cc", ".cjs", ".cpp", ".cs", ".cts", ".dart", ".exs", ".feature", ".fs", ".go", ".java", ".js",
-    ".jsx", ".kt", ".lua", ".mjs", ".mts", ".php", ".py", ".rb", ".rs", ".scala", ".sh", ".sql", ".swift", ".ts",
-    ".tsx",
-)  # fmt: skip
 
 _CHECK = re.compile(r"\s*[-*]\s+(C\d+)[\s·]+covers:", re.I)
 _COVERS = re.compile(r"(?i:covers):((?:[\s,\u2013-]*(?:R:[\w-]+|[A-Z]\d+\b|goal\b))*)")
@@ -186,14 +182,6 @@ def file_names(text: str) -> list[str]:
             if "/" in name or "." in name:
                 names.append(name.replace("\\", "/").removeprefix("./"))
     return list(dict.fromkeys(names))
-
-
-def is_source_file(name: str) -> bool:
-    return name.endswith(_SOURCE_SUFFIXES)
-
-
-def is_test_file(name: str) -> bool:
-    return is_source_file(name) and bool(re.search(r"(?:(?<![a-z])(?:test|spec)|Test|Spec)s?(?![a-z])", name))
 
 
 def check_command(task: Node) -> str:

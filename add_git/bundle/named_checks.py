@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from add_git.bundle import commit_sealed, contract
 from add_git.bundle.node import Node
+from add_git.code import file_kinds
 
 
 class NamedCheck(NamedTuple):
@@ -34,7 +35,7 @@ def _names_in(check: commit_sealed.Check) -> list[str]:
     has_spaced_title = len(ids) == 1 and first_field.startswith(ids[0]) and ".py::" not in ids[0]
     if has_spaced_title:
         return [first_field]
-    files = [name for name in commit_sealed.file_names(check.test) if commit_sealed.is_test_file(name)]
+    files = [name for name in commit_sealed.file_names(check.test) if file_kinds.is_test_file(name)]
     if ids or files:
         return ids or files
     if check.is_a_test and first_field:

@@ -8,8 +8,8 @@ from functools import cached_property
 from add_git.bundle import pins
 from add_git.bundle.edges import ref_path
 from add_git.bundle.node import Node, per_node
-from add_git.bundle.outcomes import Reported
 from add_git.bundle.stamps import Stamp
+from add_git.code.reported import Reported
 from add_git.frontmatter import spelling
 from add_git.frontmatter.values import DigestRows, Value, Values, as_list, as_map, as_text, as_texts
 from add_git.text import decode, encode

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from add_git.bundle import contract, lifecycle, outcomes
+from add_git.bundle import contract, lifecycle
 from add_git.bundle.node import Node
 from add_git.bundle.scope import held
 from add_git.bundle.stamps import HARD_STOP, PASS, RISK_ACCEPTED, Stamp
 from add_git.checks import floors
+from add_git.code.reported import FAILED, PASSED
 from add_git.findings.finding import Finding
 from add_git.load.change import Change
 from add_git.text import count
@@ -61,8 +62,8 @@ def _never_failed(view: BundleView, task: Node, gate: Stamp) -> list[str]:
         receipt = view.bundle.receipt(task, run)
         if receipt is None:
             return []
-        tests = [test for test in tests if receipt.reported.outcome(test) != outcomes.FAILED]
-    return [test for test in tests if last.reported.outcome(test) == outcomes.PASSED]
+        tests = [test for test in tests if receipt.reported.outcome(test) != FAILED]
+    return [test for test in tests if last.reported.outcome(test) == PASSED]
 
 
 def _of_milestone(view: BundleView, milestone: Node, gate: Stamp) -> Iterator[Finding]:

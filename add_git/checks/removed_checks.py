@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from add_git import shell
-from add_git.bundle import commit_sealed
+from add_git.code import file_kinds
 from add_git.findings.finding import Finding
 from add_git.git.restore import restore
 from add_git.load.change import Change
@@ -14,7 +14,7 @@ from add_git.work.view import BundleView
 
 
 def of_done_tasks(view: BundleView, change: Change) -> Iterator[Finding]:
-    if not any(map(commit_sealed.is_source_file, change.paths)):
+    if not any(map(file_kinds.is_source_file, change.paths)):
         return
     # No hook runs this check, so none should wait for its imports.
     from add_git.work.lost_checks import lost_checks

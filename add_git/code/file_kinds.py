@@ -4,6 +4,12 @@ import re
 
 PYTEST_SETTINGS = ("pytest.toml", "pytest.ini", ".pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg")
 
+_SOURCE_SUFFIXES = (
+    ".bats", ".c", ".cc", ".cjs", ".cpp", ".cs", ".cts", ".dart", ".exs", ".feature", ".fs", ".go", ".java", ".js",
+    ".jsx", ".kt", ".lua", ".mjs", ".mts", ".php", ".py", ".rb", ".rs", ".scala", ".sh", ".sql", ".swift", ".ts",
+    ".tsx",
+)  # fmt: skip
+
 _MARKUP = r"(?i)\.(?:md|mdx|markdown|rst|adoc)$"
 _OTHER_PROSE = r"""(?x)
     /docs?/.*\.(?:txt|png|jpe?g|gif|svg)$
@@ -32,6 +38,14 @@ _ANY_TEST = r"""(?x)
 
 def _matches(pattern: str, path: str) -> bool:
     return re.search(pattern, f"/{path}") is not None
+
+
+def is_source_file(name: str) -> bool:
+    return name.endswith(_SOURCE_SUFFIXES)
+
+
+def is_test_file(name: str) -> bool:
+    return is_source_file(name) and bool(re.search(r"(?:(?<![a-z])(?:test|spec)|Test|Spec)s?(?![a-z])", name))
 
 
 def is_prose(path: str) -> bool:

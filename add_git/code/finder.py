@@ -5,11 +5,10 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
-from add_git.bundle import commit_sealed
-from add_git.bundle.outcomes import Reported
 from add_git.code import file_kinds, helper_assertions, import_graph, languages
 from add_git.code.facts import Asserts, Test
 from add_git.code.file_contents import contents, is_plain_file
+from add_git.code.reported import Reported
 from add_git.code.source import Source
 from add_git.git.snapshot import Snapshot
 from add_git.text import encode
@@ -41,7 +40,7 @@ def may_hold_tests(path: str) -> bool:
     """By its name, in any language."""
     if languages.language_of(path):
         return languages.may_hold_tests(path)
-    return commit_sealed.is_test_file(path) or file_kinds.is_named_as_any_test(path)
+    return file_kinds.is_test_file(path) or file_kinds.is_named_as_any_test(path)
 
 
 def own_name(name: str) -> str:
@@ -62,7 +61,7 @@ class TestFinder:
 
     def tests(self, name: str) -> list[FoundTest]:
         """The tests that a name may mean. The name of a file means all of its tests."""
-        if commit_sealed.is_source_file(name):
+        if file_kinds.is_source_file(name):
             return self.tests_in(self._files_called(name))
         # A name with underscores may be in one file by chance, and be the title of a test in another.
         return self._matching(name, self._files_with_name(name)) or self._matching(name, self._files_with_words(name))
@@ -91,7 +90,7 @@ class TestFinder:
 
     def files(self, name: str) -> list[str]:
         """The files that hold the test or, where no reader finds it, those that may."""
-        if commit_sealed.is_source_file(name):
+        if file_kinds.is_source_file(name):
             return self._files_called(name)
         return sorted({each.path for each in self.tests(name)}) or self.files_mentioning(name)
 

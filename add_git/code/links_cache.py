@@ -14,9 +14,9 @@ from add_git import __version__, progress
 from add_git.code import languages
 from add_git.code.facts import Import, Links
 from add_git.code.snapshot_sources import read_sources
+from add_git.git import cache_file
 from add_git.git.blob_id import is_id_of
 from add_git.git.snapshot import SUBMODULE, SYMLINK, Snapshot
-from add_git.load import cache
 
 # Raise the number whenever a reader comes to give other links for the same bytes.
 _SEED = crc32(f"{__version__} 2".encode())
@@ -30,7 +30,7 @@ _MIN_SPARE = 5_000
 class LinksCache:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
-        self._file = os.path.join(cache.folder(snapshot.repo), "code-links.json")
+        self._file = os.path.join(snapshot.repo.cache_folder, "code-links.json")
         self._keys = _keys(snapshot)
         self._rows = _load(self._file)
         self.missing = [path for path, key in self._keys.items() if key not in self._rows]
@@ -56,7 +56,7 @@ class LinksCache:
         others = ((key, row) for key, row in self._rows.items() if key not in used)
         rows = used | dict(islice(others, max(len(used), _MIN_SPARE)))
         with suppress(OSError):
-            cache.write_checked(self._file, _SEED, rows)
+            cache_file.write(self._file, _SEED, rows)
 
 
 def _keys(snapshot: Snapshot) -> dict[str, str]:
@@ -70,7 +70,7 @@ def _keys(snapshot: Snapshot) -> dict[str, str]:
 
 def _load(file: str) -> dict[str, Any]:
     try:
-        return dict(cache.read_checked(file, _SEED))
+        return dict(cache_file.read(file, _SEED))
     except (OSError, ValueError):
         return {}
 

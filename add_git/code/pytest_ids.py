@@ -5,14 +5,15 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from add_git.code.finder import TestFinder, may_hold_tests
-from add_git.load.bundle import Bundle
+from add_git.git.snapshot import Snapshot
 
 
 class Locator:
-    """Finds tests among the Python files beside a bundle."""
+    """Finds tests among the Python files of one folder."""
 
-    def __init__(self, bundle: Bundle) -> None:
-        self._bundle = bundle
+    def __init__(self, snapshot: Snapshot, folder: str) -> None:
+        self._snapshot = snapshot
+        self._folder = folder
 
     def node_ids(self, test: str, reported: Sequence[str]) -> list[str]:
         """The ids are relative to the repository's root. `reported` are the ids that a run gave the check."""
@@ -20,8 +21,8 @@ class Locator:
         parameters = test.removeprefix(bare_test)
 
         file = bare_test.partition("::")[0]
-        path = posixpath.join(self._bundle.parent, file)
-        if file.endswith(".py") and self._bundle.snapshot.blob(path):
+        path = posixpath.join(self._folder, file)
+        if file.endswith(".py") and self._snapshot.blob(path):
             return [path + test.removeprefix(file)]
 
         found: set[str] = set()
@@ -31,9 +32,8 @@ class Locator:
 
     @cached_property
     def _finder(self) -> TestFinder:
-        snapshot = self._bundle.snapshot
-        paths = [path for path in snapshot.files(self._bundle.parent) if path.endswith(".py")]
-        return TestFinder(snapshot, filter(may_hold_tests, paths))
+        paths = [path for path in self._snapshot.files(self._folder) if path.endswith(".py")]
+        return TestFinder(self._snapshot, filter(may_hold_tests, paths))
 
 
 def _without_parameters(test: str) -> str:

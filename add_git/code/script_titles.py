@@ -4,8 +4,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
-from add_git.bundle import titles
-from add_git.code import languages
+from add_git.code import languages, titles
 from add_git.code.snapshot_sources import read_sources
 from add_git.git.snapshot import Snapshot
 

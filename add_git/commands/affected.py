@@ -181,7 +181,7 @@ def _add_successors(result: Affected, store: Store, owners: list[Item]) -> None:
 def _add_evidence(result: Affected, store: BundleStore, owners: list[Node], *, already_changed: bool) -> None:
     bundle = store.bundle
     to_run = {task.path: task for task in [*owners, *_add_dependents(result, store, owners)]}
-    locator = Locator(bundle)
+    locator = Locator(bundle.snapshot, bundle.parent)
     for state in receipt_states(store.view, list(to_run.values())):
         saw_the_change = already_changed and state.difference.is_fresh
         if state.receipt and state.task in owners and not saw_the_change and _is_compared(state, result.paths):

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from add_git import __version__
-from add_git.bundle import contract, pins, templates, titles
+from add_git.bundle import contract, pins, templates
 from add_git.bundle.node import MAX_LENGTH, Node
-from add_git.bundle.outcomes import Reported
 from add_git.bundle.receipts import stored_rows
+from add_git.code import titles
+from add_git.code.reported import Reported
 from add_git.commands.signing import today
 from add_git.errors import Failure
 from add_git.frontmatter import spelling

@@ -1,7 +1,7 @@
 """`run`: watching a task's tests, and writing the receipt and its stamp."""
 
 from add_git import disk
-from add_git.bundle import contract, edits, lifecycle
+from add_git.bundle import contract, edits, lifecycle, outcomes
 from add_git.bundle.node import Node
 from add_git.bundle.receipts import Receipt, ref_to
 from add_git.bundle.stamps import FAIL, PASS
@@ -92,7 +92,7 @@ def _report(observed: Observed, task: Node, receipt: Receipt) -> Done:
 
     if tested.results.failed or tested.changed:
         lines.append(f"it is not green: {tested.why_not_green()}")
-    shortfalls = receipt.reported.shortfalls(task)
+    shortfalls = outcomes.shortfalls(task, receipt.reported)
     if tests and tested.exit == 0:
         lines += capped(shortfall_text.details(receipt, shortfalls))
     changed = _unshared_changes(observed)

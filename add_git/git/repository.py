@@ -41,6 +41,7 @@ class Repository:
         self.git_dir = answers[1]
         self.common_dir = answers[2]
         self.index_file = answers[3]
+        self.cache_folder = os.path.join(self.common_dir, "add-git")
         if self.is_bare:
             self.root = self.git_dir
         else:

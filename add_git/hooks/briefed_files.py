@@ -9,7 +9,6 @@ from zlib import crc32
 
 from add_git import disk
 from add_git.git.repository import Repository
-from add_git.load import cache
 
 _KEPT_SECONDS = 7 * 24 * 3600
 
@@ -17,7 +16,7 @@ _KEPT_SECONDS = 7 * 24 * 3600
 class BriefedFiles:
     def __init__(self, repo: Repository, session: str) -> None:
         self._repo = repo
-        self._folder = os.path.join(cache.folder(repo), "briefed")
+        self._folder = os.path.join(repo.cache_folder, "briefed")
         self._file = os.path.join(self._folder, f"{crc32(json.dumps(session).encode()):08x}")
 
     def not_yet(self, paths: Sequence[str]) -> list[str]:

@@ -15,7 +15,6 @@ from add_git.install.hooks_folder import HooksFolder
 from add_git.install.piece import Piece
 from add_git.install.scripts import Hook
 from add_git.install.wiring import Wiring
-from add_git.load import cache
 
 
 class Installed(NamedTuple):
@@ -47,8 +46,8 @@ def install(repo: Repository, *, server: bool, agents: Collection[str] = ()) -> 
 
 def setup_lock(repo: Repository) -> AbstractContextManager[None]:
     """Without it, one of two installs could take the other's new hook for the user's, and move it aside."""
-    os.makedirs(cache.folder(repo), exist_ok=True)
-    return disk.lock(os.path.join(cache.folder(repo), "setup.lock"))
+    os.makedirs(repo.cache_folder, exist_ok=True)
+    return disk.lock(os.path.join(repo.cache_folder, "setup.lock"))
 
 
 def install_pieces(repo: Repository, pieces: Iterable[Piece]) -> list[str]:

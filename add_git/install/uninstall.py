@@ -5,7 +5,6 @@ import shutil
 from add_git.git.repository import Repository
 from add_git.install.install import setup_lock
 from add_git.install.wiring import Wiring
-from add_git.load import cache
 
 
 def uninstall(repo: Repository) -> list[str]:
@@ -15,5 +14,5 @@ def uninstall(repo: Repository) -> list[str]:
     with setup_lock(repo):
         for piece in reversed(pieces):
             changes += piece.uninstall()
-    shutil.rmtree(cache.folder(repo), ignore_errors=True)
+    shutil.rmtree(repo.cache_folder, ignore_errors=True)
     return changes

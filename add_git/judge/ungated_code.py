@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from add_git.bundle import commit_sealed, lifecycle
+from add_git.bundle import lifecycle
 from add_git.bundle.node import Node
 from add_git.bundle.scope import ScopeEntry, held
+from add_git.code import file_kinds
 from add_git.findings.finding import Finding
 from add_git.git import history
 from add_git.git.restore import undo
@@ -40,7 +41,7 @@ def ungated_code(view: BundleView, change: Change, paths: set[str]) -> Iterator[
         in_scope = held(scope, left)
         if task.is_open_task and view.bundle.has(task.path):
             # A plan may bring its checks before their code.
-            in_scope = {path for path in in_scope if not commit_sealed.is_test_file(path)}
+            in_scope = {path for path in in_scope if not file_kinds.is_test_file(path)}
         brought = sorted(path for path in in_scope if _brings_code(base, view.bundle.snapshot, path))
         left -= in_scope
         if brought:

@@ -3,11 +3,12 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from add_git.bundle import commit_sealed, lifecycle
+from add_git.bundle import lifecycle
 from add_git.bundle.named_checks import named_checks
-from add_git.bundle.outcomes import PASSED
 from add_git.bundle.stamps import HARD_STOP, PASS
+from add_git.code import file_kinds
 from add_git.code.finder import TestFinder
+from add_git.code.reported import PASSED
 from add_git.commands import run
 from add_git.commands.observe import Observed
 from add_git.commands.renew import gate_again
@@ -266,7 +267,7 @@ def _checks_that_must_pass(work: Work) -> list[str]:
     state = work.receipt_state
     if state is None:
         finder = TestFinder(work.store.snapshot)
-        return [name for name in work.check_names if not commit_sealed.is_source_file(name) and finder.tests(name)]
+        return [name for name in work.check_names if not file_kinds.is_source_file(name) and finder.tests(name)]
     closing = lifecycle.closing_stamp(state.task)
     receipt = closing and state.bundle.receipt(state.task, closing)
     if not receipt:

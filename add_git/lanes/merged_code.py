@@ -1,9 +1,9 @@
 """What `land` reads in a merged tree's source: conflict markers, broken imports, and changes that no run has seen."""
 
-from add_git.bundle.commit_sealed import is_source_file
 from add_git.bundle.named_checks import named_checks
 from add_git.code import file_kinds, import_graph, languages
 from add_git.code.code_version import CodeVersion
+from add_git.code.file_kinds import is_source_file
 from add_git.code.finder import TestFinder
 from add_git.code.selection import Reach
 from add_git.findings.finding import Finding

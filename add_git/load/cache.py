@@ -4,18 +4,17 @@ No result depends on the cache. It names the commit that it describes, and git s
 A file that is absent, damaged or from another version is worked out again.
 """
 
-import json
 import os
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any, NamedTuple
 from zlib import crc32
 
-from add_git import __version__, disk
+from add_git import __version__
 from add_git.bundle import layout
 from add_git.bundle.node import Node
 from add_git.errors import Failure
-from add_git.git.repository import Repository
+from add_git.git import cache_file
 from add_git.load.bundle import Bundle
 from add_git.text import encode
 
@@ -28,10 +27,6 @@ class Summary(NamedTuple):
     of: Callable[[Node], Any]
     """From one node alone to a JSON value. None leaves the node out."""
     with_records: bool = False
-
-
-def folder(repo: Repository) -> str:
-    return os.path.join(repo.common_dir, "add-git")
 
 
 class _Facts:
@@ -65,7 +60,7 @@ def summaries(bundle: Bundle, summary: Summary) -> dict[str, Any]:
 def _of_commit(bundle: Bundle, commit: str, summary: Summary) -> _Facts:
     key = f"{__version__} {summary.name} {bundle.root} {bundle.ignore!r}"
     seed = crc32(encode(key))
-    file = os.path.join(folder(bundle.repo), f"{summary.name}-{seed:08x}.json")
+    file = os.path.join(bundle.repo.cache_folder, f"{summary.name}-{seed:08x}.json")
     try:
         cached_commit, facts = _load(file, seed)
         changed = _changed_since(bundle, cached_commit)
@@ -97,25 +92,9 @@ def _summarise(bundle: Bundle, summary: Summary, paths: Iterable[str]) -> dict[s
 
 
 def _load(file: str, seed: int) -> tuple[str, _Facts]:
-    commit, by_path, links = read_checked(file, seed)
+    commit, by_path, links = cache_file.read(file, seed)
     return commit, _Facts(by_path, links)
 
 
 def _save(file: str, seed: int, commit: str, facts: _Facts) -> None:
-    write_checked(file, seed, [commit, facts.by_path, facts.links])
-
-
-def read_checked(file: str, seed: int) -> Any:
-    """The first line is a checksum of the rest. Its seed differs between versions, bundles and summaries."""
-    with open(file, "rb") as source:
-        checksum = int(source.readline())
-        data = source.read()
-    if checksum != crc32(data, seed):
-        raise ValueError("damaged")
-    return json.loads(data)
-
-
-def write_checked(file: str, seed: int, value: object) -> None:
-    text = json.dumps(value, separators=(",", ":"))
-    checksum = crc32(text.encode(), seed)
-    disk.write(file, f"{checksum}\n{text}")
+    cache_file.write(file, seed, [commit, facts.by_path, facts.links])

@@ -11,7 +11,6 @@ from add_git.bundle import seals
 from add_git.git.repository import Repository
 from add_git.git.snapshot import Snapshot
 from add_git.judge.verification import Verification
-from add_git.load import cache
 from add_git.proof.promises import Promise
 from add_git.runner.user_command import Command
 from add_git.work.scope_digest import scope_digest
@@ -57,4 +56,4 @@ def remember(repo: Repository, key: str) -> None:
 
 
 def _file(repo: Repository, key: str) -> str:
-    return os.path.join(cache.folder(repo), "proofs", key)
+    return os.path.join(repo.cache_folder, "proofs", key)

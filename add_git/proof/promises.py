@@ -3,9 +3,10 @@
 from functools import cached_property
 from typing import NamedTuple
 
-from add_git.bundle import commit_sealed, contract, lifecycle
+from add_git.bundle import contract, lifecycle
 from add_git.bundle.named_checks import NamedCheck, named_checks
 from add_git.bundle.node import Node
+from add_git.code import file_kinds
 from add_git.code.facts import Asserts
 from add_git.code.finder import FoundTest, TestFinder
 from add_git.findings.finding import Finding
@@ -37,7 +38,7 @@ class Check:
 
     @property
     def names_whole_files(self) -> bool:
-        return bool(self.names) and all(map(commit_sealed.is_source_file, self.names))
+        return bool(self.names) and all(map(file_kinds.is_source_file, self.names))
 
     def renamed(self, tests: list[FoundTest]) -> "Check":
         return Check(NamedCheck(self.label, [test.id for test in tests], self.covers, self.line), self._finder)

@@ -9,9 +9,9 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from add_git import disk
-from add_git.bundle.commit_sealed import is_source_file
 from add_git.bundle.scope import within
 from add_git.code import languages
+from add_git.code.file_kinds import is_source_file
 from add_git.code.finder import TestFinder, may_hold_tests
 from add_git.git.checkout_files import File, checked_out, is_link_or_submodule
 from add_git.git.snapshot import Committed, Snapshot

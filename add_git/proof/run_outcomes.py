@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from add_git.bundle.outcomes import Reported
+from add_git.code.reported import Reported
 from add_git.proof.promises import Check
 from add_git.runner.suite import Run
 

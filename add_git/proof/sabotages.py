@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
-from add_git.bundle.commit_sealed import is_source_file
 from add_git.code import languages
 from add_git.code.facts import Function
+from add_git.code.file_kinds import is_source_file
 from add_git.code.source import Source
 from add_git.git.checkout_files import File, checked_out
 from add_git.git.snapshot import Snapshot

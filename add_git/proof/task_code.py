@@ -1,10 +1,9 @@
 """Which files are a task's own code, and since which commit."""
 
-from add_git.bundle.commit_sealed import is_source_file
 from add_git.bundle.scope import held
 from add_git.bundle.stamps import SEALS
 from add_git.code.file_contents import contents, is_plain_file
-from add_git.code.file_kinds import is_prose
+from add_git.code.file_kinds import is_prose, is_source_file
 from add_git.code.finder import is_test_side
 from add_git.git.checkout_files import is_link_or_submodule
 from add_git.git.snapshot import Snapshot, Tree, is_in_head

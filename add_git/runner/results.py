@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from add_git.bundle import titles
-from add_git.bundle.outcomes import Reported
+from add_git.code import titles
+from add_git.code.reported import Reported
 from add_git.code.script_titles import SourceTitles
 from add_git.runner.junit_reports import FAILED, PASSED, Case, Report, case_id
 

@@ -6,9 +6,9 @@ from glob import glob
 from typing import NamedTuple
 
 from add_git import disk
-from add_git.bundle.commit_sealed import is_source_file
-from add_git.bundle.outcomes import PASSED
 from add_git.code import file_kinds, script_titles
+from add_git.code.file_kinds import is_source_file
+from add_git.code.reported import PASSED
 from add_git.code.script_titles import SourceTitles
 from add_git.errors import Failure
 from add_git.git.snapshot import is_in_head

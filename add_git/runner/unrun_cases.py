@@ -5,7 +5,7 @@ Jest's `test.todo` and `pytest --setup-only` write such cases. Only the suite's 
 
 from collections.abc import Callable, Sequence
 
-from add_git.bundle import titles
+from add_git.code import titles
 from add_git.code.script_titles import SourceTitles
 from add_git.runner import report_flags
 from add_git.runner.junit_reports import PASSED, SKIPPED, Case, Report, Suite

@@ -2,8 +2,8 @@
 
 from functools import cached_property
 
-from add_git.bundle import commit_sealed, titles
 from add_git.bundle.scope import within
+from add_git.code import file_kinds, titles
 from add_git.code.finder import FoundTest, TestFinder, may_hold_tests
 from add_git.load.bundle import Bundle
 from add_git.load.change import Change
@@ -65,7 +65,7 @@ class ChangedTests:
 
     @cached_property
     def _changed_sources(self) -> list[str]:
-        return sorted(filter(commit_sealed.is_source_file, self._change.paths))
+        return sorted(filter(file_kinds.is_source_file, self._change.paths))
 
 
 def changed_tests(change: Change) -> ChangedTests | None:

@@ -3,8 +3,9 @@
 from functools import cached_property
 from typing import NamedTuple
 
-from add_git.bundle import commit_sealed, lifecycle
+from add_git.bundle import lifecycle
 from add_git.bundle.node import Node
+from add_git.code import file_kinds
 from add_git.code.finder import TestFinder, may_hold_tests
 from add_git.load.change import Change
 from add_git.work.changed_tests import ChangedTests, changed_tests
@@ -41,7 +42,7 @@ class _Losses:
         self._tests = tests
 
     def file_that_lost(self, check: DoneCheck) -> str | None:
-        if commit_sealed.is_source_file(check.name):
+        if file_kinds.is_source_file(check.name):
             return self._lost_file(check.name)
         gone = self._gone_paths(check.name)
         if gone and (not self._at_tip.tests(check.name) or self._only_namesakes_remain(check)):

@@ -171,7 +171,7 @@ def unproven(view: BundleView, task: Node, gate: Stamp) -> Iterator[Finding]:
 
 def _shortfalls_and_rules(task: Node, receipt: Receipt) -> tuple[list[tuple[contract.Check, str]], list[str]]:
     """A check of several words asks nothing of a receipt whose writer took that line for prose."""
-    shortfalls = receipt.reported.shortfalls(task)
+    shortfalls = outcomes.shortfalls(task, receipt.reported)
     rules = outcomes.unproven(task, shortfalls)
     if receipt.predates_titles:
         shortfalls = [(check, result) for check, result in shortfalls if len(check.test.split()) == 1]

@@ -9,7 +9,6 @@ from contextlib import suppress
 from add_git import disk
 from add_git.bundle import seals
 from add_git.bundle.node import Node
-from add_git.load import cache
 from add_git.text import encode
 from add_git.work.view import BundleView
 
@@ -31,4 +30,4 @@ def recalled(view: BundleView, task: Node) -> dict[str, str]:
 
 def _file(view: BundleView, task: Node) -> str:
     name = hashlib.sha256(encode(view.bundle.full(task.path))).hexdigest()
-    return os.path.join(cache.folder(view.bundle.repo), "red-checks", name)
+    return os.path.join(view.bundle.repo.cache_folder, "red-checks", name)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from add_git.bundle import commit_sealed, layout
 from add_git.bundle.commit_sealed import Check
 from add_git.bundle.scope import holds
+from add_git.code import file_kinds
 from add_git.load.bundle import Bundle
 from add_git.load.versions import Version
 from add_git.work.scope_digest import Freshness, compare_versions
@@ -69,7 +70,7 @@ def _files_of(version: Version, check: Check) -> CheckFiles:
 def _should_be_a_file(version: Version, check: Check, name: str) -> bool:
     if not check.runs(name):
         return False
-    if commit_sealed.is_source_file(name):
+    if file_kinds.is_source_file(name):
         return True
     bundle = version.bundle
     return "/" in name and not bundle.snapshot.is_folder(bundle.scope([name])[0].pattern)
@@ -80,14 +81,14 @@ def _not_located(check: Check, name: str, candidates: list[str]) -> BlindSpot:
     if candidates:
         problem = f"could be {' or '.join(candidates[:3])}"
     # With no suffix of source code, the name may be a package's, as in Go.
-    return BlindSpot(check.line, f"{check.id} names {name}, which {problem}", commit_sealed.is_source_file(name))
+    return BlindSpot(check.line, f"{check.id} names {name}, which {problem}", file_kinds.is_source_file(name))
 
 
 def _tests_in_plan(version: Version) -> list[str]:
     """For a check that gives only a test's name: the test files that PLAN's command runs."""
     paths = []
     for name in commit_sealed.file_names(commit_sealed.check_command(version.node)):
-        if commit_sealed.is_test_file(name):
+        if file_kinds.is_test_file(name):
             paths += _in_known_folders(version, name)
     return paths
 
@@ -97,14 +98,14 @@ def _in_known_folders(version: Version, name: str) -> list[str]:
     bundle = version.bundle
     folders = ["", *commit_sealed.command_folders(version.node)]
     spellings = [posixpath.join(folder, name) for folder in folders]
-    if commit_sealed.is_test_file(name):
+    if file_kinds.is_test_file(name):
         spellings += [entry for entry in version.node.texts("scope") if entry.endswith(f"/{name}")]
 
     paths = []
     for entry in bundle.scope(spellings):
         if bundle.snapshot.entry(entry.pattern):
             paths.append(entry.pattern)
-        elif "*" in name and commit_sealed.is_test_file(name):
+        elif "*" in name and file_kinds.is_test_file(name):
             paths += entry.among(sorted(bundle.snapshot.files(entry.folder)))
     return paths
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from add_git.bundle import outcomes
 from add_git.bundle.contract import Check
 from add_git.bundle.node import Node
 from add_git.bundle.receipts import Receipt
+from add_git.code.reported import ABSENT
 from add_git.text import capped
 from add_git.work import remedies
 from add_git.work.floor import floor
@@ -32,7 +32,7 @@ def cure(view: BundleView, task: Node, shortfalls: Sequence[tuple[Check, str]]) 
     """The same run again would end the same way, so the cure starts with what must change."""
     if not shortfalls:
         first = "add a check under CHECKS for each rule"
-    elif any(result == outcomes.ABSENT for _, result in shortfalls):
+    elif any(result == ABSENT for _, result in shortfalls):
         first = "write the missing test, have the command run it, or correct its name under CHECKS"
     else:
         return remedies.steps("make each of these tests run and pass", remedies.run(task))

@@ -11,8 +11,9 @@ from urllib.parse import quote
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from add_git import __version__
-from add_git.bundle import contract, outcomes
+from add_git.bundle import contract
 from add_git.bundle.node import CLOSED
+from add_git.code.reported import ABSENT, FAILED, PASSED
 from add_git.commands.overview.entries import Entry
 from add_git.commands.overview.groups import Group
 from add_git.commands.overview.whole_plan import Overview
@@ -25,7 +26,7 @@ from add_git.text import count, encode
 
 _PACKAGE = "add_git.report.page"
 _ASSETS = "assets"
-_OUTCOME_CLASSES = {outcomes.PASSED: "passed", outcomes.FAILED: "failed", outcomes.ABSENT: "warning"}
+_OUTCOME_CLASSES = {PASSED: "passed", FAILED: "failed", ABSENT: "warning"}
 
 
 def as_html(overview: Overview) -> str:
