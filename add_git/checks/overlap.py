@@ -16,10 +16,9 @@ from add_git.findings.finding import Finding
 from add_git.git.snapshot import Snapshot
 from add_git.load.config import Config
 from add_git.text import count
-from add_git.work.all_stores import shared_among
 from add_git.work.order import Ancestry
 from add_git.work.shared_files import SharedFiles, with_suggestion
-from add_git.work.store import OPEN, Item, Store
+from add_git.work.store import OPEN, Item, Store, shared_among
 
 _CODE = "scope_overlap"
 _MAX_NAMED = 20

@@ -26,6 +26,7 @@ from add_git.errors import Failure
 from add_git.git.choose import snapshot
 from add_git.git.repository import Repository
 from add_git.install.install import wire_worktree
+from add_git.judge.project import Project
 from add_git.judge.verdict import Verdict
 from add_git.lanes.land import land
 from add_git.lanes.lane import OpenedLane, open_lane, open_next_lane
@@ -48,7 +49,7 @@ def preflight_command(
     output: Format = Output.text,
 ) -> None:
     """Find open tasks whose scopes overlap, lanes that would conflict, and the order of work."""
-    result = preflight(snapshot(), plan)
+    result = preflight(Project.of(snapshot(), plan))
     if output == Output.json:
         terminal.print_document(json_output.verdict_json(result.verdict, ready=result.ready, order=result.order))
     else:
@@ -69,25 +70,25 @@ def lane_command(
     if [bool(task), next_, list_, prune_].count(True) != 1:
         raise Failure("lane takes a task, --next, --list or --prune", "add-git lane TASK, or add-git lane --list")
     if task:
-        _print_opened(open_lane(Repository(), task, path, plan), output)
+        _print_opened(open_lane(Project(Repository(), plan), task, path), output)
     elif next_:
-        _print_opened(open_next_lane(Repository(), path, plan), output)
+        _print_opened(open_next_lane(Project(Repository(), plan), path), output)
     elif prune_:
-        _prune(plan, output)
+        _prune(Project(Repository(), plan), output)
     else:
-        _list(plan, output)
+        _list(Project(Repository(), plan), output)
 
 
-def _prune(plan: str | None, output: Output) -> None:
-    pruned = prune(Repository(), plan)
+def _prune(project: Project, output: Output) -> None:
+    pruned = prune(project)
     if output == Output.json:
         terminal.print_document(json_output.document(lanes=[lane._asdict() for lane in pruned]))
     else:
         terminal.print_lines(*lane_text.pruned_lines(pruned))
 
 
-def _list(plan: str | None, output: Output) -> None:
-    rows = lane_rows(Repository(), plan)
+def _list(project: Project, output: Output) -> None:
+    rows = lane_rows(project)
     if output == Output.json:
         terminal.print_document(json_output.document(lanes=[row._asdict() for row in rows]))
     else:
@@ -112,16 +113,16 @@ def affected_command(
     ] = Listing.text,
 ) -> None:
     """Show the tasks, rails, receipts, dependents, checks and tests that some paths bear on."""
-    working_tree = snapshot()
-    result = affected(working_tree, paths or [], plan)
+    project = Project.of(snapshot(), plan)
+    result = affected(project, paths or [])
     if output == Listing.json:
         terminal.print_document(affected_text.as_json(result))
     elif output == Listing.text:
         terminal.print_lines(*affected_text.as_lines(result))
     elif output == Listing.tests:
-        terminal.print_lines(*affected_text.selected_files(result, working_tree.repo.root))
+        terminal.print_lines(*affected_text.selected_files(result, project.repo.root))
     else:
-        terminal.print_lines(*affected_text.pytest_ids(result, working_tree.repo.root))
+        terminal.print_lines(*affected_text.pytest_ids(result, project.repo.root))
         terminal.print_warnings(*affected_text.checks_not_found(result))
 
 

@@ -12,16 +12,16 @@ from add_git.code.finder import TestFinder
 from add_git.code.pytest_ids import Locator
 from add_git.errors import Failure
 from add_git.git.snapshot import Committed, Snapshot, can_exist
-from add_git.judge import ranges, trunk
+from add_git.judge import ranges
+from add_git.judge.project import Project
 from add_git.load import config
-from add_git.work.all_stores import every_store, require_readable
 from add_git.work.bundle_store import BundleStore
 from add_git.work.done_checks import done_checks
 from add_git.work.freshness import ReceiptState, receipt_states
 from add_git.work.needs import need_edges
 from add_git.work.scope_digest import Freshness
 from add_git.work.shared_files import without_shared
-from add_git.work.store import DROPPED, OPEN, Item, Store
+from add_git.work.store import DROPPED, OPEN, Item, Store, require_readable
 from add_git.work.tests_that_matter import ReachedTests
 
 
@@ -80,10 +80,11 @@ class Affected(NamedTuple):
     done_tasks: list[DoneTask]
 
 
-def affected(snapshot: Snapshot, named: Sequence[str], plan: str | None) -> Affected:
+def affected(project: Project, named: Sequence[str]) -> Affected:
     """With no paths named, it looks at what has changed since the trunk."""
-    main = trunk.find(snapshot.repo, plan=plan)
-    stores = every_store(snapshot, plan, trunk=main.tip)
+    snapshot = project.snapshot
+    main = project.trunk
+    stores = project.stores_towards(main.tip)
     require_readable(stores)
     base = ranges.for_commit(snapshot, main).base
     if named:

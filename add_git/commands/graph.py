@@ -2,9 +2,8 @@
 
 from typing import NamedTuple
 
-from add_git.git.snapshot import Snapshot
-from add_git.work.all_stores import every_store, require_readable
-from add_git.work.store import DROPPED, Item
+from add_git.judge.project import Project
+from add_git.work.store import DROPPED, Item, require_readable
 
 
 class Arrow(NamedTuple):
@@ -19,8 +18,8 @@ class WorkGraph(NamedTuple):
     arrows: list[Arrow]
 
 
-def graph(snapshot: Snapshot, plan: str | None) -> WorkGraph:
-    stores = every_store(snapshot, plan)
+def graph(project: Project) -> WorkGraph:
+    stores = project.stores
     require_readable(stores)
     items: list[Item] = []
     arrows = []

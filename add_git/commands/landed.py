@@ -6,24 +6,23 @@ from functools import cached_property
 from add_git.commands.squashed import SquashSearch
 from add_git.git import merged_branches, revisions
 from add_git.git.branch_work import BranchWork, branch_work
-from add_git.git.repository import Repository
 from add_git.git.snapshot import Committed
-from add_git.judge.trunk import Trunk
+from add_git.judge.project import Project
 from add_git.work import resolver
-from add_git.work.all_stores import every_store
 from add_git.work.resolver import StoredItem
-from add_git.work.store import DONE, OPEN, Store
+from add_git.work.store import DONE, OPEN
 
 
 class Landings:
     """How some lanes stand to the trunk: the local one, and the remote's as last fetched."""
 
-    def __init__(self, repo: Repository, main: Trunk, tips: Collection[str], plan: str | None) -> None:
+    def __init__(self, project: Project, tips: Collection[str]) -> None:
+        main = project.trunk
         self._trunks = []
         if main.local:
-            self._trunks.append(_TrunkTip(Committed(repo, main.local), main.name, tips, plan))
+            self._trunks.append(_TrunkTip(project, main.local, main.name, tips))
         if main.remote and main.remote != main.local:
-            self._trunks.append(_TrunkTip(Committed(repo, main.remote), main.remote_name, tips, plan))
+            self._trunks.append(_TrunkTip(project, main.remote, main.remote_name, tips))
 
     def landed_on(self, branch: str, tip: str) -> str:
         """The trunk that has the lane's work, such as `main` or `origin/main`. It is empty if neither has."""
@@ -48,11 +47,11 @@ class Landings:
 
 
 class _TrunkTip:
-    def __init__(self, snapshot: Committed, label: str, tips: Collection[str], plan: str | None) -> None:
+    def __init__(self, project: Project, commit: str, label: str, tips: Collection[str]) -> None:
         self.label = label
-        self.work = branch_work(snapshot.repo, tips, snapshot.tree)
-        self._snapshot = snapshot
-        self._plan = plan
+        self._snapshot = Committed(project.repo, commit)
+        self._project = project.at(self._snapshot)
+        self.work = branch_work(project.repo, tips, self._snapshot.tree)
 
     def has_work_of(self, branch: str, tip: str) -> bool:
         work = self.work[tip]
@@ -91,11 +90,7 @@ class _TrunkTip:
         return merged_branches.committed_in_branch(self._snapshot.repo, branch, tip)
 
     def _items(self, branch: str) -> list[StoredItem]:
-        return resolver.items_of_branch(self._stores, branch)
-
-    @cached_property
-    def _stores(self) -> list[Store]:
-        return every_store(self._snapshot, self._plan, required=False)
+        return resolver.items_of_branch(self._project.present_stores, branch)
 
     @cached_property
     def _merges(self) -> list[revisions.Merge]:

@@ -8,7 +8,7 @@ from add_git.commands.landed import Landings
 from add_git.git import worktrees
 from add_git.git.branch_work import BranchTip, branch_tips
 from add_git.git.repository import Repository
-from add_git.judge.trunk import Trunk
+from add_git.judge.project import Project
 from add_git.work import resolver
 from add_git.work.store import DONE, OPEN, Store
 
@@ -34,12 +34,12 @@ class LaneState(NamedTuple):
     """That of its newest commit. It is empty until there is one."""
 
 
-def lane_states(stores: Sequence[Store], main: Trunk, plan: str | None) -> list[LaneState]:
-    repo = stores[0].snapshot.repo
+def lane_states(project: Project, stores: Sequence[Store]) -> list[LaneState]:
+    repo = project.repo
     copies = _copies_by_branch(repo, stores)
     if not copies:
         return []
-    landings = Landings(repo, main, {copy.commit for each in copies.values() for copy in each}, plan)
+    landings = Landings(project, {copy.commit for each in copies.values() for copy in each})
     paths = {checkout.branch: checkout.path for checkout in worktrees.listed(repo)}
     states = []
     for branch, each in sorted(copies.items()):

@@ -11,20 +11,19 @@ from add_git.commands.lane_states import AWAITS_MERGE, LANDED, LaneState, lane_s
 from add_git.findings.finding import Finding
 from add_git.git import operation
 from add_git.git.repository import Repository
-from add_git.git.snapshot import Snapshot
-from add_git.judge import ranges, trunk
+from add_git.judge import ranges
+from add_git.judge.project import Project
 from add_git.judge.trunk import Trunk
 from add_git.load.versions import Version
 from add_git.text import count
 from add_git.work import remedies, resolver, sealed_step
-from add_git.work.all_stores import every_store, require_readable
 from add_git.work.bundle_store import BundleStore
 from add_git.work.floor import floor
 from add_git.work.freshness import ReceiptState, receipt_state
 from add_git.work.next_step import is_finished, progress
 from add_git.work.order import waiting
 from add_git.work.pass_rule import closing_gate_holds
-from add_git.work.store import DONE, OPEN, Item, Store
+from add_git.work.store import DONE, OPEN, Item, Store, require_readable
 
 NO_RECEIPTS = "-"
 
@@ -61,18 +60,19 @@ class Status(NamedTuple):
     """The one that was asked for."""
 
 
-def status(snapshot: Snapshot, name: str | None, plan: str | None) -> Status:
+def status(project: Project, name: str | None) -> Status:
     """The row of the item that is named, or else those of all that are not finished or that block something.
 
     The name of a milestone keeps the rows to its tasks.
     """
-    stores = every_store(snapshot, plan)
+    snapshot = project.snapshot
+    stores = project.stores
     require_readable(stores)
-    main = trunk.find(snapshot.repo, plan=plan)
+    main = project.trunk
     found = blocks(snapshot, main)
     errors = [block.cause for block in found if isinstance(block.cause, Finding)]
     milestone = _milestone_named(stores, name)
-    lanes = {lane.branch: lane for lane in lane_states(stores, main, plan)}
+    lanes = {lane.branch: lane for lane in lane_states(project, stores)}
     renewals = _renewals(stores, lanes.get(snapshot.repo.branch or ""), main)
     rows = []
     if name is None or milestone:

@@ -42,6 +42,7 @@ def agent() -> None:
 
 def _at_start(event: Event) -> dict[str, str]:
     from add_git.commands.brief.handover import handover
+    from add_git.judge.project import Project
     from add_git.report import brief_text
 
     with chdir(event.folder):
@@ -49,7 +50,7 @@ def _at_start(event: Event) -> dict[str, str]:
         # After a compaction or a clearing, the agent no longer has the briefings that it was given.
         if not event.is_resumed:
             BriefedFiles(repo, event.session).forget()
-        return {"additionalContext": brief_text.as_text(handover(WorkingTree(repo), None))}
+        return {"additionalContext": brief_text.as_text(handover(Project(repo)))}
 
 
 def _before_edit(event: Event) -> dict[str, str]:

@@ -10,9 +10,8 @@ from add_git.git.uncommitted import WorkingTree
 from add_git.hooks.output import print_findings
 from add_git.hooks.pre_commit import pre_merge_commit
 from add_git.judge import profiles
+from add_git.judge.project import Project
 from add_git.judge.verification import Verification
-from add_git.load import discovery
-from add_git.work import detect
 
 
 class NamedRange(NamedTuple):
@@ -59,7 +58,8 @@ def verify_named_range(repo: Repository, commits: NamedRange) -> int:
 
 
 def _has_work_items(snapshot: Snapshot) -> bool:
-    return bool(discovery.present(snapshot) or detect.stores(snapshot))
+    project = Project.of(snapshot)
+    return bool(project.bundles or project.ticket_stores)
 
 
 def _verify(snapshot: Snapshot, base: str | None) -> int:

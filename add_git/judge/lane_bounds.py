@@ -12,9 +12,8 @@ from add_git.load import config
 from add_git.load.change import Range
 from add_git.load.config import Config
 from add_git.work.active import ActiveItem, Activity, active_item
-from add_git.work.all_stores import shared_among
 from add_git.work.bundle_store import BundleStore
-from add_git.work.store import Store
+from add_git.work.store import Store, shared_among
 
 
 class LaneBounds:

@@ -10,6 +10,7 @@ from add_git.git.snapshot import Committed, Snapshot
 from add_git.judge.lane_bounds import LaneBounds
 from add_git.judge.newness import Earlier
 from add_git.judge.profiles import Profile, Reads
+from add_git.judge.project import Project
 from add_git.judge.severity import apply_severities, settings_of_adoption
 from add_git.judge.store_checks import BundleChecks, StoreChecks, TicketChecks
 from add_git.judge.verdict import Verdict
@@ -18,7 +19,6 @@ from add_git.load.bundle import Bundle
 from add_git.load.change import Change, Range
 from add_git.work import detect
 from add_git.work.active import NO_ACTIVITY, Activity
-from add_git.work.all_stores import unjoined_stores
 from add_git.work.store import Store
 from add_git.work.unreadable import without_consequences
 
@@ -179,7 +179,7 @@ class Verification:
     def _stores_of_target(self) -> list[Store]:
         if not self.commit_range or not self.commit_range.target:
             return []
-        return unjoined_stores(Committed(self.snapshot.repo, self.commit_range.target))
+        return Project.of(Committed(self.snapshot.repo, self.commit_range.target)).unjoined_stores
 
     def _change_to(self, bundle: Bundle, changed: set[str]) -> Change | None:
         if not self.commit_range:

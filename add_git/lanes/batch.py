@@ -24,9 +24,7 @@ from add_git.lanes.queued import Held, Queued
 from add_git.lanes.request import Request, Stop, decide, wait
 from add_git.lanes.scratch import Scratch
 from add_git.lanes.trunk_move import TrunkMove
-from add_git.load import config
 from add_git.work import pass_rule, remedies, resolver
-from add_git.work.all_stores import every_store
 from add_git.work.bundle_store import BundleStore
 from add_git.work.floor import floor
 from add_git.work.freshness import ReceiptState
@@ -131,9 +129,9 @@ class Merger:
         return Merged(queued, onto, scratch.tip, work, _checks_that_must_pass(work), needs_receipt=bool(lack))
 
     def _work(self, lane: Branch, onto: str) -> Work:
-        merged = self.scratch.committed
-        merged.prepare(config.read(merged).bundles)
-        found = resolver.items_of_branch(every_store(merged, self._request.plan, trunk=onto), lane.name)
+        merged = self._move.project.at(self.scratch.committed)
+        merged.snapshot.prepare(merged.settings.bundles)
+        found = resolver.items_of_branch(merged.stores_towards(onto), lane.name)
         if not found:
             raise decide(f"the merged tree has no task for {lane.name}", f"restore it, then {self._request.again}")
         store, item = found[0]

@@ -19,7 +19,7 @@ from add_git.runner.process import CannotStart
 from add_git.runner.suite import Run, Suite
 from add_git.runner.user_command import Command
 from add_git.work import remedies
-from add_git.work.all_stores import shared_among
+from add_git.work.store import shared_among
 from add_git.work.view import BundleView
 
 

@@ -13,7 +13,7 @@ from add_git.git.command import GitFailed
 from add_git.git.landing import LandingSettings
 from add_git.git.repository import Repository
 from add_git.git.worktrees import Worktree
-from add_git.judge import trunk
+from add_git.judge.project import Project
 from add_git.judge.trunk import Trunk
 from add_git.lanes.request import decide, wait
 from add_git.work.store import Store
@@ -99,9 +99,9 @@ def landing_lock(repo: Repository) -> str:
     return os.path.join(repo.common_dir, "add-git-land.lock")
 
 
-def local_trunk(repo: Repository, plan: str | None) -> tuple[Trunk, str]:
+def local_trunk(project: Project) -> tuple[Trunk, str]:
     """The trunk, and the commit of its local branch."""
-    main = trunk.find(repo, plan=plan)
+    main = project.trunk
     if not main.local:
         fix = "create it, or set `trunk` in .add-git.yaml"
         raise Failure(f"there is no local branch `{main.name}` to be the trunk", fix)

@@ -11,16 +11,13 @@ from add_git.errors import Refusal
 from add_git.git import worktrees
 from add_git.git.branch_work import BranchTip, branch_tips
 from add_git.git.repository import Repository
-from add_git.git.snapshot import Committed
-from add_git.git.uncommitted import WorkingTree
 from add_git.git.worktrees import Worktree
-from add_git.judge.trunk import Trunk
+from add_git.judge.project import Project
 from add_git.lanes.branches import lanes, local_trunk
 from add_git.lanes.next_task import next_item
 from add_git.runner.furnish import furnish
 from add_git.text import capped
 from add_git.work import resolver
-from add_git.work.all_stores import every_store
 from add_git.work.order import waiting
 from add_git.work.resolver import StoredItem
 from add_git.work.store import OPEN, Store
@@ -42,18 +39,20 @@ class _Pushed(NamedTuple):
     is_done_on_trunk: bool
 
 
-def open_lane(repo: Repository, name: str, path: str | None, plan: str | None) -> OpenedLane:
+def open_lane(project: Project, name: str, path: str | None) -> OpenedLane:
+    repo = project.repo
     with _one_at_a_time(repo):
-        stores = every_store(WorkingTree(repo), plan)
+        stores = project.stores
         task, branch = _id_and_branch(name, stores, _lane_tips(repo, stores))
-        opened = _open(stores, task, branch, path, plan)
+        opened = _open(project, stores, task, branch, path)
     return _furnished(repo, opened)
 
 
-def open_next_lane(repo: Repository, path: str | None, plan: str | None) -> OpenedLane:
+def open_next_lane(project: Project, path: str | None) -> OpenedLane:
+    repo = project.repo
     with _one_at_a_time(repo):
-        stores, item = next_item(repo, plan)
-        opened = _open(stores, item.id, item.branch, path, plan)
+        stores, item = next_item(project)
+        opened = _open(project, stores, item.id, item.branch, path)
     return _furnished(repo, opened)
 
 
@@ -77,18 +76,18 @@ def _furnished(repo: Repository, opened: OpenedLane) -> OpenedLane:
     return opened._replace(warnings=[*notes, *opened.warnings])
 
 
-def _open(stores: list[Store], task: str, branch: str, path: str | None, plan: str | None) -> OpenedLane:
-    repo = stores[0].snapshot.repo
-    main, trunk_tip = local_trunk(repo, plan)
+def _open(project: Project, stores: list[Store], task: str, branch: str, path: str | None) -> OpenedLane:
+    repo = project.repo
+    main, trunk_tip = local_trunk(project)
     tips = _lane_tips(repo, stores)
-    pushed = _pushed(repo, main, [tip for tip in tips if tip.name == branch], plan)
+    pushed = _pushed(project, [tip for tip in tips if tip.name == branch])
     checkouts = worktrees.listed(repo)
     existing = lanes(repo, stores, checkouts).get(branch)
     warnings = _notes_on_pushed(pushed, is_local=existing is not None)
     if existing and existing.path:
         return OpenedLane(task, branch, existing.path, is_new=False, warnings=warnings)
 
-    on_trunk = resolver.items_of_branch(every_store(Committed(repo, trunk_tip), plan, required=False), branch)
+    on_trunk = resolver.items_of_branch(project.at_commit(trunk_tip).present_stores, branch)
     folder = _free_folder(checkouts, branch, path)
     if existing:
         existing.forget_missing_worktree()
@@ -117,11 +116,11 @@ def _id_and_branch(name: str, stores: list[Store], tips: list[BranchTip]) -> tup
     return item.id, item.branch
 
 
-def _pushed(repo: Repository, main: Trunk, copies: list[BranchTip], plan: str | None) -> _Pushed | None:
+def _pushed(project: Project, copies: list[BranchTip]) -> _Pushed | None:
     """None if no remote's copy is further on than the local branch."""
     if not any(copy.remote for copy in copies):
         return None
-    landings = Landings(repo, main, {copy.commit for copy in copies}, plan)
+    landings = Landings(project, {copy.commit for copy in copies})
     tip = furthest(copies, landings)
     if not tip.remote:
         return None

@@ -8,10 +8,10 @@ from add_git.git import revisions, worktrees
 from add_git.git.repository import Repository
 from add_git.git.snapshot import Committed, Snapshot
 from add_git.git.uncommitted import WorkingTree
+from add_git.judge.project import Project
 from add_git.judge.trunk import Trunk
 from add_git.lanes.branches import Branch, lanes, local_trunk
 from add_git.work import remedies, resolver
-from add_git.work.all_stores import every_store
 from add_git.work.freshness import FRESH
 
 
@@ -27,16 +27,16 @@ class LaneRow(NamedTuple):
     """The trunk that has its work, if one has."""
 
 
-def lane_rows(repo: Repository, plan: str | None) -> list[LaneRow]:
-    main, trunk_tip = local_trunk(repo, plan)
-    stores = every_store(WorkingTree(repo), plan)
-    found = lanes(repo, stores, worktrees.listed(repo)).values()
-    landings = Landings(repo, main, {lane.tip for lane in found}, plan)
+def lane_rows(project: Project) -> list[LaneRow]:
+    repo = project.repo
+    main, trunk_tip = local_trunk(project)
+    found = lanes(repo, project.stores, worktrees.listed(repo)).values()
+    landings = Landings(project, {lane.tip for lane in found})
     rows = []
     for lane in found:
         distance = revisions.distance(repo, trunk_tip, lane.tip)
         row = LaneRow("", lane.name, lane.path, distance.ahead, distance.behind, NO_RECEIPTS, "")
-        row = _with_its_item(row, _snapshot_of(repo, lane), lane, main, plan)
+        row = _with_its_item(row, project.at(_snapshot_of(repo, lane)), lane, main)
         landed_on = landings.landed_on(lane.name, lane.tip)
         if landed_on:
             row = row._replace(landed_on=landed_on, next=remedies.PRUNE)
@@ -50,8 +50,8 @@ def _snapshot_of(repo: Repository, lane: Branch) -> Snapshot:
     return Committed(repo, lane.tip)
 
 
-def _with_its_item(row: LaneRow, snapshot: Snapshot, lane: Branch, main: Trunk, plan: str | None) -> LaneRow:
-    found = resolver.items_of_branch(every_store(snapshot, plan, required=False), lane.name)
+def _with_its_item(row: LaneRow, in_lane: Project, lane: Branch, main: Trunk) -> LaneRow:
+    found = resolver.items_of_branch(in_lane.present_stores, lane.name)
     if not found:
         return row
     store, item = found[0]
@@ -61,6 +61,6 @@ def _with_its_item(row: LaneRow, snapshot: Snapshot, lane: Branch, main: Trunk, 
         command = remedies.for_item("land", item.id)
         if status.freshness != FRESH:
             command += " -- <test command>"
-        if snapshot.changed_since(lane.tip):
+        if in_lane.snapshot.changed_since(lane.tip):
             command = f"commit the work, then {command}"
     return row._replace(task=item.id, freshness=status.freshness, next=command)

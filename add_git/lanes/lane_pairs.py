@@ -7,15 +7,16 @@ from itertools import combinations
 from add_git.code.code_version import CodeVersion
 from add_git.commands.landed import Landings
 from add_git.git import operation
-from add_git.git.repository import Repository
-from add_git.judge.trunk import Trunk
+from add_git.judge.project import Project
 from add_git.lanes.branches import lanes
 from add_git.lanes.side import Side
 from add_git.work.store import Store
 
 
 class LanePairs:
-    def __init__(self, repo: Repository, stores: Sequence[Store], main: Trunk, plan: str | None) -> None:
+    def __init__(self, project: Project, stores: Sequence[Store]) -> None:
+        repo = project.repo
+        main = project.trunk
         self.repo = repo
         self.trunk_name = main.name
         self._version = cache(partial(CodeVersion, repo))
@@ -26,11 +27,11 @@ class LanePairs:
         self.lanes: list[Side] = []
         """Each with what it has changed since it parted from the trunk."""
         if self._trunk_tip:
-            self._add_lanes(stores, main, plan)
+            self._add_lanes(project, stores)
 
-    def _add_lanes(self, stores: Sequence[Store], main: Trunk, plan: str | None) -> None:
+    def _add_lanes(self, project: Project, stores: Sequence[Store]) -> None:
         found = lanes(self.repo, stores, ()).values()
-        landings = Landings(self.repo, main, {lane.tip for lane in found}, plan)
+        landings = Landings(project, {lane.tip for lane in found})
         for lane in found:
             work = landings.work(lane.tip)
             if work.base and landings.own_commits(lane.tip) and not landings.landed_on(lane.name, lane.tip):

@@ -10,39 +10,35 @@ from add_git.commands.landed import Landings
 from add_git.commands.lane_states import LANDED, lane_states
 from add_git.errors import Refusal
 from add_git.git import history, merged_branches
-from add_git.git.repository import Repository
-from add_git.git.snapshot import Committed
-from add_git.git.uncommitted import WorkingTree
+from add_git.judge.project import Project
 from add_git.lanes.branches import local_trunk
-from add_git.load import config
-from add_git.work.all_stores import every_store, require_readable
 from add_git.work.order import Ancestry, waiting
-from add_git.work.store import DONE, OPEN, Item, Store
+from add_git.work.store import DONE, OPEN, Item, Store, require_readable
 
 
-def next_item(repo: Repository, plan: str | None) -> tuple[list[Store], Item]:
+def next_item(project: Project) -> tuple[list[Store], Item]:
     """The trunk's stores, and the item to take. The caller holds the lock until it has opened the lane."""
-    backlog = _Backlog(repo, plan)
+    backlog = _Backlog(project.reopened(project.repo))
     # A landing moves the trunk and then deletes the lane. Between two looks, its task would seem open and free.
     while backlog.trunk_has_moved():
-        backlog = _Backlog(repo, plan)
+        backlog = _Backlog(project.reopened(project.repo))
     return backlog.stores, backlog.take()
 
 
 class _Backlog:
     """The trunk's items, and the lanes as they were just after it was read."""
 
-    def __init__(self, repo: Repository, plan: str | None) -> None:
-        self._repo = repo
-        self._plan = plan
-        self._main, self._tip = local_trunk(repo, plan)
-        self._snapshot = Committed(repo, self._tip)
-        self.stores = every_store(self._snapshot, plan, required=False)
+    def __init__(self, project: Project) -> None:
+        self._repo = project.repo
+        self._project = project
+        self._main, self._tip = local_trunk(project)
+        self._on_trunk = project.at_commit(self._tip)
+        self.stores = self._on_trunk.present_stores
         if not self.stores:
-            every_store(WorkingTree(repo), plan)
+            project.require_a_store()
             raise _none_left(f"{self._main.name} has no tasks yet", f"commit them on {self._main.name}", {})
         require_readable(self.stores)
-        self._lanes = {lane.branch: lane for lane in lane_states(self.stores, self._main, plan)}
+        self._lanes = {lane.branch: lane for lane in lane_states(project, self.stores)}
         self._items = {store.name: self._items_of(store) for store in self.stores}
         self._live = list(self._live_items())
 
@@ -148,17 +144,17 @@ class _Backlog:
 
     @cached_property
     def _landings(self) -> Landings:
-        return Landings(self._repo, self._main, [], self._plan)
+        return Landings(self._project, [])
 
     @cached_property
     def _comparer(self) -> ScopeComparer:
-        return ScopeComparer(self.stores, self._snapshot, config.read(self._snapshot).checked())
+        return ScopeComparer(self.stores, self._on_trunk.snapshot, self._on_trunk.settings.checked())
 
     @property
     def _again(self) -> str:
         words = ["add-git", "lane", "--next"]
-        if self._plan:
-            words += ["--plan", self._plan]
+        if self._project.plan:
+            words += ["--plan", self._project.plan]
         return shell.join(words)
 
     def _all_taken(self) -> Refusal:

@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from add_git.checks.overlap import overlaps
 from add_git.findings.finding import Finding
-from add_git.git.snapshot import Snapshot
-from add_git.judge import trunk
+from add_git.judge.project import Project
 from add_git.judge.severity import apply_severities
 from add_git.judge.store_checks import faults_of_store
 from add_git.judge.verdict import Verdict
@@ -16,11 +15,8 @@ from add_git.lanes import lane_imports
 from add_git.lanes.lane_conflicts import lane_conflicts
 from add_git.lanes.lane_pairs import LanePairs
 from add_git.lanes.undeclared_needs import undeclared_needs
-from add_git.load import config
-from add_git.work import detect
-from add_git.work.all_stores import every_store, require_readable
 from add_git.work.order import waves
-from add_git.work.store import Store
+from add_git.work.store import Store, require_readable
 
 
 class Preflight(NamedTuple):
@@ -35,21 +31,21 @@ class Preflight(NamedTuple):
         return self.order[0]
 
 
-def preflight(snapshot: Snapshot, plan: str | None) -> Preflight:
+def preflight(project: Project) -> Preflight:
     """A plan that is named is looked at alone."""
-    if plan:
-        stores = detect.stores(snapshot, plan)[-1:]
+    if project.plan:
+        stores = project.ticket_stores[-1:]
     else:
-        stores = every_store(snapshot)
+        stores = project.stores
     # A ticket store reports what it cannot read among its own faults.
     require_readable(store for store in stores if store.has_receipts)
 
     findings = []
     for store in stores:
         findings += [*faults_of_store(store), *store.source_problems()]
-    settings = config.read(snapshot).checked()
-    findings += overlaps(stores, snapshot, settings)
-    pairs = LanePairs(snapshot.repo, stores, trunk.find(snapshot.repo, plan=plan), plan)
+    settings = project.settings.checked()
+    findings += overlaps(stores, project.snapshot, settings)
+    pairs = LanePairs(project, stores)
     findings += lane_conflicts(pairs, stores)
     findings += _broken_imports(pairs)
     findings += undeclared_needs(pairs.lanes, stores, settings)

@@ -6,10 +6,9 @@ from add_git import disk
 from add_git.commands.landed import Landings
 from add_git.git import worktrees
 from add_git.git.repository import Repository
-from add_git.git.uncommitted import WorkingTree
+from add_git.judge.project import Project
 from add_git.lanes.branches import Branch, landing_lock, lanes, local_trunk, main_worktree
 from add_git.lanes.removal import LaneStays, remove_lane
-from add_git.work.all_stores import every_store
 
 
 class Pruned(NamedTuple):
@@ -20,15 +19,17 @@ class Pruned(NamedTuple):
     """Why it stays, or else where its ignored files are kept."""
 
 
-def prune(here: Repository, plan: str | None) -> list[Pruned]:
-    stores = every_store(WorkingTree(here), plan)
+def prune(project: Project) -> list[Pruned]:
+    here = project.repo
+    stores = project.stores
     with disk.lock(landing_lock(here), lambda: None):
         checkouts = worktrees.listed(here)
         repo = main_worktree(here, checkouts)
-        main, trunk_tip = local_trunk(repo, plan)
+        in_main_worktree = project.reopened(repo)
+        main, trunk_tip = local_trunk(in_main_worktree)
         trunk = Branch(repo, main.name, trunk_tip, checkouts)
         found = lanes(repo, stores, checkouts).values()
-        landings = Landings(repo, main, {lane.tip for lane in found}, plan)
+        landings = Landings(in_main_worktree, {lane.tip for lane in found})
         landed_on = {lane: landings.landed_on(lane.name, lane.tip) for lane in found}
         return [_remove(repo, lane, trunk, label) for lane, label in landed_on.items() if label]
 

@@ -9,16 +9,14 @@ from add_git.commands.landed import Landings
 from add_git.errors import Failure
 from add_git.git import revisions
 from add_git.git.branch_work import commit_time
-from add_git.git.snapshot import Committed
 from add_git.lanes.branches import Branch, lanes
 from add_git.lanes.request import decide, wait
 from add_git.lanes.trunk_move import TrunkMove
 from add_git.text import capped
 from add_git.work import remedies, resolver
-from add_git.work.all_stores import every_store, require_readable
 from add_git.work.bundle_store import BundleStore
 from add_git.work.order import Ancestry
-from add_git.work.store import DONE, Item, Store
+from add_git.work.store import DONE, Item, Store, require_readable
 
 
 class Queued(NamedTuple):
@@ -76,7 +74,7 @@ def _landed_on(move: TrunkMove, stores: list[Store], lane: Branch) -> str:
     may_be_done = any(item.state == DONE or not store.has_receipts for store, item in found)
     if not may_be_done and not move.is_behind_remote:
         return ""
-    landings = Landings(move.repo, move.main, [lane.tip], move.request.plan)
+    landings = Landings(move.project, [lane.tip])
     if not may_be_done and not landings.is_done(lane.name):
         return ""
     return landings.landed_on(lane.name, lane.tip)
@@ -105,7 +103,7 @@ def gated_lanes(move: TrunkMove) -> Found:
     """The lanes of `land --all`: each whose last commit has its task as done, or has a HARD-STOP on it."""
     stores = move.stores()
     found = lanes(move.repo, stores, move.checkouts).values()
-    landings = Landings(move.repo, move.main, {lane.tip for lane in found}, move.request.plan)
+    landings = Landings(move.project, {lane.tip for lane in found})
     gated = {}
     held = []
     landed = []
@@ -135,7 +133,7 @@ def gated_lanes(move: TrunkMove) -> Found:
 
 
 def _gated_item(move: TrunkMove, lane: Branch) -> Item | None:
-    stores = every_store(Committed(move.repo, lane.tip), move.request.plan, required=False)
+    stores = move.project.at_commit(lane.tip).present_stores
     found = resolver.items_of_branch(stores, lane.name)
     if not found:
         require_readable(stores)

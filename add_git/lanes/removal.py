@@ -10,13 +10,13 @@ from add_git.git.command import GitFailed
 from add_git.git.repository import Repository
 from add_git.git.snapshot import Committed
 from add_git.git.uncommitted import WorkingTree
+from add_git.judge.project import Project
 from add_git.lanes import ignored_files, ignored_receipts
 from add_git.lanes.branches import Branch, work_in
 from add_git.load import config
 from add_git.runner import junit_reports, report_flags
 from add_git.runner.suite import files_named_by
 from add_git.work import resolver
-from add_git.work.all_stores import every_store
 from add_git.work.bundle_store import BundleStore
 
 
@@ -85,7 +85,7 @@ def _keep_ignored_files(repo: Repository, lane: Branch, home: str, ignored: list
 
 def _test_reports(lane: Branch) -> set[str]:
     """The JUnit reports that the runs of the lane's task have asked for. The receipts have what they said."""
-    stores = every_store(WorkingTree(lane.checkout), required=False)
+    stores = Project(lane.checkout).present_stores
     names = set()
     for store, item in resolver.items_of_branch(stores, lane.name):
         if not isinstance(store, BundleStore):

@@ -14,8 +14,8 @@ from add_git.git.command import GitFailed
 from add_git.git.merged_branches import has_ever_held
 from add_git.git.repository import Repository
 from add_git.git.snapshot import Committed
-from add_git.git.uncommitted import WorkingTree
 from add_git.judge import profiles
+from add_git.judge.project import Project
 from add_git.judge.verification import Verification
 from add_git.lanes.branches import Branch, landing_lock, local_trunk, main_worktree, work_in
 from add_git.lanes.removal import LaneStays, remove_lane
@@ -24,7 +24,6 @@ from add_git.load.change import Range
 from add_git.resolve.resolution import OUTSIDE
 from add_git.work import remedies
 from add_git.work.active import Activity
-from add_git.work.all_stores import every_store
 from add_git.work.store import Store
 
 
@@ -45,12 +44,12 @@ class TrunkMove:
         self.settings = landing.read_settings(self.repo)
         self.request = request
         self.listener = listener
-        self.main, trunk_tip = local_trunk(self.repo, request.plan)
+        self.project = Project(self.repo, request.plan)
+        self.main, trunk_tip = local_trunk(self.project)
         self.trunk = Branch(self.repo, self.main.name, trunk_tip, self.checkouts)
 
     def stores(self) -> list[Store]:
-        stores = every_store(Committed(self.repo, self.trunk.tip), self.request.plan, required=False)
-        return stores or every_store(WorkingTree(self.repo), self.request.plan)
+        return self.project.at_commit(self.trunk.tip).present_stores or self.project.stores
 
     @cached_property
     def is_behind_remote(self) -> bool:
@@ -72,7 +71,7 @@ class TrunkMove:
         if commit == lane.tip or has_ever_held(self.repo, lane.name, commit):
             return
         # The remote may still have the branch of an earlier landing.
-        landings = Landings(self.repo, self.main, [commit], self.request.plan)
+        landings = Landings(self.project, [commit])
         if landings.own_commits(commit) and not landings.landed_on(lane.name, commit):
             fix = f"in the lane, {shell.join(['git', 'merge', label])}, then {self.request.again}"
             forget = shell.join(["git", "branch", "--delete", "--remotes", label])

@@ -8,9 +8,8 @@ from add_git.findings.finding import Finding
 from add_git.lanes.side import Side
 from add_git.load.config import Config
 from add_git.work import resolver
-from add_git.work.all_stores import shared_among
 from add_git.work.order import Ancestry
-from add_git.work.store import OPEN, Item, Store
+from add_git.work.store import OPEN, Item, Store, shared_among
 
 
 def undeclared_needs(lanes: Sequence[Side], stores: Sequence[Store], settings: Config) -> Iterator[Finding]:

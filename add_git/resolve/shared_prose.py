@@ -10,12 +10,12 @@ from add_git.git.operation import Stages
 from add_git.git.repository import Repository
 from add_git.git.snapshot import SUBMODULE, SYMLINK, Committed, Entry, Snapshot
 from add_git.judge import trunk
+from add_git.judge.project import Project
 from add_git.load import config
 from add_git.merge.added_lines import keep_both
 from add_git.resolve.resolution import EDITED, Resolution
 from add_git.resolve.writes import Writes
-from add_git.work.all_stores import shared_among, unjoined_stores
-from add_git.work.store import OPEN, Store
+from add_git.work.store import OPEN, Store, shared_among
 
 
 class SharedProse:
@@ -52,11 +52,11 @@ class SharedProse:
     @cached_property
     def _stores_of_trunk(self) -> list[Store]:
         assert self._trunk
-        return unjoined_stores(self._trunk)
+        return Project.of(self._trunk).unjoined_stores
 
     @cached_property
     def _stores_of_sides(self) -> list[Store]:
-        return [store for side in self._sides for store in unjoined_stores(side)]
+        return [store for side in self._sides for store in Project.of(side).unjoined_stores]
 
     @cached_property
     def _rails(self) -> list[Paths]:

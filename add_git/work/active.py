@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from add_git.findings.finding import Finding
 from add_git.work import resolver, twins
-from add_git.work.detect import BRANCH_PREFIXES
 from add_git.work.resolver import StoredItem
 from add_git.work.store import Claim, Store
+
+_LANE_PREFIXES = ("task/", "agb/", "ade/")
 
 
 class Activity(NamedTuple):
@@ -33,7 +34,7 @@ class Activity(NamedTuple):
 
     @property
     def names_a_task(self) -> bool:
-        on_a_lane = self.branch is not None and self.branch.startswith(BRANCH_PREFIXES)
+        on_a_lane = self.branch is not None and self.branch.startswith(_LANE_PREFIXES)
         return on_a_lane or bool(self.claims)
 
 

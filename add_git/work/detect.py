@@ -16,7 +16,6 @@ from add_git.work.store import Store
 
 ADE_RECORDS_FILE = ".ade/records.jsonl"
 ADE_RECORDS_REFS = ("refs/heads/ade-records", "refs/remotes/origin/ade-records")
-BRANCH_PREFIXES = ("task/", "agb/", "ade/")
 SIGNS = list(chain(*STORE_SIGNS.values()))
 
 

@@ -10,8 +10,11 @@ from add_git.bundle.globs import Dialect, Glob
 from add_git.bundle.scope import Paths, held, starting_with
 from add_git.findings.finding import Finding
 from add_git.git.snapshot import Committed, Snapshot
+from add_git.load.config import Config
 from add_git.threeway import Sides
 from add_git.work.freshness import ReceiptState
+from add_git.work.shared_files import SharedFiles
+from add_git.work.unreadable import require_none
 
 OPEN = "open"
 DONE = "done"
@@ -229,3 +232,12 @@ class Store(ABC):
     def settle(self, path: str, texts: Sides[str]) -> str | None:
         """A merge that needs to know the upstream, which is `ours`. None leaves it to the driver's. Raises Clash."""
         return None
+
+
+def require_readable(stores: Iterable[Store]) -> None:
+    for store in stores:
+        require_none(store.unreadable())
+
+
+def shared_among(stores: Iterable[Store], settings: Config) -> SharedFiles:
+    return SharedFiles(settings, [entry for store in stores for entry in store.sensitive_paths()])

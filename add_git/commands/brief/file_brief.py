@@ -10,41 +10,39 @@ from add_git.commands.brief import node_parts
 from add_git.commands.brief.briefing import FILE, Briefing
 from add_git.errors import Failure
 from add_git.git.snapshot import Snapshot
-from add_git.load import config
-from add_git.work.all_stores import every_store, require_readable
-from add_git.work.store import OPEN, Store
+from add_git.judge.project import Project
+from add_git.work.store import OPEN, require_readable
 
 _NO_GRAPH = "Callers and tests were not looked up, as that would take long. add-git brief --file PATH gives them."
 
 
-def file_brief(snapshot: Snapshot, name: str, plan: str | None) -> Briefing:
-    paths = files_at(snapshot, [name])
+def file_brief(project: Project, name: str) -> Briefing:
+    paths = files_at(project.snapshot, [name])
     if len(paths) != 1:
         raise Failure(f"{name} is a folder", "name one file, or give the folder to add-git affected")
-    stores = every_store(snapshot, plan)
-    require_readable(stores)
-    return _briefing(stores, paths.pop(), import_graph.build(snapshot))
+    require_readable(project.stores)
+    return _briefing(project, paths.pop(), import_graph.build(project.snapshot))
 
 
 def quick_file_briefs(snapshot: Snapshot, paths: Sequence[str]) -> list[Briefing]:
     """For an agent that is waiting. The paths start at the repository's root."""
-    stores = every_store(snapshot)
+    project = Project.of(snapshot)
+    project.require_a_store()
     graph = import_graph.build_if_quick(snapshot)
-    return [_briefing(stores, path, graph) for path in paths]
+    return [_briefing(project, path, graph) for path in paths]
 
 
-def _briefing(stores: Sequence[Store], path: str, graph: ImportGraph | None) -> Briefing:
-    snapshot = stores[0].snapshot
+def _briefing(project: Project, path: str, graph: ImportGraph | None) -> Briefing:
+    stores = project.stores
     owners, rails = owners_and_rails(stores, [path])
     open_first = sorted(owners, key=lambda owner: owner.state != OPEN)
     naming_it = [decision for decision in node_parts.binding_decisions(stores) if mentions.holds_path(decision, path)]
-    settings = config.read(snapshot)
     parts = {
         "owners": [f"{owner.task} ({owner.state})" for owner in open_first],
         "rails": [f"{rail.rail}, of {rail.task}" for rail in rails],
         "callers": [],
         "tests": [],
-        "docs": mentions.docs(snapshot, [path], settings.record_paths),
+        "docs": mentions.docs(project.snapshot, [path], project.settings.record_paths),
         "decisions": node_parts.decisions_about(stores, [path]) + naming_it,
     }
     if graph is None:

@@ -6,9 +6,8 @@ from add_git.commands.brief import node_parts
 from add_git.commands.brief.briefing import HANDOVER, Briefing
 from add_git.commands.brief.task_brief import task_brief
 from add_git.commands.status import StatusRow, status
-from add_git.git.snapshot import Snapshot
+from add_git.judge.project import Project
 from add_git.work.active import Activity, active_item
-from add_git.work.all_stores import every_store
 
 _NO_ACTIVE_TASK = (
     "No task is active here. Go to your task's lane, and run add-git brief there. "
@@ -17,28 +16,29 @@ _NO_ACTIVE_TASK = (
 _NO_OPEN_TASK = "No task is open."
 
 
-def handover(snapshot: Snapshot, plan: str | None) -> Briefing:
-    stores = every_store(snapshot, plan)
-    active = active_item(stores, [], Activity(snapshot.repo.branch, plan=plan))
+def handover(project: Project) -> Briefing:
+    stores = project.stores
+    active = active_item(stores, [], Activity(project.repo.branch))
     if active.found:
         store, item = active.found
         name = item.id
         # Two bundles may each have a task of that name.
         if store.has_receipts:
             name = f":/{item.path}"
-        return task_brief(snapshot, name, plan)
+        return task_brief(project, name)
     if active.findings:
         raise active.findings[0].as_failure()
 
-    rows = status(snapshot, None, plan).rows
+    rows = status(project, None).rows
     ready = [row for row in rows if row.is_ready_to_start]
     waiting = [row for row in rows if row.waits_for and not row.lane]
     under_way = [row for row in rows if row.lane or not (row.waits_for or row.is_ready_to_start)]
+    recorded = node_parts.decisions_about(stores, project.snapshot.files(""))
     parts = {
         "ready": [f"{row.task}: {row.title}" for row in ready],
         "under_way": [_under_way(row) for row in under_way],
         "waiting": [f"{row.task} waits for {', '.join(row.waits_for)}" for row in waiting],
-        "decisions": node_parts.binding_decisions(stores) + node_parts.decisions_about(stores, snapshot.files("")),
+        "decisions": node_parts.binding_decisions(stores) + recorded,
     }
     note = _NO_ACTIVE_TASK
     if not rows:

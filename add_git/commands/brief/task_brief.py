@@ -11,11 +11,9 @@ from add_git.commands.brief import node_parts
 from add_git.commands.brief.briefing import TASK, Briefing
 from add_git.commands.brief.work_so_far import WorkSoFar, work_so_far
 from add_git.commands.status import Status, StatusRow, status
-from add_git.git.snapshot import Snapshot
-from add_git.judge import trunk
+from add_git.judge.project import Project
 from add_git.load.versions import Version
 from add_git.work import remedies, resolver
-from add_git.work.all_stores import every_store
 from add_git.work.bundle_store import BundleStore
 from add_git.work.freshness import ReceiptState
 from add_git.work.needs import needs_of
@@ -25,15 +23,15 @@ _LISTS = ("RULES", "CHECKS", "EDGES", "ASSUMPTIONS", "QUESTIONS", "FINDINGS", "N
 _IN_OTHER_WORKTREE = "The work is in the worktree under `lane`, so this may be out of date. Run add-git brief there."
 
 
-def task_brief(snapshot: Snapshot, name: str, plan: str | None) -> Briefing:
-    stores = every_store(snapshot, plan)
+def task_brief(project: Project, name: str) -> Briefing:
+    stores = project.stores
     store, item = resolver.find_item(stores, name)
-    standing = status(snapshot, name, plan)
+    standing = status(project, name)
     [row] = standing.rows
-    main = trunk.find(snapshot.repo, plan=plan)
+    main = project.trunk
 
-    work = work_so_far(snapshot, main)
-    is_checked_out = snapshot.repo.branch == item.branch
+    work = work_so_far(project.snapshot, main)
+    is_checked_out = project.repo.branch == item.branch
     if not is_checked_out:
         work = work.within(item.scope)
     facts = {"task": item.id, "next": row.next, "beat": row.beat, "path": item.path, "lane": ""}
