@@ -8,10 +8,10 @@ from add_git.bundle.stamps import PASS, Stamp
 from add_git.findings.finding import Finding
 from add_git.load.change import Change
 from add_git.load.versions import Version
-from add_git.work import remedies, stale_needs
-from add_git.work.floor import floor
+from add_git.work import stale_needs
 from add_git.work.needs import as_seen, need_edges
 from add_git.work.stale_needs import StaleNeed
+from add_git.work.task import Task
 from add_git.work.view import BundleView
 
 
@@ -50,7 +50,7 @@ def _unverified_needs(view: BundleView, change: Change, task: Node) -> Iterator[
 
 def _finding_for(view: BundleView, change: Change, stale_need: StaleNeed, new_pass: Stamp | None) -> Finding | None:
     task = stale_need.task
-    fix = remedies.renew(task, floor(view, task))
+    fix = Task(view, task).renew_cure()
     if new_pass and _was_stale_at_gate(view, stale_need, new_pass):
         message = f"{stale_need.description} since the run that its PASS cites"
         return stale_needs.need_finding(view, "gate_on_stale_needs", stale_need, message, fix)

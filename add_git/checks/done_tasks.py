@@ -4,51 +4,38 @@ from collections.abc import Iterator
 
 from add_git.bundle import lifecycle
 from add_git.bundle.node import Node
-from add_git.bundle.stamps import PASS, RISK_ACCEPTED, Stamp, latest
+from add_git.bundle.stamps import PASS, Stamp
 from add_git.findings.finding import Finding
-from add_git.work import pass_rule, remedies
-from add_git.work.floor import floor
-from add_git.work.milestone_rule import is_closed
+from add_git.work import pass_rule
+from add_git.work.task import Task
 from add_git.work.view import BundleView
 
 
 def done_without_gate(view: BundleView) -> Iterator[Finding]:
-    for task in view.tasks:
-        if task.status != "done":
+    for node in view.tasks:
+        if node.status != "done":
             continue
-        override = lifecycle.override(task)
-        if not override and is_closed(view, task):
-            continue
-        fix = remedies.close(task, floor(view, task))
+        task = Task(view, node)
+        override = lifecycle.override(node)
         if override:
             why = f"an override closed it over its gate: {override.text('override')}"
-        elif view.is_commit_sealed(task):
-            why = "its EVIDENCE has no closing verdict"
-            fix = "set status: build, or verify it and record the verdict"
+            fix = task.close_cure()
+        elif task.is_closed:
+            continue
         else:
-            why = _why_no_gate_closes(task)
+            why, fix = task.sealing.why_not_closed()
         message = f"the task is done, but {why}"
-        finding = view.finding("done_without_gate", task.path, task.line("status"), message, fix)
-        yield finding._replace(subject=str(len(task.stamps)), lenient=override is not None)
-
-
-def _why_no_gate_closes(task: Node) -> str:
-    gate = latest(task.stamps, "gate")
-    if not gate:
-        return "it has no gate"
-    if not lifecycle.standing_gate(task):
-        return "it was reopened, dropped or sealed anew after its last gate"
-    if gate.outcome == RISK_ACCEPTED:
-        return "its RISK-ACCEPTED has no reason"
-    return f"its last gate is {gate.outcome or 'empty'}"
+        finding = view.finding("done_without_gate", node.path, node.line("status"), message, fix)
+        yield finding._replace(subject=str(len(node.stamps)), lenient=override is not None)
 
 
 def unproven_passes(view: BundleView) -> Iterator[Finding]:
-    for task in view.tasks:
-        gate = lifecycle.closing_stamp(task)
-        if task.status == "done" and gate and gate.outcome == PASS:
-            for finding in _what_pass_lacks(view, task, gate):
-                yield finding._replace(fix=remedies.close(task, floor(view, task)))
+    for node in view.tasks:
+        task = Task(view, node)
+        gate = task.closing_stamp
+        if node.status == "done" and gate and gate.outcome == PASS:
+            for finding in _what_pass_lacks(view, node, gate):
+                yield finding._replace(fix=task.close_cure())
 
 
 def _what_pass_lacks(view: BundleView, task: Node, gate: Stamp) -> list[Finding]:

@@ -11,9 +11,9 @@ from add_git.bundle.stamps import Stamp
 from add_git.findings.finding import Finding
 from add_git.load.change import Change
 from add_git.load.versions import Version
-from add_git.work import pass_rule, remedies
-from add_git.work.floor import floor
+from add_git.work import pass_rule
 from add_git.work.needs import lost_needs
+from add_git.work.task import Task
 from add_git.work.view import BundleView
 
 _FROZEN_KEYS = ("scope", "needs", "sensitivity", "depth", "kind")
@@ -32,7 +32,7 @@ class _Drift(NamedTuple):
 def from_seal(view: BundleView) -> Iterator[Finding]:
     for task in view.tasks:
         for finding in pass_rule.drifted(view, task):
-            fix = _cure(view, task, needs_new_evidence=True)
+            fix = _cure(Task(view, task), needs_new_evidence=True)
             yield finding._replace(fix=fix, details=_formatter_hint(view, task))
 
 
@@ -76,15 +76,14 @@ def _since_freeze(view: BundleView, change: Change, task: Node, seal: Stamp) -> 
         if drift.key == "verified":
             line = seal.line
         message = f"{drift.message} since the freeze"
-        fix = _cure(view, task, needs_new_evidence=drift.key in ("verified", "scope"))
+        fix = _cure(Task(view, task), needs_new_evidence=drift.key in ("verified", "scope"))
         yield view.finding(drift.code, task.path, line, message, fix, subject=drift.message, lenient=drift in in_base)
 
 
-def _cure(view: BundleView, task: Node, *, needs_new_evidence: bool) -> str:
-    least = floor(view, task)
-    if needs_new_evidence and task.status == "done":
-        return f"undo the edit; or {remedies.close(task, least, freeze_first=True)}"
-    return f"undo the edit; or {remedies.freeze(task, least)}"
+def _cure(task: Task, *, needs_new_evidence: bool) -> str:
+    if needs_new_evidence and task.node.status == "done":
+        return f"undo the edit; or {task.refreeze_and_close_cure()}"
+    return f"undo the edit; or {task.freeze_cure()}"
 
 
 def _frozen_parts(task: Node) -> list[object]:

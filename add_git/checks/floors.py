@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
-from add_git.bundle import commit_sealed, lifecycle
+from add_git.bundle import lifecycle
 from add_git.bundle.node import Node
 from add_git.bundle.stamps import RISK_ACCEPTED, SEALS, Stamp
 from add_git.findings.finding import Finding
 from add_git.load.change import Change
 from add_git.work import drops, remedies
 from add_git.work.floor import floor, risk_shortfall, shortfall
+from add_git.work.task import Task
 from add_git.work.view import BundleView
 
 
@@ -28,18 +29,20 @@ def risks_below_floor(view: BundleView, change: Change) -> Iterator[Finding]:
             # A stamp below the node's own floor is reported already.
             if not shortfall(stamp, floor(view, node)):
                 yield from risk_below_floor(view, node, stamp)
-        elif view.is_policy_required and _has_typed_risk(change, node):
+        elif view.is_policy_required and _has_typed_risk(change, Task(view, node)):
             message = "under `policy: required` only a person accepts a risk, and a typed verdict claims no authority"
             fix = "earn a PASS; or a person first lands a waiver of gate_below_floor for this file"
             yield view.finding("gate_below_floor", node.path, node.line("status"), message, fix)
 
 
-def _has_typed_risk(change: Change, node: Node) -> bool:
-    if node.type != "Task" or node.stamps or node.status != "done":
+def _has_typed_risk(change: Change, task: Task) -> bool:
+    node = task.node
+    if node.type != "Task" or node.stamps or node.status != "done" or task.typed_verdict != RISK_ACCEPTED:
         return False
     before = change.before(node)
-    had_it = before is not None and change.was_done(node) and commit_sealed.verdict(before.node) == RISK_ACCEPTED
-    return commit_sealed.verdict(node) == RISK_ACCEPTED and not had_it
+    if before is None or not change.was_done(node):
+        return True
+    return Task(BundleView(before.bundle), before.node).typed_verdict != RISK_ACCEPTED
 
 
 def risk_below_floor(view: BundleView, node: Node, stamp: Stamp) -> Iterator[Finding]:
@@ -51,7 +54,7 @@ def risk_below_floor(view: BundleView, node: Node, stamp: Stamp) -> Iterator[Fin
 
 def drops_below_floor(view: BundleView, change: Change) -> Iterator[Finding]:
     for task in change.tasks:
-        # A commit-sealed task has no stamps, and so claims no authority.
+        # A task without stamps claims no authority.
         if not task.stamps or not drops.drops_done_task(change, task):
             continue
         least = floor(view, task)

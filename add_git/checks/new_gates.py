@@ -12,7 +12,7 @@ from add_git.findings.finding import Finding
 from add_git.load.change import Change
 from add_git.text import count
 from add_git.work import milestone_rule, pass_rule, remedies
-from add_git.work.floor import floor
+from add_git.work.task import Task
 from add_git.work.view import BundleView
 
 
@@ -79,12 +79,12 @@ def _of_milestone(view: BundleView, milestone: Node, gate: Stamp) -> Iterator[Fi
 
 def _of_task(view: BundleView, change: Change, task: Node, gate: Stamp) -> Iterator[Finding]:
     for finding in pass_rule.unsealed(view, task, gate):
-        yield finding._replace(fix=remedies.close(task, floor(view, task), freeze_first=True))
+        yield finding._replace(fix=Task(view, task).refreeze_and_close_cure())
     yield from _tied_to_no_code(view, change, task, gate)
 
     if gate.outcome == RISK_ACCEPTED:
         message = f"{gate.text('by')} accepted a risk: {gate.text('reason')}"
-        fix = f"agree to it in review; or {remedies.close(task, floor(view, task))}"
+        fix = f"agree to it in review; or {Task(view, task).close_cure()}"
         yield view.finding("risk_accepted", task.path, gate.line, message, fix, subject=str(gate.position))
     if gate.outcome != PASS:
         return
@@ -92,7 +92,7 @@ def _of_task(view: BundleView, change: Change, task: Node, gate: Stamp) -> Itera
     has_receipt = view.bundle.receipt(task, gate) is not None
     for finding in pass_rule.unrecorded(view, task, gate):
         if has_receipt:
-            finding = finding._replace(fix=remedies.close(task, floor(view, task)))
+            finding = finding._replace(fix=Task(view, task).close_cure())
         yield finding
 
 
@@ -102,12 +102,12 @@ def _tied_to_no_code(view: BundleView, change: Change, task: Node, gate: Stamp) 
         if not held(scope, change.paths) or not contract.listed_checks(task):
             return
         message = "the task has checks and its scope has changed, but this PASS rests on sources and no run"
-        fix = remedies.close(task, floor(view, task))
+        fix = Task(view, task).close_cure()
     else:
         receipt = view.bundle.receipt(task, gate)
         hashed_no_file = receipt is not None and receipt.digest == {}
         if task.texts("scope") and not hashed_no_file:
             return
         message = f"the task has no file in its scope, so this {gate.outcome or 'override'} is tied to no code"
-        fix = f"list its files under scope; then {remedies.close(task, floor(view, task), freeze_first=True)}"
+        fix = f"list its files under scope; then {Task(view, task).refreeze_and_close_cure()}"
     yield view.finding("gate_unscoped", task.path, gate.line, message, fix, subject=str(gate.position))

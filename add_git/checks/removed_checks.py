@@ -8,8 +8,7 @@ from add_git.code import file_kinds
 from add_git.findings.finding import Finding
 from add_git.git.restore import restore
 from add_git.load.change import Change
-from add_git.work import remedies
-from add_git.work.floor import floor
+from add_git.work.task import Task
 from add_git.work.view import BundleView
 
 
@@ -19,20 +18,19 @@ def of_done_tasks(view: BundleView, change: Change) -> Iterator[Finding]:
     # No hook runs this check, so none should wait for its imports.
     from add_git.work.lost_checks import lost_checks
 
-    for task, group in groupby(lost_checks(change), key=lambda check: check.task):
+    for node, group in groupby(lost_checks(change), key=lambda check: check.task):
+        task = Task(view, node)
         lost = list(group)
-        is_commit_sealed = view.is_commit_sealed(task)
-        give_up = remedies.drop(task, floor(view, task))
-        if is_commit_sealed:
-            give_up = "set its status to dropped"
         files = sorted({check.path for check in lost})
         put_back = _put_back(change, files)
-        message = f"{task.slug} stays done, but this change deletes tests that its checks name"
-        if task.status == "archived":
-            message = f"{task.slug} is archived, not dropped, but this change deletes tests that its checks name"
-        fix = f"{put_back}; or, if its feature is being removed, {give_up}"
+        message = f"{node.slug} stays done, but this change deletes tests that its checks name"
+        if node.status == "archived":
+            message = f"{node.slug} is archived, not dropped, but this change deletes tests that its checks name"
+        fix = f"{put_back}; or, if its feature is being removed, {task.drop_cure()}"
         details = [f"{check.test}, which was in {check.path}" for check in lost]
-        yield view.finding("check_removed", task.path, lost[0].line, message, fix, *details, lenient=is_commit_sealed)
+        yield view.finding(
+            "check_removed", node.path, lost[0].line, message, fix, *details, lenient=not task.records_runs
+        )
 
 
 def _put_back(change: Change, files: list[str]) -> str:

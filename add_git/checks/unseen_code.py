@@ -13,9 +13,9 @@ from add_git.git import history
 from add_git.load.change import Change
 from add_git.load.versions import Version
 from add_git.work import pass_rule, remedies
-from add_git.work.floor import floor
 from add_git.work.scope_digest import Freshness, freshness, seen_by
 from add_git.work.shared_files import without_shared
+from add_git.work.task import Task
 from add_git.work.view import BundleView
 
 
@@ -88,7 +88,7 @@ class _StalePass:
         if at_gate.is_fresh or at_tip.without(excused).is_fresh or self._matched_later(excused):
             yield self._changed_after_gate(at_tip, by_trunk)
             return
-        fix = remedies.renew(self.task, floor(self.view, self.task))
+        fix = Task(self.view, self.task).renew_cure()
         for finding in pass_rule.unseen(self.view, self.task, self.gate, at_gate):
             yield finding._replace(fix=fix, lenient=self.change.is_published(self.commit))
 
@@ -178,7 +178,7 @@ class _StalePass:
         commit_range = self.change.commit_range
         snapshot = self.view.bundle.snapshot
         message = "the scope has changed since the PASS"
-        fix = remedies.renew(self.task, floor(self.view, self.task))
+        fix = Task(self.view, self.task).renew_cure()
         if by_trunk:
             message = "the trunk has changed the scope since the run behind the PASS"
         if by_trunk and commit_range.target_ref and not commit_range.of_trunk:

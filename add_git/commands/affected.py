@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from add_git.bundle import commit_sealed, contract
 from add_git.bundle.node import Node
 from add_git.bundle.scope import held
 from add_git.code import mentions
@@ -22,6 +21,7 @@ from add_git.work.needs import need_edges
 from add_git.work.scope_digest import Freshness
 from add_git.work.shared_files import without_shared
 from add_git.work.store import DROPPED, OPEN, Item, Store, require_readable
+from add_git.work.task import Task
 from add_git.work.tests_that_matter import ReachedTests
 
 
@@ -211,9 +211,8 @@ def _add_dependents(result: Affected, store: BundleStore, owners: list[Node]) ->
 
 def _checks_to_run(state: ReceiptState, locator: Locator) -> list[CheckToRun]:
     task = state.task
-    tests = [check.test for check in contract.listed_checks(task)] or commit_sealed.check_ids(task)
     checks = []
-    for test in tests:
+    for test in Task(state.view, task).test_ids:
         reported = []
         if state.receipt:
             reported = state.receipt.reported.matching(test)

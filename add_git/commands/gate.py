@@ -1,6 +1,6 @@
 """`gate`: recording a verdict on a task or a milestone."""
 
-from add_git.bundle import commit_sealed, edits, gate_record, layout, lifecycle, milestones
+from add_git.bundle import edits, gate_record, layout, milestones
 from add_git.bundle.authority import HUMAN, PROCESS
 from add_git.bundle.node import Node
 from add_git.bundle.receipts import cited
@@ -17,6 +17,7 @@ from add_git.text import count
 from add_git.work import milestone_rule, pass_rule, remedies
 from add_git.work.floor import shortfall
 from add_git.work.freshness import FRESH, ReceiptState, receipt_state
+from add_git.work.task import Task
 
 _WORTH_A_WARNING = ("gate_unscoped", "scope_widened")
 
@@ -120,17 +121,17 @@ def _close_lines(editor: NodeEditor, stamp: Stamp) -> dict[str, str]:
     for path in milestones.members(editor.bundle.main_nodes)[editor.node.path]:
         task = editor.bundle.node(path)
         if task:
-            task_lines[f"- {layout.slug(path)}"] = _how_it_ended(task)
+            task_lines[f"- {layout.slug(path)}"] = _how_it_ended(Task(editor.view, task))
     return {"evidence": count(len(task_lines), "task"), **task_lines, "verdict": _verdict_line(stamp)}
 
 
-def _how_it_ended(task: Node) -> str:
-    closing = lifecycle.closing_stamp(task)
-    if not closing and task.status == "done":
-        return commit_sealed.verdict(task)
+def _how_it_ended(task: Task) -> str:
+    closing = task.closing_stamp
+    if not closing and task.node.status == "done":
+        return task.typed_verdict
     if not closing:
-        return task.status
-    receipt = cited(task, closing)
+        return task.node.status
+    receipt = cited(task.node, closing)
     if receipt:
         return f"{_verdict_line(closing)} (/{receipt})"
     return _verdict_line(closing)

@@ -21,9 +21,9 @@ from add_git.runner.suite import Suite
 from add_git.runner.user_command import Command
 from add_git.work import remedies, resolver
 from add_git.work.active import Activity
-from add_git.work.floor import floor
 from add_git.work.freshness import ReceiptState, receipt_state, receipt_states
 from add_git.work.pass_rule import closing_gate_holds
+from add_git.work.task import Task
 from add_git.work.view import BundleView
 
 
@@ -67,7 +67,7 @@ def gate_again(state: ReceiptState, signer: Signer) -> Done | None:
         if closing_gate_holds(state):
             return None
         if isinstance(refusal, Unsigned):
-            raise Unsigned(refusal.message, remedies.gate(task, floor(state.view, task))) from None
+            raise Unsigned(refusal.message, Task(state.view, task).gate_cure()) from None
         raise
 
 
@@ -92,7 +92,7 @@ def _verdict_kept(state: ReceiptState) -> Done:
     assert standing
     if standing.outcome == HARD_STOP:
         why = f"{task.slug} has a HARD-STOP, which only a new verdict lifts: {standing.text('reason')}"
-        raise Refusal(why, remedies.gate(task, floor(state.view, task)))
+        raise Refusal(why, Task(state.view, task).gate_cure())
     return Done(
         [f"{task.slug}: its {standing.outcome} by {standing.text('by')} stands"], facts=node_facts(state.bundle, task)
     )
@@ -112,7 +112,7 @@ def _named(snapshot: WorkingTree, main: Trunk, names: Sequence[str]) -> list[Rec
 def _require_renewable(view: BundleView, task: Node) -> None:
     if task.is_withdrawn:
         raise Refusal(f"cannot renew {task.slug}: it is {task.status}", remedies.reopen(task))
-    if view.is_commit_sealed(task):
+    if not Task(view, task).records_runs:
         why = f"cannot renew {task.slug}: commits seal it, and it has no receipts"
         raise Refusal(why, f"add-git status {remedies.name(task)}")
 

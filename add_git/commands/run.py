@@ -19,9 +19,9 @@ from add_git.runner.suite import Run, Suite
 from add_git.runner.user_command import Command
 from add_git.text import capped
 from add_git.work import remedies, resolver, shortfall_text
-from add_git.work.floor import floor
 from add_git.work.scope_digest import Freshness, full_path
 from add_git.work.shared_files import without_shared
+from add_git.work.task import Task
 from add_git.work.view import BundleView
 
 
@@ -107,7 +107,7 @@ def _report(observed: Observed, task: Node, receipt: Receipt) -> Done:
     checks_passed = exit_code_will_do or not shortfalls
     is_sound = tested.is_green and not changed
     if is_sound and checks_passed and lifecycle.standing_seal(task):
-        return Done(lines, remedies.gate(task, floor(observed.view, task)))
+        return Done(lines, Task(observed.view, task).gate_cure())
     return Done(lines, f"add-git status {remedies.name(task)}")
 
 

@@ -18,12 +18,12 @@ from add_git.load.versions import Version
 from add_git.text import count
 from add_git.work import remedies, resolver, sealed_step
 from add_git.work.bundle_store import BundleStore
-from add_git.work.floor import floor
 from add_git.work.freshness import ReceiptState, receipt_state
 from add_git.work.next_step import is_finished, progress
 from add_git.work.order import waiting
 from add_git.work.pass_rule import closing_gate_holds
 from add_git.work.store import DONE, OPEN, Item, Store, require_readable
+from add_git.work.task import Task
 
 NO_RECEIPTS = "-"
 
@@ -135,7 +135,7 @@ def _renewals(stores: Sequence[Store], own_lane: LaneState | None, main: Trunk) 
             task = store.task(item)
             gate = lifecycle.closing_stamp(task)
             if gate and gate.outcome == PASS and not closing_gate_holds(receipt_state(view, task)):
-                cures[item.path] = remedies.renew(task, floor(view, task))
+                cures[item.path] = Task(view, task).renew_cure()
     return cures
 
 

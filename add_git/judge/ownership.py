@@ -10,14 +10,13 @@ from add_git.checks import bounds
 from add_git.findings.finding import Finding
 from add_git.git.restore import undo
 from add_git.load.change import Change
-from add_git.work import remedies
 from add_git.work.bundle_store import BundleStore
-from add_git.work.floor import floor
 from add_git.work.order import Ancestry
 from add_git.work.resolver import StoredItem
 from add_git.work.scope_digest import freshness
 from add_git.work.shared_files import with_suggestion
 from add_git.work.store import Item, Store
+from add_git.work.task import Task
 
 
 class WorkedOn(NamedTuple):
@@ -82,7 +81,7 @@ def unowned_changes(tasks: Sequence[WorkedOn], paths: set[str], outside: set[str
     for each in closed:
         outside -= bounds.work_of_predecessors(each.store, each.item, each.store.snapshot, sorted(outside))
     names = ", ".join(each.task.slug for each in closed)
-    widen = remedies.close(first.task, floor(first.store.view, first.task), freeze_first=True)
+    widen = Task(first.store.view, first.task).refreeze_and_close_cure()
     for path in sorted(outside):
         message = f"the change closes {names}, and this is in no scope of its tasks"
         fix = f"{_undo(first, path)}; or add it to the scope of {first.task.slug}, then {widen}"

@@ -13,8 +13,7 @@ from add_git.git.restore import undo
 from add_git.git.snapshot import Committed, Snapshot
 from add_git.load import referrers
 from add_git.load.change import Change
-from add_git.work import remedies
-from add_git.work.floor import floor
+from add_git.work.task import Task
 from add_git.work.view import BundleView
 
 _PROSE = (".md", ".rst", ".txt")
@@ -103,11 +102,7 @@ def _rests_on_sources(task: Node) -> bool:
 
 
 def _findings(view: BundleView, task: Node, base: Snapshot, paths: list[str]) -> Iterator[Finding]:
-    least = floor(view, task)
-    earn_a_pass = remedies.close(task, least)
-    if view.is_commit_sealed(task):
-        earn_a_pass = f"verify {task.slug} in this change"
-
+    earn_a_pass = Task(view, task).close_cure()
     if not view.bundle.has(task.path):
         state = "is deleted"
         earn_a_pass = "put it in the scope of a task that this change closes"
@@ -120,7 +115,7 @@ def _findings(view: BundleView, task: Node, base: Snapshot, paths: list[str]) ->
         state = "was closed without a run"
     elif task.stamps and view.change and not view.change.closes(task):
         message = f"{task.slug} was done in the base, and this change brings code in its scope with no new PASS"
-        fix = remedies.renew(task, least)
+        fix = Task(view, task).renew_cure()
         yield view.finding("changed_after_gate", task.path, task.line("status"), message, fix, *paths)
         return
     else:

@@ -30,6 +30,7 @@ from add_git.work.floor import floor
 from add_git.work.freshness import ReceiptState
 from add_git.work.order import Ancestry, waiting
 from add_git.work.store import DONE, Item, Store
+from add_git.work.task import Task
 
 
 class Work(NamedTuple):
@@ -240,7 +241,7 @@ def _lack_of_gate(state: ReceiptState, request: Request) -> Stop | None:
         why = f"{task.slug} has not been gated"
         if _has_hard_stop(state):
             why = f"{task.slug} has a HARD-STOP"
-        return decide(why, in_the_lane(remedies.close(task, floor(view, task))))
+        return decide(why, in_the_lane(Task(view, task).close_cure()))
 
     if closing.outcome != PASS:
         if receipt and difference.is_fresh:
@@ -250,7 +251,7 @@ def _lack_of_gate(state: ReceiptState, request: Request) -> Stop | None:
     for objection in pass_rule.objections(view, task, pass_rule.next_gate(state), difference):
         return decide(f"on the merged tree, {objection.message}", request.with_command, *objection.details)
     if receipt and not pass_rule.closing_gate_holds(state):
-        fix = in_the_lane(remedies.gate(task, floor(view, task)))
+        fix = in_the_lane(Task(view, task).gate_cure())
         return decide("its PASS is for other code than the merged tree has", fix)
     return None
 

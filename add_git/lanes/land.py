@@ -22,7 +22,7 @@ from add_git.proof.landing import LandingProofs
 from add_git.runner.suite import Run
 from add_git.text import capped
 from add_git.work import remedies
-from add_git.work.floor import floor
+from add_git.work.task import Task
 
 
 class Landing(NamedTuple):
@@ -148,7 +148,7 @@ class _Queue:
         steps = ["make it pass"]
         state = culprit.work.receipt_state
         if state:
-            steps.append(remedies.renew(state.task, floor(state.view, state.task)))
+            steps.append(Task(state.view, state.task).renew_cure())
         why = f"merged with {self.move.trunk.name}, {trial.problem}"
         self._hold(culprit.queued, decide(why, self.move.cure_in_lane(*steps, "commit"), self._where_it_ran))
 

@@ -49,7 +49,7 @@ def _evidence(trace: TaskTrace) -> str:
         result = "passed" if receipt.is_green else "**failed**"
         saw = _WHAT_THE_RUN_SAW[trace.state.state]
         return f"{escaped(receipt.name)} {result} {saw}: {command or 'it names no command'}"
-    if not trace.is_commit_sealed:
+    if trace.records_runs:
         return "no run is recorded"
     claim = "commit-sealed: no run is recorded, so each outcome is only the task's own verdict"
     if command:

@@ -13,10 +13,10 @@ from add_git.load.bundle import Bundle
 from add_git.load.change import Change
 from add_git.load.versions import Version
 from add_git.work import remedies, resolver, seal_rule
-from add_git.work.floor import floor, sensitive_paths
+from add_git.work.floor import sensitive_paths
 from add_git.work.freshness import ReceiptState, receipt_state
-from add_git.work.milestone_rule import is_closed
 from add_git.work.store import DONE, DROPPED, OPEN, Item, Place, Store
+from add_git.work.task import Task
 from add_git.work.unreadable import broken_nodes
 from add_git.work.view import BundleView
 
@@ -48,7 +48,7 @@ class BundleStore(Store):
         task = self.bundle.node(item.path.removeprefix(f"{self.bundle.root}/"))
         if task is None:
             return self.widening
-        return remedies.steps("widen its scope", remedies.freeze(task, floor(self.view, task)))
+        return remedies.steps("widen its scope", Task(self.view, task).freeze_cure())
 
     def owns(self, path: str) -> bool:
         return within(path, self.bundle.root)
@@ -102,11 +102,11 @@ class BundleStore(Store):
 
     def is_finished(self, item: Item) -> bool:
         """A task that is typed done, with no verdict, is still open."""
-        return item.state != OPEN and is_closed(self.view, self.task(item))
+        return item.state != OPEN and Task(self.view, self.task(item)).is_closed
 
     def receipt_state(self, item: Item) -> ReceiptState | None:
         task = self.task(item)
-        if self.view.is_commit_sealed(task):
+        if not Task(self.view, task).records_runs:
             return None
         return receipt_state(self.view, task)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from add_git.bundle import commit_sealed, lifecycle, milestones
+from add_git.bundle import milestones
 from add_git.bundle.criteria import criteria
 from add_git.bundle.node import Node
 from add_git.bundle.stamps import SEALS, latest
@@ -10,16 +10,8 @@ from add_git.findings.finding import Finding
 from add_git.frontmatter import odd_spaces
 from add_git.work import remedies
 from add_git.work.misread_lines import misread_lines
+from add_git.work.task import Task
 from add_git.work.view import BundleView
-
-
-def is_closed(view: BundleView, task: Node) -> bool:
-    """Whether a task is dropped, or done with a verdict to show for it."""
-    if task.status != "done":
-        return not task.is_open_task
-    if lifecycle.closing_stamp(task):
-        return True
-    return view.is_commit_sealed(task) and commit_sealed.verdict(task) in commit_sealed.CLOSING
 
 
 def objections(view: BundleView, milestone: Node) -> Iterator[Finding]:
@@ -45,7 +37,7 @@ def _unfinished_tasks(view: BundleView, milestone: Node) -> Iterator[Finding]:
         task = view.bundle.node(path)
         if not task:
             yield _objection(view, milestone, line, f"its task {path} is not there", "take it out of `tasks`")
-        elif not is_closed(view, task):
+        elif not Task(view, task).is_closed:
             fix = f"finish it; or {remedies.drop(task)}"
             yield _objection(view, milestone, line, f"its task {task.slug} has not been gated", fix)
 

@@ -8,9 +8,8 @@ from add_git.bundle.node import Node
 from add_git.bundle.stamps import HARD_STOP
 from add_git.findings.finding import Finding
 from add_git.work import freeze_rule, pass_rule, remedies, sealed_step
-from add_git.work.floor import floor
 from add_git.work.freshness import ReceiptState, receipt_states
-from add_git.work.milestone_rule import is_closed
+from add_git.work.task import Task
 from add_git.work.view import BundleView
 
 
@@ -26,7 +25,7 @@ def progress(view: BundleView, tasks: Sequence[Node]) -> list[Progress]:
 
 
 def is_finished(view: BundleView, task: Node) -> bool:
-    if task.is_open_task or not is_closed(view, task):
+    if task.is_open_task or not Task(view, task).is_closed:
         return False
     return not sealed_step.awaits_verify_commit(view, task)
 
@@ -44,7 +43,7 @@ def _progress_of(view: BundleView, state: ReceiptState) -> Progress:
 
     blockers = _hard_stop(task)
     if not objections:
-        return Progress(state, "verify", blockers, remedies.gate(task, floor(view, task)))
+        return Progress(state, "verify", blockers, Task(view, task).gate_cure())
     if state.receipt:
         blockers += [_as_blocker(objection) for objection in objections]
     return Progress(state, "build", blockers, _with_last_command(state, objections[0].fix))

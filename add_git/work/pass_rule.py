@@ -11,9 +11,9 @@ from add_git.bundle.receipts import Receipt, cited, ref_to
 from add_git.bundle.stamps import PASS, SEALS, Stamp, latest
 from add_git.findings.finding import Finding
 from add_git.work import remedies, shortfall_text, stale_needs
-from add_git.work.floor import floor
 from add_git.work.freshness import ReceiptState, unseen_by
 from add_git.work.scope_digest import Freshness
+from add_git.work.task import Task
 from add_git.work.view import BundleView
 
 
@@ -77,7 +77,7 @@ def unsealed(view: BundleView, task: Node, gate: Stamp) -> Iterator[Finding]:
     message = f"it is not frozen: no freeze comes before this {verdict}"
     if latest(earlier, *SEALS):
         message = f"it is not frozen: it was dropped, or sent back to direction, before this {verdict}"
-    yield _objection(view, task, gate, "gate_unsealed", message, remedies.freeze(task, floor(view, task)))
+    yield _objection(view, task, gate, "gate_unsealed", message, Task(view, task).freeze_cure())
 
 
 def drifted(view: BundleView, task: Node) -> Iterator[Finding]:
@@ -86,7 +86,7 @@ def drifted(view: BundleView, task: Node) -> Iterator[Finding]:
     if not seal or seals.matches(task, seal):
         return
     message = "its contract has changed since its freeze: RULES, CHECKS, EDGES, a probed assumption or `gives`"
-    fix = remedies.freeze(task, floor(view, task))
+    fix = Task(view, task).freeze_cure()
     subject = f"{seal.position} {seals.digests(task)}"
     yield view.finding("contract_drift", task.path, seal.line, message, fix, subject=subject)
 

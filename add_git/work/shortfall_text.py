@@ -8,7 +8,7 @@ from add_git.bundle.receipts import Receipt
 from add_git.code.reported import ABSENT
 from add_git.text import capped
 from add_git.work import remedies
-from add_git.work.floor import floor
+from add_git.work.task import Task
 from add_git.work.view import BundleView
 
 
@@ -36,4 +36,4 @@ def cure(view: BundleView, task: Node, shortfalls: Sequence[tuple[Check, str]]) 
         first = "write the missing test, have the command run it, or correct its name under CHECKS"
     else:
         return remedies.steps("make each of these tests run and pass", remedies.run(task))
-    return remedies.steps(first, remedies.freeze(task, floor(view, task)), remedies.run(task))
+    return remedies.steps(first, Task(view, task).freeze_cure(), remedies.run(task))

@@ -11,8 +11,8 @@ from add_git.findings.finding import Finding
 from add_git.load.cache import Summary, summaries
 from add_git.load.versions import Version
 from add_git.work import needs, remedies
-from add_git.work.floor import floor
 from add_git.work.needs import Need
+from add_git.work.task import Task
 from add_git.work.view import BundleView
 
 
@@ -148,7 +148,7 @@ def need_finding(view: BundleView, code: str, stale: StaleNeed, message: str, fi
     task = stale.task
     need = stale.need
     if need.dropped or need.text is None:
-        fix = f"take `{need.edge.ref}` out of needs; then {remedies.freeze(task, floor(view, task))}"
+        fix = f"take `{need.edge.ref}` out of needs; then {Task(view, task).freeze_cure()}"
     elif not task.stamps:
         fix = f"check it against the new text; then {remedies.seal_commit(task, 'verify')}"
     line = task.line("needs", need.edge.item)

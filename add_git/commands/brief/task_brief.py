@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from add_git import shell
-from add_git.bundle import commit_sealed, contract
+from add_git.bundle import contract
 from add_git.bundle.node import Node
 from add_git.bundle.receipts import Receipt
 from add_git.bundle.scope import held
@@ -18,6 +18,7 @@ from add_git.work.bundle_store import BundleStore
 from add_git.work.freshness import ReceiptState
 from add_git.work.needs import needs_of
 from add_git.work.store import Item, Store
+from add_git.work.task import Task
 
 _LISTS = ("RULES", "CHECKS", "EDGES", "ASSUMPTIONS", "QUESTIONS", "FINDINGS", "NOTES", "LOG", "LESSONS")
 _IN_OTHER_WORKTREE = "The work is in the worktree under `lane`, so this may be out of date. Run add-git brief there."
@@ -125,7 +126,7 @@ def _test_command(store: BundleStore, task: Node, receipt: Receipt | None) -> li
     if receipt:
         return [receipt.node.text("computation")]
     projects = [node for node in store.bundle.main_nodes if node.type == "Project"]
-    for command in (commit_sealed.check_command(task), *(project.text("test_cmd") for project in projects)):
+    for command in (Task(store.view, task).planned_command, *(project.text("test_cmd") for project in projects)):
         if command and not contract.bracketed(command):
             return [command]
     for other in store.bundle.tasks:

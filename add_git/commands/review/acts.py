@@ -2,11 +2,12 @@
 
 from typing import NamedTuple
 
-from add_git.bundle import commit_sealed, lifecycle
+from add_git.bundle import lifecycle
 from add_git.bundle.authority import claimed
 from add_git.bundle.node import Node
 from add_git.bundle.stamps import DECIDING_ACTS, SEALS, Stamp, latest
 from add_git.load.change import Change
+from add_git.work.task import Task
 from add_git.work.view import BundleView
 
 
@@ -17,7 +18,7 @@ class Act(NamedTuple):
     """The commit that recorded it, if there is one."""
     by: str = ""
     authority: str = ""
-    """Empty where there is no stamp, as in a commit-sealed task."""
+    """Empty where there is no stamp."""
     reason: str = ""
     is_signed: bool | None = None
     """None where the base lists no signers."""
@@ -65,7 +66,7 @@ def closing(view: BundleView, task: Node) -> Act | None:
 
 
 def _verdict_in_evidence(view: BundleView, task: Node) -> Act | None:
-    verdict = commit_sealed.verdict(task)
+    verdict = Task(view, task).typed_verdict
     if not verdict:
         return None
     return Act(verdict, next(iter(view.verify_commits(task)), None))

@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from add_git.bundle import commit_sealed
 from add_git.bundle.node import Node
 from add_git.commands.review import acts
 from add_git.commands.review.acts import Act
@@ -10,6 +9,7 @@ from add_git.load.change import Change
 from add_git.work import red_checks
 from add_git.work.freshness import ReceiptState, receipt_states
 from add_git.work.rule_outcomes import RuleStatus, rules_of
+from add_git.work.task import Task
 from add_git.work.view import BundleView
 
 
@@ -18,10 +18,10 @@ class TaskTrace(NamedTuple):
     state: ReceiptState
     status_in_base: str | None
     """None if the task is new."""
-    is_commit_sealed: bool
+    records_runs: bool
     acts: list[Act]
     command: str
-    """That of the latest run or, for a commit-sealed task, of its plan."""
+    """That of the latest run or, without one, of its plan."""
     rules: list[RuleStatus]
     on_base: dict[str, str]
     """What each check did on the base's code, if this clone has seen that."""
@@ -47,18 +47,18 @@ def traces(view: BundleView, change: Change) -> list[TaskTrace]:
 
 
 def _trace(view: BundleView, change: Change, state: ReceiptState) -> TaskTrace:
-    task = state.task
-    before = change.before(task)
-    command = commit_sealed.check_command(task)
+    task = Task(view, state.task)
+    before = change.before(task.node)
+    command = task.planned_command
     if state.receipt:
         command = state.receipt.node.text("computation")
     return TaskTrace(
-        name=task_name(view, task),
+        name=task_name(view, task.node),
         state=state,
         status_in_base=before.node.status if before else None,
-        is_commit_sealed=view.is_commit_sealed(task),
-        acts=acts.in_force_or_new(view, change, task),
+        records_runs=task.records_runs,
+        acts=acts.in_force_or_new(view, change, task.node),
         command=command,
-        rules=rules_of(task, state.receipt),
-        on_base=red_checks.recalled(view, task),
+        rules=rules_of(task.node, state.receipt),
+        on_base=red_checks.recalled(view, task.node),
     )

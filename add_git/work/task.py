@@ -1,0 +1,186 @@
+"""A task, in one version of its bundle. It answers for itself, whether stamps or the commits of ADD 4.x seal it."""
+
+from abc import ABC, abstractmethod
+from functools import cached_property
+
+from add_git.bundle import commit_sealed, contract, lifecycle
+from add_git.bundle.named_checks import NamedCheck, named_checks
+from add_git.bundle.node import Node
+from add_git.bundle.receipts import Receipt
+from add_git.bundle.stamps import RISK_ACCEPTED, Stamp, latest
+from add_git.work import remedies
+from add_git.work.floor import floor
+from add_git.work.view import BundleView
+
+
+class Task:
+    """To make one reads nothing. A cure is a command at the task's floor, or else what to do in words."""
+
+    def __init__(self, view: BundleView, node: Node) -> None:
+        self.view = view
+        self.node = node
+
+    @cached_property
+    def sealing(self) -> "Sealing":
+        """It is found only on demand, since for a task without stamps that may take a search of the history."""
+        if self.view.is_commit_sealed(self.node):
+            return CommitSealing(self)
+        return StampSealing(self)
+
+    @cached_property
+    def floor(self) -> str:
+        return floor(self.view, self.node)
+
+    @property
+    def checks(self) -> list[NamedCheck]:
+        return named_checks(self.node)
+
+    @property
+    def test_ids(self) -> list[str]:
+        """Unlike `checks`, it leaves out the files and the prose that a check of ADD 4.x may give."""
+        return [check.test for check in contract.listed_checks(self.node)] or commit_sealed.check_ids(self.node)
+
+    @property
+    def planned_command(self) -> str:
+        """The test command that its PLAN gives, or the empty string."""
+        return commit_sealed.check_command(self.node)
+
+    @property
+    def records_runs(self) -> bool:
+        """Where no run is recorded, the task's own word is all that is known of its checks."""
+        return self.sealing.records_runs
+
+    @cached_property
+    def closing_stamp(self) -> Stamp | None:
+        return lifecycle.closing_stamp(self.node)
+
+    @property
+    def closing_receipt(self) -> Receipt | None:
+        if not self.closing_stamp:
+            return None
+        return self.view.bundle.receipt(self.node, self.closing_stamp)
+
+    @property
+    def typed_verdict(self) -> str:
+        """The verdict that is written in EVIDENCE, and so claims no authority. It may be empty."""
+        return commit_sealed.verdict(self.node)
+
+    @property
+    def outcome(self) -> str:
+        """The verdict with which it ended. It is empty for a task that was only typed done."""
+        if self.closing_stamp:
+            return self.closing_stamp.outcome
+        return self.typed_verdict
+
+    @property
+    def is_closed(self) -> bool:
+        """Whether it is dropped, or done with a verdict to show for it."""
+        if self.node.status != "done":
+            return not self.node.is_open_task
+        return self.sealing.has_closing_verdict()
+
+    @property
+    def is_held_to_its_checks(self) -> bool:
+        """Whether it is done, or was when it was archived."""
+        if self.node.status != "archived":
+            return self.node.status == "done"
+        if self.node.stamps:
+            return self.closing_stamp is not None
+        return bool(self.typed_verdict)
+
+    def freeze_cure(self) -> str:
+        return remedies.freeze(self.node, self.floor)
+
+    def gate_cure(self) -> str:
+        return remedies.gate(self.node, self.floor)
+
+    def refreeze_and_close_cure(self) -> str:
+        return remedies.close(self.node, self.floor, freeze_first=True)
+
+    def close_cure(self) -> str:
+        return self.sealing.close_cure()
+
+    def renew_cure(self) -> str:
+        return self.sealing.renew_cure()
+
+    def drop_cure(self) -> str:
+        return self.sealing.drop_cure()
+
+
+class Sealing(ABC):
+    """What differs between the two ways of sealing a task."""
+
+    records_runs: bool
+    seals_kind: bool
+    """Whether an edit of `kind:` breaks the seal."""
+
+    def __init__(self, task: Task) -> None:
+        self._task = task
+        self._node = task.node
+
+    @abstractmethod
+    def has_closing_verdict(self) -> bool: ...
+
+    @abstractmethod
+    def why_not_closed(self) -> tuple[str, str]:
+        """What a task lacks that is done without a closing verdict, and the cure."""
+
+    @abstractmethod
+    def close_cure(self) -> str:
+        """All that it takes to earn a new PASS."""
+
+    @abstractmethod
+    def renew_cure(self) -> str:
+        """All that it takes to replace a PASS that no longer speaks for the code."""
+
+    @abstractmethod
+    def drop_cure(self) -> str: ...
+
+
+class StampSealing(Sealing):
+    records_runs = True
+    seals_kind = False
+
+    def has_closing_verdict(self) -> bool:
+        return self._task.closing_stamp is not None
+
+    def why_not_closed(self) -> tuple[str, str]:
+        gate = latest(self._node.stamps, "gate")
+        if not gate:
+            why = "it has no gate"
+        elif not lifecycle.standing_gate(self._node):
+            why = "it was reopened, dropped or sealed anew after its last gate"
+        elif gate.outcome == RISK_ACCEPTED:
+            why = "its RISK-ACCEPTED has no reason"
+        else:
+            why = f"its last gate is {gate.outcome or 'empty'}"
+        return why, self.close_cure()
+
+    def close_cure(self) -> str:
+        return remedies.close(self._node, self._task.floor)
+
+    def renew_cure(self) -> str:
+        return remedies.renew(self._node, self._task.floor)
+
+    def drop_cure(self) -> str:
+        return remedies.drop(self._node, self._task.floor)
+
+
+class CommitSealing(Sealing):
+    records_runs = False
+    seals_kind = True
+
+    def has_closing_verdict(self) -> bool:
+        return self._task.typed_verdict in commit_sealed.CLOSING
+
+    def why_not_closed(self) -> tuple[str, str]:
+        return "its EVIDENCE has no closing verdict", "set status: build, or verify it and record the verdict"
+
+    def close_cure(self) -> str:
+        return f"verify {self._node.slug} in this change"
+
+    def renew_cure(self) -> str:
+        return remedies.steps(remedies.seal_commit(self._node, "refreeze"), remedies.seal_commit(self._node, "verify"))
+
+    def drop_cure(self) -> str:
+        return "set its status to dropped"
