@@ -30,6 +30,9 @@ _LOST = (GONE, SKIPPED, EMPTIED)
 _NO_FILE = "."
 # In JavaScript one such test keeps a runner from all the others.
 _ONLY = re.compile(rb"\b(?:it|test|describe|suite)\.only\b")
+_COMMENT = re.compile(r"(?:^|\s)(?:#|//) .*")
+# A keyword argument, a key of an object, or a flag.
+_OPTIONS = (re.compile(r"[(,]\s*(\w+)=(?!=)"), re.compile(r"[{,]\s*(\w+):"), re.compile(r"""["' ]--(\w+)"""))
 
 
 class OldTest(NamedTuple):
@@ -64,7 +67,8 @@ def findings(proving: Proving, old_tests: Sequence[OldTest]) -> Iterator[Finding
         assert proving.base
         message = f"the change loses {count(len(details), 'test')} whose version in the base fails on the new code"
         show = shell.join(["git", "diff", proving.base.tree[:12], "--", f":/{path}"])
-        fix = f"have each run again (`{show}`); then mend the code or, if the change is meant, edit the test"
+        bring_back = f"have each run again under its old name (`{show}`)"
+        fix = f"{bring_back}; then mend the code or, if the change is meant, edit the test"
         yield Finding("test_lost", path, 1, message, fix, details=tuple(details))
 
 
@@ -187,8 +191,11 @@ class _Comparison:
             source = self._in_base.source(found.path)
             assert source
             texts = [decode(source.data[found.test.start : found.test.end]), *self._helpers(found.path)]
-        text = "\n".join(texts)
-        return bool(self._removed_names & words_in(text)) or any(name in text for name in self._removed_files)
+        text = _COMMENT.sub("", "\n".join(texts))
+        options = {option for pattern in _OPTIONS for option in pattern.findall(text)}
+        if self._removed_names & words_in(text) or self._removed_words & options:
+            return True
+        return any(name in text for name in self._removed_files)
 
     def _helpers(self, test_file: str) -> Iterator[str]:
         """The bodies of the functions that are no tests, in that file and in the changed files that support tests."""
@@ -207,11 +214,21 @@ class _Comparison:
         return {qualified[-1] for qualified in removed}
 
     @cached_property
+    def _removed_words(self) -> set[str]:
+        """No reader lists options, so one is removed when the changed code no longer has its word."""
+        code = {path for path in self._proving.changed - self._paths if not file_kinds.is_prose(path)}
+        return _words(self._base, code) - _words(self._proving.own, code)
+
+    @cached_property
     def _removed_files(self) -> set[str]:
         own = self._proving.own
         code = self._proving.changed - self._paths
         kept = {PurePosixPath(path).name for path in code if own.entry(path)}
         return {PurePosixPath(path).name for path in code} - kept
+
+
+def _words(version: Snapshot, paths: set[str]) -> set[str]:
+    return {word for path in paths for word in words_in(decode(version.read(path) or b""))}
 
 
 def _defined(version: Snapshot, paths: set[str]) -> set[tuple[str, ...]]:

@@ -115,6 +115,30 @@ def test_a_required_policy_blocks_it_until_the_test_is_edited(older):
     assert fates(result) == ["edited"]
 
 
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [(HALF, "removed with its code"), (HALF.replace("(n)", "(n, up=False)"), "no longer run")],
+    ids=["removed", "only broken"],
+)
+def test_the_test_of_an_option_may_go_with_the_option(older, code, expected):
+    with_option = "def half(n, up=False):\n    return (n + up) // 2\n"
+    test_up = "\n\ndef test_up():\n    assert half(3, up=True) == 2\n"
+    change(older, {CODE: with_option + THIRD, TESTS: IMPORTS + TEST_THIRD + test_up})
+    land(older)
+    change(older, {CODE: code + THIRD, TESTS: IMPORTS + TEST_THIRD})
+
+    assert fates(prove(older)) == [expected]
+
+
+def test_a_removed_name_in_a_comment_excuses_nothing(older):
+    commented = TEST_HALF.replace("    assert", "    # More than a third.\n    assert")
+    change(older, {TESTS: IMPORTS + commented})
+    land(older)
+    change(older, {CODE: BROKEN, TESTS: None})
+
+    assert fates(prove(older)) == ["no longer run"]
+
+
 def test_the_checks_of_a_dropped_task_may_go(project):
     project.ok("drop", "tax", "--reason", "tax is now flat")
     change(project, {"tax.py": "def tax(cents):\n    return 5\n", "tests/test_tax.py": "def test_one():\n    pass\n"})
