@@ -12,7 +12,7 @@ from add_git.load import config
 from add_git.load.change import Range
 from add_git.load.config import Config
 from add_git.work.active import ActiveItem, Activity, active_item
-from add_git.work.bundle_store import BundleStore
+from add_git.work.bundle_store import bundle_stores
 from add_git.work.store import Store, shared_among
 
 
@@ -52,8 +52,8 @@ class LaneBounds:
             if activity.task:
                 raise Failure(unchecked, "give --base REF")
             self.notes.append(unchecked)
-        elif isinstance(store, BundleStore) and store.view.change:
-            store.view.change.active_task = store.task(item)
+        else:
+            store.mark_active(item)
 
     def of_active_item(self) -> list[Finding]:
         findings = list(self._active.findings)
@@ -89,8 +89,8 @@ class LaneBounds:
                 owners.append(each)
         paths = self._unowned(owners)
         findings: list[Finding] = []
-        for store in self._stores:
-            if isinstance(store, BundleStore) and store.view.change:
+        for store in bundle_stores(self._stores):
+            if store.view.change:
                 findings += ungated_code.ungated_code(store.view, store.view.change, paths)
         reported = {finding.path for finding in self.of_closed_tasks()}
         return [finding for finding in findings if finding.path not in reported]

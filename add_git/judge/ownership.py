@@ -10,7 +10,7 @@ from add_git.checks import bounds
 from add_git.findings.finding import Finding
 from add_git.git.restore import undo
 from add_git.load.change import Change
-from add_git.work.bundle_store import BundleStore
+from add_git.work.bundle_store import BundleStore, bundle_stores
 from add_git.work.order import Ancestry
 from add_git.work.resolver import StoredItem
 from add_git.work.scope_digest import freshness
@@ -31,8 +31,8 @@ class WorkedOn(NamedTuple):
 
 def worked_on(stores: Sequence[Store]) -> list[WorkedOn]:
     found = []
-    for store in stores:
-        if not isinstance(store, BundleStore) or not store.view.change:
+    for store in bundle_stores(stores):
+        if not store.view.change:
             continue
         change = store.view.change
         target = BundleStore.of_target(change)
@@ -61,7 +61,7 @@ def _tasks_worked_on(change: Change) -> list[Node]:
 
 def outside_every_scope(tasks: Sequence[WorkedOn], active: StoredItem | None, paths: set[str]) -> set[str]:
     scope = [entry for each in tasks for entry in each.item.scope]
-    if active and not isinstance(active.store, BundleStore):
+    if active and not active.store.has_receipts:
         scope += active.item.scope
     return paths - held(scope, paths)
 

@@ -4,7 +4,6 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from add_git.bundle import lifecycle
-from add_git.bundle.named_checks import named_checks
 from add_git.bundle.stamps import HARD_STOP, PASS
 from add_git.code import file_kinds
 from add_git.code.finder import TestFinder
@@ -25,7 +24,6 @@ from add_git.lanes.request import Request, Stop, decide, wait
 from add_git.lanes.scratch import Scratch
 from add_git.lanes.trunk_move import TrunkMove
 from add_git.work import pass_rule, remedies, resolver
-from add_git.work.bundle_store import BundleStore
 from add_git.work.floor import floor
 from add_git.work.freshness import ReceiptState
 from add_git.work.order import Ancestry, waiting
@@ -43,9 +41,7 @@ class Work(NamedTuple):
 
     @property
     def check_names(self) -> list[str]:
-        if not isinstance(self.store, BundleStore):
-            return []
-        return [name for check in named_checks(self.store.task(self.item)) for name in check.names]
+        return self.store.check_names(self.item)
 
 
 class Merged(NamedTuple):

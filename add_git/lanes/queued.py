@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from add_git.bundle import lifecycle
-from add_git.bundle.stamps import HARD_STOP
 from add_git.commands.landed import Landings
 from add_git.errors import Failure
 from add_git.git import revisions
@@ -14,7 +12,6 @@ from add_git.lanes.request import decide, wait
 from add_git.lanes.trunk_move import TrunkMove
 from add_git.text import capped
 from add_git.work import remedies, resolver
-from add_git.work.bundle_store import BundleStore
 from add_git.work.order import Ancestry
 from add_git.work.store import DONE, Item, Store, require_readable
 
@@ -138,10 +135,7 @@ def _gated_item(move: TrunkMove, lane: Branch) -> Item | None:
     if not found:
         require_readable(stores)
     for store, item in found:
-        if item.state == DONE:
-            return item
-        gate = isinstance(store, BundleStore) and lifecycle.standing_gate(store.task(item))
-        if gate and gate.outcome == HARD_STOP:
+        if item.state == DONE or store.is_stopped(item):
             return item
     return None
 

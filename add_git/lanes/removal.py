@@ -17,7 +17,6 @@ from add_git.load import config
 from add_git.runner import junit_reports, report_flags
 from add_git.runner.suite import files_named_by
 from add_git.work import resolver
-from add_git.work.bundle_store import BundleStore
 
 
 class LaneStays(Exception):
@@ -88,10 +87,7 @@ def _test_reports(lane: Branch) -> set[str]:
     stores = Project(lane.checkout).present_stores
     names = set()
     for store, item in resolver.items_of_branch(stores, lane.name):
-        if not isinstance(store, BundleStore):
-            continue
-        task = store.task(item)
-        for receipt in filter(None, (store.bundle.receipt(task, stamp) for stamp in task.stamps)):
+        for receipt in store.receipts(item):
             for name in receipt.reports or report_flags.report_paths(receipt.command):
                 names.add(os.path.join(lane.path, receipt.folder, name))
     return {os.path.normpath(path) for name in names for path in files_named_by(name) if _is_report(path)}

@@ -5,7 +5,7 @@ from add_git.git import operation, rewrite
 from add_git.git.repository import Repository
 from add_git.git.snapshot import Tree
 from add_git.git.uncommitted import staged_tree
-from add_git.load import discovery
+from add_git.judge.project import Project
 from add_git.resolve import journal, stashed
 from add_git.resolve.bundle_conflicts import BundleResolver
 from add_git.resolve.compiled_here import bundles_compiled_here
@@ -15,7 +15,6 @@ from add_git.resolve.stashed import Unrestored
 from add_git.resolve.store_conflicts import resolve_store
 from add_git.resolve.writes import Writes
 from add_git.text import plain
-from add_git.work import detect
 
 _IN_STASH = "the newest stash has another run of this name; if git stash pop has just failed: add-git resolve --stash"
 
@@ -27,8 +26,9 @@ def resolve(repo: Repository, *, recompile: bool = True, stash_was_popped: bool 
     conflicts = operation.unmerged(repo)
     commits = operation.joined(repo, conflicts)
     snapshot = staged_tree(repo, ours_for_unmerged=True)
-    stores = detect.stores(snapshot)
-    bundles = discovery.present(snapshot) or discovery.required(snapshot, unless=bool(stores))
+    project = Project.of(snapshot)
+    stores = project.ticket_stores
+    bundles = project.bundles or project.require_a_store()
 
     popped = _if_popped(stashed.unrestored_records(bundles, commits), stash_was_popped, resolution)
     if popped:

@@ -1,13 +1,15 @@
 """A bundle's tasks as work items."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from add_git.bundle import commit_sealed, layout, lifecycle, milestones, pins
 from add_git.bundle.edges import Edge, edges
+from add_git.bundle.named_checks import named_checks
 from add_git.bundle.node import Node
+from add_git.bundle.receipts import Receipt
 from add_git.bundle.scope import Paths, ScopeEntry, within
-from add_git.bundle.stamps import SEALS, latest
+from add_git.bundle.stamps import HARD_STOP, SEALS, latest
 from add_git.findings.finding import Finding
 from add_git.load.bundle import Bundle
 from add_git.load.change import Change
@@ -110,6 +112,22 @@ class BundleStore(Store):
             return None
         return receipt_state(self.view, task)
 
+    def receipts(self, item: Item) -> list[Receipt]:
+        task = self.task(item)
+        cited = [self.bundle.receipt(task, stamp) for stamp in task.stamps]
+        return [receipt for receipt in cited if receipt]
+
+    def check_names(self, item: Item) -> list[str]:
+        return [name for check in named_checks(self.task(item)) for name in check.names]
+
+    def is_stopped(self, item: Item) -> bool:
+        gate = lifecycle.standing_gate(self.task(item))
+        return gate is not None and gate.outcome == HARD_STOP
+
+    def mark_active(self, item: Item) -> None:
+        if self.view.change:
+            self.view.change.active_task = self.task(item)
+
     def waits_for(self) -> dict[str, list[str]]:
         """Any node may wait for another. With a focus, only what can be reached from a new ref is read."""
         pending = [node for node in self.view.nodes if self._may_close_a_cycle(node)]
@@ -141,21 +159,21 @@ class BundleStore(Store):
 
     def allowance(self, item: Item, target: Store | None) -> Item:
         """A freeze may widen the scope, on the record. A rail is lifted only once the target has lifted it."""
-        versions = [self._as_frozen(item), self._in_target(item, target), item]
+        versions = [self.as_frozen(item), self._in_target(item, target), item]
         known = [version for version in versions if version]
         scope = next((version.scope for version in known if version.scope), [])
         rails = [rail for version in known for rail in version.rails]
         return item._replace(scope=scope, rails=rails)
 
     def _in_target(self, item: Item, target: Store | None) -> Item | None:
-        if not isinstance(target, BundleStore):
+        if target is None:
             return None
         there = target.item(item.id)
         if there is None:
             return None
-        return target._as_frozen(there) or there
+        return target.as_frozen(there) or there
 
-    def _as_frozen(self, item: Item) -> Item | None:
+    def as_frozen(self, item: Item) -> Item | None:
         """The item with the scope of its latest freeze, and with the rails of that freeze and of today."""
         task = self.task(item)
         seal = latest(task.stamps, *SEALS)
@@ -184,6 +202,11 @@ class BundleStore(Store):
         if not seal:
             return None
         return self.view.lineage.origin(task, seal).bundle.snapshot.commit
+
+
+def bundle_stores(stores: Iterable[Store]) -> list[BundleStore]:
+    """For the rules that only a bundle has, such as milestones, specs and gates."""
+    return [store for store in stores if isinstance(store, BundleStore)]
 
 
 def _item_id(path: str) -> str:

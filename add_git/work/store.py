@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from add_git import shell
 from add_git.bundle.globs import Dialect, Glob
+from add_git.bundle.receipts import Receipt
 from add_git.bundle.scope import Paths, held, starting_with
 from add_git.findings.finding import Finding
 from add_git.git.snapshot import Committed, Snapshot
@@ -154,6 +155,25 @@ class Store(ABC):
 
     def receipt_state(self, item: Item) -> ReceiptState | None:
         """None for an item that has no receipts."""
+        return None
+
+    def receipts(self, item: Item) -> list[Receipt]:
+        """Those that the item's stamps cite."""
+        return []
+
+    def check_names(self, item: Item) -> list[str]:
+        """The tests that the item names as its checks."""
+        return []
+
+    def is_stopped(self, item: Item) -> bool:
+        """Whether a HARD-STOP stands on the item."""
+        return False
+
+    def mark_active(self, item: Item) -> None:  # noqa: B027
+        """Tell the store's checks which item the change works on."""
+
+    def as_frozen(self, item: Item) -> Item | None:
+        """The item with the bounds that were agreed for it. None if only today's are known."""
         return None
 
     def waits_for(self) -> dict[str, list[str]]:

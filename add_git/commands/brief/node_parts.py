@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from add_git.bundle.fragments import canon
 from add_git.bundle.lessons import LENSES
 from add_git.bundle.node import Node
-from add_git.work.bundle_store import BundleStore
+from add_git.work.bundle_store import bundle_stores
 from add_git.work.store import Store
 
 # The engine puts tags such as `<must>` round a task's rules.
@@ -40,10 +40,9 @@ def items(node: Node, section: str) -> list[str]:
 def binding_decisions(stores: Iterable[Store]) -> list[str]:
     """Those of the bundles' specs, which hold for all work."""
     decisions = []
-    for store in stores:
-        if isinstance(store, BundleStore):
-            for spec in store.bundle.nodes(lens.path for lens in LENSES):
-                decisions += items(spec, "DECISIONS THAT BIND")
+    for store in bundle_stores(stores):
+        for spec in store.bundle.nodes(lens.path for lens in LENSES):
+            decisions += items(spec, "DECISIONS THAT BIND")
     return [decision for decision in decisions if not _is_blank(decision)]
 
 
