@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from add_git.commands.landed import Landings
-from add_git.commands.status import NO_RECEIPTS, status_rows
+from add_git.commands.standing import NO_RECEIPTS, standings
 from add_git.git import revisions, worktrees
 from add_git.git.repository import Repository
 from add_git.git.snapshot import Committed, Snapshot
@@ -55,12 +55,12 @@ def _with_its_item(row: LaneRow, in_lane: Project, lane: Branch, main: Trunk) ->
     if not found:
         return row
     store, item = found[0]
-    status = status_rows(store, [item], main)[0]
-    command = status.next
+    [standing] = standings(store, [item], main)
+    command = standing.next
     if not command:
         command = remedies.for_item("land", item.id)
-        if status.freshness != FRESH:
+        if standing.freshness != FRESH:
             command += " -- <test command>"
         if in_lane.snapshot.changed_since(lane.tip):
             command = f"commit the work, then {command}"
-    return row._replace(task=item.id, freshness=status.freshness, next=command)
+    return row._replace(task=item.id, freshness=standing.freshness, next=command)

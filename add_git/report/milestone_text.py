@@ -3,12 +3,12 @@
 from typing import Any
 
 from add_git.bundle.criteria import Criterion
-from add_git.commands.overview.entries import Entry
 from add_git.commands.overview.groups import Group, Risk
 from add_git.commands.overview.whole_plan import Overview
+from add_git.commands.standing import Standing
 from add_git.report import blocks_text
 from add_git.report.json_output import document
-from add_git.report.status_text import hanging, row_keys, table_lines
+from add_git.report.status_text import hanging, standing_keys, table_lines
 from add_git.text import count
 from add_git.work.store import DROPPED
 
@@ -23,14 +23,14 @@ def as_json(overview: Overview) -> str:
         status=milestone.status,
         next=milestone.next,
         criteria=[criterion._asdict() for criterion in milestone.criteria],
-        tasks=[_task_keys(entry) for entry in milestone.entries],
+        tasks=[_task_keys(standing) for standing in milestone.standings],
         risks=[_risk_keys(risk) for risk in milestone.risks],
         blocks=blocks_text.as_keys(overview.blocks),
     )
 
 
-def _task_keys(entry: Entry) -> dict[str, Any]:
-    return row_keys(entry.row) | {"owner": entry.owner, "last_activity": entry.day}
+def _task_keys(standing: Standing) -> dict[str, Any]:
+    return standing_keys(standing) | {"owner": standing.owner, "last_activity": standing.day}
 
 
 def _risk_keys(risk: Risk) -> dict[str, Any]:
@@ -55,20 +55,20 @@ def as_lines(overview: Overview) -> list[str]:
     for risk in milestone.risks:
         lines += hanging("  ", _risk_text(risk))
 
-    open_rows = [entry.row for entry in milestone.entries if not entry.is_finished]
-    if open_rows:
-        lines += ["", *table_lines(open_rows)]
+    unfinished = [standing for standing in milestone.standings if not standing.is_finished]
+    if unfinished:
+        lines += ["", *table_lines(unfinished)]
     return lines + blocks_text.as_lines(overview.blocks)
 
 
 def _facts(milestone: Group) -> list[tuple[str, str]]:
-    dropped = [entry.row.task for entry in milestone.entries if entry.item.state == DROPPED]
+    dropped = [standing.name for standing in milestone.standings if standing.item.state == DROPPED]
     return [
         ("file", milestone.path),
         ("goal", milestone.goal),
         ("status", milestone.status),
         ("progress", f"{len(milestone.done)} of {count(len(milestone.planned), 'task')} done"),
-        ("done", ", ".join(entry.row.task for entry in milestone.done)),
+        ("done", ", ".join(standing.name for standing in milestone.done)),
         ("dropped", ", ".join(dropped)),
     ]
 

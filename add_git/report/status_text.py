@@ -7,13 +7,14 @@ from typing import Any
 
 from add_git.bundle.node import Node
 from add_git.commands.lane_states import AWAITS_MERGE, LANDED, LaneState
-from add_git.commands.status import Status, StatusRow
+from add_git.commands.standing import Standing
+from add_git.commands.status import Status
 from add_git.compile.log import entry
 from add_git.report import blocks_text
 from add_git.report.fresh_text import state_keys
 from add_git.report.json_output import document
 from add_git.work.remedies import PRUNE
-from add_git.work.rule_outcomes import RuleStatus, rules_of
+from add_git.work.rule_outcomes import RuleStatus
 
 WIDTH = 80
 _MAX_NAME_WIDTH = 24
@@ -21,35 +22,35 @@ _BEAT_WIDTH = 9
 
 
 def list_as_json(status: Status) -> str:
-    tasks = [row_keys(row) for row in status.rows]
+    tasks = [standing_keys(standing) for standing in status.standings]
     lanes = [_lane_keys(lane) for lane in status.lanes]
     return document(tasks=tasks, blocks=blocks_text.as_keys(status.blocks), lanes=lanes)
 
 
 def item_as_json(status: Status) -> str:
-    row = status.rows[0]
-    keys = row_keys(row) | {"blocks": blocks_text.as_keys(status.blocks)}
-    state = row.receipt_state
+    standing = status.standings[0]
+    keys = standing_keys(standing) | {"blocks": blocks_text.as_keys(status.blocks)}
+    state = standing.receipt_state
     if state is None:
         return document(**keys)
-    rules = [_rule_keys(rule) for rule in rules_of(state.task, state.receipt)]
+    rules = [_rule_keys(rule) for rule in standing.rules]
     stamps = [stamp.values for stamp in state.task.stamps]
     return document(**state_keys(state) | keys, rules=rules, stamps=stamps)
 
 
-def row_keys(row: StatusRow) -> dict[str, Any]:
+def standing_keys(standing: Standing) -> dict[str, Any]:
     return {
-        "milestone": row.group or None,
-        "task": row.task,
-        "title": row.title,
-        "path": row.path,
-        "beat": row.beat,
-        "freshness": row.freshness,
-        "waits_for": row.waits_for,
-        "blockers": row.blockers,
-        "next": row.next,
-        "ready": not row.waits_for,
-        "lane": row.lane and _lane_keys(row.lane),
+        "milestone": standing.group or None,
+        "task": standing.name,
+        "title": standing.item.title,
+        "path": standing.item.path,
+        "beat": standing.beat,
+        "freshness": standing.freshness,
+        "waits_for": standing.waits_for,
+        "blockers": standing.blockers,
+        "next": standing.next,
+        "ready": not standing.waits_for,
+        "lane": standing.lane and _lane_keys(standing.lane),
     }
 
 
@@ -69,12 +70,12 @@ def _rule_keys(rule: RuleStatus) -> dict[str, Any]:
 
 
 def list_as_lines(status: Status) -> list[str]:
-    return [*table_lines(status.rows), *_other_lane_lines(status), *blocks_text.as_lines(status.blocks)]
+    return [*table_lines(status.standings), *_other_lane_lines(status), *blocks_text.as_lines(status.blocks)]
 
 
 def _other_lane_lines(status: Status) -> list[str]:
     """The lanes of tasks that are finished in this checkout, or that it does not have."""
-    listed = {row.branch for row in status.rows}
+    listed = {standing.item.branch for standing in status.standings}
     others = [lane for lane in status.lanes if lane.branch not in listed]
     if not others:
         return []
@@ -99,53 +100,53 @@ def lane_state(lane: LaneState) -> str:
     return "in progress"
 
 
-def table_lines(rows: Sequence[StatusRow]) -> list[str]:
-    if not rows:
+def table_lines(standings: Sequence[Standing]) -> list[str]:
+    if not standings:
         return ["no task is open", "  next: add-git new task <slug>"]
-    longest_name = max(len("TASK"), *(len(row.task) for row in rows))
+    longest_name = max(len("TASK"), *(len(standing.name) for standing in standings))
     name_width = min(longest_name, _MAX_NAME_WIDTH)
-    names = _shown_names(rows, name_width)
+    names = _shown_names(standings, name_width)
     lines = [f"  {'TASK':{name_width}}  {'BEAT':{_BEAT_WIDTH}}  {'EVIDENCE':10}  BLOCKED BY"]
-    for group, members in _by_group(rows):
+    for group, members in _by_group(standings):
         lines += ["", _shortened(group or "no milestone", WIDTH)]
-        for row in members:
-            lines += _row_lines(row, names[row.task], name_width)
-    return lines + _ready_lines(rows)
+        for standing in members:
+            lines += _row_lines(standing, names[standing.name], name_width)
+    return lines + _ready_lines(standings)
 
 
-def _by_group(rows: Sequence[StatusRow]) -> list[tuple[str, list[StatusRow]]]:
+def _by_group(standings: Sequence[Standing]) -> list[tuple[str, list[Standing]]]:
     """In the order of their names. The rows with no milestone come last."""
     groups = defaultdict(list)
-    for row in rows:
-        groups[row.group].append(row)
+    for standing in standings:
+        groups[standing.group].append(standing)
     return [(name, groups[name]) for name in sorted(groups, key=lambda name: (not name, name))]
 
 
-def _shown_names(rows: Sequence[StatusRow], width: int) -> dict[str, str]:
+def _shown_names(standings: Sequence[Standing], width: int) -> dict[str, str]:
     """Long names are cut short, unless that would make two of them alike."""
-    short = {row.task: _shortened(row.task, width) for row in rows}
+    short = {standing.name: _shortened(standing.name, width) for standing in standings}
     uses = Counter(short.values())
     whole = {name: name for name in short if uses[short[name]] > 1}
     return short | whole
 
 
-def _row_lines(row: StatusRow, name: str, name_width: int) -> list[str]:
-    state = f"  {_shortened(row.beat, _BEAT_WIDTH):{_BEAT_WIDTH}}  {row.freshness:10}  "
+def _row_lines(standing: Standing, name: str, name_width: int) -> list[str]:
+    state = f"  {_shortened(standing.beat, _BEAT_WIDTH):{_BEAT_WIDTH}}  {standing.freshness:10}  "
     column = len(f"  {'':{name_width}}{state}")
-    first, *rest = wrap(_first_blocker(row), WIDTH - column, max_lines=2, placeholder=" …")
+    first, *rest = wrap(_first_blocker(standing), WIDTH - column, max_lines=2, placeholder=" …")
     lines = [f"  {name:{name_width}}{state}{first}", *(" " * column + line for line in rest)]
-    if row.lane:
-        lines += hanging("      lane: ", _lane_summary(row.lane))
+    if standing.lane:
+        lines += hanging("      lane: ", _lane_summary(standing.lane))
     # A command is never cut, so that it can be copied.
-    if row.next:
-        lines.append(f"      next: {row.next}")
+    if standing.next:
+        lines.append(f"      next: {standing.next}")
     return lines
 
 
-def _first_blocker(row: StatusRow) -> str:
-    reasons = list(row.blockers)
-    if row.waits_for:
-        reasons.insert(0, f"waits for {', '.join(row.waits_for)}")
+def _first_blocker(standing: Standing) -> str:
+    reasons = list(standing.blockers)
+    if standing.waits_for:
+        reasons.insert(0, f"waits for {', '.join(standing.waits_for)}")
     if not reasons:
         return "-"
     if len(reasons) == 1:
@@ -153,8 +154,8 @@ def _first_blocker(row: StatusRow) -> str:
     return f"{reasons[0]} (+{len(reasons) - 1})"
 
 
-def _ready_lines(rows: Sequence[StatusRow]) -> list[str]:
-    ready = [row.task for row in rows if row.is_ready_to_start]
+def _ready_lines(standings: Sequence[Standing]) -> list[str]:
+    ready = [standing.name for standing in standings if standing.is_ready_to_start]
     if not ready:
         return []
     text = f"ready to start: {', '.join(ready)}"
@@ -162,28 +163,28 @@ def _ready_lines(rows: Sequence[StatusRow]) -> list[str]:
 
 
 def item_as_lines(status: Status) -> list[str]:
-    row = status.rows[0]
+    standing = status.standings[0]
     group_label = "store"
-    if row.receipt_state:
+    if standing.task:
         group_label = "milestone"
     facts = [
-        ("file", row.path),
-        ("beat", row.beat),
-        ("evidence", row.freshness),
-        (group_label, row.group),
-        ("waits for", ", ".join(row.waits_for)),
-        *(("blocked", blocker) for blocker in row.blockers),
+        ("file", standing.item.path),
+        ("beat", standing.beat),
+        ("evidence", standing.freshness),
+        (group_label, standing.group),
+        ("waits for", ", ".join(standing.waits_for)),
+        *(("blocked", blocker) for blocker in standing.blockers),
     ]
-    if row.lane:
-        facts.append(("lane", _lane_summary(row.lane)))
-    lines = [_shortened(f"{row.task}: {row.title}", WIDTH)]
+    if standing.lane:
+        facts.append(("lane", _lane_summary(standing.lane)))
+    lines = [_shortened(f"{standing.name}: {standing.item.title}", WIDTH)]
     for label, text in facts:
         lines += hanging(f"  {label:11}", text)
-    if row.next:
-        lines.append(f"  {'next':11}{row.next}")
-    if row.receipt_state:
-        lines += _rule_lines(rules_of(row.receipt_state.task, row.receipt_state.receipt))
-        lines += _stamp_lines(row.receipt_state.task)
+    if standing.next:
+        lines.append(f"  {'next':11}{standing.next}")
+    if standing.task:
+        lines += _rule_lines(standing.rules)
+        lines += _stamp_lines(standing.task)
     return lines + blocks_text.as_lines(status.blocks)
 
 

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from add_git.commands.brief import node_parts
 from add_git.commands.brief.briefing import HANDOVER, Briefing
 from add_git.commands.brief.task_brief import task_brief
-from add_git.commands.status import StatusRow, status
+from add_git.commands.standing import Standing
+from add_git.commands.status import status
 from add_git.judge.project import Project
 from add_git.work.active import Activity, active_item
 
@@ -29,34 +30,36 @@ def handover(project: Project) -> Briefing:
     if active.findings:
         raise active.findings[0].as_failure()
 
-    rows = status(project, None).rows
-    ready = [row for row in rows if row.is_ready_to_start]
-    waiting = [row for row in rows if row.waits_for and not row.lane]
-    under_way = [row for row in rows if row.lane or not (row.waits_for or row.is_ready_to_start)]
+    standings = status(project, None).standings
+    ready = [standing for standing in standings if standing.is_ready_to_start]
+    waiting = [standing for standing in standings if standing.waits_for and not standing.lane]
+    under_way = [
+        standing for standing in standings if standing.lane or not (standing.waits_for or standing.is_ready_to_start)
+    ]
     recorded = node_parts.decisions_about(stores, project.snapshot.files(""))
     parts = {
-        "ready": [f"{row.task}: {row.title}" for row in ready],
-        "under_way": [_under_way(row) for row in under_way],
-        "waiting": [f"{row.task} waits for {', '.join(row.waits_for)}" for row in waiting],
+        "ready": [f"{standing.name}: {standing.item.title}" for standing in ready],
+        "under_way": [_under_way(standing) for standing in under_way],
+        "waiting": [f"{standing.name} waits for {', '.join(standing.waits_for)}" for standing in waiting],
         "decisions": node_parts.binding_decisions(stores) + recorded,
     }
     note = _NO_ACTIVE_TASK
-    if not rows:
+    if not standings:
         note = _NO_OPEN_TASK
     return Briefing(HANDOVER, {"task": "", "next": _next_command(ready, under_way)}, parts, (note,))
 
 
-def _under_way(row: StatusRow) -> str:
-    lines = [f"{row.task}: {row.title} ({row.beat})"]
-    if row.lane:
-        lines.append(f"lane: {row.lane.path or row.lane.ref}, {row.lane.state}")
-    if row.next:
-        lines.append(f"next: {row.next}")
+def _under_way(standing: Standing) -> str:
+    lines = [f"{standing.name}: {standing.item.title} ({standing.beat})"]
+    if standing.lane:
+        lines.append(f"lane: {standing.lane.path or standing.lane.ref}, {standing.lane.state}")
+    if standing.next:
+        lines.append(f"next: {standing.next}")
     return "\n".join(lines)
 
 
-def _next_command(ready: Sequence[StatusRow], under_way: Sequence[StatusRow]) -> str:
+def _next_command(ready: Sequence[Standing], under_way: Sequence[Standing]) -> str:
     if ready:
         # Every agent gets the same handover, so it must not send them all to one task.
         return "add-git lane --next"
-    return next((row.next for row in under_way if row.next and not row.lane), "")
+    return next((standing.next for standing in under_way if standing.next and not standing.lane), "")

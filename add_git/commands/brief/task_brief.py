@@ -10,7 +10,8 @@ from add_git.bundle.scope import held
 from add_git.commands.brief import node_parts
 from add_git.commands.brief.briefing import TASK, Briefing
 from add_git.commands.brief.work_so_far import WorkSoFar, work_so_far
-from add_git.commands.status import Status, StatusRow, status
+from add_git.commands.standing import Standing
+from add_git.commands.status import Status, status
 from add_git.judge.project import Project
 from add_git.load.versions import Version
 from add_git.work import remedies, resolver
@@ -27,17 +28,17 @@ _IN_OTHER_WORKTREE = "The work is in the worktree under `lane`, so this may be o
 def task_brief(project: Project, name: str) -> Briefing:
     stores = project.stores
     store, item = resolver.find_item(stores, name)
-    standing = status(project, name)
-    [row] = standing.rows
+    result = status(project, name)
+    [standing] = result.standings
     main = project.trunk
 
     work = work_so_far(project.snapshot, main)
     is_checked_out = project.repo.branch == item.branch
     if not is_checked_out:
         work = work.within(item.scope)
-    facts = {"task": item.id, "next": row.next, "beat": row.beat, "path": item.path, "lane": ""}
-    facts |= {"title": item.title, "goal": ""}
-    if is_checked_out and not row.next:
+    facts = {"task": item.id, "next": standing.next, "beat": standing.beat, "path": item.path, "lane": ""}
+    facts |= {"title": item.title, "goal": standing.goal}
+    if is_checked_out and not standing.next:
         facts["next"] = _how_to_land(item, work)
 
     on_trunk = None
@@ -45,25 +46,24 @@ def task_brief(project: Project, name: str) -> Briefing:
         on_trunk = store.at(main.tip)
     allowed = store.allowance(item, on_trunk)
     parts = {
-        "blockers": [*row.blockers, *_blocks(standing)],
+        "blockers": [*standing.blockers, *_blocks(result)],
         "scope": [entry.written for entry in allowed.scope],
         "rails": list(dict.fromkeys(entry.written for entry in allowed.rails)),
         "card": list(filter(None, [item.text])),
-        "waits_for": [_card_of(store, other) for other in row.waits_for],
+        "waits_for": [_card_of(store, other) for other in standing.waits_for],
     }
     if isinstance(store, BundleStore):
-        assert row.receipt_state
-        facts["goal"] = contract.goal(store.task(item))
-        parts |= _parts_of_task(store, row.receipt_state)
+        assert standing.receipt_state
+        parts |= _parts_of_task(store, standing.receipt_state)
     parts |= work._asdict()
     parts["decisions"] = _decisions(stores, store, allowed)
-    return _with_lane(Briefing(TASK, facts, parts), row, is_checked_out=is_checked_out)
+    return _with_lane(Briefing(TASK, facts, parts), standing, is_checked_out=is_checked_out)
 
 
-def _with_lane(briefing: Briefing, row: StatusRow, *, is_checked_out: bool) -> Briefing:
-    if is_checked_out or not row.lane or not row.lane.path:
+def _with_lane(briefing: Briefing, standing: Standing, *, is_checked_out: bool) -> Briefing:
+    if is_checked_out or not standing.lane or not standing.lane.path:
         return briefing
-    return briefing._replace(facts=briefing.facts | {"lane": row.lane.path}, notes=(_IN_OTHER_WORKTREE,))
+    return briefing._replace(facts=briefing.facts | {"lane": standing.lane.path}, notes=(_IN_OTHER_WORKTREE,))
 
 
 def _how_to_land(item: Item, work: WorkSoFar) -> str:
@@ -77,9 +77,9 @@ def _how_to_land(item: Item, work: WorkSoFar) -> str:
     return ""
 
 
-def _blocks(standing: Status) -> list[str]:
+def _blocks(result: Status) -> list[str]:
     entries = []
-    for block in standing.blocks:
+    for block in result.blocks:
         failure = block.cause
         if not isinstance(failure, Exception):
             failure = failure.as_failure()

@@ -1,4 +1,4 @@
-"""A store's entries by milestone."""
+"""A store's standings by milestone."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,10 +6,10 @@ from typing import NamedTuple
 from add_git.bundle import contract, milestones
 from add_git.bundle.criteria import Criterion, criteria
 from add_git.bundle.node import CLOSED, Node
-from add_git.commands.overview.entries import Entry
-from add_git.commands.overview.task_record import Decision, gate_of
+from add_git.commands.standing import Standing
 from add_git.work import remedies
 from add_git.work.bundle_store import BundleStore
+from add_git.work.decision import Decision, gate_of
 from add_git.work.floor import floor
 from add_git.work.store import DROPPED, Store
 from add_git.work.view import BundleView
@@ -27,7 +27,7 @@ class Group(NamedTuple):
 
     name: str
     title: str
-    entries: list[Entry]
+    standings: list[Standing]
     path: str = ""
     """Only a milestone has this, and what follows."""
     goal: str = ""
@@ -38,43 +38,43 @@ class Group(NamedTuple):
     """What closes it, once its tasks are all done."""
 
     @property
-    def planned(self) -> list[Entry]:
-        return [entry for entry in self.entries if entry.item.state != DROPPED]
+    def planned(self) -> list[Standing]:
+        return [standing for standing in self.standings if standing.item.state != DROPPED]
 
     @property
-    def done(self) -> list[Entry]:
-        return [entry for entry in self.planned if entry.is_finished]
+    def done(self) -> list[Standing]:
+        return [standing for standing in self.planned if standing.is_finished]
 
     @property
     def risks(self) -> list[Risk]:
         gates = [(self.name, self.path, self.gate)]
-        gates += [(entry.row.task, entry.item.path, entry.record.gate) for entry in self.entries if entry.record]
+        gates += [(standing.name, standing.item.path, standing.gate) for standing in self.standings]
         return [Risk(name, path, gate) for name, path, gate in gates if gate and gate.accepts_a_risk]
 
 
-def groups(store: Store, entries: Sequence[Entry]) -> list[Group]:
+def groups(store: Store, standings: Sequence[Standing]) -> list[Group]:
     if not isinstance(store, BundleStore):
-        return [Group(store.name, f"{store.name} items", list(entries))]
+        return [Group(store.name, f"{store.name} items", list(standings))]
     bundle = store.bundle
     members = milestones.members(bundle.main_nodes)
-    by_path = {entry.item.path: entry for entry in entries}
+    by_path = {standing.item.path: standing for standing in standings}
     found = []
     for milestone in bundle.nodes(members):
         paths = map(bundle.full, members[milestone.path])
         own = [by_path[path] for path in paths if path in by_path]
         group = _of_milestone(milestone, bundle.full(milestone.path), own)
         found.append(group._replace(next=_how_to_close(store.view, milestone, group)))
-    others = [entry for entry in entries if not entry.item.group]
+    others = [standing for standing in standings if not standing.item.group]
     if others:
         found.append(Group("", "No milestone", others))
     return [_named_with_folder(group, store.folder) for group in found]
 
 
-def _of_milestone(milestone: Node, path: str, entries: list[Entry]) -> Group:
+def _of_milestone(milestone: Node, path: str, standings: list[Standing]) -> Group:
     return Group(
         name=milestone.slug,
         title=milestone.text("title") or milestone.slug,
-        entries=entries,
+        standings=standings,
         path=path,
         goal=contract.goal(milestone),
         status=milestone.status,

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from add_git.bundle import contract
 from add_git.commands.blocks import Block
 from add_git.commands.lane_states import LaneState
-from add_git.commands.overview.entries import Entry, entries
 from add_git.commands.overview.groups import Group, groups
 from add_git.commands.signing import today
+from add_git.commands.standing import Standing, with_finished
 from add_git.commands.status import Status, items_of
 from add_git.work.bundle_store import BundleStore
 from add_git.work.store import Store
@@ -22,17 +22,17 @@ class Overview(NamedTuple):
     commit: str | None
     today: str
     groups: list[Group]
-    entries: list[Entry]
+    standings: list[Standing]
     lanes: list[LaneState]
     blocks: list[Block]
 
 
 def overview(status: Status) -> Overview:
-    all_entries = []
+    all_standings = []
     all_groups = []
     for store in status.stores:
-        found = entries(store, items_of(store, status.milestone), status.rows)
-        all_entries += found
+        found = with_finished(store, items_of(store, status.milestone), status.standings)
+        all_standings += found
         all_groups += groups(store, found)
 
     title, goal = _project(status.stores)
@@ -42,9 +42,9 @@ def overview(status: Status) -> Overview:
         all_groups = [group for group in all_groups if group.path == bundle.full(node.path)]
         title = f"{title}: {all_groups[0].title}"
         goal = all_groups[0].goal
-        lanes = [entry.row.lane for entry in all_entries if entry.row.lane]
+        lanes = [standing.lane for standing in all_standings if standing.lane]
     repo = status.stores[0].snapshot.repo
-    return Overview(title, goal, repo.branch, repo.head, today(), all_groups, all_entries, lanes, status.blocks)
+    return Overview(title, goal, repo.branch, repo.head, today(), all_groups, all_standings, lanes, status.blocks)
 
 
 def _project(stores: Sequence[Store]) -> tuple[str, str]:

@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 from add_git.bundle import lifecycle
-from add_git.bundle.authority import claimed
 from add_git.bundle.node import Node
 from add_git.bundle.stamps import DECIDING_ACTS, SEALS, Stamp, latest
 from add_git.load.change import Change
+from add_git.work.decision import decision_of
 from add_git.work.task import Task
 from add_git.work.view import BundleView
 
@@ -25,14 +25,12 @@ class Act(NamedTuple):
 
 
 def of_stamp(view: BundleView, task: Node, stamp: Stamp) -> Act:
+    decision = decision_of(stamp)
     name = stamp.act
-    if stamp.act == "gate":
-        name = stamp.outcome
-    elif lifecycle.is_override(stamp):
-        name = "override of the gate"
+    if stamp.act == "gate" or lifecycle.is_override(stamp):
+        name = decision.verdict
     commit = view.lineage.origin(task, stamp).bundle.snapshot.commit
-    reason = stamp.text("reason") or stamp.text("override")
-    return Act(name, commit, stamp.text("by"), claimed(stamp), reason, _is_signed(view, task, stamp))
+    return Act(name, commit, decision.by, decision.authority, decision.reason, _is_signed(view, task, stamp))
 
 
 def _is_signed(view: BundleView, task: Node, stamp: Stamp) -> bool | None:

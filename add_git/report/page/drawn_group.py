@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from add_git.commands.overview.entries import Entry
 from add_git.commands.overview.groups import Group
+from add_git.commands.standing import Standing
 from add_git.report.page.graph_layout import Layout, lay_out
 
 # A larger group is drawn without the finished tasks that nothing open waits for.
@@ -14,26 +14,26 @@ MAX_DRAWN = 200
 
 class Drawing(NamedTuple):
     layout: Layout
-    entries: dict[str, Entry]
+    standings: dict[str, Standing]
     """By id."""
     outside: set[str]
     """The ids of other milestones' tasks that these wait for."""
     left_out: int
 
 
-def drawing(group: Group, every_entry: Mapping[tuple[str, str], Entry]) -> Drawing:
-    """`every_entry` is by store and id."""
+def drawing(group: Group, every_standing: Mapping[tuple[str, str], Standing]) -> Drawing:
+    """`every_standing` is by store and id."""
     chosen = group.planned
     if len(chosen) > MAX_WHOLE:
-        chosen = [entry for entry in chosen if not entry.is_finished][:MAX_DRAWN]
-    entries = {entry.item.id: entry for entry in chosen}
-    for entry in chosen:
-        for name in entry.item.after:
-            predecessor = every_entry.get((entry.item.store, name))
+        chosen = [standing for standing in chosen if not standing.is_finished][:MAX_DRAWN]
+    standings = {standing.item.id: standing for standing in chosen}
+    for standing in chosen:
+        for name in standing.item.after:
+            predecessor = every_standing.get((standing.item.store, name))
             if predecessor:
-                entries.setdefault(name, predecessor)
+                standings.setdefault(name, predecessor)
 
-    own = {entry.item.id for entry in group.entries}
-    left_out = [entry for entry in group.planned if entry.item.id not in entries]
-    layout = lay_out([entry.item for entry in entries.values()])
-    return Drawing(layout, entries, entries.keys() - own, len(left_out))
+    own = {standing.item.id for standing in group.standings}
+    left_out = [standing for standing in group.planned if standing.item.id not in standings]
+    layout = lay_out([standing.item for standing in standings.values()])
+    return Drawing(layout, standings, standings.keys() - own, len(left_out))

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from add_git.commands.lane_states import AWAITS_MERGE, IN_PROGRESS
-from add_git.commands.overview.entries import Entry
+from add_git.commands.standing import Standing
 from add_git.work.store import DROPPED
 
 
@@ -31,14 +31,14 @@ IN_ORDER = (DONE, MERGE, VERIFY, BUILD, IN_A_LANE, DIRECTION, TODO, WITHDRAWN)
 _OF_BEAT = {"todo": TODO, "open": TODO, "direction": DIRECTION, "build": BUILD}
 
 
-def stage_of(entry: Entry) -> Stage:
+def stage_of(standing: Standing) -> Stage:
     """A lane is ahead of what this checkout's copy of its task says."""
-    if entry.item.state == DROPPED:
+    if standing.item.state == DROPPED:
         return WITHDRAWN
-    if entry.is_finished:
+    if standing.is_finished:
         return DONE
-    stage = _OF_BEAT.get(entry.row.beat, VERIFY)
-    lane = entry.row.lane
+    stage = _OF_BEAT.get(standing.beat, VERIFY)
+    lane = standing.lane
     if lane and lane.state == AWAITS_MERGE:
         return MERGE
     if lane and lane.state == IN_PROGRESS and stage in (TODO, DIRECTION):
@@ -46,8 +46,8 @@ def stage_of(entry: Entry) -> Stage:
     return stage
 
 
-def by_stage(entries: Iterable[Entry]) -> dict[Stage, list[Entry]]:
+def by_stage(standings: Iterable[Standing]) -> dict[Stage, list[Standing]]:
     found = defaultdict(list)
-    for entry in entries:
-        found[stage_of(entry)].append(entry)
+    for standing in standings:
+        found[stage_of(standing)].append(standing)
     return {stage: found[stage] for stage in IN_ORDER if stage in found}

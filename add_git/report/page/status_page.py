@@ -14,9 +14,9 @@ from add_git import __version__
 from add_git.bundle import contract
 from add_git.bundle.node import CLOSED
 from add_git.code.reported import ABSENT, FAILED, PASSED
-from add_git.commands.overview.entries import Entry
 from add_git.commands.overview.groups import Group
 from add_git.commands.overview.whole_plan import Overview
+from add_git.commands.standing import Standing
 from add_git.report import blocks_text
 from add_git.report.escaping import visible
 from add_git.report.page import graph_layout, stages
@@ -30,7 +30,7 @@ _OUTCOME_CLASSES = {PASSED: "passed", FAILED: "failed", ABSENT: "warning"}
 
 
 def as_html(overview: Overview) -> str:
-    by_id = {(entry.item.store, entry.item.id): entry for entry in overview.entries}
+    by_id = {(standing.item.store, standing.item.id): standing for standing in overview.standings}
     risks = {risk.path: risk for group in overview.groups for risk in group.risks}
     style = _asset("page.css")
     script = _asset("page.js")
@@ -39,10 +39,10 @@ def as_html(overview: Overview) -> str:
         "stages": stages,
         "box": {"width": graph_layout.BOX_WIDTH, "height": graph_layout.BOX_HEIGHT},
         "by_id": by_id,
-        "by_path": {entry.item.path: entry for entry in overview.entries},
-        "anchor": partial(_anchor, len({entry.item.store for entry in overview.entries}) > 1),
+        "by_path": {standing.item.path: standing for standing in overview.standings},
+        "anchor": partial(_anchor, len({standing.item.store for standing in overview.standings}) > 1),
         "age": partial(_age, overview.today),
-        "drawing": partial(drawing, every_entry=by_id),
+        "drawing": partial(drawing, every_standing=by_id),
         "outcome_classes": _OUTCOME_CLASSES,
         "count": count,
         "lane_state": lane_state,
@@ -52,7 +52,7 @@ def as_html(overview: Overview) -> str:
         overview=overview,
         open_groups=[group for group in overview.groups if not _is_closed(group)],
         closed_groups=[group for group in overview.groups if _is_closed(group)],
-        blocked=_blocked(overview.entries),
+        blocked=_blocked(overview.standings),
         block_lines=blocks_text.as_lines(overview.blocks)[1:],
         risks=sorted(risks.values(), key=lambda risk: risk.gate.day, reverse=True),
         version=__version__,
@@ -92,11 +92,11 @@ def _hash(text: str) -> str:
     return base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
 
 
-def _anchor(has_several_stores: bool, entry: Entry) -> str:
+def _anchor(has_several_stores: bool, standing: Standing) -> str:
     """It stays the same from one day's page to the next, so that a link to a task lasts."""
-    name = entry.item.id
+    name = standing.item.id
     if has_several_stores:
-        name = f"{entry.item.store}/{name}"
+        name = f"{standing.item.store}/{name}"
     return "task-" + quote(encode(name))
 
 
@@ -116,5 +116,5 @@ def _is_closed(group: Group) -> bool:
     return not has_open_work and group.status in CLOSED
 
 
-def _blocked(entries: Sequence[Entry]) -> list[Entry]:
-    return [entry for entry in entries if entry.row.waits_for or entry.row.blockers]
+def _blocked(standings: Sequence[Standing]) -> list[Standing]:
+    return [standing for standing in standings if standing.waits_for or standing.blockers]
