@@ -37,7 +37,10 @@ def is_edited(path: Path) -> bool:
     """Say whether something is at this path that add-git did not write. A checkout may change line ends."""
     if path.is_symlink():
         return True
-    return path.exists() and not shipped.is_as_shipped(plain(read_file(path)))
+    if not path.exists():
+        return False
+    script = plain(read_file(path))
+    return not shipped.is_as_shipped(script) and not shipped.is_outdated(script)
 
 
 class HooksFolder:

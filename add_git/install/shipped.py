@@ -13,7 +13,8 @@ from add_git.text import encode
 MARK = "# Written by `add-git install`"
 
 _PACKAGE = Path(__file__).parent.parent
-# How the SHA-256 of each script of an earlier version begins. When a script changes, its old digest is added here.
+# How the SHA-256 of each script of an earlier version begins, so that `install` may replace it and `uninstall` remove
+# it. When a script changes, its old digest is added here.
 _EARLIER_SCRIPTS = (
     "cf117f3a5d22b5dc",  # add-git.sh
     "3bf57bab0733b1b0",  # post-merge
@@ -29,10 +30,13 @@ def text(folder: str, name: str) -> str:
     return (_root() / folder / name).read_text("utf-8")
 
 
+def is_outdated(script: str) -> bool:
+    """Say whether this text is one of the scripts of an earlier version."""
+    return hashlib.sha256(encode(script)).hexdigest().startswith(_EARLIER_SCRIPTS)
+
+
 def is_as_shipped(script: str) -> bool:
-    """Say whether this text is one of the scripts of this version or of an earlier one."""
-    if hashlib.sha256(encode(script)).hexdigest().startswith(_EARLIER_SCRIPTS):
-        return True
+    """Say whether this text is one of the scripts of this version."""
     files = [*(_root() / "hooks").iterdir(), _root() / "merge_drivers" / "merge-driver"]
     return any(file.read_text("utf-8") == script for file in files)
 

@@ -161,6 +161,9 @@ class Tour:
         self.ask_each("lane --list", "status", "status price", "status launch", "brief", "brief price")
         self.ask("affected price.py src/money.py")
         self.ask("prove", runner, inside=lane)
+        lane.append("price.py", "# The receipt is now stale.\n")
+        self.ask("land price", runner)
+        lane.commit("Explain the price")
         assert self.ask("land price", runner)["ok"]
         self.ask("lane --prune")
 
