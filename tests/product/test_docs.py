@@ -1,3 +1,4 @@
+import ast
 import re
 
 from support.paths import PROJECT
@@ -38,6 +39,42 @@ def test_every_command_is_in_the_manual():
     assert [command.name for command in build().registered_commands if f"`{command.name}" not in manual] == []
 
 
-def test_every_finding_is_named_in_a_test():
-    tests = "".join(path.read_text() for path in (PROJECT / "tests").rglob("test_*.py"))
-    assert [code for code in CATALOG if code not in tests] == []
+def expects_absence(node):
+    if isinstance(node, ast.Compare):
+        return isinstance(node.ops[0], ast.NotIn | ast.NotEq)
+    if isinstance(node, ast.UnaryOp):
+        return isinstance(node.op, ast.Not)
+    return isinstance(node, ast.Call) and getattr(node.func, "attr", "") == "lacks"
+
+
+def expected_codes(node):
+    """The codes that a test expects: a whole string, or `error[code]` as it is printed."""
+    if expects_absence(node):
+        return
+    if isinstance(node, ast.Constant) and isinstance(node.value, str):
+        yield node.value
+        yield from re.findall(r"\[(\w+)\]", node.value)
+    for child in ast.iter_child_nodes(node):
+        yield from expected_codes(child)
+
+
+def test_a_mention_of_a_code_is_no_expectation():
+    source = """
+def test_seal_broken(repo):
+    # seal_broken
+    repo.write(".add-git.yaml", "severity: {seal_broken: info}")
+    assert repo.lacks("seal_broken")
+    assert "seal_broken" not in repo.codes()
+    assert repo.codes() == ["gate_stale"]
+"""
+
+    assert CATALOG.keys() & set(expected_codes(ast.parse(source))) == {"gate_stale"}
+
+
+def test_some_test_expects_each_finding():
+    expected = set()
+    for path in (PROJECT / "tests").rglob("test_*.py"):
+        if path.name != "test_docs.py":
+            expected.update(expected_codes(ast.parse(path.read_bytes())))
+
+    assert [code for code in CATALOG if code not in expected] == []
