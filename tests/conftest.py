@@ -26,9 +26,10 @@ providers.is_local_module_file = lambda path: False
 
 
 def pytest_collection_modifyitems(config, items):
-    if tiers.is_thorough():
+    names_a_test = any("::" in argument for argument in config.args)
+    if tiers.is_thorough() or names_a_test:
         return
-    left_out = set(tiers.left_out(items))
+    left_out = set(tiers.left_out(items, tiers.turn_of_head()))
     config.hook.pytest_deselected(items=list(left_out))
     items[:] = [item for item in items if item not in left_out]
 

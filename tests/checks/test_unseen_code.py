@@ -25,7 +25,7 @@ def test_what_the_trunk_changed_gets_one_verdict(gated, how):
     assert gated.finding("changed_after_gate", *BASE)["fix"].startswith("git merge main, then add-git renew price")
 
 
-@pytest.mark.sampled(every=3)
+@pytest.mark.rotated
 @pytest.mark.parametrize("how", WAYS)
 def test_its_cure_works_the_first_time(gated, how):
     trunk_edits(gated, CODE)
@@ -76,7 +76,7 @@ def test_a_hook_lets_the_trunk_be_merged(installed):
     assert installed.git("merge", "main", check=False).code == 0
 
 
-@pytest.mark.sampled(every=3)
+@pytest.mark.rotated
 @pytest.mark.parametrize("how", WAYS)
 def test_a_later_change_that_another_task_tested_is_its_business(gated, how):
     gated.append(CODE, "taxed\n")

@@ -17,7 +17,7 @@ def next_step(result):
     return result.stdout.partition("next: ")[2]
 
 
-@pytest.mark.sampled(every=4)
+@pytest.mark.rotated
 @each_name
 def test_a_task_of_any_name_goes_through_its_life_by_the_printed_commands(repo, name):
     repo.land()
@@ -39,7 +39,7 @@ def test_a_task_of_any_name_goes_through_its_life_by_the_printed_commands(repo, 
     repo.ok("drop", task, "--reason", "later")
 
 
-@pytest.mark.sampled(every=3)
+@pytest.mark.rotated
 @each_name
 def test_a_file_of_any_name_can_be_a_scope(repo, name):
     repo.write(name, "1\n")

@@ -26,7 +26,7 @@ sys.exit(main(sys.argv[2:]))
 """
 
 
-@pytest.mark.thorough
+@pytest.mark.rotated
 def test_a_run_that_is_killed_before_any_write_resumes(frozen):
     saved = shutil.copytree(frozen.path, f"{frozen.path}.saved")
     run = ["run", "price", "--", *frozen.test_command()]

@@ -116,7 +116,7 @@ def test_a_persons_verdict_is_not_replaced(repo, verdict, code):
     assert repo.read(".add/tasks/price.md").count("act: gate") == 1
 
 
-@pytest.mark.sampled(every=3)
+@pytest.mark.rotated
 @pytest.mark.parametrize("args", [("price",), ("price", "true"), ("--",)])
 def test_only_what_follows_the_dashes_is_run(gated, args):
     result = gated.add_git("renew", *args)

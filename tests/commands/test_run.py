@@ -133,7 +133,7 @@ def test_output_streams_and_an_interrupt_is_passed_on_and_recorded(frozen, numbe
     assert "outcome: FAIL" in frozen.read(TASK)
 
 
-@pytest.mark.thorough
+@pytest.mark.rotated
 def test_sixteen_processes_lose_no_stamp(frozen):
     commands = [["run", "price", "--", "true"]] * 12 + [["freeze", "price", "--by", f"p{n}"] for n in range(4)]
     started = [subprocess.Popen(["add-git", *args], cwd=frozen.path, stdout=subprocess.DEVNULL) for args in commands]
@@ -161,7 +161,7 @@ sys.exit(main(["freeze", "price"]))
 """
 
 
-@pytest.mark.thorough
+@pytest.mark.rotated
 def test_a_process_killed_at_any_line_of_a_write_leaves_the_old_file_or_the_new(frozen):
     old = frozen.read(TASK)
     seen = set()

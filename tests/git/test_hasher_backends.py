@@ -100,7 +100,7 @@ def index_entries(repo):
     return entries
 
 
-@pytest.mark.sampled(every=2)
+@pytest.mark.rotated
 @pytest.mark.parametrize("seed", range(12))
 def test_both_backends_give_what_git_add_would_store(empty, tmp_path, monkeypatch, seed):
     chance = random.Random(seed)

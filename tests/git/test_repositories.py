@@ -36,19 +36,19 @@ def started(path, *options):
     return repo
 
 
-@pytest.mark.sampled(every=2)
+@pytest.mark.rotated
 def test_sha_256(each_git, tmp_path):
     repo = started(tmp_path / "shop", "--object-format=sha256")
     main_job(repo)
     assert "sha256:" in repo.ok("hash", "price").stdout
 
 
-@pytest.mark.thorough
+@pytest.mark.rotated
 def test_reftable(current_git, tmp_path):
     main_job(started(tmp_path / "shop", "--ref-format=reftable"))
 
 
-@pytest.mark.sampled(every=2)
+@pytest.mark.rotated
 def test_a_partial_clone(each_git, tmp_path):
     origin = started(tmp_path / "origin")
     origin.git("config", "uploadpack.allowFilter", "true")
@@ -62,7 +62,7 @@ def test_a_partial_clone(each_git, tmp_path):
     main_job(clone)
 
 
-@pytest.mark.sampled(every=2)
+@pytest.mark.rotated
 @pytest.mark.parametrize(
     "setting", ["core.splitIndex=true", "core.autocrlf=true", "index.version=4", "diff.noprefix=true"]
 )
@@ -94,7 +94,7 @@ def assert_hashed_as_git_stores_it(repo):
     assert (repo.add_git("fresh", "price", "--rev", "HEAD").code, repo.codes("--history")) == (0, [])
 
 
-@pytest.mark.sampled(every=2)
+@pytest.mark.rotated
 @pytest.mark.parametrize(
     ("attribute", "data"),
     [
@@ -137,7 +137,7 @@ def test_symbolic_links_submodules_and_intent_to_add(scoped, tmp_path):
     assert "changed  src/price/lib" in scoped.add_git("fresh", "price").stdout
 
 
-@pytest.mark.sampled(every=3)
+@pytest.mark.rotated
 @pytest.mark.parametrize("name", ODD_NAMES, ids=ascii)
 def test_an_odd_name(scoped, name):
     scoped.write(f"src/price/{name}", name.encode(errors="replace"))
@@ -147,7 +147,7 @@ def test_an_odd_name(scoped, name):
     assert scoped.add_git("fresh", "price").code == 1
 
 
-@pytest.mark.sampled(every=2)
+@pytest.mark.rotated
 @pytest.mark.parametrize("index", ["--sparse-index", "--no-sparse-index"])
 def test_a_sparse_checkout(each_git, scoped, index):
     scoped.freeze_run_gate("price")
@@ -163,7 +163,7 @@ def test_a_sparse_checkout(each_git, scoped, index):
     assert ("The cost" in scoped.show(".add/index.md"), scoped.codes("--history")) == (True, [])
 
 
-@pytest.mark.sampled(every=3)
+@pytest.mark.rotated
 @pytest.mark.parametrize("manager", ["husky", "lefthook", "prek"])
 def test_a_hook_manager(tmp_path, manager):
     if not shutil.which(manager):

@@ -123,7 +123,7 @@ def busy(repo):
     return repo
 
 
-@pytest.mark.sampled(every=2)
+@pytest.mark.rotated
 def test_unusual_settings_change_no_answer(each_git, busy, tmp_path, monkeypatch):
     usual = answers(Repo(shutil.copytree(busy.path, tmp_path / "usual" / "shop")))
     make_unusual(monkeypatch)

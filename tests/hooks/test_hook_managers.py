@@ -162,7 +162,7 @@ def test_the_framework_judges_every_pushed_ref_and_no_other(framework):
     assert "b-bad" not in one.output
 
 
-@pytest.mark.sampled(every=2)
+@pytest.mark.rotated
 def test_beside_a_hook_of_the_users_the_framework_names_what_it_did_not_judge(framework):
     framework.script(".git/hooks/pre-push.legacy", "cat > /dev/null")
     false_done(framework, "b-bad")
@@ -173,7 +173,7 @@ def test_beside_a_hook_of_the_users_the_framework_names_what_it_did_not_judge(fr
     assert push(framework, "a-good", "b-bad").code == 1
 
 
-@pytest.mark.sampled(every=2)
+@pytest.mark.rotated
 def test_the_range_that_the_framework_names_is_judged(framework):
     framework.done_task("price")
     framework.ok("sync")

@@ -68,7 +68,7 @@ def with_own_hook(repo):
     return repo
 
 
-@pytest.mark.sampled(every=2)
+@pytest.mark.rotated
 @pytest.mark.parametrize("command", ["install", "uninstall"])
 def test_a_second_call_ends_as_an_unbroken_one(with_own_hook, command):
     repo = with_own_hook
@@ -83,7 +83,7 @@ def test_a_second_call_ends_as_an_unbroken_one(with_own_hook, command):
         assert wiring(killed) == wiring(unbroken), killed.path.name
 
 
-@pytest.mark.thorough
+@pytest.mark.rotated
 def test_uninstall_undoes_any_part_of_an_install(with_own_hook):
     for killed in killed_copies(with_own_hook, "install"):
         killed.ok("uninstall")

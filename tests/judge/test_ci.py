@@ -53,7 +53,7 @@ def enter(name, origin, monkeypatch):
         monkeypatch.setenv(key, origin.rev("main") if value == "MAIN" else value)
 
 
-@pytest.mark.sampled(every=2)
+@pytest.mark.rotated
 @pytest.mark.parametrize("name", ENVIRONMENTS)
 def test_the_base_is_found(pushed, monkeypatch, name):
     clone = pushed.clone("ci")
@@ -64,7 +64,7 @@ def test_the_base_is_found(pushed, monkeypatch, name):
     assert clone.errors() == ["stamp_removed"]
 
 
-@pytest.mark.sampled(every=3)
+@pytest.mark.rotated
 @pytest.mark.parametrize("name", ENVIRONMENTS)
 def test_a_shallow_clone_never_passes_and_says_what_to_fetch(pushed, monkeypatch, name):
     clone = pushed.clone("ci", "--depth=1", "--branch=work")

@@ -29,7 +29,7 @@ def errors(repo, *args):
     return [found for found in repo.findings(*args) if found["severity"] == "error"]
 
 
-@pytest.mark.sampled(every=4)
+@pytest.mark.rotated
 @pytest.mark.parametrize("seed", range(len(changes.EDITS)))
 def test_the_errors_are_those_of_the_full_verify(team, seed):
     arguments = changes.make_change(team, seed)

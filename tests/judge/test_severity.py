@@ -71,7 +71,7 @@ def test_post_merge(installed, setting, reported):
     assert ("dependent_stale" in installed.git("merge", "work").output) == reported
 
 
-@pytest.mark.sampled(every=2)
+@pytest.mark.rotated
 @is_reported
 def test_post_rewrite(installed, setting, reported):
     start_with_a_dependent(installed, setting("receipt_stale", TASK))

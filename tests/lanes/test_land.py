@@ -8,7 +8,7 @@ from support.lanes import SLUGS, assert_landed, build, stopped, trunk_changes
 from support.repo import Repo
 
 
-@pytest.mark.thorough
+@pytest.mark.rotated
 def test_four_lanes_are_opened_built_gated_and_landed(shop):
     lanes = [build(shop, slug) for slug in SLUGS]
     rows = shop.ok("lane", "--list", "--format", "json").json["lanes"]
@@ -80,7 +80,7 @@ def test_a_hard_stop_is_never_gated_over(shop):
     assert "has a HARD-STOP" in stopped(shop, "price", "--", *shop.test_command())
 
 
-@pytest.mark.sampled(every=3)
+@pytest.mark.rotated
 @pytest.mark.parametrize("where", ["lane", "untracked in the lane", "trunk"])
 def test_uncommitted_work_is_a_stop_and_is_kept(shop, where):
     lane = build(shop, "price")
@@ -134,7 +134,7 @@ def test_it_pushes_only_when_asked_and_the_trunk_need_not_be_checked_out(shop):
     assert origin.rev("main") == shop.rev("main") != shop.rev("other")
 
 
-@pytest.mark.thorough
+@pytest.mark.rotated
 def test_two_landings_at_once(shop):
     for slug in ("price", "tax"):
         build(shop, slug)

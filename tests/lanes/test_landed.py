@@ -63,7 +63,7 @@ def test_a_squash_on_the_remote_counts_before_it_is_pulled(shop):
     assert lane_branches(shop) == []
 
 
-@pytest.mark.sampled(every=2)
+@pytest.mark.rotated
 @pytest.mark.parametrize("later", ["edit", "deletion", "empty commit", "note in the log", "unsaved"])
 def test_prune_keeps_a_lane_with_anything_that_the_squash_lacks(shop, later):
     lane = build(shop, "price")

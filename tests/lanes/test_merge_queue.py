@@ -48,7 +48,7 @@ def trunk_writes(home, path, text):
     home.commit(hooks=False)
 
 
-@pytest.mark.thorough
+@pytest.mark.rotated
 def test_twenty_proven_lanes_take_one_run_and_one_culprit_among_them_at_most_twelve(home, tmp_path):
     command, starts = counted(tmp_path)
     made = gated_lanes(home, *TWENTY, t13="BROKEN = 1")
@@ -111,7 +111,7 @@ def test_a_lane_whose_check_cannot_fail_is_held_although_an_earlier_version_was_
     home.ok("land", *words, "--", *SUITE)
 
 
-@pytest.mark.thorough
+@pytest.mark.rotated
 def test_lanes_that_each_learn_a_lesson_land_compiled_and_are_removed(shop):
     origin = shop.with_origin()
     built = [lanes.build(shop, slug) for slug in ("price", "tax", "tip")]
@@ -393,7 +393,7 @@ def test_no_green_result_is_remembered(home, tmp_path):
     assert list(held(land_all(home, command=command))) == ["price"]
 
 
-@pytest.mark.thorough
+@pytest.mark.rotated
 def test_after_a_kill_before_any_write_the_next_call_resumes(home, tmp_path):
     gated_lanes(home, "price")
     command = ["land", "--all", "--", *SUITE]
@@ -413,7 +413,7 @@ def test_after_a_kill_before_any_write_the_next_call_resumes(home, tmp_path):
     assert write > len(git_writes)
 
 
-@pytest.mark.thorough
+@pytest.mark.rotated
 def test_a_kill_in_the_search_leaves_the_trunk_on_a_tested_tree(home, tmp_path):
     gated_lanes(home, "a", "b", "c", b="BROKEN = 1")
     once = shlex.quote(str(tmp_path / "once"))

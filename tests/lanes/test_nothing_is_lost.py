@@ -89,7 +89,7 @@ def test_ignored_files_are_kept_and_caches_are_not(shop):
     assert_landed(shop, "price")
 
 
-@pytest.mark.sampled(every=3)
+@pytest.mark.rotated
 @pytest.mark.parametrize(
     ("key", "value"),
     [
@@ -148,7 +148,7 @@ def test_a_checkout_that_was_cut_short_is_resumed_and_a_later_edit_is_kept(shop)
     assert_landed(shop, "price")
 
 
-@pytest.mark.thorough
+@pytest.mark.rotated
 @pytest.mark.parametrize("first", [1, 2])
 def test_a_landing_that_is_killed_before_any_write_resumes(shop, first):
     build(shop, "price")

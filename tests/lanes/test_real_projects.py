@@ -155,7 +155,7 @@ def test_an_npm_workspace(home, tmp_path, monkeypatch):
 
 @needs("cargo")
 @pytest.mark.parametrize("is_shared", [True, False])
-@pytest.mark.sampled(every=2)
+@pytest.mark.rotated
 def test_cargo(home, tmp_path, monkeypatch, is_shared):
     """Cargo writes no report, so the task is a quick one, which the exit code can close."""
     target = tmp_path / "shared" if is_shared else home.path / "target"

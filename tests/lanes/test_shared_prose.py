@@ -27,7 +27,7 @@ def diverge(repo, path="CHANGELOG.md"):
     add_line(repo, "trunk", path)
 
 
-@pytest.mark.thorough
+@pytest.mark.rotated
 def test_two_lanes_land_their_lines_with_no_new_receipt_though_the_trunk_moves(sharing):
     sharing.task("tax", scope="[ src/tax, CHANGELOG.md ]")
     sharing.commit()

@@ -8,7 +8,7 @@ import pytest
 from add_git.load import cache
 
 
-@pytest.mark.sampled(every=2)
+@pytest.mark.rotated
 @pytest.mark.parametrize("seed", range(2))
 def test_a_warm_cache_gives_what_a_cold_or_damaged_one_does(installed, monkeypatch, seed):
     monkeypatch.setattr(cache, "WORTH_KEEPING", 2)

@@ -25,7 +25,7 @@ FORMS = {
 }
 
 
-@pytest.mark.sampled(every=2)
+@pytest.mark.rotated
 @pytest.mark.parametrize("form", FORMS)
 def test_a_saved_form_changes_no_verdict(repo, form):
     repo.task("price")
@@ -44,7 +44,7 @@ def capped(repo, *args):
     return repo.sh("sh", "-c", 'ulimit -v 2000000; exec add-git "$@"', "sh", *args, check=False)
 
 
-@pytest.mark.sampled(every=2)
+@pytest.mark.rotated
 @pytest.mark.parametrize("committed", [False, True])
 def test_a_huge_file_is_refused_by_name_within_2_gb(repo, committed):
     os.truncate(repo.write(TASK, ""), disk.MAX_BYTES + 1)
@@ -56,7 +56,7 @@ def test_a_huge_file_is_refused_by_name_within_2_gb(repo, committed):
     assert "larger than 200 MB" in result.stderr
 
 
-@pytest.mark.sampled(every=3)
+@pytest.mark.rotated
 @pytest.mark.parametrize(
     ("path", "text", "said"),
     [

@@ -9,7 +9,7 @@ LOG = ".add/log.md"
 GRAPH = ".add/graph.json"
 
 
-@pytest.mark.sampled(every=2)
+@pytest.mark.rotated
 @pytest.mark.parametrize("join", ["merge", "rebase", "rebase --apply", "cherry-pick"])
 def test_the_committed_files_are_the_engines_own_compile(installed, join):
     two_branches(installed)
@@ -30,7 +30,7 @@ def test_without_add_git_the_same_merge_conflicts(installed):
     assert installed.git("merge", "price", check=False).output.count("CONFLICT") == 3
 
 
-@pytest.mark.sampled(every=3)
+@pytest.mark.rotated
 @pytest.mark.parametrize("options", [[], ["--no-ff"], ["--autostash"]])
 def test_a_merge_is_exact_when_one_branch_never_compiled(installed, options):
     two_branches(installed, second_compiles=False)
@@ -139,7 +139,7 @@ def lose_the_launcher(repo):
     repo.remove(".git/add-git-setup")
 
 
-@pytest.mark.sampled(every=2)
+@pytest.mark.rotated
 @pytest.mark.parametrize("mishap", [break_frontmatter, lose_the_executable, crash, lose_the_launcher])
 def test_when_the_driver_cannot_work_both_sides_survive_between_one_set_of_markers(installed, mishap):
     two_branches(installed)

@@ -11,7 +11,7 @@ TASK = ".add/tasks/price.md"
 SLUGS = ("price", "tax", "fee", "tip")
 
 
-@pytest.mark.thorough
+@pytest.mark.rotated
 @pytest.mark.parametrize("join", ["merge", "rebase"])
 def test_four_worktrees_join_with_no_stop(installed, join):
     installed.engine("new", "Milestone", "launch")

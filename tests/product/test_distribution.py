@@ -40,7 +40,7 @@ def framed(repo, source):
     return repo
 
 
-@pytest.mark.thorough
+@pytest.mark.rotated
 @pytest.mark.parametrize("code", ERRORS)
 def test_under_the_framework_each_error_stops_a_commit_and_a_push(framed, code):
     framed.with_origin()
@@ -55,7 +55,7 @@ def test_under_the_framework_each_error_stops_a_commit_and_a_push(framed, code):
     assert f"error[{code}]" in stopped.output
 
 
-@pytest.mark.thorough
+@pytest.mark.rotated
 def test_under_the_framework_sync_fails_once_and_strands_no_unstaged_edit(framed):
     framed.task("price")
     framed.git("add", "--all")
@@ -91,7 +91,7 @@ def test_run_all_files_means_the_working_tree(framed):
     assert "type_empty" in framed.sh("pre-commit", "run", "add-git-verify", "--all-files", check=False).stdout
 
 
-@pytest.mark.sampled(every=2)
+@pytest.mark.rotated
 @pytest.mark.parametrize("first", ["pre-commit", "add-git"])
 def test_native_hooks_and_the_framework_live_together(repo, first):
     hook = "{ id: n, name: n, entry: sh -c 'echo ran >> .git/count', language: system, pass_filenames: false }"
@@ -106,7 +106,7 @@ def test_native_hooks_and_the_framework_live_together(repo, first):
     repo.assert_compiled_exactly()
 
 
-@pytest.mark.sampled(every=3)
+@pytest.mark.rotated
 @pytest.mark.parametrize("origin", ["wheel", "sdist", "git URL"])
 def test_installed_outside_the_checkout_it_does_the_main_job(repo, source, tmp_path, monkeypatch, origin):
     if origin != "git URL":

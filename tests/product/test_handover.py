@@ -39,7 +39,7 @@ def find(pattern, text):
     return match[1]
 
 
-@pytest.mark.thorough
+@pytest.mark.rotated
 def test_the_block_and_the_brief_are_enough_to_finish_a_task(empty, tmp_path):
     leave_half_done(empty)
 

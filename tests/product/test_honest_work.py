@@ -1,4 +1,4 @@
-"""Honest work goes through the installed hooks, which fail a test if they block it, and then through verify."""
+"""Single honest acts that the team's weeks do not play. Neither the installed hooks nor verify may block one."""
 
 import pytest
 
@@ -13,9 +13,9 @@ def team(installed):
     return installed
 
 
-def accepted(repo, *push, base="origin/main"):
-    repo.git("push", "-q", "origin", "HEAD", *push)
-    assert repo.errors("--base", base) == []
+def accepted(repo):
+    repo.git("push", "-q", "origin", "HEAD")
+    assert repo.errors("--base", "origin/main") == []
 
 
 def gated(repo, slug="price", **keys):
@@ -83,15 +83,6 @@ def test_reverting_a_gate_that_never_landed(team):
     accepted(team)
 
 
-def test_reverting_what_has_landed_restores_the_task_and_reopens_it(team):
-    trunk_moves(team, lambda: team.done_task("price"))
-    team.git("merge", "-q", "main")
-    team.git("revert", "--no-edit", "HEAD")
-    team.cure(team.finding("stamp_removed")["fix"])
-    team.commit()
-    accepted(team)
-
-
 def test_a_refreeze(team):
     gated(team)
     team.engine("reopen", "price", "--to", "direction", "--reason", "rethink")
@@ -112,7 +103,7 @@ def test_risk_accepted(team):
     accepted(team)
 
 
-@pytest.mark.sampled(every=2)
+@pytest.mark.rotated
 @pytest.mark.parametrize("rewrite_refs", [True, False])
 def test_renaming_a_task(team, rewrite_refs):
     trunk_moves(team, lambda: (team.done_task("price"), team.done_task("tax", needs="[ /tasks/price.md#gives ]")))
@@ -137,16 +128,6 @@ def test_later_work_on_a_done_tasks_files(team):
     assert team.errors("--history") == []
 
 
-@pytest.mark.sampled(every=2)
-@pytest.mark.parametrize("join", ["merge", "rebase"])
-def test_bringing_the_trunk_into_a_gated_branch(team, join):
-    gated(team)
-    accepted(team)
-    trunk_moves(team, lambda: team.done_task("tax"))
-    team.git(join, "main")
-    accepted(team, "--force")
-
-
 def test_merging_a_trunk_that_touched_the_scope(team):
     gated(team)
     trunk_moves(team, lambda: team.write("src/price/other.py", "X = 1\n"))
@@ -155,25 +136,7 @@ def test_merging_a_trunk_that_touched_the_scope(team):
     assert "changed_after_gate" in team.codes()
 
 
-def test_a_squash_merge_and_the_next_pull_request(team):
-    gated(team)
-    team.append(CODE, "# A reviewer asked for this.\n")
-    team.commit()
-    accepted(team)
-    before = team.rev("main")
-    team.switch("main")
-    team.git("merge", "--squash", "work")
-    # The host makes this commit, and runs no hook.
-    team.git("commit", "-qm", "Squash", "--no-verify")
-    team.git("push", "-q", "--no-verify")
-    assert team.errors("--base", before) == []
-
-    team.switch("next", "main")
-    gated(team, "tax", needs="[ /tasks/price.md#gives ]")
-    accepted(team)
-
-
-@pytest.mark.thorough
+@pytest.mark.rotated
 def test_stacked_branches(team):
     gated(team)
     accepted(team)

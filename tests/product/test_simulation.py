@@ -7,7 +7,7 @@ def planned(isolated, tmp_path_factory):
     return team.start(tmp_path_factory.mktemp("planned"))
 
 
-@pytest.mark.sampled(every=11)
+@pytest.mark.rotated
 @pytest.mark.parametrize("seed", range(len(team.OPERATIONS)), ids=team.OPERATIONS)
 def test_a_random_team_needs_no_person_and_loses_nothing(planned, tmp_path, each_git, seed):
     figures = team.play(planned, tmp_path / "round", seed)

@@ -3,6 +3,7 @@
 import ast
 from collections import Counter
 
+from support import tiers
 from support.paths import TESTS
 
 
@@ -31,3 +32,11 @@ def test_no_two_test_files_share_a_name():
     counts = Counter(path.name for path in TESTS.rglob("test_*.py"))
 
     assert [name for name, count in counts.items() if count > 1] == []
+
+
+def test_each_rotated_case_has_one_turn_and_every_other_case_has_all(request):
+    items = request.session.items
+
+    missed = Counter(item for turn in range(tiers.TURNS) for item in tiers.left_out(items, turn))
+
+    assert missed == {item: tiers.TURNS - 1 for item in items if item.get_closest_marker("rotated")}

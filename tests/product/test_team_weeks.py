@@ -9,7 +9,7 @@ def planned(isolated, tmp_path_factory):
     return folder
 
 
-@pytest.mark.sampled(every=2)
+@pytest.mark.rotated
 @pytest.mark.parametrize("seed", range(2))
 def test_an_honest_week_has_no_wrong_block_and_no_cure_that_fails(planned, tmp_path, seed):
     figures, fault = week.play(planned, tmp_path / "week", seed)

@@ -51,7 +51,7 @@ def test_a_fresh_bundle_has_no_findings(shop):
     assert shop.findings("--history") == []
 
 
-@pytest.mark.sampled(every=2)
+@pytest.mark.rotated
 @pytest.mark.parametrize("branch", ["work", "task/fee"])
 def test_status_leads_a_task_from_freeze_to_done(shop, branch):
     shop.write(".add/milestones/launch.md", MILESTONE)

@@ -208,7 +208,7 @@ def test_an_editable_install_runs_the_sabotage_in_the_checkout_and_in_a_lane(pro
     assert noticed(prove(project.worktree("lane"), runner=runner)) == ["emptying price in src/price.py"] * 2
 
 
-@pytest.mark.sampled(every=3)
+@pytest.mark.rotated
 @pytest.mark.parametrize(
     ("name", "is_valid"),
     [

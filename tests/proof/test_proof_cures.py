@@ -33,7 +33,7 @@ def assert_clear(repo):
     assert repo.errors("--base", "main") == []
 
 
-@pytest.mark.sampled(every=2)
+@pytest.mark.rotated
 @pytest.mark.parametrize("sensitivity", ["", "data"])
 @pytest.mark.parametrize(
     ("code", "shortcut"),

@@ -86,7 +86,7 @@ SHORTCUTS = [
 ]
 
 
-@pytest.mark.sampled(every=2)
+@pytest.mark.rotated
 @pytest.mark.parametrize(("runner", "files", "code"), SHORTCUTS)
 def test_a_shortcut_is_caught(project, runner, files, code):
     for path, text in {"price.py": PRICE, CHECKS: PRICE_TESTS, **files}.items():
@@ -134,7 +134,7 @@ def test_a_typed_verdict_on_a_commit_sealed_task_is_refuted(project):
     assert codes(prove(project, runner=PYTEST)) == ["check_refuted"]
 
 
-@pytest.mark.sampled(every=4)
+@pytest.mark.rotated
 @pytest.mark.skipif(not shutil.which("vitest"), reason="Vitest is not on PATH; .ci/run installs it")
 @pytest.mark.parametrize(
     ("body", "errors"),

@@ -155,7 +155,7 @@ def test_files_outside_the_scope_or_under_a_rail_are_unowned_and_shared_ones_are
     assert re.findall("- `(.*)`", listed) == ["setup.py", "src/price/spec.py"]
 
 
-@pytest.mark.sampled(every=2)
+@pytest.mark.rotated
 @pytest.mark.parametrize(
     ("files", "rows"),
     [

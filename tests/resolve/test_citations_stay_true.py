@@ -91,7 +91,7 @@ def test_a_branch_that_cites_its_lesson_after_the_trunk_renumbered_it(installed)
     assert_citation_followed(installed)
 
 
-@pytest.mark.sampled(every=3)
+@pytest.mark.rotated
 @pytest.mark.parametrize(("verb", "trunk_runs"), [("merge", True), ("merge", False), ("rebase", True)])
 def test_receipts_follow_a_renamed_task(frozen, verb, trunk_runs):
     def rename():
@@ -114,7 +114,7 @@ def test_receipts_follow_a_renamed_task(frozen, verb, trunk_runs):
     assert frozen.errors("--base", "main") == []
 
 
-@pytest.mark.thorough
+@pytest.mark.rotated
 def test_a_rebase_that_renumbers_a_run_and_then_renames_its_task(frozen):
     run_as(frozen, "trunk_first")
     diverge(frozen, lambda: run_as(frozen, "ours"), lambda: run_as(frozen, "trunk"))
@@ -132,7 +132,7 @@ def test_a_rebase_that_renumbers_a_run_and_then_renames_its_task(frozen):
     assert frozen.git("grep", "-l", "test_ours_again", "--", ".add/tasks/cost.d").stdout.count("\n") == 1
 
 
-@pytest.mark.thorough
+@pytest.mark.rotated
 def test_two_branches_that_gave_the_same_runs_opposite_numbers(frozen):
     frozen.land()
     for side in ("ours", "trunk"):

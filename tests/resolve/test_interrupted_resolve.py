@@ -44,7 +44,7 @@ def kill_once_marked(repo):
     raise AssertionError
 
 
-@pytest.mark.thorough
+@pytest.mark.rotated
 def test_a_second_call_ends_as_an_unbroken_one_would(stopped):
     unbroken = copy_of(stopped, "unbroken")
     said = unbroken.ok("resolve").stdout
@@ -60,7 +60,7 @@ def test_a_second_call_ends_as_an_unbroken_one_would(stopped):
     assert write > 7
 
 
-@pytest.mark.thorough
+@pytest.mark.rotated
 def test_a_kill_then_an_edit_or_an_abort(stopped):
     killed = kill_once_marked(stopped)
     killed.append(TASK, "My own words.\n")

@@ -36,7 +36,7 @@ def test_a_clone_without_the_driver_is_finished_by_resolve(installed):
     assert all(f"- note from {slug}" in clone.show(".add/log.md") for slug in ("price", "tax"))
 
 
-@pytest.mark.sampled(every=3)
+@pytest.mark.rotated
 @pytest.mark.parametrize("join", ["merge main", "rebase main", "rebase --apply main", "cherry-pick main"])
 def test_colliding_receipts_are_both_kept_and_later_commits_follow(team, join):
     diverge(team, lambda: run_as(team, "ours"), lambda: run_as(team, "trunk"))
@@ -64,7 +64,7 @@ def test_a_pick_of_several_commits_follows_too(team):
     assert cited(team) == [("gate", "ours"), ("run", "ours"), ("run", "trunk")]
 
 
-@pytest.mark.sampled(every=2)
+@pytest.mark.rotated
 @pytest.mark.parametrize("join", ["stash", "squash"])
 def test_a_stash_pop_and_a_squash_are_resolved(team, join):
     diverge(team, lambda: run_as(team, "ours"), lambda: run_as(team, "trunk"))
@@ -188,7 +188,7 @@ def test_with_nothing_stopped_it_does_nothing(repo):
     assert repo.add_git("resolve")[:2] == (0, "nothing to resolve\n")
 
 
-@pytest.mark.sampled(every=2)
+@pytest.mark.rotated
 @pytest.mark.parametrize("trunks_exit", [0, 1])
 def test_an_untracked_receipt_that_a_stash_could_not_put_back(team, trunks_exit):
     team.land()

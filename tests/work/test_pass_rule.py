@@ -165,7 +165,7 @@ def test_gate_and_verify_agree_on_a_task(new_repo, keys, beginning, steps, claim
     assert_gate_and_verify_agree(repo, TASK, claim)
 
 
-@pytest.mark.thorough
+@pytest.mark.rotated
 @examples(15)
 @given(sensitivity=sensitivities, steps=st.lists(st.sampled_from(list(MILESTONE_STEPS)), max_size=4), claim=claims)
 @example(sensitivity="", steps=["drop"], claim=Claim())

@@ -18,7 +18,7 @@ def mend(repo):
     return fix
 
 
-@pytest.mark.sampled(every=3)
+@pytest.mark.rotated
 @pytest.mark.parametrize(
     ("landing", "revert"),
     [("--no-ff", ["-m", "1", "HEAD"]), ("--squash", ["HEAD"]), ("--ff-only", ["--no-commit", "before..HEAD"])],
