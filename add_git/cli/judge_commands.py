@@ -13,6 +13,7 @@ from add_git.errors import Failure
 from add_git.findings.catalog import CATALOG, Kind
 from add_git.git.choose import snapshot
 from add_git.judge import ci
+from add_git.judge.project import Project
 from add_git.judge.verdict import Verdict
 from add_git.judge.verification import Verification
 from add_git.report import explain_text, findings_text, github, json_output, junit_xml, sarif
@@ -63,8 +64,8 @@ def verify_command(
 
     Without --base, the base is the pull request's or the push's, else the trunk's remote branch.
     """
-    judged = snapshot(staged, rev)
-    result = verify(judged, ci.job(), base, history=history, only_new=new, branch=branch, task=task, plan=plan)
+    project = Project.of(snapshot(staged, rev), plan)
+    result = verify(project, ci.job(), base, history=history, only_new=new, branch=branch, task=task)
     verdict = result.verdict._replace(strict=strict)
     _print_verdict(verdict, output, verbose, result.verification)
     finish(verdict.ok)

@@ -11,6 +11,7 @@ from add_git.git.uncommitted import Staged
 from add_git.judge import profiles, ranges
 from add_git.judge.newness import Earlier
 from add_git.judge.next_commit import NextCommit
+from add_git.judge.project import Project
 from add_git.judge.pushed_ref import RefUpdate, judge_update
 from add_git.judge.trunk import Trunk
 from add_git.judge.verification import Verification
@@ -83,7 +84,7 @@ def _errors_of_push(working_tree: Snapshot, main: Trunk, update: RefUpdate) -> l
         return errors
 
     commit_range = ranges.for_push(working_tree, main, update.branch, update.old)
-    verification = Verification(working_tree, commit_range, Activity(update.branch), on_trunk=on_trunk)
+    verification = Verification(Project.of(working_tree), commit_range, Activity(update.branch), on_trunk=on_trunk)
     cured = Earlier(verification.verdict(profiles.PUSH).findings).only_new(errors)
     left = [error for error in errors if error not in cured]
     return [*left, *(_cured_on_disk(error, "git add --all, then git commit") for error in cured)]

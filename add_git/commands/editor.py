@@ -14,6 +14,7 @@ from add_git.git.repository import Repository
 from add_git.git.snapshot import Snapshot
 from add_git.git.uncommitted import WorkingTree
 from add_git.judge import profiles, ranges, trunk
+from add_git.judge.project import Project
 from add_git.judge.severity import apply_severities
 from add_git.judge.verdict import Verdict
 from add_git.judge.verification import Verification, without_earlier
@@ -123,7 +124,7 @@ class NodeEditor:
 
     def _verification(self, snapshot: Snapshot) -> Verification:
         assert self.view.change
-        return Verification(snapshot, self.view.change.commit_range)
+        return Verification(Project.of(snapshot), self.view.change.commit_range)
 
     def write(self, node: Node) -> None:
         disk.sweep(self.repo.path(self.path))

@@ -14,6 +14,7 @@ from add_git.errors import Refusal
 from add_git.git.repository import Repository
 from add_git.git.uncommitted import WorkingTree
 from add_git.judge import profiles, ranges, trunk
+from add_git.judge.project import Project
 from add_git.judge.trunk import Trunk
 from add_git.judge.verification import Verification
 from add_git.load import discovery
@@ -129,7 +130,8 @@ def needs_a_run(state: ReceiptState) -> bool:
 def _of_branch(snapshot: WorkingTree, main: Trunk) -> list[ReceiptState]:
     """The tasks whose PASS `verify` would call out of date, and those that the branch closed with another verdict."""
     discovery.required(snapshot)
-    verification = Verification(snapshot, ranges.for_commit(snapshot, main), Activity(snapshot.repo.branch))
+    commit_range = ranges.for_commit(snapshot, main)
+    verification = Verification(Project.of(snapshot), commit_range, Activity(snapshot.repo.branch))
     findings = verification.verdict(profiles.OUT_OF_DATE).findings
     out_of_date = {finding.path for finding in findings if finding.code in profiles.CURED_BY_A_RUN}
     states: list[ReceiptState] = []

@@ -8,6 +8,7 @@ from add_git.git.snapshot import Snapshot
 from add_git.judge import checkout, profiles, ranges, trunk, verify_range
 from add_git.judge.ci import Job
 from add_git.judge.profiles import Profile
+from add_git.judge.project import Project
 from add_git.judge.severity import apply_severities
 from add_git.judge.verdict import Verdict
 from add_git.judge.verification import Verification
@@ -30,7 +31,7 @@ class Chosen(NamedTuple):
 
 
 def verify(
-    snapshot: Snapshot,
+    project: Project,
     job: Job,
     base: str | None = None,
     *,
@@ -38,12 +39,11 @@ def verify(
     only_new: bool = False,
     branch: str | None = None,
     task: str | None = None,
-    plan: str | None = None,
     profile: Profile = profiles.VERIFY,
 ) -> Verified:
     if only_new and history:
         raise Failure("--history judges every commit, and --new only what one change brings", "give one of them")
-    chosen = verification_of(snapshot, job, base, history=history, branch=branch, task=task, plan=plan)
+    chosen = verification_of(project, job, base, history=history, branch=branch, task=task)
     verification = chosen.verification
     if only_new:
         _require_base(verification.commit_range)
@@ -57,21 +57,21 @@ def verify(
 
 
 def verification_of(
-    snapshot: Snapshot,
+    project: Project,
     job: Job,
     base: str | None = None,
     *,
     history: bool = False,
     branch: str | None = None,
     task: str | None = None,
-    plan: str | None = None,
 ) -> Chosen:
-    repo = snapshot.repo
-    main = trunk.find(repo, hint=job.default_branch, plan=plan)
+    snapshot = project.snapshot
+    repo = project.repo
+    main = trunk.find(repo, hint=job.default_branch, plan=project.plan)
     if branch:
         branch = branch.removeprefix("refs/heads/")
         job = job._replace(source_branch=branch)
-    activity = _activity(snapshot, job, task, plan)
+    activity = _activity(snapshot, job, task)
     commit_range = verify_range.for_verify(snapshot, main, job, base, history)
     if not commit_range and main.tip and repo.head and activity.names_a_task:
         # A lane is held to its bounds before its first commit too, and in a clone with no remote.
@@ -81,7 +81,7 @@ def verification_of(
         commit_range = commit_range._replace(of_trunk=of_trunk)
 
     on_trunk = (branch or job.pushed_branch or repo.branch) == main.name and not job.asks_to_merge
-    verification = Verification(snapshot, commit_range, activity, on_trunk=on_trunk)
+    verification = Verification(project, commit_range, activity, on_trunk=on_trunk)
     missing = list(checkout.missing_facts(snapshot, job, commit_range, activity))
     return Chosen(verification, missing, _what_was_judged(commit_range))
 
@@ -91,12 +91,12 @@ def _require_base(commit_range: Range | None) -> None:
         raise Failure("--new needs a base to compare with, and there is none", "give --base REF, or leave out --new")
 
 
-def _activity(snapshot: Snapshot, job: Job, task: str | None, plan: str | None) -> Activity:
+def _activity(snapshot: Snapshot, job: Job, task: str | None) -> Activity:
     is_checked_out = snapshot.commit in (None, snapshot.repo.head)
     branch: str | None = job.source_branch or job.pushed_branch
     if not branch and is_checked_out:
         branch = snapshot.repo.branch
-    return Activity(branch, task, here=is_checked_out, plan=plan)
+    return Activity(branch, task, here=is_checked_out)
 
 
 def _what_was_judged(commit_range: Range | None) -> str:

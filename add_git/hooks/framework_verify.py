@@ -5,8 +5,6 @@ from typing import NamedTuple
 
 from add_git import terminal
 from add_git.git.repository import Repository
-from add_git.git.snapshot import Committed, Snapshot
-from add_git.git.uncommitted import WorkingTree
 from add_git.hooks.output import print_findings
 from add_git.hooks.pre_commit import pre_merge_commit
 from add_git.judge import profiles
@@ -39,32 +37,31 @@ def framework_verify(repo: Repository, args: list[str]) -> int:
         return verify_named_range(repo, commits)
     if is_committing():
         return pre_merge_commit(repo, args)
-    snapshot = WorkingTree(repo)
-    if not _has_work_items(snapshot):
+    project = Project(repo)
+    if not _has_work_items(project):
         return 0
     # `pre-commit run --all-files` asks about the files, and CI runs it in shallow clones.
     if repo.shallow:
         terminal.print_warnings("add-git: change checks did not run, since this clone is shallow")
-        return print_findings(Verification(snapshot, None).verdict(profiles.VERIFY_IN_HOOK))
-    return _verify(snapshot, None)
+        return print_findings(Verification(project, None).verdict(profiles.VERIFY_IN_HOOK))
+    return _verify(project, None)
 
 
 def verify_named_range(repo: Repository, commits: NamedRange) -> int:
-    tip = Committed(repo, repo.need_commit(commits.tip))
-    base = Committed(repo, repo.need_commit(commits.base))
+    tip = Project(repo).at_commit(repo.need_commit(commits.tip))
+    base = tip.at_commit(repo.need_commit(commits.base))
     if not _has_work_items(tip) and not _has_work_items(base):
         return 0
     return _verify(tip, commits.base)
 
 
-def _has_work_items(snapshot: Snapshot) -> bool:
-    project = Project.of(snapshot)
+def _has_work_items(project: Project) -> bool:
     return bool(project.bundles or project.ticket_stores)
 
 
-def _verify(snapshot: Snapshot, base: str | None) -> int:
+def _verify(project: Project, base: str | None) -> int:
     # A commit needs neither of these, and should not wait for them.
     from add_git.commands.verify import verify
     from add_git.judge import ci
 
-    return print_findings(verify(snapshot, ci.job(), base, profile=profiles.VERIFY_IN_HOOK).verdict)
+    return print_findings(verify(project, ci.job(), base, profile=profiles.VERIFY_IN_HOOK).verdict)

@@ -2,8 +2,9 @@
 
 from add_git.findings.finding import ERROR
 from add_git.git.snapshot import Committed, Snapshot
-from add_git.judge import profiles, ranges, trunk
+from add_git.judge import profiles, ranges
 from add_git.judge.profiles import Profile
+from add_git.judge.project import Project
 from add_git.judge.verdict import Verdict
 from add_git.judge.verification import Verification, without_earlier
 from add_git.load import config, discovery
@@ -15,11 +16,12 @@ class NextCommit:
     def __init__(self, snapshot: Snapshot) -> None:
         repo = snapshot.repo
         self._snapshot = snapshot
-        self._trunk = trunk.find(repo)
+        self._project = Project.of(snapshot)
+        self._trunk = self._project.trunk
         self._changed = snapshot.changed_since(repo.head)
         commit_range = ranges.for_commit(snapshot, self._trunk)
         on_trunk = repo.branch == self._trunk.name
-        self._verification = Verification(snapshot, commit_range, Activity(repo.branch), on_trunk=on_trunk)
+        self._verification = Verification(self._project, commit_range, Activity(repo.branch), on_trunk=on_trunk)
 
     def verdict(self) -> Verdict:
         if config.FILE in self._changed:
@@ -54,7 +56,7 @@ class NextCommit:
     def _verdict_of(self, commit: str, lane: str | None, profile: Profile) -> Verdict:
         snapshot = Committed(self._snapshot.repo, commit)
         commit_range = ranges.for_commit(snapshot, self._trunk)
-        return Verification(snapshot, commit_range, Activity(lane, here=False)).verdict(profile)
+        return Verification(self._project.at(snapshot), commit_range, Activity(lane, here=False)).verdict(profile)
 
     def bundles_to_recompile(self) -> list[Bundle]:
         if not self._verification.compiles:

@@ -61,6 +61,9 @@ class Project:
         """That of the named plan is the last."""
         return detect.stores(self.snapshot, self.plan)
 
+    def ticket_stores_of_base(self, base: str) -> list[Store]:
+        return detect.stores_of_base(Committed(self.repo, base), self.plan)
+
     @cached_property
     def stores(self) -> list[Store]:
         """The bundles, and then the ticket stores. Having none is a failure."""

@@ -5,11 +5,11 @@ from typing import NamedTuple
 from add_git.git.repository import Repository
 from add_git.git.snapshot import Committed
 from add_git.judge import profiles, ranges
+from add_git.judge.project import Project
 from add_git.judge.trunk import Trunk
 from add_git.judge.verdict import Verdict
 from add_git.judge.verification import Verification
 from add_git.load import config
-from add_git.work import detect
 from add_git.work.active import Activity
 
 
@@ -44,7 +44,8 @@ def _judge(pushed: Committed, main: Trunk, branch: str, old: str) -> Verdict:
     # The environment speaks of this worktree's work, and the trunk holds everyone's.
     is_this_worktrees = not repo.is_bare and pushed.commit == repo.head and not on_trunk
     commit_range = ranges.for_push(pushed, main, branch, old)
-    verification = Verification(pushed, commit_range, Activity(branch, here=is_this_worktrees), on_trunk=on_trunk)
+    activity = Activity(branch, here=is_this_worktrees)
+    verification = Verification(Project.of(pushed), commit_range, activity, on_trunk=on_trunk)
     if config.FILE in pushed.changed_since(commit_range.base):
         verification.proposed.checked()
     if verification.settings.is_draft(branch) and not on_trunk:
@@ -56,6 +57,6 @@ def _has_work_items(repo: Repository, revision: str | None) -> bool:
     commit = revision and repo.commit(revision)
     if not commit:
         return False
-    snapshot = Committed(repo, commit)
-    has_bundle = any(snapshot.is_folder(root) for root in config.read(snapshot).bundles)
-    return has_bundle or bool(detect.stores(snapshot))
+    project = Project(repo).at_commit(commit)
+    has_bundle = any(project.snapshot.is_folder(root) for root in project.settings.bundles)
+    return has_bundle or bool(project.ticket_stores)

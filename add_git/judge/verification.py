@@ -6,7 +6,7 @@ from functools import cached_property
 from add_git.findings.catalog import CATALOG, CONFORMANCE
 from add_git.findings.finding import ERROR, INFO, Finding
 from add_git.git import history
-from add_git.git.snapshot import Committed, Snapshot
+from add_git.git.snapshot import Committed
 from add_git.judge.lane_bounds import LaneBounds
 from add_git.judge.newness import Earlier
 from add_git.judge.profiles import Profile, Reads
@@ -17,7 +17,6 @@ from add_git.judge.verdict import Verdict
 from add_git.load import config, discovery
 from add_git.load.bundle import Bundle
 from add_git.load.change import Change, Range
-from add_git.work import detect
 from add_git.work.active import NO_ACTIVITY, Activity
 from add_git.work.store import Store
 from add_git.work.unreadable import without_consequences
@@ -28,23 +27,23 @@ class Verification:
 
     def __init__(
         self,
-        snapshot: Snapshot,
+        project: Project,
         commit_range: Range | None,
         activity: Activity = NO_ACTIVITY,
         *,
         on_trunk: bool = False,
     ) -> None:
-        self.snapshot = snapshot
+        self.snapshot = project.snapshot
         self.commit_range = commit_range
         self.activity = activity
         self.on_trunk = on_trunk
-        self.proposed = config.read(snapshot)
+        self.proposed = project.settings
         """The change's own settings."""
-        self.ticket_stores = detect.stores(snapshot, activity.plan)
+        self.ticket_stores = project.ticket_stores
         self.base_ticket_stores: list[Store] = []
         """Those of the base, which the change may have deleted."""
         if commit_range and commit_range.base:
-            self.base_ticket_stores = detect.stores_of_base(Committed(snapshot.repo, commit_range.base), activity.plan)
+            self.base_ticket_stores = project.ticket_stores_of_base(commit_range.base)
         self.settings = self._settings_of_target()
         self.changes: list[Change] = []
         """What the range did to each bundle, once there is a verdict."""

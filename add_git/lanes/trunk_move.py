@@ -13,7 +13,6 @@ from add_git.git.checkout_move import undo_unfinished_move
 from add_git.git.command import GitFailed
 from add_git.git.merged_branches import has_ever_held
 from add_git.git.repository import Repository
-from add_git.git.snapshot import Committed
 from add_git.judge import profiles
 from add_git.judge.project import Project
 from add_git.judge.verification import Verification
@@ -114,8 +113,8 @@ class TrunkMove:
         """Judge what the lane adds to the commit `onto`. `to_be_renewed` is the path of a task whose run is to come."""
         commit_range = Range(self.trunk.name, onto, onto, self.main.remote)
         commit_range = commit_range._replace(target_ref=self.trunk.name)
-        activity = Activity(lane.name, here=False, plan=self.request.plan)
-        verification = Verification(Committed(self.repo, landed), commit_range, activity, on_trunk=True)
+        activity = Activity(lane.name, here=False)
+        verification = Verification(self.project.at_commit(landed), commit_range, activity, on_trunk=True)
         verdict = verification.verdict(profiles.LAND)
         findings = [
             finding

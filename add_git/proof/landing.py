@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from add_git.git.snapshot import Committed
 from add_git.git.uncommitted import WorkingTree
+from add_git.judge.project import Project
 from add_git.judge.verdict import Verdict
 from add_git.judge.verification import Verification
 from add_git.load.change import Range
@@ -29,7 +29,7 @@ class LandingProofs:
         """On the lane that the merge commit `after` adds to its first parent."""
         runs = self._runs
         repo = runs.tip.repo
-        verification = Verification(Committed(repo, after), Range(branch, before, before), on_trunk=True)
+        verification = Verification(Project(repo).at_commit(after), Range(branch, before, before), on_trunk=True)
         change = ChangeToProve(verification, runs.tip, ())
         key = change.key(runs.suite, before)
         if memory.has(repo, key):

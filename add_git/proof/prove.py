@@ -12,8 +12,9 @@ from add_git.commands.verify import verification_of
 from add_git.findings.finding import Finding
 from add_git.git.snapshot import Committed, Tree
 from add_git.git.uncommitted import WorkingTree
-from add_git.judge import ranges, trunk
+from add_git.judge import ranges
 from add_git.judge.ci import Job
+from add_git.judge.project import Project
 from add_git.judge.severity import apply_severities
 from add_git.judge.verdict import Verdict
 from add_git.judge.verification import Verification
@@ -55,8 +56,9 @@ class Proof(NamedTuple):
 
 
 def prove(tip: WorkingTree, job: Job, request: Request, say: Callable[[str], None]) -> Proof:
-    chosen = verification_of(tip, job, request.base)
-    discovery.required(tip, unless=bool(chosen.verification.ticket_stores))
+    project = Project.of(tip)
+    chosen = verification_of(project, job, request.base)
+    project.require_a_store()
     change = ChangeToProve(chosen.verification, tip, request.tasks)
     suite = Suite(request.command._replace(output=request.output), _again(tip, request))
     say("running the tests")
@@ -65,7 +67,7 @@ def prove(tip: WorkingTree, job: Job, request: Request, say: Callable[[str], Non
     with closing(Runs(tip, suite, first_run, say)) as runs:
         proof = change.prove(runs, request.only, request.max_runs, chosen.missing_facts)
 
-    trunk_tip = ranges.newest_merge_base(tip.repo, trunk.find(tip.repo))
+    trunk_tip = ranges.newest_merge_base(tip.repo, project.trunk)
     covers_the_lane = change.base and trunk_tip and tip.repo.holds(trunk_tip, change.base.tree)
     if proof.verdict.ok and covers_the_lane and not request.only:
         memory.remember(tip.repo, change.key(suite, trunk_tip))

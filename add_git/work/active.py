@@ -20,7 +20,6 @@ class Activity(NamedTuple):
     """From `--task`."""
     here: bool = True
     """Whether it is this worktree's work, so that the environment and the worktree's own files speak for it."""
-    plan: str | None = None
 
     @property
     def claims(self) -> list[Claim]:
