@@ -10,7 +10,7 @@ from add_git.commands.brief.file_brief import file_brief
 from add_git.commands.brief.handover import handover
 from add_git.commands.brief.task_brief import task_brief
 from add_git.errors import Failure
-from add_git.git.choose import snapshot
+from add_git.git.repository import Repository
 from add_git.judge.project import Project
 from add_git.report import brief_text
 
@@ -25,11 +25,11 @@ def brief_command(
     if task is not None and file is not None:
         raise Failure("TASK and --file ask for different briefings", "give one of them")
     if file is not None:
-        briefing = file_brief(Project.of(snapshot(), plan), file)
+        briefing = file_brief(Project(Repository(), plan), file)
     elif task is not None:
-        briefing = task_brief(Project.of(snapshot(), plan), task)
+        briefing = task_brief(Project(Repository(), plan), task)
     else:
-        briefing = handover(Project.of(snapshot(), plan))
+        briefing = handover(Project(Repository(), plan))
 
     if output == Output.json:
         terminal.print_document(brief_text.as_json(briefing))

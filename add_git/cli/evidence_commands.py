@@ -16,6 +16,7 @@ from add_git.commands.stale import stale
 from add_git.commands.status import Status, status
 from add_git.errors import Failure
 from add_git.git.choose import snapshot
+from add_git.git.repository import Repository
 from add_git.judge.project import Project
 from add_git.report import code_diagrams, diagrams, fresh_text, json_output, milestone_text, stale_text, status_text
 
@@ -46,7 +47,7 @@ def status_command(
     output: Annotated[View, typer.Option("--format", help="html is one page that needs no server.")] = View.text,
 ) -> None:
     """Show what is open, what blocks it and its next command; or one task or milestone in full."""
-    result = status(Project.of(snapshot(), plan), name)
+    result = status(Project(Repository(), plan), name)
     if name and not result.milestone:
         _print_task(result, output)
     elif output == View.html:
@@ -94,7 +95,7 @@ def graph_command(
         terminal.print_document(_DRAW_CODE[output](result))
         terminal.print_warnings(*code_diagrams.warnings(result))
         return
-    terminal.print_document(_DRAW[output](graph(Project.of(snapshot(), plan))))
+    terminal.print_document(_DRAW[output](graph(Project(Repository(), plan))))
 
 
 def hash_command(task: Task, staged: Staged = False, rev: Rev = None, output: Format = Output.text) -> None:

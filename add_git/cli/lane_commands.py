@@ -23,7 +23,6 @@ from add_git.commands.affected import affected
 from add_git.commands.result import Done
 from add_git.commands.signing import Signer
 from add_git.errors import Failure
-from add_git.git.choose import snapshot
 from add_git.git.repository import Repository
 from add_git.install.install import wire_worktree
 from add_git.judge.project import Project
@@ -49,7 +48,7 @@ def preflight_command(
     output: Format = Output.text,
 ) -> None:
     """Find open tasks whose scopes overlap, lanes that would conflict, and the order of work."""
-    result = preflight(Project.of(snapshot(), plan))
+    result = preflight(Project(Repository(), plan))
     if output == Output.json:
         terminal.print_document(json_output.verdict_json(result.verdict, ready=result.ready, order=result.order))
     else:
@@ -113,7 +112,7 @@ def affected_command(
     ] = Listing.text,
 ) -> None:
     """Show the tasks, rails, receipts, dependents, checks and tests that some paths bear on."""
-    project = Project.of(snapshot(), plan)
+    project = Project(Repository(), plan)
     result = affected(project, paths or [])
     if output == Listing.json:
         terminal.print_document(affected_text.as_json(result))

@@ -13,7 +13,7 @@ from add_git.findings.finding import ERROR, Finding
 from add_git.git.repository import Repository
 from add_git.git.snapshot import Snapshot
 from add_git.git.uncommitted import WorkingTree
-from add_git.judge import profiles, ranges, trunk
+from add_git.judge import profiles, ranges
 from add_git.judge.project import Project
 from add_git.judge.severity import apply_severities
 from add_git.judge.verdict import Verdict
@@ -56,7 +56,7 @@ class NodeEditor:
 
     @cached_property
     def view(self) -> BundleView:
-        return ranges.view_for_commit(self.bundle, trunk.find(self.repo))
+        return ranges.view_for_commit(self.bundle, Project(self.repo).trunk)
 
     @cached_property
     def floor(self) -> str:

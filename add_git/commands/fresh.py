@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from add_git.git.snapshot import Snapshot
-from add_git.judge import trunk
+from add_git.judge.project import Project
 from add_git.load import discovery
 from add_git.work import resolver
 from add_git.work.freshness import NO_RECEIPT, STALE, ReceiptState, receipt_state, receipt_states
@@ -20,7 +20,7 @@ class FreshResult(NamedTuple):
 def fresh(snapshot: Snapshot, names: Sequence[str]) -> FreshResult:
     """With no names, it looks at the open tasks, which need not have a receipt yet."""
     bundles = discovery.required(snapshot)
-    trunk_tip = trunk.find(snapshot.repo).tip
+    trunk_tip = Project(snapshot.repo).trunk.tip
     states = []
     if names:
         for name in names:

@@ -13,7 +13,7 @@ from add_git.commands.signing import Signer, Unsigned
 from add_git.errors import Refusal
 from add_git.git.repository import Repository
 from add_git.git.uncommitted import WorkingTree
-from add_git.judge import profiles, ranges, trunk
+from add_git.judge import profiles, ranges
 from add_git.judge.project import Project
 from add_git.judge.trunk import Trunk
 from add_git.judge.verification import Verification
@@ -33,7 +33,7 @@ def renew(
 ) -> Done:
     """`report` hears of each receipt and gate as it is written, since a later one may be refused."""
     snapshot = WorkingTree(repo)
-    main = trunk.find(repo)
+    main = Project(repo).trunk
     if names:
         states = _named(snapshot, main, names)
     else:

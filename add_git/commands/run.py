@@ -13,7 +13,8 @@ from add_git.commands.signing import today
 from add_git.frontmatter.values import Values
 from add_git.git.repository import Repository
 from add_git.git.uncommitted import WorkingTree
-from add_git.judge import ranges, trunk
+from add_git.judge import ranges
+from add_git.judge.project import Project
 from add_git.load import discovery
 from add_git.runner.suite import Run, Suite
 from add_git.runner.user_command import Command
@@ -30,7 +31,7 @@ def run(repo: Repository, name: str, command: Command) -> Observed:
     # One listing serves for the bundle, the scope and the links.
     tree.prepare([""])
     bundle, task = resolver.find_node(discovery.required(tree), name)
-    main = trunk.find(repo)
+    main = Project(repo).trunk
     view = BundleView.towards(bundle, main.tip)
     again = command.after("run", name)
     [observed] = observe([(view, task)], Suite(command, again), ranges.newest_merge_base(repo, main), again)

@@ -8,7 +8,7 @@ from add_git.bundle.scope import held, within
 from add_git.errors import Refusal
 from add_git.git.snapshot import Committed
 from add_git.git.uncommitted import WorkingTree
-from add_git.judge import trunk
+from add_git.judge.project import Project
 from add_git.load import config
 from add_git.runner import report_flags
 from add_git.runner.user_command import TESTS, Command
@@ -40,7 +40,7 @@ def select_tests(
 def _changed(tree: WorkingTree, tasks: Sequence[tuple[BundleView, Node]], command: Command, base: str) -> set[str]:
     changed = tree.changed_since(base)
     # On the trunk nothing tells a task's commits from the others, so all of its scope counts.
-    if tree.repo.branch == trunk.find(tree.repo).name:
+    if tree.repo.branch == Project(tree.repo).trunk.name:
         for view, task in tasks:
             changed |= held(view.bundle.scope(task.texts("scope")), tree.files(""))
     # No test reaches the report of an earlier run, so it would select them all.

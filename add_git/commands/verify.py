@@ -5,7 +5,7 @@ from typing import NamedTuple
 from add_git.errors import Failure
 from add_git.findings.finding import Finding
 from add_git.git.snapshot import Snapshot
-from add_git.judge import checkout, profiles, ranges, trunk, verify_range
+from add_git.judge import checkout, profiles, ranges, verify_range
 from add_git.judge.ci import Job
 from add_git.judge.profiles import Profile
 from add_git.judge.project import Project
@@ -67,7 +67,7 @@ def verification_of(
 ) -> Chosen:
     snapshot = project.snapshot
     repo = project.repo
-    main = trunk.find(repo, hint=job.default_branch, plan=project.plan)
+    main = project.trunk_on_host(job.default_branch)
     if branch:
         branch = branch.removeprefix("refs/heads/")
         job = job._replace(source_branch=branch)

@@ -9,7 +9,7 @@ from add_git.errors import Failure
 from add_git.git import revisions
 from add_git.git.repository import Repository
 from add_git.hooks.output import print_findings
-from add_git.judge import trunk
+from add_git.judge.project import Project
 from add_git.judge.pushed_ref import RefUpdate, judge_update
 from add_git.text import decode
 
@@ -49,7 +49,7 @@ def parse_updates(lines: list[str]) -> list[RefUpdate]:
 
 def judge_updates(repo: Repository, updates: list[RefUpdate]) -> int:
     """One ref that cannot be judged hides nothing about the others."""
-    main = trunk.find(repo)
+    main = Project(repo).trunk
     exit_codes = [0]
     for update in updates:
         try:

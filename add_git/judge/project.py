@@ -1,6 +1,6 @@
 """A snapshot with its settings, its trunk and its stores. Each is read when it is first asked for, and only once."""
 
-from functools import cached_property
+from functools import cached_property, partial
 
 from add_git.git.repository import Repository
 from add_git.git.snapshot import Committed, Snapshot
@@ -49,7 +49,11 @@ class Project:
 
     @cached_property
     def trunk(self) -> Trunk:
-        return trunk.find(self.repo, plan=self.plan)
+        return self.trunk_on_host("")
+
+    def trunk_on_host(self, default_branch: str) -> Trunk:
+        """A CI host says what the default branch is called, which its clone may not show."""
+        return trunk.find(self.repo, partial(detect.trunk_name, plan=self.plan), default_branch)
 
     @cached_property
     def bundles(self) -> list[Bundle]:

@@ -1,11 +1,11 @@
 """Which branch is the trunk, and where it stands."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from add_git.git.repository import Ref, Repository
-from add_git.git.snapshot import Committed
+from add_git.git.snapshot import Committed, Snapshot
 from add_git.load import config
-from add_git.work import detect
 
 _USUAL_NAMES = ("main", "master", "trunk")
 
@@ -28,11 +28,11 @@ class Trunk(NamedTuple):
         return self.name
 
 
-def find(repo: Repository, *, hint: str = "", plan: str | None = None) -> Trunk:
+def find(repo: Repository, named_by_store: Callable[[Snapshot], str], hint: str = "") -> Trunk:
     """The default branch, unless its own configuration names another. `hint` is what a CI host calls it."""
     refs = _BranchRefs(repo)
     default = _default_branch(repo, refs, hint)
-    name = _configured_name(repo, default, plan)
+    name = _configured_name(repo, default, named_by_store)
     if not name or name == default.name:
         return default
     configured = refs.trunk(name)
@@ -42,14 +42,14 @@ def find(repo: Repository, *, hint: str = "", plan: str | None = None) -> Trunk:
     return configured
 
 
-def _configured_name(repo: Repository, default: Trunk, plan: str | None) -> str:
+def _configured_name(repo: Repository, default: Trunk, named_by_store: Callable[[Snapshot], str]) -> str:
     snapshot = Committed(repo, default.tip or repo.head or repo.empty_tree)
     settings = config.Config()
     if default.tip:
         settings = config.read(snapshot)
     if settings.trunk:
         return settings.trunk
-    return detect.trunk_name(snapshot, plan) or _name_in_head(repo, default, settings)
+    return named_by_store(snapshot) or _name_in_head(repo, default, settings)
 
 
 def _name_in_head(repo: Repository, default: Trunk, settings: config.Config) -> str:

@@ -1,7 +1,7 @@
 """Which bundles the branch that is checked out recompiles."""
 
 from add_git.git.snapshot import Snapshot
-from add_git.judge import trunk
+from add_git.judge.project import Project
 from add_git.load import config, discovery
 from add_git.load.bundle import Bundle
 
@@ -12,7 +12,7 @@ def bundles_compiled_here(snapshot: Snapshot) -> list[Bundle]:
     if settings.compiles(on_trunk=False):
         return discovery.present(snapshot)
     repo = snapshot.repo
-    on_trunk = repo.branch == trunk.find(repo).name
+    on_trunk = repo.branch == Project(repo).trunk.name
     if settings.compiles(on_trunk=on_trunk):
         return discovery.present(snapshot)
     return []

@@ -9,7 +9,6 @@ from add_git.git import operation
 from add_git.git.operation import Stages
 from add_git.git.repository import Repository
 from add_git.git.snapshot import SUBMODULE, SYMLINK, Committed, Entry, Snapshot
-from add_git.judge import trunk
 from add_git.judge.project import Project
 from add_git.load import config
 from add_git.merge.added_lines import keep_both
@@ -70,7 +69,7 @@ class SharedProse:
 
 def _newest_trunk(repo: Repository) -> str | None:
     """`land` moves the local trunk, which may then be ahead of its remote."""
-    main = trunk.find(repo)
+    main = Project(repo).trunk
     if main.local and main.remote and repo.holds(main.local, main.remote):
         return main.local
     return main.tip

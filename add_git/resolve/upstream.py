@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from add_git.git.operation import Joined
 from add_git.git.repository import Repository
-from add_git.judge import trunk
+from add_git.judge.project import Project
 
 
 def theirs_is_upstream(repo: Repository, commits: Joined) -> bool:
@@ -24,7 +24,7 @@ def theirs_is_upstream(repo: Repository, commits: Joined) -> bool:
 
 
 def _upstream_tips(repo: Repository) -> Iterator[str | None]:
-    found = trunk.find(repo)
+    found = Project(repo).trunk
     yield found.remote
     yield found.local
     yield repo.commit("@{upstream}")
