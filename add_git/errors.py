@@ -24,3 +24,5 @@ class Refusal(Failure):
     """The request was understood and turned down."""
 
     exit_code = 1
+    code = ""
+    """That of the finding behind it, where a verb has refused for one."""

@@ -99,7 +99,9 @@ class NodeEditor:
         details = list(found[0].details or [_with_place(found[0])])
         for objection in found[1:]:
             details += [_with_place(objection), *objection.details]
-        raise self.refusal(verb, found[0].message, found[0].fix, *details)
+        refusal = self.refusal(verb, found[0].message, found[0].fix, *details)
+        refusal.code = found[0].code
+        raise refusal
 
     def save(self, verb: str, node: Node, *, must_be_clean: bool = False) -> list[Finding]:
         """Write the node, unless `verify` would then find a new error or, with `must_be_clean`, any in this node.

@@ -207,10 +207,11 @@ class Merger:
             if isinstance(refusal, Unsigned):
                 signer = request.signer._replace(by=request.signer.by or "<name>", authority=authority)
                 fix = request._replace(signer=signer).again
-            elif "add-git " in refusal.fix:
-                fix = self._move.cure_in_lane(refusal.fix, "commit")
-            else:
+            elif refusal.code == "stamp_unsigned":
+                # It takes another key or signer, and no change to the lane.
                 fix = remedies.steps(refusal.fix, request.again)
+            else:
+                fix = self._move.cure_in_lane(refusal.fix, "commit")
             raise decide(f"the merged tree needs a new PASS: {refusal.message}", fix, *refusal.details) from None
 
 

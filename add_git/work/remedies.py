@@ -53,11 +53,8 @@ def steps(*commands: str) -> str:
 
 
 def at_once(*commands: str) -> str:
-    """One line to paste. It is a person's if any of its commands is."""
-    line = " && ".join(command.removeprefix(BY_A_PERSON) for command in commands)
-    if any(command.startswith(BY_A_PERSON) for command in commands):
-        return BY_A_PERSON + line
-    return line
+    """One line to paste."""
+    return " && ".join(commands)
 
 
 def run(task: Node, *options: str) -> str:
@@ -127,10 +124,15 @@ def reopen(task: Node, beat: str = "build") -> str:
 
 
 def drop(task: Node, authority: str = PROCESS) -> str:
+    return for_whom(authority, drop_command(task, authority))
+
+
+def drop_command(task: Node, authority: str) -> str:
+    """For a longer line, which says once whose it is."""
     command = f"add-git drop {name(task)} --reason <why>"
     if authority == PROCESS:
         return command
-    return for_whom(authority, f"{command} {_signing(authority)}")
+    return f"{command} {_signing(authority)}"
 
 
 def seal_commit(task: Node, verb: str) -> str:

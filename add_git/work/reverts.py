@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from add_git.bundle import lifecycle
+from add_git.bundle.authority import PROCESS, rank
 from add_git.bundle.node import Node
 from add_git.bundle.scope import held
 from add_git.git.restore import restore, stage
@@ -35,12 +36,14 @@ def reverted(view: BundleView, change: Change) -> Revert:
     needed = {edge.target(base.has) for task in undone for edge in need_edges(task)}
     undone.sort(key=lambda task: task.path in needed)
     records = [path for node in set_back for path in record_paths(Version(base, node))]
-    commands = [
+    steps = [_taking_back(view, change, task) for task in undone]
+    line = remedies.at_once(
         restore(base.repo, base.snapshot.commit or "HEAD", *records),
-        *(_taking_back(view, change, task) for task in undone),
+        *(command for command, _ in steps),
         stage(*(base.full(task.path) for task in undone)),
-    ]
-    return Revert(frozenset(node.path for node in set_back), remedies.at_once(*commands))
+    )
+    highest = max((authority for _, authority in steps), key=rank)
+    return Revert(frozenset(node.path for node in set_back), remedies.for_whom(highest, line))
 
 
 def record_paths(version: Version) -> list[str]:
@@ -70,11 +73,12 @@ def _is_undone(change: Change, base: Bundle, old: Node) -> bool:
     return bool(held(base.scope(old.texts("scope")), change.paths))
 
 
-def _taking_back(view: BundleView, change: Change, task: Node) -> str:
-    """A task is reopened, unless it could not then be merged while it is open."""
+def _taking_back(view: BundleView, change: Change, task: Node) -> tuple[str, str]:
+    """The command and its authority. A task is reopened, unless it could not then be merged while it is open."""
     altered = held(view.bundle.scope(task.texts("scope")), change.paths)
     is_sensitive = bool(held(sensitive_paths(view.target), altered))
     is_active = change.active_task is not None and change.active_task.path == task.path
     if is_sensitive or is_active:
-        return remedies.drop(task, floor(view, task))
-    return remedies.reopen(task)
+        authority = floor(view, task)
+        return remedies.drop_command(task, authority), authority
+    return remedies.reopen(task), PROCESS

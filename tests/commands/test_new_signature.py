@@ -98,6 +98,16 @@ def test_land_signs(signed):
     assert "runs/2.md, signed_as: price" in stamp_line(signed, "gate")
 
 
+def test_land_without_a_key_asks_for_one_and_for_no_change_to_the_lane(signed):
+    signed.git("branch", "-m", "task/price")
+    trunk_edits(signed, "src/price/code.py")
+    signed.switch("main")
+
+    result = signed.add_git("land", "price", *PERSON, "--", *signed.test_command())
+
+    assert "fix: add --key <path>" in result.stderr
+
+
 def test_team_that_lowers_the_finding_may_stamp_without_a_key(signing):
     signing.append(".add-git.yaml", "severity: { stamp_unsigned: warn }\n")
     signing.land()
