@@ -55,9 +55,7 @@ class Standing:
     @cached_property
     def task(self) -> Node | None:
         """None for a ticket or a card."""
-        if isinstance(self.store, BundleStore):
-            return self.store.task(self.item)
-        return None
+        return self.store.node_of(self.item)
 
     @property
     def group(self) -> str:

@@ -17,7 +17,7 @@ from add_git.judge.project import Project
 from add_git.judge.trunk import Trunk
 from add_git.load.versions import Version
 from add_git.work import remedies, resolver
-from add_git.work.bundle_store import BundleStore
+from add_git.work.bundle_store import BundleStore, bundle_stores
 from add_git.work.freshness import receipt_state
 from add_git.work.next_step import is_finished
 from add_git.work.pass_rule import closing_gate_holds
@@ -71,7 +71,7 @@ def _milestone_named(stores: Sequence[Store], name: str | None) -> Version | Non
     """A task comes before a milestone of the same slug."""
     if name is None or resolver.look_up_item(stores, name):
         return None
-    bundles = [store.bundle for store in stores if isinstance(store, BundleStore)]
+    bundles = [store.bundle for store in bundle_stores(stores)]
     return resolver.look_up_node(bundles, name, ("Milestone",))
 
 

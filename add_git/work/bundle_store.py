@@ -112,6 +112,9 @@ class BundleStore(Store):
             return None
         return receipt_state(self.view, task)
 
+    def node_of(self, item: Item) -> Node:
+        return self.task(item)
+
     def receipts(self, item: Item) -> list[Receipt]:
         task = self.task(item)
         cited = [self.bundle.receipt(task, stamp) for stamp in task.stamps]

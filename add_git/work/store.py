@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from add_git import shell
 from add_git.bundle.globs import Dialect, Glob
+from add_git.bundle.node import Node
 from add_git.bundle.receipts import Receipt
 from add_git.bundle.scope import Paths, held, starting_with
 from add_git.findings.finding import Finding
@@ -155,6 +156,10 @@ class Store(ABC):
 
     def receipt_state(self, item: Item) -> ReceiptState | None:
         """None for an item that has no receipts."""
+        return None
+
+    def node_of(self, item: Item) -> Node | None:
+        """None for a ticket or a card."""
         return None
 
     def receipts(self, item: Item) -> list[Receipt]:

@@ -91,8 +91,9 @@ def _card_of(store: Store, name: str) -> str:
     item = store.item(name)
     assert item
     lines = [f"{item.id}: {item.title}"]
-    if isinstance(store, BundleStore):
-        lines += node_parts.whole(store.task(item), "CARD")
+    task = store.node_of(item)
+    if task:
+        lines += node_parts.whole(task, "CARD")
     return "\n".join(lines)
 
 

@@ -11,7 +11,7 @@ from add_git.commands.overview.groups import Group, groups
 from add_git.commands.signing import today
 from add_git.commands.standing import Standing, with_finished
 from add_git.commands.status import Status, items_of
-from add_git.work.bundle_store import BundleStore
+from add_git.work.bundle_store import bundle_stores
 from add_git.work.store import Store
 
 
@@ -49,7 +49,7 @@ def overview(status: Status) -> Overview:
 
 def _project(stores: Sequence[Store]) -> tuple[str, str]:
     """The title and the goal. Only a single bundle's Project speaks for the whole repository."""
-    bundles = [store.bundle for store in stores if isinstance(store, BundleStore)]
+    bundles = [store.bundle for store in bundle_stores(stores)]
     projects = [node for bundle in bundles for node in bundle.main_nodes if node.type == "Project"]
     folder = os.path.basename(stores[0].snapshot.repo.root)
     if len(projects) != 1:
