@@ -28,18 +28,27 @@ class Checkout(Repo):
         self.records = figures.folder / slug
 
     def test_command(self):
-        """It passes, and keeps a copy of the code that it saw and a count of its runs."""
-        slug = self.slug
-        cases = "".join(
-            f'<testcase classname="tests.test_{slug}" name="test_{slug}_{name}"/>' for name in ("rounds", "negative")
-        )
+        """It passes on code that is built, and keeps a copy of the last such code. It counts all its runs.
+
+        `land` also runs it on the base's code, and that run must not replace the copy.
+        """
+        code = code_path(self.slug)
         report = f"{self.records}.xml"
         script = [
-            f"cp {code_path(slug)} {shlex.quote(f'{self.records}.seen')}",
             f"echo run >> {shlex.quote(f'{self.records}.runs')}",
-            f"echo '<testsuite>{cases}</testsuite>' > {shlex.quote(report)}",
+            f"echo {shlex.quote(self._report('<failure/>'))} > {shlex.quote(report)}",
+            f"grep -q built {code}",
+            f"cp {code} {shlex.quote(f'{self.records}.seen')}",
+            f"echo {shlex.quote(self._report(''))} > {shlex.quote(report)}",
         ]
         return ["sh", "-c", " && ".join(script), f"--junitxml={report}"]
+
+    def _report(self, outcome):
+        cases = "".join(
+            f'<testcase classname="tests.test_{self.slug}" name="test_{self.slug}_{name}">{outcome}</testcase>'
+            for name in ("rounds", "negative")
+        )
+        return f"<testsuite>{cases}</testsuite>"
 
     def tests_saw(self, code):
         return self.records.with_suffix(".seen").read_text() == code
