@@ -109,7 +109,8 @@ def shop_template(isolated, tmp_path_factory):
     shop.ok("init")
     shop.ok("install")
     for slug in SLUGS:
-        shop.task(slug, **{"sensitivity": "data"} if slug == "tip" else {})
+        # `test_command` is green on any code, and only a task that changes no behaviour lands with such checks.
+        shop.task(slug, kind="refactor", **{"sensitivity": "data"} if slug == "tip" else {})
     shop.commit()
     return shop
 

@@ -89,13 +89,17 @@ def test_renew_signs(signed):
 
 
 def test_land_signs(signed):
+    command = signed.test_command_needing("src/price/step.py", "STEP")
+    signed.write("src/price/step.py", "STEP = 5\n")
+    signed.ok("renew", "price", *as_ann(signed), "--", *command)
+    signed.commit()
     signed.git("branch", "-m", "task/price")
     trunk_edits(signed, "src/price/code.py")
     signed.switch("main")
 
-    signed.ok("land", "price", *as_ann(signed), "--", *signed.test_command())
+    signed.ok("land", "price", *as_ann(signed), "--", *command)
 
-    assert "runs/2.md, signed_as: price" in stamp_line(signed, "gate")
+    assert "runs/3.md, signed_as: price" in stamp_line(signed, "gate")
 
 
 def test_land_without_a_key_asks_for_one_and_for_no_change_to_the_lane(signed):

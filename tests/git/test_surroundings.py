@@ -77,13 +77,17 @@ COMMANDS = (
 )
 
 
+def command_for_tax(repo):
+    return repo.test_command_needing("src/tax/größe.py", "SIZE")
+
+
 def answers(repo):
     """What each command says, without the ids of the commits that it made."""
     said = {}
     for command in COMMANDS:
         words = command.split()
         if words[0] == "land":
-            words += ["--", *repo.test_command()]
+            words += ["--", *command_for_tax(repo)]
         result = repo.add_git(*words)
         output = result.output.replace(str(repo.path.parent), "")
         said[command] = (result.code, re.sub(r"\b[0-9a-f]{7,}\b", "ID", output))
@@ -153,7 +157,7 @@ def test_the_users_hooks_run_in_the_users_environment(busy, tmp_path, monkeypatc
 
     busy.add_git("verify")
     busy.ok("lane", "gift")
-    busy.ok("land", "tax", "--push", "--", *busy.test_command())
+    busy.ok("land", "tax", "--push", "--", *command_for_tax(busy))
 
     assert "pre-push de" in seen.read_text()
     assert {line for line in seen.read_text().splitlines() if not line.endswith(" de")} == set()

@@ -187,7 +187,8 @@ def test_a_commit_sealed_task_lands_only_with_its_verdict_and_a_run(shop):
     assert "no receipts" in stopped(shop, "fee")
     assert "reported no test" in shop.refused("land", "fee", "--", "true")
     assert "check_refuted" in shop.add_git("land", "fee", "--", *shop.test_command()).output
-    reporting_the_check = [word.replace("tests.t", "tests.test_fee") for word in shop.test_command(test_flat="pass")]
+    command = shop.test_command_needing(sealed_task.CODE, "FEE = 5", test_flat="pass")
+    reporting_the_check = [word.replace("tests.t", "tests.test_fee") for word in command]
     shop.ok("land", "fee", "--", *reporting_the_check)
 
 

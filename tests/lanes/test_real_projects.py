@@ -62,7 +62,7 @@ def contents(folder):
 
 
 def build_in_a_lane(home, source, command):
-    """The main checkout has code that passes. The lane first has wrong code, and then other code that passes."""
+    """The main checkout has code that passes. The lane first has wrong code, and then a refactoring of it."""
     home.commit("Plan price", hooks=False)
     code = home.read(source)
     lane = open_lane(home, "price")
@@ -92,7 +92,7 @@ def python_project(home, backend):
     home.write("pyproject.toml", PYPROJECT.format(backend))
     home.write("src/price/__init__.py", PRICE)
     home.write("tests/test_price.py", PRICE_TESTS)
-    plan(home, "price", scope="[ src, tests ]")
+    plan(home, "price", kind="refactor", scope="[ src, tests ]")
     return "src/price/__init__.py"
 
 
@@ -140,7 +140,7 @@ def test_an_npm_workspace(home, tmp_path, monkeypatch):
     home.write("packages/price/package.json", json.dumps({"name": "price", "version": "1.0.0"}))
     home.write(source, NODE_PRICE)
     home.write("tests/price.test.js", NODE_TESTS)
-    plan(home, "price", scope="[ packages, tests ]")
+    plan(home, "price", kind="refactor", scope="[ packages, tests ]")
     monkeypatch.setenv("npm_config_cache", str(tmp_path / "cache"))
     monkeypatch.setenv("npm_config_update_notifier", "false")
     home.sh("npm", "install", "--offline", "--no-audit", "--no-fund")

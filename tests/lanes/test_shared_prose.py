@@ -29,7 +29,7 @@ def diverge(repo, path="CHANGELOG.md"):
 
 @pytest.mark.rotated
 def test_two_lanes_land_their_lines_with_no_new_receipt_though_the_trunk_moves(sharing):
-    sharing.task("tax", scope="[ src/tax, CHANGELOG.md ]")
+    sharing.task("tax", kind="refactor", scope="[ src/tax, CHANGELOG.md ]")
     sharing.commit()
     for slug in ("price", "tax"):
         add_line(build(sharing, slug), slug)

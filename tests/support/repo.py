@@ -171,6 +171,13 @@ class Repo:
             f"--junitxml={report}",
         ]
 
+    def test_command_needing(self, path, text, **outcomes):
+        """Like `test_command`, but every test fails where that file lacks the text."""
+        shell, flag, green, report = self.test_command(**outcomes)
+        all_failing = dict.fromkeys(["test_rounds", "test_negative", *self.reported, *outcomes], "fail")
+        red = self.test_command(1, **all_failing)[2]
+        return [shell, flag, f"if {shlex.join(['grep', '-qsF', text, path])}; then {green}; else {red}; fi", report]
+
     def run(self, slug, exit=0, **outcomes):
         self.engine("brief", slug, check=False)
         self.engine("run", slug, "--", *self.test_command(exit, **outcomes), check=not exit)
