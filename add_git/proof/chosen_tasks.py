@@ -2,14 +2,12 @@
 
 from collections.abc import Sequence
 
-from add_git.bundle import commit_sealed, lifecycle
-from add_git.bundle.node import Node
 from add_git.bundle.stamps import PASS
 from add_git.code.finder import TestFinder
 from add_git.proof.promises import Promise
 from add_git.work import resolver
-from add_git.work.done_checks import is_held_to_its_checks
 from add_git.work.drops import drops_done_task
+from add_git.work.task import Task
 from add_git.work.view import BundleView
 
 
@@ -18,33 +16,27 @@ def judged(finder: TestFinder, views: list[BundleView], names: Sequence[str]) ->
     by_root = {view.bundle.root: view for view in views}
     promises = {}
     for name in names:
-        bundle, task = resolver.find_node([view.bundle for view in views], name)
-        promises[bundle.full(task.path)] = Promise.of(by_root[bundle.root], task, finder)
+        bundle, node = resolver.find_node([view.bundle for view in views], name)
+        promises[bundle.full(node.path)] = Promise.of(Task(by_root[bundle.root], node), finder)
     if names:
         return list(promises.values())
-    return [Promise.of(view, task, finder) for view in views for task in _closed_with_a_pass(view)]
+    return [Promise.of(task, finder) for view in views for task in _closed_with_a_pass(view)]
 
 
-def _closed_with_a_pass(view: BundleView) -> list[Node]:
+def _closed_with_a_pass(view: BundleView) -> list[Task]:
+    """Or with no verdict at all."""
     if not view.change:
         return []
-    return [task for task in view.change.tasks if view.change.closes(task) and _verdict(task) in (PASS, "")]
-
-
-def _verdict(task: Node) -> str:
-    """It is empty for a task that was only typed done."""
-    gate = lifecycle.closing_stamp(task)
-    if gate:
-        return gate.outcome
-    return commit_sealed.verdict(task)
+    closed = [Task(view, node) for node in view.change.tasks if view.change.closes(node)]
+    return [task for task in closed if task.outcome in (PASS, "")]
 
 
 def other_done(finder: TestFinder, views: list[BundleView], judged: list[Promise]) -> list[Promise]:
     judged_paths = {promise.path for promise in judged}
     done = []
     for view in views:
-        tasks = [task for task in view.bundle.tasks if is_held_to_its_checks(task)]
-        done += [Promise.of(view, task, finder) for task in tasks]
+        tasks = [Task(view, node) for node in view.bundle.tasks]
+        done += [Promise.of(task, finder) for task in tasks if task.is_held_to_its_checks]
     return [promise for promise in done if promise.path not in judged_paths]
 
 
@@ -53,6 +45,6 @@ def withdrawn(finder: TestFinder, views: list[BundleView]) -> list[Promise]:
     promises = []
     for view in views:
         if view.change:
-            tasks = [task for task in view.change.tasks if drops_done_task(view.change, task)]
-            promises += [Promise.of(view, task, finder) for task in tasks]
+            tasks = [Task(view, node) for node in view.change.tasks if drops_done_task(view.change, node)]
+            promises += [Promise.of(task, finder) for task in tasks]
     return promises

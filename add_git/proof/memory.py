@@ -38,10 +38,11 @@ def key(
 
 
 def _of_task(promise: Promise, own: Snapshot) -> str:
-    view, task, checks = promise
+    view = promise.view
+    task = promise.task.node
     shared = shared_files(view)
     scope = sorted(row for row in scope_digest(view.bundle, task).items() if not shared.holds(row[0]))
-    check_files = sorted({(path, own.blob(path) or "") for check in checks for path in check.files})
+    check_files = sorted({(path, own.blob(path) or "") for check in promise.checks for path in check.files})
     return json.dumps([promise.path, seals.digests(task), task.word("kind"), task.word("depth"), scope, check_files])
 
 

@@ -3,16 +3,15 @@
 from functools import cached_property
 from typing import NamedTuple
 
-from add_git.bundle import contract, lifecycle
-from add_git.bundle.named_checks import NamedCheck, named_checks
-from add_git.bundle.node import Node
+from add_git.bundle import contract
+from add_git.bundle.named_checks import NamedCheck
 from add_git.code import file_kinds
 from add_git.code.facts import Asserts
 from add_git.code.finder import FoundTest, TestFinder
 from add_git.findings.finding import Finding
 from add_git.work import remedies
-from add_git.work.floor import floor
 from add_git.work.rule_outcomes import covered_texts
+from add_git.work.task import Task
 from add_git.work.view import BundleView
 
 
@@ -45,29 +44,32 @@ class Check:
 
 
 class Promise(NamedTuple):
-    view: BundleView
-    task: Node
+    task: Task
     checks: list[Check]
 
     @classmethod
-    def of(cls, view: BundleView, task: Node, finder: TestFinder) -> "Promise":
-        return cls(view, task, [Check(named, finder) for named in named_checks(task)])
+    def of(cls, task: Task, finder: TestFinder) -> "Promise":
+        return cls(task, [Check(named, finder) for named in task.checks])
+
+    @property
+    def view(self) -> BundleView:
+        return self.task.view
 
     @property
     def path(self) -> str:
-        return self.view.bundle.full(self.task.path)
+        return self.view.bundle.full(self.task.node.path)
 
     @property
     def may_rest_on_exit_code(self) -> bool:
-        return contract.is_quick(self.task)
+        return contract.is_quick(self.task.node)
 
     @property
     def is_closed_by_the_change(self) -> bool:
-        return self.view.change is not None and self.view.change.closes(self.task)
+        return self.view.change is not None and self.view.change.closes(self.task.node)
 
     def rules(self) -> dict[str, str]:
         """The text of each thing that a check covers, by its id."""
-        texts = covered_texts(self.task)
+        texts = covered_texts(self.task.node)
         return {rule: texts.get(rule, "") for check in self.checks for rule in check.covers}
 
     def quoted_rules(self, check: Check) -> list[str]:
@@ -76,18 +78,14 @@ class Promise(NamedTuple):
 
     def was_reported(self, check: Check) -> bool:
         """Whether the receipt behind the task's gate names the check's test."""
-        gate = lifecycle.closing_stamp(self.task)
-        receipt = gate and self.view.bundle.receipt(self.task, gate)
+        receipt = self.task.closing_receipt
         return bool(receipt and any(receipt.reported.matching(name) for name in check.names))
 
     def cure(self, mend: str) -> str:
         """A done task's verdict was on other files than the mended ones, so it needs a new one."""
-        task = self.task
-        if task.status != "done":
+        if self.task.node.status != "done":
             return mend
-        if self.view.is_commit_sealed(task):
-            return remedies.steps(mend, remedies.seal_commit(task, "refreeze"), remedies.seal_commit(task, "verify"))
-        return remedies.steps(mend, remedies.renew(task, floor(self.view, task)))
+        return remedies.steps(mend, self.task.renew_cure())
 
     def finding(self, code: str, check: Check, message: str, fix: str, *details: str) -> Finding:
-        return self.view.finding(code, self.task.path, check.line, message, fix, *details, subject=check.label)
+        return self.view.finding(code, self.task.node.path, check.line, message, fix, *details, subject=check.label)

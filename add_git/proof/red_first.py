@@ -40,7 +40,7 @@ def ask(challenge: Challenge, *, needs_a_check: bool) -> Answer:
         return Answer({}, [])
     if not _is_new_work(promise):
         return Answer({}, [])
-    kind = promise.task.word("kind")
+    kind = promise.task.node.word("kind")
     if kind in KINDS_WITHOUT_RED:
         return _not_asked(challenge, f"its kind is {kind}")
     if not proving.base:
@@ -61,7 +61,7 @@ def ask(challenge: Challenge, *, needs_a_check: bool) -> Answer:
 def _is_new_work(promise: Promise) -> bool:
     """To renew a task that the base has as done builds nothing."""
     change = promise.view.change
-    task = promise.task
+    task = promise.task.node
     if not change:
         return task.status != "done"
     is_reopened = any(stamp.act == "reopen" and change.is_new(task, stamp) for stamp in task.stamps)
@@ -77,7 +77,7 @@ def _earlier_code(proving: Proving, promise: Promise, base: Committed) -> Files:
     """All that is no test, as it was before the task's work. That may have landed before the gate."""
     repo = base.repo
     earlier = base
-    freeze = task_code.first_freeze_commit(promise)
+    freeze = promise.task.first_freeze_commit
     changes_its_code = task_code.own_code(proving, promise, proving.changed)
     if freeze and not changes_its_code and repo.holds(base.tree, freeze):
         earlier = Committed(repo, freeze)
@@ -104,7 +104,7 @@ def _ask_the_checks(challenge: Challenge, files: Files) -> Answer:
         except CannotStart:
             outcomes = dict.fromkeys(challenge.checks, ABSENT)
     in_words = {check: _ON_THE_BASE[outcome] for check, outcome in outcomes.items()}
-    red_checks.remember(promise.view, promise.task, {check.label: words for check, words in in_words.items()})
+    red_checks.remember(promise.view, promise.task.node, {check.label: words for check, words in in_words.items()})
 
     is_red = not set(outcomes.values()) <= {PASSED, NOT_REACHED}
     has_unchecked = not set(challenge.outcomes.values()) <= {PASSED, NO_TEST}
@@ -119,7 +119,7 @@ def _ask_the_checks(challenge: Challenge, files: Files) -> Answer:
 
 
 def _ask_the_command(proving: Proving, promise: Promise, files: Files) -> Answer:
-    task = promise.task
+    task = promise.task.node
     whole_suite = Selection(proving.every_test)
     control = proving.runs.control(whole_suite)
     try:
@@ -135,6 +135,6 @@ def _ask_the_command(proving: Proving, promise: Promise, files: Files) -> Answer
 def _cure(promise: Promise) -> str:
     mend = promise.cure("have a check that fails without the change")
     exempt = f"set `kind:` in {promise.path} to refactor, test or docs (or explore, before the freeze), and commit"
-    if promise.view.is_commit_sealed(promise.task):
+    if promise.task.sealing.seals_kind:
         exempt = promise.cure(exempt)
     return f"{mend}; or, if the task is to change no behaviour, {exempt}"

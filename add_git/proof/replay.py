@@ -49,7 +49,7 @@ def _is_no_known_test(promise: Promise, check: Check) -> bool:
     """A gate on an exit code or on a typed verdict never had to match its checks with tests."""
     if check.names_whole_files:
         return bool(check.files) and not check.tests
-    was_matched_at_gate = bool(promise.task.stamps) and not promise.may_rest_on_exit_code
+    was_matched_at_gate = bool(promise.task.node.stamps) and not promise.may_rest_on_exit_code
     if was_matched_at_gate or promise.was_reported(check) or check.tests:
         return False
     return not any("test" in name.lower() or "::" in name for name in check.names)

@@ -10,7 +10,6 @@ from add_git.proof.promises import Check, Promise
 from add_git.proof.proving import Proving
 from add_git.proof.run_outcomes import ABSENT, FAILED, PASSED
 from add_git.work import remedies
-from add_git.work.floor import floor
 
 
 class Edited(NamedTuple):
@@ -89,8 +88,8 @@ def _is_excused(proving: Proving, check: Check, outcome: str) -> bool:
 
 def _broken_finding(promise: Promise, check: Check, outcome: str) -> Finding:
     task = promise.task
-    message = f"{task.slug} is {task.status}, and its check {check.label} now {outcome}"
-    drop = remedies.drop(task, floor(promise.view, task))
+    message = f"{task.slug} is {task.node.status}, and its check {check.label} now {outcome}"
+    drop = remedies.drop(task.node, task.floor)
     fix = f"make it pass again; or {drop}, if its feature is being removed"
     return promise.finding("done_broken", check, message, fix, *promise.quoted_rules(check))
 
@@ -128,13 +127,15 @@ def rewritten(proving: Proving, edited: Sequence[Edited]) -> Iterator[Finding]:
 def _rewritten_finding(edited: Edited) -> Finding:
     promise, check, _, _ = edited
     task = promise.task
-    message = f"{task.slug} is {task.status}, and the base's version of its check {check.label} fails on the new code"
-    if promise.view.is_commit_sealed(task):
+    message = (
+        f"{task.slug} is {task.node.status}, and the base's version of its check {check.label} fails on the new code"
+    )
+    if not task.records_runs:
         fix = "keep what the rule says; or have a reviewer agree to the new behaviour"
     else:
-        gate_again = remedies.run_and_gate(task, floor(promise.view, task))
-        if task.is_withdrawn:
-            gate_again = remedies.steps(remedies.reopen(task), gate_again)
+        gate_again = remedies.run_and_gate(task.node, task.floor)
+        if task.node.is_withdrawn:
+            gate_again = remedies.steps(remedies.reopen(task.node), gate_again)
         fix = f"{gate_again}; or keep the old behaviour, if the rule is not meant to change"
     finding = promise.finding("check_rewritten", check, message, fix, *promise.quoted_rules(check))
-    return finding._replace(lenient=promise.view.is_commit_sealed(task))
+    return finding._replace(lenient=not task.records_runs)

@@ -1,7 +1,6 @@
 """Which files are a task's own code, and since which commit."""
 
 from add_git.bundle.scope import held
-from add_git.bundle.stamps import SEALS
 from add_git.code.file_contents import contents, is_plain_file
 from add_git.code.file_kinds import is_prose, is_source_file
 from add_git.code.finder import is_test_side
@@ -40,7 +39,7 @@ def _start_of_work(proving: Proving, promise: Promise) -> Tree:
     """The base, or the parent of the first freeze's commit if that is older. The code may land before its gate."""
     repo = proving.tip.repo
     base = proving.base
-    freeze = first_freeze_commit(promise)
+    freeze = promise.task.first_freeze_commit
     if not freeze:
         return base or Tree(repo, repo.head or repo.empty_tree)
     if base and base.commit and not repo.holds(base.commit, freeze):
@@ -51,19 +50,11 @@ def _start_of_work(proving: Proving, promise: Promise) -> Tree:
     return Tree(repo, repo.commit(f"{freeze}^") or repo.empty_tree)
 
 
-def first_freeze_commit(promise: Promise) -> str | None:
-    view, task, _ = promise
-    for stamp in task.stamps:
-        if stamp.act in SEALS:
-            return view.lineage.origin(task, stamp).bundle.snapshot.commit
-    return next(reversed(view.freeze_commits(task)), None)
-
-
 def own_code(proving: Proving, promise: Promise, changed: set[str]) -> list[str]:
     """Tests, fixtures, prose and shared files are never sabotaged."""
-    view, task, checks = promise
-    changed = held(view.bundle.scope(task.texts("scope")), changed)
-    changed -= {config.FILE, *(test.path for check in checks for test in check.tests)}
+    view = promise.view
+    changed = held(view.bundle.scope(promise.task.node.texts("scope")), changed)
+    changed -= {config.FILE, *(test.path for check in promise.checks for test in check.tests)}
     shared = shared_files(view)
     code = []
     for path in changed:

@@ -2,13 +2,14 @@
 
 from typing import NamedTuple
 
-from add_git.bundle import commit_sealed, lifecycle
 from add_git.bundle.named_checks import named_checks
 from add_git.bundle.node import Node
 from add_git.load.bundle import Bundle
 from add_git.load.cache import Summary, summaries
 from add_git.load.change import Change
 from add_git.work import drops
+from add_git.work.task import Task
+from add_git.work.view import BundleView
 
 
 class DoneCheck(NamedTuple):
@@ -26,7 +27,7 @@ def done_checks(bundle: Bundle) -> list[DoneCheck]:
 def task_if_done_in_base(change: Change, check: DoneCheck) -> Node | None:
     task = change.tip.node(check.task_path)
     before = task and change.before(task)
-    if before and is_held_to_its_checks(before.node):
+    if before and Task(BundleView(before.bundle), before.node).is_held_to_its_checks:
         return task
     return None
 
@@ -37,11 +38,3 @@ def _names_if_done(node: Node) -> list[tuple[str, int]] | None:
     if node.type != "Task" or not (node.status == "done" or is_archived):
         return None
     return [(name, check.line) for check in named_checks(node) for name in check.names]
-
-
-def is_held_to_its_checks(task: Node) -> bool:
-    """Whether it is done, or was when it was archived."""
-    if task.status == "done":
-        return True
-    has_closed = lifecycle.closing_stamp(task) or (not task.stamps and commit_sealed.verdict(task))
-    return task.status == "archived" and bool(has_closed)

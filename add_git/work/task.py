@@ -7,7 +7,7 @@ from add_git.bundle import commit_sealed, contract, lifecycle
 from add_git.bundle.named_checks import NamedCheck, named_checks
 from add_git.bundle.node import Node
 from add_git.bundle.receipts import Receipt
-from add_git.bundle.stamps import RISK_ACCEPTED, Stamp, latest
+from add_git.bundle.stamps import RISK_ACCEPTED, SEALS, Stamp, latest
 from add_git.work import remedies
 from add_git.work.floor import floor
 from add_git.work.view import BundleView
@@ -26,6 +26,10 @@ class Task:
         if self.view.is_commit_sealed(self.node):
             return CommitSealing(self)
         return StampSealing(self)
+
+    @property
+    def slug(self) -> str:
+        return self.node.slug
 
     @cached_property
     def floor(self) -> str:
@@ -49,6 +53,13 @@ class Task:
     def records_runs(self) -> bool:
         """Where no run is recorded, the task's own word is all that is known of its checks."""
         return self.sealing.records_runs
+
+    @property
+    def first_freeze_commit(self) -> str | None:
+        for stamp in self.node.stamps:
+            if stamp.act in SEALS:
+                return self.view.lineage.origin(self.node, stamp).bundle.snapshot.commit
+        return next(reversed(self.view.freeze_commits(self.node)), None)
 
     @cached_property
     def closing_stamp(self) -> Stamp | None:
