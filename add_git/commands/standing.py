@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from add_git.bundle import commit_sealed, contract, lifecycle
+from add_git.bundle import contract, lifecycle
 from add_git.bundle.node import CLOSED, Node
 from add_git.bundle.receipts import Receipt, cited
 from add_git.commands.lane_states import LaneState
@@ -13,12 +13,13 @@ from add_git.judge.trunk import Trunk
 from add_git.text import count
 from add_git.work import red_checks, remedies, sealed_step
 from add_git.work.bundle_store import BundleStore
-from add_git.work.decision import Decision, decision_of, gate_of
+from add_git.work.decision import Decision
 from add_git.work.freshness import ReceiptState
 from add_git.work.next_step import progress
 from add_git.work.order import waiting
-from add_git.work.rule_outcomes import RuleStatus, rules_of
+from add_git.work.rule_outcomes import RuleStatus
 from add_git.work.store import OPEN, Item, Store
+from add_git.work.task import Task
 
 NO_RECEIPTS = "-"
 
@@ -53,9 +54,11 @@ class Standing:
         return self.beat in CLOSED and not self.next
 
     @cached_property
-    def task(self) -> Node | None:
+    def task(self) -> Task | None:
         """None for a ticket or a card."""
-        return self.store.node_of(self.item)
+        if isinstance(self.store, BundleStore):
+            return Task(self.store.view, self.store.task(self.item))
+        return None
 
     @property
     def group(self) -> str:
@@ -66,40 +69,35 @@ class Standing:
 
     @cached_property
     def goal(self) -> str:
-        return contract.goal(self.task) if self.task else ""
-
-    @property
-    def is_commit_sealed(self) -> bool:
-        return self.task is not None and commit_sealed.has_shape(self.task)
+        return contract.goal(self.task.node) if self.task else ""
 
     @property
     def freeze(self) -> Decision | None:
-        seal = self.task and lifecycle.standing_seal(self.task)
-        return decision_of(seal) if seal else None
+        return self.task.freeze if self.task else None
 
     @cached_property
     def gate(self) -> Decision | None:
-        return gate_of(self.task) if self.task else None
+        return self.task.gate if self.task else None
 
     @cached_property
     def receipt(self) -> Receipt | None:
         """The latest one or, for a finished task, the one that its gate cites."""
         if self.receipt_state:
             return self.receipt_state.receipt
-        path = self.task and _cited_by_gate(self.task)
+        path = self.task and _cited_by_gate(self.task.node)
         if path and isinstance(self.store, BundleStore):
             return self.store.bundle.receipt_at(path)
         return None
 
     @cached_property
     def rules(self) -> list[RuleStatus]:
-        return rules_of(self.task, self.receipt) if self.task else []
+        return self.task.rules(self.receipt) if self.task else []
 
     @cached_property
     def on_base(self) -> dict[str, str]:
         """What each check did on the base's code, if this clone has seen that."""
-        if self.task and isinstance(self.store, BundleStore):
-            return red_checks.recalled(self.store.view, self.task)
+        if self.task:
+            return red_checks.recalled(self.task.view, self.task.node)
         return {}
 
     @property
@@ -107,12 +105,12 @@ class Standing:
         """The author of its lane, or else whoever stamped it last."""
         if self.lane and self.lane.owner:
             return self.lane.owner
-        return _last_signer(self.task) if self.task else ""
+        return _last_signer(self.task.node) if self.task else ""
 
     @property
     def day(self) -> str:
         """That of its lane's newest commit or its newest stamp. With neither, that of the last commit to its file."""
-        days = [stamp.date for stamp in self.task.stamps] if self.task else []
+        days = [stamp.date for stamp in self.task.node.stamps] if self.task else []
         if self.lane:
             days.append(self.lane.day)
         return max(days, default="") or self.last_edited

@@ -24,7 +24,6 @@ from add_git.lanes.request import Request, Stop, decide, wait
 from add_git.lanes.scratch import Scratch
 from add_git.lanes.trunk_move import TrunkMove
 from add_git.work import pass_rule, remedies, resolver
-from add_git.work.floor import floor
 from add_git.work.freshness import ReceiptState
 from add_git.work.order import Ancestry, waiting
 from add_git.work.store import DONE, Item, Store
@@ -200,7 +199,7 @@ class Merger:
 
     def _gate(self, state: ReceiptState) -> Done | None:
         request = self._request
-        authority = floor(state.view, state.task)
+        authority = Task(state.view, state.task).floor
         try:
             return gate_again(state, request.signer)
         except Refusal as refusal:

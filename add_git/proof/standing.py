@@ -127,9 +127,8 @@ def rewritten(proving: Proving, edited: Sequence[Edited]) -> Iterator[Finding]:
 def _rewritten_finding(edited: Edited) -> Finding:
     promise, check, _, _ = edited
     task = promise.task
-    message = (
-        f"{task.slug} is {task.node.status}, and the base's version of its check {check.label} fails on the new code"
-    )
+    status = task.node.status
+    message = f"{task.slug} is {status}, and the base's version of its check {check.label} fails on the new code"
     if not task.records_runs:
         fix = "keep what the rule says; or have a reviewer agree to the new behaviour"
     else:

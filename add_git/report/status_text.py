@@ -184,7 +184,7 @@ def item_as_lines(status: Status) -> list[str]:
         lines.append(f"  {'next':11}{standing.next}")
     if standing.task:
         lines += _rule_lines(standing.rules)
-        lines += _stamp_lines(standing.task)
+        lines += _stamp_lines(standing.task.node)
     return lines + blocks_text.as_lines(status.blocks)
 
 

@@ -9,7 +9,9 @@ from add_git.bundle.node import Node
 from add_git.bundle.receipts import Receipt
 from add_git.bundle.stamps import RISK_ACCEPTED, SEALS, Stamp, latest
 from add_git.work import remedies
+from add_git.work.decision import Decision, decision_of, gate_of
 from add_git.work.floor import floor
+from add_git.work.rule_outcomes import RuleStatus, rules_of
 from add_git.work.view import BundleView
 
 
@@ -39,6 +41,10 @@ class Task:
     def checks(self) -> list[NamedCheck]:
         return named_checks(self.node)
 
+    def rules(self, receipt: Receipt | None) -> list[RuleStatus]:
+        """Each with its checks, and what that run made of them."""
+        return rules_of(self.node, receipt)
+
     @property
     def test_ids(self) -> list[str]:
         """Unlike `checks`, it leaves out the files and the prose that a check of ADD 4.x may give."""
@@ -53,6 +59,16 @@ class Task:
     def records_runs(self) -> bool:
         """Where no run is recorded, the task's own word is all that is known of its checks."""
         return self.sealing.records_runs
+
+    @property
+    def freeze(self) -> Decision | None:
+        """The freeze stamp that stands."""
+        seal = lifecycle.standing_seal(self.node)
+        return decision_of(seal) if seal else None
+
+    @property
+    def gate(self) -> Decision | None:
+        return gate_of(self.node)
 
     @property
     def first_freeze_commit(self) -> str | None:
@@ -124,6 +140,8 @@ class Sealing(ABC):
     records_runs: bool
     seals_kind: bool
     """Whether an edit of `kind:` breaks the seal."""
+    freeze_without_stamp: str
+    """What to show as the freeze, where no stamp stands."""
 
     def __init__(self, task: Task) -> None:
         self._task = task
@@ -151,6 +169,7 @@ class Sealing(ABC):
 class StampSealing(Sealing):
     records_runs = True
     seals_kind = False
+    freeze_without_stamp = "none"
 
     def has_closing_verdict(self) -> bool:
         return self._task.closing_stamp is not None
@@ -180,6 +199,7 @@ class StampSealing(Sealing):
 class CommitSealing(Sealing):
     records_runs = False
     seals_kind = True
+    freeze_without_stamp = "by a commit, not a stamp"
 
     def has_closing_verdict(self) -> bool:
         return self._task.typed_verdict in commit_sealed.CLOSING

@@ -8,7 +8,7 @@ from add_git.commands.review.acts import Act
 from add_git.load.change import Change
 from add_git.work import red_checks
 from add_git.work.freshness import ReceiptState, receipt_states
-from add_git.work.rule_outcomes import RuleStatus, rules_of
+from add_git.work.rule_outcomes import RuleStatus
 from add_git.work.task import Task
 from add_git.work.view import BundleView
 
@@ -59,6 +59,6 @@ def _trace(view: BundleView, change: Change, state: ReceiptState) -> TaskTrace:
         records_runs=task.records_runs,
         acts=acts.in_force_or_new(view, change, task.node),
         command=command,
-        rules=rules_of(task.node, state.receipt),
+        rules=task.rules(state.receipt),
         on_base=red_checks.recalled(view, task.node),
     )
