@@ -50,7 +50,7 @@ RENDER_FOR_HOST = {Report.github: github.render, Report.sarif: sarif.render, Rep
 def verify_command(
     base: Base = None,
     history: Annotated[bool, typer.Option("--history", help="Audit all commits since the bundle's first.")] = False,
-    new: Annotated[bool, typer.Option("--new", help="Report only what the change brings, and read less.")] = False,
+    new: Annotated[bool, typer.Option("--new", help="Report only what the change brings.")] = False,
     strict: Strict = False,
     branch: _Branch = None,
     task: _ActiveTask = None,
@@ -86,7 +86,7 @@ def _print_verdict(verdict: Verdict, output: Report, verbose: bool, verification
     elif output == Report.json:
         terminal.print_document(json_output.verdict_json(verdict))
     elif output == Report.markdown:
-        # These are slow to import, and starting up is most of what `verify --new` costs.
+        # These are slow to import, and no other format needs them.
         from add_git.commands.review.gather import review_of
         from add_git.report import markdown
 

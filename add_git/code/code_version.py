@@ -8,7 +8,7 @@ from add_git.code.facts import Import, Names
 from add_git.code.import_graph import ImportGraph
 from add_git.code.snapshot_sources import read_source
 from add_git.git.repository import Repository
-from add_git.git.walked_tree import WalkedTree
+from add_git.git.snapshot import Tree
 
 STUBS = (".pyi", ".d.ts", ".d.mts", ".d.cts")
 
@@ -28,7 +28,7 @@ class Need(NamedTuple):
 
 class CodeVersion:
     def __init__(self, repo: Repository, tree: str) -> None:
-        self.snapshot = WalkedTree(repo, tree)
+        self.snapshot = Tree(repo, tree)
         self.source = cache(lambda path: read_source(self.snapshot, path))
 
     @cached_property

@@ -108,10 +108,10 @@ def facts(node: Node) -> Days | None:
     if "verified" not in node.values:
         return None
     entries = list(filter(None, map(entry, node.stamps)))
-    return _days(link_target(node.path), entries)
+    return _days(_link_target(node.path), entries)
 
 
-def link_target(path: str) -> str:
+def _link_target(path: str) -> str:
     escaped = re.sub(_MARKDOWN_SIGN, r"\\\g<0>", path)
     return escaped.replace(" ", "%20").replace("\n", "%0A")
 

@@ -37,8 +37,6 @@ class Reads(Enum):
     """Which nodes the checks of one snapshot look at."""
 
     EVERY_NODE = auto()
-    REACHED = auto()
-    """All in which the range could bring an error."""
     TOUCHED = auto()
     """Those that the range touches, and their dependents. This is the quickest, and may miss a rare error."""
 
@@ -112,7 +110,7 @@ _REPORTS: tuple[StateCheck, ...] = (conformance.infos, conventions.infos, cited_
 
 VERIFY_IN_HOOK = Profile(_FAULTS, _REPORTS, _CHANGES, checks_compiled_files=True, checks_signatures=True)
 VERIFY = VERIFY_IN_HOOK._replace(policy=_POLICY, compares_with_source=True)
-VERIFY_NEW = VERIFY._replace(reads=Reads.REACHED, omits_old_advice=True, compares_with_source=False)
+VERIFY_NEW = VERIFY._replace(omits_old_advice=True, compares_with_source=False)
 
 _QUICK = Profile(reads=Reads.TOUCHED, checks_set_up=False, omits_old_faults=True)
 PUSH = _QUICK._replace(faults=_FAULTS, change=_CHANGES, checks_compiled_files=True, checks_signatures=True)

@@ -51,12 +51,6 @@ def apply_severities(
     return kept
 
 
-def may_block(code: str, settings: Config) -> bool:
-    """Whether a finding of this code is an error in a change that asks to be merged, unless it is excused."""
-    severity = dict(settings.severity).get(code) or _own_severity(code, settings.is_required)
-    return severity == ERROR
-
-
 def settings_of_adoption(base: Config, proposed: Config) -> Config:
     """The change that brings the first bundle brings its settings too, but for those that would excuse its evidence."""
     severity = [(code, level) for code, level in proposed.severity if code not in _OF_EVIDENCE]

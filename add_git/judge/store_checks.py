@@ -7,9 +7,7 @@ from add_git.checks import stale_compiled
 from add_git.checks.cycles import dependency_cycles
 from add_git.findings.finding import Finding
 from add_git.git.repository import UNSHALLOW
-from add_git.judge import reach
 from add_git.judge.profiles import Profile, Reads, StateCheck
-from add_git.judge.severity import may_block
 from add_git.load.bundle import Bundle
 from add_git.load.change import Change
 from add_git.load.config import Config
@@ -87,14 +85,14 @@ class BundleChecks(StoreChecks):
     def __init__(
         self, bundle: Bundle, change: Change | None, profile: Profile, settings: Config, *, branch_compiles: bool
     ) -> None:
-        self._view = _view_of(bundle, change, profile.reads, settings)
+        self._view = _view_of(bundle, change, profile.reads)
         self._is_untouched = profile.reads == Reads.TOUCHED and self._view.focus == set()
         self._change = change
         self._profile = profile
         self._signers = settings.signers
         self._reporting_checks = profile.reports
         if profile.checks_compiled_files and branch_compiles:
-            self._reporting_checks += (_check_of_compiled_files(profile.reads, settings),)
+            self._reporting_checks += (stale_compiled.stale,)
         self.store = BundleStore(self._view)
         self.is_newly_adopted = change is not None and _brings_bundle(change)
 
@@ -167,19 +165,10 @@ class BundleChecks(StoreChecks):
         return notes
 
 
-def _view_of(bundle: Bundle, change: Change | None, reads: Reads, settings: Config) -> BundleView:
+def _view_of(bundle: Bundle, change: Change | None, reads: Reads) -> BundleView:
     if change and reads == Reads.TOUCHED:
         return BundleView(bundle, change, focus=change.touched)
-    if change and reads == Reads.REACHED:
-        return BundleView(bundle, change, focus=reach.nodes_reached(change, settings), is_focus_complete=True)
     return BundleView(bundle, change)
-
-
-def _check_of_compiled_files(reads: Reads, settings: Config) -> StateCheck:
-    """A whole compile reads every node. Where its finding blocks, nothing less gives the same errors."""
-    if reads == Reads.REACHED and not may_block("compiled_stale", settings):
-        return stale_compiled.left_behind
-    return stale_compiled.stale
 
 
 def run_checks(checks: tuple[StateCheck, ...], view: BundleView) -> list[Finding]:

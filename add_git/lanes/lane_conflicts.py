@@ -7,7 +7,6 @@ from add_git.findings.finding import Finding
 from add_git.git import operation
 from add_git.git.operation import Joined, Stages
 from add_git.git.snapshot import Committed
-from add_git.git.walked_tree import differing_paths
 from add_git.lanes.lane_pairs import LanePairs
 from add_git.lanes.side import Side
 from add_git.merge.merge_file import merge_file
@@ -61,7 +60,7 @@ def _conflicts(
     sides = Sides(base, one.commit, other.commit).map(lambda commit: Committed(repo, commit))
     changed_by_both = one.paths & other.paths
     if may_have_moved:
-        changed_by_both = differing_paths(repo, base, one.commit) & differing_paths(repo, base, other.commit)
+        changed_by_both = sides.ours.changed_since(base) & sides.theirs.changed_since(base)
     for_git: set[str] = set()
     if may_have_moved or not all(_store_that_merges(stores, sides, path) for path in changed_by_both):
         for_git = operation.would_conflict(repo, one.commit, other.commit)

@@ -9,8 +9,7 @@ from add_git.code.selection import Reach
 from add_git.findings.finding import Finding
 from add_git.frontmatter.markers import first_conflict
 from add_git.git import landing
-from add_git.git.snapshot import Snapshot
-from add_git.git.walked_tree import WalkedTree, differing_paths
+from add_git.git.snapshot import Snapshot, Tree
 from add_git.judge.severity import apply_severities
 from add_git.judge.verdict import Verdict
 from add_git.lanes import lane_imports
@@ -63,7 +62,7 @@ class MergedCode:
             return
         by_lane = self._changes(self._trunk.commit, self._commit)
         trunk_code = {path for path in by_trunk if not file_kinds.is_prose(path)}
-        merged = WalkedTree(self._repo, self._commit)
+        merged = Tree(self._repo, self._commit)
         finder = TestFinder(merged)
         names = [name for check in named_checks(state.task) for name in check.names]
 
@@ -90,7 +89,7 @@ class MergedCode:
         self._move.listener.stage(f"no test was run: neither it nor {trunk} has changed what the other's tests reach")
 
     def _changes(self, before: str, after: str) -> set[str]:
-        return {path for path in differing_paths(self._repo, before, after) if not self._settings.is_record(path)}
+        return {path for path in Tree(self._repo, after).changed_since(before) if not self._settings.is_record(path)}
 
     def _trunk_at_run(self, state: ReceiptState) -> str:
         """The lane may have merged the trunk since its run, and that tested nothing."""

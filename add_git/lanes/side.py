@@ -5,7 +5,6 @@ from functools import cache, cached_property
 from add_git.code import languages
 from add_git.code.code_version import CodeVersion, Need
 from add_git.code.file_tree import folders_above
-from add_git.git.walked_tree import differing_paths
 
 
 class Side:
@@ -21,7 +20,7 @@ class Side:
 
     @cached_property
     def paths(self) -> set[str]:
-        return differing_paths(self.tip.snapshot.repo, self.base.snapshot.tree, self.commit)
+        return self.tip.snapshot.changed_since(self.base.snapshot.tree)
 
     @cached_property
     def folders(self) -> set[str]:

@@ -1,7 +1,6 @@
-"""The nodes that may refer to a file of the bundle. Git finds them, so the others are never parsed."""
+"""The nodes that mention a name. Git finds them, so the others are never parsed."""
 
-import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 
 from add_git.bundle import layout
 from add_git.bundle.node import Node
@@ -11,19 +10,6 @@ from add_git.load.bundle import Bundle
 
 # YAML can spell any name with escapes, so a node that has a backslash is parsed to see.
 _ESCAPE = "\\"
-# Without an escape, these are the only characters that a file may spell otherwise than it means.
-_RESPELLED = r"[\s']"
-
-
-def names_of(paths: Iterable[str]) -> set[str]:
-    """Texts of which a ref to one of these nodes, or to one of their receipts, must hold at least one."""
-    names = set()
-    for path in paths:
-        slug = layout.slug(layout.record_owner(path) or path)
-        names.add(f"{slug}.md")
-        if path not in layout.COMPILED:
-            names.add(f"{slug}.d/")
-    return {max(re.split(_RESPELLED, name), key=len) for name in names}
 
 
 def mentioning(bundle: Bundle, names: Collection[str]) -> set[str]:

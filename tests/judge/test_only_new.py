@@ -8,8 +8,6 @@ from support.changes import task_file
 from support.policy import BASE
 from support.repo import Repo
 
-from add_git.bundle.node import Node
-
 NEW = ("--new", *BASE)
 
 
@@ -97,23 +95,6 @@ def test_compiled_files_that_the_change_leaves_behind_are_named_until_synced(tea
 
     assert [found["path"] for found in stale] == [".add/graph.json", ".add/index.md", ".add/log.md"]
     assert team.lacks("compiled_stale", *NEW)
-
-
-def test_a_task_that_the_change_does_not_bear_on_is_never_parsed(team, monkeypatch):
-    team.write("src/tip/more.py", "MORE = 1\n")
-    team.ok("run", "tip", "--", *team.test_command())
-    team.ok("gate", "tip", "PASS")
-    team.ok("sync")
-    team.commit()
-    shutil.rmtree(team.path / ".git/add-git", ignore_errors=True)
-    parsed = set()
-    parse = Node.__init__
-    monkeypatch.setattr(Node, "__init__", lambda node, path, source: parsed.add(path) or parse(node, path, source))
-
-    team.ok("verify", *NEW, "--rev", "HEAD")
-
-    assert "tasks/tip.md" in parsed
-    assert "tasks/typed.md" not in parsed
 
 
 @pytest.mark.parametrize(("arguments", "said"), [((), "give --base REF"), (("--history",), "give one of them")])
