@@ -1,9 +1,10 @@
 """The commands, in the groups that `--help` shows."""
 
 from importlib import import_module
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand, TyperGroup
 
 from add_git import __version__, terminal
 from add_git.cli import json_failure
@@ -34,6 +35,24 @@ _GROUPS = {
     "Keep lessons": ("learn", "lessons", "fold"),
     "Called by git and by agents": ("hook", "merge-driver"),
 }
+
+
+class _Command(TyperCommand):
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _with_bare_flags(super().get_params(ctx))
+
+
+class _Group(TyperGroup):
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _with_bare_flags(super().get_params(ctx))
+
+
+def _with_bare_flags(parameters: list[Any]) -> list[Any]:
+    """Typer's help would show `<bool>` beside a flag, as if it took a value."""
+    for parameter in parameters:
+        if getattr(parameter, "is_flag", False):
+            parameter.metavar = ""
+    return parameters
 
 
 def run_app(args: list[str]) -> int:
@@ -67,6 +86,7 @@ def build(wanted: str = "") -> typer.Typer:
     """If `wanted` is a command, the app has only that one, since importing and building them all is slow."""
     is_command = _is_command(wanted)
     app = typer.Typer(
+        cls=_Group,
         callback=_options,
         no_args_is_help=True,
         add_completion=not is_command,
@@ -79,7 +99,7 @@ def build(wanted: str = "") -> typer.Typer:
             if name == wanted or not is_command:
                 module = import_module(f"add_git.cli.{_MODULE_OF[name]}")
                 function = getattr(module, f"{name.replace('-', '_')}_command")
-                app.command(name, rich_help_panel=title)(function)
+                app.command(name, cls=_Command, rich_help_panel=title)(function)
     return app
 
 

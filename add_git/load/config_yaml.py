@@ -44,7 +44,9 @@ def _pasted_spaces(file: str, text: str) -> list[Failure]:
 def _read(file: str, text: str) -> tuple[dict[str, Any], list[Failure]]:
     try:
         document = yaml.compose(text, yaml.BaseLoader)
-    except (yaml.YAMLError, RecursionError) as error:
+    except RecursionError:
+        return {}, [Failure(f"{file}:1: its lists or maps are nested too deep", "remove the extra levels")]
+    except yaml.YAMLError as error:
         return {}, [_not_yaml(file, error)]
     if document is None:
         return {}, []
@@ -52,7 +54,7 @@ def _read(file: str, text: str) -> tuple[dict[str, Any], list[Failure]]:
     return reader.settings(document), reader.problems
 
 
-def _not_yaml(file: str, error: Exception) -> Failure:
+def _not_yaml(file: str, error: yaml.YAMLError) -> Failure:
     mark = getattr(error, "problem_mark", None)
     line = mark.line + 1 if mark else 1
     problem = getattr(error, "problem", None) or "save it as UTF-8"

@@ -92,3 +92,11 @@ def test_resume_command_keeps_the_signer(shop, authority, prefix):
     fix = shop.add_git("land", "price", *signing, *JSON).json["fix"]
 
     assert fix == f"commit the work, then {prefix}add-git land price {' '.join(signing)}"
+
+
+@pytest.mark.parametrize("command", [(), ("verify",)])
+def test_help_shows_no_value_beside_a_flag(repo, command):
+    shown = repo.add_git(*command, "--help").stdout
+
+    assert "--help" in shown
+    assert "<bool>" not in shown

@@ -20,6 +20,7 @@ def false_done(repo):
         (f"waivers:\n  - code: gate_stale\n    path: {TASK}\n", ":2: this waiver has no reason"),
         ("bundles: [ ../other ]\n", "not a path below"),
         ("compiled: [\n", "not valid YAML"),
+        pytest.param(f"trunk: {'[' * 600}{']' * 600}\n", "nested too deep", id="deep"),
         ("trunk: a\ntrunk: b\n", ":2: `trunk` is given twice"),
         ("- a list\n", "must be a map"),
     ],
