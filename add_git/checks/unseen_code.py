@@ -63,7 +63,12 @@ def _testers(view: BundleView, gated: list[_Gated], differences: list[Freshness]
 
 
 class _StalePass:
-    """A PASS is judged in the commit that recorded it. The code may follow in a later commit of the range."""
+    """A new PASS whose run did not see the scope as the tip has it. There are three cases.
+
+    - Another task changed the files afterwards, and answers for them. Nothing is reported.
+    - The PASS was true once, and the code changed later. That is `changed_after_gate`.
+    - The PASS was never true: the run saw other code than was committed. That is `gate_stale`.
+    """
 
     def __init__(self, view: BundleView, change: Change, gated: _Gated, *, closes_others: bool) -> None:
         self.view = view
@@ -74,22 +79,37 @@ class _StalePass:
         self.commit = self.recorded.bundle.snapshot.commit
 
     def findings(self, at_tip: Freshness, testers: dict[str, _Gated]) -> Iterator[Finding]:
+        """`at_tip` is how the tip differs from what the run saw, and `at_gate` how the commit with the PASS does."""
         at_gate = self._unseen_in(self.recorded)
-        owned = self._owned_by_others(at_tip, at_gate, testers)
-        at_tip = at_tip.without(owned)
-        if at_tip.is_fresh:
+        by_other_tasks = self._owned_by_others(at_tip, at_gate, testers)
+        untested = at_tip.without(by_other_tasks)
+        if untested.is_fresh:
             return
 
+        # On the trunk, whatever follows a true PASS is the trunk's change, so no path is singled out as that.
+        is_true_pass_on_trunk = at_gate.is_fresh and self.change.commit_range.of_trunk
         by_trunk: set[str] = set()
-        if not at_gate.is_fresh or not self.change.commit_range.of_trunk:
-            by_trunk = self._changed_by_trunk(at_tip.paths)
-        excused = owned | by_trunk
-        at_gate = at_gate.without(excused)
-        if at_gate.is_fresh or at_tip.without(excused).is_fresh or self._matched_later(excused):
-            yield self._changed_after_gate(at_tip, by_trunk)
-            return
+        if not is_true_pass_on_trunk:
+            by_trunk = self._changed_by_trunk(untested.paths)
+
+        by_others = by_other_tasks | by_trunk
+        if self._was_ever_true(at_gate, at_tip, by_others):
+            yield self._changed_after_gate(untested, by_trunk)
+        else:
+            yield from self._never_true(at_gate.without(by_others))
+
+    def _was_ever_true(self, at_gate: Freshness, at_tip: Freshness, by_others: set[str]) -> bool:
+        """Whether some commit from the PASS to the tip has what the run saw, apart from the paths that others changed.
+
+        It need not be the first, since a person may commit the PASS and then the code.
+        """
+        if at_gate.without(by_others).is_fresh or at_tip.without(by_others).is_fresh:
+            return True
+        return self._matched_later(by_others)
+
+    def _never_true(self, unseen: Freshness) -> Iterator[Finding]:
         fix = Task(self.view, self.task).renew_cure()
-        for finding in pass_rule.unseen(self.view, self.task, self.gate, at_gate):
+        for finding in pass_rule.unseen(self.view, self.task, self.gate, unseen):
             yield finding._replace(fix=fix, lenient=self.change.is_published(self.commit))
 
     def _unseen_in(self, version: Version) -> Freshness:
@@ -161,7 +181,7 @@ class _StalePass:
             return None
         return parent
 
-    def _matched_later(self, excused: set[str]) -> bool:
+    def _matched_later(self, by_others: set[str]) -> bool:
         """Whether a commit of the range that follows the gate's has what the run saw."""
         if not self.commit:
             return False
@@ -170,7 +190,7 @@ class _StalePass:
         for commit in history.descendants(tip.repo, self.commit, self.change.revisions, folders):
             bundle = tip.at(commit)
             later = Version(bundle, bundle.node(self.task.path) or self.recorded.node)
-            if self._unseen_in(later).without(excused).is_fresh:
+            if self._unseen_in(later).without(by_others).is_fresh:
                 return True
         return False
 

@@ -210,23 +210,31 @@ class WorkingTree(Snapshot):
             return list_index(git, folders).entries
 
     def overlay(self, folders: list[str]) -> Overlay:
+        """HEAD, then what is staged, then what differs on the disk, then the proposed texts. The later one stands."""
         if self._whole_overlay is not None:
             return self._whole_overlay
         staged, unstaged = staged_and_unstaged(self.repo.git, folders)
+        on_disk = self._entries_on_disk(unstaged, folders)
+        proposed = {path: self.entry(path) for path in self._proposed}
+        return Overlay(staged.tree, {**staged.changes, **on_disk, **proposed})
+
+    def _entries_on_disk(self, unstaged: set[str], folders: list[str]) -> dict[str, Entry | None]:
+        """The entry of each file that may differ from the index, or None if it is deleted."""
+        flagged = self._flagged(folders)
+        paths = unstaged | flagged
+        is_hashed_already = all(self.is_listed(path) for path in paths)
+        if is_hashed_already:
+            entries = self._entries
+        else:
+            entries = self._index_after_adding(unstaged, flagged, folders)
+        return {path: entries.get(path) for path in paths}
+
+    def _flagged(self, folders: list[str]) -> set[str]:
+        """The files whose edits `git status` would miss, because they are assume-unchanged or skip-worktree."""
+        # Listing the root has looked at every such file, and has kept those that were edited.
         if self.is_listed(""):
-            flagged = self._hidden_edits
-        else:
-            flagged = self._without_sparse(flagged_paths(self.repo.git, folders))
-        changes = dict(staged.changes)
-        if all(self.is_listed(path) for path in unstaged | flagged):
-            hashed = self._entries
-        else:
-            hashed = self._index_after_adding(unstaged, flagged, folders)
-        for path in unstaged | flagged:
-            changes[path] = hashed.get(path)
-        for path in self._proposed:
-            changes[path] = self.entry(path)
-        return Overlay(staged.tree, changes)
+            return self._hidden_edits
+        return self._without_sparse(flagged_paths(self.repo.git, folders))
 
     def is_folder(self, path: str) -> bool:
         """Until it is listed, a folder that is committed and is not empty on the disk is taken to be there."""

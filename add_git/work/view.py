@@ -50,7 +50,7 @@ class BundleView:
     @property
     def focus_base(self) -> Bundle | None:
         """The base of a change that is read with a focus. A ref that reads the same there need not be followed."""
-        if self.change and self.focus is not None and not self.is_focus_complete:
+        if self.change and self.focus is not None:
             return self.change.base
         return None
 
