@@ -5,7 +5,7 @@ inputs:
     description: The ref to judge from. By default it comes from the event.
     default: ""
   new:
-    description: Set to true to report only what the change brings. The errors are the same, and a large bundle is quicker.
+    description: Set to true to report only what the change brings. The errors are the same.
     default: "false"
   strict:
     description: Set to true to fail on warnings too.

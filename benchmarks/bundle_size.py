@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from benchmarks import agent_hook, baselines, generate, plot, pull_request
+from benchmarks import agent_hook, baselines, generate, plot
 from benchmarks.generate import add_git, git
 from benchmarks.measure import Cost, measure
 from benchmarks.tables import cell, cell_beside_import, print_table
@@ -19,7 +19,6 @@ STAMP_COMMIT = "pre-commit, a task stamped, beside `doctor`"
 COLD_STAMP_COMMIT = "The same with no cache"
 VERIFY = "`verify` in a fresh clone, beside `doctor`"
 VERIFY_HEAD = "`verify --rev HEAD` there"
-VERIFY_NEW = "`verify --new --rev HEAD` there, on a pull request that closes a task"
 
 PLOTTED = {
     "the engine's doctor": DOCTOR,
@@ -72,8 +71,6 @@ def _measure_size(scratch: Path, size: int) -> dict[str, Cost]:
         VERIFY: measure(clone, "add-git", "verify"),
         VERIFY_HEAD: measure(clone, "add-git", "verify", "--rev", "HEAD"),
     }
-    pull_request.open_in(clone)
-    costs[VERIFY_NEW] = pull_request.verify_new(clone)
     return costs | agent_hook.costs(repo)
 
 

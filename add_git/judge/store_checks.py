@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 
+from add_git.bundle import layout
 from add_git.checks import stale_compiled
 from add_git.checks.cycles import dependency_cycles
 from add_git.findings.finding import Finding
@@ -110,7 +111,11 @@ class BundleChecks(StoreChecks):
         return self._of_base(paths, self._faults_in)
 
     def findings_of_base(self, paths: set[str]) -> list[Finding]:
-        return self._of_base(paths, lambda view: [*self._faults_in(view), *run_checks(self._profile.reports, view)])
+        reports = self._profile.reports
+        # To compile the base is to read all its nodes, so that is done only when a compiled file is asked about.
+        if any(path in layout.COMPILED for path in self._view.bundle.own(paths)):
+            reports = self._reporting_checks
+        return self._of_base(paths, lambda view: [*self._faults_in(view), *run_checks(reports, view)])
 
     def _of_base(self, paths: set[str], judge: Callable[[BundleView], list[Finding]]) -> list[Finding]:
         change = self._change

@@ -97,6 +97,16 @@ def test_compiled_files_that_the_change_leaves_behind_are_named_until_synced(tea
     assert team.lacks("compiled_stale", *NEW)
 
 
+def test_a_compiled_file_that_was_stale_in_the_base_is_left_out(team):
+    team.drop_lines(".add/index.md", "[The stale]")
+    team.commit()
+    team.git("branch", "-f", "main")
+    team.write("notes.txt", "words\n")
+
+    assert "compiled_stale" in team.codes(*BASE)
+    assert team.lacks("compiled_stale", *NEW)
+
+
 @pytest.mark.parametrize(("arguments", "said"), [((), "give --base REF"), (("--history",), "give one of them")])
 def test_it_needs_a_base(repo, arguments, said):
     result = repo.add_git("verify", "--new", *arguments)
