@@ -6,10 +6,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-from add_git.code import import_graph
-from add_git.code.selection import Reach
 from add_git.git.repository import Repository
 from add_git.git.uncommitted import WorkingTree
+from add_git.source import import_graph
+from add_git.source.reach import Reach
 from benchmarks.code_graph import committed, output
 from benchmarks.tables import print_table
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from add_git.bundle import seals
 from add_git.bundle.node import Node
-from add_git.work.adlc import names
+from add_git.stores import adlc_files
 
 File = tuple[str, str]
 """A path and its text."""
@@ -208,10 +208,13 @@ def history(length: int, in_range: int, gates: int, sources: int) -> Iterator[Fi
 
 def tickets(count: int, entries: int) -> Iterator[File]:
     """An ADLC store with this many tickets and ledger entries."""
-    yield f"{names.TICKETS}/{names.MARKER}", json.dumps({"format": names.FORMATS[names.TICKETS], "version": 1})
+    yield (
+        f"{adlc_files.TICKETS}/{adlc_files.MARKER}",
+        json.dumps({"format": adlc_files.FORMATS[adlc_files.TICKETS], "version": 1}),
+    )
     for number in range(count):
         yield _ticket(number, count)
-    yield names.LEDGER, _ledger(entries, count)
+    yield adlc_files.LEDGER, _ledger(entries, count)
 
 
 def _ticket(number: int, count: int) -> File:
@@ -229,7 +232,7 @@ def _ticket(number: int, count: int) -> File:
         "edges": edges,
         "rails": [f"test/{number}/**"],
     }
-    return f"{names.TICKETS}/{names.shard(ticket_id)}", json.dumps(ticket, indent=2)
+    return f"{adlc_files.TICKETS}/{adlc_files.shard(ticket_id)}", json.dumps(ticket, indent=2)
 
 
 def _ledger(entries: int, ticket_count: int) -> str:
@@ -242,10 +245,10 @@ def _ledger(entries: int, ticket_count: int) -> str:
             "ts": f"{_DAY}T09:00:00.000Z",
             "ticket": f"T{seq % ticket_count}",
             "data": {"ok": True},
-            "files": {"a.js": names.digest(str(seq))},
+            "files": {"a.js": adlc_files.digest(str(seq))},
             "prev": previous_digest,
         }
         line = json.dumps(entry)
         lines.append(f"{line}\n")
-        previous_digest = names.digest(line)
+        previous_digest = adlc_files.digest(line)
     return "".join(lines)

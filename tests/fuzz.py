@@ -8,36 +8,32 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["add_git"]):
-    from add_git import jsontext
+    from add_git.base import jsontext
+    from add_git.base.errors import Failure
+    from add_git.base.text import decode, encode
+    from add_git.base.threeway import Clash, Sides
     from add_git.bundle import (
-        citations,
         commit_sealed,
         contract,
-        criteria,
-        edges,
         edits,
+        frontmatter,
+        inline,
         lessons,
         lifecycle,
-        outcomes,
+        markers,
+        milestones,
+        refs,
         seals,
     )
-    from add_git.bundle.fragments import fragment
     from add_git.bundle.globs import Glob
     from add_git.bundle.node import Node
     from add_git.bundle.receipts import Receipt, cited
-    from add_git.compile import compiled_files, graph_json
-    from add_git.errors import Failure
-    from add_git.frontmatter import fast_reader, markers, reader
-    from add_git.frontmatter.values import literal
-    from add_git.merge import ade_code_map
-    from add_git.merge.merge_file import merge_file
-    from add_git.runner import junit_reports
-    from add_git.text import decode, encode
-    from add_git.threeway import Clash, Sides
-    from add_git.work import tickets
-    from add_git.work.ade import records
-    from add_git.work.adlc import ledger, ledger_merge, names
-    from add_git.work.agb import plan
+    from add_git.bundle.refs import fragment
+    from add_git.bundle.values import literal
+    from add_git.merge import compile, graph_json
+    from add_git.merge.driver import merge_file
+    from add_git.stores import ade, adlc_files, adlc_ledger, agb, json_files, tickets
+    from add_git.suite import reports
 
 CUT = "\n@@\n"
 MARK = "<!-- COMPILED BODY -->\n"
@@ -65,26 +61,26 @@ MORE_SEEDS = [
 def read_node(data):
     text = decode(data)
     node = Node("tasks/a.md", text)
-    if quick := fast_reader.read(node.plain):
-        slow = reader.read(node.lines)
+    if quick := inline.read_regular(node.plain):
+        slow = frontmatter.read(node.lines)
         assert slow.problem is None
         assert {field.key: literal(field.value) for field in slow.fields} == literal(quick[0])
     for read in (
         contract.placeholders,
         contract.illegal_referents,
-        citations.citations,
-        criteria.criteria,
+        refs.citations,
+        milestones.criteria,
         lessons.deltas,
     ):
         list(read(node))
     for stamp in node.stamps:
         _ = seals.matches(node, stamp), cited(node, stamp), stamp.line
     receipt = Receipt(node)
-    _ = receipt.digest, receipt.arguments, outcomes.shortfalls(node, receipt.reported), lessons.highest(node)
+    _ = receipt.digest, receipt.arguments, contract.shortfalls(node, receipt.reported), lessons.highest(node)
     _ = lifecycle.closing_stamp(node), commit_sealed.has_shape(node), markers.first_conflict(node.lines)
-    _ = [fragment(node, edge.fragment) for edge in edges.edges(node.path, node.values)], graph_json.facts(node)
-    facts = {node.path: found} if (found := compiled_files.facts(node)) else {}
-    encode("".join(compiled_files.compile_files(facts, None, {"index.md": text, "log.md": text}).behind.values()))
+    _ = [fragment(node, edge.fragment) for edge in refs.edges(node.path, node.values)], graph_json.facts(node)
+    facts = {node.path: found} if (found := compile.facts(node)) else {}
+    encode("".join(compile.compile_files(facts, None, {"index.md": text, "log.md": text}).behind.values()))
     if not node.problem:
         with suppress(Failure):
             stamped = edits.with_value(edits.with_stamp(node, {"act": "run"}), "status", "done")
@@ -108,23 +104,26 @@ def merge(data):
 def read_store(data):
     text = decode(data)
     with suppress(Failure):
-        junit_reports.read(data)
-    chain = ledger.entries(text)
-    list(ledger.chain_problems(names.LEDGER, chain))
-    list(ledger.signature_problems(names.LEDGER, chain, "key"))
-    list(ledger.anchor_problems({names.LEDGER: chain, f"{names.SEGMENTS}/a": chain}))
-    records.parse("", text)
+        reports.read(data)
+    chain = adlc_ledger.entries(text)
+    list(adlc_ledger.chain_problems(adlc_files.LEDGER, chain))
+    list(adlc_ledger.signature_problems(adlc_files.LEDGER, chain, "key"))
+    list(adlc_ledger.anchor_problems({adlc_files.LEDGER: chain, f"{adlc_files.SEGMENTS}/a": chain}))
+    ade.parse("", text)
     with suppress(Clash):
-        ledger_merge.rechained(names.LEDGER, Sides("", '{"seq":1}\n', text), {"a": chain})
+        adlc_ledger.rechained(adlc_files.LEDGER, Sides("", '{"seq":1}\n', text), {"a": chain})
     with suppress(Failure):
         document = jsontext.read(text)
         listed = tickets.listed("", text, document) or []
         _ = (
-            list(plan.faults(text, document, listed)),
-            list(ade_code_map.named_paths(document)),
+            list(agb.faults(text, document, listed)),
+            list(json_files.named_paths(document)),
             encode(jsontext.pretty(document)),
         )
-        _ = [(tickets.item("", each, [], ""), names.shard(each.id), names.ticket_hash(each.value)) for each in listed]
+        _ = [
+            (tickets.item("", each, [], ""), adlc_files.shard(each.id), adlc_files.ticket_hash(each.value))
+            for each in listed
+        ]
 
 
 if __name__ == "__main__":

@@ -1,1 +1,1 @@
-"""ABF-1 as data. No git and no I/O."""
+"""ABF-1 as data, with its frontmatter."""

@@ -1,13 +1,16 @@
-"""Tasks of ADD 4.x, which have no stamps: commits seal them, and their EVIDENCE holds the verdict."""
+"""A task's checks as the tests that they name, whether stamps or commits seal the task."""
 
 import re
 from typing import NamedTuple
 
 from add_git.bundle import contract
-from add_git.bundle.fragments import canon
-from add_git.bundle.node import Node, per_node
-from add_git.bundle.stamps import PASS, RISK_ACCEPTED
-from add_git.code.file_kinds import is_test_file
+from add_git.bundle.node import PASS, RISK_ACCEPTED, Node, per_node
+from add_git.bundle.refs import canon
+from add_git.source import file_kinds
+from add_git.source.file_kinds import is_test_file
+
+# Tasks of ADD 4.x, which have no stamps: commits seal them, and their EVIDENCE holds the verdict.
+
 
 CLOSING = (PASS, RISK_ACCEPTED)
 
@@ -114,7 +117,7 @@ def changed_terms(old: Node, new: Node) -> list[str]:
 
 
 @per_node
-def checks(task: Node) -> list[Check]:
+def sealed_checks(task: Node) -> list[Check]:
     """Each item of CHECKS, with the lines that it wraps onto."""
     items: list[tuple[int, str]] = []
     for number, line in task.section("CHECKS").numbered():
@@ -167,7 +170,7 @@ def _referents(text: str) -> list[str]:
 
 
 def rules_without_check(task: Node) -> list[contract.Rule]:
-    covered = {referent for check in checks(task) for referent in check.covers}
+    covered = {referent for check in sealed_checks(task) for referent in check.covers}
     return [rule for rule in contract.rules(task) if rule.id not in covered]
 
 
@@ -203,6 +206,42 @@ def command_folders(task: Node) -> list[str]:
 def check_ids(task: Node) -> list[str]:
     """The test ids that the checks name, such as `tests/test_price.py::test_rounding`."""
     ids = []
-    for check in checks(task):
+    for check in sealed_checks(task):
         ids += [word.strip("`") for word in check.test.split() if "::" in word]
     return ids
+
+
+class NamedCheck(NamedTuple):
+    label: str
+    """As it is written."""
+    names: list[str]
+    """Each is a test or a whole file. A check such as a rubric has none."""
+    covers: list[str]
+    line: int
+
+
+def named_checks(task: Node) -> list[NamedCheck]:
+    if task.stamps or not has_checks(task):
+        return [NamedCheck(each.test, [each.test], each.covers, each.line) for each in contract.listed_checks(task)]
+    checks = []
+    for check in sealed_checks(task):
+        if check.covers:
+            checks.append(NamedCheck(check.test.strip("`") or check.id, _names_in(check), check.covers, check.line))
+    return checks
+
+
+def _names_in(check: Check) -> list[str]:
+    """A check of ADD 4.x may give an id, a file, a whole command or prose."""
+    if check.mode == "rubric":
+        return []
+    first_field = check.test.partition(" · ")[0].strip("`")
+    ids = [word.strip("`'\",;") for word in check.test.split() if "::" in word]
+    has_spaced_title = len(ids) == 1 and first_field.startswith(ids[0]) and ".py::" not in ids[0]
+    if has_spaced_title:
+        return [first_field]
+    files = [name for name in file_names(check.test) if file_kinds.is_test_file(name)]
+    if ids or files:
+        return ids or files
+    if check.is_a_test and first_field:
+        return [first_field]
+    return []

@@ -4,9 +4,67 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from add_git.bundle.blanks import BLANKS
-from add_git.bundle.fragments import canon, canon_value
 from add_git.bundle.node import Node, per_node
+from add_git.bundle.refs import canon, canon_value
+from add_git.source.test_ids import PASSED, Reported
+
+# The blanks that scaffolds leave in a contract: ours, and those of ADD 3.6 and 4.1.
+
+
+_OURS = (
+    "<what is true when this is done>",
+    "<what is true when this ships>",
+    "<what is true when it is reached>",
+    "<what must hold>",
+    "<what must never happen>",
+    "<test_name>",
+    "<what it shows>",
+    "← <task>",
+)
+_ADD_3 = (
+    "<one line>",
+    "<one sentence — what is true when this ships>",
+    "<the rule that must hold>",
+    "<the question this explore must answer, stated so `answered` is judgeable>",
+    "<the surface this publishes — an endpoint, function, or section>",
+    "<who may act / whose data>",
+    "<which rows/cases are in>",
+    "<where the boundary falls>",
+    "<what a missing value means>",
+    "<what orders / breaks a tie>",
+    "<who receives this and what would make it hard for them>",
+    "<cost if wrong>",
+    "<what shipped behavior must show>",
+    "<a boundary or failure case a check must cover — optional>",
+    "<what it proves>",
+    "<acceptance line>",
+    "<what a sufficient answer to M1 looks like>",
+    "taking <reading>",
+    "n/a · <why>",
+    "] <criterion>",
+)
+_ADD_4 = (
+    "<one line — what this project is for>",
+    "<the goal, in plain words>",
+    "<the outcome that makes this worth doing>",
+    "<a surface other code will depend on>",
+    "<what it must do>",
+    "<what it must refuse>",
+    "<what is not said>",
+    "<reading taken>",
+    "<test id>",
+    "<the plausible wrong build it fails>",
+    "<a criterion that proves the goal>",
+    "<task slug | sha>",
+    "request | <file>",
+    "derived: <why>",
+    "none — <why>",
+    "[<dim>",
+)
+
+# A blank of one common word is listed with the text before it, since a rule may mention that word too.
+BLANKS = (*_OURS, *_ADD_3, *_ADD_4)
+
 
 BOUND_IDS = "the ids of EDGES and probed ASSUMPTIONS"
 KINDS_WITHOUT_RED = ("refactor", "test", "docs", "explore")
@@ -212,3 +270,26 @@ def changed_terms(old: Node, new: Node) -> list[str]:
     before = terms(old)
     after = terms(new)
     return [name for name in before if before[name] != after[name]]
+
+
+# What a run leaves unproven of a task.
+
+
+def shortfalls(task: Node, reported: Reported) -> list[tuple[Check, str]]:
+    """The listed checks that did not pass, with the outcome of each."""
+    found = []
+    for check in listed_checks(task):
+        outcome = reported.outcome(check.test)
+        if outcome != PASSED:
+            found.append((check, outcome))
+    return found
+
+
+def unproven(task: Node, shortfalls: list[tuple[Check, str]]) -> list[str]:
+    """The task's obligations that no passing check covers."""
+    not_passed = {check.line for check, _ in shortfalls}
+    proven = set()
+    for check in listed_checks(task):
+        if check.line not in not_passed:
+            proven.update(check.covers)
+    return [referent for referent in obligations(task) if referent not in proven]

@@ -1,13 +1,16 @@
-"""Edits to a node. Each returns a new node in which only the edited lines differ, in the file's own line ends."""
+"""Edits to a node. Each returns a new node in which only the edited lines differ."""
 
 import re
 from collections.abc import Mapping, Sequence
 
-from add_git.bundle.node import Node
-from add_git.errors import Refusal
-from add_git.frontmatter import spelling
-from add_git.frontmatter.values import Value, Values, as_list, literal
-from add_git.text import keep_ends, line_end
+from add_git.base.errors import Refusal
+from add_git.base.text import keep_ends, line_end
+from add_git.bundle import values
+from add_git.bundle.node import Node, Section
+from add_git.bundle.values import Value, Values, as_list, literal
+
+# Edits to a node. Each returns a new node in which only the edited lines differ, in the file's own line ends.
+
 
 # This matches a key, its value if it has one (in quotes or plain), and whatever follows on the line.
 _KEY_LINE = re.compile(r"""(?P<key>[^:]*:)\s*(?:"[^"]*"|'[^']*'|[^\s#]+(?: +[^\s#]+)*)?(?P<rest>.*)""")
@@ -78,7 +81,7 @@ def _require_only_change(old: Node, new: Node, key: str, value: Value) -> None:
 
 def _as_read_back(stamp: Values) -> Value:
     """What a reader will make of the stamp once it is written on one line."""
-    source = f"---\nstamp: {spelling.inline(stamp)}\n---\n"
+    source = f"---\nstamp: {values.inline(stamp)}\n---\n"
     return Node("", source).values["stamp"]
 
 
@@ -122,11 +125,11 @@ def _with_stamp_line(node: Node, stamp: Values) -> Node:
     is_block_list = bool(field.items)
     if is_block_list:
         indent = node.lines[field.items[0].start].partition("-")[0]
-        return spliced(node, field.span.end, field.span.end, [f"{indent}- {spelling.inline(stamp)}"])
+        return spliced(node, field.span.end, field.span.end, [f"{indent}- {values.inline(stamp)}"])
 
     lines = [_without_value(node.lines[field.span.start])]
     for item in [*as_list(field.value), stamp]:
-        lines.append(f"{_key_indent(node)}  - {spelling.inline(item)}")
+        lines.append(f"{_key_indent(node)}  - {values.inline(item)}")
     return spliced(node, field.span.start, field.span.end, lines)
 
 
@@ -137,3 +140,57 @@ def _without_value(line: str) -> str:
     if comment is None:
         return f"{key}:"
     return f"{key}:{comment[0]}"
+
+
+# The `label: text` lines that a gate keeps under EVIDENCE and CLOSE.
+#
+# A line whose text is not one that a gate writes was written by a person, and is left alone.
+
+
+_LABELS = ("receipt", "gate", "scope", "evidence", "verdict", r"- \S+")
+_TEXTS = (
+    r"<.*>",
+    r"runs/\d+\.md",
+    r"none",
+    r"\d+ tasks?",
+    r"fresh, \d+ files?",
+    r"stale",
+    r"unscoped",
+    r"no-receipt",
+    r"dropped",
+    r"archived",
+    r"(?:PASS|RISK-ACCEPTED|HARD-STOP)(?: by .* on [\d-]{10}.*)?",
+)
+_RECORDED_LINE = re.compile(rf"(?P<label>{'|'.join(_LABELS)}): (?:{'|'.join(_TEXTS)})\s*")
+
+
+def recorded(node: Node, heading: str) -> dict[str, int]:
+    """Where each label's line stands, counted from 0."""
+    indexes = {}
+    for number, line in node.section(heading).numbered():
+        match = _RECORDED_LINE.fullmatch(line)
+        if match:
+            indexes[match["label"]] = number - 1
+    return indexes
+
+
+def with_recorded(node: Node, heading: str, lines: Mapping[str, str]) -> Node:
+    """Set `label: text` lines. One that is not there yet goes after the section's last."""
+    node = with_section(node, heading)
+    for label, text in lines.items():
+        line = f"{label}: {text}"
+        index = recorded(node, heading).get(label)
+        if index is None:
+            end = _end_of_text(node.section(heading))
+            node = spliced(node, end, end, [line])
+        else:
+            node = with_lines(node, {index: line})
+    return node
+
+
+def _end_of_text(section: Section) -> int:
+    """The line, counted from 0, that follows the section's last text or, if it has none, its heading."""
+    for number, line in reversed(section.numbered()):
+        if line.strip():
+            return number
+    return section.start + 1

@@ -1,18 +1,128 @@
-"""Globs as small automata, so that no pattern takes more than linear time on a path.
-
-A pattern is a list of steps, and a position is an index into that list. A path matches if its characters can lead
-from the first position to the one after the last step.
-"""
+"""Globs as small automata, so that no pattern takes more than linear time on a path."""
 
 import re
+import sys
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import product
+from typing import NamedTuple
 
-from add_git.bundle.glob_steps import Dialect as Dialect
-from add_git.bundle.glob_steps import Step, parse_steps
-from add_git.errors import Failure
+from add_git.base.errors import Failure
+
+# The dialects of glob, and how a pattern in each becomes the steps that a path must pass.
+
+
+class Dialect(NamedTuple):
+    token: re.Pattern[str]
+    """Cuts a pattern into wildcards and single characters."""
+    crosses: bool = False
+    """Whether `*`, `?` and a class match `/` too."""
+    has_question_mark: bool = True
+
+
+class Step(NamedTuple):
+    """A step takes one character of a path."""
+
+    accepts: Callable[[str], bool]
+    repeats: bool = False
+    """Whether it takes any number of characters instead, even none."""
+    skip: int = 0
+    """How many steps, starting with this one, may be left out together."""
+    boundaries: str = ""
+    """The characters at which `accepts` changes its answer. A literal has one, and a class has more."""
+
+    @property
+    def is_literal(self) -> bool:
+        return len(self.boundaries) == 1
+
+
+def parse_steps(pattern: str, dialect: Dialect) -> list[Step]:
+    steps = []
+    previous = ""
+    for token in dialect.token.findall(pattern):
+        if _adds_nothing(token, previous):
+            continue
+        previous = token
+        if token.endswith("*/"):
+            steps += _any_folders()
+        else:
+            steps.append(_step(token, dialect))
+    return steps
+
+
+def _adds_nothing(token: str, previous: str) -> bool:
+    """Each wildcard in a run of them can be skipped, so a long run would make every move as long."""
+    if not token.startswith("*") or not previous.startswith("**"):
+        return False
+    return token.endswith("/") or not previous.endswith("/")
+
+
+def _any_folders() -> list[Step]:
+    """`**/` is either nothing, or some characters and then a slash."""
+    return [Step(_any_char, skip=3), Step(_any_char, repeats=True), _literal("/")]
+
+
+def _step(token: str, dialect: Dialect) -> Step:
+    if token.startswith("**"):
+        return Step(_any_char, repeats=True)
+    if token == "*":
+        return Step(_wildcard_test(dialect), repeats=True)
+    if token == "?" and dialect.has_question_mark:
+        return Step(_wildcard_test(dialect))
+    if len(token) > 1:
+        return _character_class(token, dialect)
+    return _literal(token)
+
+
+def _literal(char: str) -> Step:
+    return Step(char.__eq__, boundaries=char)
+
+
+def _any_char(char: str) -> bool:
+    return True
+
+
+def _not_slash(char: str) -> bool:
+    return char != "/"
+
+
+def _wildcard_test(dialect: Dialect) -> Callable[[str], bool]:
+    if dialect.crosses:
+        return _any_char
+    return _not_slash
+
+
+def _character_class(token: str, dialect: Dialect) -> Step:
+    """The step for a token such as `[a-z_]` or `[!0-9]`."""
+    members = token[1:-1]
+    # To fnmatch, the one dialect that crosses folders, `^` is an ordinary character.
+    negated = members.startswith("!") or (members.startswith("^") and not dialect.crosses)
+    if negated:
+        members = members[1:]
+    ranges = [(low, high or low) for low, high in re.findall(r"(.)(?:-(.))?", members, re.S)]
+
+    def accepts(char: str) -> bool:
+        if char == "/" and not dialect.crosses:
+            return False
+        is_listed = any(low <= char <= high for low, high in ranges)
+        return is_listed != negated
+
+    boundaries = "".join(_with_neighbours(low) + _with_neighbours(high) for low, high in ranges)
+    return Step(accepts, boundaries=boundaries)
+
+
+def _with_neighbours(char: str) -> str:
+    """The character with the ones after and before it, as far as a path can hold them."""
+    codes = (ord(char), ord(char) + 1, ord(char) - 1)
+    return "".join(chr(code) for code in codes if 0 < code <= sys.maxunicode)
+
+
+# Globs as small automata, so that no pattern takes more than linear time on a path.
+#
+# A pattern is a list of steps, and a position is an index into that list. A path matches if its characters can lead
+# from the first position to the one after the last step.
+
 
 MAX_LENGTH = 1024
 
@@ -167,3 +277,67 @@ def name_after(name: str, char: str) -> str | None:
     if char == "." and name in ("", "."):
         return name + char
     return REAL_NAME
+
+
+# Whether some globs together match every path that another does.
+
+
+MAX_WORK = 500_000
+"""How many positions one search may move. The question can take exponential time, so it needs a bound."""
+
+# One position in the inner glob, all the positions in each outer glob that still matches, and the path's last name.
+_Outer = tuple[tuple[Glob, frozenset[int]], ...]
+_State = tuple[int, _Outer, str]
+
+
+def is_covered(inner: Glob, outer: Sequence[Glob]) -> bool:
+    """Search for a path that only the inner glob matches. A search that reaches its bound has proved nothing."""
+    start = tuple((glob, glob.start) for glob in outer)
+    pending: list[_State] = [(position, start, "") for position in sorted(inner.start)]
+    seen = set(pending)
+    work = 0
+    while pending:
+        state = pending.pop()
+        if _is_left_out(inner, state):
+            return False
+        cost = 1 + sum(len(positions) for _, positions in state[1])
+        for char in _chars_to_try(inner, state):
+            work += cost
+            if work > MAX_WORK:
+                return False
+            unseen = [following for following in _after(inner, state, char) if following not in seen]
+            seen.update(unseen)
+            pending += unseen
+    return True
+
+
+def _is_left_out(inner: Glob, state: _State) -> bool:
+    position, outer, name = state
+    if position != inner.end or name != REAL_NAME:
+        return False
+    return not any(glob.end in positions for glob, positions in outer)
+
+
+def _chars_to_try(inner: Glob, state: _State) -> list[str]:
+    """One character from each run of characters that all the next steps treat alike."""
+    position, outer, _ = state
+    named = inner.boundaries([position])
+    if position == inner.end or len(named) == 1:
+        return list(named)
+    for glob, positions in outer:
+        named += glob.boundaries(positions)
+    codes = {ord(char) for char in f"\x01./{named}"}
+    codes |= {code + 1 for code in codes if code < sys.maxunicode}
+    return [chr(code) for code in sorted(codes)]
+
+
+def _after(inner: Glob, state: _State, char: str) -> Iterator[_State]:
+    position, outer, name = state
+    next_name = name_after(name, char)
+    next_positions = inner.move([position], char)
+    if next_name is None or not next_positions:
+        return
+    moved = [(glob, glob.move(positions, char)) for glob, positions in outer]
+    still_matching = tuple((glob, positions) for glob, positions in moved if positions)
+    for next_position in sorted(next_positions):
+        yield next_position, still_matching, next_name

@@ -1,18 +1,80 @@
-"""One markdown file of a bundle."""
+"""One markdown file of a bundle, and its stamps."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 from functools import cached_property, partial, wraps
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from add_git.bundle import layout
-from add_git.bundle.stamps import Stamp
-from add_git.errors import Failure
-from add_git.frontmatter import fast_reader
-from add_git.frontmatter.values import as_list, as_text, as_texts, shown
-from add_git.text import plain
+from add_git.base.errors import Failure
+from add_git.base.text import plain
+from add_git.bundle import inline, layout
+from add_git.bundle.values import Values, as_list, as_text, as_texts, shown
 
 if TYPE_CHECKING:
-    from add_git.frontmatter.reader import Field, Frontmatter
+    from add_git.bundle.frontmatter import Field, Frontmatter
+
+
+# The stamps of a node's `verified:` list. Their order is their order in time.
+
+
+PASS = "PASS"
+FAIL = "FAIL"
+RISK_ACCEPTED = "RISK-ACCEPTED"
+HARD_STOP = "HARD-STOP"
+
+SEALS = ("freeze", "refreeze")
+DECIDING_ACTS = (*SEALS, "gate", "done", "reopen", "drop")
+
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+
+
+def _no_line() -> int:
+    return 0
+
+
+class Stamp:
+    """One entry of `verified`. Its keys are in lower case, however they were written."""
+
+    __slots__ = ("_find_line", "act", "outcome", "position", "values")
+
+    def __init__(self, values: Values, position: int = 0, line: Callable[[], int] = _no_line) -> None:
+        # Nearly every stamp has only lower-case keys, and this one test spares it a copy.
+        if not "".join(values).islower():
+            values = {key.lower(): value for key, value in values.items()}
+        self.values = values
+        self.position = position
+        self.act = self.text("act").lower()
+        self.outcome = self.text("outcome").upper()
+        self._find_line = line
+
+    def text(self, key: str) -> str:
+        value = self.values.get(key)
+        if isinstance(value, str):
+            return value
+        return ""
+
+    @property
+    def line(self) -> int:
+        return self._find_line()
+
+    @property
+    def date(self) -> str:
+        """The day of `at`, or the empty string."""
+        day = _DAY.match(self.text("at"))
+        if day is None:
+            return ""
+        return day[0]
+
+
+def latest(stamps: Sequence[Stamp], *acts: str) -> Stamp | None:
+    for stamp in reversed(stamps):
+        if stamp.act in acts:
+            return stamp
+    return None
+
+
+# One markdown file of a bundle.
+
 
 T = TypeVar("T")
 
@@ -62,7 +124,7 @@ class Node:
     def _read(self, text: str) -> None:
         """Read the frontmatter with the fast reader or, if it declines, with the full one."""
         self.plain = text
-        result = fast_reader.read(text)
+        result = inline.read_regular(text)
         if result:
             self.values, self._key_lines, self._body_offset = result
             self.written = self.values
@@ -174,9 +236,9 @@ class Node:
 
 def _read_in_full(lines: list[str]) -> "Frontmatter":
     # The full reader is imported here because it slows a hook's start-up, and most runs never need it.
-    from add_git.frontmatter import reader
+    from add_git.bundle import frontmatter
 
-    return reader.read(lines)
+    return frontmatter.read(lines)
 
 
 def per_node(function: Callable[[Node], T]) -> Callable[[Node], T]:

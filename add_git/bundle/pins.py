@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from add_git.text import decode, encode
+from add_git.base.text import decode, encode
 
 SCOPE = "scope"
 RAILS = "rails"

@@ -5,14 +5,12 @@ import shlex
 from collections.abc import Iterator
 from functools import cached_property
 
-from add_git.bundle import pins
-from add_git.bundle.edges import ref_path
-from add_git.bundle.node import Node, per_node
-from add_git.bundle.stamps import Stamp
-from add_git.code.reported import Reported
-from add_git.frontmatter import spelling
-from add_git.frontmatter.values import DigestRows, Value, Values, as_list, as_map, as_text, as_texts
-from add_git.text import decode, encode
+from add_git.base.text import decode, encode
+from add_git.bundle import pins, values
+from add_git.bundle.node import Node, Stamp, per_node
+from add_git.bundle.refs import ref_path
+from add_git.bundle.values import DigestRows, Value, Values, as_list, as_map, as_text, as_texts
+from add_git.source.test_ids import Reported
 
 _PASSING = ("pass", "passed", "ok")
 _FAILING = ("fail", "failed", "error")
@@ -34,7 +32,7 @@ def cited(task: Node, stamp: Stamp) -> str | None:
 
 def ref_to(receipt_path: str) -> str:
     """How a stamp cites a receipt. The short form serves for a task whose name no ref can hold."""
-    if "#" in receipt_path or not spelling.is_exact(receipt_path):
+    if "#" in receipt_path or not values.is_exact(receipt_path):
         return receipt_path.rpartition(".d/")[2]
     return f"/{receipt_path}"
 
@@ -206,7 +204,7 @@ def stored_rows(digest: dict[str, str]) -> list[Value]:
     rows: list[Value] = []
     for row in digest_rows(digest):
         stored: Values = {**row}
-        if not spelling.is_exact(row["path"]):
+        if not values.is_exact(row["path"]):
             stored["hex"] = encode(row["path"]).hex()
         rows.append(stored)
     return rows

@@ -7,8 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Generic, Protocol, TypeVar
 
-from add_git.bundle.glob_cover import is_covered
-from add_git.bundle.globs import Glob, escaped
+from add_git.bundle.globs import Glob, escaped, is_covered
 
 T = TypeVar("T")
 

@@ -1,14 +1,17 @@
-"""The digests that a freeze stamp holds of a contract."""
+"""The digests that a freeze holds of a contract, and the text that a signature covers."""
 
+import json
 from collections.abc import Iterator
 from hashlib import sha256
 
-from add_git.bundle import contract
-from add_git.bundle.fragments import canon_value
-from add_git.bundle.node import Node, per_node
-from add_git.bundle.stamps import Stamp
-from add_git.frontmatter.values import as_list, literal, shown
-from add_git.text import encode
+from add_git.base.text import encode
+from add_git.bundle import contract, pins
+from add_git.bundle.node import HARD_STOP, SEALS, Node, Stamp, latest, per_node
+from add_git.bundle.receipts import Receipt, cited
+from add_git.bundle.refs import canon_value
+from add_git.bundle.values import as_list, as_text, literal, shown
+
+# The digests that a freeze stamp holds of a contract.
 
 
 def digest(text: str) -> str:
@@ -81,3 +84,68 @@ def _engine_readings_of_gives(task: Node) -> Iterator[list[str]]:
             # It stops after the first line of an item that has several.
             cut_item = first_line.strip()[1:].strip()
             yield [*items[:index], cut_item]
+
+
+# The text that a stamp's signature covers. It holds no commit, no receipt number and nothing of the file's layout.
+
+
+SIGNATURE = "signature"
+SIGNED_AS = "signed_as"
+"""The node's slug when it was signed."""
+NONCE = "nonce"
+"""Tells two acts apart that say the same on one day, and a copy from either."""
+SAW = "saw"
+"""The digest of the cited receipt. With it a signature can be checked where receipts are kept out of git."""
+
+_VERSION = 1
+
+
+def of_stamp(root: str, node: Node, stamp: Stamp) -> bytes:
+    """`root` is the bundle's folder. Any change to this text voids the signatures that people have made."""
+    earlier = node.stamps[: stamp.position]
+    meaning = {
+        "version": _VERSION,
+        "bundle": root,
+        "type": node.type,
+        "stamp": {key: value for key, value in stamp.values.items() if key not in (SIGNATURE, "receipt")},
+        "cites_receipt": cited(node, stamp) is not None,
+        "seal": _seal_of(node, stamp),
+        # So that an approval cannot be moved past the stamp that took it back.
+        "taken_back": sum(map(_takes_back, earlier)),
+    }
+    return _canonical(meaning)
+
+
+def of_receipt(receipt: Receipt) -> str:
+    seen = {
+        "command": receipt.node.text("computation"),
+        "folder": receipt.folder,
+        "exit": receipt.exit,
+        "tests": receipt.outcomes,
+        "files": receipt.digest,
+        "needs": as_text(receipt.values.get(pins.NEEDS)),
+    }
+    return f"sha256:{sha256(_canonical(seen)).hexdigest()}"
+
+
+def _seal_of(node: Node, stamp: Stamp) -> dict[str, str]:
+    """The contract and the pins that a stamp speaks of. What another tool's freeze leaves out is read from the task."""
+    seal = latest(node.stamps[: stamp.position + 1], *SEALS)
+    if seal is None or node.type != "Task":
+        return {}
+    direction, binding = digests(node)
+    terms = {"direction": seal.text("direction") or direction, "binding": seal.text("binding") or binding}
+    for key in pins.FROZEN_KEYS:
+        if pins.are_in(seal.values):
+            terms[key] = seal.text(key)
+        else:
+            terms[key] = pins.packed(node.texts(key))
+    return terms
+
+
+def _takes_back(stamp: Stamp) -> bool:
+    return stamp.act in ("reopen", "drop") or stamp.outcome == HARD_STOP
+
+
+def _canonical(value: object) -> bytes:
+    return json.dumps(value, sort_keys=True, separators=(",", ":")).encode("ascii")

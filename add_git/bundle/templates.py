@@ -1,12 +1,80 @@
-"""The text of a new bundle and of new nodes."""
+"""The text of a new bundle and of new nodes, with the rules that the command line gives."""
 
+import re
+from collections import defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from add_git.bundle import given_rules, layout
-from add_git.bundle.given_rules import GivenRule
+from add_git.base.errors import Failure
+from add_git.bundle import layout
 from add_git.bundle.lessons import LENSES
-from add_git.frontmatter import spelling
-from add_git.frontmatter.values import Value, Values
+from add_git.bundle.values import Value, Values, inline, one_line
+
+# Rules that are given on the command line, and the lines of a contract that state them.
+
+
+_ARROW = "=>"
+_COVERS = re.compile(r"·\s*covers:", re.I)
+
+
+class GivenRule(NamedTuple):
+    id: str
+    text: str
+    test: str
+
+    @property
+    def claim(self) -> str:
+        """What its test shows."""
+        if self.id.startswith("R:"):
+            return f"never: {self.text}"
+        return self.text
+
+
+def parse(musts: Sequence[str], rejects: Sequence[str]) -> list[GivenRule]:
+    """Each is written as `TEXT => TEST`."""
+    rules = [_parse_one("--rule", f"M{number}", written) for number, written in enumerate(musts, 1)]
+    return rules + [_parse_one("--reject", _reject_id(number), written) for number, written in enumerate(rejects, 1)]
+
+
+def _reject_id(number: int) -> str:
+    if number == 1:
+        return "R:REFUSED"
+    return f"R:REFUSED_{number}"
+
+
+def _parse_one(option: str, rule_id: str, written: str) -> GivenRule:
+    line = one_line(written)
+    text, arrow, test = (part.strip() for part in line.rpartition(_ARROW))
+    fix = f"write it as {option} 'TEXT {_ARROW} TEST', in quotes"
+    if not arrow or not test:
+        raise Failure(f"{option} `{line}` names no test after `{_ARROW}`", fix)
+    if not text:
+        raise Failure(f"{option} `{line}` has no text before `{_ARROW}`", fix)
+    if _COVERS.search(line):
+        raise Failure(f"{option} `{line}` holds `· covers:`, which would be read as part of a check", "leave that out")
+    return GivenRule(rule_id, text, test)
+
+
+def rule_lines(rules: Sequence[GivenRule]) -> str:
+    return "".join(f"- {rule.id} {rule.text}\n" for rule in rules)
+
+
+def check_lines(rules: Sequence[GivenRule], *, is_quick: bool) -> str:
+    """One line for each test. A quick task has no RULES, so its checks cover the goal."""
+    by_test = defaultdict(list)
+    for rule in rules:
+        by_test[rule.test].append(rule)
+    lines = []
+    for test, covered in by_test.items():
+        covers = "goal"
+        if not is_quick:
+            covers = ", ".join(rule.id for rule in covered)
+        lines.append(f"- {test} · covers: {covers} · {'; '.join(rule.claim for rule in covered)}\n")
+    return "".join(lines)
+
+
+# The text of a new bundle and of new nodes.
+
 
 _SPEC_DESCRIPTIONS = {
     "domain": "the words of the business, and what is always true of them",
@@ -167,10 +235,10 @@ def _task_body(goal: str, keys: Values, rules: Sequence[GivenRule]) -> str:
 
 
 def _given_contract(rules: Sequence[GivenRule], *, is_quick: bool) -> str:
-    checks = "\n## CHECKS\n" + given_rules.check_lines(rules, is_quick=is_quick)
+    checks = "\n## CHECKS\n" + check_lines(rules, is_quick=is_quick)
     if is_quick:
         return checks
-    return _GIVEN_RULES.format(rules=given_rules.rule_lines(rules)) + checks
+    return _GIVEN_RULES.format(rules=rule_lines(rules)) + checks
 
 
 def _contract(keys: Values, rules: Sequence[GivenRule]) -> str:
@@ -186,7 +254,7 @@ def _contract(keys: Values, rules: Sequence[GivenRule]) -> str:
 
 
 def _card(goal: str) -> str:
-    text = spelling.one_line(goal) or "<what is true when this is done>"
+    text = one_line(goal) or "<what is true when this is done>"
     return f"## CARD\ngoal: {text}\n"
 
 
@@ -200,10 +268,10 @@ def _frontmatter_lines(values: Values, indent: str) -> list[str]:
     for key, value in values.items():
         if isinstance(value, list) and value:
             lines.append(f"{indent}{key}:")
-            lines += [f"{indent}  - {spelling.inline(item)}" for item in value]
+            lines += [f"{indent}  - {inline(item)}" for item in value]
         elif key == "receipt" and isinstance(value, dict):
             lines.append(f"{indent}{key}:")
             lines += _frontmatter_lines(value, f"{indent}  ")
         else:
-            lines.append(f"{indent}{key}: {spelling.inline(value)}")
+            lines.append(f"{indent}{key}: {inline(value)}")
     return lines

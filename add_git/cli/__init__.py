@@ -1,1 +1,1 @@
-"""The command line. Each command parses its arguments, calls one verb and prints the result."""
+"""Parses the arguments, calls one verb, and prints."""

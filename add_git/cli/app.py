@@ -1,27 +1,47 @@
 """The commands, in the groups that `--help` shows."""
 
 from importlib import import_module
+from itertools import pairwise, takewhile
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperCommand, TyperGroup
 
-from add_git import __version__, terminal
-from add_git.cli import json_failure
-from add_git.errors import Failure
+from add_git import __version__
+from add_git.base import terminal
+from add_git.base.errors import Failure
+from add_git.verify import reports
+
+# A failure as a JSON document. The arguments may not have parsed, so the format is read from the words.
+
+
+def print_if_asked(args: list[str], failure: Failure) -> None:
+    if _format_in(args) != "json":
+        return
+    keys = {"error": failure.message, "fix": failure.fix, "details": failure.details, **failure.facts}
+    terminal.print_document(reports.document(ok=False, **keys))
+
+
+def _format_in(args: list[str]) -> str:
+    """The last `--format` counts. What follows `--` belongs to another program."""
+    chosen = ""
+    own_words = takewhile(lambda word: word != "--", args)
+    for previous, word in pairwise(["", *own_words]):
+        if previous == "--format":
+            chosen = word
+        elif word.startswith("--format="):
+            chosen = word.removeprefix("--format=")
+    return chosen
+
 
 # Each module has a function `<command>_command` for each of its commands.
 _MODULES = {
-    "setup_commands": ("install", "uninstall", "doctor"),
-    "judge_commands": ("verify", "check", "explain"),
-    "proof_commands": ("prove",),
-    "task_commands": ("init", "new", "freeze", "run", "gate", "renew", "reopen", "drop"),
-    "lesson_commands": ("learn", "lessons", "fold"),
-    "evidence_commands": ("status", "graph", "hash", "fresh", "stale"),
-    "brief_commands": ("brief",),
+    "task_commands": ("init", "new", "freeze", "run", "gate", "renew", "reopen", "drop", "learn", "lessons", "fold"),
+    "verify_commands": ("verify", "check", "explain"),
+    "prove_commands": ("prove",),
+    "status_commands": ("status", "brief", "graph", "hash", "fresh", "stale"),
     "lane_commands": ("preflight", "lane", "affected", "land"),
-    "merge_commands": ("sync", "resolve"),
-    "git_commands": ("hook", "merge-driver"),
+    "wiring_commands": ("install", "uninstall", "doctor", "sync", "resolve", "hook", "merge-driver"),
 }
 _MODULE_OF = {command: module for module, commands in _MODULES.items() for command in commands}
 
@@ -73,9 +93,9 @@ def _report_stop(args: list[str], cause: BaseException | None) -> None:
         return
     if hasattr(cause, "format_message"):
         command = [word for word in args[:1] if _is_command(word)]
-        json_failure.print_if_asked(args, Failure(cause.format_message(), " ".join(["add-git", *command, "--help"])))
+        print_if_asked(args, Failure(cause.format_message(), " ".join(["add-git", *command, "--help"])))
     elif isinstance(cause.__cause__, KeyboardInterrupt):
-        json_failure.print_if_asked(args, Failure("interrupted", "run the command again"))
+        print_if_asked(args, Failure("interrupted", "run the command again"))
 
 
 def _is_command(word: str) -> bool:

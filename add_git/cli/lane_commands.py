@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from add_git import shell, terminal
+from add_git.base import shell, terminal
+from add_git.base.errors import Failure
 from add_git.cli.options import (
     AnyTask,
     By,
@@ -15,25 +16,27 @@ from add_git.cli.options import (
     Output,
     Plan,
     Reports,
+    Steps,
     after_dashes,
+    command_output,
     finish,
+    print_result,
 )
-from add_git.cli.reply import Steps, command_output, print_result
-from add_git.commands.affected import affected
-from add_git.commands.result import Done
-from add_git.commands.signing import Signer
-from add_git.errors import Failure
 from add_git.git.repository import Repository
-from add_git.install.install import wire_worktree
-from add_git.judge.project import Project
-from add_git.judge.verdict import Verdict
-from add_git.lanes.land import land
+from add_git.lanes.land import facts, land, queue_lines, warning_lines
 from add_git.lanes.lane import OpenedLane, open_lane, open_next_lane
-from add_git.lanes.lane_list import lane_rows
 from add_git.lanes.preflight import preflight
-from add_git.lanes.prune import prune
+from add_git.lanes.removal import prune
 from add_git.lanes.request import Request
-from add_git.report import affected_text, findings_text, json_output, lane_text, queue_text
+from add_git.status import lane_list
+from add_git.status.affected import affected, as_json, as_lines, checks_not_found, pytest_ids, selected_files
+from add_git.status.lane_list import lane_rows
+from add_git.stores.project import Project
+from add_git.tasks.editor import Done
+from add_git.tasks.signing import Signer
+from add_git.verify import reports
+from add_git.verify.severity import Verdict
+from add_git.wiring.install import wire_worktree
 
 
 class Listing(StrEnum):
@@ -50,9 +53,9 @@ def preflight_command(
     """Find open tasks whose scopes overlap, lanes that would conflict, and the order of work."""
     result = preflight(Project(Repository(), plan))
     if output == Output.json:
-        terminal.print_document(json_output.verdict_json(result.verdict, ready=result.ready, order=result.order))
+        terminal.print_document(reports.verdict_json(result.verdict, ready=result.ready, order=result.order))
     else:
-        terminal.print_lines(*lane_text.order_lines(result.order), *findings_text.verdict_lines(result.verdict))
+        terminal.print_lines(*lane_list.order_lines(result.order), *reports.verdict_lines(result.verdict))
     finish(result.verdict.ok)
 
 
@@ -81,17 +84,17 @@ def lane_command(
 def _prune(project: Project, output: Output) -> None:
     pruned = prune(project)
     if output == Output.json:
-        terminal.print_document(json_output.document(lanes=[lane._asdict() for lane in pruned]))
+        terminal.print_document(reports.document(lanes=[lane._asdict() for lane in pruned]))
     else:
-        terminal.print_lines(*lane_text.pruned_lines(pruned))
+        terminal.print_lines(*lane_list.pruned_lines(pruned))
 
 
 def _list(project: Project, output: Output) -> None:
     rows = lane_rows(project)
     if output == Output.json:
-        terminal.print_document(json_output.document(lanes=[row._asdict() for row in rows]))
+        terminal.print_document(reports.document(lanes=[row._asdict() for row in rows]))
     else:
-        terminal.print_lines(*lane_text.lane_lines(rows))
+        terminal.print_lines(*lane_list.lane_lines(rows))
 
 
 def _print_opened(opened: OpenedLane, output: Output) -> None:
@@ -115,14 +118,14 @@ def affected_command(
     project = Project(Repository(), plan)
     result = affected(project, paths or [])
     if output == Listing.json:
-        terminal.print_document(affected_text.as_json(result))
+        terminal.print_document(as_json(result))
     elif output == Listing.text:
-        terminal.print_lines(*affected_text.as_lines(result))
+        terminal.print_lines(*as_lines(result))
     elif output == Listing.tests:
-        terminal.print_lines(*affected_text.selected_files(result, project.repo.root))
+        terminal.print_lines(*selected_files(result, project.repo.root))
     else:
-        terminal.print_lines(*affected_text.pytest_ids(result, project.repo.root))
-        terminal.print_warnings(*affected_text.checks_not_found(result))
+        terminal.print_lines(*pytest_ids(result, project.repo.root))
+        terminal.print_warnings(*checks_not_found(result))
 
 
 def land_command(
@@ -153,16 +156,16 @@ def land_command(
     with steps.kept_on_failure():
         landing = land(Repository(), request, _PrintingListener(steps))
         failure = landing.failure
-        lines = queue_text.warning_lines(landing)
+        lines = warning_lines(landing)
         if all_:
-            lines += queue_text.queue_lines(landing)
+            lines += queue_lines(landing)
         elif landing.held:
             failure = landing.held[0].failure
         if failure:
             steps.progress(*lines)
-            failure.facts |= queue_text.facts(landing)
+            failure.facts |= facts(landing)
             raise failure
-    steps.print_result(Done(lines, facts={"ok": not landing.held, **queue_text.facts(landing)}))
+    steps.print_result(Done(lines, facts={"ok": not landing.held, **facts(landing)}))
     finish(not landing.held)
 
 
@@ -193,4 +196,4 @@ class _PrintingListener:
         self._steps.add(done)
 
     def verified(self, verdict: Verdict) -> None:
-        terminal.print_warnings(*findings_text.shown_lines(verdict))
+        terminal.print_warnings(*reports.shown_lines(verdict))

@@ -5,8 +5,8 @@ import io
 import os
 import sys
 
-from add_git import progress, terminal
-from add_git.errors import Failure
+from add_git.base import progress, terminal
+from add_git.base.errors import Failure
 
 _INTERRUPTED = 130
 _BROKEN_PIPE = 141
@@ -42,10 +42,10 @@ def main(argv: list[str] | None = None) -> int:
 
 def _print_failure(args: list[str], failure: Failure) -> None:
     # A hook that succeeds does not pay for this import.
-    from add_git.cli import json_failure
+    from add_git.cli import app
 
     terminal.print_error(failure)
-    json_failure.print_if_asked(args, failure)
+    app.print_if_asked(args, failure)
 
 
 def _set_up_output() -> None:
@@ -74,11 +74,11 @@ def _dispatch(args: list[str]) -> int:
     # Git starts these two on every commit and merge, so each imports only what it needs, and neither imports typer.
     has_operand = len(args) > 1 and not args[1].startswith("-")
     if has_operand and args[0] == "merge-driver":
-        from add_git.hooks.merge_driver import merge_driver
+        from add_git.wiring.merge_driver import merge_driver
 
         return merge_driver(args[1:])
     if has_operand and args[0] == "hook":
-        from add_git.hooks.dispatch import run_hook
+        from add_git.wiring.hooks import run_hook
 
         return run_hook(args[1], args[2:])
 

@@ -1,11 +1,13 @@
-"""The verbs of a task's life."""
+"""The verbs of a task's life, and of lessons."""
 
 from enum import StrEnum
 from typing import Annotated
 
 import typer
 
-from add_git.bundle import given_rules
+from add_git.base import terminal
+from add_git.bundle import templates
+from add_git.bundle.values import Values
 from add_git.cli.options import (
     By,
     ClaimedAuthority,
@@ -13,25 +15,29 @@ from add_git.cli.options import (
     Key,
     Output,
     Reports,
+    Steps,
     Task,
     after_dashes,
     around_dashes,
+    command_output,
     finish,
+    print_result,
     slugs,
 )
-from add_git.cli.reply import Steps, command_output, print_result
-from add_git.commands import run
-from add_git.commands.drop import drop
-from add_git.commands.freeze import freeze
-from add_git.commands.gate import gate
-from add_git.commands.init import init
-from add_git.commands.new import new
-from add_git.commands.renew import renew
-from add_git.commands.reopen import reopen
-from add_git.commands.signing import Signer
-from add_git.frontmatter.values import Values
 from add_git.git.repository import Repository
-from add_git.runner.user_command import Command
+from add_git.git.uncommitted import snapshot
+from add_git.suite.command import Command
+from add_git.tasks import run
+from add_git.tasks.freeze import freeze
+from add_git.tasks.gate import drop, gate, reopen
+from add_git.tasks.lessons import fold, learn, list_lessons
+from add_git.tasks.new import init, new
+from add_git.tasks.renew import renew
+from add_git.tasks.signing import Signer
+from add_git.verify import reports
+
+# The verbs of a task's life.
+
 
 NodeType = StrEnum("NodeType", ["task", "milestone", "persona", "prompt"])
 Depth = StrEnum("Depth", ["quick", "standard", "deep"])
@@ -84,7 +90,7 @@ def new_command(
     lists = {"depends_on": depends_on, "needs": needs, "gives": gives, "scope": scope, "rails": rails}
     for key, items in lists.items():
         keys[key] = list(items or [])
-    rules = given_rules.parse(rule or [], reject or [])
+    rules = templates.parse(rule or [], reject or [])
     print_result(new(Repository(), str(node), slug, title, goal, keys, rules), output)
 
 
@@ -163,3 +169,55 @@ def drop_command(
 ) -> None:
     """Take a task out of the plan. One that is done needs the authority of its floor."""
     print_result(drop(Repository(), task, reason, Signer(by, str(authority or ""), key)), output)
+
+
+# learn, lessons and fold.
+
+
+class LessonStatus(StrEnum):
+    open = "open"
+    folded = "folded"
+    rejected = "rejected"
+    all = "all"
+
+
+_LENS_HELP = "ddd, sdd, udd, tdd or add; or the spec's name."
+_Lens = Annotated[str, typer.Argument(help=_LENS_HELP)]
+
+
+def learn_command(
+    lens: _Lens,
+    text: str,
+    evidence: Annotated[str, typer.Option(metavar="REF", help="What showed it, such as /tasks/price.md.")],
+    output: Format = Output.text,
+) -> None:
+    """File a lesson in a spec."""
+    print_result(learn(Repository(), lens, text, evidence), output)
+
+
+def lessons_command(
+    status: Annotated[LessonStatus, typer.Option(case_sensitive=False, help="Which to list.")] = LessonStatus.open,
+    lens: Annotated[str | None, typer.Option("--lens", metavar="LENS", help=_LENS_HELP)] = None,
+    output: Format = Output.text,
+) -> None:
+    """List the lessons that the specs hold."""
+    rows = list_lessons(snapshot(), str(status), lens)
+    if output == Output.json:
+        terminal.print_document(reports.document(ok=True, lessons=[row._asdict() for row in rows]))
+    elif rows:
+        terminal.print_lines(*(f"{row.lens} {row.id or '-':<4} {row.status:<8}  {row.text}" for row in rows))
+    elif status == LessonStatus.all:
+        terminal.print_lines("no lessons")
+    else:
+        terminal.print_lines(f"no {status} lessons")
+
+
+def fold_command(
+    lens: _Lens,
+    lesson_id: Annotated[str, typer.Argument(metavar="ID", help="Such as D3.")],
+    reject: Annotated[bool, typer.Option("--reject", help="It was wrong.")] = False,
+    bind: Annotated[str | None, typer.Option(metavar="SENTENCE", help="Make this a decision that binds.")] = None,
+    output: Format = Output.text,
+) -> None:
+    """Close a lesson."""
+    print_result(fold(Repository(), lens, lesson_id, reject=reject, bind=bind), output)

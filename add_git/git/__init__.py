@@ -1,1 +1,1 @@
-"""The only code that knows the git executable or pygit2."""
+"""Snapshots, history and the hasher. No other package starts git."""

@@ -4,7 +4,7 @@ import json
 from typing import Any
 from zlib import crc32
 
-from add_git import disk
+from add_git.base import disk
 
 
 def read(file: str, seed: int) -> Any:

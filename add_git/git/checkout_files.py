@@ -3,12 +3,12 @@
 import os
 from typing import NamedTuple
 
-from add_git import disk
+from add_git.base import disk
+from add_git.base.text import decode
 from add_git.git.command import Git
 from add_git.git.repository import Repository
 from add_git.git.snapshot import SUBMODULE, SYMLINK, Snapshot
 from add_git.git.uncommitted import QUIET_COPY, WorkingTree
-from add_git.text import decode
 
 _EXECUTABLE = "100755"
 REPOSITORY_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")

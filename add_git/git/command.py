@@ -5,8 +5,8 @@ import re
 import subprocess
 from collections.abc import Iterable, Iterator, Mapping
 
-from add_git.errors import Failure
-from add_git.text import decode, encode
+from add_git.base.errors import Failure
+from add_git.base.text import decode, encode
 
 _OLDEST_VERSION = (2, 39)
 _INSTALL_GIT = "install git 2.39 or later"

@@ -4,8 +4,8 @@ import posixpath
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from add_git.git.listing import can_exist
 from add_git.git.repository import Repository
-from add_git.git.snapshot import can_exist
 
 _LOG = ("-c", "log.follow=false", "log", "-z", "--no-show-signature", "--no-notes", "--encoding=UTF-8")
 _CHANGES = ("--full-history", "--root", "--raw", "--no-abbrev", "--no-renames", "--no-relative")

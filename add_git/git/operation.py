@@ -1,15 +1,19 @@
-"""The merge, rebase, pick, revert or stash pop that has stopped: its unmerged paths and the commits being joined."""
+"""The merge, rebase, pick, revert or stash pop that has stopped, and the merge that has just been made."""
 
 import os
 from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
-from add_git.git import staging
+from add_git.base.text import decode
+from add_git.base.threeway import Sides
+from add_git.git import rewrite
 from add_git.git.command import nul_joined
+from add_git.git.listing import Entry
 from add_git.git.repository import Repository
-from add_git.git.snapshot import Committed, Entry, Tree
-from add_git.text import decode
-from add_git.threeway import Sides
+from add_git.git.snapshot import Committed, Tree
+
+# The merge, rebase, pick, revert or stash pop that has stopped: its unmerged paths and the commits being joined.
+
 
 # The index's three stages of an unmerged path. A side that lacks the path has None.
 Stages = Sides[Entry | None]
@@ -89,7 +93,7 @@ def mark_unmerged(repo: Repository, conflicts: Mapping[str, Stages]) -> None:
 
 
 def store_blob(repo: Repository, text: str) -> str:
-    return staging.store_blob(repo.git, text)
+    return rewrite.store_blob(repo.git, text)
 
 
 def checked_out_text(repo: Repository, path: str, blob: str) -> str:
@@ -168,3 +172,32 @@ def _pick_refs(repo: Repository) -> list[str]:
         if os.path.isdir(os.path.join(repo.git_dir, folder)):
             return ["CHERRY_PICK_HEAD", "REBASE_HEAD"]
     return ["CHERRY_PICK_HEAD"]
+
+
+# The merge commit that git has just made, as post-merge sees it.
+
+
+def parents_if_just_merged(repo: Repository) -> list[str]:
+    """Return HEAD's parents if git has just made it as a merge commit, and otherwise none.
+
+    After a fast-forward HEAD may be someone else's merge commit, and a squash makes no commit.
+    """
+    merge_heads = repo.merging
+    if not os.path.exists(os.path.join(repo.git_dir, "MERGE_HEAD")) or repo.head in merge_heads:
+        return []
+    parents = repo.git.text("rev-parse", "HEAD^@").split()
+    if len(parents) < 2 or parents[1] not in merge_heads:
+        return []
+    # An octopus that includes all of HEAD leaves HEAD out of its parents.
+    if parents[0] in merge_heads or parents[0] == repo.commit("ORIG_HEAD"):
+        return parents
+    return []
+
+
+def replace_merge_commit(repo: Repository, tree: Tree) -> None:
+    """Move HEAD to a copy of itself that has this tree. In post-merge, `git commit --amend` refuses to do that."""
+    head = repo.head or repo.need_commit("HEAD")
+    copy = rewrite.copy_commit(repo, head, tree)
+    rewrite.copy_notes(repo, {head: copy})
+    repo.git.as_user().text("update-ref", "-m", "add-git: recompile", "HEAD", copy, head)
+    repo.head = copy

@@ -3,7 +3,7 @@
 import os
 from functools import lru_cache
 
-from add_git import shell
+from add_git.base import shell
 from add_git.git.repository import Repository
 from add_git.git.snapshot import Snapshot
 from add_git.git.uncommitted import WorkingTree

@@ -1,15 +1,48 @@
-"""Making trees and commits that differ a little from others, without touching the index."""
+"""Putting generated files into the commit that is being made, or into a copy of another."""
 
+import os
 import re
 from collections.abc import Mapping, Sequence
 
-from add_git.errors import Failure
-from add_git.git import staging
-from add_git.git.command import nul_joined
+from add_git.base.errors import Failure
+from add_git.base.text import decode, joined_lines
+from add_git.git.command import Git, nul_joined
 from add_git.git.repository import Repository
 from add_git.git.snapshot import Tree
 from add_git.git.uncommitted import QUIET_COPY, index_copy
-from add_git.text import decode, joined_lines
+
+# Putting a generated file into the commit that is being made.
+
+
+REGULAR = "100644"
+
+
+def stage(repo: Repository, path: str, text: str, mode: str) -> None:
+    """Stage this text, whatever the working copy holds."""
+    indexes = [repo.git]
+    # `git commit PATH` commits a temporary index and holds the real one, locked, beside it.
+    real_index = os.path.join(repo.git_dir, "index.lock")
+    is_partial_commit = os.path.basename(repo.index_file).startswith("next-index-")
+    if is_partial_commit and os.path.exists(real_index):
+        real = repo.git.with_env(GIT_INDEX_FILE=real_index)
+        if _staged_as(real, path) == _staged_as(repo.git, path):
+            indexes.append(real)
+    blob = store_blob(repo.git, text)
+    for git in indexes:
+        git.as_user().text("update-index", "--add", "--cacheinfo", f"{mode},{blob},{path}")
+
+
+def store_blob(git: Git, text: str) -> str:
+    """Write a text into the object store as it is, and return its id."""
+    return git.text("hash-object", "-w", "--stdin", "--no-filters", stdin=text)
+
+
+def _staged_as(git: Git, path: str) -> str:
+    return git.text("ls-files", "--stage", "--", path)
+
+
+# Making trees and commits that differ a little from others, without touching the index.
+
 
 # A line that starts with a space continues the header above it.
 _HEADER = re.compile(r"^(\S+) (.*(?:\n .*)*)", re.M)
@@ -27,8 +60,8 @@ def with_files(tree: Tree, texts: Mapping[str, str | None]) -> Tree:
     for path, text in texts.items():
         entry = tree.entry(path)
         if text is not None:
-            mode = entry.mode if entry else staging.REGULAR
-            rows.append(f"{mode} {staging.store_blob(repo.git, text)}\t{path}")
+            mode = entry.mode if entry else REGULAR
+            rows.append(f"{mode} {store_blob(repo.git, text)}\t{path}")
         elif entry:
             # The mode 0 takes a path out of the index.
             rows.append(f"0 {entry.id}\t{path}")

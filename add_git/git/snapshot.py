@@ -1,15 +1,52 @@
 """A commit, the index or the working tree, behind one interface: paths, blob ids and bytes."""
 
+import hashlib
+import os
+import tempfile
 from abc import abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from add_git import disk
+from add_git.base import disk
+from add_git.base.text import encode
+from add_git.git.command import Git, nul_joined
 from add_git.git.listing import FOLDER, Listing
 from add_git.git.listing import Entry as Entry
 from add_git.git.listing import can_exist as can_exist
 from add_git.git.repository import Repository
-from add_git.text import encode
+
+# Asking git what the ignore rules of a snapshot match, with no checkout.
+
+
+def _is_inside_repository(path: str) -> bool:
+    names = path.split("/")
+    return "\0" not in path and "" not in names and ".." not in names
+
+
+def ignore_files(paths: Collection[str]) -> set[str]:
+    """Where a `.gitignore` could bear on these paths."""
+    files = set()
+    for path in filter(_is_inside_repository, paths):
+        names = path.split("/")
+        for depth in range(len(names)):
+            files.add("/".join([*names[:depth], ".gitignore"]))
+    return files
+
+
+def matched(repo: Repository, paths: Collection[str], rules: Mapping[str, bytes]) -> set[str]:
+    """Those of the paths that git ignores, given the text of each `.gitignore` by its path."""
+    with tempfile.TemporaryDirectory() as scratch:
+        for path, text in rules.items():
+            place = os.path.join(scratch, path)
+            os.makedirs(os.path.dirname(place), exist_ok=True)
+            with open(place, "wb") as file:
+                file.write(text)
+        # check-ignore rejects literal pathspecs, so `./` keeps a leading `:` from being magic.
+        git = Git(scratch, {"GIT_DIR": repo.git_dir, "GIT_WORK_TREE": scratch, "GIT_LITERAL_PATHSPECS": "0"})
+        asked = nul_joined(f"./{path}" for path in paths if _is_inside_repository(path))
+        ignored = git.records("check-ignore", "--no-index", "-z", "--stdin", stdin=asked, allow=[1])
+    return {path.removeprefix("./") for path in ignored}
+
 
 SYMLINK = "120000"
 SUBMODULE = "160000"
@@ -89,17 +126,15 @@ class Snapshot(Listing):
 
     def ignored(self, paths: Collection[str]) -> set[str]:
         """Those of the paths that this snapshot's ignore rules match."""
-        # This imports tempfile, which would slow the start of every hook.
-        from add_git.git import ignore
 
-        rule_files = ignore.rule_files(paths)
+        rule_files = ignore_files(paths)
         self.prepare(rule_files)
         rules = {}
         for path in rule_files:
             text = self.read(path)
             if text:
                 rules[path] = text
-        return ignore.matched(self.repo, paths, rules)
+        return matched(self.repo, paths, rules)
 
 
 class Tree(Snapshot):
@@ -171,3 +206,19 @@ class CheckedOut(Committed):
 
 def is_in_head(repo: Repository, path: str) -> bool:
     return repo.head is not None and Tree(repo, repo.head).exists(path)
+
+
+# Whether some bytes are those that a blob id stands for.
+
+
+_SHA1_DIGITS = 40
+
+
+def is_id_of(blob: str, data: bytes) -> bool:
+    if len(blob) == _SHA1_DIGITS:
+        found = hashlib.sha1(usedforsecurity=False)
+    else:
+        found = hashlib.sha256()
+    found.update(b"blob %d\0" % len(data))
+    found.update(data)
+    return found.hexdigest() == blob

@@ -5,8 +5,8 @@ The merge driver seldom needs it and must start quickly, so the slow imports are
 
 import os
 
-from add_git import disk
-from add_git.text import decode
+from add_git.base import disk
+from add_git.base.text import decode
 
 
 def merge(base: str, ours: str, theirs: str, labels: tuple[str, str, str], marker_size: int) -> tuple[str, bool]:

@@ -1,18 +1,103 @@
 """The index and the working tree as snapshots. Neither ever writes the user's index."""
 
 import os
+import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
+from typing import NamedTuple
 
-from add_git import disk
-from add_git.errors import Failure
+from add_git.base import disk
+from add_git.base.errors import Failure
+from add_git.base.text import encode
 from add_git.git.command import Git, GitFailed, nul_joined
-from add_git.git.index_listing import LOOK_AT_DISK, SKIP_WORKTREE, flagged_paths, list_index, staged_and_unstaged
-from add_git.git.listing import span_below
+from add_git.git.listing import Entry, span_below
 from add_git.git.repository import Repository
-from add_git.git.snapshot import SUBMODULE, SYMLINK, Entry, Overlay, Snapshot, Tree
-from add_git.text import encode
+from add_git.git.snapshot import SUBMODULE, SYMLINK, Committed, Overlay, Snapshot, Tree
+
+# What `git ls-files` and `git status` say of the index, and of how the disk differs from it.
+
+
+# Each of these settings would otherwise let git take a file for unchanged without looking at it.
+LOOK_AT_DISK = (
+    *("-c", "core.fsmonitor=false"),
+    *("-c", "core.ignoreStat=false"),
+    *("-c", "core.trustctime=true"),
+    *("-c", "core.checkStat=default"),
+    *("-c", "sparse.expectFilesOutsideOfPatterns=false"),
+)
+# `ls-files -v` tags an assume-unchanged entry in lower case, and a skip-worktree entry with S.
+_ASSUME_UNCHANGED = "h"
+SKIP_WORKTREE = "Ss"
+_FLAGGED = _ASSUME_UNCHANGED + SKIP_WORKTREE
+
+
+class IndexListing(NamedTuple):
+    entries: dict[str, Entry]
+    unstaged: set[str]
+    """The paths that git sees to differ on the disk, if the options asked for those."""
+    flagged: dict[str, str]
+    """The tag of each path that git was told not to look at."""
+
+
+def list_index(git: Git, folders: Sequence[str], *options: str) -> IndexListing:
+    entries = {}
+    unstaged = set()
+    flagged = {}
+    for record in git.records(*LOOK_AT_DISK, "ls-files", "-v", "--stage", "-z", *options, "--", *folders):
+        if record[0] == "?":
+            unstaged.update(_untracked_file(record))
+            continue
+        about, _, path = record.partition("\t")
+        tag, mode, blob, _ = about.split(" ")
+        entries[path] = Entry(sys.intern(mode), blob)
+        # The tag is C for a changed file, and M for an unmerged one.
+        if tag in "CMm":
+            unstaged.add(path)
+        elif tag in _FLAGGED:
+            flagged[path] = tag
+    return IndexListing(entries, unstaged, flagged)
+
+
+def flagged_paths(git: Git, folders: Sequence[str]) -> dict[str, str]:
+    """The tag of each path that git was told not to look at. `git status` is silent about these."""
+    records = git.records(*LOOK_AT_DISK, "ls-files", "-v", "-z", "--", *folders)
+    return {record[2:]: record[0] for record in records if record[0] in _FLAGGED}
+
+
+def staged_and_unstaged(git: Git, folders: Sequence[str]) -> tuple[Overlay, set[str]]:
+    """What is staged, as changes to HEAD, and the paths that differ from that on the disk."""
+    # In a sparse index, status misses a staged change at a path below a folder that is not checked out.
+    status = ("-c", "index.sparse=false", "--no-optional-locks", "status")
+    form = ("--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames")
+    reach = ("--untracked-files=all", "--ignore-submodules=dirty")
+    head = None
+    staged: dict[str, Entry | None] = {}
+    unstaged = set()
+    for record in git.records(*LOOK_AT_DISK, *status, *form, *reach, "--", *folders):
+        if record.startswith("# branch.oid ") and not record.endswith("(initial)"):
+            head = record.removeprefix("# branch.oid ")
+        elif record.startswith("? "):
+            unstaged.update(_untracked_file(record))
+        elif record.startswith("u "):
+            unstaged.add(record.split(" ", 10)[-1])
+        elif record.startswith("1 "):
+            _, letters, _, _, mode, _, _, blob, path = record.split(" ", 8)
+            # As in `git status --short`, the first letter is about the index and the second about the disk.
+            staged[path] = Entry(mode, blob)
+            if letters[0] == "D":
+                staged[path] = None
+            if letters[1] != ".":
+                unstaged.add(path)
+    return Overlay(head, staged), unstaged
+
+
+def _untracked_file(record: str) -> list[str]:
+    """The path in a `?` record. One that ends in `/` is a repository of its own that was never added, and no file."""
+    if record.endswith("/"):
+        return []
+    return [record.removeprefix("? ")]
+
 
 # Work on a copy of the index leaves no shared index, starts no daemon or hook, and does not stop at mixed line ends.
 QUIET_COPY = (
@@ -285,3 +370,67 @@ class WorkingTree(Snapshot):
         # This is all that the hasher needs to know, so it need not ask git again.
         self._whole_overlay = Overlay(other.tree, {path: self.entry(path) for path in changed})
         return changed
+
+
+# What `git status` says, and what it has been told to overlook.
+
+
+_STATUS = ("--no-optional-locks", "status", "--porcelain", "-z", "--no-renames")
+_EVERYTHING = ("--untracked-files=all", "--ignored=matching", "--ignore-submodules=none")
+
+
+class Uncommitted(NamedTuple):
+    tracked: list[str]
+    untracked: list[str]
+    ignored: list[str]
+    """A folder that is ignored whole is one entry, which ends in `/`."""
+
+
+def uncommitted(repo: Repository, *paths: str) -> Uncommitted:
+    """What is modified, staged, untracked or ignored, at or below these paths or else anywhere."""
+    found = Uncommitted([], [], [])
+    for record in repo.git.records(*_STATUS, *_EVERYTHING, "--", *paths):
+        state, path = record[:2], record[3:]
+        if state == "??":
+            found.untracked.append(path)
+        elif state == "!!":
+            found.ignored.append(path)
+        else:
+            found.tracked.append(path)
+    return found
+
+
+def untracked_matching(repo: Repository, pattern_file: str) -> list[str]:
+    """The untracked files that a file in the syntax of .gitignore names. Git follows no link to find them."""
+    return repo.git.records("ls-files", "-z", "--others", "--ignored", f"--exclude-from={pattern_file}")
+
+
+def has_uncommitted_changes(repo: Repository, *paths: str) -> bool:
+    found = uncommitted(repo, *paths)
+    return bool(found.tracked or found.untracked)
+
+
+def has_changed_tracked_files(repo: Repository, *paths: str) -> bool:
+    """Quicker than `has_uncommitted_changes`, since git lists no folder."""
+    return bool(repo.git.records(*_STATUS, "--untracked-files=no", "--", *paths))
+
+
+def is_ignored(repo: Repository, path: str) -> bool:
+    """The file need not be there. One that is tracked is never ignored."""
+    # This command takes no pathspec magic, not even `literal`.
+    git = repo.git.with_env(GIT_LITERAL_PATHSPECS="0")
+    return git.maybe("check-ignore", "--quiet", "--", f"./{path}") is not None
+
+
+# The snapshot that a command's options name.
+
+
+def snapshot(from_index: bool = False, rev: str | None = None) -> Snapshot:
+    if from_index and rev is not None:
+        raise Failure("--staged and --rev name different things to read", "give one of them")
+    repo = Repository()
+    if rev is not None:
+        return Committed(repo, repo.need_commit(rev))
+    if from_index:
+        return Staged(repo)
+    return WorkingTree(repo)

@@ -3,7 +3,7 @@
 import os
 from typing import NamedTuple
 
-from add_git import disk
+from add_git.base import disk
 from add_git.git.repository import Repository
 
 # While these last HEAD is detached, and only these files say which branch git will come back to.

@@ -1,1 +1,1 @@
-"""Parallel work: worktrees, preflight and landing."""
+"""Work in parallel: `lane`, `preflight` and `land`."""

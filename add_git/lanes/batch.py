@@ -1,33 +1,112 @@
 """Merging lanes onto the trunk, one commit each, and the evidence that each must show there. No branch moves here."""
 
-from collections.abc import Collection, Sequence
+import os
+import shutil
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
+from add_git.base.errors import Failure, Refusal
 from add_git.bundle import lifecycle
-from add_git.bundle.stamps import HARD_STOP, PASS
-from add_git.code import file_kinds
-from add_git.code.finder import TestFinder
-from add_git.code.reported import PASSED
-from add_git.commands import run
-from add_git.commands.observe import Observed
-from add_git.commands.renew import gate_again
-from add_git.commands.result import Done
-from add_git.commands.signing import Unsigned
-from add_git.errors import Failure, Refusal
-from add_git.git.merged_branches import merged_into
-from add_git.git.snapshot import Committed
-from add_git.lanes import ignored_receipts
+from add_git.bundle.node import HARD_STOP, PASS
+from add_git.git import landing, operation
+from add_git.git.branches import merged_into
+from add_git.git.landing import LandingSettings
+from add_git.git.repository import Repository
+from add_git.git.snapshot import CheckedOut, Committed
+from add_git.git.uncommitted import staged_tree
+from add_git.lanes import removal
 from add_git.lanes.branches import Branch
 from add_git.lanes.merged_code import MergedCode
 from add_git.lanes.queued import Held, Queued
 from add_git.lanes.request import Request, Stop, decide, wait
-from add_git.lanes.scratch import Scratch
 from add_git.lanes.trunk_move import TrunkMove
-from add_git.work import pass_rule, remedies, resolver
+from add_git.merge.bundle_merge import fix_up_merge
+from add_git.merge.resolve import resolve
+from add_git.source import file_kinds
+from add_git.source.finder import TestFinder
+from add_git.source.test_ids import PASSED
+from add_git.tasks import run
+from add_git.tasks.editor import Done
+from add_git.tasks.renew import gate_again
+from add_git.tasks.run import Observed
+from add_git.tasks.signing import Unsigned
+from add_git.work import discovery, pass_rule, remedies, resolver
 from add_git.work.freshness import ReceiptState
-from add_git.work.order import Ancestry, waiting
-from add_git.work.store import DONE, Item, Store
+from add_git.work.store import DONE, Ancestry, Item, Store, waiting
 from add_git.work.task import Task
+
+# The throwaway worktree in which a landing is put together, so that a stop or a kill harms no one's files.
+
+
+_NAME = "add-git-landing"
+
+
+@contextmanager
+def scratch_worktree(repo: Repository, settings: LandingSettings, commit: str) -> Iterator["Scratch"]:
+    path = os.path.join(repo.common_dir, _NAME)
+    _remove(repo)
+    try:
+        landing.add_detached_worktree(settings.git_for(repo), path, commit)
+        yield Scratch(path, settings, commit)
+    finally:
+        _remove(repo)
+
+
+def _remove(repo: Repository) -> None:
+    for folder in (_NAME, os.path.join("worktrees", _NAME)):
+        shutil.rmtree(os.path.join(repo.common_dir, folder), ignore_errors=True)
+
+
+class Scratch:
+    def __init__(self, path: str, settings: LandingSettings, tip: str) -> None:
+        self.path = path
+        self.settings = settings
+        self.tip = tip
+        self.repo = self._open()
+
+    def _open(self) -> Repository:
+        repo = Repository(self.path)
+        repo.git = self.settings.git_for(repo)
+        repo.head = self.tip
+        repo.branch = None
+        return repo
+
+    @property
+    def committed(self) -> CheckedOut:
+        return CheckedOut(self.repo, self.tip)
+
+    def merge(self, other: str, message: str) -> dict[str, str]:
+        """Merge and commit. If that cannot be done, return what is left for a person, by path."""
+        if not landing.merge_without_commit(self.repo, other):
+            if not operation.unmerged(self.repo):
+                return {"": "git could not merge them"}
+            # A repository remembers which commits are being merged, and that ends with this merge.
+            left = resolve(self._open(), recompile=False).left
+            if left:
+                return left
+        self.commit(message, [self.tip, other])
+        return {}
+
+    def go_back(self, commit: str) -> None:
+        """Drop the commits after this one, and all that a merge or a renewal that stopped has left."""
+        self.tip = commit
+        landing.reset_scratch(self.repo, commit)
+        landing.clean_scratch(self.repo)
+
+    def stage_folder(self, folder: str) -> None:
+        landing.stage_all(self.repo, folder)
+
+    def commit(self, message: str, parents: Sequence[str]) -> None:
+        """Commit what is staged, compiled as on the trunk."""
+        staged = staged_tree(self.repo)
+        bundle_roots = {bundle.root for bundle in discovery.present(staged)}
+        self.tip = self.copy(fix_up_merge(staged, parents, bundle_roots).tree.tree, message, parents)
+        landing.reset_scratch(self.repo, self.tip)
+
+    def copy(self, tree: str, message: str, parents: Sequence[str]) -> str:
+        """A new commit with the files of this tree or commit. The worktree stays where it is."""
+        return landing.commit_tree(self.repo, tree, parents, message, signed=self.settings.signs_commits)
 
 
 class Work(NamedTuple):
@@ -105,7 +184,7 @@ class Merger:
         code.require_no_markers()
         code.require_imports(alone)
         if lane.path:
-            ignored_receipts.carry(Committed(move.repo, lane.tip), lane.path, scratch.path)
+            removal.carry(Committed(move.repo, lane.tip), lane.path, scratch.path)
 
         work = self._work(lane, onto)
         if work.item.after:

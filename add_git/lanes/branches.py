@@ -1,22 +1,27 @@
-"""The lanes and the trunk as local branches, each with the worktree that has it."""
+"""The lanes and the trunk as branches: the worktree of each, who has it, and whether it awaits merging."""
 
 import os
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
+from add_git.base.errors import Failure, Refusal
 from add_git.bundle.scope import is_bytecode
-from add_git.errors import Failure, Refusal
-from add_git.git import landing, path_status, worktrees
-from add_git.git.branch_work import branch_tips
-from add_git.git.checkout_move import fast_forward_checkout
+from add_git.git import landing, uncommitted, worktrees
+from add_git.git.branches import BranchTip, branch_tips
 from add_git.git.command import GitFailed
-from add_git.git.landing import LandingSettings
+from add_git.git.landing import LandingSettings, fast_forward_checkout
 from add_git.git.repository import Repository
 from add_git.git.worktrees import Worktree
-from add_git.judge.project import Project
-from add_git.judge.trunk import Trunk
+from add_git.lanes.landed import Landings
 from add_git.lanes.request import decide, wait
-from add_git.work.store import Store
+from add_git.stores.project import Project
+from add_git.work import resolver
+from add_git.work.store import DONE, OPEN, Store
+from add_git.work.trunk import Trunk
+
+# The lanes and the trunk as local branches, each with the worktree that has it.
 
 
 class Branch:
@@ -45,10 +50,10 @@ class Branch:
     def has_moved(self) -> bool:
         return self._repo.objects.ref_target(f"refs/heads/{self.name}") != self.tip
 
-    def uncommitted(self) -> path_status.Uncommitted:
+    def uncommitted(self) -> uncommitted.Uncommitted:
         if not self.path:
-            return path_status.Uncommitted([], [], [])
-        return path_status.uncommitted(self.checkout)
+            return uncommitted.Uncommitted([], [], [])
+        return uncommitted.uncommitted(self.checkout)
 
     def forget_missing_worktree(self) -> None:
         """Git would not check the branch out again, and moving it would put that worktree's index out of step."""
@@ -83,7 +88,7 @@ class Branch:
         return not self.has_moved()
 
 
-def work_in(uncommitted: path_status.Uncommitted) -> list[str]:
+def work_in(uncommitted: uncommitted.Uncommitted) -> list[str]:
     """The uncommitted paths that a person could miss, which leaves out untracked bytecode."""
     return [*uncommitted.tracked, *(path for path in uncommitted.untracked if not is_bytecode(path))]
 
@@ -116,3 +121,87 @@ def lanes(repo: Repository, stores: Sequence[Store], checkouts: Sequence[Worktre
         if tip.remote and tip.name in found:
             found[tip.name].pushed[tip.label] = tip.commit
     return found
+
+
+# Who has each lane, here or on a remote, and whether it awaits merging.
+
+
+IN_PROGRESS = "in-progress"
+AWAITS_MERGE = "awaits-merge"
+LANDED = "landed"
+
+
+class LaneState(NamedTuple):
+    branch: str
+    ref: str
+    """The copy of the branch that is furthest on, such as `task/price` or `origin/task/price`."""
+    is_local: bool
+    """Whether this clone has the branch as its own too."""
+    path: str
+    """Its worktree, if it has one."""
+    owner: str
+    """The author of its newest commit. It is empty until there is one."""
+    state: str
+    landed_on: str
+    is_done_on_trunk: bool
+    day: str
+    """That of its newest commit. It is empty until there is one."""
+
+
+def lane_states(project: Project, stores: Sequence[Store]) -> list[LaneState]:
+    repo = project.repo
+    copies = _copies_by_branch(repo, stores)
+    if not copies:
+        return []
+    landings = Landings(project, {copy.commit for each in copies.values() for copy in each})
+    paths = {checkout.branch: checkout.path for checkout in worktrees.listed(repo)}
+    states = []
+    for branch, each in sorted(copies.items()):
+        tip = furthest(each, landings)
+        owner = ""
+        day = ""
+        if landings.own_commits(tip.commit):
+            owner = tip.author
+            day = tip.day
+        landed_on = landings.landed_on(branch, tip.commit)
+        state = LANDED
+        if not landed_on:
+            state = _state_before_landing(stores, tip)
+        is_local = any(not copy.remote for copy in each)
+        path = paths.get(branch, "")
+        is_done = landings.is_done(branch)
+        states.append(LaneState(branch, tip.label, is_local, path, owner, state, landed_on, is_done, day))
+    return states
+
+
+def furthest(copies: Sequence[BranchTip], landings: Landings) -> BranchTip:
+    """The local branch, or else origin's, unless another copy has all its commits and more."""
+    best, *others = sorted(copies, key=lambda copy: (bool(copy.remote), copy.remote != "origin"))
+    for other in others:
+        has_more = landings.own_commits(other.commit) > landings.own_commits(best.commit)
+        if has_more and not landings.landed_on(other.name, other.commit):
+            best = other
+    return best
+
+
+def _copies_by_branch(repo: Repository, stores: Sequence[Store]) -> dict[str, list[BranchTip]]:
+    copies = defaultdict(list)
+    for tip in branch_tips(repo, {prefix for store in stores for prefix in store.branch_prefixes}):
+        copies[tip.name].append(tip)
+    return {branch: each for branch, each in copies.items() if not _is_left_on_remote(stores, each)}
+
+
+def _is_left_on_remote(stores: Sequence[Store], copies: Sequence[BranchTip]) -> bool:
+    """A remote may keep the branches of hundreds of finished tasks."""
+    if not all(copy.remote for copy in copies):
+        return False
+    return any(found.item.state != OPEN for found in resolver.items_of_branch(stores, copies[0].name))
+
+
+def _state_before_landing(stores: Sequence[Store], tip: BranchTip) -> str:
+    """A ticket or a card has no verdict that would say that its work is finished."""
+    at_tip = [store.at(tip.commit) for store in stores if store.has_receipts]
+    found = resolver.items_of_branch([store for store in at_tip if store], tip.name)
+    if any(each.item.state == DONE for each in found):
+        return AWAITS_MERGE
+    return IN_PROGRESS

@@ -1,28 +1,29 @@
-"""`land`: the trunk moves only to a tree that verifies, on which the command was green, and whose lanes are proven.
-
-`land TASK` is a queue of one. Each round merges the waiting lanes, and then lands or holds at least one of them.
-"""
+"""The result of `land`, for people and for programs."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from add_git.commands.result import Done
-from add_git.errors import Failure
+from add_git.base.errors import Failure
+from add_git.base.text import capped, count
 from add_git.git.repository import Repository
-from add_git.lanes import ignored_receipts
-from add_git.lanes.batch import Batch, Merged, Merger
-from add_git.lanes.blame import Trial, Trials, count_green, mending_lanes
+from add_git.lanes import removal
+from add_git.lanes.batch import Batch, Merged, Merger, scratch_worktree
 from add_git.lanes.branches import Branch
 from add_git.lanes.queued import Held, Queued, gated_lanes, named_lane
-from add_git.lanes.request import Listener, Request, decide, require_ok, wait
-from add_git.lanes.scratch import scratch_worktree
+from add_git.lanes.request import Listener, Request, Stop, decide, require_ok, wait
+from add_git.lanes.trials import Trial, Trials, count_green, mending_lanes
 from add_git.lanes.trunk_move import TrunkMove, trunk_move
-from add_git.proof.landing import LandingProofs
-from add_git.runner.suite import Run
-from add_git.text import capped
+from add_git.prove.prove import LandingProofs
+from add_git.suite.run import Run
+from add_git.tasks.editor import Done
+from add_git.verify import reports
 from add_git.work import remedies
 from add_git.work.task import Task
+
+# `land`: the trunk moves only to a tree that verifies, on which the command was green, and whose lanes are proven.
+#
+# `land TASK` is a queue of one. Each round merges the waiting lanes, and then lands or holds at least one of them.
 
 
 class Landing(NamedTuple):
@@ -188,7 +189,7 @@ class _Queue:
 
         has_own_receipts = any(merged.needs_receipt or not merged.queued.lane.path for merged in lanes)
         if has_own_receipts and not move.repo.is_bare:
-            ignored_receipts.carry(scratch.committed, scratch.path, move.repo.root)
+            removal.carry(scratch.committed, scratch.path, move.repo.root)
         if not self.request.command:
             self.listener.stage("with no command, nothing is proven: this rests on the lane's receipt")
         move.move_to(scratch.tip)
@@ -273,3 +274,49 @@ class _Queue:
         if not self.request.task:
             line = f"{task}: {line}"
         self.listener.stage(line)
+
+
+def warning_lines(landing: Landing) -> list[str]:
+    lines = []
+    if landing.red_on_trunk:
+        lines.append(f"warning: {landing.trunk} alone failed {', '.join(capped(landing.red_on_trunk))}")
+    if landing.flaky:
+        lines.append(f"warning: flaky, since a second run passed: {', '.join(capped(landing.flaky))}")
+    return lines
+
+
+def queue_lines(landing: Landing) -> list[str]:
+    lines = []
+    for held in landing.held:
+        lines.append(f"held {held.task}: {_reason(held)}")
+        lines += [f"    {detail}" for detail in capped(held.failure.details)]
+        if held.failure.fix:
+            lines.append(f"  fix: {held.failure.fix}")
+    lines.append(f"{len(landing.landed)} landed, {len(landing.held)} held, {count(landing.runs, 'run')} of the command")
+    return lines
+
+
+def facts(landing: Landing) -> dict[str, Any]:
+    return {
+        "landed": landing.landed,
+        "held": [_held_keys(held) for held in landing.held],
+        "trunk": landing.trunk,
+        "red_on_trunk": landing.red_on_trunk,
+        "flaky": landing.flaky,
+        "runs": landing.runs,
+    }
+
+
+def _held_keys(held: Held) -> dict[str, Any]:
+    failure = held.failure
+    findings = []
+    if isinstance(failure, Stop):
+        findings = [reports.finding_keys(finding) for finding in failure.findings]
+    keys = {"task": held.task, "reason": _reason(held), "fix": failure.fix}
+    return {**keys, "details": failure.details, "findings": findings}
+
+
+def _reason(held: Held) -> str:
+    if isinstance(held.failure, Stop):
+        return held.failure.why
+    return held.failure.message

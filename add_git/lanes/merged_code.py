@@ -1,25 +1,145 @@
-"""What `land` reads in a merged tree's source: conflict markers, broken imports, and changes that no run has seen."""
+"""What a merged tree's source shows: conflict markers, broken imports, and changes that no run has seen."""
 
-from add_git.bundle.named_checks import named_checks
-from add_git.code import file_kinds, import_graph, languages
-from add_git.code.code_version import CodeVersion
-from add_git.code.file_kinds import is_source_file
-from add_git.code.finder import TestFinder
-from add_git.code.selection import Reach
-from add_git.findings.finding import Finding
-from add_git.frontmatter.markers import first_conflict
+from collections.abc import Callable, Iterator
+from functools import cache, cached_property
+
+from add_git.base import shell
+from add_git.base.finding import Finding
+from add_git.base.text import capped, count, decode, plain
+from add_git.bundle.commit_sealed import named_checks
+from add_git.bundle.markers import first_conflict
 from add_git.git import landing
 from add_git.git.snapshot import Snapshot, Tree
-from add_git.judge.severity import apply_severities
-from add_git.judge.verdict import Verdict
-from add_git.lanes import lane_imports
 from add_git.lanes.branches import Branch
 from add_git.lanes.request import Request, decide, require_ok
-from add_git.lanes.side import Side
 from add_git.lanes.trunk_move import TrunkMove
-from add_git.load import config
-from add_git.text import capped, count, decode, plain
+from add_git.source import file_kinds, import_graph, languages
+from add_git.source.broken_imports import BrokenImport, CodeVersion, Need, broken_imports
+from add_git.source.file_kinds import is_source_file
+from add_git.source.finder import TestFinder
+from add_git.source.modules import folders_above
+from add_git.source.reach import Reach
+from add_git.verify.severity import Verdict, apply_severities
+from add_git.work import config
 from add_git.work.freshness import ReceiptState
+
+# One side of a merge: what a lane or the trunk has changed since the two parted.
+
+
+class Side:
+    def __init__(self, name: str, base: CodeVersion, tip: CodeVersion) -> None:
+        self.name = name
+        self.base = base
+        self.tip = tip
+        self.takes_from = cache(self._takes_from)
+
+    @property
+    def commit(self) -> str:
+        return self.tip.snapshot.tree
+
+    @cached_property
+    def paths(self) -> set[str]:
+        return self.tip.snapshot.changed_since(self.base.snapshot.tree)
+
+    @cached_property
+    def folders(self) -> set[str]:
+        """Those that hold a changed path, apart from the root."""
+        return {folder for path in self.paths for folder in folders_above(path) if folder}
+
+    @cached_property
+    def removed_folders(self) -> set[str]:
+        return {folder for folder in self.folders if not self.tip.snapshot.is_folder(folder)}
+
+    @cached_property
+    def sources(self) -> list[str]:
+        """The changed files that have a reader."""
+        return sorted(filter(languages.language_of, self.paths))
+
+    @cached_property
+    def new_needs(self) -> dict[str, list[Need]]:
+        """What the side starts to import, by the file that it comes from."""
+        by_file: dict[str, list[Need]] = {}
+        for path in self.sources:
+            for need in sorted(self.tip.needs(path).keys() - self.base.needs(path).keys()):
+                for file in self.tip.files_for(need):
+                    by_file.setdefault(file, []).append(need)
+        return by_file
+
+    def _takes_from(self, path: str) -> bool:
+        """Whether the side deletes the file, or may take a name from it."""
+        before = self.base.snapshot.entry(path)
+        after = self.tip.snapshot.entry(path)
+        if before is None or before == after:
+            return False
+        if after is None:
+            return True
+        old = self.base.names(path)
+        new = self.tip.names(path)
+        if old.may_have_more:
+            return not new.may_have_more
+        return any(map(new.lacks, old.defined | old.conditional))
+
+
+# `import_broken`: an import that resolves on its own side, and not once two sides are merged.
+
+
+Merge = Callable[[], CodeVersion]
+"""It is called only if an import is at risk."""
+
+
+def between_lanes(one: Side, other: Side, trunk_name: str, merge: Merge) -> Iterator[Finding]:
+    for own, taker in ((one, other), (other, one)):
+        first_steps = f"land one first, then merge {trunk_name} into the other"
+        yield from _findings(own, taker, _new_needs_at_risk(own, taker), merge, first_steps)
+
+
+def with_trunk(lane: Side, trunk: Side, merge: Merge) -> Iterator[Finding]:
+    """Every import of the trunk counts, so merging the trunk into the lane hides nothing."""
+    merge = cache(merge)
+    first_steps = f"in {lane.name}"
+    if trunk.base.snapshot.tree != trunk.commit:
+        first_steps += f", {shell.join(['git', 'merge', trunk.name])}"
+    yield from _findings(lane, trunk, _new_needs_at_risk(lane, trunk), merge, first_steps)
+    yield from _findings(trunk, lane, _all_needs_at_risk(trunk, lane), merge, first_steps)
+
+
+def _new_needs_at_risk(own: Side, taker: Side) -> set[Need]:
+    return {need for file, needs in own.new_needs.items() if taker.takes_from(file) for need in needs}
+
+
+def _all_needs_at_risk(own: Side, taker: Side) -> set[Need]:
+    reduced = set(filter(taker.takes_from, taker.paths))
+    # A deleted receipt or page is no reason to read all the source.
+    if all(map(file_kinds.is_prose, reduced)):
+        return set()
+    importers = {importer for file in reduced for importer in own.tip.importers.get(file, [])}
+    needs = (need for importer in importers for need in own.tip.needs(importer))
+    return {need for need in needs if not reduced.isdisjoint(own.tip.files_for(need))}
+
+
+def _findings(own: Side, taker: Side, needs: set[Need], merge: Merge, first_steps: str) -> Iterator[Finding]:
+    if not needs:
+        return
+    found = {}
+    for broken in broken_imports(own.tip, merge(), sorted(needs)):
+        finding = _finding(broken, own.name, taker.name, first_steps)
+        found[finding.identity] = finding
+    yield from found.values()
+
+
+def _finding(broken: BrokenImport, own: str, taker: str, first_steps: str) -> Finding:
+    need = broken.need
+    if broken.is_file_gone:
+        message = f"{own} imports {broken.provider}, which {taker} moves or deletes"
+        keep = f"keep {broken.provider}"
+    else:
+        message = f"{own} imports `{need.name}`, which {taker} takes out of {broken.provider}"
+        keep = f"keep `{need.name}` in {broken.provider}"
+    fix = f"{first_steps}, then change this import or {keep}, then commit"
+    return Finding("import_broken", need.importer, broken.line, message, fix, subject=message)
+
+
+# What `land` reads in a merged tree's source: conflict markers, broken imports, and changes that no run has seen.
 
 
 class MergedCode:
@@ -46,7 +166,7 @@ class MergedCode:
         self._require_no_error(findings, "it brings conflict markers", self._move.request.again)
 
     def require_imports(self, request: Request) -> None:
-        findings = list(lane_imports.with_trunk(self._lane, self._trunk, lambda: self._merged))
+        findings = list(with_trunk(self._lane, self._trunk, lambda: self._merged))
         self._require_no_error(findings, "the merge breaks an import", request.with_command)
 
     def _require_no_error(self, findings: list[Finding], why: str, again: str) -> None:

@@ -3,17 +3,16 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from add_git.commands.landed import Landings
-from add_git.errors import Failure
-from add_git.git import revisions
-from add_git.git.branch_work import commit_time
+from add_git.base.errors import Failure
+from add_git.base.text import capped
+from add_git.git import repository
+from add_git.git.branches import commit_time
 from add_git.lanes.branches import Branch, lanes
+from add_git.lanes.landed import Landings
 from add_git.lanes.request import decide, wait
 from add_git.lanes.trunk_move import TrunkMove
-from add_git.text import capped
 from add_git.work import remedies, resolver
-from add_git.work.order import Ancestry
-from add_git.work.store import DONE, Item, Store, require_readable
+from add_git.work.store import DONE, Ancestry, Item, Store, require_readable
 
 
 class Queued(NamedTuple):
@@ -90,7 +89,7 @@ def _require_landed(move: TrunkMove, stores: list[Store], lane: Branch | None) -
 
 
 def _has_landing_commit(move: TrunkMove, item: Item, lane: Branch | None) -> bool:
-    for merge in revisions.merges_into(move.repo, move.trunk.tip):
+    for merge in repository.merges_into(move.repo, move.trunk.tip):
         if merge.subject == f"Land {item.branch}" and (lane is None or merge.merged == lane.tip):
             return True
     return False

@@ -1,22 +1,96 @@
-"""Removing a lane that has landed. One that has anything that the trunk lacks stays."""
+"""Removing a lane that has landed, as `lane --prune` does. Its ignored files are kept."""
 
+import filecmp
 import os
+import shutil
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
 
-from add_git import disk, shell
+from add_git.base import disk, shell
+from add_git.base.errors import Failure
+from add_git.bundle import layout
 from add_git.bundle.scope import is_bytecode
-from add_git.errors import Failure
 from add_git.git import landing, worktrees
 from add_git.git.command import GitFailed
 from add_git.git.repository import Repository
-from add_git.git.snapshot import Committed
+from add_git.git.snapshot import Committed, Snapshot
 from add_git.git.uncommitted import WorkingTree
-from add_git.judge.project import Project
-from add_git.lanes import ignored_files, ignored_receipts
-from add_git.lanes.branches import Branch, work_in
-from add_git.load import config
-from add_git.runner import junit_reports, report_flags
-from add_git.runner.suite import files_named_by
-from add_git.work import resolver
+from add_git.lanes.branches import Branch, landing_lock, lanes, local_trunk, main_worktree, work_in
+from add_git.lanes.landed import Landings
+from add_git.stores.project import Project
+from add_git.suite import command, reports
+from add_git.suite.furnish import is_made_again
+from add_git.suite.run import files_named_by
+from add_git.work import config, discovery, resolver
+
+# Keeping a lane's ignored files, such as `.env` or notes, which git would delete together with the worktree.
+
+
+def worth_keeping(ignored: Collection[str], lane: str, home: str, bundle_roots: Iterable[str]) -> list[str]:
+    """The ignored paths of a lane, less caches and what the checkout at `home` has too."""
+    compiled = {f"{root}/{layout.GRAPH}" for root in bundle_roots}
+    paths = []
+    for entry in ignored:
+        path = entry.removesuffix("/")
+        place = os.path.join(lane, path)
+        is_generated = path in compiled or is_made_again(lane, path)
+        if not is_generated and not _is_same(place, os.path.join(home, path)):
+            paths.append(path)
+    return paths
+
+
+def _is_same(place: str, other: str) -> bool:
+    """A link from the other checkout into the lane is no second copy."""
+    if os.path.realpath(other) == os.path.realpath(place) and not os.path.islink(place):
+        return False
+    if os.path.isdir(place) and not os.path.islink(place):
+        return all(_is_same(os.path.join(place, name), os.path.join(other, name)) for name in os.listdir(place))
+    return os.path.isfile(place) and os.path.isfile(other) and filecmp.cmp(place, other, shallow=False)
+
+
+def copy_out(paths: Iterable[str], lane: str, folder: str, left_out: Collection[str]) -> None:
+    """They are copied and not moved, since git may yet refuse to remove the lane. `left_out` has full paths."""
+    for path in paths:
+        _copy(os.path.join(lane, path), os.path.join(folder, path), left_out)
+
+
+def _copy(source: str, target: str, left_out: Collection[str]) -> None:
+    """A socket or a pipe holds no data, and is not copied."""
+    if os.path.normpath(source) in left_out:
+        return
+    if os.path.islink(source) or os.path.isfile(source):
+        os.makedirs(os.path.dirname(target), exist_ok=True)
+        if os.path.lexists(target):
+            os.remove(target)
+        shutil.copy2(source, target, follow_symlinks=False)
+    elif os.path.isdir(source):
+        for name in os.listdir(source):
+            _copy(os.path.join(source, name), os.path.join(target, name), left_out)
+
+
+# Receipts that a team keeps out of git. No merge carries them, so a landing does.
+
+
+def carry(committed: Snapshot, source: str, target: str) -> list[str]:
+    """Copy those that the commit lacks from one worktree to another.
+
+    Returns the ones that cannot be copied, since the target has another receipt of that name.
+    """
+    clashing = []
+    for bundle in discovery.present(committed):
+        for path in bundle.ignored_records(source):
+            full_path = bundle.full(path)
+            text = disk.read(os.path.join(source, full_path)) or ""
+            place = os.path.join(target, full_path)
+            text_in_target = disk.read(place)
+            if text_in_target is None:
+                disk.write(place, text)
+            elif text_in_target != text:
+                clashing.append(full_path)
+    return clashing
+
+
+# Removing a lane that has landed. One that has anything that the trunk lacks stays.
 
 
 class LaneStays(Exception):
@@ -70,13 +144,13 @@ def _has_overlooked_edits(lane: Branch) -> bool:
 
 def _keep_ignored_files(repo: Repository, lane: Branch, home: str, ignored: list[str]) -> list[str]:
     committed = Committed(repo, lane.tip)
-    if home and ignored_receipts.carry(committed, lane.path, home):
+    if home and carry(committed, lane.path, home):
         raise LaneStays(f"it has ignored receipts whose names are taken in {home}")
-    paths = ignored_files.worth_keeping(ignored, lane.path, home or repo.root, config.read(committed).bundles)
+    paths = worth_keeping(ignored, lane.path, home or repo.root, config.read(committed).bundles)
     if not paths:
         return []
     folder = os.path.join(repo.common_dir, "add-git-kept", f"{lane.name}-{lane.tip[:10]}")
-    ignored_files.copy_out(paths, lane.path, folder, _test_reports(lane))
+    copy_out(paths, lane.path, folder, _test_reports(lane))
     if not os.path.isdir(folder):
         return []
     return [f"the lane's ignored files are kept in {folder}"]
@@ -88,7 +162,7 @@ def _test_reports(lane: Branch) -> set[str]:
     names = set()
     for store, item in resolver.items_of_branch(stores, lane.name):
         for receipt in store.receipts(item):
-            for name in receipt.reports or report_flags.report_paths(receipt.command):
+            for name in receipt.reports or command.report_paths(receipt.command):
                 names.add(os.path.join(lane.path, receipt.folder, name))
     return {os.path.normpath(path) for name in names for path in files_named_by(name) if _is_report(path)}
 
@@ -96,6 +170,40 @@ def _test_reports(lane: Branch) -> set[str]:
 def _is_report(path: str) -> bool:
     """A name may be a folder or a glob, and so cover other files too."""
     try:
-        return bool(junit_reports.read(disk.read_if_file(path) or b"").cases)
+        return bool(reports.read(disk.read_if_file(path) or b"").cases)
     except Failure:
         return False
+
+
+# `lane --prune`: removing the lanes that have landed.
+
+
+class Pruned(NamedTuple):
+    branch: str
+    landed_on: str
+    removed: bool
+    notes: list[str]
+    """Why it stays, or else where its ignored files are kept."""
+
+
+def prune(project: Project) -> list[Pruned]:
+    here = project.repo
+    stores = project.stores
+    with disk.lock(landing_lock(here), lambda: None):
+        checkouts = worktrees.listed(here)
+        repo = main_worktree(here, checkouts)
+        in_main_worktree = project.reopened(repo)
+        main, trunk_tip = local_trunk(in_main_worktree)
+        trunk = Branch(repo, main.name, trunk_tip, checkouts)
+        found = lanes(repo, stores, checkouts).values()
+        landings = Landings(in_main_worktree, {lane.tip for lane in found})
+        landed_on = {lane: landings.landed_on(lane.name, lane.tip) for lane in found}
+        return [_remove(repo, lane, trunk, label) for lane, label in landed_on.items() if label]
+
+
+def _remove(repo: Repository, lane: Branch, trunk: Branch, landed_on: str) -> Pruned:
+    try:
+        notes = remove_lane(repo, lane, trunk)
+    except LaneStays as reason:
+        return Pruned(lane.name, landed_on, removed=False, notes=[str(reason)])
+    return Pruned(lane.name, landed_on, removed=True, notes=notes)

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
-from add_git import shell
-from add_git.commands.result import Done
-from add_git.commands.signing import Signer
-from add_git.errors import Refusal
-from add_git.findings.finding import ERROR, Finding
-from add_git.judge.verdict import Verdict
-from add_git.runner.process import Output
+from add_git.base import shell
+from add_git.base.errors import Refusal
+from add_git.base.finding import ERROR, Finding
+from add_git.suite.process import Output
+from add_git.tasks.editor import Done
+from add_git.tasks.signing import Signer
+from add_git.verify.severity import Verdict
 from add_git.work import remedies
 
 

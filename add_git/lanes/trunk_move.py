@@ -5,24 +5,24 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 
-from add_git import disk, shell
-from add_git.commands.landed import Landings
-from add_git.compile.save import refresh_ignored_graphs
+from add_git.base import disk, shell
 from add_git.git import landing, worktrees
-from add_git.git.checkout_move import undo_unfinished_move
+from add_git.git.branches import has_ever_held
 from add_git.git.command import GitFailed
-from add_git.git.merged_branches import has_ever_held
+from add_git.git.landing import undo_unfinished_move
 from add_git.git.repository import Repository
-from add_git.judge import profiles
-from add_git.judge.project import Project
-from add_git.judge.verification import Verification
 from add_git.lanes.branches import Branch, landing_lock, local_trunk, main_worktree, work_in
+from add_git.lanes.landed import Landings
 from add_git.lanes.removal import LaneStays, remove_lane
 from add_git.lanes.request import Listener, Request, decide, require_ok, wait
-from add_git.load.change import Range
-from add_git.resolve.resolution import OUTSIDE
+from add_git.merge.journal import OUTSIDE
+from add_git.merge.sync import refresh_ignored_graphs
+from add_git.stores.project import Project
+from add_git.verify import profiles
+from add_git.verify.verification import Verification
 from add_git.work import remedies
 from add_git.work.active import Activity
+from add_git.work.change import Range
 from add_git.work.store import Store
 
 

@@ -1,1 +1,1 @@
-"""Three-way merges of the files in a bundle or a store. Each takes base, ours and theirs, and gives text."""
+"""Merging a bundle's files, compiling its three files, and `resolve`."""

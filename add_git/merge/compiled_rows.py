@@ -1,16 +1,20 @@
-"""Merging index.md and log.md: read each version back into rows, merge the rows, and render them again."""
+"""Merging the compiled files: read each version back into rows, merge the rows, and render them again."""
 
+from typing import NamedTuple
+
+from add_git.base.threeway import Clash, Sides, at, merge_keys, numbered, surviving_keys
 from add_git.bundle.node import Node
 from add_git.bundle.schema import DEPTHS, STATUSES
-from add_git.compile import index, log, region
-from add_git.compile.index import Index, Row
-from add_git.compile.log import Entry, Log
-from add_git.compile.region import Parts
+from add_git.bundle.values import Values, as_map
+from add_git.merge import graph_json, index, log
 from add_git.merge.conflicts import Conflicts
-from add_git.merge.field_values import in_time_order
-from add_git.merge.fields import merge_frontmatter
+from add_git.merge.fields import in_time_order, merge_frontmatter, merge_value
+from add_git.merge.index import Index, Parts, Row
+from add_git.merge.log import Entry, Log
 from add_git.merge.prose import merge_list
-from add_git.threeway import Sides, at, merge_keys, numbered, surviving_keys
+
+# Merging index.md and log.md: read each version back into rows, merge the rows, and render them again.
+
 
 _EMPTY_ROW = Row("", "")
 
@@ -122,5 +126,91 @@ def _merge_head(heads: Sides[str], conflicts: Conflicts) -> str:
 def _merge_notes(notes: Sides[str], conflicts: Conflicts) -> str:
     both_added = notes.ours and notes.theirs and not notes.base
     if both_added:
-        notes = notes._replace(base=region.NOTES)
+        notes = notes._replace(base=index.NOTES)
     return merge_list(notes, conflicts, "both sides changed the same note")
+
+
+# Merging graph.json: read each version back into one row for each node, merge the rows, and render them again.
+
+
+class _Growth(NamedTuple):
+    """A counter's value in the base, and how much each side added to it."""
+
+    base: int
+    by_us: int
+    by_them: int
+
+
+def merge_graph(texts: Sides[str]) -> str | None:
+    """Returns None if a side is not a bundle's graph. The edges follow from the merged nodes."""
+    try:
+        rows = texts.map(graph_json.parse)
+    except ValueError:
+        return None
+    merged = {path: _merge_graph_row(at(rows, path)) for path in surviving_keys(rows)}
+    return graph_json.render(merged)
+
+
+def _merge_graph_row(versions: Sides[Values | None]) -> Values:
+    if versions.ours is None or versions.theirs is None:
+        return versions.ours or versions.theirs or {}
+    rows = versions.map(as_map)
+    merged = _merge_values(rows)
+    if rows.base and merged.get("type") == "Spec":
+        return merged | _merge_counters(rows)
+    return merged
+
+
+def _merge_values(rows: Sides[Values]) -> Values:
+    if not rows.clashes:
+        return rows.changed
+    merged = dict(rows.ours)
+    for key in rows.base | rows.ours | rows.theirs:
+        try:
+            value = merge_value(key, at(rows, key))
+        except Clash:
+            # The node has the same conflict, and the commit that settles it compiles the graph again.
+            continue
+        if value is None:
+            merged.pop(key, None)
+        else:
+            merged[key] = value
+    return merged
+
+
+def _merge_counters(specs: Sides[Values]) -> Values:
+    """The graph does not hold a spec's lessons, so its counters follow from what each side added."""
+    opened = _growth(specs, "open_deltas")
+    counters = {
+        "open_deltas": max(opened.base + opened.by_us + opened.by_them, 0),
+        "delta_seq": _last_lesson_number(_growth(specs, "delta_seq"), opened),
+    }
+    merged: Values = {}
+    for key, count in counters.items():
+        if key in specs.ours and key in specs.theirs:
+            merged[key] = str(count)
+    return merged
+
+
+def _last_lesson_number(numbers: _Growth, opened: _Growth) -> int:
+    # A number that was used stays used, even after a revert.
+    by_us = max(numbers.by_us, 0)
+    by_them = max(numbers.by_them, 0)
+    # A side that skipped numbers chose ones that are free on the other side, so no lesson is renumbered.
+    we_skipped = 0 < opened.by_us < by_us
+    they_skipped = 0 < opened.by_them < by_them
+    if we_skipped or they_skipped:
+        return numbers.base + max(by_us, by_them)
+    return numbers.base + by_us + by_them
+
+
+def _growth(specs: Sides[Values], key: str) -> _Growth:
+    base, ours, theirs = specs.map(lambda spec: _counter(spec, key))
+    return _Growth(base, ours - base, theirs - base)
+
+
+def _counter(spec: Values, key: str) -> int:
+    text = str(spec.get(key))
+    if text.isdecimal():
+        return int(text)
+    return 0

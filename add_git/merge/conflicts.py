@@ -1,8 +1,8 @@
 """Git's text merge, and conflict markers for what a person must decide."""
 
+from add_git.base.text import keep_ends
+from add_git.base.threeway import Sides
 from add_git.git import textmerge
-from add_git.text import keep_ends
-from add_git.threeway import Sides
 
 LABELS = Sides("base", "ours", "theirs")
 

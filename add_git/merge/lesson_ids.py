@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Mapping
 
+from add_git.base.threeway import Sides, at, numbered
 from add_git.bundle import edits, lessons
-from add_git.bundle.citations import citations
 from add_git.bundle.lessons import Lesson
 from add_git.bundle.node import Node
-from add_git.threeway import Sides, at, numbered
+from add_git.bundle.refs import citations
 
 _Key = tuple[str, int]
 """Identifies a lesson in all three versions of a spec."""

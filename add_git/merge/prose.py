@@ -6,11 +6,11 @@ from collections.abc import Callable, Hashable
 from itertools import pairwise
 from typing import NamedTuple
 
-from add_git.bundle.criteria import BOX
-from add_git.frontmatter.markers import outside_fences
+from add_git.base.text import keep_ends
+from add_git.base.threeway import Sides, merge_keys, numbered
+from add_git.bundle.markers import outside_fences
+from add_git.bundle.milestones import BOX
 from add_git.merge.conflicts import Conflicts
-from add_git.text import keep_ends
-from add_git.threeway import Sides, merge_keys, numbered
 
 _ITEM = re.compile(r"[ \t]*(?:[-*+]|\d+[.)]) ")
 _SAMPLE_ITEM = re.compile(r"- (?:\[ \] )?<[a-z_][^<>]*>")

@@ -1,1 +1,1 @@
-"""Where a task or a ticket stands, in a bundle or in another store."""
+"""A bundle in one snapshot, its tasks, and the rules that every verb shares."""

@@ -3,18 +3,16 @@
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
+from add_git.base.finding import Finding
 from add_git.bundle import commit_sealed, layout, lifecycle, milestones, pins
-from add_git.bundle.edges import Edge, edges
-from add_git.bundle.named_checks import named_checks
-from add_git.bundle.node import Node
+from add_git.bundle.commit_sealed import named_checks
+from add_git.bundle.node import HARD_STOP, SEALS, Node, latest
 from add_git.bundle.receipts import Receipt
+from add_git.bundle.refs import Edge, edges
 from add_git.bundle.scope import Paths, ScopeEntry, within
-from add_git.bundle.stamps import HARD_STOP, SEALS, latest
-from add_git.findings.finding import Finding
-from add_git.load.bundle import Bundle
-from add_git.load.change import Change
-from add_git.load.versions import Version
 from add_git.work import remedies, resolver, seal_rule
+from add_git.work.bundle import Bundle
+from add_git.work.change import Change, Version
 from add_git.work.floor import sensitive_paths
 from add_git.work.freshness import ReceiptState, receipt_state
 from add_git.work.store import DONE, DROPPED, OPEN, Item, Place, Store

@@ -1,12 +1,14 @@
-"""The least authority that may freeze or close a task."""
+"""The least authority that may freeze, close or drop a task."""
 
-from add_git.bundle import authority, layout
-from add_git.bundle.authority import HUMAN, rank
-from add_git.bundle.node import Node
+from add_git.bundle import layout, lifecycle
+from add_git.bundle.lifecycle import HUMAN, PROCESS, rank
+from add_git.bundle.node import PASS, SEALS, Node, Stamp, latest
 from add_git.bundle.scope import Coverage, ScopeEntry, held
-from add_git.bundle.stamps import PASS, SEALS, Stamp
-from add_git.load.bundle import Bundle
+from add_git.work.bundle import Bundle
+from add_git.work.change import Change
 from add_git.work.view import BundleView
+
+# The least authority that may freeze or close a task.
 
 
 def sensitive_paths(bundle: Bundle) -> list[ScopeEntry]:
@@ -26,7 +28,7 @@ def floor(view: BundleView, task: Node) -> str:
     scope = view.bundle.scope(entry for version in versions for entry in version.texts("scope"))
     if _reaches_sensitive_path(view, scope):
         return HUMAN
-    floors = [authority.sensitivity_floor(version.word("sensitivity")) for version in versions]
+    floors = [lifecycle.sensitivity_floor(version.word("sensitivity")) for version in versions]
     return max(floors, key=rank)
 
 
@@ -46,19 +48,43 @@ def _reaches_sensitive_path(view: BundleView, scope: list[ScopeEntry]) -> bool:
 
 def shortfall(stamp: Stamp, least: str) -> str:
     """Why a freeze or a closing stamp does not meet a floor. It is empty if the stamp does."""
-    claimed = authority.claimed(stamp)
+    claimed = lifecycle.claimed(stamp)
     closes_without_pass = stamp.act not in SEALS and stamp.outcome != PASS
     if least == HUMAN and closes_without_pass:
         return "at the human floor only a PASS closes a task"
     if rank(claimed) < rank(least):
         return f"this {stamp.act} claims {claimed} authority, and the floor is {least}"
-    if authority.is_above_process(stamp) and not stamp.text("by").strip():
+    if lifecycle.is_above_process(stamp) and not stamp.text("by").strip():
         return f"a stamp at {claimed} authority needs a name"
     return ""
 
 
 def risk_shortfall(view: BundleView, closing: Stamp) -> str:
     """Why a stamp may not close a node without a PASS, whatever the node's own floor. It is empty if it may."""
-    if closing.outcome == PASS or authority.claimed(closing) == HUMAN or not view.is_policy_required:
+    if closing.outcome == PASS or lifecycle.claimed(closing) == HUMAN or not view.is_policy_required:
         return ""
     return "under `policy: required` only a person accepts a risk"
+
+
+# Dropping a task that was done takes back its gate, and so needs the authority of its floor.
+
+
+def drops_done_task(change: Change, task: Node) -> bool:
+    """To archive a task counts, since an archived task may be deleted as a dropped one may."""
+    return task.is_withdrawn and change.was_done(task)
+
+
+def ends_with_drop(task: Node) -> bool:
+    return bool(task.stamps) and task.stamps[-1].act == "drop"
+
+
+def authority_of_drop(change: Change, task: Node) -> str:
+    """What the change's own drop claims. A claim with no name, or a status with no stamp, is only process."""
+    stamp = latest(task.stamps, "drop")
+    if stamp is None or not change.is_new(task, stamp) or not stamp.text("by").strip():
+        return PROCESS
+    return lifecycle.claimed(stamp)
+
+
+def is_below_floor(change: Change, task: Node, least: str) -> bool:
+    return drops_done_task(change, task) and rank(authority_of_drop(change, task)) < rank(least)

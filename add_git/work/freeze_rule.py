@@ -1,14 +1,52 @@
-"""Whether a contract is ready to be frozen. `freeze` refuses by this, and `status` shows it."""
+"""Whether a contract may be frozen, and whether a milestone may close."""
 
 from collections.abc import Iterator
 
-from add_git.bundle import commit_sealed, contract
-from add_git.bundle.node import Node
-from add_git.findings.finding import Finding
-from add_git.frontmatter import odd_spaces
+from add_git.base.finding import Finding
+from add_git.bundle import commit_sealed, contract, milestones, values
+from add_git.bundle.milestones import criteria
+from add_git.bundle.node import SEALS, Node, latest
 from add_git.work import remedies
-from add_git.work.misread_lines import misread_lines
+from add_git.work.task import Task
 from add_git.work.view import BundleView
+
+# The lines of a node's body that a pasted space hides from every tool, though a person reads them as usual.
+
+
+_SECTIONS = ("RULES", "EDGES", "ASSUMPTIONS", "CHECKS", "EXIT")
+
+
+def misread_lines(node: Node) -> dict[int, str]:
+    """The cause for each such heading, rule, check or criterion, by line number."""
+    if not values.has_any(node.plain):
+        return {}
+    as_seen = Node(node.path, values.as_it_looks(node.plain))
+    read = _meanings(node)
+    causes = {}
+    for number, meaning in sorted(_meanings(as_seen).items()):
+        line = node.lines[number - 1]
+        if read.get(number) != meaning and values.has_any(line):
+            causes[number] = values.complaint(line)
+    return causes
+
+
+def _meanings(node: Node) -> dict[int, object]:
+    """What is taken from each line that counts, by line number."""
+    meanings: dict[int, object] = {}
+    for name in _SECTIONS:
+        if node.has_section(name):
+            meanings[node.section(name).start + 1] = name
+    for rule in contract.rules(node):
+        meanings[rule.line] = rule.id
+    for check in contract.checks(node):
+        meanings[check.line] = check
+    for criterion in criteria(node):
+        meanings[criterion.line] = criterion.ticked
+    return meanings
+
+
+# Whether a contract is ready to be frozen. `freeze` refuses by this, and `status` shows it.
+
 
 # `verify` never reports this code: a contract may be unfinished until it is frozen.
 _NOT_READY = "not_ready"
@@ -18,7 +56,7 @@ def objections(view: BundleView, node: Node) -> list[Finding]:
     """A line that cannot be read is reported without what follows from it, such as a rule that is in no check."""
     misread = misread_lines(node)
     if misread:
-        return [view.finding(_NOT_READY, node.path, line, cause, odd_spaces.FIX) for line, cause in misread.items()]
+        return [view.finding(_NOT_READY, node.path, line, cause, values.FIX) for line, cause in misread.items()]
     found = list(_placeholders(view, node))
     if node.type == "Task":
         found += illegal_referents(view, node)
@@ -57,3 +95,38 @@ def _rules_without_check(view: BundleView, task: Node) -> Iterator[Finding]:
         if rule.id not in covered:
             fix = f"add under CHECKS: - <test id> · covers: {rule.id} · <what it shows>"
             yield view.finding(_NOT_READY, task.path, rule.line, f"{rule.id} is in no check", fix)
+
+
+# Whether a milestone may close. `gate` and `verify` both go by this.
+
+
+def milestone_objections(view: BundleView, milestone: Node) -> Iterator[Finding]:
+    last_decision = latest(milestone.stamps, "drop", "reopen", *SEALS)
+    if last_decision and last_decision.act == "drop":
+        yield _objection(
+            view, milestone, last_decision.line, "it was dropped, and has not been reopened", remedies.reopen(milestone)
+        )
+
+    for line, cause in misread_lines(milestone).items():
+        yield _objection(view, milestone, line, cause, values.FIX)
+    for criterion in criteria(milestone):
+        if not criterion.ticked and not criterion.struck:
+            fix = "tick it, or strike it through and date it"
+            yield _objection(view, milestone, criterion.line, f"`{criterion.text}` is not met", fix)
+
+    yield from _unfinished_tasks(view, milestone)
+
+
+def _unfinished_tasks(view: BundleView, milestone: Node) -> Iterator[Finding]:
+    line = milestone.line("tasks")
+    for path in milestones.members(view.bundle.main_nodes).get(milestone.path, []):
+        task = view.bundle.node(path)
+        if not task:
+            yield _objection(view, milestone, line, f"its task {path} is not there", "take it out of `tasks`")
+        elif not Task(view, task).is_closed:
+            fix = f"finish it; or {remedies.drop(task)}"
+            yield _objection(view, milestone, line, f"its task {task.slug} has not been gated", fix)
+
+
+def _objection(view: BundleView, milestone: Node, line: int, message: str, fix: str) -> Finding:
+    return view.finding("gate_unproven", milestone.path, line, message, fix, subject=message)

@@ -3,18 +3,53 @@
 Each objection is the finding that `verify` reports for it. Its fix is the first step to take.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from add_git.bundle import contract, lifecycle, outcomes, seals
-from add_git.bundle.node import Node
+from add_git.base.finding import Finding
+from add_git.base.text import capped
+from add_git.bundle import contract, lifecycle, seals
+from add_git.bundle.contract import Check
+from add_git.bundle.node import PASS, SEALS, Node, Stamp, latest
 from add_git.bundle.receipts import Receipt, cited, ref_to
-from add_git.bundle.stamps import PASS, SEALS, Stamp, latest
-from add_git.findings.finding import Finding
-from add_git.work import remedies, shortfall_text, stale_needs
-from add_git.work.freshness import ReceiptState, unseen_by
-from add_git.work.scope_digest import Freshness
+from add_git.source.test_ids import ABSENT
+from add_git.work import needs, remedies
+from add_git.work.freshness import Freshness, ReceiptState, unseen_by
 from add_git.work.task import Task
 from add_git.work.view import BundleView
+
+# What to tell someone whose listed checks did not all pass.
+
+
+def details(receipt: Receipt, shortfalls: Sequence[tuple[Check, str]]) -> tuple[str, ...]:
+    lines = []
+    for check, result in shortfalls:
+        lines.append(f"{check.test} {result}")
+        lines += reported_names(receipt, check)
+    return tuple(lines)
+
+
+def reported_names(receipt: Receipt, check: Check) -> tuple[str, ...]:
+    """The tests that kept a check from passing or, if it names none, those with the nearest names."""
+    matches = receipt.reported.matching(check.test)
+    if not matches:
+        return tuple(f"  nearest: {test}" for test in receipt.nearest(check.test))
+    return tuple(capped([f"  failed or did not run: {test}" for test in matches if not receipt.outcomes[test]]))
+
+
+def cure(view: BundleView, task: Node, shortfalls: Sequence[tuple[Check, str]]) -> str:
+    """The same run again would end the same way, so the cure starts with what must change."""
+    if not shortfalls:
+        first = "add a check under CHECKS for each rule"
+    elif any(result == ABSENT for _, result in shortfalls):
+        first = "write the missing test, have the command run it, or correct its name under CHECKS"
+    else:
+        return remedies.steps("make each of these tests run and pass", remedies.run(task))
+    return remedies.steps(first, Task(view, task).freeze_cure(), remedies.run(task))
+
+
+# Whether a gate may stand. `gate`, `status`, `land` and `verify` all go by these functions.
+#
+# Each objection is the finding that `verify` reports for it. Its fix is the first step to take.
 
 
 def basis(state: ReceiptState, outcome: str) -> dict[str, str]:
@@ -46,9 +81,9 @@ def objections(view: BundleView, task: Node, gate: Stamp, difference: Freshness)
         return against_seal
     against_run = [*unrecorded(view, task, gate), *failed(view, task, gate), *unseen(view, task, gate, difference)]
     found = against_run or list(unproven(view, task, gate))
-    run = stale_needs.run_cited_by(task, gate)
-    for stale in stale_needs.stale_needs(view, task, run):
-        found.append(stale_needs.stale_finding(view, stale)._replace(code="gate_on_stale_needs"))
+    run = needs.run_cited_by(task, gate)
+    for stale in needs.stale_needs(view, task, run):
+        found.append(needs.stale_finding(view, stale)._replace(code="gate_on_stale_needs"))
     return found
 
 
@@ -59,7 +94,7 @@ def closing_gate_holds(state: ReceiptState) -> bool:
     receipt = closing and state.bundle.receipt(task, closing)
     if not closing or not receipt or not unseen_by(receipt, state.view, task).is_fresh:
         return False
-    return not stale_needs.stale_needs(state.view, task, stale_needs.evidence_of(task, closing))
+    return not needs.stale_needs(state.view, task, needs.evidence_of(task, closing))
 
 
 def unexplained(view: BundleView, node: Node, gate: Stamp) -> Iterator[Finding]:
@@ -100,7 +135,7 @@ def unrecorded(view: BundleView, task: Node, gate: Stamp) -> Iterator[Finding]:
             fix = "write them, with their sources, under ## FINDINGS"
             yield _objection(view, task, gate, "gate_unproven", "it has no findings", fix)
         return
-    run = stale_needs.run_cited_by(task, gate)
+    run = needs.run_cited_by(task, gate)
     if run and lifecycle.resealed_since(task, run):
         yield _unproven(view, task, gate, f"{receipt.name} is older than the contract")
     if not run and _expects_run_stamp(task, receipt):
@@ -155,14 +190,14 @@ def unproven(view: BundleView, task: Node, gate: Stamp) -> Iterator[Finding]:
     if not rules:
         for check, result in shortfalls:
             message = f"{check.test} {result} in {receipt.name}"
-            fix = shortfall_text.cure(view, task, [(check, result)])
+            fix = cure(view, task, [(check, result)])
             objection = _objection(view, task, gate, "check_unreported", message, fix, check.test)
-            yield objection._replace(line=check.line, details=shortfall_text.reported_names(receipt, check))
+            yield objection._replace(line=check.line, details=reported_names(receipt, check))
     elif receipt.reports_ids:
         message = f"in {receipt.name} no passing check covers {rules}"
-        fix = shortfall_text.cure(view, task, shortfalls)
+        fix = cure(view, task, shortfalls)
         objection = _objection(view, task, gate, "gate_unproven", message, fix, rules)
-        yield objection._replace(details=shortfall_text.details(receipt, shortfalls))
+        yield objection._replace(details=details(receipt, shortfalls))
     else:
         message = f"{receipt.name} names no tests, so no passing check covers {rules}"
         objection = _objection(view, task, gate, "gate_unproven", message, remedies.run(task, remedies.JUNIT), rules)
@@ -171,8 +206,8 @@ def unproven(view: BundleView, task: Node, gate: Stamp) -> Iterator[Finding]:
 
 def _shortfalls_and_rules(task: Node, receipt: Receipt) -> tuple[list[tuple[contract.Check, str]], list[str]]:
     """A check of several words asks nothing of a receipt whose writer took that line for prose."""
-    shortfalls = outcomes.shortfalls(task, receipt.reported)
-    rules = outcomes.unproven(task, shortfalls)
+    shortfalls = contract.shortfalls(task, receipt.reported)
+    rules = contract.unproven(task, shortfalls)
     if receipt.predates_titles:
         shortfalls = [(check, result) for check, result in shortfalls if len(check.test.split()) == 1]
         if contract.is_quick(task):

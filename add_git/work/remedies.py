@@ -1,13 +1,13 @@
 """The commands that cure findings, quoted so that a name from a file stays one word."""
 
-from add_git import shell
+from add_git.base import shell
 from add_git.bundle import lifecycle, seals
-from add_git.bundle.authority import HUMAN, PROCESS
+from add_git.bundle.lifecycle import HUMAN, PROCESS
 from add_git.bundle.node import Node
-from add_git.git import history, revisions
+from add_git.git import history, repository
 from add_git.git.repository import Repository
 from add_git.git.restore import restore, stage
-from add_git.load.bundle import Bundle
+from add_git.work.bundle import Bundle
 
 JUNIT = "--junit <report.xml>"
 BY_A_PERSON = "a person must run: "
@@ -114,7 +114,7 @@ def merge(repo: Repository, ref: str) -> str:
     """Catch up with a local branch, or with a remote's."""
     command = shell.join(["git", "merge", ref])
     remote = ref.partition("/")[0]
-    if remote not in revisions.remote_names(repo):
+    if remote not in repository.remote_names(repo):
         return command
     return steps(shell.join(["git", "fetch", remote]), command)
 

@@ -4,14 +4,14 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from add_git.base.errors import Failure
+from add_git.base.text import suggestion
 from add_git.bundle import layout
 from add_git.bundle.node import Node
 from add_git.bundle.scope import within
-from add_git.errors import Failure
 from add_git.git.repository import Repository
-from add_git.load.bundle import Bundle
-from add_git.load.versions import Version
-from add_git.text import suggestion
+from add_git.work.bundle import Bundle
+from add_git.work.change import Version
 from add_git.work.store import Item, Store
 from add_git.work.unreadable import broken_nodes, frontmatter_finding, require_none
 

@@ -1,11 +1,44 @@
-"""Each rule of a task, with its checks and what a run made of them."""
+"""Each rule of a task, with what its checks did in a run and on the base's code."""
 
+import hashlib
+import json
+import os
 from collections import defaultdict
+from collections.abc import Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
-from add_git.bundle import commit_sealed, contract
+from add_git.base import disk
+from add_git.base.text import encode
+from add_git.bundle import commit_sealed, contract, seals
 from add_git.bundle.node import Node
 from add_git.bundle.receipts import Receipt
+from add_git.work.view import BundleView
+
+# What each check of a task did on the base's code. `prove` leaves that in the clone, for the summary and the page.
+
+
+def remember(view: BundleView, task: Node, outcomes: Mapping[str, str]) -> None:
+    # A sandbox may have made `.git` read-only.
+    with suppress(OSError):
+        disk.write(_file(view, task), json.dumps({"contract": seals.digests(task), "checks": outcomes}))
+
+
+def recalled(view: BundleView, task: Node) -> dict[str, str]:
+    """By each check's label. It is empty unless this clone has proven this very contract."""
+    with suppress(ValueError, LookupError, TypeError):
+        stored = json.loads(disk.read(_file(view, task)) or "")
+        if tuple(stored["contract"]) == seals.digests(task):
+            return dict(stored["checks"])
+    return {}
+
+
+def _file(view: BundleView, task: Node) -> str:
+    name = hashlib.sha256(encode(view.bundle.full(task.path))).hexdigest()
+    return os.path.join(view.bundle.repo.cache_folder, "red-checks", name)
+
+
+# Each rule of a task, with its checks and what a run made of them.
 
 
 class CheckOutcome(NamedTuple):
@@ -58,7 +91,7 @@ def _commit_sealed_rules(task: Node) -> list[RuleStatus]:
     if commit_sealed.verdict(task):
         outcome = f"verdict {commit_sealed.verdict(task)}"
     checks_by_rule = defaultdict(list)
-    for check in commit_sealed.checks(task):
+    for check in commit_sealed.sealed_checks(task):
         for referent in dict.fromkeys(check.covers):
             checks_by_rule[referent].append(CheckOutcome(check.test or check.mode, outcome))
 

@@ -7,11 +7,10 @@ from typing import NamedTuple
 from add_git.bundle import commit_sealed, layout
 from add_git.bundle.commit_sealed import Check
 from add_git.bundle.scope import holds
-from add_git.code import file_kinds
-from add_git.load.bundle import Bundle
-from add_git.load.versions import Version
-from add_git.work.scope_digest import Freshness, compare_versions
-from add_git.work.shared_files import without_shared
+from add_git.source import file_kinds
+from add_git.work.bundle import Bundle
+from add_git.work.change import Version
+from add_git.work.freshness import Freshness, compare_versions, without_shared
 from add_git.work.view import BundleView
 
 _PROBES = re.compile(r"tasks/[^/]+\.probes/")
@@ -35,7 +34,7 @@ def check_files(version: Version) -> CheckFiles:
     """Where the files that a task's checks name lie in this version."""
     paths: set[str] = set()
     blind_spots = []
-    for check in commit_sealed.checks(version.node):
+    for check in commit_sealed.sealed_checks(version.node):
         found = _files_of(version, check)
         paths.update(found.paths)
         blind_spots += found.blind_spots

@@ -4,17 +4,17 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property
 from itertools import chain
 
-from add_git.bundle.named_checks import named_checks
+from add_git.base.errors import Failure
+from add_git.bundle.commit_sealed import named_checks
 from add_git.bundle.node import Node
 from add_git.bundle.scope import ScopeEntry
-from add_git.code import file_kinds, import_graph, languages
-from add_git.code.file_contents import is_plain_file
-from add_git.code.finder import TestFinder
-from add_git.code.selection import select
-from add_git.errors import Failure
 from add_git.git.snapshot import Snapshot
-from add_git.load import config
-from add_git.load.config import Config
+from add_git.source import file_kinds, import_graph, languages
+from add_git.source.finder import TestFinder
+from add_git.source.modules import is_plain_file
+from add_git.source.reach import select
+from add_git.work import config
+from add_git.work.config import Config
 
 
 def _any_file(path: str) -> bool:

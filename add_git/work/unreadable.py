@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
+from add_git.base.finding import ERROR, Finding
+from add_git.bundle import values
 from add_git.bundle.node import Node
-from add_git.findings.finding import ERROR, Finding
-from add_git.frontmatter import odd_spaces
-from add_git.load.bundle import Bundle
+from add_git.work.bundle import Bundle
 
 
 def frontmatter_finding(bundle: Bundle, node: Node) -> Finding | None:
@@ -33,7 +33,7 @@ def without_consequences(findings: list[Finding]) -> list[Finding]:
 
 
 def _is_blocking_space(finding: Finding) -> bool:
-    return finding.code == "missing_frontmatter" and finding.fix == odd_spaces.FIX and finding.severity == ERROR
+    return finding.code == "missing_frontmatter" and finding.fix == values.FIX and finding.severity == ERROR
 
 
 def require_none(unreadable: list[Finding]) -> None:

@@ -6,8 +6,7 @@ from itertools import product
 
 import pytest
 
-from add_git.bundle import glob_cover
-from add_git.bundle.globs import ABF, FNMATCH, STARS, Glob
+from add_git.bundle.globs import ABF, FNMATCH, STARS, Glob, is_covered
 from add_git.bundle.scope import Coverage, ScopeEntry
 
 TOKENS = ["a", "b", "/", "*", "**", "**/", "?", "[ab]", "[!a]"]
@@ -38,7 +37,7 @@ def test_containment_agrees_with_trying_every_short_path():
         inner, *outer = chance.sample(patterns, chance.randint(2, 4))
         left_out = matched(inner).difference(*map(matched, outer))
 
-        assert glob_cover.is_covered(globs[inner], [globs[each] for each in outer]) == (not left_out), (inner, outer)
+        assert is_covered(globs[inner], [globs[each] for each in outer]) == (not left_out), (inner, outer)
 
 
 @pytest.mark.parametrize(
@@ -74,7 +73,7 @@ def test_a_scope_that_is_respelled_or_widened_covers_the_frozen_one(frozen, edit
 
 
 def test_an_exponential_question_stops_at_the_bound_and_proves_nothing(monkeypatch):
-    monkeypatch.setattr(glob_cover, "MAX_WORK", 20_000)
+    monkeypatch.setattr("add_git.bundle.globs.MAX_WORK", 20_000)
 
     assert covers(["*a??", "other"], "*a?[!b]")
     assert not covers(["*a" + "?" * 40], "*a" + "?" * 39 + "[!b]")

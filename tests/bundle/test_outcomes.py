@@ -2,7 +2,7 @@
 
 import pytest
 
-from add_git.code.reported import ABSENT, FAILED, PASSED, Reported
+from add_git.source.test_ids import ABSENT, FAILED, PASSED, Reported
 
 # A reported id, and a name that a person may give it.
 NAMES = [

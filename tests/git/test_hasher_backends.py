@@ -9,8 +9,9 @@ import pytest
 from support.repo import Repo
 
 from add_git.git import hasher
+from add_git.git.listing import Entry
 from add_git.git.repository import Repository
-from add_git.git.snapshot import Committed, Entry
+from add_git.git.snapshot import Committed
 from add_git.git.uncommitted import Staged, WorkingTree
 
 FOLDERS = ["", "a", "a/b", "a b", "é", "a/b/c"]

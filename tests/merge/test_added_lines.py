@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from add_git.merge.added_lines import keep_both, only_adds
-from add_git.threeway import Sides
+from add_git.base.threeway import Sides
+from add_git.merge.shared_prose import keep_both, only_adds
 
 
 @pytest.mark.parametrize(

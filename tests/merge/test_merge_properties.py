@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.tiers import examples
 
+from add_git.base.threeway import Sides
 from add_git.bundle import lessons
 from add_git.bundle.node import Node
-from add_git.merge.merge_file import merge_file
-from add_git.threeway import Sides
+from add_git.merge.driver import merge_file
 
 BASE = """\
 ---

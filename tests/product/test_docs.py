@@ -4,8 +4,8 @@ import re
 from support.paths import PROJECT
 from support.repo import Repo
 
+from add_git.base.catalog import CATALOG
 from add_git.cli.app import build
-from add_git.findings.catalog import CATALOG
 
 PAGES = [PROJECT / "README.md", PROJECT / "CHANGELOG.md", *sorted((PROJECT / "docs").glob("*.md"))]
 

@@ -3,7 +3,7 @@
 import random
 import re
 
-from add_git.findings.catalog import CATALOG, CONFORMANCE, STATE
+from add_git.base.catalog import CATALOG, CONFORMANCE, STATE
 from support.policy import PERSON
 
 DONE = ("price", "tax", "café d'or", "till", "stale")

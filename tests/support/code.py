@@ -1,8 +1,8 @@
 """Small projects, and their import graphs."""
 
-from add_git.code import import_graph
 from add_git.git.repository import Repository
 from add_git.git.uncommitted import WorkingTree
+from add_git.source import import_graph
 
 
 def write_all(repo, files):

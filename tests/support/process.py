@@ -6,9 +6,9 @@ import json
 import os
 from typing import NamedTuple
 
-from add_git.code.script_titles import SourceTitles
-from add_git.runner.suite import Suite
-from add_git.runner.user_command import Command
+from add_git.source.finder import SourceTitles
+from add_git.suite.command import Command
+from add_git.suite.run import Suite
 
 
 class Result(NamedTuple):

@@ -22,7 +22,7 @@ import pytest
 
 import add_git
 from add_git.cli.main import main
-from add_git.install import shipped
+from add_git.wiring import pieces
 
 _CLIENT = """\
 #!{python} -IS
@@ -79,12 +79,12 @@ def warm_start():
             python=sys.executable,
             prefixes=_START_UP_PREFIXES,
             settings=settings,
-            program=shipped.executable(),
+            program=pieces.executable(),
             address=address,
         )
         client.write_text(text)
         client.chmod(0o755)
-        patch.setattr(shipped, "executable", lambda: str(client))
+        patch.setattr(pieces, "executable", lambda: str(client))
         with subprocess.Popen([sys.executable, "-P", __file__, address], stdout=subprocess.PIPE) as server:
             assert server.stdout.readline() == b"ready\n"
             try:
@@ -95,7 +95,7 @@ def warm_start():
 
 def _serve(address):
     for module in pkgutil.walk_packages(add_git.__path__, "add_git."):
-        if not module.name.startswith(("add_git.__main__", "add_git.cli", "add_git.report.page", "add_git.proof")):
+        if not module.name.startswith(("add_git.__main__", "add_git.cli", "add_git.status.page", "add_git.prove")):
             importlib.import_module(module.name)
     gc.disable()
     with _Server(address, _Call) as server:

@@ -1,0 +1,1 @@
+"""Findings, failures, the catalog, and small tools for text and files."""

@@ -1,0 +1,24 @@
+"""Spelling the commands that we print, so that a shell reads each word as it was meant."""
+
+import shlex
+from collections.abc import Iterable
+
+from add_git.base.text import encode
+
+
+def quote(word: str) -> str:
+    """One word. What our output would show as an escape goes in `$'...'`, where the shell reads escapes too."""
+    # A CI runner takes `##[` for a command, so our output breaks that up as well.
+    if word.isprintable() and "##" not in word:
+        return shlex.quote(word)
+    return f"$'{''.join(_escaped(character) for character in word)}'"
+
+
+def join(words: Iterable[str]) -> str:
+    return " ".join(quote(word) for word in words)
+
+
+def _escaped(character: str) -> str:
+    if character.isprintable() and character not in "\\'#!":
+        return character
+    return "".join(f"\\{byte:03o}" for byte in encode(character))

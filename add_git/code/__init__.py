@@ -1,1 +1,0 @@
-"""The user's source as data. It is parsed, never run."""

@@ -1,1 +1,0 @@
-"""One file for each verb. A verb returns data, and prints nothing."""

@@ -1,1 +1,0 @@
-"""`brief`: what an agent or a person needs to know to take up a task, or to edit a file."""

@@ -1,1 +1,0 @@
-"""What `status MILESTONE` and the status page show."""

@@ -1,1 +1,0 @@
-"""What a reviewer must know of a change. `report/markdown.py` shows it."""

@@ -1,1 +1,0 @@
-"""The one type for something that is wrong, and the catalog of its codes."""

@@ -1,1 +1,0 @@
-"""The reader of a node's frontmatter, and the writer that changes only the lines that it must."""

@@ -1,1 +1,0 @@
-"""What each git hook does, and how a clone is wired up."""

@@ -1,1 +1,0 @@
-"""Wiring a clone: hook scripts, attributes and the merge driver."""

@@ -1,1 +1,0 @@
-"""A snapshot to a bundle, reading only what is asked for."""

@@ -1,0 +1,1 @@
+"""`prove`: whether the tests pass, and can fail."""

@@ -1,0 +1,345 @@
+"""`prove`: replay, promises, sabotage and red first. It believes no receipt, and writes nothing to the bundle."""
+
+import hashlib
+import json
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, suppress
+from itertools import filterfalse
+from typing import NamedTuple
+
+from add_git import __version__
+from add_git.base import disk
+from add_git.base.finding import Finding
+from add_git.base.text import count
+from add_git.bundle import seals
+from add_git.bundle.node import PASS
+from add_git.bundle.scope import within
+from add_git.git.repository import Repository
+from add_git.git.snapshot import Committed, Snapshot, Tree
+from add_git.git.uncommitted import WorkingTree
+from add_git.prove import old_tests, replay
+from add_git.prove.challenge import Challenge, ask, changed_code, changed_since
+from add_git.prove.old_tests import OldTest
+from add_git.prove.proving import PASSED, Check, Promise, Proving, Runs, tests_of_job
+from add_git.source.finder import TestFinder
+from add_git.stores.project import Project
+from add_git.suite.command import Command
+from add_git.suite.process import Output
+from add_git.suite.run import Run, Suite
+from add_git.verify import ranges
+from add_git.verify.ci import Job
+from add_git.verify.severity import Verdict, apply_severities
+from add_git.verify.verification import Verification
+from add_git.verify.verify import verification_of
+from add_git.work import discovery, resolver
+from add_git.work.change import Change, Range
+from add_git.work.floor import drops_done_task
+from add_git.work.freshness import scope_digest, shared_files
+from add_git.work.task import Task
+from add_git.work.unreadable import broken_nodes, require_none
+from add_git.work.view import BundleView
+
+# Which tasks `prove` judges, and which it only holds to their checks.
+
+
+def _judged_tasks(finder: TestFinder, views: list[BundleView], names: Sequence[str]) -> list[Promise]:
+    """The named tasks, or else those that the range closes with a PASS."""
+    by_root = {view.bundle.root: view for view in views}
+    promises = {}
+    for name in names:
+        bundle, node = resolver.find_node([view.bundle for view in views], name)
+        promises[bundle.full(node.path)] = Promise.of(Task(by_root[bundle.root], node), finder)
+    if names:
+        return list(promises.values())
+    return [Promise.of(task, finder) for view in views for task in _closed_with_a_pass(view)]
+
+
+def _closed_with_a_pass(view: BundleView) -> list[Task]:
+    """Or with no verdict at all."""
+    if not view.change:
+        return []
+    closed = [Task(view, node) for node in view.change.tasks if view.change.closes(node)]
+    return [task for task in closed if task.outcome in (PASS, "")]
+
+
+def other_done(finder: TestFinder, views: list[BundleView], judged: list[Promise]) -> list[Promise]:
+    judged_paths = {promise.path for promise in judged}
+    done = []
+    for view in views:
+        tasks = [Task(view, node) for node in view.bundle.tasks]
+        done += [Promise.of(task, finder) for task in tasks if task.is_held_to_its_checks]
+    return [promise for promise in done if promise.path not in judged_paths]
+
+
+def _withdrawn_tasks(finder: TestFinder, views: list[BundleView]) -> list[Promise]:
+    """The done tasks that the change drops, and whose checks it may therefore delete."""
+    promises = []
+    for view in views:
+        if view.change:
+            tasks = [Task(view, node) for node in view.change.tasks if drops_done_task(view.change, node)]
+            promises += [Promise.of(task, finder) for task in tasks]
+    return promises
+
+
+# The proofs that this clone has made, so that a landing does not make them again. No green run is remembered.
+
+
+def key(
+    command: Command,
+    verification: Verification,
+    earlier: Snapshot,
+    own: Snapshot,
+    changed: Iterable[str],
+    judged: Sequence[Promise],
+) -> str:
+    """It changes with the command, the settings, each changed file, and each task's contract, scope and checks."""
+    folder = own.repo.relative(os.path.realpath(command.cwd))
+    facts = [
+        __version__,
+        [command.words, command.reports, folder],
+        [repr(verification.settings), verification.is_proposed_change],
+        [(path, earlier.blob(path), own.blob(path)) for path in sorted(changed)],
+        sorted(_of_task(promise, own) for promise in judged),
+    ]
+    return hashlib.sha256(json.dumps(facts).encode()).hexdigest()
+
+
+def _of_task(promise: Promise, own: Snapshot) -> str:
+    view = promise.view
+    task = promise.task.node
+    shared = shared_files(view)
+    scope = sorted(row for row in scope_digest(view.bundle, task).items() if not shared.holds(row[0]))
+    check_files = sorted({(path, own.blob(path) or "") for check in promise.checks for path in check.files})
+    return json.dumps([promise.path, seals.digests(task), task.word("kind"), task.word("depth"), scope, check_files])
+
+
+def has(repo: Repository, key: str) -> bool:
+    return os.path.exists(_file(repo, key))
+
+
+def remember(repo: Repository, key: str) -> None:
+    """A sandbox may have made `.git` read-only. The landing then makes the proof again."""
+    with suppress(OSError):
+        disk.write(_file(repo, key), "")
+
+
+def _file(repo: Repository, key: str) -> str:
+    return os.path.join(repo.cache_folder, "proofs", key)
+
+
+# The table that ends a proof: each rule, its checks, and the sabotage that each check noticed.
+
+
+class Row(NamedTuple):
+    task: str
+    rule: str
+    text: str
+    check: str
+    outcome: str
+    noticed: str | None
+    on_base: str
+    """What the check did on the base's code, or why that was not asked."""
+
+
+def rows_of(challenge: Challenge, on_base: Mapping[Check, str]) -> Iterator[Row]:
+    promise = challenge.promise
+    for rule, text in promise.rules().items():
+        for check in promise.checks:
+            if rule in check.covers:
+                noticed = challenge.noticed.get(check)
+                outcome = challenge.outcomes[check]
+                yield Row(promise.task.slug, rule, text, check.label, outcome, noticed, on_base.get(check, ""))
+
+
+# `prove`: replay, standing promises and sabotage. It believes no receipt, and writes nothing to the bundle.
+
+
+MAX_RUNS = 20
+
+
+class Request(NamedTuple):
+    tasks: Sequence[str]
+    command: Command
+    base: str | None
+    only: Sequence[str]
+    """From the repository's root."""
+    max_runs: int
+    output: Output
+
+
+class Proof(NamedTuple):
+    verdict: Verdict
+    rows: list[Row]
+    old_tests: list[OldTest]
+    runs: int
+
+
+def prove(tip: WorkingTree, job: Job, request: Request, say: Callable[[str], None]) -> Proof:
+    project = Project.of(tip)
+    chosen = verification_of(project, job, request.base)
+    project.require_a_store()
+    change = ChangeToProve(chosen.verification, tip, request.tasks)
+    suite = Suite(request.command._replace(output=request.output), _again(tip, request))
+    say("running the tests")
+    first_run = suite.run(tip, tests_of_job(tip, suite, request.only))
+    first_run = first_run._replace(changed=sorted(change.without_shared(first_run.changed)))
+    with closing(Runs(tip, suite, first_run, say)) as runs:
+        proof = change.prove(runs, request.only, request.max_runs, chosen.missing_facts)
+
+    trunk_tip = ranges.newest_merge_base(tip.repo, project.trunk)
+    covers_the_lane = change.base and trunk_tip and tip.repo.holds(trunk_tip, change.base.tree)
+    if proof.verdict.ok and covers_the_lane and not request.only:
+        remember(tip.repo, change.key(suite, trunk_tip))
+    notes = (chosen.note, *proof.verdict.notes)
+    return proof._replace(verdict=proof.verdict._replace(notes=notes))
+
+
+class ChangeToProve:
+    """What is to be proven. It is read before the tests start, so that bad input costs no run."""
+
+    def __init__(self, verification: Verification, tip: WorkingTree, names: Sequence[str]) -> None:
+        self._verification = verification
+        self._views = _views(verification)
+        self._own = verification.snapshot
+        self.base = None
+        commit_range = verification.commit_range
+        if commit_range and commit_range.base:
+            self.base = Committed(tip.repo, commit_range.base)
+        if self._own.commit == tip.repo.head:
+            self._own = tip
+        self._finder = TestFinder(tip)
+        self._judged = _judged_tasks(self._finder, self._views, names)
+
+    def prove(self, runs: Runs, only: Sequence[str], max_runs: int, earlier: Sequence[Finding]) -> Proof:
+        changed: set[str] = set()
+        if self.base:
+            changed = self._changed_since(self.base.tree)
+        proving = Proving(runs, self._finder, self.base, self._own, changed, only)
+        done = other_done(self._finder, self._views, self._judged)
+        replay.require_report(proving, [*self._judged, *done])
+        verification = self._verification
+        findings, rows = _judge(proving, self._judged, done, max_runs, is_required=self._is_required)
+        withdrawn = _withdrawn_tasks(self._finder, self._views)
+        old = old_tests.that_fail(proving, [check for promise in [*done, *withdrawn] for check in promise.checks])
+        findings += old_tests.findings(proving, old)
+
+        findings = apply_severities(
+            [*findings, *earlier],
+            verification.settings,
+            verification.proposed,
+            asks_to_merge=verification.is_proposed_change,
+        )
+        notes = [*runs.replay.run.notes, *proving.notes, _summary(proving, self._judged, done)]
+        return Proof(Verdict.of_findings(findings, notes), rows, old, runs.suite.runs)
+
+    @property
+    def _is_required(self) -> bool:
+        return self._verification.settings.is_required and self._verification.is_proposed_change
+
+    def key(self, suite: Suite, start: str | None) -> str:
+        """It stands for all that decides the proof of the work since a commit of the trunk."""
+        repo = self._own.repo
+        earlier = Tree(repo, start or repo.empty_tree)
+        edited = self._own.changed_since(start)
+        judged = [promise for promise in self._judged if promise.path in edited]
+        paths = self.without_shared(self._changed_since(earlier.tree))
+        return key(suite.command, self._verification, earlier, self._own, paths, judged)
+
+    def without_shared(self, paths: Iterable[str]) -> set[str]:
+        for view in self._views:
+            paths = filterfalse(shared_files(view).holds, paths)
+        return set(paths)
+
+    def _changed_since(self, commit: str) -> set[str]:
+        paths = changed_since(self._own, commit)
+        return {path for path in paths if not any(within(path, view.bundle.root) for view in self._views)}
+
+
+def _views(verification: Verification) -> list[BundleView]:
+    tip = verification.snapshot
+    commit_range = verification.commit_range
+    views = []
+    for bundle in discovery.configured(tip, verification.settings._replace(bundles=verification.bundle_roots)):
+        if not bundle.is_abf:
+            continue
+        require_none(broken_nodes(bundle, bundle.main_nodes))
+        change = None
+        if commit_range:
+            change = Change(bundle, commit_range, tip.changed_since(commit_range.base))
+        views.append(BundleView(bundle, change))
+    return views
+
+
+def _again(tip: WorkingTree, request: Request) -> str:
+    options = []
+    for path in request.only:
+        options += ["--only", os.path.relpath(tip.repo.path(path))]
+    if request.base:
+        options += ["--base", request.base]
+    return request.command.after("prove", *request.tasks, *options)
+
+
+def _judge(
+    proving: Proving, judged: list[Promise], done: list[Promise], max_runs: int, *, is_required: bool
+) -> tuple[list[Finding], list[Row]]:
+    findings: list[Finding] = []
+    explained: set[str] = set()
+    for promise in judged:
+        findings += replay.refuted(proving, promise)
+        explained.update(test for check in promise.checks for test in proving.replay.ids(check))
+    done = [replay.following_renames(proving, promise) for promise in done]
+    for promise in done:
+        for check, finding in replay.broken(proving, promise):
+            findings.append(finding)
+            explained.update(proving.replay.ids(check))
+    findings += replay.other_failures(proving, explained)
+
+    edited = replay.edited_checks(proving, done)
+    findings += replay.rewritten(proving, edited)
+    with_new_bodies = {each.promise.path: each.promise for each in edited if each.has_new_body}
+    rows: list[Row] = []
+    for promise in [*judged, *with_new_bodies.values()]:
+        challenge = Challenge(proving, promise, changed_code(proving, promise), max_runs)
+        findings += challenge.findings()
+        red = ask(challenge, needs_a_check=is_required)
+        findings += red.findings
+        rows += rows_of(challenge, red.outcomes)
+    return findings, rows
+
+
+def _summary(proving: Proving, judged: list[Promise], done: list[Promise]) -> str:
+    checks = [check for promise in done for check in promise.checks]
+    held_checks = sum(proving.replay.of(check) == PASSED for check in checks)
+    done_part = f"{held_checks} of {count(len(checks), 'check')} of other done tasks passed"
+    return f"judged {count(len(judged), 'task')} in {count(proving.runs.suite.runs, 'run')}; {done_part}"
+
+
+# Proving what a landing is about to put on the trunk.
+
+
+class LandingProofs:
+    """The proofs of the lanes of one batch, in a worktree on which the command has just been green."""
+
+    def __init__(self, suite: Suite, tree: WorkingTree, green: Run, say: Callable[[str], None]) -> None:
+        self._runs = Runs(tree, suite, green, say)
+
+    def __enter__(self) -> "LandingProofs":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._runs.close()
+
+    def verdict(self, before: str, after: str, branch: str) -> Verdict:
+        """On the lane that the merge commit `after` adds to its first parent."""
+        runs = self._runs
+        repo = runs.tip.repo
+        verification = Verification(Project(repo).at_commit(after), Range(branch, before, before), on_trunk=True)
+        change = ChangeToProve(verification, runs.tip, ())
+        key = change.key(runs.suite, before)
+        if has(repo, key):
+            return Verdict([])
+        verdict = change.prove(runs, (), MAX_RUNS, ()).verdict
+        if verdict.ok:
+            remember(repo, key)
+        return verdict

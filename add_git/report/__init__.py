@@ -1,1 +1,0 @@
-"""Results as text for people and for programs. Nothing here prints, or reads a repository."""

@@ -1,1 +1,0 @@
-"""`status --format html`: one page that needs no server and no network."""

@@ -1,1 +1,0 @@
-"""Running the command that follows `--`, and reading its JUnit reports."""

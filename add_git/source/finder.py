@@ -1,0 +1,260 @@
+"""Finding tests in a snapshot's source by their names. Files are parsed, never run."""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, cached_property
+from typing import NamedTuple
+
+from add_git.base.text import encode
+from add_git.git.snapshot import Snapshot
+from add_git.source import file_kinds, import_graph, languages, test_ids
+from add_git.source.import_graph import ImportGraph
+from add_git.source.languages import read_sources
+from add_git.source.modules import contents, is_plain_file
+from add_git.source.reader import Asserts, Source, Test
+from add_git.source.test_ids import Reported
+
+# What a test asserts, with the helpers that it calls in other files.
+
+
+def asserts(graph: ImportGraph, path: str, test: Test) -> Asserts:
+    """Helpers are found by name. An `assert` or a `raise` in the code under test is no assertion of the test."""
+    strongest = test.asserts
+    if strongest == Asserts.SOMETHING:
+        return strongest
+    sources = [source for _, source in read_sources(graph.snapshot, _support_files(graph, path))]
+    asked: set[str] = set()
+    calls = set(test.outside_calls)
+    while calls:
+        asked |= calls
+        answers = [source.assertions(None, calls) for source in sources]
+        strongest = max([strongest, *(found for found, _ in answers)])
+        calls = {name for _, outside_calls in answers for name in outside_calls} - asked
+    return strongest
+
+
+def _support_files(graph: ImportGraph, test_file: str) -> list[str]:
+    waiting = graph.imports_of(test_file)
+    for modules in graph.modules_for(test_file):
+        waiting += modules.loaded_for_test(test_file)
+    found = set()
+    while waiting:
+        path = waiting.pop()
+        if path not in found and file_kinds.is_test_support(path):
+            found.add(path)
+            waiting += graph.imports_of(path)
+    return sorted(found)
+
+
+# Finding in a snapshot's source the tests that a check names.
+
+
+# What may stand between a test's own name and its file, class or group.
+_BEFORE_OWN_NAME = re.compile(r"::| > |_>_")
+_CASE = re.compile(r"[\[(].*")
+_WORD = re.compile(r"[^\W\d_]+")
+
+
+class FoundTest(NamedTuple):
+    path: str
+    test: Test
+
+    @property
+    def id(self) -> str:
+        """As a check could name it."""
+        if self.path.endswith(".py"):
+            return "::".join([self.path, *self.test.parents, self.test.name])
+        return f"{self.path}::{' > '.join([*self.test.parents, self.test.name])}"
+
+
+def is_test_side(path: str) -> bool:
+    """Whether the file holds tests, or is there for their sake."""
+    return may_hold_tests(path) or file_kinds.is_in_test_folder(path) or f"/{path}".endswith("/conftest.py")
+
+
+def may_hold_tests(path: str) -> bool:
+    """By its name, in any language."""
+    if languages.language_of(path):
+        return languages.may_hold_tests(path)
+    return file_kinds.is_test_file(path) or file_kinds.is_named_as_any_test(path)
+
+
+def own_name(name: str) -> str:
+    last = _BEFORE_OWN_NAME.split(name)[-1]
+    return _CASE.sub("", last) or last
+
+
+class TestFinder:
+    """It parses only the files that have the words of a name, and each at most once."""
+
+    def __init__(self, snapshot: Snapshot, paths: Iterable[str] | None = None) -> None:
+        """`paths` are the files to look in. By default they are all that are named like tests."""
+        self._snapshot = snapshot
+        self._paths = paths
+        self._with_word: dict[str, set[str]] = {}
+        self._sources: dict[str, Source | None] = {}
+        self._by_id: dict[tuple[str, ...], Reported] = {}
+
+    def tests(self, name: str) -> list[FoundTest]:
+        """The tests that a name may mean. The name of a file means all of its tests."""
+        if file_kinds.is_source_file(name):
+            return self.tests_in(self._files_called(name))
+        # A name with underscores may be in one file by chance, and be the title of a test in another.
+        return self._matching(name, self._files_with_name(name)) or self._matching(name, self._files_with_words(name))
+
+    def function_ids(self, name: str) -> list[str]:
+        """The ids of the functions that a name may mean. pytest can be told to take any function for a test."""
+        ids = []
+        for path in self.files_mentioning(name):
+            source = self.source(path)
+            if source:
+                ids += ["::".join([path, *each.parents, each.name]) for each in source.functions if not each.is_nested]
+        return Reported(dict.fromkeys(ids, True)).matching(name)
+
+    @property
+    def paths(self) -> list[str]:
+        return list(self._data)
+
+    @cached_property
+    def every_test(self) -> list[FoundTest]:
+        return self.tests_in(self._data)
+
+    def may_hide(self, found: FoundTest) -> bool:
+        """Whether the test's file has its name, and cannot be read well enough to say that it lacks the test."""
+        source = self.source(found.path)
+        return bool(source and source.problem and found.path in self._files_with(found.test.name))
+
+    def files(self, name: str) -> list[str]:
+        """The files that hold the test or, where no reader finds it, those that may."""
+        if file_kinds.is_source_file(name):
+            return self._files_called(name)
+        return sorted({each.path for each in self.tests(name)}) or self.files_mentioning(name)
+
+    def tests_in(self, paths: Iterable[str]) -> list[FoundTest]:
+        found = []
+        for path in paths:
+            source = self.source(path)
+            if source:
+                found += [FoundTest(path, test) for test in source.tests]
+        return found
+
+    def files_mentioning(self, name: str) -> list[str]:
+        return self._files_with_name(name) or self._files_with_words(name)
+
+    def asserts(self, found: FoundTest) -> Asserts:
+        if found.test.asserts == Asserts.SOMETHING:
+            return Asserts.SOMETHING
+        return asserts(self._graph, found.path, found.test)
+
+    @cached_property
+    def _graph(self) -> import_graph.ImportGraph:
+        return import_graph.build(self._snapshot)
+
+    def _matching(self, name: str, paths: list[str]) -> list[FoundTest]:
+        key = tuple(paths)
+        if key not in self._by_id:
+            self._by_id[key] = Reported({each.id: True for each in self.tests_in(paths)})
+        ids = self._by_id[key].matching(name) or self._by_id[key].matching(_CASE.sub("", name))
+        if not ids:
+            return []
+        return [each for each in self.tests_in(paths) if each.id in ids]
+
+    def _files_with_name(self, name: str) -> list[str]:
+        return sorted(self._files_with(own_name(name)))
+
+    def _files_with_words(self, name: str) -> list[str]:
+        """A check may put a class or a group before the title, and write its spaces as underscores."""
+        own = own_name(name)
+        paths = set(self._data)
+        for word in _WORD.findall(own.rpartition(".")[2] or own):
+            paths &= self._files_with(word)
+        return sorted(paths)
+
+    def _files_called(self, name: str) -> list[str]:
+        return [path for path in self._data if f"/{path}".endswith(f"/{name}")]
+
+    def _files_with(self, word: str) -> set[str]:
+        if word not in self._with_word:
+            wanted = encode(word)
+            self._with_word[word] = {path for path, data in self._data.items() if wanted in data}
+        return self._with_word[word]
+
+    def source(self, path: str) -> Source | None:
+        if path not in self._sources and path in self._data:
+            self._sources[path] = languages.read(path, self._data[path])
+        return self._sources.get(path)
+
+    @cached_property
+    def _data(self) -> dict[str, bytes]:
+        snapshot = self._snapshot
+        if self._paths is None:
+            wanted = sorted(filter(may_hold_tests, snapshot.files("")))
+        else:
+            wanted = sorted(set(self._paths))
+            snapshot.prepare_to_probe(wanted)
+        paths = [path for path in wanted if is_plain_file(snapshot, path)]
+        return dict(zip(paths, contents(snapshot, paths), strict=True))
+
+
+# From a check's name to the node ids that pytest accepts. Test files are parsed, never run.
+
+
+class Locator:
+    """Finds tests among the Python files of one folder."""
+
+    def __init__(self, snapshot: Snapshot, folder: str) -> None:
+        self._snapshot = snapshot
+        self._folder = folder
+
+    def node_ids(self, test: str, reported: Sequence[str]) -> list[str]:
+        """The ids are relative to the repository's root. `reported` are the ids that a run gave the check."""
+        bare_test = _without_parameters(test)
+        parameters = test.removeprefix(bare_test)
+
+        file = bare_test.partition("::")[0]
+        path = posixpath.join(self._folder, file)
+        if file.endswith(".py") and self._snapshot.blob(path):
+            return [path + test.removeprefix(file)]
+
+        found: set[str] = set()
+        for name in reported or [test]:
+            found.update(self._finder.function_ids(_without_parameters(name)))
+        return sorted(node_id + parameters for node_id in found)
+
+    @cached_property
+    def _finder(self) -> TestFinder:
+        paths = [path for path in self._snapshot.files(self._folder) if path.endswith(".py")]
+        return TestFinder(self._snapshot, filter(may_hold_tests, paths))
+
+
+def _without_parameters(test: str) -> str:
+    return test.partition("[")[0]
+
+
+# The titles of the tests in JavaScript and TypeScript files. A title that is computed is not found.
+
+
+class SourceTitles(NamedTuple):
+    """Each title is in its canonical spelling."""
+
+    every: frozenset[str] = frozenset()
+    todo: frozenset[str] = frozenset()
+
+
+def on_demand(snapshot: Snapshot) -> Callable[[], SourceTitles]:
+    """Most reports can be read without them."""
+    return cache(lambda: _find(snapshot))
+
+
+def _find(snapshot: Snapshot) -> SourceTitles:
+    paths = [path for path in snapshot.files("") if languages.may_hold_tests(path) and not path.endswith(".py")]
+    every = set()
+    todo = set()
+    for _, source in read_sources(snapshot, paths):
+        for test in source.tests:
+            title = test_ids.canonical(test.name)
+            every.add(title)
+            if test.is_todo:
+                todo.add(title)
+    return SourceTitles(frozenset(every), frozenset(todo))

@@ -1,0 +1,180 @@
+"""Which tasks the page draws of a milestone, and where."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from graphlib import TopologicalSorter
+from itertools import pairwise
+from statistics import fmean
+from typing import NamedTuple
+
+from add_git.status.plan import Group
+from add_git.status.standing import Standing
+from add_git.work.store import Ancestry, Item, acyclic
+
+# Where the page draws a milestone's tasks, and the arrows between them. What comes first stands on the left.
+
+
+BOX_WIDTH = 176
+BOX_HEIGHT = 48
+_COLUMN = BOX_WIDTH + 36
+_ROW = BOX_HEIGHT + 14
+_MARGIN = 4
+_UNLINKED_PER_ROW = 4
+
+
+class Point(NamedTuple):
+    x: int
+    y: int
+
+
+class Arrow(NamedTuple):
+    first: str
+    then: str
+    path: str
+    """In SVG's notation."""
+
+
+class Layout(NamedTuple):
+    width: int
+    height: int
+    corners: dict[str, Point]
+    """The top left corner of each item's box, by id."""
+    arrows: list[Arrow]
+
+
+class _Cell(NamedTuple):
+    """A place in a column: for the box of `name` or, if `passing`, for its arrows on their way to a later column."""
+
+    name: str
+    column: int
+    passing: bool = False
+
+
+def lay_out(items: Sequence[Item]) -> Layout:
+    waits_for = _direct_predecessors(items)
+    columns = _columns(waits_for)
+    routes = {(first, then): _route(first, then, columns) for then in waits_for for first in waits_for[then]}
+
+    corners: dict[_Cell, Point] = {}
+    top = 0
+    for linked in _linked_sets(list(routes.values())):
+        rows = _rows(linked)
+        corners |= {cell: _corner(cell.column, top + row) for cell, row in rows.items()}
+        top += max(rows.values()) + 1
+
+    unlinked = [name for name in waits_for if _Cell(name, columns[name]) not in corners]
+    for position, name in enumerate(unlinked):
+        row, column = divmod(position, _UNLINKED_PER_ROW)
+        corners[_Cell(name, 0)] = _corner(column, top + row)
+
+    return Layout(
+        width=max((corner.x for corner in corners.values()), default=0) + BOX_WIDTH + _MARGIN,
+        height=max((corner.y for corner in corners.values()), default=0) + BOX_HEIGHT + _MARGIN,
+        corners={cell.name: corner for cell, corner in corners.items() if not cell.passing},
+        arrows=[Arrow(*ends, _path([corners[cell] for cell in route])) for ends, route in routes.items()],
+    )
+
+
+def _direct_predecessors(items: Sequence[Item]) -> dict[str, list[str]]:
+    """An arrow that a chain of others implies is left out."""
+    ancestry = Ancestry(items)
+    direct = {}
+    for name, firsts in acyclic(items).items():
+        direct[name] = [first for first in firsts if not any(ancestry.precedes(first, other) for other in firsts)]
+    return direct
+
+
+def _columns(waits_for: Mapping[str, Sequence[str]]) -> dict[str, int]:
+    columns: dict[str, int] = {}
+    for name in TopologicalSorter(waits_for).static_order():
+        columns[name] = max((columns[first] + 1 for first in waits_for[name]), default=0)
+    return columns
+
+
+def _route(first: str, then: str, columns: Mapping[str, int]) -> list[_Cell]:
+    """An arrow takes a place in each column that it passes, so that it crosses no box."""
+    between = [_Cell(first, column, passing=True) for column in range(columns[first] + 1, columns[then])]
+    return [_Cell(first, columns[first]), *between, _Cell(then, columns[then])]
+
+
+def _linked_sets(routes: Sequence[list[_Cell]]) -> list[list[list[_Cell]]]:
+    """The routes, in sets that share no task. Each set is drawn in rows of its own."""
+    set_of: dict[str, set[str]] = {}
+    for first, *_, then in routes:
+        joined = set_of.get(first.name, {first.name}) | set_of.get(then.name, {then.name})
+        set_of |= dict.fromkeys(joined, joined)
+    by_set = defaultdict(list)
+    for route in routes:
+        by_set[min(set_of[route[0].name])].append(route)
+    return list(by_set.values())
+
+
+def _rows(routes: Sequence[list[_Cell]]) -> dict[_Cell, int]:
+    """Each cell stands as near as it can to the rows that its arrows come from, so that few arrows cross."""
+    comes_from: dict[_Cell, list[_Cell]] = {route[0]: [] for route in routes}
+    for route in routes:
+        for earlier, later in pairwise(route):
+            comes_from.setdefault(later, []).append(earlier)
+    by_column = defaultdict(list)
+    for cell in comes_from:
+        by_column[cell.column].append(cell)
+
+    rows: dict[_Cell, int] = {}
+    for _, cells in sorted(by_column.items()):
+        wanted = {cell: fmean([rows[earlier] for earlier in comes_from[cell]] or [0]) for cell in cells}
+        first_free = 0
+        for cell in sorted(cells, key=wanted.__getitem__):
+            rows[cell] = max(first_free, int(wanted[cell]))
+            first_free = rows[cell] + 1
+    return rows
+
+
+def _corner(column: int, row: int) -> Point:
+    return Point(_MARGIN + column * _COLUMN, _MARGIN + row * _ROW)
+
+
+def _path(corners: Sequence[Point]) -> str:
+    """From the right edge of the first box to the left edge of the last, with a curve between each two columns."""
+    steps = []
+    for start, end in pairwise(corners):
+        start_x = start.x + BOX_WIDTH
+        start_y = start.y + BOX_HEIGHT // 2
+        end_y = end.y + BOX_HEIGHT // 2
+        middle_x = (start_x + end.x) // 2
+        steps.append(f"{start_x} {start_y}C{middle_x} {start_y} {middle_x} {end_y} {end.x} {end_y}")
+    return "M" + "L".join(steps)
+
+
+# Which tasks the graph of a milestone shows.
+
+
+# A larger group is drawn without the finished tasks that nothing open waits for.
+MAX_WHOLE = 60
+MAX_DRAWN = 200
+
+
+class Drawing(NamedTuple):
+    layout: Layout
+    standings: dict[str, Standing]
+    """By id."""
+    outside: set[str]
+    """The ids of other milestones' tasks that these wait for."""
+    left_out: int
+
+
+def drawing(group: Group, every_standing: Mapping[tuple[str, str], Standing]) -> Drawing:
+    """`every_standing` is by store and id."""
+    chosen = group.planned
+    if len(chosen) > MAX_WHOLE:
+        chosen = [standing for standing in chosen if not standing.is_finished][:MAX_DRAWN]
+    standings = {standing.item.id: standing for standing in chosen}
+    for standing in chosen:
+        for name in standing.item.after:
+            predecessor = every_standing.get((standing.item.store, name))
+            if predecessor:
+                standings.setdefault(name, predecessor)
+
+    own = {standing.item.id for standing in group.standings}
+    left_out = [standing for standing in group.planned if standing.item.id not in standings]
+    layout = lay_out([standing.item for standing in standings.values()])
+    return Drawing(layout, standings, standings.keys() - own, len(left_out))

@@ -1,0 +1,1 @@
+"""Running the command that follows `--`, and reading its report."""

@@ -1,0 +1,220 @@
+"""Starting the command that follows `--`, holding it to its limits, and seeing that it does not outlive add-git."""
+
+import errno
+import mmap
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from enum import Enum
+from types import FrameType
+from typing import NamedTuple
+
+from add_git.base import disk
+from add_git.base.errors import Failure
+
+TIME = "time"
+MEMORY = "memory"
+# A shell reports a command that a signal ended as this plus the signal's number.
+_SIGNAL_EXIT_BASE = 128
+_STDERR = 2
+# Windows has no SIGHUP.
+_STOP_SIGNALS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
+_SECONDS_BETWEEN_LOOKS = 0.03
+# Its input closes however add-git ends, even by SIGKILL. Unless it has read a line by then, it kills its own
+# process group, and each process that has left the group but has the run's variable.
+# It looks several times, since Linux shows no variables for a process that is just starting a program.
+_GUARD = """
+trap '' HUP INT TERM
+read line && exit
+for pause in 0.01 0.04 0; do
+    kill -9 $(grep -lsa "$1" /proc/[0-9]*/environ | cut -d/ -f3)
+    sleep $pause
+done
+kill -9 0
+"""
+
+
+class Output(Enum):
+    """Where the command's standard output and standard error go."""
+
+    SHOWN = (None, None)
+    TO_STDERR = (_STDERR, None)
+    HIDDEN = (subprocess.DEVNULL, subprocess.DEVNULL)
+
+
+class CannotStart(Failure):
+    """The command's program is not there, or may not be run."""
+
+
+class Usage(NamedTuple):
+    seconds: float
+    memory: int
+    """The most bytes that its processes held at one time. It is measured only on Linux."""
+
+
+class Ending(NamedTuple):
+    exit: int
+    was_interrupted: bool
+    exceeded: str
+    """TIME or MEMORY, if it was ended at that limit."""
+    usage: Usage
+
+
+class _Processes:
+    """The command and all that it starts. They are known by their process group, or by a variable that they inherit."""
+
+    def __init__(self) -> None:
+        self.variable = f"ADD_GIT_RUN_{os.urandom(8).hex()}"
+        self._seen = set(disk.names("/proc"))
+        self._members: set[str] = set()
+        self._guard: subprocess.Popen[bytes] | None = None
+        self.group: int | None = None
+        if os.name == "posix":
+            words = ["/bin/sh", "-c", _GUARD, "sh", self.variable]
+            hidden = subprocess.DEVNULL
+            self._guard = subprocess.Popen(words, stdin=subprocess.PIPE, stdout=hidden, stderr=hidden, process_group=0)
+            self.group = self._guard.pid
+
+    def memory(self) -> int:
+        running = set(disk.names("/proc"))
+        self._members |= set(filter(self._is_member, running - self._seen))
+        self._members &= running
+        self._seen = running
+        pages = 0
+        for process in self._members:
+            with suppress(OSError):
+                pages += int(disk.read_bytes(f"/proc/{process}/statm").split()[1])
+        return pages * mmap.PAGESIZE
+
+    def _is_member(self, process: str) -> bool:
+        try:
+            is_in_group = os.getpgid(int(process)) == self.group
+            return is_in_group or self.variable.encode() in disk.read_bytes(f"/proc/{process}/environ")
+        except (OSError, ValueError):
+            return False
+
+    def kill(self, command: "subprocess.Popen[bytes]") -> None:
+        if sys.platform == "win32":
+            subprocess.run(["taskkill", "/F", "/T", "/PID", str(command.pid)], capture_output=True, check=False)
+        self._tell_guard(b"")
+        command.kill()
+
+    def let_go(self) -> None:
+        """What the command has left running on purpose, such as a build server, goes on."""
+        self._tell_guard(b"\n")
+
+    def _tell_guard(self, line: bytes) -> None:
+        guard = self._guard
+        self._guard = None
+        if guard:
+            guard.communicate(line)
+
+
+def run_process(
+    command: Sequence[str], cwd: str, variables: Mapping[str, str], output: Output, limits: Usage | None
+) -> Ending:
+    """Pass on the signals that ask add-git to stop. A run with limits has no terminal, and leaves no process."""
+    received: list[int] = []
+    process: subprocess.Popen[bytes] | None = None
+    processes = _Processes()
+
+    def pass_on(number: int, frame: FrameType | None) -> None:
+        received.append(number)
+        sent_by_terminal = number == signal.SIGINT and _terminal_interrupts_the_command()
+        if process and limits:
+            process.kill()
+        elif process and not sent_by_terminal:
+            process.send_signal(number)
+
+    group = None
+    if limits:
+        group = processes.group
+    sys.stdout.flush()
+    try:
+        with _handling_stop_signals(pass_on):
+            process = _start(command, cwd, {**variables, processes.variable: "1"}, output, group)
+            # A signal that came while the command was starting had no process to go to.
+            if received and limits:
+                process.kill()
+            usage, exceeded = _wait(process, processes, limits)
+            if limits:
+                processes.kill(process)
+            process.wait()
+    finally:
+        processes.let_go()
+    return Ending(_exit_code(process.returncode, received), bool(received), exceeded, usage)
+
+
+@contextmanager
+def _handling_stop_signals(handler: Callable[[int, FrameType | None], object]) -> Iterator[None]:
+    """A signal that is ignored, as SIGHUP is under nohup, stays so."""
+    heeded = [number for number in _STOP_SIGNALS if signal.getsignal(number) != signal.SIG_IGN]
+    earlier_handlers = {number: signal.signal(number, handler) for number in heeded}
+    try:
+        yield
+    finally:
+        for number, earlier in earlier_handlers.items():
+            signal.signal(number, earlier)
+
+
+def _start(
+    command: Sequence[str], cwd: str, variables: Mapping[str, str], output: Output, group: int | None
+) -> "subprocess.Popen[bytes]":
+    stdout, stderr = output.value
+    stdin = None
+    if output == Output.HIDDEN:
+        stdin = subprocess.DEVNULL
+    words = [_find_program(command[0], variables), *command[1:]]
+    try:
+        return subprocess.Popen(
+            words, cwd=cwd, env=variables, stdin=stdin, stdout=stdout, stderr=stderr, process_group=group
+        )
+    except OSError as error:
+        if error.errno == errno.E2BIG:
+            why = f"cannot start `{command[0]}`: its {len(command) - 1:,} arguments are too long for this system"
+            raise CannotStart(why, "leave out {tests} or the list of files, and let the runner find them") from None
+        fix = "give a program and its arguments after --"
+        raise CannotStart(f"cannot start `{command[0]}`: {error.strerror}", fix) from None
+
+
+def _wait(process: "subprocess.Popen[bytes]", processes: _Processes, limits: Usage | None) -> tuple[Usage, str]:
+    """Until the command ends or passes a limit. Returns what it used, and that limit."""
+    start = time.monotonic()
+    memory = 0
+    while True:
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(_SECONDS_BETWEEN_LOOKS)
+        memory = max(memory, processes.memory())
+        usage = Usage(time.monotonic() - start, memory)
+        if process.returncode is not None:
+            return usage, ""
+        if limits and usage.seconds > limits.seconds:
+            return usage, TIME
+        if limits and usage.memory > limits.memory:
+            return usage, MEMORY
+
+
+def _terminal_interrupts_the_command() -> bool:
+    """A second Ctrl-C would cut the command's clean-up short. On Windows only the console can send one at all."""
+    return sys.platform == "win32" or os.isatty(0) or os.isatty(1) or os.isatty(2)
+
+
+def _find_program(name: str, variables: Mapping[str, str]) -> str:
+    if os.path.dirname(name):
+        return name
+    # On Windows only `which` finds a script such as npm.cmd.
+    return shutil.which(name, path=variables.get("PATH")) or name
+
+
+def _exit_code(return_code: int, received_signals: Sequence[int]) -> int:
+    """The code as a shell gives it. A run that was interrupted has not passed, whatever it exits with."""
+    if return_code < 0:
+        return _SIGNAL_EXIT_BASE + abs(return_code)
+    if return_code == 0 and received_signals:
+        return _SIGNAL_EXIT_BASE + received_signals[0]
+    return return_code

@@ -1,0 +1,264 @@
+"""What the reports of one run say of each test."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, NoReturn
+from xml.parsers import expat
+
+from add_git.base.errors import Failure
+from add_git.base.text import capped, count
+from add_git.source import test_ids
+from add_git.source.finder import SourceTitles
+from add_git.source.test_ids import Reported
+from add_git.suite.command import words_of
+
+# What a JUnit XML report says.
+
+
+PASSED = "passed"
+FAILED = "failed"
+SKIPPED = "skipped"
+
+# A result is named by the tag of a test case's child, by CTest's `status` or by GoogleTest's `result`.
+_RESULTS = {
+    "failure": FAILED,
+    "error": FAILED,
+    "fail": FAILED,
+    "skipped": SKIPPED,
+    "notrun": SKIPPED,
+    "disabled": SKIPPED,
+    "suppressed": SKIPPED,
+}
+
+
+@dataclass
+class Case:
+    id: str
+    result: str
+    took_no_time: bool
+    is_top_level: bool
+    """Jest puts a space before the title of a test that is in no `describe`."""
+    is_todo: bool = False
+    """Node runs such a test and reports its failure, but does not count it."""
+
+
+@dataclass
+class CaseGroup:
+    attributes: dict[str, str]
+    cases: list[Case] = field(default_factory=list)
+    """Its own cases, without those of the suites within it."""
+    all_passed: bool = True
+    """This counts the suites within it too."""
+
+
+@dataclass
+class Report:
+    suites: list[CaseGroup] = field(default_factory=list)
+    root_name: str = ""
+    is_from_node: bool = False
+
+    @property
+    def cases(self) -> list[Case]:
+        found = []
+        for suite in self.suites:
+            found += suite.cases
+        return found
+
+
+def read(data: bytes) -> Report:
+    """Raises Failure if the data is not plain XML."""
+    reader = _Reader()
+    parser = expat.ParserCreate()
+
+    def refuse_entity(*_: object) -> NoReturn:
+        # Entities can expand a small file until it fills the memory.
+        raise Failure("it declares an entity", "write plain JUnit XML", line=parser.CurrentLineNumber)
+
+    parser.StartElementHandler = reader.open_tag
+    parser.EndElementHandler = reader.close_tag
+    parser.CommentHandler = reader.comment
+    parser.EntityDeclHandler = refuse_entity
+    try:
+        parser.Parse(data, True)
+    except (expat.ExpatError, ValueError, LookupError) as error:
+        raise Failure(
+            f"it is not XML: {error}", "have the runner write JUnit XML", line=parser.CurrentLineNumber
+        ) from None
+    return reader.report
+
+
+class _Reader:
+    def __init__(self) -> None:
+        outside_any_suite = CaseGroup({})
+        self.report = Report([outside_any_suite])
+        self._open_suites = [outside_any_suite]
+        self._open_tags: list[str] = []
+        self._case = _case({})
+
+    def open_tag(self, tag: str, attributes: dict[str, str]) -> None:
+        in_test_case = self._open_tags[-1:] == ["testcase"]
+        if tag == "testsuites":
+            self.report.root_name = attributes.get("name", "")
+        elif tag == "testsuite":
+            self._open_suites.append(CaseGroup(attributes))
+            self.report.suites.append(self._open_suites[-1])
+        elif tag == "testcase":
+            self._case = _case(attributes)
+        elif in_test_case and tag in _RESULTS:
+            self._add_result(tag, attributes)
+        self._open_tags.append(tag)
+
+    def _add_result(self, tag: str, attributes: dict[str, str]) -> None:
+        case = self._case
+        case.is_todo |= tag == "skipped" and attributes.get("type") == "todo"
+        if case.is_todo:
+            case.result = SKIPPED
+        elif case.result != FAILED:
+            case.result = _RESULTS[tag]
+
+    def close_tag(self, tag: str) -> None:
+        self._open_tags.pop()
+        if tag == "testsuite":
+            closed = self._open_suites.pop()
+            self._open_suites[-1].all_passed &= closed.all_passed
+        elif tag == "testcase" and self._case.id:
+            self._open_suites[-1].cases.append(self._case)
+            self._open_suites[-1].all_passed &= self._case.result == PASSED
+
+    def comment(self, text: str) -> None:
+        """Node ends its report with a summary in comments."""
+        if text.strip().startswith("duration_ms "):
+            self.report.is_from_node = True
+
+
+def _case(attributes: dict[str, str]) -> Case:
+    result = _RESULTS.get(attributes.get("status", "")) or _RESULTS.get(attributes.get("result", ""), PASSED)
+    name = attributes.get("name", "")
+    return Case(
+        id=case_id(attributes.get("classname", ""), name),
+        result=result,
+        took_no_time=not attributes.get("time", "").strip("0."),
+        is_top_level=name.startswith(" "),
+    )
+
+
+def case_id(class_name: str, name: str) -> str:
+    """The class and the name, on one line. Either may be absent."""
+    parts = [class_name.strip(), name.strip()]
+    return " ".join("::".join(filter(None, parts)).split())
+
+
+# Cases that a report shows as passed although they never ran.
+#
+# Jest's `test.todo` and `pytest --setup-only` write such cases. Only the suite's own count leaves them out.
+
+
+def discredit(
+    reports: Sequence[Report], command: Sequence[str], source_titles: Callable[[], SourceTitles]
+) -> list[str]:
+    """Mark those cases as skipped, and return a note that names them."""
+    is_dry_run = _is_mocha_dry_run(command)
+    unrun = []
+    for report in reports:
+        for suite in report.suites:
+            if is_dry_run:
+                unrun += suite.cases
+            else:
+                unrun += _uncounted(suite, _surplus(report, suite), source_titles)
+    if not unrun:
+        return []
+    for case in unrun:
+        case.result = SKIPPED
+    names = capped([case.id for case in unrun])
+    return [f"the report does not show that {count(len(unrun), 'test')} ran:", *(f"    {name}" for name in names)]
+
+
+def _is_mocha_dry_run(command: Sequence[str]) -> bool:
+    """Mocha reports and counts every test of a dry run as passed."""
+    words = words_of(command)
+    return "--dry-run" in words and any("mocha" in word for word in words)
+
+
+def _surplus(report: Report, suite: CaseGroup) -> int:
+    """How many more cases the suite lists than it counts."""
+    counted = suite.attributes.get("tests", "")
+    # Maven's Surefire leaves nested classes and reruns out of its count.
+    is_from_surefire = "surefire" in suite.attributes.get("xsi:noNamespaceSchemaLocation", "")
+    if not counted.isdecimal() or is_from_surefire:
+        return 0
+    listed = len(suite.cases)
+    # pytest lists a test twice if its teardown fails too, or if a plugin runs it again.
+    if report.root_name == "pytest tests" or suite.attributes.get("name") == "pytest":
+        listed = len({case.id for case in suite.cases})
+    return listed - int(counted)
+
+
+def _uncounted(suite: CaseGroup, surplus: int, source_titles: Callable[[], SourceTitles]) -> list[Case]:
+    """The fewest cases that are sure to hold those that did not run."""
+    if surplus <= 0:
+        return []
+    passed = [case for case in suite.cases if case.result == PASSED]
+    instant = [case for case in passed if case.took_no_time]
+    if len(instant) < surplus:
+        return passed
+    if len(instant) == surplus:
+        return instant
+    # A quick test takes no time either, so only the source can tell it from a todo.
+    todo = [case for case in instant if test_ids.known_title(test_ids.parse(case.id), source_titles().todo)]
+    if len(todo) >= surplus:
+        return todo
+    return instant
+
+
+# What all the reports of one run say together.
+
+
+class Results(NamedTuple):
+    tests: dict[str, bool]
+    """Whether each test passed. One that is reported more than once must have passed each time."""
+    parents: dict[str, bool]
+    """Node reports a test that has subtests only as a suite. It passed if they all did."""
+    known_titles: frozenset[str]
+    """Titles that tell where a test's own starts in a name that Jest joined."""
+    failed: frozenset[str]
+    """The tests that failed. The others that did not pass were skipped."""
+
+    def reported(self) -> Reported:
+        return Reported(self.parents | self.tests, self.known_titles)
+
+
+def results_of(reports: Sequence[Report], source_titles: Callable[[], SourceTitles]) -> Results:
+    cases = []
+    for report in reports:
+        cases += report.cases
+    tests: dict[str, bool] = {}
+    for case in cases:
+        tests[case.id] = tests.get(case.id, True) and case.result == PASSED
+    failed = frozenset(case.id for case in cases if case.result == FAILED)
+    return Results(tests, _parents(reports), _known_titles(cases, source_titles), failed)
+
+
+def _parents(reports: Sequence[Report]) -> dict[str, bool]:
+    parents: dict[str, bool] = {}
+    for report in reports:
+        if not report.is_from_node:
+            continue
+        for suite in report.suites:
+            if suite.attributes.get("name"):
+                parent = case_id("test", suite.attributes["name"])
+                parents[parent] = parents.get(parent, True) and suite.all_passed
+    return parents
+
+
+def _known_titles(cases: Sequence[Case], source_titles: Callable[[], SourceTitles]) -> frozenset[str]:
+    top_level = set()
+    needs_source = False
+    for case in cases:
+        test = test_ids.parse(case.id)
+        if test.is_joined and case.is_top_level:
+            top_level.add(test_ids.canonical(test.name))
+        elif test.is_joined and " " in test.name:
+            needs_source = True
+    if needs_source:
+        return source_titles().every | top_level
+    return frozenset(top_level)

@@ -1,0 +1,1 @@
+"""The verbs of a task's life: `new`, `freeze`, `run`, `gate`, `renew`, and lessons."""

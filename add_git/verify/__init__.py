@@ -1,0 +1,1 @@
+"""`verify`: the range, the checks, their severities and the reports."""

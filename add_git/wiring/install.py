@@ -1,0 +1,239 @@
+"""`install`, `uninstall` and `doctor`, which go through one list of what a clone needs."""
+
+import os
+import shutil
+from collections.abc import Collection, Iterable
+from contextlib import AbstractContextManager
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from add_git.base import disk
+from add_git.base.errors import Failure
+from add_git.base.finding import Finding
+from add_git.git import hasher
+from add_git.git.hasher import Backend
+from add_git.git.repository import Repository
+from add_git.git.uncommitted import WorkingTree, has_uncommitted_changes
+from add_git.stores import registry
+from add_git.verify.reports import document
+from add_git.wiring.agents import agent_pieces
+from add_git.wiring.attributes import LocalAttributes, TrackedAttributes, bundle_lines
+from add_git.wiring.hook_managers import find_manager, framework_runs
+from add_git.wiring.pieces import Driver, Executable, HooksFolder, Piece
+from add_git.wiring.scripts import Hook
+from add_git.work import config, discovery
+from add_git.work.store import Store
+
+# The list of what a clone needs. `install`, `uninstall` and `doctor` each go through it.
+
+
+CLIENT_HOOKS = ("pre-commit", "pre-merge-commit", "post-merge", "post-rewrite", "pre-push")
+SERVER_HOOKS = ("pre-receive",)
+
+
+class Wiring:
+    def __init__(self, repo: Repository, agents: Collection[str] = ()) -> None:
+        self.repo = repo
+        self.agent_pieces = agent_pieces(repo, agents)
+
+    def pieces(self) -> list[Piece]:
+        """List every piece, in the order in which they are installed."""
+        if self.repo.is_bare:
+            return [Executable(self.repo), *self.hooks()]
+        return [*self.merge_pieces(), *self.tracked_attributes(), *self.hooks(), *self.agent_pieces]
+
+    def merge_pieces(self) -> list[Piece]:
+        """List the pieces that make git call the merge driver, and that lie outside the working tree."""
+        # These attributes hold for every commit, so they also name the bundles that this one lacks.
+        roots = config.read(self._snapshot).checked().bundles
+        attributes = LocalAttributes(self.repo, self._attribute_lines(list(roots)))
+        return [Executable(self.repo), Driver(self.repo), attributes]
+
+    def tracked_attributes(self) -> list[TrackedAttributes]:
+        """List the attributes file of each bundle and store that is present."""
+        if self.repo.is_bare:
+            return []
+        roots = [bundle.root for bundle in discovery.present(self._snapshot)]
+        # The framework writes no tracked file, and it keeps `info/attributes` in place in every clone.
+        optional = framework_runs(self.repo, self.hooks_folder.path, "pre-commit")
+        return [
+            TrackedAttributes(self.repo, folder, lines, optional=optional)
+            for folder, lines in self._attribute_lines(roots).items()
+        ]
+
+    def hooks(self) -> list[Hook]:
+        if self.repo.is_bare:
+            return [Hook(self.hooks_folder, name) for name in SERVER_HOOKS]
+        return [Hook(self.hooks_folder, name) for name in CLIENT_HOOKS]
+
+    def has_bundle_or_store(self) -> bool:
+        return bool(self._stores or discovery.present(self._snapshot))
+
+    @cached_property
+    def hooks_folder(self) -> HooksFolder:
+        return HooksFolder(self.repo)
+
+    @cached_property
+    def _snapshot(self) -> WorkingTree:
+        return WorkingTree(self.repo)
+
+    @cached_property
+    def _stores(self) -> list[Store]:
+        return registry.stores(self._snapshot)
+
+    def _attribute_lines(self, bundle_roots: list[str]) -> dict[str, list[str]]:
+        """Return the lines for these bundles and for each store, by folder."""
+        lines = dict.fromkeys(bundle_roots, bundle_lines())
+        for store in self._stores:
+            lines.update(store.attributes())
+        return lines
+
+
+# `install`: putting the hooks, the merge driver and the attributes in place.
+
+
+class Installed(NamedTuple):
+    changes: list[str]
+    findings: list[Finding]
+    """What is still wrong, and needs a person."""
+    to_commit: list[str]
+    """What install wrote into the working tree, which the team needs too."""
+    has_bundle: bool
+
+
+def install(repo: Repository, *, server: bool, agents: Collection[str] = ()) -> Installed:
+    if server and agents:
+        raise Failure("--agent is for a checkout, and --server for a bare repository", "give one of them")
+    if server and not repo.is_bare:
+        raise Failure("--server is for a bare repository, and this one has a working tree", "add-git install")
+    if repo.is_bare and not server:
+        raise Failure("there is no working tree here", "run this in a checkout; on a server, add-git install --server")
+
+    # With too old a git, the hooks would stop every commit.
+    repo.git.need_supported_version()
+    wiring = Wiring(repo, agents)
+    pieces = wiring.pieces()
+    changes = install_pieces(repo, pieces)
+    if server:
+        return Installed(changes, _findings(pieces), to_commit=[], has_bundle=True)
+    return Installed(changes, _findings(pieces), _paths_to_commit(wiring), wiring.has_bundle_or_store())
+
+
+def setup_lock(repo: Repository) -> AbstractContextManager[None]:
+    """Without it, one of two installs could take the other's new hook for the user's, and move it aside."""
+    os.makedirs(repo.cache_folder, exist_ok=True)
+    return disk.lock(os.path.join(repo.cache_folder, "setup.lock"))
+
+
+def install_pieces(repo: Repository, pieces: Iterable[Piece]) -> list[str]:
+    changes = []
+    with setup_lock(repo):
+        for piece in pieces:
+            changes += piece.install()
+    return changes
+
+
+def install_push_recorder(repo: Repository) -> list[str]:
+    """Let the pre-commit framework's push hook see every ref."""
+    with setup_lock(repo):
+        return Hook(HooksFolder(repo), "pre-push").install_recorder()
+
+
+def wire_worktree(repo: Repository) -> list[str]:
+    """Install whatever a new worktree lacks, short of its tracked files, and say what still does not work."""
+    wiring = Wiring(repo)
+    missing = [piece for piece in [*wiring.merge_pieces(), *wiring.hooks()] if piece.check()]
+    # A hooks folder within the worktree is tracked, or is another tool's to generate.
+    hooks_are_tracked = wiring.hooks_folder.path.is_relative_to(repo.root)
+    wanted = [piece for piece in missing if not (hooks_are_tracked and isinstance(piece, Hook))]
+
+    lines = []
+    if install_pieces(repo, wanted):
+        lines.append("installed the hooks and the merge driver in this clone")
+    for finding in _findings(missing):
+        lines.append(f"warning: {finding.path}: {finding.message}; {finding.fix}")
+    return lines
+
+
+def _findings(pieces: Iterable[Piece]) -> list[Finding]:
+    findings = []
+    for piece in pieces:
+        finding = piece.check()
+        if finding:
+            findings.append(finding)
+    return findings
+
+
+def _paths_to_commit(wiring: Wiring) -> list[str]:
+    repo = wiring.repo
+    paths = [attributes.name for attributes in wiring.tracked_attributes()]
+    paths += dict.fromkeys(piece.file.target for piece in wiring.agent_pieces if not piece.check())
+    folder = wiring.hooks_folder
+    in_git_dir = folder.path.is_relative_to(repo.common_dir)
+    if not in_git_dir and not find_manager(folder):
+        paths.append(folder.display_path(folder.path))
+        paths.append(folder.display_path(folder.earlier_hooks))
+    return [path for path in paths if has_uncommitted_changes(repo, path)]
+
+
+# `uninstall`: undoing what `install` did in this clone.
+
+
+def uninstall(repo: Repository) -> list[str]:
+    """Remove the cache and every piece of wiring, and return a line for each change."""
+    pieces = Wiring(repo).pieces()
+    changes = []
+    with setup_lock(repo):
+        for piece in reversed(pieces):
+            changes += piece.uninstall()
+    shutil.rmtree(repo.cache_folder, ignore_errors=True)
+    return changes
+
+
+# `doctor`: checking each piece of a clone's wiring.
+
+
+class Diagnosis(NamedTuple):
+    changes: list[str]
+    checks: dict[str, Finding | None]
+    """What is wrong with each piece, by its name. A piece that is in order has None."""
+    hasher: Backend
+
+    @property
+    def ok(self) -> bool:
+        return not any(self.checks.values())
+
+
+def doctor(repo: Repository, *, fix: bool) -> Diagnosis:
+    repo.git.need_supported_version()
+    pieces = Wiring(repo).pieces()
+    changes = []
+    if fix:
+        changes = install_pieces(repo, pieces)
+    return Diagnosis(changes, {piece.name: piece.check() for piece in pieces}, hasher.backend(repo))
+
+
+# The output of `doctor`.
+
+
+def doctor_json(diagnosis: Diagnosis) -> str:
+    checks = []
+    for name, finding in diagnosis.checks.items():
+        check: dict[str, Any] = {"name": name, "ok": finding is None}
+        if finding:
+            check |= {"problem": finding.message, "fix": finding.fix}
+        checks.append(check)
+    return document(ok=diagnosis.ok, checks=checks, changes=diagnosis.changes, hasher=diagnosis.hasher._asdict())
+
+
+def doctor_lines(diagnosis: Diagnosis) -> list[str]:
+    lines = list(diagnosis.changes)
+    for name, finding in diagnosis.checks.items():
+        if finding:
+            lines += [f"FAULT  {name}: {finding.message}", f"  fix: {finding.fix}"]
+        else:
+            lines.append(f"ok     {name}")
+    hasher = f"ok     hasher: {diagnosis.hasher.name}"
+    if diagnosis.hasher.reason:
+        hasher += f", since {diagnosis.hasher.reason}"
+    return [*lines, hasher]

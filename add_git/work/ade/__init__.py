@@ -1,1 +1,0 @@
-"""ADE: cards, decisions and the code map."""

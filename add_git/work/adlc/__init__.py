@@ -1,1 +1,0 @@
-"""ADLC: tickets, the active pointer and the ledger, under `.adlc/`."""

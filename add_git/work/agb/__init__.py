@@ -1,1 +1,0 @@
-"""agb: the tickets of a `plan.json`."""
