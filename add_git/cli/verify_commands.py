@@ -12,7 +12,7 @@ from add_git.base.text import suggestion
 from add_git.cli.options import Plan, Rev, Staged, finish, slugs
 from add_git.git.uncommitted import snapshot
 from add_git.stores.project import Project
-from add_git.verify import ci, explain, reports
+from add_git.verify import ci, ci_formats, explain, reports
 from add_git.verify.severity import Verdict
 from add_git.verify.verification import Verification
 from add_git.verify.verify import check, verify
@@ -43,9 +43,9 @@ _ActiveTask = Annotated[
     typer.Option("--task", metavar="TASK", help="Hold the change to its scope and rails.", autocompletion=slugs),
 ]
 RENDER_FOR_HOST = {
-    Report.github: reports.as_annotations,
-    Report.sarif: reports.as_sarif,
-    Report.junit: reports.as_junit,
+    Report.github: ci_formats.as_annotations,
+    Report.sarif: ci_formats.as_sarif,
+    Report.junit: ci_formats.as_junit,
 }
 
 

@@ -18,9 +18,6 @@ from add_git.work.change import Change, Version
 from add_git.work.task import Task
 from add_git.work.view import BundleView
 
-# A contract as single rules, checks and `gives` entries, which can be compared whatever their layout.
-
-
 RULE, CHECK, GIVES, RAIL, KIND, DEPTH = "rule", "check", "gives", "rail", "kind", "depth"
 
 _BULLET = re.compile(r"\s*[-*+]\s+")
@@ -31,8 +28,14 @@ _ESCAPE = re.compile(r"\\(?=[^\w\s]|_)")
 _EMPHASIS = re.compile(r"(?<![\w*])(\*\*?|__?)([^\s*_](?:[^*]{0,200}?[^\s*])?)\1(?![\w*])")
 _COVERS = re.compile(r"\bcovers:([^·]*)", re.I)
 
+_SEALED_STATUSES = ("build", "verify", "done")
+
+_AGREE = "have a reviewer agree to it"
+
 
 class Clause(NamedTuple):
+    """A single rule, check or `gives` entry, which can be compared whatever its layout."""
+
     kind: str
     text: str
     """As it is written, on one line and without its bullet."""
@@ -69,50 +72,6 @@ class Clause(NamedTuple):
         return set(covering[1].replace(",", " ").split())
 
 
-@per_node
-def clauses(task: Node) -> list[Clause]:
-    probed_lines = {rule.line for rule in contract.probed_assumptions(task)}
-    found = [
-        *_items(task, "RULES", RULE),
-        *(edge for edge in _items(task, "EDGES", RULE) if _ID.match(edge.text)),
-        *(each for each in _items(task, "ASSUMPTIONS", RULE) if each.line in probed_lines),
-        *_items(task, "CHECKS", CHECK),
-        *(Clause(GIVES, " ".join(text.split()), task.line("gives")) for text in task.texts("gives")),
-    ]
-    return [clause for clause in found if not contract.placeholder(clause.text)]
-
-
-def _items(task: Node, section: str, kind: str) -> Iterator[Clause]:
-    """Each bullet or paragraph, with the lines that it wraps onto."""
-    items: list[tuple[int, list[str]]] = []
-    is_within_item = False
-    for number, line in task.section(section).numbered():
-        if not line.strip() or _MARKUP.fullmatch(line):
-            is_within_item = False
-            continue
-        bullet = _BULLET.match(line)
-        if bullet:
-            items.append((number, line[bullet.end() :].split()))
-        elif is_within_item:
-            items[-1][1].extend(line.split())
-        else:
-            items.append((number, line.split()))
-        is_within_item = True
-    for number, words in items:
-        yield Clause(kind, " ".join(words), number)
-
-
-def _without_layout(text: str) -> str:
-    """A formatter may escape a mark, or choose another one for emphasis."""
-    return _EMPHASIS.sub(r"\2", _ESCAPE.sub("", text))
-
-
-# What a change takes back of the contracts that the base had planned or sealed. Additions and layout are no change.
-
-
-_SEALED_STATUSES = ("build", "verify", "done")
-
-
 class ClauseChange(NamedTuple):
     old: Clause
     new: Clause | None
@@ -132,6 +91,8 @@ class Freezer(NamedTuple):
 
 
 class ContractChange(NamedTuple):
+    """What a change takes back of a contract that the base had. Additions and layout are no change."""
+
     old: Node
     """The task in the base."""
     new: Node | None
@@ -165,6 +126,83 @@ class ContractChange(NamedTuple):
             if new:
                 lines.append(f"+ {new.kind}: {new.text}")
         return lines
+
+
+def weakened_contracts(view: BundleView, change: Change) -> Iterator[Finding]:
+    """Contracts that ask for less than the base had, and tasks that are given up or no longer done."""
+    for each in contract_changes(view, change):
+        if each.clauses:
+            yield _clauses_finding(view, each)
+        if each.is_no_longer_done:
+            yield _undone_finding(view, each)
+        if each.is_given_up:
+            yield _given_up_finding(view, change, each.task)
+
+
+def removed_checks(view: BundleView, change: Change) -> Iterator[Finding]:
+    if not any(map(file_kinds.is_source_file, change.paths)):
+        return
+    # No hook runs this check, so none should wait for its imports.
+    from add_git.work.done_checks import lost_checks
+
+    for node, group in groupby(lost_checks(change), key=lambda check: check.task):
+        task = Task(view, node)
+        lost = list(group)
+        files = sorted({check.path for check in lost})
+        put_back = _put_back(change, files)
+        message = f"{node.slug} stays done, but this change deletes tests that its checks name"
+        if node.status == "archived":
+            message = f"{node.slug} is archived, not dropped, but this change deletes tests that its checks name"
+        fix = f"{put_back}; or, if its feature is being removed, {task.drop_cure()}"
+        details = [f"{check.test}, which was in {check.path}" for check in lost]
+        yield view.finding(
+            "check_removed", node.path, lost[0].line, message, fix, *details, lenient=not task.records_runs
+        )
+
+
+def _clauses_finding(view: BundleView, each: ContractChange) -> Finding:
+    agreed = "planned" if each.was_only_planned else "sealed"
+    message = f"the contract of {each.task.slug} has lost or reworded what the base had {agreed}"
+    if each.old_freezer:
+        message += f"; {each.old_freezer} froze that"
+    if each.new_freezer:
+        message += f"; {each.new_freezer} froze this"
+    lines = [clause.new.line for clause in each.clauses if clause.new]
+    fix = f"{_AGREE}; or put the text back, and freeze it again"
+    line = min(lines, default=1)
+    return view.finding("contract_changed", each.task.path, line, message, fix, *each.diff(), subject="clauses")
+
+
+def _undone_finding(view: BundleView, each: ContractChange) -> Finding:
+    now = "gone"
+    line = 1
+    if each.new:
+        now = f"`{each.new.status}`"
+        line = each.new.line("status")
+    message = f"{each.task.slug} is done in the base, and is now {now}"
+    return view.finding("contract_changed", each.task.path, line, message, _AGREE, subject="status")
+
+
+def _given_up_finding(view: BundleView, change: Change, task: Node) -> Finding:
+    """A drop is on record with its reason, so it is only advice unless a new task may be taking its place."""
+    written = [other.slug for other in change.tasks if change.before(other) is None]
+    message = f"{task.slug} is open in the base, and is now `{task.status}`"
+    if written:
+        message += f"; the change writes {', '.join(written)}"
+    finding = view.finding("contract_changed", task.path, task.line("status"), message, _AGREE, subject="status")
+    return finding._replace(is_advice=not written)
+
+
+def _put_back(change: Change, files: list[str]) -> str:
+    """To restore a file that stays would lose its other edits."""
+    base = change.commit_range.base or "HEAD"
+    if not any(map(change.tip.snapshot.entry, files)):
+        return restore(change.tip.repo, base, *files)
+    show = shell.join(["git", "diff", base[:12], "--", *(f":/{path}" for path in files)])
+    return f"put them back, as `{show}` shows them"
+
+
+# Comparing a contract with the base's
 
 
 def contract_changes(view: BundleView, change: Change) -> list[ContractChange]:
@@ -209,10 +247,41 @@ def _compared(base: BundleView, tip: BundleView, old: Node, new: Node | None) ->
     return ContractChange(old, new, changed, _freezer(base, old), new_freezer)
 
 
+def _is_sealed(view: BundleView, task: Node) -> bool:
+    if task.stamps:
+        return lifecycle.standing_seal(task) is not None
+    # A squash erases the seal commit, and leaves the status.
+    return view.is_commit_sealed(task) and (task.status in _SEALED_STATUSES or bool(view.freeze_commits(task)))
+
+
+def _changed_clauses(old: Node, new: Node | None) -> Iterator[ClauseChange]:
+    if new is None:
+        yield from (ClauseChange(clause, None) for clause in _clauses(old))
+        return
+    covers_now: dict[tuple[str, str], set[str]] = {}
+    for clause in _clauses(new):
+        covers_now.setdefault((clause.kind, clause.wording), set()).update(clause.covers)
+    old_texts = {clause.text for clause in _clauses(old)}
+    rewritten = {(clause.kind, clause.name): clause for clause in _clauses(new) if clause.text not in old_texts}
+
+    for clause in _clauses(old):
+        covers = covers_now.get((clause.kind, clause.wording))
+        if covers is None or not clause.covers <= covers:
+            yield ClauseChange(clause, rewritten.get((clause.kind, clause.name)))
+
+
+def _as_sealed(base: BundleView, task: Node) -> Node:
+    """The base's own text may have drifted from its seal, and to put that right is no change."""
+    seal = lifecycle.standing_seal(task)
+    if seal and not seals.matches(task, seal):
+        return base.lineage.origin(task, seal).node
+    return task
+
+
 def _lost_from_plan(old: Node, new: Node | None) -> Iterator[ClauseChange]:
     """A plan's notes and `gives` may change. A reworded rule counts, since it may ask for less."""
-    planned_names = {clause.name for clause in clauses(old) if clause.kind == CHECK}
-    checks_now = [clause for clause in clauses(new) if clause.kind == CHECK] if new else []
+    planned_names = {clause.name for clause in _clauses(old) if clause.kind == CHECK}
+    checks_now = [clause for clause in _clauses(new) if clause.kind == CHECK] if new else []
     added_checks = [check for check in checks_now if check.name not in planned_names]
     for change in _changed_clauses(old, new):
         lost = change.old
@@ -228,6 +297,23 @@ def _lost_from_plan(old: Node, new: Node | None) -> Iterator[ClauseChange]:
             added_checks.remove(renamed)
         else:
             yield change
+
+
+def _lifted_rails(tip: BundleView, old: Node, new: Node | None) -> Iterator[ClauseChange]:
+    """A rail that a wider one has replaced is still there."""
+    sealed = old.texts(pins.RAILS)
+    seal = lifecycle.standing_seal(old)
+    if seal and pins.are_in(seal.values):
+        sealed = pins.unpacked(seal.text(pins.RAILS))
+    kept = []
+    if new:
+        kept = new.texts(pins.RAILS)
+    if set(sealed) <= set(kept):
+        return
+    now = Coverage(tip.bundle.scope(kept), tip.bundle.snapshot.is_folder)
+    for rail in tip.bundle.scope(sealed):
+        if not now.covers(rail):
+            yield ClauseChange(Clause(RAIL, rail.written, old.line(pins.RAILS)), None)
 
 
 def _changed_kind(old: Node, new: Node | None) -> Iterator[ClauseChange]:
@@ -248,64 +334,6 @@ def _made_quick(old: Node, new: Node | None) -> Iterator[ClauseChange]:
         yield ClauseChange(before, Clause(DEPTH, "quick", new.line("depth")))
 
 
-def _as_sealed(base: BundleView, task: Node) -> Node:
-    """The base's own text may have drifted from its seal, and to put that right is no change."""
-    seal = lifecycle.standing_seal(task)
-    if seal and not seals.matches(task, seal):
-        return base.lineage.origin(task, seal).node
-    return task
-
-
-def _is_sealed(view: BundleView, task: Node) -> bool:
-    if task.stamps:
-        return lifecycle.standing_seal(task) is not None
-    # A squash erases the seal commit, and leaves the status.
-    return view.is_commit_sealed(task) and (task.status in _SEALED_STATUSES or bool(view.freeze_commits(task)))
-
-
-def _changed_clauses(old: Node, new: Node | None) -> Iterator[ClauseChange]:
-    if new is None:
-        yield from (ClauseChange(clause, None) for clause in clauses(old))
-        return
-    covers_now: dict[tuple[str, str], set[str]] = {}
-    for clause in clauses(new):
-        covers_now.setdefault((clause.kind, clause.wording), set()).update(clause.covers)
-    old_texts = {clause.text for clause in clauses(old)}
-    rewritten = {(clause.kind, clause.name): clause for clause in clauses(new) if clause.text not in old_texts}
-
-    for clause in clauses(old):
-        covers = covers_now.get((clause.kind, clause.wording))
-        if covers is None or not clause.covers <= covers:
-            yield ClauseChange(clause, rewritten.get((clause.kind, clause.name)))
-
-
-def _lifted_rails(tip: BundleView, old: Node, new: Node | None) -> Iterator[ClauseChange]:
-    """A rail that a wider one has replaced is still there."""
-    sealed = old.texts(pins.RAILS)
-    seal = lifecycle.standing_seal(old)
-    if seal and pins.are_in(seal.values):
-        sealed = pins.unpacked(seal.text(pins.RAILS))
-    kept = []
-    if new:
-        kept = new.texts(pins.RAILS)
-    if set(sealed) <= set(kept):
-        return
-    now = Coverage(tip.bundle.scope(kept), tip.bundle.snapshot.is_folder)
-    for rail in tip.bundle.scope(sealed):
-        if not now.covers(rail):
-            yield ClauseChange(Clause(RAIL, rail.written, old.line(pins.RAILS)), None)
-
-
-def _freezer(view: BundleView, task: Node) -> Freezer | None:
-    seal = lifecycle.seal_among(task.stamps)
-    if seal:
-        return Freezer(seal.text("by"), lifecycle.claimed(seal))
-    if task.stamps or not view.freeze_commits(task):
-        return None
-    commit = view.freeze_commits(task)[0]
-    return Freezer(history.author(view.bundle.repo, commit), commit=commit)
-
-
 def _new_freezer(base: BundleView, tip: BundleView, old: Node, new: Node | None) -> Freezer | None:
     if new is None:
         return None
@@ -319,84 +347,52 @@ def _new_freezer(base: BundleView, tip: BundleView, old: Node, new: Node | None)
     return _freezer(tip, new)
 
 
-# Contracts that a change holds to less than the base had, and tasks that it gives up or takes out of done.
+def _freezer(view: BundleView, task: Node) -> Freezer | None:
+    seal = lifecycle.seal_among(task.stamps)
+    if seal:
+        return Freezer(seal.text("by"), lifecycle.claimed(seal))
+    if task.stamps or not view.freeze_commits(task):
+        return None
+    commit = view.freeze_commits(task)[0]
+    return Freezer(history.author(view.bundle.repo, commit), commit=commit)
 
 
-_AGREE = "have a reviewer agree to it"
+# Reading a contract as clauses
 
 
-def against_base(view: BundleView, change: Change) -> Iterator[Finding]:
-
-    for each in contract_changes(view, change):
-        if each.clauses:
-            yield _of_clauses(view, each)
-        if each.is_no_longer_done:
-            yield _of_status(view, each)
-        if each.is_given_up:
-            yield _of_given_up(view, change, each.task)
-
-
-def _of_clauses(view: BundleView, each: "ContractChange") -> Finding:
-    agreed = "planned" if each.was_only_planned else "sealed"
-    message = f"the contract of {each.task.slug} has lost or reworded what the base had {agreed}"
-    if each.old_freezer:
-        message += f"; {each.old_freezer} froze that"
-    if each.new_freezer:
-        message += f"; {each.new_freezer} froze this"
-    lines = [clause.new.line for clause in each.clauses if clause.new]
-    fix = f"{_AGREE}; or put the text back, and freeze it again"
-    line = min(lines, default=1)
-    return view.finding("contract_changed", each.task.path, line, message, fix, *each.diff(), subject="clauses")
+@per_node
+def _clauses(task: Node) -> list[Clause]:
+    probed_lines = {rule.line for rule in contract.probed_assumptions(task)}
+    found = [
+        *_items(task, "RULES", RULE),
+        *(edge for edge in _items(task, "EDGES", RULE) if _ID.match(edge.text)),
+        *(each for each in _items(task, "ASSUMPTIONS", RULE) if each.line in probed_lines),
+        *_items(task, "CHECKS", CHECK),
+        *(Clause(GIVES, " ".join(text.split()), task.line("gives")) for text in task.texts("gives")),
+    ]
+    return [clause for clause in found if not contract.placeholder(clause.text)]
 
 
-def _of_status(view: BundleView, each: "ContractChange") -> Finding:
-    now = "gone"
-    line = 1
-    if each.new:
-        now = f"`{each.new.status}`"
-        line = each.new.line("status")
-    message = f"{each.task.slug} is done in the base, and is now {now}"
-    return view.finding("contract_changed", each.task.path, line, message, _AGREE, subject="status")
+def _items(task: Node, section: str, kind: str) -> Iterator[Clause]:
+    """Each bullet or paragraph, with the lines that it wraps onto."""
+    items: list[tuple[int, list[str]]] = []
+    is_within_item = False
+    for number, line in task.section(section).numbered():
+        if not line.strip() or _MARKUP.fullmatch(line):
+            is_within_item = False
+            continue
+        bullet = _BULLET.match(line)
+        if bullet:
+            items.append((number, line[bullet.end() :].split()))
+        elif is_within_item:
+            items[-1][1].extend(line.split())
+        else:
+            items.append((number, line.split()))
+        is_within_item = True
+    for number, words in items:
+        yield Clause(kind, " ".join(words), number)
 
 
-def _of_given_up(view: BundleView, change: Change, task: Node) -> Finding:
-    """A drop is on record with its reason, so it is only advice unless a new task may be taking its place."""
-    written = [other.slug for other in change.tasks if change.before(other) is None]
-    message = f"{task.slug} is open in the base, and is now `{task.status}`"
-    if written:
-        message += f"; the change writes {', '.join(written)}"
-    finding = view.finding("contract_changed", task.path, task.line("status"), message, _AGREE, subject="status")
-    return finding._replace(is_advice=not written)
-
-
-# Tasks that stay done while a change deletes their checks.
-
-
-def of_done_tasks(view: BundleView, change: Change) -> Iterator[Finding]:
-    if not any(map(file_kinds.is_source_file, change.paths)):
-        return
-    # No hook runs this check, so none should wait for its imports.
-    from add_git.work.done_checks import lost_checks
-
-    for node, group in groupby(lost_checks(change), key=lambda check: check.task):
-        task = Task(view, node)
-        lost = list(group)
-        files = sorted({check.path for check in lost})
-        put_back = _put_back(change, files)
-        message = f"{node.slug} stays done, but this change deletes tests that its checks name"
-        if node.status == "archived":
-            message = f"{node.slug} is archived, not dropped, but this change deletes tests that its checks name"
-        fix = f"{put_back}; or, if its feature is being removed, {task.drop_cure()}"
-        details = [f"{check.test}, which was in {check.path}" for check in lost]
-        yield view.finding(
-            "check_removed", node.path, lost[0].line, message, fix, *details, lenient=not task.records_runs
-        )
-
-
-def _put_back(change: Change, files: list[str]) -> str:
-    """To restore a file that stays would lose its other edits."""
-    base = change.commit_range.base or "HEAD"
-    if not any(map(change.tip.snapshot.entry, files)):
-        return restore(change.tip.repo, base, *files)
-    show = shell.join(["git", "diff", base[:12], "--", *(f":/{path}" for path in files)])
-    return f"put them back, as `{show}` shows them"
+def _without_layout(text: str) -> str:
+    """A formatter may escape a mark, or choose another one for emphasis."""
+    return _EMPHASIS.sub(r"\2", _ESCAPE.sub("", text))

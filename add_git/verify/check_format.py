@@ -20,9 +20,6 @@ from add_git.work.store import Store, cycles
 from add_git.work.unreadable import frontmatter_finding
 from add_git.work.view import BundleView
 
-# Markdown links in a node's body that lead to no file.
-
-
 _LINK = r"""(?x)
     \]\( <?
     ([^()\s<>\#:]+\.md)    # The file. With no colon, it is no URL.
@@ -33,33 +30,11 @@ _LINK = r"""(?x)
 _CODE_SPAN = r"`[^`]*`"
 
 
-def broken(view: BundleView, node: Node) -> Iterator[Finding]:
-    if "](" not in node.body:
-        return
-    for index, line in outside_fences(node.lines, node.body_start):
-        for link in re.findall(_LINK, re.sub(_CODE_SPAN, "", line)):
-            if not _leads_to_a_file(view, node, link):
-                message = f"the link to `{link}` leads to no file"
-                fix = "correct or remove it"
-                yield view.finding("broken_md_link", node.path, index + 1, message, fix, subject=link)
-
-
-def _leads_to_a_file(view: BundleView, node: Node, link: str) -> bool:
-    # A commit hook loads this module but never gets here, and urllib is slow to import.
-    from urllib.parse import unquote
-
-    bundle = view.bundle
-    folders = [posixpath.dirname(bundle.full(node.path))]
-    if link.startswith("/"):
-        folders = [bundle.root, ""]
-    relative = unquote(link).lstrip("/")
-    return any(bundle.snapshot.exists(posixpath.normpath(posixpath.join(folder, relative))) for folder in folders)
-
-
-# Conformance, as ABF-1 defines it: three errors, all in frontmatter, and the rest information.
+# Conformance
 
 
 def conformance_errors(view: BundleView) -> Iterator[Finding]:
+    """ABF-1 defines three errors, all in frontmatter. The rest of conformance is information."""
     for node in view.nodes:
         if node.path not in layout.COMPILED:
             yield from _unreadable_or_untyped(view, node)
@@ -69,6 +44,20 @@ def conformance_errors(view: BundleView) -> Iterator[Finding]:
                 fix = "point it at a node, such as /tasks/<slug>.md, or remove it"
                 line = node.line(edge.key, edge.item)
                 yield view.finding("edge_out_of_bundle", node.path, line, message, fix, subject=edge.ref)
+
+
+def conformance_infos(view: BundleView) -> Iterator[Finding]:
+    for node in view.nodes:
+        if node.path in (layout.INDEX, layout.LOG):
+            yield from _undeclared_compiled_file(view, node)
+            continue
+        if node.problem or not node.type:
+            continue
+        yield from _type_and_keys(view, node)
+        yield from _unresolved_edges(view, node)
+        if node.type == "Task":
+            yield from freeze_rule.illegal_referents(view, node)
+        yield from _broken_links(view, node)
 
 
 def _unreadable_or_untyped(view: BundleView, node: Node) -> Iterator[Finding]:
@@ -90,18 +79,19 @@ def _leaves_bundle(view: BundleView, edge: Edge) -> bool:
     return not from_root.startswith(f"{bundle.root}/")
 
 
-def conformance_infos(view: BundleView) -> Iterator[Finding]:
-    for node in view.nodes:
-        if node.path in (layout.INDEX, layout.LOG):
-            yield from _undeclared_compiled_file(view, node)
-            continue
-        if node.problem or not node.type:
-            continue
-        yield from _type_and_keys(view, node)
-        yield from _unresolved_edges(view, node)
-        if node.type == "Task":
-            yield from freeze_rule.illegal_referents(view, node)
-        yield from broken(view, node)
+def _undeclared_compiled_file(view: BundleView, node: Node) -> Iterator[Finding]:
+    body = node.body
+    if not body.strip():
+        return
+    if layout.COMPILED_MARK not in body:
+        message = f"it has a body but no `{layout.COMPILED_MARK}` marker, so it is not recompiled"
+        fix = f"put <!-- {layout.COMPILED_MARK} --> above the compiled part"
+        yield view.finding("compiled_undeclared", node.path, node.body_start + 1, message, fix)
+        return
+    attribute_lines = plain(view.bundle.text(layout.ATTRIBUTES) or "").split("\n")
+    if not any(line.lstrip(" /").startswith(node.path) for line in attribute_lines):
+        message = f"no line of {layout.ATTRIBUTES} starts with its name"
+        yield view.finding("compiled_undeclared", node.path, 1, message, "add-git install")
 
 
 def _type_and_keys(view: BundleView, node: Node) -> Iterator[Finding]:
@@ -165,43 +155,56 @@ def _what_edge_lacks(view: BundleView, edge: Edge) -> str:
     return ""
 
 
-def _undeclared_compiled_file(view: BundleView, node: Node) -> Iterator[Finding]:
-    body = node.body
-    if not body.strip():
+def _broken_links(view: BundleView, node: Node) -> Iterator[Finding]:
+    if "](" not in node.body:
         return
-    if layout.COMPILED_MARK not in body:
-        message = f"it has a body but no `{layout.COMPILED_MARK}` marker, so it is not recompiled"
-        fix = f"put <!-- {layout.COMPILED_MARK} --> above the compiled part"
-        yield view.finding("compiled_undeclared", node.path, node.body_start + 1, message, fix)
-        return
-    attribute_lines = plain(view.bundle.text(layout.ATTRIBUTES) or "").split("\n")
-    if not any(line.lstrip(" /").startswith(node.path) for line in attribute_lines):
-        message = f"no line of {layout.ATTRIBUTES} starts with its name"
-        yield view.finding("compiled_undeclared", node.path, 1, message, "add-git install")
+    for index, line in outside_fences(node.lines, node.body_start):
+        for link in re.findall(_LINK, re.sub(_CODE_SPAN, "", line)):
+            if not _leads_to_a_file(view, node, link):
+                message = f"the link to `{link}` leads to no file"
+                fix = "correct or remove it"
+                yield view.finding("broken_md_link", node.path, index + 1, message, fix, subject=link)
 
 
-# What ABF-1 asks beyond types, keys and refs. All of it is information.
+def _leads_to_a_file(view: BundleView, node: Node, link: str) -> bool:
+    # A commit hook loads this module but never gets here, and urllib is slow to import.
+    from urllib.parse import unquote
+
+    bundle = view.bundle
+    folders = [posixpath.dirname(bundle.full(node.path))]
+    if link.startswith("/"):
+        folders = [bundle.root, ""]
+    relative = unquote(link).lstrip("/")
+    return any(bundle.snapshot.exists(posixpath.normpath(posixpath.join(folder, relative))) for folder in folders)
+
+
+# Conventions
 
 
 def convention_infos(view: BundleView) -> Iterator[Finding]:
+    """What ABF-1 asks beyond types, keys and refs."""
     yield from _no_project(view)
     for node in view.nodes:
         if node.path == layout.INDEX:
             yield from _other_version(view, node)
         elif node.path != layout.LOG and not node.problem:
-            yield from _of_node(view, node)
+            yield from _conventions_of(view, node)
     yield from _orphan_receipts(view)
 
 
-def _of_node(view: BundleView, node: Node) -> Iterator[Finding]:
-    yield from _unknown_values(view, node)
-    yield from _misplaced(view, node)
-    if node.type == "Project":
-        yield from _second_project(view, node)
-    elif node.type == "Task":
-        yield from _long_card(view, node)
-    elif node.type == "Milestone":
-        yield from _unmapped_criteria(view, node)
+def _no_project(view: BundleView) -> Iterator[Finding]:
+    if not view.looks_at(layout.PROJECT) or not view.bundle.exists or _project(view):
+        return
+    fix = f"write {layout.PROJECT} with `type: Project`, a title and a goal"
+    yield view.finding("bundle_shape", layout.PROJECT, 1, "the bundle has no Project", fix, subject="Project")
+
+
+def _project(view: BundleView) -> Node | None:
+    """PROJECT.md comes first, and spares reading every node. If it cannot be read, that is reported already."""
+    usual = view.bundle.node(layout.PROJECT)
+    if usual and (usual.type in ("Project", "") or usual.problem):
+        return usual
+    return next((node for node in view.bundle.main_nodes if node.type == "Project"), None)
 
 
 def _other_version(view: BundleView, index: Node) -> Iterator[Finding]:
@@ -210,6 +213,17 @@ def _other_version(view: BundleView, index: Node) -> Iterator[Finding]:
         message = f"`abf_version` is {version}, and add-git reads {schema.MAJOR_VERSION}.x"
         fix = "correct it, or use a tool that reads that version"
         yield view.finding("unknown_value", index.path, index.line("abf_version"), message, fix, subject="abf_version")
+
+
+def _conventions_of(view: BundleView, node: Node) -> Iterator[Finding]:
+    yield from _unknown_values(view, node)
+    yield from _misplaced(view, node)
+    if node.type == "Project":
+        yield from _second_project(view, node)
+    elif node.type == "Task":
+        yield from _long_card(view, node)
+    elif node.type == "Milestone":
+        yield from _unmapped_criteria(view, node)
 
 
 def _unknown_values(view: BundleView, node: Node) -> Iterator[Finding]:
@@ -231,21 +245,6 @@ def _misplaced(view: BundleView, node: Node) -> Iterator[Finding]:
     message = f"this {node.type} is not in {folder}"
     fix = "move it there and correct the refs to it, or correct its type"
     yield view.finding("bundle_shape", node.path, node.line("type"), message, fix)
-
-
-def _project(view: BundleView) -> Node | None:
-    """PROJECT.md comes first, and spares reading every node. If it cannot be read, that is reported already."""
-    usual = view.bundle.node(layout.PROJECT)
-    if usual and (usual.type in ("Project", "") or usual.problem):
-        return usual
-    return next((node for node in view.bundle.main_nodes if node.type == "Project"), None)
-
-
-def _no_project(view: BundleView) -> Iterator[Finding]:
-    if not view.looks_at(layout.PROJECT) or not view.bundle.exists or _project(view):
-        return
-    fix = f"write {layout.PROJECT} with `type: Project`, a title and a goal"
-    yield view.finding("bundle_shape", layout.PROJECT, 1, "the bundle has no Project", fix, subject="Project")
 
 
 def _second_project(view: BundleView, node: Node) -> Iterator[Finding]:
@@ -286,7 +285,7 @@ def _orphan_receipts(view: BundleView) -> Iterator[Finding]:
             yield view.finding("orphan_receipt", node.path, 1, message, fix)
 
 
-# Faults that merges leave behind: conflict markers, and lesson ids that are used twice.
+# What merges leave behind
 
 
 def conflict_markers(view: BundleView) -> Iterator[Finding]:
@@ -314,6 +313,28 @@ def duplicate_lessons(view: BundleView) -> Iterator[Finding]:
             yield from _duplicates_in(view, node)
 
 
+def dependency_cycles(store: Store) -> Iterator[Finding]:
+    """Tasks or tickets that wait for each other in a circle."""
+    for cycle in cycles(store.waits_for()):
+        place = store.place_of_wait(cycle[0], cycle[1])
+        chain = " -> ".join(cycle)
+        message = f"these wait for each other: {chain}"
+        fix = "remove one of the refs or edges by which they wait"
+        yield Finding("dependency_cycle", place.path, place.line, message, fix, subject=chain)
+
+
+def stale_compiled_files(view: BundleView) -> Iterator[Finding]:
+    current = held(view.bundle)
+    try:
+        behind = recompile(view.bundle, current).behind
+    except Refusal as refusal:
+        message = "it cannot be compared with its nodes, since one cannot be read"
+        yield view.finding("compiled_stale", next(iter(current)), 1, message, refusal.fix, *refusal.details)
+        return
+    for name in behind:
+        yield view.finding("compiled_stale", name, 1, "it differs from a fresh compile", "add-git sync")
+
+
 def _duplicates_in(view: BundleView, spec: Node) -> Iterator[Finding]:
     line_by_id: dict[str, int] = {}
     # The newest lessons stand first, and it is the newer of two that should take another id.
@@ -327,30 +348,3 @@ def _duplicates_in(view: BundleView, spec: Node) -> Iterator[Finding]:
         message = f"{lesson.id} is also the id of the lesson on line {line_by_id[lesson.id]}"
         fix = f"call this one {lesson.id[0]}{free_number}, and set delta_seq to {free_number}"
         yield view.finding("duplicate_lesson_id", spec.path, lesson.line, message, fix, subject=lesson.id)
-
-
-# Tasks or tickets that wait for each other in a circle.
-
-
-def dependency_cycles(store: Store) -> Iterator[Finding]:
-    for cycle in cycles(store.waits_for()):
-        place = store.place_of_wait(cycle[0], cycle[1])
-        chain = " -> ".join(cycle)
-        message = f"these wait for each other: {chain}"
-        fix = "remove one of the refs or edges by which they wait"
-        yield Finding("dependency_cycle", place.path, place.line, message, fix, subject=chain)
-
-
-# Whether the compiled files are what the nodes compile to.
-
-
-def stale(view: BundleView) -> Iterator[Finding]:
-    current = held(view.bundle)
-    try:
-        behind = recompile(view.bundle, current).behind
-    except Refusal as refusal:
-        message = "it cannot be compared with its nodes, since one cannot be read"
-        yield view.finding("compiled_stale", next(iter(current)), 1, message, refusal.fix, *refusal.details)
-        return
-    for name in behind:
-        yield view.finding("compiled_stale", name, 1, "it differs from a fresh compile", "add-git sync")

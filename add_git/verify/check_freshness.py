@@ -16,8 +16,6 @@ from add_git.work.needs import StaleNeed, as_seen, need_edges
 from add_git.work.task import Task
 from add_git.work.view import BundleView
 
-# Code in a task's scope that the run behind its new PASS did not see, and whose change that is.
-
 
 class _Gated(NamedTuple):
     """A task that the change closes with a run."""
@@ -27,7 +25,10 @@ class _Gated(NamedTuple):
     receipt: Receipt
 
 
-def of_new_passes(view: BundleView, change: Change) -> Iterator[Finding]:
+# Code that the run behind a new PASS did not see
+
+
+def stale_new_passes(view: BundleView, change: Change) -> Iterator[Finding]:
     gated = list(_newly_gated(view, change))
     if not gated:
         return
@@ -211,15 +212,15 @@ class _StalePass:
         return finding._replace(subject=str(self.gate.position), lenient=lenient)
 
 
-# Tasks whose needs have changed since their evidence.
+# Needs that have changed since a task's evidence
 
 
-def stale(view: BundleView) -> Iterator[Finding]:
+def stale_needs(view: BundleView) -> Iterator[Finding]:
     for stale_need in needs.stale_dependents(view):
         yield needs.stale_finding(view, stale_need)
 
 
-def unverified(view: BundleView, change: Change) -> Iterator[Finding]:
+def unverified_dependents(view: BundleView, change: Change) -> Iterator[Finding]:
     """Closed tasks whose needs this change made stale, before their gate or after it."""
     for task in needs.dependents(view):
         if _changes_task_or_provider(view, change, task):

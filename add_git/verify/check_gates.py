@@ -18,18 +18,19 @@ from add_git.work.next_step import progress
 from add_git.work.task import Task
 from add_git.work.view import BundleView
 
-# The gates that a change brings, held to the rule by which `gate` refuses.
+# The gates that a change brings, or lacks
 
 
-def closing_gates(view: BundleView, change: Change) -> Iterator[Finding]:
+def unearned_gates(view: BundleView, change: Change) -> Iterator[Finding]:
+    """The gates that a change brings, held to the rule by which `gate` refuses."""
     for node in change.nodes:
         gate = lifecycle.closing_stamp(node)
         if not gate or not change.is_new(node, gate):
             continue
         if node.type == "Task":
-            yield from _of_task(view, change, node, gate)
+            yield from _task_gate_findings(view, change, node, gate)
         elif node.type == "Milestone":
-            yield from _of_milestone(view, node, gate)
+            yield from _milestone_gate_findings(view, node, gate)
 
 
 def verdicts_without_reason(view: BundleView, change: Change) -> Iterator[Finding]:
@@ -44,7 +45,7 @@ def verdicts_without_reason(view: BundleView, change: Change) -> Iterator[Findin
             yield finding._replace(fix=f"add-git gate {remedies.name(node)} {gate.outcome} --reason <why>")
 
 
-def never_red(view: BundleView, change: Change) -> Iterator[Finding]:
+def checks_never_red(view: BundleView, change: Change) -> Iterator[Finding]:
     for task in change.tasks:
         gate = lifecycle.closing_stamp(task)
         if not gate or gate.outcome != PASS or not change.is_new(task, gate):
@@ -56,33 +57,24 @@ def never_red(view: BundleView, change: Change) -> Iterator[Finding]:
             yield view.finding("never_red", task.path, gate.line, message, fix, *tests, subject=str(gate.position))
 
 
-def _never_failed(view: BundleView, task: Node, gate: Stamp) -> list[str]:
-    """Nothing is said of a run that names no tests, or where a receipt is not there to read."""
-    last = view.bundle.receipt(task, gate)
-    if last is None or not last.reports_ids:
-        return []
-    tests = list(dict.fromkeys(check.test for check in contract.listed_checks(task)))
-    runs = [stamp for stamp in task.stamps[: gate.position] if stamp.act == "run"]
-    for run in runs:
-        receipt = view.bundle.receipt(task, run)
-        if receipt is None:
-            return []
-        tests = [test for test in tests if receipt.reported.outcome(test) != FAILED]
-    return [test for test in tests if last.reported.outcome(test) == PASSED]
-
-
-def _of_milestone(view: BundleView, milestone: Node, gate: Stamp) -> Iterator[Finding]:
-    yield from check_authority.stamp_below_floor(view, milestone, gate)
-    objections = list(freeze_rule.milestone_objections(view, milestone))
-    if not objections:
+def unfinished_active_task(view: BundleView, change: Change) -> Iterator[Finding]:
+    node = change.active_task
+    if not node or not node.is_open_task:
         return
-    # A task may be reopened, or join the milestone, after an honest gate.
-    recorded = view.lineage.origin(milestone, gate)
-    if any(freeze_rule.milestone_objections(BundleView(recorded.bundle), recorded.node)):
-        yield from objections
+    task = Task(view, node)
+    [where] = progress(view, [node])
+    steps = where.next
+    if task.records_runs:
+        steps = task.close_cure()
+    message = f"{node.slug} is the task of this change, and is still at {where.beat}"
+    fix = f"{steps}; or use a branch that names no task, if the change only plans it"
+    revert = check_record.reverted_landing(view, change)
+    if node.path in revert.paths:
+        fix = revert.fix
+    yield view.finding("task_unfinished", node.path, node.line("status"), message, fix, *where.blockers)
 
 
-def _of_task(view: BundleView, change: Change, task: Node, gate: Stamp) -> Iterator[Finding]:
+def _task_gate_findings(view: BundleView, change: Change, task: Node, gate: Stamp) -> Iterator[Finding]:
     for finding in pass_rule.unsealed(view, task, gate):
         yield finding._replace(fix=Task(view, task).refreeze_and_close_cure())
     yield from _tied_to_no_code(view, change, task, gate)
@@ -118,7 +110,33 @@ def _tied_to_no_code(view: BundleView, change: Change, task: Node, gate: Stamp) 
     yield view.finding("gate_unscoped", task.path, gate.line, message, fix, subject=str(gate.position))
 
 
-# Whether each done task has a gate that closes it, and a run that proves its PASS.
+def _milestone_gate_findings(view: BundleView, milestone: Node, gate: Stamp) -> Iterator[Finding]:
+    yield from check_authority.stamp_below_floor(view, milestone, gate)
+    objections = list(freeze_rule.milestone_objections(view, milestone))
+    if not objections:
+        return
+    # A task may be reopened, or join the milestone, after an honest gate.
+    recorded = view.lineage.origin(milestone, gate)
+    if any(freeze_rule.milestone_objections(BundleView(recorded.bundle), recorded.node)):
+        yield from objections
+
+
+def _never_failed(view: BundleView, task: Node, gate: Stamp) -> list[str]:
+    """Nothing is said of a run that names no tests, or where a receipt is not there to read."""
+    last = view.bundle.receipt(task, gate)
+    if last is None or not last.reports_ids:
+        return []
+    tests = list(dict.fromkeys(check.test for check in contract.listed_checks(task)))
+    runs = [stamp for stamp in task.stamps[: gate.position] if stamp.act == "run"]
+    for run in runs:
+        receipt = view.bundle.receipt(task, run)
+        if receipt is None:
+            return []
+        tests = [test for test in tests if receipt.reported.outcome(test) != FAILED]
+    return [test for test in tests if last.reported.outcome(test) == PASSED]
+
+
+# The gates of done tasks
 
 
 def done_without_gate(view: BundleView) -> Iterator[Finding]:
@@ -159,16 +177,30 @@ def _what_pass_lacks(view: BundleView, task: Node, gate: Stamp) -> list[Finding]
     return list(pass_rule.unproven(view, task, gate))
 
 
-# Whether the receipts that stamps cite are there, say what the stamps say, and still match their scopes.
+# The receipts that stamps cite
 
 
-def missing_or_mismatched(view: BundleView) -> Iterator[Finding]:
+def missing_or_mismatched_receipts(view: BundleView) -> Iterator[Finding]:
     if view.untracked_receipts:
         message = "git ignores the receipts, so the checks that read them were skipped"
         fix = "stop ignoring them, and commit them"
         yield view.finding("evidence_untracked", min(view.untracked_receipts), 1, message, fix)
     for node in view.stamped_nodes:
         yield from _citations_of(view, node)
+
+
+def stale_receipts(view: BundleView) -> Iterator[Finding]:
+    tasks = [task for task in view.tasks if not task.is_withdrawn]
+    for state in receipt_states(view, tasks):
+        if not state.receipt or state.difference.is_fresh:
+            continue
+        task = state.task
+        line = task.line("scope")
+        run = latest(task.stamps, "run")
+        if run:
+            line = run.line
+        message = f"{state.receipt.name} no longer matches the scope"
+        yield view.finding("receipt_stale", task.path, line, message, remedies.run(task), *state.difference.lines())
 
 
 def _citations_of(view: BundleView, node: Node) -> Iterator[Finding]:
@@ -218,37 +250,3 @@ def _contradicts(stamp: Stamp, receipt: Receipt) -> bool:
     if stamp.outcome == PASS and receipt.exit == "0":
         return False
     return (stamp.outcome == PASS) != receipt.is_green
-
-
-def stale(view: BundleView) -> Iterator[Finding]:
-    tasks = [task for task in view.tasks if not task.is_withdrawn]
-    for state in receipt_states(view, tasks):
-        if not state.receipt or state.difference.is_fresh:
-            continue
-        task = state.task
-        line = task.line("scope")
-        run = latest(task.stamps, "run")
-        if run:
-            line = run.line
-        message = f"{state.receipt.name} no longer matches the scope"
-        yield view.finding("receipt_stale", task.path, line, message, remedies.run(task), *state.difference.lines())
-
-
-# A change that asks to be merged while its task is still open.
-
-
-def active_task(view: BundleView, change: Change) -> Iterator[Finding]:
-    node = change.active_task
-    if not node or not node.is_open_task:
-        return
-    task = Task(view, node)
-    [where] = progress(view, [node])
-    steps = where.next
-    if task.records_runs:
-        steps = task.close_cure()
-    message = f"{node.slug} is the task of this change, and is still at {where.beat}"
-    fix = f"{steps}; or use a branch that names no task, if the change only plans it"
-    revert = check_record.reverted(view, change)
-    if node.path in revert.paths:
-        fix = revert.fix
-    yield view.finding("task_unfinished", node.path, node.line("status"), message, fix, *where.blockers)

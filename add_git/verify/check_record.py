@@ -20,78 +20,13 @@ from add_git.work.floor import floor, sensitive_paths
 from add_git.work.needs import need_edges
 from add_git.work.view import BundleView
 
-# A change that takes back a landing, record and all, and the one command that mends the record.
-
 
 class Revert(NamedTuple):
+    """A change that takes back a landing, record and all, and the one command that mends the record."""
+
     paths: frozenset[str] = frozenset()
     """The nodes that have lost stamps and gained none."""
     fix: str = ""
-
-
-def reverted(view: BundleView, change: Change) -> Revert:
-    """It is told by what it does, since a squash loses git's message: a done task loses its gate and its code."""
-    base = change.base
-    if base is None or change.commit_range.audit:
-        return Revert()
-    set_back = [old.node for old in change.earlier() if _is_set_back(change, old)]
-    undone = [node for node in set_back if _is_undone(change, base, node)]
-    if not undone:
-        return Revert()
-
-    # A task that is still done must not need one that is dropped.
-    needed = {edge.target(base.has) for task in undone for edge in need_edges(task)}
-    undone.sort(key=lambda task: task.path in needed)
-    records = [path for node in set_back for path in record_paths(Version(base, node))]
-    steps = [_taking_back(view, change, task) for task in undone]
-    line = remedies.at_once(
-        restore(base.repo, base.snapshot.commit or "HEAD", *records),
-        *(command for command, _ in steps),
-        stage(*(base.full(task.path) for task in undone)),
-    )
-    highest = max((authority for _, authority in steps), key=rank)
-    return Revert(frozenset(node.path for node in set_back), remedies.for_whom(highest, line))
-
-
-def record_paths(version: Version) -> list[str]:
-    """A node's file, and the folder of its receipts if it has one."""
-    file = version.bundle.full(version.node.path)
-    folder = f"{file.removesuffix('.md')}.d"
-    return [path for path in (file, folder) if version.bundle.snapshot.exists(path)]
-
-
-def _is_set_back(change: Change, old: Version) -> bool:
-    if not old.node.stamps:
-        return False
-    now = change.successor(old)
-    if now is None:
-        return not old.node.is_withdrawn
-    gained_none = len(align(old, Version(change.tip, now))) == len(now.stamps)
-    return now.path == old.node.path and gained_none and len(now.stamps) < len(old.node.stamps)
-
-
-def _is_undone(change: Change, base: Bundle, old: Node) -> bool:
-    if old.type != "Task" or old.status != "done":
-        return False
-    # A revert of a renewal leaves the task done by its earlier gate.
-    now = change.tip.node(old.path)
-    if now and now.status == "done" and lifecycle.closing_stamp(now):
-        return False
-    return bool(held(base.scope(old.texts("scope")), change.paths))
-
-
-def _taking_back(view: BundleView, change: Change, task: Node) -> tuple[str, str]:
-    """The command and its authority. A task is reopened, unless it could not then be merged while it is open."""
-    altered = held(view.bundle.scope(task.texts("scope")), change.paths)
-    is_sensitive = bool(held(sensitive_paths(view.target), altered))
-    is_active = change.active_task is not None and change.active_task.path == task.path
-    if is_sensitive or is_active:
-        authority = floor(view, task)
-        return remedies.drop_command(task, authority), authority
-    return remedies.reopen(task), PROCESS
-
-
-# Stamps that a change edits, reorders or deletes. The record only grows.
 
 
 class _Loss(NamedTuple):
@@ -101,18 +36,21 @@ class _Loss(NamedTuple):
     """What the node is now. None if it is gone."""
 
 
+# Stamps that are edited, reordered or deleted
+
+
 def removed_stamps(view: BundleView, change: Change) -> Iterator[Finding]:
     losses = [*_lost_since_base(view, change), *_lost_hard_stops(change)]
     if not losses:
         return
-    revert = reverted(view, change)
+    revert = reverted_landing(view, change)
     reported = set()
     for loss in losses:
         path = loss.old.node.path
         if path in reported:
             continue
         reported.add(path)
-        finding = _finding(view, loss)
+        finding = _loss_finding(view, loss)
         if path in revert.paths:
             message = "this change reverts a landing, and has taken stamps with it; the record only grows"
             finding = finding._replace(message=message, fix=revert.fix)
@@ -137,6 +75,11 @@ def _lost_since_base(view: BundleView, change: Change) -> Iterator[_Loss]:
             yield _Loss(old, lost, successor)
 
 
+def _needed_paths(view: BundleView, earlier: Bundle) -> set[str]:
+    """The nodes of an earlier version that today's tasks need."""
+    return {edge.target(earlier.has) for task in view.bundle.tasks for edge in need_edges(task)}
+
+
 def _kept_positions(view: BundleView, old: Version, successor: Node | None) -> set[int]:
     if successor is None:
         return set()
@@ -145,11 +88,6 @@ def _kept_positions(view: BundleView, old: Version, successor: Node | None) -> s
     if is_no_longer_a_task:
         return set()
     return set(align(old, Version(view.bundle, successor)))
-
-
-def _needed_paths(view: BundleView, earlier: Bundle) -> set[str]:
-    """The nodes of an earlier version that today's tasks need."""
-    return {edge.target(earlier.has) for task in view.bundle.tasks for edge in need_edges(task)}
 
 
 def _lost_hard_stops(change: Change) -> Iterator[_Loss]:
@@ -181,7 +119,7 @@ def _missing_from(node: Node | None, stamps: list[Stamp]) -> list[Stamp]:
     return [wanted for wanted in stamps if not any(reads_alike(wanted, stamp) for stamp in node.stamps)]
 
 
-def _finding(view: BundleView, loss: _Loss) -> Finding:
+def _loss_finding(view: BundleView, loss: _Loss) -> Finding:
     old_bundle, old_node = loss.old
     successor = loss.successor
     commit = old_bundle.snapshot.commit or "HEAD"
@@ -189,7 +127,7 @@ def _finding(view: BundleView, loss: _Loss) -> Finding:
     subject = "".join(lines)
 
     if successor is None:
-        paths = record_paths(loss.old)
+        paths = _record_paths(loss.old)
         message = "the node is gone, and its stamps with it; drop a task first, and delete it in a later change"
         return view.finding(
             "stamp_removed",
@@ -212,12 +150,19 @@ def _finding(view: BundleView, loss: _Loss) -> Finding:
     return view.finding("stamp_removed", successor.path, line, message, fix, *lines, subject=subject)
 
 
-# Receipts and interviews that a change edits or deletes. Each records one run.
+def _record_paths(version: Version) -> list[str]:
+    """A node's file, and the folder of its receipts if it has one."""
+    file = version.bundle.full(version.node.path)
+    folder = f"{file.removesuffix('.md')}.d"
+    return [path for path in (file, folder) if version.bundle.snapshot.exists(path)]
 
 
-def edited(view: BundleView, change: Change) -> Iterator[Finding]:
+# Receipts and interviews that are edited or deleted
+
+
+def edited_receipts(view: BundleView, change: Change) -> Iterator[Finding]:
     reported = set()
-    revert = cache(partial(reverted, view, change))
+    revert = cache(partial(reverted_landing, view, change))
     for old in change.earlier():
         path = old.node.path
         owner = layout.record_owner(path)
@@ -286,10 +231,69 @@ def _may_be_absent(view: BundleView, change: Change, old: Version, owner: str) -
     return bool(view.target.snapshot.ignored([view.bundle.full(old.node.path)]))
 
 
-# EXIT criteria that a change takes out of a milestone, instead of striking them through.
+# Reverts
+
+
+def reverted_landing(view: BundleView, change: Change) -> Revert:
+    """It is told by what it does, since a squash loses git's message: a done task loses its gate and its code."""
+    base = change.base
+    if base is None or change.commit_range.audit:
+        return Revert()
+    set_back = [old.node for old in change.earlier() if _is_set_back(change, old)]
+    undone = [node for node in set_back if _is_undone(change, base, node)]
+    if not undone:
+        return Revert()
+
+    # A task that is still done must not need one that is dropped.
+    needed = {edge.target(base.has) for task in undone for edge in need_edges(task)}
+    undone.sort(key=lambda task: task.path in needed)
+    records = [path for node in set_back for path in _record_paths(Version(base, node))]
+    steps = [_taking_back(view, change, task) for task in undone]
+    line = remedies.at_once(
+        restore(base.repo, base.snapshot.commit or "HEAD", *records),
+        *(command for command, _ in steps),
+        stage(*(base.full(task.path) for task in undone)),
+    )
+    highest = max((authority for _, authority in steps), key=rank)
+    return Revert(frozenset(node.path for node in set_back), remedies.for_whom(highest, line))
+
+
+def _is_set_back(change: Change, old: Version) -> bool:
+    if not old.node.stamps:
+        return False
+    now = change.successor(old)
+    if now is None:
+        return not old.node.is_withdrawn
+    gained_none = len(align(old, Version(change.tip, now))) == len(now.stamps)
+    return now.path == old.node.path and gained_none and len(now.stamps) < len(old.node.stamps)
+
+
+def _is_undone(change: Change, base: Bundle, old: Node) -> bool:
+    if old.type != "Task" or old.status != "done":
+        return False
+    # A revert of a renewal leaves the task done by its earlier gate.
+    now = change.tip.node(old.path)
+    if now and now.status == "done" and lifecycle.closing_stamp(now):
+        return False
+    return bool(held(base.scope(old.texts("scope")), change.paths))
+
+
+def _taking_back(view: BundleView, change: Change, task: Node) -> tuple[str, str]:
+    """The command and its authority. A task is reopened, unless it could not then be merged while it is open."""
+    altered = held(view.bundle.scope(task.texts("scope")), change.paths)
+    is_sensitive = bool(held(sensitive_paths(view.target), altered))
+    is_active = change.active_task is not None and change.active_task.path == task.path
+    if is_sensitive or is_active:
+        authority = floor(view, task)
+        return remedies.drop_command(task, authority), authority
+    return remedies.reopen(task), PROCESS
+
+
+# Criteria of milestones
 
 
 def removed_criteria(view: BundleView, change: Change) -> Iterator[Finding]:
+    """EXIT criteria that a change takes out of a milestone, instead of striking them through."""
     reported = set()
     for old in change.earlier():
         if not _is_agreed_milestone(old.node):
@@ -328,10 +332,10 @@ def _criteria_finding(view: BundleView, milestone: Node, text: str, words: str) 
     return view.finding("criterion_removed", milestone.path, line, message, fix, subject=words)
 
 
-# Citations of a lesson whose id has since gone to another lesson.
+# Citations of a lesson whose id has gone to another lesson
 
 
-def in_change(view: BundleView, change: Change) -> Iterator[Finding]:
+def moved_citations(view: BundleView, change: Change) -> Iterator[Finding]:
     yield from _in_commit_being_copied(view)
     given_up = _ids_given_up(view, change)
     if not given_up:
@@ -339,24 +343,10 @@ def in_change(view: BundleView, change: Change) -> Iterator[Finding]:
     for node in view.bundle.main_nodes:
         for citation in citations(node):
             if (citation.spec, citation.id) in given_up:
-                yield from since(view, _version_that_wrote(change, node, citation), node, citation)
+                yield from citation_moved_since(view, _version_that_wrote(change, node, citation), node, citation)
 
 
-def _in_commit_being_copied(view: BundleView) -> Iterator[Finding]:
-    """A squash or a pick keeps no parent that shows what its citations meant, so this is the last chance to see."""
-    repo = view.bundle.repo
-    if view.bundle.snapshot.commit or not repo.head or not repo.copying:
-        return
-    incoming = view.bundle.at(repo.copying)
-    ours = view.bundle.at(repo.head)
-    for node in view.bundle.nodes(view.bundle.own(view.bundle.snapshot.changed_since(repo.head))):
-        for citation in citations(node):
-            line = node.lines[citation.line - 1].strip()
-            if _has_line(incoming.node(node.path), line) and not _has_line(ours.node(node.path), line):
-                yield from since(view, incoming, node, citation)
-
-
-def since(view: BundleView, then: Bundle, node: Node, citation: Citation) -> Iterator[Finding]:
+def citation_moved_since(view: BundleView, then: Bundle, node: Node, citation: Citation) -> Iterator[Finding]:
     """The finding, if the lesson that had the cited id in an earlier version now has another."""
     old_spec = then.node(citation.spec)
     if old_spec is None:
@@ -371,15 +361,27 @@ def since(view: BundleView, then: Bundle, node: Node, citation: Citation) -> Ite
         yield view.finding("citation_moved", node.path, citation.line, message, fix, meant.text, subject=citation.id)
 
 
-def _ids_by_text(spec: Node | None) -> dict[str, str]:
-    if spec is None:
-        return {}
-    return _delta_ids(spec)
+def _in_commit_being_copied(view: BundleView) -> Iterator[Finding]:
+    """A squash or a pick keeps no parent that shows what its citations meant, so this is the last chance to see."""
+    repo = view.bundle.repo
+    if view.bundle.snapshot.commit or not repo.head or not repo.copying:
+        return
+    incoming = view.bundle.at(repo.copying)
+    ours = view.bundle.at(repo.head)
+    for node in view.bundle.nodes(view.bundle.own(view.bundle.snapshot.changed_since(repo.head))):
+        for citation in citations(node):
+            line = node.lines[citation.line - 1].strip()
+            if _has_line(incoming.node(node.path), line) and not _has_line(ours.node(node.path), line):
+                yield from citation_moved_since(view, incoming, node, citation)
+
+
+def _has_line(node: Node | None, wanted: str) -> bool:
+    return node is not None and wanted in _stripped_lines(node)
 
 
 @per_node
-def _delta_ids(spec: Node) -> dict[str, str]:
-    return {lesson.text: lesson.id for lesson in lessons.deltas(spec)}
+def _stripped_lines(node: Node) -> set[str]:
+    return {line.strip() for line in node.lines}
 
 
 def _ids_given_up(view: BundleView, change: Change) -> set[tuple[str, str]]:
@@ -395,6 +397,17 @@ def _ids_given_up(view: BundleView, change: Change) -> set[tuple[str, str]]:
     return given_up
 
 
+def _ids_by_text(spec: Node | None) -> dict[str, str]:
+    if spec is None:
+        return {}
+    return _delta_ids(spec)
+
+
+@per_node
+def _delta_ids(spec: Node) -> dict[str, str]:
+    return {lesson.text: lesson.id for lesson in lessons.deltas(spec)}
+
+
 def _version_that_wrote(change: Change, node: Node, citation: Citation) -> Bundle:
     """The oldest version in the range that has the citing line as it now stands."""
     citing_line = node.lines[citation.line - 1].strip()
@@ -406,12 +419,3 @@ def _version_that_wrote(change: Change, node: Node, citation: Citation) -> Bundl
         if citing_line in _stripped_lines(version.node):
             oldest = version.bundle
     return oldest
-
-
-def _has_line(node: Node | None, wanted: str) -> bool:
-    return node is not None and wanted in _stripped_lines(node)
-
-
-@per_node
-def _stripped_lines(node: Node) -> set[str]:
-    return {line.strip() for line in node.lines}

@@ -14,9 +14,6 @@ from add_git.work.needs import lost_needs
 from add_git.work.task import Task
 from add_git.work.view import BundleView, seal_commits
 
-# Whether a task still is what was frozen.
-
-
 _FROZEN_KEYS = ("scope", "needs", "sensitivity", "depth", "kind")
 _LAYOUT = re.compile(r"[\s*_\\]")
 
@@ -30,11 +27,27 @@ class _Drift(NamedTuple):
     message: str
 
 
-def from_seal(view: BundleView) -> Iterator[Finding]:
+# Tasks that a stamp seals
+
+
+def drift_from_seal(view: BundleView) -> Iterator[Finding]:
     for task in view.tasks:
         for finding in pass_rule.drifted(view, task):
-            fix = _cure(Task(view, task), needs_new_evidence=True)
+            fix = _drift_cure(Task(view, task), needs_new_evidence=True)
             yield finding._replace(fix=fix, details=_formatter_hint(view, task))
+
+
+def drift_since_freeze(view: BundleView, change: Change) -> Iterator[Finding]:
+    for task in change.tasks:
+        seal = lifecycle.standing_seal(task)
+        if seal:
+            yield from _drift_findings(view, change, task, seal)
+
+
+def _drift_cure(task: Task, *, needs_new_evidence: bool) -> str:
+    if needs_new_evidence and task.node.status == "done":
+        return f"undo the edit; or {task.refreeze_and_close_cure()}"
+    return f"undo the edit; or {task.freeze_cure()}"
 
 
 def _formatter_hint(view: BundleView, task: Node) -> tuple[str, ...]:
@@ -54,14 +67,7 @@ def _words(task: Node) -> list[str]:
     return [_LAYOUT.sub("", text) for text in contract.terms(task).values()]
 
 
-def since_freeze(view: BundleView, change: Change) -> Iterator[Finding]:
-    for task in change.tasks:
-        seal = lifecycle.standing_seal(task)
-        if seal:
-            yield from _since_freeze(view, change, task, seal)
-
-
-def _since_freeze(view: BundleView, change: Change, task: Node, seal: Stamp) -> Iterator[Finding]:
+def _drift_findings(view: BundleView, change: Change, task: Node, seal: Stamp) -> Iterator[Finding]:
     in_base: list[_Drift] = []
     before = change.before(task)
     if before and not change.is_new(task, seal):
@@ -77,14 +83,8 @@ def _since_freeze(view: BundleView, change: Change, task: Node, seal: Stamp) -> 
         if drift.key == "verified":
             line = seal.line
         message = f"{drift.message} since the freeze"
-        fix = _cure(Task(view, task), needs_new_evidence=drift.key in ("verified", "scope"))
+        fix = _drift_cure(Task(view, task), needs_new_evidence=drift.key in ("verified", "scope"))
         yield view.finding(drift.code, task.path, line, message, fix, subject=drift.message, lenient=drift in in_base)
-
-
-def _cure(task: Task, *, needs_new_evidence: bool) -> str:
-    if needs_new_evidence and task.node.status == "done":
-        return f"undo the edit; or {task.refreeze_and_close_cure()}"
-    return f"undo the edit; or {task.freeze_cure()}"
 
 
 def _frozen_parts(task: Node) -> list[object]:
@@ -124,6 +124,14 @@ def _scope_drifts(frozen_entries: list[str], version: Version) -> Iterator[_Drif
         yield _Drift("scope_widened", "scope", f"the scope has gained {', '.join(gained)}")
 
 
+def _sensitivity_rank(word: str) -> int:
+    return lifecycle.rank(lifecycle.sensitivity_floor(word))
+
+
+def _depth_rank(word: str) -> int:
+    return {"quick": 0, "deep": 2}.get(word, 1)
+
+
 def _text_drift(frozen: Node, task: Node, seal: Stamp) -> Iterator[_Drift]:
     """For a seal whose digests can neither show a change nor prove that there is none."""
     if not seals.matches(task, seal) or seals.proves(task, seal):
@@ -133,18 +141,10 @@ def _text_drift(frozen: Node, task: Node, seal: Stamp) -> Iterator[_Drift]:
         yield _Drift("contract_drift", "verified", f"{' and '.join(parts)} changed")
 
 
-def _sensitivity_rank(word: str) -> int:
-    return lifecycle.rank(lifecycle.sensitivity_floor(word))
+# Tasks that a commit seals: nothing that it holds may change before the verify commit
 
 
-def _depth_rank(word: str) -> int:
-    return {"quick": 0, "deep": 2}.get(word, 1)
-
-
-# Commit-sealed tasks: nothing that the seal commit holds may change before the verify commit.
-
-
-def closed(view: BundleView, change: Change) -> Iterator[Finding]:
+def broken_seals_of_done_tasks(view: BundleView, change: Change) -> Iterator[Finding]:
     done = [task for task in change.tasks if task.status == "done" and view.is_commit_sealed(task)]
     if not done:
         return
@@ -157,7 +157,7 @@ def closed(view: BundleView, change: Change) -> Iterator[Finding]:
             yield from _newly_closed(view, change, task)
 
 
-def in_progress(view: BundleView, change: Change) -> Iterator[Finding]:
+def broken_seals_of_open_tasks(view: BundleView, change: Change) -> Iterator[Finding]:
     """An early warning, for open tasks that the range sealed or edits."""
     for task in _open_tasks_in_range(view, change):
         commits = view.freeze_commits(task)
@@ -173,14 +173,6 @@ def in_progress(view: BundleView, change: Change) -> Iterator[Finding]:
             yield finding._replace(fix=f"undo that, or commit it as refreeze({task.slug})", lenient=True)
 
 
-def _open_tasks_in_range(view: BundleView, change: Change) -> list[Node]:
-    slugs = seal_commits(view.bundle.repo, change.revisions)
-    sealed = view.bundle.nodes(f"tasks/{slug}.md" for slug in slugs)
-    edited = [task for task in change.tasks if task.status == "build" and commit_sealed.has_shape(task)]
-    by_path = {task.path: task for task in [*sealed, *edited]}
-    return [task for task in by_path.values() if task.is_open_task and not task.stamps]
-
-
 def _before_rename(change: Change, task: Node) -> Version | None:
     """With no stamps to follow, a rename shows by its contract and its evidence."""
     evidence = task.section("EVIDENCE").lines
@@ -189,6 +181,19 @@ def _before_rename(change: Change, task: Node) -> Version | None:
         if is_gone and not contract.changed_terms(old.node, task) and old.node.section("EVIDENCE").lines == evidence:
             return old
     return None
+
+
+def _broken(view: BundleView, task: Node, parts: list[str], why_fixed: str) -> Iterator[Finding]:
+    if parts:
+        message = f"{', '.join(parts)} changed, but {why_fixed}"
+        yield view.finding(
+            "seal_broken", task.path, task.line("status"), message, _seal_commit_cure(task), subject=message
+        )
+
+
+def _seal_commit_cure(task: Node) -> str:
+    commits = remedies.steps(remedies.seal_commit(task, "refreeze"), remedies.seal_commit(task, "verify"))
+    return f"with its checks passing, {commits}"
 
 
 def _newly_closed(view: BundleView, change: Change, task: Node) -> Iterator[Finding]:
@@ -212,6 +217,25 @@ def _newly_closed(view: BundleView, change: Change, task: Node) -> Iterator[Find
         yield view.finding("risk_accepted", task.path, _evidence_line(task), "its verdict is RISK-ACCEPTED", fix)
     for finding in _untested_code(view, task, verified):
         yield finding._replace(lenient=is_published)
+
+
+def _version_that_set_done(change: Change, task: Node) -> Version:
+    version = Version(change.tip, task)
+    for earlier in change.on_the_way(task.path):
+        if earlier.node.status != "done":
+            break
+        version = earlier
+    return version
+
+
+def _seal_before(view: BundleView, task: Node, verified: Version) -> Version | None:
+    verify_commit = verified.bundle.snapshot.commit
+    for commit in view.freeze_commits(task):
+        if commit == verify_commit:
+            continue
+        if verify_commit is None or view.bundle.repo.holds(verify_commit, commit):
+            return view.version_at(commit, task)
+    return None
 
 
 def _against_seal(view: BundleView, task: Node, seal: Version, verified: Version) -> Iterator[Finding]:
@@ -240,6 +264,10 @@ def _blind_spots(view: BundleView, task: Node, seal: Version) -> Iterator[Findin
         yield finding._replace(lenient=not spot.names_a_file)
 
 
+def _evidence_line(task: Node) -> int:
+    return task.section("EVIDENCE").start + 1
+
+
 def _untested_code(view: BundleView, task: Node, verified: Version) -> Iterator[Finding]:
     differences = seal_rule.untested_work(view, Version(verified.bundle, task))
     if differences:
@@ -249,37 +277,9 @@ def _untested_code(view: BundleView, task: Node, verified: Version) -> Iterator[
         yield view.finding("gate_stale", task.path, _evidence_line(task), message, fix, *differences)
 
 
-def _version_that_set_done(change: Change, task: Node) -> Version:
-    version = Version(change.tip, task)
-    for earlier in change.on_the_way(task.path):
-        if earlier.node.status != "done":
-            break
-        version = earlier
-    return version
-
-
-def _seal_before(view: BundleView, task: Node, verified: Version) -> Version | None:
-    verify_commit = verified.bundle.snapshot.commit
-    for commit in view.freeze_commits(task):
-        if commit == verify_commit:
-            continue
-        if verify_commit is None or view.bundle.repo.holds(verify_commit, commit):
-            return view.version_at(commit, task)
-    return None
-
-
-def _broken(view: BundleView, task: Node, parts: list[str], why_fixed: str) -> Iterator[Finding]:
-    if parts:
-        message = f"{', '.join(parts)} changed, but {why_fixed}"
-        yield view.finding(
-            "seal_broken", task.path, task.line("status"), message, _seal_commit_cure(task), subject=message
-        )
-
-
-def _seal_commit_cure(task: Node) -> str:
-    commits = remedies.steps(remedies.seal_commit(task, "refreeze"), remedies.seal_commit(task, "verify"))
-    return f"with its checks passing, {commits}"
-
-
-def _evidence_line(task: Node) -> int:
-    return task.section("EVIDENCE").start + 1
+def _open_tasks_in_range(view: BundleView, change: Change) -> list[Node]:
+    slugs = seal_commits(view.bundle.repo, change.revisions)
+    sealed = view.bundle.nodes(f"tasks/{slug}.md" for slug in slugs)
+    edited = [task for task in change.tasks if task.status == "build" and commit_sealed.has_shape(task)]
+    by_path = {task.path: task for task in [*sealed, *edited]}
+    return [task for task in by_path.values() if task.is_open_task and not task.stamps]

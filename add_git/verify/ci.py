@@ -14,13 +14,23 @@ from add_git.work.active import Activity
 from add_git.work.change import Range
 from add_git.work.trunk import Trunk
 
-# What a CI host says of the pull request or the push that a job runs for.
-
-
 _BRANCHES = "refs/heads/"
+
+# Other hosts use CI_COMMIT_BRANCH too, and some mean a pull request's target by it.
+_GITLAB_MARKERS = (
+    "GITLAB_CI",
+    "CI_PIPELINE_SOURCE",
+    "CI_COMMIT_BEFORE_SHA",
+    "CI_MERGE_REQUEST_EVENT_TYPE",
+    "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME",
+    "CI_MERGE_REQUEST_TARGET_BRANCH_NAME",
+    "CI_MERGE_REQUEST_DIFF_BASE_SHA",
+)
 
 
 class Job(NamedTuple):
+    """What a CI host says of the pull request or the push that a job runs for."""
+
     target_branch: str = ""
     target_commit: str = ""
     pushed_branch: str = ""
@@ -51,6 +61,38 @@ def job() -> Job:
     return Job(may_omit_facts=is_ci)
 
 
+def require_pull_request(snapshot: Snapshot, trunk: Trunk, job: Job, *, chose_range: bool) -> None:
+    """A pass must not speak for a pull request that the job has not checked out."""
+    if not job.asks_to_merge:
+        return
+    if _holds_source(snapshot, job):
+        # Only the host's own record of the target tells what a merged pull request changed.
+        if chose_range or job.target_commit or not _is_in_target(snapshot, job):
+            return
+        message = f"{job.target_branch} already holds this pull request, so its change cannot be told apart"
+        raise Failure(message, "give --base REF, with the commit that the pull request started from")
+    # A job may rebase the pull request, or judge another repository. It must then name the base itself.
+    may_be_other_work = chose_range or not job.source_commits
+    if may_be_other_work and not _is_in_target(snapshot, job) and not _is_trunk(snapshot, trunk, job):
+        return
+    raise Failure("this job runs for a pull request that its checkout does not hold", _how_to_check_out(job))
+
+
+def missing_facts(snapshot: Snapshot, job: Job, commit_range: Range | None, activity: Activity) -> Iterator[Finding]:
+    """What neither the host nor the caller has said, and so went unchecked."""
+    if not job.may_omit_facts or (commit_range and commit_range.audit):
+        return
+    give_base = "give --base REF: a pull request's target, or what the branch was before a push"
+    if not commit_range:
+        yield Finding("base_unknown", config.FILE, 1, "this CI job names no base, so no change was judged", give_base)
+    elif not job.pushed_branch and _is_empty(snapshot, commit_range):
+        message = f"{commit_range.label} already holds this commit, so no change was judged"
+        yield Finding("base_unknown", config.FILE, 1, message, f"check out the change, or {give_base}")
+    if not activity.branch and not activity.names_a_task:
+        message = "this CI job names no branch, so no task's scope or rails were checked"
+        yield Finding("branch_unknown", config.FILE, 1, message, "give --branch NAME, or --task TASK")
+
+
 def _variable(*names: str) -> str:
     """The first of these that is set and not empty."""
     for name in names:
@@ -59,9 +101,45 @@ def _variable(*names: str) -> str:
     return ""
 
 
-def _commits(*values: str) -> tuple[str, ...]:
-    """Buildkite says HEAD until it has resolved the commit, and every checkout holds that."""
-    return tuple(value for value in values if value not in ("", "HEAD"))
+def _holds_source(snapshot: Snapshot, job: Job) -> bool:
+    repo = snapshot.repo
+    for name in job.source_commits:
+        source = repo.commit(name)
+        if source and any(repo.holds(tip, source) for tip in snapshot.tips):
+            return True
+    return False
+
+
+def _is_in_target(snapshot: Snapshot, job: Job) -> bool:
+    """Whether the snapshot has no commit that the target lacks."""
+    repo = snapshot.repo
+    names = [job.target_commit]
+    if job.target_branch and not job.runs_in_fork:
+        names.append(f"origin/{job.target_branch}")
+    for name in filter(None, names):
+        target = repo.commit(name)
+        if target and all(repo.holds(target, tip) for tip in snapshot.tips):
+            return True
+    return False
+
+
+def _is_trunk(snapshot: Snapshot, trunk: Trunk, job: Job) -> bool:
+    """Some events check out the default branch, whatever the pull request's target is."""
+    return snapshot.tips == [trunk.remote] and job.source_branch != trunk.name
+
+
+def _how_to_check_out(job: Job) -> str:
+    if not job.source_commits:
+        return "check out the pull request's branch, or its merge with the target"
+    source = shell.quote(job.source_commits[0])
+    return f"git fetch origin {source}, then add-git verify --rev {source}"
+
+
+def _is_empty(snapshot: Snapshot, commit_range: Range) -> bool:
+    return snapshot.tips == [commit_range.base] and not snapshot.changed_since(commit_range.base)
+
+
+# Reading each host's variables
 
 
 def _github_job() -> Job:
@@ -89,35 +167,6 @@ def _github_job() -> Job:
             source_commits=_commits(_field(event, "workflow_run", "head_sha")),
         )
     return found
-
-
-def _github_source_commits(event: dict[str, Any]) -> tuple[str, ...]:
-    head = _field(event, "merge_group", "head_sha") or _field(event, "pull_request", "head", "sha")
-    if _field(event, "pull_request", "merged_at"):
-        # After a squash or a rebase, the target holds the change under another id.
-        return _commits(head, _field(event, "pull_request", "merge_commit_sha"))
-    return _commits(head)
-
-
-def _github_event() -> dict[str, Any]:
-    path = _variable("GITHUB_EVENT_PATH")
-    try:
-        return dict(json.loads(disk.read(path) or "{}"))
-    except (ValueError, TypeError):
-        fix = "unset GITHUB_EVENT_PATH, and give --base REF"
-        raise Failure(f"{path}, which GITHUB_EVENT_PATH names, is not a JSON object", fix) from None
-
-
-def _field(event: dict[str, Any], *keys: str) -> str:
-    """The text at these nested keys. It is empty if there is none."""
-    value: Any = event
-    for key in keys:
-        if not isinstance(value, dict):
-            return ""
-        value = value.get(key)
-    if isinstance(value, str):
-        return value
-    return ""
 
 
 def _gitlab_job() -> Job:
@@ -204,16 +253,39 @@ def _bitbucket_job() -> Job:
     return Job(pushed_branch=_variable("BITBUCKET_BRANCH"), may_omit_facts=not _variable("BITBUCKET_TAG"))
 
 
-# Other hosts use CI_COMMIT_BRANCH too, and some mean a pull request's target by it.
-_GITLAB_MARKERS = (
-    "GITLAB_CI",
-    "CI_PIPELINE_SOURCE",
-    "CI_COMMIT_BEFORE_SHA",
-    "CI_MERGE_REQUEST_EVENT_TYPE",
-    "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME",
-    "CI_MERGE_REQUEST_TARGET_BRANCH_NAME",
-    "CI_MERGE_REQUEST_DIFF_BASE_SHA",
-)
+def _github_event() -> dict[str, Any]:
+    path = _variable("GITHUB_EVENT_PATH")
+    try:
+        return dict(json.loads(disk.read(path) or "{}"))
+    except (ValueError, TypeError):
+        fix = "unset GITHUB_EVENT_PATH, and give --base REF"
+        raise Failure(f"{path}, which GITHUB_EVENT_PATH names, is not a JSON object", fix) from None
+
+
+def _field(event: dict[str, Any], *keys: str) -> str:
+    """The text at these nested keys. It is empty if there is none."""
+    value: Any = event
+    for key in keys:
+        if not isinstance(value, dict):
+            return ""
+        value = value.get(key)
+    if isinstance(value, str):
+        return value
+    return ""
+
+
+def _github_source_commits(event: dict[str, Any]) -> tuple[str, ...]:
+    head = _field(event, "merge_group", "head_sha") or _field(event, "pull_request", "head", "sha")
+    if _field(event, "pull_request", "merged_at"):
+        # After a squash or a rebase, the target holds the change under another id.
+        return _commits(head, _field(event, "pull_request", "merge_commit_sha"))
+    return _commits(head)
+
+
+def _commits(*values: str) -> tuple[str, ...]:
+    """Buildkite says HEAD until it has resolved the commit, and every checkout holds that."""
+    return tuple(value for value in values if value not in ("", "HEAD"))
+
 
 # Each host, with the variables of which any one shows that a job runs there.
 _HOSTS: list[tuple[Callable[[], Job], tuple[str, ...]]] = [
@@ -224,76 +296,3 @@ _HOSTS: list[tuple[Callable[[], Job], tuple[str, ...]]] = [
     (_bitbucket_job, ("BITBUCKET_BUILD_NUMBER", "BITBUCKET_COMMIT", "BITBUCKET_BRANCH")),
     (_jenkins_job, ("JENKINS_HOME", "JENKINS_URL", "CHANGE_TARGET")),
 ]
-
-
-# Whether a CI job has what it needs: the pull request itself, a base, and the branch's name.
-
-
-def require_pull_request(snapshot: Snapshot, trunk: Trunk, job: Job, *, chose_range: bool) -> None:
-    """A pass must not speak for a pull request that the job has not checked out."""
-    if not job.asks_to_merge:
-        return
-    if _holds_source(snapshot, job):
-        # Only the host's own record of the target tells what a merged pull request changed.
-        if chose_range or job.target_commit or not _is_in_target(snapshot, job):
-            return
-        message = f"{job.target_branch} already holds this pull request, so its change cannot be told apart"
-        raise Failure(message, "give --base REF, with the commit that the pull request started from")
-    # A job may rebase the pull request, or judge another repository. It must then name the base itself.
-    may_be_other_work = chose_range or not job.source_commits
-    if may_be_other_work and not _is_in_target(snapshot, job) and not _is_trunk(snapshot, trunk, job):
-        return
-    raise Failure("this job runs for a pull request that its checkout does not hold", _how_to_check_out(job))
-
-
-def _holds_source(snapshot: Snapshot, job: Job) -> bool:
-    repo = snapshot.repo
-    for name in job.source_commits:
-        source = repo.commit(name)
-        if source and any(repo.holds(tip, source) for tip in snapshot.tips):
-            return True
-    return False
-
-
-def _is_in_target(snapshot: Snapshot, job: Job) -> bool:
-    """Whether the snapshot has no commit that the target lacks."""
-    repo = snapshot.repo
-    names = [job.target_commit]
-    if job.target_branch and not job.runs_in_fork:
-        names.append(f"origin/{job.target_branch}")
-    for name in filter(None, names):
-        target = repo.commit(name)
-        if target and all(repo.holds(target, tip) for tip in snapshot.tips):
-            return True
-    return False
-
-
-def _is_trunk(snapshot: Snapshot, trunk: Trunk, job: Job) -> bool:
-    """Some events check out the default branch, whatever the pull request's target is."""
-    return snapshot.tips == [trunk.remote] and job.source_branch != trunk.name
-
-
-def _how_to_check_out(job: Job) -> str:
-    if not job.source_commits:
-        return "check out the pull request's branch, or its merge with the target"
-    source = shell.quote(job.source_commits[0])
-    return f"git fetch origin {source}, then add-git verify --rev {source}"
-
-
-def missing_facts(snapshot: Snapshot, job: Job, commit_range: Range | None, activity: Activity) -> Iterator[Finding]:
-    """What neither the host nor the caller has said, and so went unchecked."""
-    if not job.may_omit_facts or (commit_range and commit_range.audit):
-        return
-    give_base = "give --base REF: a pull request's target, or what the branch was before a push"
-    if not commit_range:
-        yield Finding("base_unknown", config.FILE, 1, "this CI job names no base, so no change was judged", give_base)
-    elif not job.pushed_branch and _is_empty(snapshot, commit_range):
-        message = f"{commit_range.label} already holds this commit, so no change was judged"
-        yield Finding("base_unknown", config.FILE, 1, message, f"check out the change, or {give_base}")
-    if not activity.branch and not activity.names_a_task:
-        message = "this CI job names no branch, so no task's scope or rails were checked"
-        yield Finding("branch_unknown", config.FILE, 1, message, "give --branch NAME, or --task TASK")
-
-
-def _is_empty(snapshot: Snapshot, commit_range: Range) -> bool:
-    return snapshot.tips == [commit_range.base] and not snapshot.changed_since(commit_range.base)

@@ -23,10 +23,27 @@ from add_git.work.needs import StaleNeed, as_seen, needs_of
 from add_git.work.trunk import Trunk
 from add_git.work.view import BundleView
 
-# Judging the commit that is being made: what the range has with it, and lacked without it.
+_OF_A_PATH_ALONE = ("out_of_scope", "rail_touched", "undeclared_sensitive")
+
+
+class RefUpdate(NamedTuple):
+    ref: str
+    old: str
+    """All zeros, or empty, if the ref is new."""
+    new: str
+    """All zeros if the ref is deleted."""
+
+    @property
+    def branch(self) -> str:
+        return self.ref.removeprefix("refs/heads/")
+
+
+# The next commit
 
 
 class NextCommit:
+    """Judges the commit that is being made: what the range has with it, and lacked without it."""
+
     def __init__(self, snapshot: Snapshot) -> None:
         repo = snapshot.repo
         self._snapshot = snapshot
@@ -79,23 +96,11 @@ class NextCommit:
         return [bundle for bundle in bundles if bundle.own(self._changed) and bundle.is_abf]
 
 
-# Judging an edit before it is made: what the commit hook would say of its paths, whatever is written there.
-
-
-_OF_A_PATH_ALONE = ("out_of_scope", "rail_touched", "undeclared_sensitive")
-
-
-class _StagedWithEdit(Staged):
-    def changed_since(self, commit: str | None) -> set[str]:
-        return super().changed_since(commit).union(self.unwritten)
-
-
-class _WorkingTreeWithEdit(WorkingTree):
-    def changed_since(self, commit: str | None) -> set[str]:
-        return super().changed_since(commit).union(self.unwritten)
+# The next edit
 
 
 def refusals(repo: Repository, paths: Collection[str]) -> list[Finding]:
+    """What the commit hook would say of an edit to these paths, whatever is written there."""
     # An edit that settles a conflict may leave the file as the trunk has it.
     if repo.merging or repo.copying:
         return []
@@ -105,6 +110,19 @@ def refusals(repo: Repository, paths: Collection[str]) -> list[Finding]:
     if refused and _may_be_cured_on_disk(staged, refused):
         return _refused_in(_WorkingTreeWithEdit(repo), paths)
     return refused
+
+
+class _StagedWithEdit(Staged):
+    def changed_since(self, commit: str | None) -> set[str]:
+        return super().changed_since(commit).union(self.unwritten)
+
+
+def _refused_in(snapshot: Snapshot, paths: Collection[str]) -> list[Finding]:
+    snapshot.unwritten = paths
+    errors = NextCommit(snapshot).verdict_of_source().of(ERROR)
+    errors = [error for error in errors if error.code in _OF_A_PATH_ALONE and error.path in paths]
+    repo = snapshot.repo
+    return [error for error in errors if snapshot.entry(error.path) or not uncommitted.is_ignored(repo, error.path)]
 
 
 def _may_be_cured_on_disk(staged: Snapshot, refused: list[Finding]) -> bool:
@@ -117,27 +135,12 @@ def _may_be_cured_on_disk(staged: Snapshot, refused: list[Finding]) -> bool:
     return uncommitted.has_changed_tracked_files(repo, *paths)
 
 
-def _refused_in(snapshot: Snapshot, paths: Collection[str]) -> list[Finding]:
-    snapshot.unwritten = paths
-    errors = NextCommit(snapshot).verdict_of_source().of(ERROR)
-    errors = [error for error in errors if error.code in _OF_A_PATH_ALONE and error.path in paths]
-    repo = snapshot.repo
-    return [error for error in errors if snapshot.entry(error.path) or not uncommitted.is_ignored(repo, error.path)]
+class _WorkingTreeWithEdit(WorkingTree):
+    def changed_since(self, commit: str | None) -> set[str]:
+        return super().changed_since(commit).union(self.unwritten)
 
 
-# Judging one ref of a push.
-
-
-class RefUpdate(NamedTuple):
-    ref: str
-    old: str
-    """All zeros, or empty, if the ref is new."""
-    new: str
-    """All zeros if the ref is deleted."""
-
-    @property
-    def branch(self) -> str:
-        return self.ref.removeprefix("refs/heads/")
+# One ref of a push
 
 
 def judge_update(repo: Repository, main: Trunk, update: RefUpdate) -> Verdict:
@@ -151,6 +154,15 @@ def judge_update(repo: Repository, main: Trunk, update: RefUpdate) -> Verdict:
     if not any(_has_work_items(repo, revision) for revision in (commit, old, main.tip)):
         return Verdict([])
     return _judge(Committed(repo, commit), main, update.branch, old)
+
+
+def _has_work_items(repo: Repository, revision: str | None) -> bool:
+    commit = revision and repo.commit(revision)
+    if not commit:
+        return False
+    project = Project(repo).at_commit(commit)
+    has_bundle = any(project.snapshot.is_folder(root) for root in project.settings.bundles)
+    return has_bundle or bool(project.ticket_stores)
 
 
 def _judge(pushed: Committed, main: Trunk, branch: str, old: str) -> Verdict:
@@ -168,23 +180,14 @@ def _judge(pushed: Committed, main: Trunk, branch: str, old: str) -> Verdict:
     return verification.verdict(profiles.PUSH)
 
 
-def _has_work_items(repo: Repository, revision: str | None) -> bool:
-    commit = revision and repo.commit(revision)
-    if not commit:
-        return False
-    project = Project(repo).at_commit(commit)
-    has_bundle = any(project.snapshot.is_folder(root) for root in project.settings.bundles)
-    return has_bundle or bool(project.ticket_stores)
-
-
-# What a merge or a rebase that has just ended has made stale.
+# What a merge or a rebase has just made stale
 
 
 def by_merge(bundle: Bundle, before: str, changed: set[str]) -> Verdict:
     focus = bundle.own(changed)
-    findings = list(check_freshness.stale(BundleView(bundle, focus=focus)))
+    findings = list(check_freshness.stale_needs(BundleView(bundle, focus=focus)))
     if findings:
-        earlier = Earlier(check_freshness.stale(BundleView(bundle.at(before), focus=focus)))
+        earlier = Earlier(check_freshness.stale_needs(BundleView(bundle.at(before), focus=focus)))
         findings = earlier.only_new(findings)
     return Verdict.of_findings(apply_severities(findings, config.read(bundle.snapshot)))
 
@@ -198,13 +201,13 @@ def by_rebase(rebased: Committed, old_tip: str, compiled_here: Sequence[Bundle])
         focus = bundle.own(own_paths)
         now = BundleView(bundle, focus=focus)
         then = BundleView(bundle.at(old_tip), focus=focus)
-        findings += Earlier(check_gates.stale(then)).only_new(check_gates.stale(now))
+        findings += Earlier(check_gates.stale_receipts(then)).only_new(check_gates.stale_receipts(now))
         findings += _receipts_left_behind(then, bundle)
         findings += _moved_citations(then, now)
         findings += _changed_needs(then, now)
     for bundle in compiled_here:
         if bundle.own(own_paths):
-            findings += check_format.stale(BundleView(bundle))
+            findings += check_format.stale_compiled_files(BundleView(bundle))
     return Verdict.of_findings(apply_severities(findings, config.read(rebased), default=WARN))
 
 
@@ -213,7 +216,7 @@ def _receipts_left_behind(then: BundleView, rebased: Bundle) -> list[Finding]:
     if all(rebased.has(task.path) for task in then.tasks):
         return []
     new_tasks = [task.path for task in rebased.tasks if not then.bundle.has(task.path)]
-    return list(check_gates.missing_or_mismatched(BundleView(rebased, focus=new_tasks)))
+    return list(check_gates.missing_or_mismatched_receipts(BundleView(rebased, focus=new_tasks)))
 
 
 def _moved_citations(then: BundleView, now: BundleView) -> Iterator[Finding]:
@@ -223,7 +226,7 @@ def _moved_citations(then: BundleView, now: BundleView) -> Iterator[Finding]:
             continue
         for citation in citations(node):
             if node.lines[citation.line - 1] in old.lines:
-                yield from check_record.since(now, then.bundle, node, citation)
+                yield from check_record.citation_moved_since(now, then.bundle, node, citation)
 
 
 def _changed_needs(then: BundleView, now: BundleView) -> Iterator[Finding]:

@@ -64,41 +64,45 @@ _FAULTS: tuple[StateCheck, ...] = (
     check_format.conflict_markers,
     check_format.duplicate_lessons,
     check_gates.done_without_gate,
-    check_gates.missing_or_mismatched,
+    check_gates.missing_or_mismatched_receipts,
     check_gates.unproven_passes,
-    check_seals.from_seal,
-    check_freshness.stale,
+    check_seals.drift_from_seal,
+    check_freshness.stale_needs,
 )
 _CHANGES_TO_SOURCE: tuple[ChangeCheck, ...] = (
-    check_authority.below_floor,
-    check_authority.undeclared,
-    check_seals.in_progress,
+    check_authority.stamps_below_floor,
+    check_authority.undeclared_sensitive_paths,
+    check_seals.broken_seals_of_open_tasks,
 )
 _CHANGES: tuple[ChangeCheck, ...] = (
     check_record.removed_stamps,
-    check_record.edited,
+    check_record.edited_receipts,
     check_record.removed_criteria,
-    check_seals.since_freeze,
-    check_gates.closing_gates,
-    check_freshness.of_new_passes,
+    check_seals.drift_since_freeze,
+    check_gates.unearned_gates,
+    check_freshness.stale_new_passes,
     check_gates.verdicts_without_reason,
-    check_freshness.unverified,
-    check_record.in_change,
-    check_seals.closed,
+    check_freshness.unverified_dependents,
+    check_record.moved_citations,
+    check_seals.broken_seals_of_done_tasks,
     *_CHANGES_TO_SOURCE,
 )
 
 _POLICY: tuple[ChangeCheck, ...] = (
-    check_gates.active_task,
-    check_authority.ungated,
-    check_contracts.against_base,
-    check_contracts.of_done_tasks,
+    check_gates.unfinished_active_task,
+    check_authority.ungated_sensitive_paths,
+    check_contracts.weakened_contracts,
+    check_contracts.removed_checks,
     check_authority.drops_below_floor,
     check_authority.risks_below_floor,
-    check_gates.never_red,
+    check_gates.checks_never_red,
 )
 
-_REPORTS: tuple[StateCheck, ...] = (check_format.conformance_infos, check_format.convention_infos, check_gates.stale)
+_REPORTS: tuple[StateCheck, ...] = (
+    check_format.conformance_infos,
+    check_format.convention_infos,
+    check_gates.stale_receipts,
+)
 
 VERIFY_IN_HOOK = Profile(_FAULTS, _REPORTS, _CHANGES, checks_compiled_files=True, checks_signatures=True)
 VERIFY = VERIFY_IN_HOOK._replace(policy=_POLICY, compares_with_source=True)
@@ -113,5 +117,5 @@ BEFORE_WRITING = _QUICK._replace(faults=_FAULTS, change=_CHANGES, checks_signatu
 COMMIT = BEFORE_WRITING._replace(only_warn=("seal_broken", "dependent_unverified"))
 SOURCE_COMMIT = COMMIT._replace(faults=(), change=_CHANGES_TO_SOURCE, checks_signatures=False)
 
-OUT_OF_DATE = _QUICK._replace(change=(check_freshness.of_new_passes, check_freshness.unverified))
+OUT_OF_DATE = _QUICK._replace(change=(check_freshness.stale_new_passes, check_freshness.unverified_dependents))
 CURED_BY_A_RUN = ("gate_stale", "changed_after_gate", "gate_on_stale_needs", "dependent_unverified")

@@ -14,7 +14,7 @@ from add_git.git.snapshot import Committed, Snapshot
 from add_git.verify.check_authority import approving_tasks
 from add_git.verify.check_contracts import ContractChange, contract_changes
 from add_git.verify.verification import Verification
-from add_git.work import config, rule_outcomes
+from add_git.work import config, rule_outcomes, signatures
 from add_git.work.bundle import Bundle
 from add_git.work.change import Change
 from add_git.work.config import Waiver
@@ -24,10 +24,14 @@ from add_git.work.rule_outcomes import RuleStatus
 from add_git.work.task import Task, decision_of
 from add_git.work.view import BundleView
 
-# Who froze, gated, reopened or dropped a task: what its stamps claim, and the commits that recorded them.
+# GitLab and Azure include a job from a YAML file of any name.
+_MAY_HOLD_A_JOB = re.compile(r"\.ya?ml$|(^|/)Jenkinsfile[^/]*$|^(\.?ci|\.github|\.gitlab|\.circleci|\.buildkite)/")
+_NAMES_ADD_GIT = re.compile(r"\badd[-_]git\b")
 
 
 class Act(NamedTuple):
+    """Who froze, gated, reopened or dropped a task: what the stamp claims, and the commit that recorded it."""
+
     name: str
     """Such as `freeze` or `reopen`. A gate has the name of its verdict."""
     commit: str | None
@@ -40,74 +44,9 @@ class Act(NamedTuple):
     """None where the base lists no signers."""
 
 
-def of_stamp(view: BundleView, task: Node, stamp: Stamp) -> Act:
-    decision = decision_of(stamp)
-    name = stamp.act
-    if stamp.act == "gate" or lifecycle.is_override(stamp):
-        name = decision.verdict
-    commit = view.lineage.origin(task, stamp).bundle.snapshot.commit
-    return Act(name, commit, decision.by, decision.authority, decision.reason, _is_signed(view, task, stamp))
-
-
-def _is_signed(view: BundleView, task: Node, stamp: Stamp) -> bool | None:
-    if not view.signers:
-        return None
-    # A team that lists no signers does not pay for this import.
-    from add_git.work import signatures
-
-    return not signatures.objection(view, task, stamp, view.signers)
-
-
-def last_freeze(view: BundleView, task: Node) -> Act | None:
-    seal = latest(task.stamps, *SEALS)
-    if seal:
-        return of_stamp(view, task, seal)
-    if task.stamps or not view.freeze_commits(task):
-        return None
-    return Act("freeze", view.freeze_commits(task)[0])
-
-
-def closing(view: BundleView, task: Node) -> Act | None:
-    """That by which a task is done."""
-    if task.status != "done":
-        return None
-    if not task.stamps:
-        return _verdict_in_evidence(view, task)
-    stamp = lifecycle.closing_stamp(task)
-    if not stamp:
-        return None
-    return of_stamp(view, task, stamp)
-
-
-def _verdict_in_evidence(view: BundleView, task: Node) -> Act | None:
-    verdict = Task(view, task).typed_verdict
-    if not verdict:
-        return None
-    return Act(verdict, next(iter(view.verify_commits(task)), None))
-
-
-def brought_by(view: BundleView, change: Change, task: Node) -> list[Act]:
-    """The stamps that the change adds, apart from its runs."""
-    return [of_stamp(view, task, stamp) for stamp in _new_stamps(change, task)]
-
-
-def in_force_or_new(view: BundleView, change: Change, task: Node) -> list[Act]:
-    """The last freeze, the standing gate and whatever the change adds, oldest first."""
-    if not task.stamps:
-        return list(filter(None, [last_freeze(view, task), _verdict_in_evidence(view, task)]))
-    in_force = [latest(task.stamps, *SEALS), lifecycle.standing_gate(task)]
-    shown = [*in_force, *_new_stamps(change, task)]
-    return [of_stamp(view, task, stamp) for stamp in task.stamps if stamp in shown]
-
-
-def _new_stamps(change: Change, task: Node) -> list[Stamp]:
-    return [stamp for stamp in task.stamps if stamp.act in DECIDING_ACTS and change.is_new(task, stamp)]
-
-
-# Each task of a change, from its rules to its gate.
-
-
 class TaskTrace(NamedTuple):
+    """One task of a change, from its rules to its gate."""
+
     name: str
     state: ReceiptState
     status_in_base: str | None
@@ -121,115 +60,13 @@ class TaskTrace(NamedTuple):
     """What each check did on the base's code, if this clone has seen that."""
 
 
-def task_name(view: BundleView, task: Node) -> str:
-    """Two bundles may each have a task of one slug, so a bundle below the root adds its folder."""
-    if view.bundle.parent:
-        return f"{task.slug} in {view.bundle.parent}"
-    return task.slug
-
-
-def tasks_of(change: Change) -> list[Node]:
-    """Those that the change adds or edits, and the one that its branch names."""
-    active = change.active_task
-    if active and active.path not in change.touched:
-        return [active, *change.tasks]
-    return change.tasks
-
-
-def traces(view: BundleView, change: Change) -> list[TaskTrace]:
-    return [_trace(view, change, state) for state in receipt_states(view, tasks_of(change))]
-
-
-def _trace(view: BundleView, change: Change, state: ReceiptState) -> TaskTrace:
-    task = Task(view, state.task)
-    before = change.before(task.node)
-    command = task.planned_command
-    if state.receipt:
-        command = state.receipt.node.text("computation")
-    return TaskTrace(
-        name=task_name(view, task.node),
-        state=state,
-        status_in_base=before.node.status if before else None,
-        records_runs=task.records_runs,
-        acts=in_force_or_new(view, change, task.node),
-        command=command,
-        rules=task.rules(state.receipt),
-        on_base=rule_outcomes.recalled(view, task.node),
-    )
-
-
-# What a change does to the files that say how changes are judged.
-
-
-# GitLab and Azure include a job from a YAML file of any name.
-_MAY_HOLD_A_JOB = re.compile(r"\.ya?ml$|(^|/)Jenkinsfile[^/]*$|^(\.?ci|\.github|\.gitlab|\.circleci|\.buildkite)/")
-_NAMES_ADD_GIT = re.compile(r"\badd[-_]git\b")
-
-
 class JudgeEdit(NamedTuple):
+    """An edit to a file that says how changes are judged."""
+
     path: str
     what: str
     before: list[str]
     after: list[str]
-
-
-def of_settings(base: Snapshot, tip: Snapshot, paths: set[str]) -> Iterator[JudgeEdit]:
-    if config.FILE not in paths:
-        return
-    edit = _edit_of_file(base, tip, config.FILE, "the settings")
-    if edit.before != edit.after:
-        yield edit
-
-
-def new_waivers(base: Snapshot, tip: Snapshot) -> list[Waiver]:
-    known = {(waiver.code, waiver.path) for waiver in config.read(base).waivers}
-    return [waiver for waiver in config.read(tip).waivers if (waiver.code, waiver.path) not in known]
-
-
-def of_sensitive_paths(change: Change) -> Iterator[JudgeEdit]:
-    if not change.base or layout.INDEX not in change.touched:
-        return
-    before = _sensitive_paths(change.base)
-    after = _sensitive_paths(change.tip)
-    if before != after:
-        yield JudgeEdit(change.tip.full(layout.INDEX), "the sensitive paths", before, after)
-
-
-def _sensitive_paths(bundle: Bundle) -> list[str]:
-    index = bundle.node(layout.INDEX)
-    if index is None:
-        return []
-    return sorted(index.texts("sensitive_paths"))
-
-
-def of_ci_jobs(base: Snapshot, tip: Snapshot, paths: set[str]) -> Iterator[JudgeEdit]:
-    """The jobs that name add-git in either version, so that deleting the step shows too."""
-    candidates = sorted(path for path in paths if _may_hold_a_job(path))
-    for snapshot in (base, tip):
-        snapshot.prepare_to_probe(candidates)
-    for path in candidates:
-        edit = _edit_of_file(base, tip, path, "a job that runs add-git")
-        names_add_git = any(map(_NAMES_ADD_GIT.search, [*edit.before, *edit.after]))
-        if names_add_git and edit.before != edit.after:
-            yield edit
-
-
-def _may_hold_a_job(path: str) -> bool:
-    return path != config.FILE and not path.endswith(".md") and bool(_MAY_HOLD_A_JOB.search(path))
-
-
-def _edit_of_file(base: Snapshot, tip: Snapshot, path: str, what: str) -> JudgeEdit:
-    return JudgeEdit(path, what, _lines(base, path), _lines(tip, path))
-
-
-def _lines(snapshot: Snapshot, path: str) -> list[str]:
-    text = plain(decode(snapshot.read(path) or b"")).rstrip()
-    if not text:
-        return []
-    return [line.rstrip() for line in text.split("\n")]
-
-
-# The sensitive files of a change, and the gate that covers each.
 
 
 class Cover(NamedTuple):
@@ -246,29 +83,6 @@ class Cover(NamedTuple):
 class SensitiveFile(NamedTuple):
     path: str
     covers: list[Cover]
-
-
-def sensitive_files(view: BundleView, change: Change) -> list[SensitiveFile]:
-    files = []
-    for path, approving in approving_tasks(view, change).items():
-        tasks = approving or _closed_with(path, change)
-        covers = [_cover(view, task, is_approved=bool(approving)) for task in tasks]
-        gated = [cover for cover in covers if cover.gate]
-        files.append(SensitiveFile(path, gated or covers))
-    return files
-
-
-def _closed_with(path: str, change: Change) -> list[Node]:
-    """A commit-sealed task has no stamp that could approve the file, but its verdict is still worth showing."""
-    closed = filter(change.closes, change.tasks)
-    return [task for task in closed if held(change.tip.scope(task.texts("scope")), [path])]
-
-
-def _cover(view: BundleView, task: Node, *, is_approved: bool) -> Cover:
-    return Cover(task_name(view, task), is_approved, last_freeze(view, task), closing(view, task))
-
-
-# What a change takes back: sealed contracts, tasks that were done, and the checks of those that stay so.
 
 
 class ChangedContract(NamedTuple):
@@ -295,37 +109,6 @@ class AlteredCheck(NamedTuple):
     test: str
     path: str
     is_lost: bool
-
-
-def changed_contract(view: BundleView, change: Change, found: ContractChange) -> ChangedContract:
-    assert change.base
-    old_freeze = last_freeze(BundleView(change.base, focus=()), found.old)
-    new_freeze = None
-    if found.new_freezer:
-        new_freeze = last_freeze(view, found.task)
-    name = task_name(view, found.task)
-    is_deleted = found.new is None
-    return ChangedContract(name, found.diff(), old_freeze, new_freeze, is_deleted, found.was_only_planned)
-
-
-def undone_task(view: BundleView, change: Change, found: ContractChange) -> UndoneTask:
-    name = task_name(view, found.task)
-    if found.new is None:
-        return UndoneTask(name, None, [])
-    return UndoneTask(name, found.new.status, brought_by(view, change, found.new))
-
-
-def altered_checks(view: BundleView, change: Change) -> list[AlteredCheck]:
-    """Those that are lost come first."""
-    found = []
-    for lost in lost_checks(change):
-        found.append(AlteredCheck(task_name(view, lost.task), lost.test, lost.path, is_lost=True))
-    lost_tests = {(check.task, check.test) for check in found}
-    for edited in edited_checks(change):
-        name = task_name(view, edited.task)
-        if (name, edited.test) not in lost_tests:
-            found.append(AlteredCheck(name, edited.test, edited.path, is_lost=False))
-    return found
 
 
 class AcceptedRisk(NamedTuple):
@@ -384,30 +167,30 @@ def _add_files(review: Review, verification: Verification, base_commit: str) -> 
     tip = verification.snapshot
     base = Committed(tip.repo, base_commit)
     paths = verification.lane.own_paths
-    review.waivers = new_waivers(base, tip)
-    review.judge_edits += of_settings(base, tip, paths)
-    review.judge_edits += of_ci_jobs(base, tip, paths)
+    review.waivers = _new_waivers(base, tip)
+    review.judge_edits += _settings_edits(base, tip, paths)
+    review.judge_edits += _ci_job_edits(base, tip, paths)
     review.unowned = sorted(verification.lane.unowned_paths())
 
 
 def _add_bundle(review: Review, change: Change) -> None:
     view = BundleView(change.tip, change, focus=change.touched)
-    review.tasks += traces(view, change)
+    review.tasks += _traces(view, change)
     review.risks += _accepted_risks(view, change)
     if not review.has_base:
         return
-    review.judge_edits += of_sensitive_paths(change)
-    review.sensitive += sensitive_files(view, change)
-    review.altered_checks += altered_checks(view, change)
+    review.judge_edits += _sensitive_path_edits(change)
+    review.sensitive += _sensitive_files(view, change)
+    review.altered_checks += _altered_checks(view, change)
     for found in contract_changes(view, change):
         if found.clauses:
-            review.contracts.append(changed_contract(view, change, found))
+            review.contracts.append(_changed_contract(view, change, found))
         if found.is_no_longer_done:
-            review.undone.append(undone_task(view, change, found))
+            review.undone.append(_undone_task(view, change, found))
         if found.is_given_up:
-            review.given_up.append(undone_task(view, change, found))
+            review.given_up.append(_undone_task(view, change, found))
     for task in change.tasks:
-        name = task_name(view, task)
+        name = _task_name(view, task)
         if change.before(task) is None and not task.is_withdrawn:
             review.written.append(WrittenTask(name, [rule.text.strip() for rule in contract.rules(task)]))
         if change.closes(task) and task.word("kind") in contract.KINDS_WITHOUT_RED:
@@ -418,9 +201,9 @@ def _accepted_risks(view: BundleView, change: Change) -> list[AcceptedRisk]:
     """Whatever the change closes without a PASS."""
     risks = []
     for node in filter(change.closes, change.nodes):
-        act = closing(view, node)
+        act = _closing_act(view, node)
         if act and act.name != PASS:
-            risks.append(AcceptedRisk(task_name(view, node), act))
+            risks.append(AcceptedRisk(_task_name(view, node), act))
     return risks
 
 
@@ -436,3 +219,220 @@ def _acts_in(review: Review) -> list[Act]:
         for cover in file.covers:
             found += [cover.freeze, cover.gate]
     return list(filter(None, found))
+
+
+# Tasks and their acts
+
+
+def _traces(view: BundleView, change: Change) -> list[TaskTrace]:
+    return [_trace(view, change, state) for state in receipt_states(view, _tasks_of(change))]
+
+
+def _task_name(view: BundleView, task: Node) -> str:
+    """Two bundles may each have a task of one slug, so a bundle below the root adds its folder."""
+    if view.bundle.parent:
+        return f"{task.slug} in {view.bundle.parent}"
+    return task.slug
+
+
+def _act_of(view: BundleView, task: Node, stamp: Stamp) -> Act:
+    decision = decision_of(stamp)
+    name = stamp.act
+    if stamp.act == "gate" or lifecycle.is_override(stamp):
+        name = decision.verdict
+    commit = view.lineage.origin(task, stamp).bundle.snapshot.commit
+    return Act(name, commit, decision.by, decision.authority, decision.reason, _is_signed(view, task, stamp))
+
+
+def _last_freeze(view: BundleView, task: Node) -> Act | None:
+    seal = latest(task.stamps, *SEALS)
+    if seal:
+        return _act_of(view, task, seal)
+    if task.stamps or not view.freeze_commits(task):
+        return None
+    return Act("freeze", view.freeze_commits(task)[0])
+
+
+def _closing_act(view: BundleView, task: Node) -> Act | None:
+    """That by which a task is done."""
+    if task.status != "done":
+        return None
+    if not task.stamps:
+        return _verdict_in_evidence(view, task)
+    stamp = lifecycle.closing_stamp(task)
+    if not stamp:
+        return None
+    return _act_of(view, task, stamp)
+
+
+def _new_acts(view: BundleView, change: Change, task: Node) -> list[Act]:
+    """The stamps that the change adds, apart from its runs."""
+    return [_act_of(view, task, stamp) for stamp in _new_stamps(change, task)]
+
+
+def _trace(view: BundleView, change: Change, state: ReceiptState) -> TaskTrace:
+    task = Task(view, state.task)
+    before = change.before(task.node)
+    command = task.planned_command
+    if state.receipt:
+        command = state.receipt.node.text("computation")
+    return TaskTrace(
+        name=_task_name(view, task.node),
+        state=state,
+        status_in_base=before.node.status if before else None,
+        records_runs=task.records_runs,
+        acts=_acts_in_force_or_new(view, change, task.node),
+        command=command,
+        rules=task.rules(state.receipt),
+        on_base=rule_outcomes.recalled(view, task.node),
+    )
+
+
+def _acts_in_force_or_new(view: BundleView, change: Change, task: Node) -> list[Act]:
+    """The last freeze, the standing gate and whatever the change adds, oldest first."""
+    if not task.stamps:
+        return list(filter(None, [_last_freeze(view, task), _verdict_in_evidence(view, task)]))
+    in_force = [latest(task.stamps, *SEALS), lifecycle.standing_gate(task)]
+    shown = [*in_force, *_new_stamps(change, task)]
+    return [_act_of(view, task, stamp) for stamp in task.stamps if stamp in shown]
+
+
+def _verdict_in_evidence(view: BundleView, task: Node) -> Act | None:
+    verdict = Task(view, task).typed_verdict
+    if not verdict:
+        return None
+    return Act(verdict, next(iter(view.verify_commits(task)), None))
+
+
+def _new_stamps(change: Change, task: Node) -> list[Stamp]:
+    return [stamp for stamp in task.stamps if stamp.act in DECIDING_ACTS and change.is_new(task, stamp)]
+
+
+def _tasks_of(change: Change) -> list[Node]:
+    """Those that the change adds or edits, and the one that its branch names."""
+    active = change.active_task
+    if active and active.path not in change.touched:
+        return [active, *change.tasks]
+    return change.tasks
+
+
+def _is_signed(view: BundleView, task: Node, stamp: Stamp) -> bool | None:
+    if not view.signers:
+        return None
+    return not signatures.objection(view, task, stamp, view.signers)
+
+
+# What the change takes back
+
+
+def _changed_contract(view: BundleView, change: Change, found: ContractChange) -> ChangedContract:
+    assert change.base
+    old_freeze = _last_freeze(BundleView(change.base, focus=()), found.old)
+    new_freeze = None
+    if found.new_freezer:
+        new_freeze = _last_freeze(view, found.task)
+    name = _task_name(view, found.task)
+    is_deleted = found.new is None
+    return ChangedContract(name, found.diff(), old_freeze, new_freeze, is_deleted, found.was_only_planned)
+
+
+def _undone_task(view: BundleView, change: Change, found: ContractChange) -> UndoneTask:
+    name = _task_name(view, found.task)
+    if found.new is None:
+        return UndoneTask(name, None, [])
+    return UndoneTask(name, found.new.status, _new_acts(view, change, found.new))
+
+
+def _altered_checks(view: BundleView, change: Change) -> list[AlteredCheck]:
+    """Those that are lost come first."""
+    found = []
+    for lost in lost_checks(change):
+        found.append(AlteredCheck(_task_name(view, lost.task), lost.test, lost.path, is_lost=True))
+    lost_tests = {(check.task, check.test) for check in found}
+    for edited in edited_checks(change):
+        name = _task_name(view, edited.task)
+        if (name, edited.test) not in lost_tests:
+            found.append(AlteredCheck(name, edited.test, edited.path, is_lost=False))
+    return found
+
+
+# Sensitive files, and the gate that covers each
+
+
+def _sensitive_files(view: BundleView, change: Change) -> list[SensitiveFile]:
+    files = []
+    for path, approving in approving_tasks(view, change).items():
+        tasks = approving or _closed_with(path, change)
+        covers = [_cover(view, task, is_approved=bool(approving)) for task in tasks]
+        gated = [cover for cover in covers if cover.gate]
+        files.append(SensitiveFile(path, gated or covers))
+    return files
+
+
+def _closed_with(path: str, change: Change) -> list[Node]:
+    """A commit-sealed task has no stamp that could approve the file, but its verdict is still worth showing."""
+    closed = filter(change.closes, change.tasks)
+    return [task for task in closed if held(change.tip.scope(task.texts("scope")), [path])]
+
+
+def _cover(view: BundleView, task: Node, *, is_approved: bool) -> Cover:
+    return Cover(_task_name(view, task), is_approved, _last_freeze(view, task), _closing_act(view, task))
+
+
+# The files that say how changes are judged
+
+
+def _new_waivers(base: Snapshot, tip: Snapshot) -> list[Waiver]:
+    known = {(waiver.code, waiver.path) for waiver in config.read(base).waivers}
+    return [waiver for waiver in config.read(tip).waivers if (waiver.code, waiver.path) not in known]
+
+
+def _settings_edits(base: Snapshot, tip: Snapshot, paths: set[str]) -> Iterator[JudgeEdit]:
+    if config.FILE not in paths:
+        return
+    edit = _edit_of_file(base, tip, config.FILE, "the settings")
+    if edit.before != edit.after:
+        yield edit
+
+
+def _sensitive_path_edits(change: Change) -> Iterator[JudgeEdit]:
+    if not change.base or layout.INDEX not in change.touched:
+        return
+    before = _sensitive_paths(change.base)
+    after = _sensitive_paths(change.tip)
+    if before != after:
+        yield JudgeEdit(change.tip.full(layout.INDEX), "the sensitive paths", before, after)
+
+
+def _ci_job_edits(base: Snapshot, tip: Snapshot, paths: set[str]) -> Iterator[JudgeEdit]:
+    """The jobs that name add-git in either version, so that deleting the step shows too."""
+    candidates = sorted(path for path in paths if _may_hold_a_job(path))
+    for snapshot in (base, tip):
+        snapshot.prepare_to_probe(candidates)
+    for path in candidates:
+        edit = _edit_of_file(base, tip, path, "a job that runs add-git")
+        names_add_git = any(map(_NAMES_ADD_GIT.search, [*edit.before, *edit.after]))
+        if names_add_git and edit.before != edit.after:
+            yield edit
+
+
+def _edit_of_file(base: Snapshot, tip: Snapshot, path: str, what: str) -> JudgeEdit:
+    return JudgeEdit(path, what, _lines(base, path), _lines(tip, path))
+
+
+def _lines(snapshot: Snapshot, path: str) -> list[str]:
+    text = plain(decode(snapshot.read(path) or b"")).rstrip()
+    if not text:
+        return []
+    return [line.rstrip() for line in text.split("\n")]
+
+
+def _sensitive_paths(bundle: Bundle) -> list[str]:
+    index = bundle.node(layout.INDEX)
+    if index is None:
+        return []
+    return sorted(index.texts("sensitive_paths"))
+
+
+def _may_hold_a_job(path: str) -> bool:
+    return path != config.FILE and not path.endswith(".md") and bool(_MAY_HOLD_A_JOB.search(path))

@@ -1,4 +1,4 @@
-"""How much a finding counts, and the verdict that follows."""
+"""How much a finding counts, and the verdict that follows. Every finding that is reported passes through here."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -7,7 +7,25 @@ from add_git.base.catalog import CATALOG, PROOF
 from add_git.base.finding import ERROR, INFO, OFF, WARN, Finding
 from add_git.work.config import Config
 
-# The outcome of judging.
+# No change excuses its own evidence.
+_OF_EVIDENCE = ("check_removed", *(kind.code for kind in CATALOG.values() if kind.family == PROOF))
+# The change that needs one of these waived must not be the one that waives it.
+_WAIVED_ONLY_BY_THE_BASE = (
+    "undeclared_sensitive",
+    "sensitive_ungated",
+    "rail_touched",
+    "unowned_change",
+    "gate_below_floor",
+    "drop_below_floor",
+    "stamp_unsigned",
+    *_OF_EVIDENCE,
+)
+# A path that the base lets change in spite of a narrower rule need not be waived a second time.
+_ALSO_WAIVED_AS = {
+    "sensitive_ungated": ("undeclared_sensitive",),
+    "drop_below_floor": ("gate_below_floor",),
+    "unowned_change": ("out_of_scope", "rail_touched"),
+}
 
 
 class Verdict(NamedTuple):
@@ -35,30 +53,6 @@ class Verdict(NamedTuple):
         if self.strict and self.of(WARN):
             return False
         return not self.of(ERROR)
-
-
-# How much a finding counts. Every finding that a hook or a command reports passes through here.
-
-
-# No change excuses its own evidence.
-_OF_EVIDENCE = ("check_removed", *(kind.code for kind in CATALOG.values() if kind.family == PROOF))
-# The change that needs one of these waived must not be the one that waives it.
-_WAIVED_ONLY_BY_THE_BASE = (
-    "undeclared_sensitive",
-    "sensitive_ungated",
-    "rail_touched",
-    "unowned_change",
-    "gate_below_floor",
-    "drop_below_floor",
-    "stamp_unsigned",
-    *_OF_EVIDENCE,
-)
-# A path that the base lets change in spite of a narrower rule need not be waived a second time.
-_ALSO_WAIVED_AS = {
-    "sensitive_ungated": ("undeclared_sensitive",),
-    "drop_below_floor": ("gate_below_floor",),
-    "unowned_change": ("out_of_scope", "rail_touched"),
-}
 
 
 def apply_severities(
