@@ -12,28 +12,6 @@ from add_git.base import terminal
 from add_git.base.errors import Failure
 from add_git.verify import reports
 
-# A failure as a JSON document. The arguments may not have parsed, so the format is read from the words.
-
-
-def print_if_asked(args: list[str], failure: Failure) -> None:
-    if _format_in(args) != "json":
-        return
-    keys = {"error": failure.message, "fix": failure.fix, "details": failure.details, **failure.facts}
-    terminal.print_document(reports.document(ok=False, **keys))
-
-
-def _format_in(args: list[str]) -> str:
-    """The last `--format` counts. What follows `--` belongs to another program."""
-    chosen = ""
-    own_words = takewhile(lambda word: word != "--", args)
-    for previous, word in pairwise(["", *own_words]):
-        if previous == "--format":
-            chosen = word
-        elif word.startswith("--format="):
-            chosen = word.removeprefix("--format=")
-    return chosen
-
-
 # Each module has a function `<command>_command` for each of its commands.
 _MODULES = {
     "task_commands": ("init", "new", "freeze", "run", "gate", "renew", "reopen", "drop", "learn", "lessons", "fold"),
@@ -93,9 +71,29 @@ def _report_stop(args: list[str], cause: BaseException | None) -> None:
         return
     if hasattr(cause, "format_message"):
         command = [word for word in args[:1] if _is_command(word)]
-        print_if_asked(args, Failure(cause.format_message(), " ".join(["add-git", *command, "--help"])))
+        print_failure_as_json(args, Failure(cause.format_message(), " ".join(["add-git", *command, "--help"])))
     elif isinstance(cause.__cause__, KeyboardInterrupt):
-        print_if_asked(args, Failure("interrupted", "run the command again"))
+        print_failure_as_json(args, Failure("interrupted", "run the command again"))
+
+
+def print_failure_as_json(args: list[str], failure: Failure) -> None:
+    """Only if JSON was asked for. The arguments may not have parsed, so the format is read from the words."""
+    if _format_in(args) != "json":
+        return
+    keys = {"error": failure.message, "fix": failure.fix, "details": failure.details, **failure.facts}
+    terminal.print_document(reports.document(ok=False, **keys))
+
+
+def _format_in(args: list[str]) -> str:
+    """The last `--format` counts. What follows `--` belongs to another program."""
+    chosen = ""
+    own_words = takewhile(lambda word: word != "--", args)
+    for previous, word in pairwise(["", *own_words]):
+        if previous == "--format":
+            chosen = word
+        elif word.startswith("--format="):
+            chosen = word.removeprefix("--format=")
+    return chosen
 
 
 def _is_command(word: str) -> bool:

@@ -45,7 +45,7 @@ def _print_failure(args: list[str], failure: Failure) -> None:
     from add_git.cli import app
 
     terminal.print_error(failure)
-    app.print_if_asked(args, failure)
+    app.print_failure_as_json(args, failure)
 
 
 def _set_up_output() -> None:

@@ -17,8 +17,6 @@ from add_git.tasks.editor import Done
 from add_git.verify import reports
 from add_git.work import discovery
 
-# Options, and ways to finish, that several commands share.
-
 
 class Output(StrEnum):
     text = "text"
@@ -85,9 +83,6 @@ def finish(ok: bool) -> NoReturn:
     if ok:
         raise typer.Exit(0)
     raise typer.Exit(1)
-
-
-# Printing what a verb has done, as lines or as one JSON document.
 
 
 def print_result(done: Done, output: Output) -> None:

@@ -29,8 +29,6 @@ from add_git.status.status import Status, item_as_json, item_as_lines, list_as_j
 from add_git.stores.project import Project
 from add_git.verify import reports
 
-# status, graph, hash, fresh and stale.
-
 
 class View(StrEnum):
     text = "text"
@@ -81,6 +79,13 @@ def _print_task(result: Status, output: View) -> None:
         terminal.print_lines(*item_as_lines(result))
 
 
+def _print_page(result: Status) -> None:
+    # Only the page pays for importing the template library.
+    from add_git.status import page
+
+    terminal.print_document(page.as_html(overview(result)))
+
+
 def _print_milestone(result: Status, output: View) -> None:
     if output == View.json:
         terminal.print_document(plan.as_json(overview(result)))
@@ -88,11 +93,26 @@ def _print_milestone(result: Status, output: View) -> None:
         terminal.print_lines(*plan.as_lines(overview(result)))
 
 
-def _print_page(result: Status) -> None:
-    # Only the page pays for importing the template library.
-    from add_git.status import page
+def brief_command(
+    task: AnyTask = None,
+    file: Annotated[str | None, typer.Option(metavar="PATH", help="Brief on this file instead.")] = None,
+    plan: Plan = None,
+    output: Format = Output.text,
+) -> None:
+    """All that is needed to take up the active task, a named one or a file. Else what is ready."""
+    if task is not None and file is not None:
+        raise Failure("TASK and --file ask for different briefings", "give one of them")
+    if file is not None:
+        briefing = file_brief(Project(Repository(), plan), file)
+    elif task is not None:
+        briefing = task_brief(Project(Repository(), plan), task)
+    else:
+        briefing = handover(Project(Repository(), plan))
 
-    terminal.print_document(page.as_html(overview(result)))
+    if output == Output.json:
+        terminal.print_document(brief.as_json(briefing))
+    else:
+        terminal.print_document(brief.as_text(briefing))
 
 
 def graph_command(
@@ -147,28 +167,3 @@ def stale_command(staged: Staged = False, rev: Rev = None, output: Format = Outp
     else:
         terminal.print_lines(*evidence.stale_lines(result))
     finish(result.ok)
-
-
-# brief.
-
-
-def brief_command(
-    task: AnyTask = None,
-    file: Annotated[str | None, typer.Option(metavar="PATH", help="Brief on this file instead.")] = None,
-    plan: Plan = None,
-    output: Format = Output.text,
-) -> None:
-    """All that is needed to take up the active task, a named one or a file. Else what is ready."""
-    if task is not None and file is not None:
-        raise Failure("TASK and --file ask for different briefings", "give one of them")
-    if file is not None:
-        briefing = file_brief(Project(Repository(), plan), file)
-    elif task is not None:
-        briefing = task_brief(Project(Repository(), plan), task)
-    else:
-        briefing = handover(Project(Repository(), plan))
-
-    if output == Output.json:
-        terminal.print_document(brief.as_json(briefing))
-    else:
-        terminal.print_document(brief.as_text(briefing))

@@ -36,9 +36,6 @@ from add_git.tasks.renew import renew
 from add_git.tasks.signing import Signer
 from add_git.verify import reports
 
-# The verbs of a task's life.
-
-
 NodeType = StrEnum("NodeType", ["task", "milestone", "persona", "prompt"])
 Depth = StrEnum("Depth", ["quick", "standard", "deep"])
 Beat = StrEnum("Beat", ["direction", "build", "verify"])
@@ -47,6 +44,17 @@ Outcome = StrEnum("Outcome", {"PASS": "PASS", "RISK-ACCEPTED": "RISK-ACCEPTED", 
 _RULE = "'TEXT => TEST'"
 _Reason = Annotated[str, typer.Option(metavar="WHY", help="It goes on the record.")]
 _Goal = Annotated[str, typer.Option(help="What is true when it is done.")]
+
+
+class LessonStatus(StrEnum):
+    open = "open"
+    folded = "folded"
+    rejected = "rejected"
+    all = "all"
+
+
+_LENS_HELP = "ddd, sdd, udd, tdd or add; or the spec's name."
+_Lens = Annotated[str, typer.Argument(help=_LENS_HELP)]
 
 
 def init_command(
@@ -169,20 +177,6 @@ def drop_command(
 ) -> None:
     """Take a task out of the plan. One that is done needs the authority of its floor."""
     print_result(drop(Repository(), task, reason, Signer(by, str(authority or ""), key)), output)
-
-
-# learn, lessons and fold.
-
-
-class LessonStatus(StrEnum):
-    open = "open"
-    folded = "folded"
-    rejected = "rejected"
-    all = "all"
-
-
-_LENS_HELP = "ddd, sdd, udd, tdd or add; or the spec's name."
-_Lens = Annotated[str, typer.Argument(help=_LENS_HELP)]
 
 
 def learn_command(

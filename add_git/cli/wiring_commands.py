@@ -22,28 +22,6 @@ from add_git.wiring.hooks import run_hook
 from add_git.wiring.install import doctor, doctor_json, doctor_lines, install, uninstall
 from add_git.wiring.merge_driver import merge_driver
 
-# The output of `resolve`.
-
-
-def _resolution_json(resolution: Resolution) -> str:
-    settled = [{"path": path, "how": how} for path, how in resolution.settled.items()]
-    left = [{"path": path, "reason": reason} for path, reason in resolution.left.items()]
-    return document(ok=not left, settled=settled, left=left)
-
-
-def _resolution_lines(resolution: Resolution) -> list[str]:
-    lines = [f"settled  {path}: {how}" for path, how in sorted(resolution.settled.items())]
-    lines += [f"left     {path}: {reason}" for path, reason in sorted(resolution.left.items())]
-    if resolution.left:
-        return [*lines, "  fix: settle each and git add it, then add-git resolve"]
-    if resolution.settled:
-        return [*lines, "all is staged; git status says how to go on"]
-    return ["nothing to resolve"]
-
-
-# install, uninstall and doctor.
-
-
 _NO_CHANGE = ["nothing to change"]
 
 
@@ -94,9 +72,6 @@ def doctor_command(
     finish(diagnosis.ok)
 
 
-# sync and resolve.
-
-
 def sync_command(
     check: Annotated[bool, typer.Option("--check", help="Write nothing; exit 1 if a file is behind.")] = False,
     output: Format = Output.text,
@@ -133,6 +108,22 @@ def resolve_command(
     else:
         terminal.print_lines(*_resolution_lines(resolution))
     finish(not resolution.left)
+
+
+def _resolution_json(resolution: Resolution) -> str:
+    settled = [{"path": path, "how": how} for path, how in resolution.settled.items()]
+    left = [{"path": path, "reason": reason} for path, reason in resolution.left.items()]
+    return document(ok=not left, settled=settled, left=left)
+
+
+def _resolution_lines(resolution: Resolution) -> list[str]:
+    lines = [f"settled  {path}: {how}" for path, how in sorted(resolution.settled.items())]
+    lines += [f"left     {path}: {reason}" for path, reason in sorted(resolution.left.items())]
+    if resolution.left:
+        return [*lines, "  fix: settle each and git add it, then add-git resolve"]
+    if resolution.settled:
+        return [*lines, "all is staged; git status says how to go on"]
+    return ["nothing to resolve"]
 
 
 # The help for what git calls. A well-formed call is served in main.py, before typer is imported.

@@ -15,10 +15,10 @@ from add_git.git.landing import LandingSettings
 from add_git.git.repository import Repository
 from add_git.git.snapshot import CheckedOut, Committed
 from add_git.git.uncommitted import staged_tree
-from add_git.lanes import removal
 from add_git.lanes.branches import Branch
 from add_git.lanes.merged_code import MergedCode
 from add_git.lanes.queued import Held, Queued
+from add_git.lanes.removal import carry_ignored_receipts
 from add_git.lanes.request import Request, Stop, decide, wait
 from add_git.lanes.trunk_move import TrunkMove
 from add_git.merge.bundle_merge import fix_up_merge
@@ -36,29 +36,47 @@ from add_git.work.freshness import ReceiptState
 from add_git.work.store import DONE, Ancestry, Item, Store, waiting
 from add_git.work.task import Task
 
-# The throwaway worktree in which a landing is put together, so that a stop or a kill harms no one's files.
+_SCRATCH_FOLDER = "add-git-landing"
 
 
-_NAME = "add-git-landing"
+class Work(NamedTuple):
+    """A lane's task, ticket or card, as a merged tree has it."""
+
+    store: Store
+    item: Item
+    receipt_state: ReceiptState | None
+    """None for an item that has no receipts."""
+
+    @property
+    def check_names(self) -> list[str]:
+        return self.store.check_names(self.item)
 
 
-@contextmanager
-def scratch_worktree(repo: Repository, settings: LandingSettings, commit: str) -> Iterator["Scratch"]:
-    path = os.path.join(repo.common_dir, _NAME)
-    _remove(repo)
-    try:
-        landing.add_detached_worktree(settings.git_for(repo), path, commit)
-        yield Scratch(path, settings, commit)
-    finally:
-        _remove(repo)
+class Merged(NamedTuple):
+    queued: Queued
+    onto: str
+    """The commit that has the trunk and the lanes before this one."""
+    commit: str
+    work: Work
+    must_pass: list[str]
+    """The checks that a run must be seen to pass."""
+    needs_receipt: bool
 
 
-def _remove(repo: Repository) -> None:
-    for folder in (_NAME, os.path.join("worktrees", _NAME)):
-        shutil.rmtree(os.path.join(repo.common_dir, folder), ignore_errors=True)
+class Stopped(NamedTuple):
+    held: Held
+    position: int
+    """How many lanes were merged before it. It may fare otherwise if one of those does not land."""
+
+
+class Batch(NamedTuple):
+    merged: list[Merged]
+    stopped: list[Stopped]
 
 
 class Scratch:
+    """The throwaway worktree in which a landing is put together, so that a stop or a kill harms no one's files."""
+
     def __init__(self, path: str, settings: LandingSettings, tip: str) -> None:
         self.path = path
         self.settings = settings
@@ -109,39 +127,20 @@ class Scratch:
         return landing.commit_tree(self.repo, tree, parents, message, signed=self.settings.signs_commits)
 
 
-class Work(NamedTuple):
-    """A lane's task, ticket or card, as a merged tree has it."""
-
-    store: Store
-    item: Item
-    receipt_state: ReceiptState | None
-    """None for an item that has no receipts."""
-
-    @property
-    def check_names(self) -> list[str]:
-        return self.store.check_names(self.item)
+@contextmanager
+def scratch_worktree(repo: Repository, settings: LandingSettings, commit: str) -> Iterator[Scratch]:
+    path = os.path.join(repo.common_dir, _SCRATCH_FOLDER)
+    _remove_scratch(repo)
+    try:
+        landing.add_detached_worktree(settings.git_for(repo), path, commit)
+        yield Scratch(path, settings, commit)
+    finally:
+        _remove_scratch(repo)
 
 
-class Merged(NamedTuple):
-    queued: Queued
-    onto: str
-    """The commit that has the trunk and the lanes before this one."""
-    commit: str
-    work: Work
-    must_pass: list[str]
-    """The checks that a run must be seen to pass."""
-    needs_receipt: bool
-
-
-class Stopped(NamedTuple):
-    held: Held
-    position: int
-    """How many lanes were merged before it. It may fare otherwise if one of those does not land."""
-
-
-class Batch(NamedTuple):
-    merged: list[Merged]
-    stopped: list[Stopped]
+def _remove_scratch(repo: Repository) -> None:
+    for folder in (_SCRATCH_FOLDER, os.path.join("worktrees", _SCRATCH_FOLDER)):
+        shutil.rmtree(os.path.join(repo.common_dir, folder), ignore_errors=True)
 
 
 class Merger:
@@ -184,7 +183,7 @@ class Merger:
         code.require_no_markers()
         code.require_imports(alone)
         if lane.path:
-            removal.carry(Committed(move.repo, lane.tip), lane.path, scratch.path)
+            carry_ignored_receipts(Committed(move.repo, lane.tip), lane.path, scratch.path)
 
         work = self._work(lane, onto)
         if work.item.after:

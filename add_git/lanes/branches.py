@@ -21,10 +21,31 @@ from add_git.work import resolver
 from add_git.work.store import DONE, OPEN, Store
 from add_git.work.trunk import Trunk
 
-# The lanes and the trunk as local branches, each with the worktree that has it.
+IN_PROGRESS = "in-progress"
+AWAITS_MERGE = "awaits-merge"
+LANDED = "landed"
+
+
+class LaneState(NamedTuple):
+    branch: str
+    ref: str
+    """The copy of the branch that is furthest on, such as `task/price` or `origin/task/price`."""
+    is_local: bool
+    """Whether this clone has the branch as its own too."""
+    path: str
+    """Its worktree, if it has one."""
+    owner: str
+    """The author of its newest commit. It is empty until there is one."""
+    state: str
+    landed_on: str
+    is_done_on_trunk: bool
+    day: str
+    """That of its newest commit. It is empty until there is one."""
 
 
 class Branch:
+    """A lane or the trunk as a local branch, with the worktree that has it."""
+
     def __init__(self, repo: Repository, name: str, tip: str, checkouts: Sequence[Worktree]) -> None:
         self._repo = repo
         self.name = name
@@ -88,9 +109,23 @@ class Branch:
         return not self.has_moved()
 
 
-def work_in(uncommitted: uncommitted.Uncommitted) -> list[str]:
-    """The uncommitted paths that a person could miss, which leaves out untracked bytecode."""
-    return [*uncommitted.tracked, *(path for path in uncommitted.untracked if not is_bytecode(path))]
+def lanes(repo: Repository, stores: Sequence[Store], checkouts: Sequence[Worktree]) -> dict[str, Branch]:
+    """Every local branch that is named like a lane, by its name."""
+    tips = branch_tips(repo, {prefix for store in stores for prefix in store.branch_prefixes})
+    found = {tip.name: Branch(repo, tip.name, tip.commit, checkouts) for tip in tips if not tip.remote}
+    for tip in tips:
+        if tip.remote and tip.name in found:
+            found[tip.name].pushed[tip.label] = tip.commit
+    return found
+
+
+def local_trunk(project: Project) -> tuple[Trunk, str]:
+    """The trunk, and the commit of its local branch."""
+    main = project.trunk
+    if not main.local:
+        fix = "create it, or set `trunk` in .add-git.yaml"
+        raise Failure(f"there is no local branch `{main.name}` to be the trunk", fix)
+    return main, main.local
 
 
 def main_worktree(here: Repository, checkouts: Sequence[Worktree]) -> Repository:
@@ -104,51 +139,13 @@ def landing_lock(repo: Repository) -> str:
     return os.path.join(repo.common_dir, "add-git-land.lock")
 
 
-def local_trunk(project: Project) -> tuple[Trunk, str]:
-    """The trunk, and the commit of its local branch."""
-    main = project.trunk
-    if not main.local:
-        fix = "create it, or set `trunk` in .add-git.yaml"
-        raise Failure(f"there is no local branch `{main.name}` to be the trunk", fix)
-    return main, main.local
-
-
-def lanes(repo: Repository, stores: Sequence[Store], checkouts: Sequence[Worktree]) -> dict[str, Branch]:
-    """Every local branch that is named like a lane, by its name."""
-    tips = branch_tips(repo, {prefix for store in stores for prefix in store.branch_prefixes})
-    found = {tip.name: Branch(repo, tip.name, tip.commit, checkouts) for tip in tips if not tip.remote}
-    for tip in tips:
-        if tip.remote and tip.name in found:
-            found[tip.name].pushed[tip.label] = tip.commit
-    return found
-
-
-# Who has each lane, here or on a remote, and whether it awaits merging.
-
-
-IN_PROGRESS = "in-progress"
-AWAITS_MERGE = "awaits-merge"
-LANDED = "landed"
-
-
-class LaneState(NamedTuple):
-    branch: str
-    ref: str
-    """The copy of the branch that is furthest on, such as `task/price` or `origin/task/price`."""
-    is_local: bool
-    """Whether this clone has the branch as its own too."""
-    path: str
-    """Its worktree, if it has one."""
-    owner: str
-    """The author of its newest commit. It is empty until there is one."""
-    state: str
-    landed_on: str
-    is_done_on_trunk: bool
-    day: str
-    """That of its newest commit. It is empty until there is one."""
+def work_in(uncommitted: uncommitted.Uncommitted) -> list[str]:
+    """The uncommitted paths that a person could miss, which leaves out untracked bytecode."""
+    return [*uncommitted.tracked, *(path for path in uncommitted.untracked if not is_bytecode(path))]
 
 
 def lane_states(project: Project, stores: Sequence[Store]) -> list[LaneState]:
+    """Who has each lane, here or on a remote, and whether it awaits merging."""
     repo = project.repo
     copies = _copies_by_branch(repo, stores)
     if not copies:

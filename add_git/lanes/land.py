@@ -1,4 +1,7 @@
-"""The result of `land`, for people and for programs."""
+"""`land`: the trunk moves only to a tree that verifies, on which the command was green, and whose lanes are proven.
+
+`land TASK` is a queue of one. Each round merges the waiting lanes, and then lands or holds at least one of them.
+"""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -7,10 +10,10 @@ from typing import Any, NamedTuple
 from add_git.base.errors import Failure
 from add_git.base.text import capped, count
 from add_git.git.repository import Repository
-from add_git.lanes import removal
 from add_git.lanes.batch import Batch, Merged, Merger, scratch_worktree
 from add_git.lanes.branches import Branch
 from add_git.lanes.queued import Held, Queued, gated_lanes, named_lane
+from add_git.lanes.removal import carry_ignored_receipts
 from add_git.lanes.request import Listener, Request, Stop, decide, require_ok, wait
 from add_git.lanes.trials import Trial, Trials, count_green, mending_lanes
 from add_git.lanes.trunk_move import TrunkMove, trunk_move
@@ -20,10 +23,6 @@ from add_git.tasks.editor import Done
 from add_git.verify import reports
 from add_git.work import remedies
 from add_git.work.task import Task
-
-# `land`: the trunk moves only to a tree that verifies, on which the command was green, and whose lanes are proven.
-#
-# `land TASK` is a queue of one. Each round merges the waiting lanes, and then lands or holds at least one of them.
 
 
 class Landing(NamedTuple):
@@ -189,7 +188,7 @@ class _Queue:
 
         has_own_receipts = any(merged.needs_receipt or not merged.queued.lane.path for merged in lanes)
         if has_own_receipts and not move.repo.is_bare:
-            removal.carry(scratch.committed, scratch.path, move.repo.root)
+            carry_ignored_receipts(scratch.committed, scratch.path, move.repo.root)
         if not self.request.command:
             self.listener.stage("with no command, nothing is proven: this rests on the lane's receipt")
         move.move_to(scratch.tip)
@@ -274,6 +273,9 @@ class _Queue:
         if not self.request.task:
             line = f"{task}: {line}"
         self.listener.stage(line)
+
+
+# The result, for people and for programs.
 
 
 def warning_lines(landing: Landing) -> list[str]:

@@ -23,10 +23,13 @@ from add_git.verify.severity import Verdict, apply_severities
 from add_git.work import config
 from add_git.work.freshness import ReceiptState
 
-# One side of a merge: what a lane or the trunk has changed since the two parted.
+Merge = Callable[[], CodeVersion]
+"""It is called only if an import is at risk."""
 
 
 class Side:
+    """One side of a merge: what a lane or the trunk has changed since the two parted."""
+
     def __init__(self, name: str, base: CodeVersion, tip: CodeVersion) -> None:
         self.name = name
         self.base = base
@@ -80,69 +83,9 @@ class Side:
         return any(map(new.lacks, old.defined | old.conditional))
 
 
-# `import_broken`: an import that resolves on its own side, and not once two sides are merged.
-
-
-Merge = Callable[[], CodeVersion]
-"""It is called only if an import is at risk."""
-
-
-def between_lanes(one: Side, other: Side, trunk_name: str, merge: Merge) -> Iterator[Finding]:
-    for own, taker in ((one, other), (other, one)):
-        first_steps = f"land one first, then merge {trunk_name} into the other"
-        yield from _findings(own, taker, _new_needs_at_risk(own, taker), merge, first_steps)
-
-
-def with_trunk(lane: Side, trunk: Side, merge: Merge) -> Iterator[Finding]:
-    """Every import of the trunk counts, so merging the trunk into the lane hides nothing."""
-    merge = cache(merge)
-    first_steps = f"in {lane.name}"
-    if trunk.base.snapshot.tree != trunk.commit:
-        first_steps += f", {shell.join(['git', 'merge', trunk.name])}"
-    yield from _findings(lane, trunk, _new_needs_at_risk(lane, trunk), merge, first_steps)
-    yield from _findings(trunk, lane, _all_needs_at_risk(trunk, lane), merge, first_steps)
-
-
-def _new_needs_at_risk(own: Side, taker: Side) -> set[Need]:
-    return {need for file, needs in own.new_needs.items() if taker.takes_from(file) for need in needs}
-
-
-def _all_needs_at_risk(own: Side, taker: Side) -> set[Need]:
-    reduced = set(filter(taker.takes_from, taker.paths))
-    # A deleted receipt or page is no reason to read all the source.
-    if all(map(file_kinds.is_prose, reduced)):
-        return set()
-    importers = {importer for file in reduced for importer in own.tip.importers.get(file, [])}
-    needs = (need for importer in importers for need in own.tip.needs(importer))
-    return {need for need in needs if not reduced.isdisjoint(own.tip.files_for(need))}
-
-
-def _findings(own: Side, taker: Side, needs: set[Need], merge: Merge, first_steps: str) -> Iterator[Finding]:
-    if not needs:
-        return
-    found = {}
-    for broken in broken_imports(own.tip, merge(), sorted(needs)):
-        finding = _finding(broken, own.name, taker.name, first_steps)
-        found[finding.identity] = finding
-    yield from found.values()
-
-
-def _finding(broken: BrokenImport, own: str, taker: str, first_steps: str) -> Finding:
-    need = broken.need
-    if broken.is_file_gone:
-        message = f"{own} imports {broken.provider}, which {taker} moves or deletes"
-        keep = f"keep {broken.provider}"
-    else:
-        message = f"{own} imports `{need.name}`, which {taker} takes out of {broken.provider}"
-        keep = f"keep `{need.name}` in {broken.provider}"
-    fix = f"{first_steps}, then change this import or {keep}, then commit"
-    return Finding("import_broken", need.importer, broken.line, message, fix, subject=message)
-
-
-# What `land` reads in a merged tree's source: conflict markers, broken imports, and changes that no run has seen.
-
-
 class MergedCode:
+    """What `land` requires of the source, once a lane is merged."""
+
     def __init__(self, move: TrunkMove, lane: Branch, onto: str, commit: str) -> None:
         """`commit` merges the lane into the commit `onto`."""
         repo = move.repo
@@ -166,7 +109,7 @@ class MergedCode:
         self._require_no_error(findings, "it brings conflict markers", self._move.request.again)
 
     def require_imports(self, request: Request) -> None:
-        findings = list(with_trunk(self._lane, self._trunk, lambda: self._merged))
+        findings = list(imports_broken_with_trunk(self._lane, self._trunk, lambda: self._merged))
         self._require_no_error(findings, "the merge breaks an import", request.with_command)
 
     def _require_no_error(self, findings: list[Finding], why: str, again: str) -> None:
@@ -238,3 +181,58 @@ def _reached(reach: Reach, paths: set[str], tests: set[str]) -> list[str]:
         if may_reach or not tests.isdisjoint(reach.tests_reaching([path])):
             reached.append(path)
     return reached
+
+
+# `import_broken`: an import that resolves on its own side, and not once two sides are merged.
+
+
+def imports_broken_between(one: Side, other: Side, trunk_name: str, merge: Merge) -> Iterator[Finding]:
+    for own, taker in ((one, other), (other, one)):
+        first_steps = f"land one first, then merge {trunk_name} into the other"
+        yield from _import_findings(own, taker, _new_needs_at_risk(own, taker), merge, first_steps)
+
+
+def imports_broken_with_trunk(lane: Side, trunk: Side, merge: Merge) -> Iterator[Finding]:
+    """Every import of the trunk counts, so merging the trunk into the lane hides nothing."""
+    merge = cache(merge)
+    first_steps = f"in {lane.name}"
+    if trunk.base.snapshot.tree != trunk.commit:
+        first_steps += f", {shell.join(['git', 'merge', trunk.name])}"
+    yield from _import_findings(lane, trunk, _new_needs_at_risk(lane, trunk), merge, first_steps)
+    yield from _import_findings(trunk, lane, _all_needs_at_risk(trunk, lane), merge, first_steps)
+
+
+def _import_findings(own: Side, taker: Side, needs: set[Need], merge: Merge, first_steps: str) -> Iterator[Finding]:
+    if not needs:
+        return
+    found = {}
+    for broken in broken_imports(own.tip, merge(), sorted(needs)):
+        finding = _import_finding(broken, own.name, taker.name, first_steps)
+        found[finding.identity] = finding
+    yield from found.values()
+
+
+def _import_finding(broken: BrokenImport, own: str, taker: str, first_steps: str) -> Finding:
+    need = broken.need
+    if broken.is_file_gone:
+        message = f"{own} imports {broken.provider}, which {taker} moves or deletes"
+        keep = f"keep {broken.provider}"
+    else:
+        message = f"{own} imports `{need.name}`, which {taker} takes out of {broken.provider}"
+        keep = f"keep `{need.name}` in {broken.provider}"
+    fix = f"{first_steps}, then change this import or {keep}, then commit"
+    return Finding("import_broken", need.importer, broken.line, message, fix, subject=message)
+
+
+def _new_needs_at_risk(own: Side, taker: Side) -> set[Need]:
+    return {need for file, needs in own.new_needs.items() if taker.takes_from(file) for need in needs}
+
+
+def _all_needs_at_risk(own: Side, taker: Side) -> set[Need]:
+    reduced = set(filter(taker.takes_from, taker.paths))
+    # A deleted receipt or page is no reason to read all the source.
+    if all(map(file_kinds.is_prose, reduced)):
+        return set()
+    importers = {importer for file in reduced for importer in own.tip.importers.get(file, [])}
+    needs = (need for importer in importers for need in own.tip.needs(importer))
+    return {need for need in needs if not reduced.isdisjoint(own.tip.files_for(need))}

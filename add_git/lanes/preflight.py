@@ -13,10 +13,9 @@ from add_git.bundle.scope import holds
 from add_git.git import operation
 from add_git.git.operation import Joined, Stages
 from add_git.git.snapshot import Committed
-from add_git.lanes import merged_code
 from add_git.lanes.branches import lanes
 from add_git.lanes.landed import Landings
-from add_git.lanes.merged_code import Side
+from add_git.lanes.merged_code import Side, imports_broken_between, imports_broken_with_trunk
 from add_git.lanes.overlap import overlaps
 from add_git.merge.driver import merge_file
 from add_git.merge.resolve import merge_in_store
@@ -29,10 +28,48 @@ from add_git.work import resolver
 from add_git.work.config import Config
 from add_git.work.store import OPEN, Ancestry, Item, Store, require_readable, shared_among, waves
 
-# The lanes that have yet to land, and the pairs that `preflight` compares.
+_MERGED_BY_MEANING = (".md", ".json", ".jsonl")
 
 
-class LanePairs:
+class Preflight(NamedTuple):
+    verdict: Verdict
+    order: list[list[str]]
+    """The open items, in groups that can be worked on side by side."""
+
+    @property
+    def ready(self) -> list[str]:
+        if not self.order:
+            return []
+        return self.order[0]
+
+
+def preflight(project: Project) -> Preflight:
+    """A plan that is named is looked at alone."""
+    if project.plan:
+        stores = project.ticket_stores[-1:]
+    else:
+        stores = project.stores
+    # A ticket store reports what it cannot read among its own faults.
+    require_readable(store for store in stores if store.has_receipts)
+
+    findings = []
+    for store in stores:
+        findings += [*faults_of_store(store), *store.source_problems()]
+    settings = project.settings.checked()
+    findings += overlaps(stores, project.snapshot, settings)
+    pairs = _LanePairs(project, stores)
+    findings += _lane_conflicts(pairs, stores)
+    findings += _broken_imports(pairs)
+    findings += _undeclared_needs(pairs.lanes, stores, settings)
+    notes = [note for store in stores for note in store.notes]
+
+    verdict = Verdict.of_findings(apply_severities(findings, settings), notes)
+    return Preflight(verdict, _order_of_work(stores))
+
+
+class _LanePairs:
+    """The lanes that have yet to land, and the pairs of them to compare."""
+
     def __init__(self, project: Project, stores: Sequence[Store]) -> None:
         repo = project.repo
         main = project.trunk
@@ -85,13 +122,8 @@ class LanePairs:
         return CodeVersion(self.repo, operation.merged_tree(self.repo, one.commit, other.commit).tree)
 
 
-# What would need a person when two lanes, or a lane and the trunk, are merged.
-
-
-_MERGED_BY_MEANING = (".md", ".json", ".jsonl")
-
-
-def lane_conflicts(pairs: LanePairs, stores: Sequence[Store]) -> Iterator[Finding]:
+def _lane_conflicts(pairs: _LanePairs, stores: Sequence[Store]) -> Iterator[Finding]:
+    """What would need a person when two lanes, or a lane and the trunk, are merged."""
     fix = f"land one first, then merge {pairs.trunk_name} into the other"
     for one, other, may_have_moved in _pairs_that_meet(pairs):
         for path, reason in _conflicts(pairs, stores, one, other, may_have_moved):
@@ -99,7 +131,7 @@ def lane_conflicts(pairs: LanePairs, stores: Sequence[Store]) -> Iterator[Findin
             yield Finding("lane_conflict", path, 1, message, fix, subject=message)
 
 
-def _pairs_that_meet(pairs: LanePairs) -> Iterator[tuple[Side, Side, bool]]:
+def _pairs_that_meet(pairs: _LanePairs) -> Iterator[tuple[Side, Side, bool]]:
     """Each says whether the two may meet in a file that they have under different paths."""
     # Git follows a file that the trunk has renamed, and a newer lane has it under the new name.
     outdated = {lane for lane in pairs.lanes if _changes_what_is_gone(lane, pairs.trunk_beside(lane))}
@@ -122,7 +154,7 @@ def _displaces(one: Side, other: Side) -> bool:
 
 
 def _conflicts(
-    pairs: LanePairs, stores: Sequence[Store], one: Side, other: Side, may_have_moved: bool
+    pairs: _LanePairs, stores: Sequence[Store], one: Side, other: Side, may_have_moved: bool
 ) -> Iterator[tuple[str, str]]:
     """Each path and its reason. add-git's rules decide for the stores' files, and git's for the rest."""
     repo = pairs.repo
@@ -144,10 +176,6 @@ def _conflicts(
                 yield path, reason
         elif path in for_git and prose.merged(path, _stages(sides, path)) is None:
             yield path, "both change it"
-
-
-def _stages(sides: Sides[Committed], path: str) -> Stages:
-    return sides.map(lambda side: side.entry(path))
 
 
 def _store_that_merges(stores: Sequence[Store], sides: Sides[Committed], path: str) -> Store | None:
@@ -172,11 +200,23 @@ def _reasons_of_store(store: Store, sides: Sides[Committed], path: str) -> list[
     return merge_in_store(store, path, texts, commits).reasons
 
 
-# `undeclared_need`: a lane imports a file of another open task, and neither waits for the other.
+def _stages(sides: Sides[Committed], path: str) -> Stages:
+    return sides.map(lambda side: side.entry(path))
 
 
-def undeclared_needs(lanes: Sequence[Side], stores: Sequence[Store], settings: Config) -> Iterator[Finding]:
-    """One finding for each lane and each task that it needs. Only the files that a lane has changed are read."""
+def _broken_imports(pairs: _LanePairs) -> Iterator[Finding]:
+    for one, other in pairs.of_lanes():
+        yield from imports_broken_between(one, other, pairs.trunk_name, partial(pairs.merged, one, other))
+    for lane in pairs.lanes:
+        main = pairs.trunk_beside(lane)
+        yield from imports_broken_with_trunk(lane, main, partial(pairs.merged, lane, main))
+
+
+def _undeclared_needs(lanes: Sequence[Side], stores: Sequence[Store], settings: Config) -> Iterator[Finding]:
+    """A lane imports a file of another open task, and neither waits for the other.
+
+    There is one finding for each lane and each task that it needs. Only the files that a lane has changed are read.
+    """
     shared = shared_among(stores, settings)
     ancestry_of = cache(lambda store: Ancestry(store.items))
     owners_of = cache(_open_owners)
@@ -188,8 +228,12 @@ def undeclared_needs(lanes: Sequence[Side], stores: Sequence[Store], settings: C
                     continue
                 for owner in owners_of(store, file):
                     if not _are_in_order(ancestry_of(store), item, owner):
-                        found.setdefault(owner.id, _finding(item, owner, importer, line, file))
+                        found.setdefault(owner.id, _undeclared_need(item, owner, importer, line, file))
             yield from found.values()
+
+
+def _open_owners(store: Store, file: str) -> list[Item]:
+    return [item for item in store.items if item.state == OPEN and holds(item.scope, file)]
 
 
 def _imported_files(lane: Side) -> Iterator[tuple[str, int, str]]:
@@ -199,62 +243,14 @@ def _imported_files(lane: Side) -> Iterator[tuple[str, int, str]]:
                 yield importer, found.line, file
 
 
-def _open_owners(store: Store, file: str) -> list[Item]:
-    return [item for item in store.items if item.state == OPEN and holds(item.scope, file)]
-
-
 def _are_in_order(ancestry: Ancestry, one: Item, other: Item) -> bool:
     return ancestry.precedes(one.id, other.id) or ancestry.precedes(other.id, one.id)
 
 
-def _finding(item: Item, owner: Item, importer: str, line: int, file: str) -> Finding:
+def _undeclared_need(item: Item, owner: Item, importer: str, line: int, file: str) -> Finding:
     message = f"{item.id} imports {file}, which is in the scope of {owner.id}, and neither waits for the other"
     fix = f"if it needs that work, make {item.id} depend on {owner.id} in {item.path}"
     return Finding("undeclared_need", importer, line, message, fix, subject=f"{item.id} {owner.id}")
-
-
-class Preflight(NamedTuple):
-    verdict: Verdict
-    order: list[list[str]]
-    """The open items, in groups that can be worked on side by side."""
-
-    @property
-    def ready(self) -> list[str]:
-        if not self.order:
-            return []
-        return self.order[0]
-
-
-def preflight(project: Project) -> Preflight:
-    """A plan that is named is looked at alone."""
-    if project.plan:
-        stores = project.ticket_stores[-1:]
-    else:
-        stores = project.stores
-    # A ticket store reports what it cannot read among its own faults.
-    require_readable(store for store in stores if store.has_receipts)
-
-    findings = []
-    for store in stores:
-        findings += [*faults_of_store(store), *store.source_problems()]
-    settings = project.settings.checked()
-    findings += overlaps(stores, project.snapshot, settings)
-    pairs = LanePairs(project, stores)
-    findings += lane_conflicts(pairs, stores)
-    findings += _broken_imports(pairs)
-    findings += undeclared_needs(pairs.lanes, stores, settings)
-    notes = [note for store in stores for note in store.notes]
-
-    verdict = Verdict.of_findings(apply_severities(findings, settings), notes)
-    return Preflight(verdict, _order_of_work(stores))
-
-
-def _broken_imports(pairs: LanePairs) -> Iterator[Finding]:
-    for one, other in pairs.of_lanes():
-        yield from merged_code.between_lanes(one, other, pairs.trunk_name, partial(pairs.merged, one, other))
-    for lane in pairs.lanes:
-        main = pairs.trunk_beside(lane)
-        yield from merged_code.with_trunk(lane, main, partial(pairs.merged, lane, main))
 
 
 def _order_of_work(stores: Sequence[Store]) -> list[list[str]]:

@@ -23,78 +23,40 @@ from add_git.suite.furnish import is_made_again
 from add_git.suite.run import files_named_by
 from add_git.work import config, discovery, resolver
 
-# Keeping a lane's ignored files, such as `.env` or notes, which git would delete together with the worktree.
-
-
-def worth_keeping(ignored: Collection[str], lane: str, home: str, bundle_roots: Iterable[str]) -> list[str]:
-    """The ignored paths of a lane, less caches and what the checkout at `home` has too."""
-    compiled = {f"{root}/{layout.GRAPH}" for root in bundle_roots}
-    paths = []
-    for entry in ignored:
-        path = entry.removesuffix("/")
-        place = os.path.join(lane, path)
-        is_generated = path in compiled or is_made_again(lane, path)
-        if not is_generated and not _is_same(place, os.path.join(home, path)):
-            paths.append(path)
-    return paths
-
-
-def _is_same(place: str, other: str) -> bool:
-    """A link from the other checkout into the lane is no second copy."""
-    if os.path.realpath(other) == os.path.realpath(place) and not os.path.islink(place):
-        return False
-    if os.path.isdir(place) and not os.path.islink(place):
-        return all(_is_same(os.path.join(place, name), os.path.join(other, name)) for name in os.listdir(place))
-    return os.path.isfile(place) and os.path.isfile(other) and filecmp.cmp(place, other, shallow=False)
-
-
-def copy_out(paths: Iterable[str], lane: str, folder: str, left_out: Collection[str]) -> None:
-    """They are copied and not moved, since git may yet refuse to remove the lane. `left_out` has full paths."""
-    for path in paths:
-        _copy(os.path.join(lane, path), os.path.join(folder, path), left_out)
-
-
-def _copy(source: str, target: str, left_out: Collection[str]) -> None:
-    """A socket or a pipe holds no data, and is not copied."""
-    if os.path.normpath(source) in left_out:
-        return
-    if os.path.islink(source) or os.path.isfile(source):
-        os.makedirs(os.path.dirname(target), exist_ok=True)
-        if os.path.lexists(target):
-            os.remove(target)
-        shutil.copy2(source, target, follow_symlinks=False)
-    elif os.path.isdir(source):
-        for name in os.listdir(source):
-            _copy(os.path.join(source, name), os.path.join(target, name), left_out)
-
-
-# Receipts that a team keeps out of git. No merge carries them, so a landing does.
-
-
-def carry(committed: Snapshot, source: str, target: str) -> list[str]:
-    """Copy those that the commit lacks from one worktree to another.
-
-    Returns the ones that cannot be copied, since the target has another receipt of that name.
-    """
-    clashing = []
-    for bundle in discovery.present(committed):
-        for path in bundle.ignored_records(source):
-            full_path = bundle.full(path)
-            text = disk.read(os.path.join(source, full_path)) or ""
-            place = os.path.join(target, full_path)
-            text_in_target = disk.read(place)
-            if text_in_target is None:
-                disk.write(place, text)
-            elif text_in_target != text:
-                clashing.append(full_path)
-    return clashing
-
-
-# Removing a lane that has landed. One that has anything that the trunk lacks stays.
-
 
 class LaneStays(Exception):
-    """The message says why."""
+    """A lane that has anything that the trunk lacks is not removed. The message says why."""
+
+
+class Pruned(NamedTuple):
+    branch: str
+    landed_on: str
+    removed: bool
+    notes: list[str]
+    """Why it stays, or else where its ignored files are kept."""
+
+
+def prune(project: Project) -> list[Pruned]:
+    here = project.repo
+    stores = project.stores
+    with disk.lock(landing_lock(here), lambda: None):
+        checkouts = worktrees.listed(here)
+        repo = main_worktree(here, checkouts)
+        in_main_worktree = project.reopened(repo)
+        main, trunk_tip = local_trunk(in_main_worktree)
+        trunk = Branch(repo, main.name, trunk_tip, checkouts)
+        found = lanes(repo, stores, checkouts).values()
+        landings = Landings(in_main_worktree, {lane.tip for lane in found})
+        landed_on = {lane: landings.landed_on(lane.name, lane.tip) for lane in found}
+        return [_prune_lane(repo, lane, trunk, label) for lane, label in landed_on.items() if label]
+
+
+def _prune_lane(repo: Repository, lane: Branch, trunk: Branch, landed_on: str) -> Pruned:
+    try:
+        notes = remove_lane(repo, lane, trunk)
+    except LaneStays as reason:
+        return Pruned(lane.name, landed_on, removed=False, notes=[str(reason)])
+    return Pruned(lane.name, landed_on, removed=True, notes=notes)
 
 
 def remove_lane(repo: Repository, lane: Branch, trunk: Branch) -> list[str]:
@@ -111,13 +73,6 @@ def remove_lane(repo: Repository, lane: Branch, trunk: Branch) -> list[str]:
         notes = _remove_worktree(repo, lane, _home(repo, trunk))
     landing.delete_branch(repo, lane.name, lane.tip)
     return notes
-
-
-def _home(repo: Repository, trunk: Branch) -> str:
-    """The trunk's checkout, or else the main worktree. It is empty if there is neither."""
-    if trunk.path or repo.is_bare:
-        return trunk.path
-    return repo.root
 
 
 def _remove_worktree(repo: Repository, lane: Branch, home: str) -> list[str]:
@@ -143,17 +98,43 @@ def _has_overlooked_edits(lane: Branch) -> bool:
 
 
 def _keep_ignored_files(repo: Repository, lane: Branch, home: str, ignored: list[str]) -> list[str]:
+    """Git would delete them together with the worktree, and they may be an `.env` or notes."""
     committed = Committed(repo, lane.tip)
-    if home and carry(committed, lane.path, home):
+    if home and carry_ignored_receipts(committed, lane.path, home):
         raise LaneStays(f"it has ignored receipts whose names are taken in {home}")
-    paths = worth_keeping(ignored, lane.path, home or repo.root, config.read(committed).bundles)
+    paths = _worth_keeping(ignored, lane.path, home or repo.root, config.read(committed).bundles)
     if not paths:
         return []
     folder = os.path.join(repo.common_dir, "add-git-kept", f"{lane.name}-{lane.tip[:10]}")
-    copy_out(paths, lane.path, folder, _test_reports(lane))
+    test_reports = _test_reports(lane)
+    # They are copied and not moved, since git may yet refuse to remove the lane.
+    for path in paths:
+        _copy(os.path.join(lane.path, path), os.path.join(folder, path), left_out=test_reports)
     if not os.path.isdir(folder):
         return []
     return [f"the lane's ignored files are kept in {folder}"]
+
+
+def _worth_keeping(ignored: Collection[str], lane: str, home: str, bundle_roots: Iterable[str]) -> list[str]:
+    """The ignored paths of a lane, less caches and what the checkout at `home` has too."""
+    compiled = {f"{root}/{layout.GRAPH}" for root in bundle_roots}
+    paths = []
+    for entry in ignored:
+        path = entry.removesuffix("/")
+        place = os.path.join(lane, path)
+        is_generated = path in compiled or is_made_again(lane, path)
+        if not is_generated and not _is_same(place, os.path.join(home, path)):
+            paths.append(path)
+    return paths
+
+
+def _is_same(place: str, other: str) -> bool:
+    """A link from the other checkout into the lane is no second copy."""
+    if os.path.realpath(other) == os.path.realpath(place) and not os.path.islink(place):
+        return False
+    if os.path.isdir(place) and not os.path.islink(place):
+        return all(_is_same(os.path.join(place, name), os.path.join(other, name)) for name in os.listdir(place))
+    return os.path.isfile(place) and os.path.isfile(other) and filecmp.cmp(place, other, shallow=False)
 
 
 def _test_reports(lane: Branch) -> set[str]:
@@ -175,35 +156,41 @@ def _is_report(path: str) -> bool:
         return False
 
 
-# `lane --prune`: removing the lanes that have landed.
+def _copy(source: str, target: str, left_out: Collection[str]) -> None:
+    """`left_out` has full paths. A socket or a pipe holds no data, and is not copied."""
+    if os.path.normpath(source) in left_out:
+        return
+    if os.path.islink(source) or os.path.isfile(source):
+        os.makedirs(os.path.dirname(target), exist_ok=True)
+        if os.path.lexists(target):
+            os.remove(target)
+        shutil.copy2(source, target, follow_symlinks=False)
+    elif os.path.isdir(source):
+        for name in os.listdir(source):
+            _copy(os.path.join(source, name), os.path.join(target, name), left_out)
 
 
-class Pruned(NamedTuple):
-    branch: str
-    landed_on: str
-    removed: bool
-    notes: list[str]
-    """Why it stays, or else where its ignored files are kept."""
+def _home(repo: Repository, trunk: Branch) -> str:
+    """The trunk's checkout, or else the main worktree. It is empty if there is neither."""
+    if trunk.path or repo.is_bare:
+        return trunk.path
+    return repo.root
 
 
-def prune(project: Project) -> list[Pruned]:
-    here = project.repo
-    stores = project.stores
-    with disk.lock(landing_lock(here), lambda: None):
-        checkouts = worktrees.listed(here)
-        repo = main_worktree(here, checkouts)
-        in_main_worktree = project.reopened(repo)
-        main, trunk_tip = local_trunk(in_main_worktree)
-        trunk = Branch(repo, main.name, trunk_tip, checkouts)
-        found = lanes(repo, stores, checkouts).values()
-        landings = Landings(in_main_worktree, {lane.tip for lane in found})
-        landed_on = {lane: landings.landed_on(lane.name, lane.tip) for lane in found}
-        return [_remove(repo, lane, trunk, label) for lane, label in landed_on.items() if label]
+def carry_ignored_receipts(committed: Snapshot, source: str, target: str) -> list[str]:
+    """Copy the receipts that a team keeps out of git from one worktree to another, since no merge carries them.
 
-
-def _remove(repo: Repository, lane: Branch, trunk: Branch, landed_on: str) -> Pruned:
-    try:
-        notes = remove_lane(repo, lane, trunk)
-    except LaneStays as reason:
-        return Pruned(lane.name, landed_on, removed=False, notes=[str(reason)])
-    return Pruned(lane.name, landed_on, removed=True, notes=notes)
+    Returns the ones that cannot be copied, since the target has another receipt of that name.
+    """
+    clashing = []
+    for bundle in discovery.present(committed):
+        for path in bundle.ignored_records(source):
+            full_path = bundle.full(path)
+            text = disk.read(os.path.join(source, full_path)) or ""
+            place = os.path.join(target, full_path)
+            text_in_target = disk.read(place)
+            if text_in_target is None:
+                disk.write(place, text)
+            elif text_in_target != text:
+                clashing.append(full_path)
+    return clashing

@@ -1,4 +1,4 @@
-"""The output of `affected`."""
+"""`affected`: the tasks, rails, receipts, checks, tests, callers and docs that some paths bear on."""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -25,7 +25,7 @@ from add_git.work.store import DROPPED, OPEN, Item, Store, require_readable
 from add_git.work.task import Task
 from add_git.work.tests_that_matter import ReachedTests
 
-# `affected`: the tasks, rails, receipts, checks, tests, callers and docs that some paths bear on.
+_LISTS_OF_PATHS = {"paths", "tests", "callers", "docs", "unreached"}
 
 
 class Owner(NamedTuple):
@@ -116,10 +116,6 @@ def owners_and_rails(stores: Sequence[Store], paths: Sequence[str]) -> tuple[lis
     return result.owners, result.rails
 
 
-def _nothing_yet(paths: Iterable[str]) -> Affected:
-    return Affected(sorted(paths), [], [], [], [], [], [], [], [], [], [], [])
-
-
 def files_at(snapshot: Snapshot, names: Sequence[str]) -> set[str]:
     """The named files, and all below the named folders."""
     files: set[str] = set()
@@ -137,6 +133,10 @@ def files_at(snapshot: Snapshot, names: Sequence[str]) -> set[str]:
     return files
 
 
+def _nothing_yet(paths: Iterable[str]) -> Affected:
+    return Affected(sorted(paths), [], [], [], [], [], [], [], [], [], [], [])
+
+
 def _add_code(result: Affected, snapshot: Snapshot, base: str | None) -> None:
     settings = config.read(snapshot)
     if base:
@@ -146,19 +146,6 @@ def _add_code(result: Affected, snapshot: Snapshot, base: str | None) -> None:
     result.callers.extend(reach.callers(reached.graph, reached.changed))
     result.docs.extend(reach.docs(snapshot, reached.changed, config.read(snapshot).record_paths))
     result.unreached.extend(reached.selection.unreached)
-
-
-def _add_done_tasks(result: Affected, store: BundleStore) -> None:
-    if not result.tests:
-        return
-    finder = TestFinder(store.snapshot)
-    selected = set(result.tests)
-    files: dict[str, set[str]] = {}
-    for check in done_checks(store.bundle):
-        files.setdefault(check.task_path, set()).update(selected.intersection(finder.files(check.name)))
-    for task in store.bundle.tasks:
-        if task.status == "done" and files.get(task.path):
-            result.done_tasks.append(DoneTask(task.slug, sorted(files[task.path])))
 
 
 def _add_owners_and_rails(result: Affected, store: Store) -> list[Item]:
@@ -176,12 +163,6 @@ def _add_owners_and_rails(result: Affected, store: Store) -> list[Item]:
     return owners
 
 
-def _add_successors(result: Affected, store: Store, owners: list[Item]) -> None:
-    owner_ids = {item.id for item in owners}
-    for item in store.items:
-        result.dependents.extend(Dependent(item.id, first) for first in item.after if first in owner_ids)
-
-
 def _add_evidence(result: Affected, store: BundleStore, owners: list[Node], *, already_changed: bool) -> None:
     bundle = store.bundle
     to_run = {task.path: task for task in [*owners, *_add_dependents(result, store, owners)]}
@@ -191,13 +172,6 @@ def _add_evidence(result: Affected, store: BundleStore, owners: list[Node], *, a
         if state.receipt and state.task in owners and not saw_the_change and _is_compared(state, result.paths):
             result.receipts.append(StaleReceipt(state.task.slug, bundle.full(state.receipt.path)))
         result.checks.extend(_checks_to_run(state, locator))
-
-
-def _is_compared(state: ReceiptState, paths: list[str]) -> bool:
-    """Whether one of the paths counts when the task's receipt is compared. A shared file does not."""
-    in_scope = held(state.bundle.scope(state.task.texts("scope")), paths)
-    [difference] = without_shared(state.view, [(state.task, Freshness(sorted(in_scope), [], []))])
-    return not difference.is_fresh
 
 
 def _add_dependents(result: Affected, store: BundleStore, owners: list[Node]) -> list[Node]:
@@ -210,6 +184,13 @@ def _add_dependents(result: Affected, store: BundleStore, owners: list[Node]) ->
                 result.dependents.append(Dependent(task.slug, edge.ref))
                 dependents.append(task)
     return dependents
+
+
+def _is_compared(state: ReceiptState, paths: list[str]) -> bool:
+    """Whether one of the paths counts when the task's receipt is compared. A shared file does not."""
+    in_scope = held(state.bundle.scope(state.task.texts("scope")), paths)
+    [difference] = without_shared(state.view, [(state.task, Freshness(sorted(in_scope), [], []))])
+    return not difference.is_fresh
 
 
 def _checks_to_run(state: ReceiptState, locator: Locator) -> list[CheckToRun]:
@@ -226,7 +207,26 @@ def _checks_to_run(state: ReceiptState, locator: Locator) -> list[CheckToRun]:
     return checks
 
 
-_LISTS_OF_PATHS = {"paths", "tests", "callers", "docs", "unreached"}
+def _add_done_tasks(result: Affected, store: BundleStore) -> None:
+    if not result.tests:
+        return
+    finder = TestFinder(store.snapshot)
+    selected = set(result.tests)
+    files: dict[str, set[str]] = {}
+    for check in done_checks(store.bundle):
+        files.setdefault(check.task_path, set()).update(selected.intersection(finder.files(check.name)))
+    for task in store.bundle.tasks:
+        if task.status == "done" and files.get(task.path):
+            result.done_tasks.append(DoneTask(task.slug, sorted(files[task.path])))
+
+
+def _add_successors(result: Affected, store: Store, owners: list[Item]) -> None:
+    owner_ids = {item.id for item in owners}
+    for item in store.items:
+        result.dependents.extend(Dependent(item.id, first) for first in item.after if first in owner_ids)
+
+
+# The output.
 
 
 def as_json(result: Affected) -> str:
@@ -250,23 +250,6 @@ def as_lines(result: Affected) -> list[str]:
     return [count(len(result.paths), "path"), *(lines or ["no task is affected"]), *_code_lines(result)]
 
 
-def _code_lines(result: Affected) -> list[str]:
-    done_tasks = [f"{each.task}: {', '.join(each.tests)}" for each in result.done_tasks]
-    return [
-        *_section("Tests to run", result.tests),
-        *_section("Done tasks with checks in those tests", done_tasks),
-        *_section("Unreached, so more tests are selected", result.unreached),
-        *_section("Callers", result.callers),
-        *_section("Docs that mention them", result.docs),
-    ]
-
-
-def _section(title: str, rows: list[str]) -> list[str]:
-    if not rows:
-        return []
-    return [title, *(f"  {row}" for row in capped(rows))]
-
-
 def pytest_ids(result: Affected, root: str) -> list[str]:
     """Relative to the current folder, as pytest reads them."""
     ids = set()
@@ -285,3 +268,20 @@ def selected_files(result: Affected, root: str) -> list[str]:
 def checks_not_found(result: Affected) -> list[str]:
     lost = [check for check in result.checks if not check.id]
     return [f"add-git: no pytest test is named {check.test}, a check of {check.task}" for check in lost]
+
+
+def _section(title: str, rows: list[str]) -> list[str]:
+    if not rows:
+        return []
+    return [title, *(f"  {row}" for row in capped(rows))]
+
+
+def _code_lines(result: Affected) -> list[str]:
+    done_tasks = [f"{each.task}: {', '.join(each.tests)}" for each in result.done_tasks]
+    return [
+        *_section("Tests to run", result.tests),
+        *_section("Done tasks with checks in those tests", done_tasks),
+        *_section("Unreached, so more tests are selected", result.unreached),
+        *_section("Callers", result.callers),
+        *_section("Docs that mention them", result.docs),
+    ]

@@ -1,4 +1,4 @@
-"""What would block the next commit or push, as `status` shows it."""
+"""What the hooks would say to the next commit and to the next push, as `status` shows it."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -15,9 +15,6 @@ from add_git.verify.reports import finding_keys, finding_lines
 from add_git.verify.verification import Earlier, Verification
 from add_git.work.active import Activity
 from add_git.work.trunk import Trunk
-
-# What the hooks would say to the next commit and to the next push.
-
 
 COMMIT = "commit"
 PUSH = "push"

@@ -27,12 +27,35 @@ from add_git.work.needs import StaleNeed
 from add_git.work.unreadable import broken_nodes, require_none
 from add_git.work.view import BundleView
 
-# `fresh`: each task's latest receipt, against the files of its scope.
+_STATE_WORDS = {FRESH: "is fresh", STALE: "is stale", UNSCOPED: "has no scope to compare with"}
 
 
 class FreshResult(NamedTuple):
     states: list[ReceiptState]
     ok: bool
+
+
+class HashedScope(NamedTuple):
+    task: Node
+    rows: list[dict[str, str]]
+    """Each file's `path` and `blob`, as a receipt has them."""
+
+
+class StaleDependent(NamedTuple):
+    stale_need: StaleNeed
+    finding: Finding
+
+
+class StaleDependents(NamedTuple):
+    dependents: list[StaleDependent]
+
+    @property
+    def ok(self) -> bool:
+        """One that the team has waived, or made an info, is listed and fails nothing."""
+        return all(dependent.finding.severity == INFO for dependent in self.dependents)
+
+
+# `fresh`: each task's latest receipt, against the files of its scope.
 
 
 def fresh(snapshot: Snapshot, names: Sequence[str]) -> FreshResult:
@@ -51,57 +74,6 @@ def fresh(snapshot: Snapshot, names: Sequence[str]) -> FreshResult:
         open_tasks = [task for task in bundle.tasks if task.is_open_task]
         states += receipt_states(BundleView.towards(bundle, trunk_tip), open_tasks)
     return FreshResult(states, ok=all(each.state != STALE for each in states))
-
-
-# `hash`: git's blob id for each file in a task's scope.
-
-
-class HashedScope(NamedTuple):
-    task: Node
-    rows: list[dict[str, str]]
-    """Each file's `path` and `blob`, as a receipt has them."""
-
-
-def hash_scope(snapshot: Snapshot, name: str) -> HashedScope:
-    bundle, task = resolver.find_node(discovery.required(snapshot), name)
-    return HashedScope(task, digest_rows(scope_digest(bundle, task)))
-
-
-# `stale`: the tasks whose needs have changed since their evidence.
-
-
-class StaleDependent(NamedTuple):
-    stale_need: StaleNeed
-    finding: Finding
-
-
-class StaleDependents(NamedTuple):
-    dependents: list[StaleDependent]
-
-    @property
-    def ok(self) -> bool:
-        """One that the team has waived, or made an info, is listed and fails nothing."""
-        return all(dependent.finding.severity == INFO for dependent in self.dependents)
-
-
-def stale(snapshot: Snapshot) -> StaleDependents:
-    settings = config.read(snapshot)
-    dependents = []
-    for bundle in discovery.required(snapshot):
-        require_none(broken_nodes(bundle, bundle.main_nodes))
-        view = BundleView(bundle)
-        for stale_need in needs.stale_dependents(view):
-            for finding in apply_severities([needs.stale_finding(view, stale_need)], settings):
-                dependents.append(StaleDependent(stale_need, finding))
-        if view.lineage.cut_short:
-            raise Failure("this clone is shallow, and lacks the commits that show what a task saw", UNSHALLOW)
-    return StaleDependents(dependents)
-
-
-# The output of `fresh`.
-
-
-_WORDS = {FRESH: "is fresh", STALE: "is stale", UNSCOPED: "has no scope to compare with"}
 
 
 def fresh_lines(result: FreshResult) -> list[str]:
@@ -131,14 +103,36 @@ def _state_lines(state: ReceiptState) -> list[str]:
     task = state.task
     if not state.receipt:
         return [f"{task.slug}: no receipt", f"  next: {remedies.run(task)}"]
-    lines = [f"{task.slug}: {state.receipt.name} {_WORDS[state.state]}"]
+    lines = [f"{task.slug}: {state.receipt.name} {_STATE_WORDS[state.state]}"]
     lines += [f"    {line}" for line in state.difference.lines()]
     if state.state == STALE:
         lines.append(f"  fix: {remedies.run(task)}")
     return lines
 
 
-# The output of `stale`.
+# `hash`: git's blob id for each file in a task's scope.
+
+
+def hash_scope(snapshot: Snapshot, name: str) -> HashedScope:
+    bundle, task = resolver.find_node(discovery.required(snapshot), name)
+    return HashedScope(task, digest_rows(scope_digest(bundle, task)))
+
+
+# `stale`: the tasks whose needs have changed since their evidence.
+
+
+def stale(snapshot: Snapshot) -> StaleDependents:
+    settings = config.read(snapshot)
+    dependents = []
+    for bundle in discovery.required(snapshot):
+        require_none(broken_nodes(bundle, bundle.main_nodes))
+        view = BundleView(bundle)
+        for stale_need in needs.stale_dependents(view):
+            for finding in apply_severities([needs.stale_finding(view, stale_need)], settings):
+                dependents.append(StaleDependent(stale_need, finding))
+        if view.lineage.cut_short:
+            raise Failure("this clone is shallow, and lacks the commits that show what a task saw", UNSHALLOW)
+    return StaleDependents(dependents)
 
 
 def stale_lines(result: StaleDependents) -> list[str]:

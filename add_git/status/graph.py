@@ -12,7 +12,7 @@ from add_git.stores.project import Project
 from add_git.verify.reports import document
 from add_git.work.store import DONE, DROPPED, Item, require_readable
 
-# `graph`: the work items, and what waits for what.
+_MERMAID_SYNTAX = r"[^\w .,:-]|:(?! )"
 
 
 class Arrow(NamedTuple):
@@ -25,29 +25,6 @@ class Arrow(NamedTuple):
 class WorkGraph(NamedTuple):
     items: list[Item]
     arrows: list[Arrow]
-
-
-def graph(project: Project) -> WorkGraph:
-    stores = project.stores
-    require_readable(stores)
-    items: list[Item] = []
-    arrows = []
-    for store in stores:
-        shown = [item for item in store.items if item.state != DROPPED]
-        arrows += _arrows(shown, first_position=len(items))
-        items += shown
-    return WorkGraph(items, arrows)
-
-
-def _arrows(items: list[Item], first_position: int) -> list[Arrow]:
-    positions = {item.id: position for position, item in enumerate(items, first_position)}
-    arrows = []
-    for position, item in enumerate(items, first_position):
-        arrows += [Arrow(positions[name], position) for name in item.after if name in positions]
-    return arrows
-
-
-# `graph --code`: the source files, and what each imports.
 
 
 class CodeGraph(NamedTuple):
@@ -65,19 +42,19 @@ class CodeGraph(NamedTuple):
         return {folder: sorted(folders[folder] - {folder}) for folder in sorted(folders)}
 
 
-def code_graph(snapshot: Snapshot) -> CodeGraph:
-    graph = import_graph.build(snapshot)
-    return CodeGraph(graph.imports, graph.unreadable)
+# `graph`: the work items, and what waits for what.
 
 
-def _folder(path: str) -> str:
-    return folder_of(path) or "."
-
-
-# The output of `graph`: Mermaid, DOT or JSON.
-
-
-_MERMAID_SYNTAX = r"[^\w .,:-]|:(?! )"
+def graph(project: Project) -> WorkGraph:
+    stores = project.stores
+    require_readable(stores)
+    items: list[Item] = []
+    arrows = []
+    for store in stores:
+        shown = [item for item in store.items if item.state != DROPPED]
+        arrows += _arrows(shown, first_position=len(items))
+        items += shown
+    return WorkGraph(items, arrows)
 
 
 def as_json(graph: WorkGraph) -> str:
@@ -92,7 +69,7 @@ def as_mermaid(graph: WorkGraph) -> str:
     for number, (group, members) in enumerate(_by_group(graph).items()):
         nodes = [_mermaid_node(position, item) for position, item in members.items()]
         if group:
-            nodes = [f"subgraph g{number}[{mermaid_string(group)}]", *_indented(nodes), "end"]
+            nodes = [f"subgraph g{number}[{_mermaid_string(group)}]", *_indented(nodes), "end"]
         lines += _indented(nodes)
     lines += [f"  n{arrow.first} --> n{arrow.then}" for arrow in graph.arrows]
     lines.append("  classDef done fill:#dfd,color:#000")
@@ -104,11 +81,19 @@ def as_dot(graph: WorkGraph) -> str:
     for number, (group, members) in enumerate(_by_group(graph).items()):
         nodes = [_dot_node(position, item) for position, item in members.items()]
         if group:
-            nodes = [f"subgraph cluster_{number} {{", f"  label={dot_string(group)};", *_indented(nodes), "}"]
+            nodes = [f"subgraph cluster_{number} {{", f"  label={_dot_string(group)};", *_indented(nodes), "}"]
         lines += _indented(nodes)
     lines += [f"  n{arrow.first} -> n{arrow.then};" for arrow in graph.arrows]
     lines.append("}")
     return "\n".join(lines)
+
+
+def _arrows(items: list[Item], first_position: int) -> list[Arrow]:
+    positions = {item.id: position for position, item in enumerate(items, first_position)}
+    arrows = []
+    for position, item in enumerate(items, first_position):
+        arrows += [Arrow(positions[name], position) for name in item.after if name in positions]
+    return arrows
 
 
 def _by_group(graph: WorkGraph) -> dict[str, dict[int, Item]]:
@@ -118,8 +103,11 @@ def _by_group(graph: WorkGraph) -> dict[str, dict[int, Item]]:
     return dict(sorted(groups.items()))
 
 
-def _indented(lines: list[str]) -> list[str]:
-    return [f"  {line}" for line in lines]
+def _mermaid_node(position: int, item: Item) -> str:
+    node = f"n{position}[{_mermaid_string(_label(item))}]"
+    if item.state == DONE:
+        return f"{node}:::done"
+    return node
 
 
 def _label(item: Item) -> str:
@@ -128,32 +116,23 @@ def _label(item: Item) -> str:
     return item.id
 
 
-def _mermaid_node(position: int, item: Item) -> str:
-    node = f"n{position}[{mermaid_string(_label(item))}]"
-    if item.state == DONE:
-        return f"{node}:::done"
-    return node
-
-
-def mermaid_string(text: str) -> str:
-    # Within quotes, `#35;` is a character and nothing else is syntax.
-    escaped = re.sub(_MERMAID_SYNTAX, lambda found: f"#{ord(found[0])};", visible(text))
-    return f'"{escaped}"'
+def _indented(lines: list[str]) -> list[str]:
+    return [f"  {line}" for line in lines]
 
 
 def _dot_node(position: int, item: Item) -> str:
-    attributes = f"label={dot_string(_label(item))}"
+    attributes = f"label={_dot_string(_label(item))}"
     if item.state == DONE:
         attributes += ", style=filled"
     return f"n{position} [{attributes}];"
 
 
-def dot_string(text: str) -> str:
-    escaped = visible(text).replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")
-    return f'"{escaped}"'
+# `graph --code`: the source files, and what each imports. JSON is by file, and Mermaid and DOT are by folder.
 
 
-# The output of `graph --code`: JSON by file, and Mermaid or DOT by folder.
+def code_graph(snapshot: Snapshot) -> CodeGraph:
+    graph = import_graph.build(snapshot)
+    return CodeGraph(graph.imports, graph.unreadable)
 
 
 def code_as_json(graph: CodeGraph) -> str:
@@ -164,7 +143,7 @@ def code_as_json(graph: CodeGraph) -> str:
 def code_as_mermaid(graph: CodeGraph) -> str:
     folders = graph.by_folder()
     lines = ["flowchart LR"]
-    lines += [f"  n{number}[{mermaid_string(folder)}]" for number, folder in enumerate(folders)]
+    lines += [f"  n{number}[{_mermaid_string(folder)}]" for number, folder in enumerate(folders)]
     lines += [f"  n{importer} --> n{imported}" for importer, imported in _folder_arrows(folders)]
     return "\n".join(lines)
 
@@ -172,7 +151,7 @@ def code_as_mermaid(graph: CodeGraph) -> str:
 def code_as_dot(graph: CodeGraph) -> str:
     folders = graph.by_folder()
     lines = ["digraph code {", "  rankdir=LR;", "  node [shape=box];"]
-    lines += [f"  n{number} [label={dot_string(folder)}];" for number, folder in enumerate(folders)]
+    lines += [f"  n{number} [label={_dot_string(folder)}];" for number, folder in enumerate(folders)]
     lines += [f"  n{importer} -> n{imported};" for importer, imported in _folder_arrows(folders)]
     lines.append("}")
     return "\n".join(lines)
@@ -182,6 +161,24 @@ def warnings(graph: CodeGraph) -> list[str]:
     return [f"add-git: {path} {why}, so it may import more" for path, why in graph.unreadable.items()]
 
 
+def _folder(path: str) -> str:
+    return folder_of(path) or "."
+
+
 def _folder_arrows(folders: dict[str, list[str]]) -> list[tuple[int, int]]:
     numbers = {folder: number for number, folder in enumerate(folders)}
     return [(numbers[folder], numbers[other]) for folder, imported in folders.items() for other in imported]
+
+
+# Text that stays text in Mermaid and in DOT.
+
+
+def _mermaid_string(text: str) -> str:
+    # Within quotes, `#35;` is a character and nothing else is syntax.
+    escaped = re.sub(_MERMAID_SYNTAX, lambda found: f"#{ord(found[0])};", visible(text))
+    return f'"{escaped}"'
+
+
+def _dot_string(text: str) -> str:
+    escaped = visible(text).replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")
+    return f'"{escaped}"'

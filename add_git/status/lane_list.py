@@ -1,4 +1,4 @@
-"""The output of `lane --list` and `preflight`."""
+"""How each lane stands, for `lane --list`, and the lines that `lane --prune` and `preflight` print."""
 
 from collections.abc import Sequence
 from textwrap import wrap
@@ -17,8 +17,6 @@ from add_git.stores.project import Project
 from add_git.work import remedies, resolver
 from add_git.work.freshness import FRESH
 from add_git.work.trunk import Trunk
-
-# `lane --list`: how each lane stands.
 
 
 class LaneRow(NamedTuple):

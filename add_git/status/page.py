@@ -1,4 +1,4 @@
-"""The status page: its headings, and filling its template."""
+"""The status page: sorting tasks under its headings, and filling its template."""
 
 import base64
 import hashlib
@@ -25,10 +25,14 @@ from add_git.status.standing import Standing
 from add_git.status.status import lane_state
 from add_git.work.store import DROPPED
 
-# The headings that the page sorts tasks under.
+_PACKAGE = "add_git.status"
+_ASSETS = "assets"
+_OUTCOME_CLASSES = {PASSED: "passed", FAILED: "failed", ABSENT: "warning"}
 
 
 class Stage(NamedTuple):
+    """A heading that the page sorts tasks under."""
+
     key: str
     """The class that gives it its colour."""
     title: str
@@ -48,36 +52,6 @@ WITHDRAWN = Stage("dropped", "Dropped", "")
 IN_ORDER = (DONE, MERGE, VERIFY, BUILD, IN_A_LANE, DIRECTION, TODO, WITHDRAWN)
 
 _OF_BEAT = {"todo": TODO, "open": TODO, "direction": DIRECTION, "build": BUILD}
-
-
-def stage_of(standing: Standing) -> Stage:
-    """A lane is ahead of what this checkout's copy of its task says."""
-    if standing.item.state == DROPPED:
-        return WITHDRAWN
-    if standing.is_finished:
-        return DONE
-    stage = _OF_BEAT.get(standing.beat, VERIFY)
-    lane = standing.lane
-    if lane and lane.state == AWAITS_MERGE:
-        return MERGE
-    if lane and lane.state == IN_PROGRESS and stage in (TODO, DIRECTION):
-        return IN_A_LANE
-    return stage
-
-
-def by_stage(standings: Iterable[Standing]) -> dict[Stage, list[Standing]]:
-    found = defaultdict(list)
-    for standing in standings:
-        found[stage_of(standing)].append(standing)
-    return {stage: found[stage] for stage in IN_ORDER if stage in found}
-
-
-# Filling the page's template.
-
-
-_PACKAGE = "add_git.status"
-_ASSETS = "assets"
-_OUTCOME_CLASSES = {PASSED: "passed", FAILED: "failed", ABSENT: "warning"}
 
 
 def as_html(overview: Overview) -> str:
@@ -119,6 +93,10 @@ def as_html(overview: Overview) -> str:
     return page.encode("ascii", "xmlcharrefreplace").decode("ascii")
 
 
+def _asset(name: str) -> str:
+    return files(_PACKAGE).joinpath(_ASSETS, name).read_text(encoding="ascii")
+
+
 def _environment() -> Environment:
     return Environment(
         loader=PackageLoader(_PACKAGE, _ASSETS),
@@ -135,15 +113,6 @@ def _printable(value: object) -> object:
     if type(value) is str:
         return visible(value)
     return value
-
-
-def _asset(name: str) -> str:
-    return files(_PACKAGE).joinpath(_ASSETS, name).read_text(encoding="ascii")
-
-
-def _hash(text: str) -> str:
-    """The page's content security policy lets nothing run or load but what has this hash."""
-    return base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
 
 
 def _anchor(has_several_stores: bool, standing: Standing) -> str:
@@ -172,3 +141,30 @@ def _is_closed(group: Group) -> bool:
 
 def _blocked(standings: Sequence[Standing]) -> list[Standing]:
     return [standing for standing in standings if standing.waits_for or standing.blockers]
+
+
+def _hash(text: str) -> str:
+    """The page's content security policy lets nothing run or load but what has this hash."""
+    return base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
+
+
+def stage_of(standing: Standing) -> Stage:
+    """A lane is ahead of what this checkout's copy of its task says."""
+    if standing.item.state == DROPPED:
+        return WITHDRAWN
+    if standing.is_finished:
+        return DONE
+    stage = _OF_BEAT.get(standing.beat, VERIFY)
+    lane = standing.lane
+    if lane and lane.state == AWAITS_MERGE:
+        return MERGE
+    if lane and lane.state == IN_PROGRESS and stage in (TODO, DIRECTION):
+        return IN_A_LANE
+    return stage
+
+
+def by_stage(standings: Iterable[Standing]) -> dict[Stage, list[Standing]]:
+    found = defaultdict(list)
+    for standing in standings:
+        found[stage_of(standing)].append(standing)
+    return {stage: found[stage] for stage in IN_ORDER if stage in found}

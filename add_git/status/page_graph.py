@@ -1,4 +1,4 @@
-"""Which tasks the page draws of a milestone, and where."""
+"""Which of a milestone's tasks the page draws, where, and the arrows between them. What comes first is on the left."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -11,15 +11,16 @@ from add_git.status.plan import Group
 from add_git.status.standing import Standing
 from add_git.work.store import Ancestry, Item, acyclic
 
-# Where the page draws a milestone's tasks, and the arrows between them. What comes first stands on the left.
-
-
 BOX_WIDTH = 176
 BOX_HEIGHT = 48
 _COLUMN = BOX_WIDTH + 36
 _ROW = BOX_HEIGHT + 14
 _MARGIN = 4
 _UNLINKED_PER_ROW = 4
+
+# A larger group is drawn without the finished tasks that nothing open waits for.
+_MAX_WHOLE = 60
+_MAX_DRAWN = 200
 
 
 class Point(NamedTuple):
@@ -48,6 +49,33 @@ class _Cell(NamedTuple):
     name: str
     column: int
     passing: bool = False
+
+
+class Drawing(NamedTuple):
+    layout: Layout
+    standings: dict[str, Standing]
+    """By id."""
+    outside: set[str]
+    """The ids of other milestones' tasks that these wait for."""
+    left_out: int
+
+
+def drawing(group: Group, every_standing: Mapping[tuple[str, str], Standing]) -> Drawing:
+    """`every_standing` is by store and id."""
+    chosen = group.planned
+    if len(chosen) > _MAX_WHOLE:
+        chosen = [standing for standing in chosen if not standing.is_finished][:_MAX_DRAWN]
+    standings = {standing.item.id: standing for standing in chosen}
+    for standing in chosen:
+        for name in standing.item.after:
+            predecessor = every_standing.get((standing.item.store, name))
+            if predecessor:
+                standings.setdefault(name, predecessor)
+
+    own = {standing.item.id for standing in group.standings}
+    left_out = [standing for standing in group.planned if standing.item.id not in standings]
+    layout = lay_out([standing.item for standing in standings.values()])
+    return Drawing(layout, standings, standings.keys() - own, len(left_out))
 
 
 def lay_out(items: Sequence[Item]) -> Layout:
@@ -143,38 +171,3 @@ def _path(corners: Sequence[Point]) -> str:
         middle_x = (start_x + end.x) // 2
         steps.append(f"{start_x} {start_y}C{middle_x} {start_y} {middle_x} {end_y} {end.x} {end_y}")
     return "M" + "L".join(steps)
-
-
-# Which tasks the graph of a milestone shows.
-
-
-# A larger group is drawn without the finished tasks that nothing open waits for.
-MAX_WHOLE = 60
-MAX_DRAWN = 200
-
-
-class Drawing(NamedTuple):
-    layout: Layout
-    standings: dict[str, Standing]
-    """By id."""
-    outside: set[str]
-    """The ids of other milestones' tasks that these wait for."""
-    left_out: int
-
-
-def drawing(group: Group, every_standing: Mapping[tuple[str, str], Standing]) -> Drawing:
-    """`every_standing` is by store and id."""
-    chosen = group.planned
-    if len(chosen) > MAX_WHOLE:
-        chosen = [standing for standing in chosen if not standing.is_finished][:MAX_DRAWN]
-    standings = {standing.item.id: standing for standing in chosen}
-    for standing in chosen:
-        for name in standing.item.after:
-            predecessor = every_standing.get((standing.item.store, name))
-            if predecessor:
-                standings.setdefault(name, predecessor)
-
-    own = {standing.item.id for standing in group.standings}
-    left_out = [standing for standing in group.planned if standing.item.id not in standings]
-    layout = lay_out([standing.item for standing in standings.values()])
-    return Drawing(layout, standings, standings.keys() - own, len(left_out))

@@ -1,4 +1,4 @@
-"""The output of `status MILESTONE`."""
+"""All the work of a repository or of one milestone, grouped by milestone, and the output of `status MILESTONE`."""
 
 import os
 from collections.abc import Sequence
@@ -21,8 +21,6 @@ from add_git.work.floor import floor
 from add_git.work.store import DROPPED, Store
 from add_git.work.task import Decision, gate_of
 from add_git.work.view import BundleView
-
-# A store's standings by milestone.
 
 
 class Risk(NamedTuple):
@@ -62,56 +60,6 @@ class Group(NamedTuple):
         return [Risk(name, path, gate) for name, path, gate in gates if gate and gate.accepts_a_risk]
 
 
-def groups(store: Store, standings: Sequence[Standing]) -> list[Group]:
-    if not isinstance(store, BundleStore):
-        return [Group(store.name, f"{store.name} items", list(standings))]
-    bundle = store.bundle
-    members = milestones.members(bundle.main_nodes)
-    by_path = {standing.item.path: standing for standing in standings}
-    found = []
-    for milestone in bundle.nodes(members):
-        paths = map(bundle.full, members[milestone.path])
-        own = [by_path[path] for path in paths if path in by_path]
-        group = _of_milestone(milestone, bundle.full(milestone.path), own)
-        found.append(group._replace(next=_how_to_close(store.view, milestone, group)))
-    others = [standing for standing in standings if not standing.item.group]
-    if others:
-        found.append(Group("", "No milestone", others))
-    return [_named_with_folder(group, store.folder) for group in found]
-
-
-def _of_milestone(milestone: Node, path: str, standings: list[Standing]) -> Group:
-    return Group(
-        name=milestone.slug,
-        title=milestone.text("title") or milestone.slug,
-        standings=standings,
-        path=path,
-        goal=contract.goal(milestone),
-        status=milestone.status,
-        criteria=criteria(milestone),
-        gate=gate_of(milestone),
-    )
-
-
-def _how_to_close(view: BundleView, milestone: Node, group: Group) -> str:
-    if milestone.status in CLOSED or not group.planned or len(group.done) < len(group.planned):
-        return ""
-    gate = remedies.gate(milestone, floor(view, milestone))
-    if all(criterion.ticked or criterion.struck for criterion in group.criteria):
-        return gate
-    return remedies.steps(f"tick each criterion that is met in {group.path}", gate)
-
-
-def _named_with_folder(group: Group, folder: str) -> Group:
-    """Two bundles may each have a milestone of one title."""
-    if not folder:
-        return group
-    return group._replace(title=f"{group.title} ({folder})")
-
-
-# All the work of a repository, or of one milestone.
-
-
 class Overview(NamedTuple):
     title: str
     goal: str
@@ -144,6 +92,24 @@ def overview(status: Status) -> Overview:
     return Overview(title, goal, repo.branch, repo.head, today(), all_groups, all_standings, lanes, status.blocks)
 
 
+def groups(store: Store, standings: Sequence[Standing]) -> list[Group]:
+    if not isinstance(store, BundleStore):
+        return [Group(store.name, f"{store.name} items", list(standings))]
+    bundle = store.bundle
+    members = milestones.members(bundle.main_nodes)
+    by_path = {standing.item.path: standing for standing in standings}
+    found = []
+    for milestone in bundle.nodes(members):
+        paths = map(bundle.full, members[milestone.path])
+        own = [by_path[path] for path in paths if path in by_path]
+        group = _of_milestone(milestone, bundle.full(milestone.path), own)
+        found.append(group._replace(next=_how_to_close(store.view, milestone, group)))
+    others = [standing for standing in standings if not standing.item.group]
+    if others:
+        found.append(Group("", "No milestone", others))
+    return [_named_with_folder(group, store.folder) for group in found]
+
+
 def _project(stores: Sequence[Store]) -> tuple[str, str]:
     """The title and the goal. Only a single bundle's Project speaks for the whole repository."""
     bundles = [store.bundle for store in bundle_stores(stores)]
@@ -152,6 +118,38 @@ def _project(stores: Sequence[Store]) -> tuple[str, str]:
     if len(projects) != 1:
         return folder, ""
     return projects[0].text("title") or folder, contract.goal(projects[0])
+
+
+def _of_milestone(milestone: Node, path: str, standings: list[Standing]) -> Group:
+    return Group(
+        name=milestone.slug,
+        title=milestone.text("title") or milestone.slug,
+        standings=standings,
+        path=path,
+        goal=contract.goal(milestone),
+        status=milestone.status,
+        criteria=criteria(milestone),
+        gate=gate_of(milestone),
+    )
+
+
+def _how_to_close(view: BundleView, milestone: Node, group: Group) -> str:
+    if milestone.status in CLOSED or not group.planned or len(group.done) < len(group.planned):
+        return ""
+    gate = remedies.gate(milestone, floor(view, milestone))
+    if all(criterion.ticked or criterion.struck for criterion in group.criteria):
+        return gate
+    return remedies.steps(f"tick each criterion that is met in {group.path}", gate)
+
+
+def _named_with_folder(group: Group, folder: str) -> Group:
+    """Two bundles may each have a milestone of one title."""
+    if not folder:
+        return group
+    return group._replace(title=f"{group.title} ({folder})")
+
+
+# The output.
 
 
 def as_json(overview: Overview) -> str:
@@ -168,14 +166,6 @@ def as_json(overview: Overview) -> str:
         risks=[_risk_keys(risk) for risk in milestone.risks],
         blocks=blocks.as_keys(overview.blocks),
     )
-
-
-def _task_keys(standing: Standing) -> dict[str, Any]:
-    return standing_keys(standing) | {"owner": standing.owner, "last_activity": standing.day}
-
-
-def _risk_keys(risk: Risk) -> dict[str, Any]:
-    return {"name": risk.name, "path": risk.path, **risk.gate._asdict()}
 
 
 def as_lines(overview: Overview) -> list[str]:
@@ -200,6 +190,14 @@ def as_lines(overview: Overview) -> list[str]:
     if unfinished:
         lines += ["", *table_lines(unfinished)]
     return lines + blocks.as_lines(overview.blocks)
+
+
+def _task_keys(standing: Standing) -> dict[str, Any]:
+    return standing_keys(standing) | {"owner": standing.owner, "last_activity": standing.day}
+
+
+def _risk_keys(risk: Risk) -> dict[str, Any]:
+    return {"name": risk.name, "path": risk.path, **risk.gate._asdict()}
 
 
 def _facts(milestone: Group) -> list[tuple[str, str]]:

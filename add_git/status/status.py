@@ -31,6 +31,10 @@ from add_git.work.store import DONE, Item, Store, require_readable
 from add_git.work.task import Task
 from add_git.work.trunk import Trunk
 
+WIDTH = 80
+_MAX_NAME_WIDTH = 24
+_BEAT_WIDTH = 9
+
 
 class Status(NamedTuple):
     standings: list[Standing]
@@ -167,11 +171,6 @@ def _is_finished(store: Store, item: Item) -> bool:
 
 
 # The output of `status`.
-
-
-WIDTH = 80
-_MAX_NAME_WIDTH = 24
-_BEAT_WIDTH = 9
 
 
 def list_as_json(status: Status) -> str:

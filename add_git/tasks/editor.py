@@ -1,4 +1,4 @@
-"""Numbers for receipts and lessons that no worktree or branch of this clone has used."""
+"""What the verbs that change a node share: the lock, a check before writing, unused numbers, and their result."""
 
 import os
 import re
@@ -28,10 +28,12 @@ from add_git.work.floor import floor
 from add_git.work.unreadable import broken_nodes, require_none
 from add_git.work.view import BundleView
 
-# What a verb that writes has to say.
+HIDDEN_EDITS = "git was told to overlook edits in the scope, so a commit would not hold what the tests saw"
 
 
 class Done(NamedTuple):
+    """What a verb that writes has to say."""
+
     lines: list[str]
     next: str = ""
     """What to do next."""
@@ -49,9 +51,6 @@ def stamp_facts(bundle: Bundle, node: Node) -> dict[str, Any]:
     return {**node_facts(bundle, node), "stamp": dict(node.stamps[-1].values)}
 
 
-# What every verb that changes a node shares: the lock, the node as the disk has it, and a check before writing.
-
-
 @contextmanager
 def locked(repo: Repository) -> Iterator[None]:
     """One lock for all worktrees, so that no two of them give out one number."""
@@ -59,14 +58,9 @@ def locked(repo: Repository) -> Iterator[None]:
         yield
 
 
-@contextmanager
-def open_editor(repo: Repository, name: str, types: Sequence[str]) -> Iterator["NodeEditor"]:
-    with locked(repo):
-        found = resolver.find_node(discovery.required(_listed_whole(WorkingTree(repo))), name, types)
-        yield NodeEditor(found.bundle, found.node)
-
-
 class NodeEditor:
+    """A node as the disk has it, and the checks before it is written."""
+
     def __init__(self, bundle: Bundle, found: Node, *, is_new: bool = False) -> None:
         self.bundle = bundle
         self.repo = bundle.repo
@@ -160,23 +154,25 @@ class NodeEditor:
         self._on_disk = node.source
 
 
-def _listed_whole(snapshot: Snapshot) -> Snapshot:
-    """Judging the change lists every file, so listing some folders before that would be wasted."""
-    snapshot.prepare([""])
-    return snapshot
+@contextmanager
+def open_editor(repo: Repository, name: str, types: Sequence[str]) -> Iterator[NodeEditor]:
+    with locked(repo):
+        found = resolver.find_node(discovery.required(_listed_whole(WorkingTree(repo))), name, types)
+        yield NodeEditor(found.bundle, found.node)
 
 
 def _with_place(finding: Finding) -> str:
     return f"{finding.path}:{finding.line}: {finding.message}"
 
 
-# Edits in a task's scope that the tests see and a commit would leave out, because of a flag in the index.
+def _listed_whole(snapshot: Snapshot) -> Snapshot:
+    """Judging the change lists every file, so listing some folders before that would be wasted."""
+    snapshot.prepare([""])
+    return snapshot
 
 
-PROBLEM = "git was told to overlook edits in the scope, so a commit would not hold what the tests saw"
-
-
-def in_scope(bundle: Bundle, task: Node) -> list[str]:
+def hidden_edits(bundle: Bundle, task: Node) -> list[str]:
+    """Edits in the scope that the tests see and a commit would leave out, because of a flag in the index."""
     if not isinstance(bundle.snapshot, WorkingTree):
         return []
     entries = bundle.scope(task.texts("scope"))
@@ -184,11 +180,14 @@ def in_scope(bundle: Bundle, task: Node) -> list[str]:
     return [path for path in edits if scope.holds(entries, path)]
 
 
-def cure(bundle: Bundle, paths: Sequence[str]) -> str:
+def hidden_edits_cure(bundle: Bundle, paths: Sequence[str]) -> str:
     """The commands that clear both flags. Git takes only one in a call."""
     update = ["git", "-C", bundle.repo.root, "update-index"]
     commands = [shell.join([*update, flag, "--", *paths]) for flag in ("--no-assume-unchanged", "--no-skip-worktree")]
     return remedies.steps(*commands)
+
+
+# Numbers for receipts and lessons that no worktree or branch of this clone has used.
 
 
 def next_receipt(bundle: Bundle, task: Node) -> str:
@@ -219,12 +218,12 @@ def next_lesson(bundle: Bundle, spec: Node, letter: str) -> int:
     return number
 
 
+def _places_in_worktrees(bundle: Bundle, path: str) -> list[str]:
+    return [os.path.join(worktree.path, bundle.full(path)) for worktree in worktrees.listed(bundle.repo)]
+
+
 def _objects_on_branches(bundle: Bundle, path: str) -> list[str]:
     """The ids of the blobs or trees that the branches have at a path."""
     commits = {ref.commit for ref in bundle.repo.refs("refs/heads", "refs/remotes").values()}
     ids = {bundle.repo.objects.find(commit, bundle.full(path)) for commit in commits}
     return sorted(object_id for object_id in ids if object_id)
-
-
-def _places_in_worktrees(bundle: Bundle, path: str) -> list[str]:
-    return [os.path.join(worktree.path, bundle.full(path)) for worktree in worktrees.listed(bundle.repo)]

@@ -7,16 +7,21 @@ from add_git.bundle.node import HARD_STOP, PASS, RISK_ACCEPTED, Node, Stamp
 from add_git.bundle.receipts import cited
 from add_git.bundle.values import Values
 from add_git.git.repository import Repository
-from add_git.tasks.editor import PROBLEM, Done, NodeEditor, cure, in_scope, open_editor, stamp_facts
+from add_git.tasks.editor import (
+    HIDDEN_EDITS,
+    Done,
+    NodeEditor,
+    hidden_edits,
+    hidden_edits_cure,
+    open_editor,
+    stamp_facts,
+)
 from add_git.tasks.signing import Signer, new_stamp, stamped
 from add_git.verify import check_authority
 from add_git.work import floor, freeze_rule, pass_rule, remedies
 from add_git.work.floor import shortfall
 from add_git.work.freshness import FRESH, ReceiptState, receipt_state
 from add_git.work.task import Task
-
-# `gate`: recording a verdict on a task or a milestone.
-
 
 _WORTH_A_WARNING = ("gate_unscoped", "scope_widened")
 
@@ -34,6 +39,36 @@ def gate(repo: Repository, name: str, verdict: str, signer: Signer, reason: str 
         if node.type == "Task":
             return _gate_task(editor, verdict, signer, reason)
         return _gate_milestone(editor, verdict, signer, reason)
+
+
+def reopen(repo: Repository, name: str, beat: str, reason: str, by: str | None) -> Done:
+    """Take a task or a milestone back to an earlier beat."""
+    with open_editor(repo, name, ("Task", "Milestone")) as editor:
+        node = editor.node
+        if not node.stamps and node.is_open_task:
+            fix = remedies.freeze(node, editor.floor)
+            raise editor.refusal("reopen", "it has been neither frozen nor closed", fix)
+        reopened = _set_status_with_reason(editor, "reopen", beat, Signer(by), reason, to=beat)
+    lines = [f"reopened {node.slug} at {beat}"]
+    facts = stamp_facts(editor.bundle, reopened)
+    if node.type == "Task":
+        return Done(lines, f"add-git status {remedies.name(node)}", facts)
+    return Done(lines, facts=facts)
+
+
+def drop(repo: Repository, name: str, reason: str, signer: Signer) -> Done:
+    """Take a task or a milestone out of the plan, or a done task out of the product."""
+    with open_editor(repo, name, ("Task", "Milestone")) as editor:
+        node = editor.node
+        is_done_milestone = node.status == "done" and node.type == "Milestone"
+        if is_done_milestone or (node.status == "dropped" and not _may_be_dropped_again(editor)):
+            raise editor.refusal("drop", f"it is {node.status}", remedies.reopen(node))
+        least = PROCESS
+        is_archived_after_gate = node.status == "archived" and lifecycle.closing_stamp(node)
+        if node.status in ("done", "dropped") or is_archived_after_gate:
+            least = editor.enforced_floor
+        dropped = _set_status_with_reason(editor, "drop", "dropped", signer, reason, least)
+    return Done([f"dropped {node.slug}", *editor.warning_lines()], facts=stamp_facts(editor.bundle, dropped))
 
 
 def _require_allowed_verdict(editor: NodeEditor, verdict: str, reason: str) -> None:
@@ -54,9 +89,9 @@ def _gate_task(editor: NodeEditor, verdict: str, signer: Signer, reason: str) ->
         proposed = pass_rule.next_gate(state, verdict)
         objections = pass_rule.objections(editor.view, editor.node, proposed, state.difference)
         editor.refuse_unless_excused("gate", objections)
-        hidden = in_scope(editor.bundle, editor.node)
+        hidden = hidden_edits(editor.bundle, editor.node)
         if hidden and verdict == PASS:
-            raise editor.refusal("gate", PROBLEM, cure(editor.bundle, hidden), *hidden)
+            raise editor.refusal("gate", HIDDEN_EDITS, hidden_edits_cure(editor.bundle, hidden), *hidden)
     gated = _with_gate(editor, verdict, signer, reason, pass_rule.basis(state, verdict))
     gated = edits.with_recorded(gated, "EVIDENCE", _evidence_lines(state, gated.stamps[-1]))
     lines = _save(editor, gated)
@@ -64,14 +99,6 @@ def _gate_task(editor: NodeEditor, verdict: str, signer: Signer, reason: str) ->
     if verdict == HARD_STOP:
         return Done(lines, facts=facts)
     return Done(lines, "commit it together with the code", facts)
-
-
-def _gate_milestone(editor: NodeEditor, verdict: str, signer: Signer, reason: str) -> Done:
-    if verdict != HARD_STOP:
-        editor.refuse_unless_excused("gate", freeze_rule.milestone_objections(editor.view, editor.node))
-    gated = _with_gate(editor, verdict, signer, reason, {})
-    gated = edits.with_recorded(gated, "CLOSE", _close_lines(editor, gated.stamps[-1]))
-    return Done(_save(editor, gated), facts=stamp_facts(editor.bundle, gated))
 
 
 def _with_gate(editor: NodeEditor, verdict: str, signer: Signer, reason: str, basis: dict[str, str]) -> Node:
@@ -92,11 +119,13 @@ def _with_gate(editor: NodeEditor, verdict: str, signer: Signer, reason: str, ba
     return gated
 
 
-def _save(editor: NodeEditor, gated: Node) -> list[str]:
-    stamp = gated.stamps[-1]
-    findings = editor.save("gate", gated, must_be_clean=stamp.outcome != HARD_STOP)
-    editor.warnings += [finding.message for finding in findings if finding.code in _WORTH_A_WARNING]
-    return [f"{gated.slug}: {_verdict_line(stamp)}", *editor.warning_lines()]
+def _evidence_lines(state: ReceiptState, stamp: Stamp) -> dict[str, str]:
+    lines = {"receipt": "none", "gate": _verdict_line(stamp), "scope": state.state}
+    if state.receipt:
+        lines["receipt"] = state.receipt.name
+        if state.state == FRESH:
+            lines["scope"] = f"fresh, {count(len(state.receipt.digest or {}), 'file')}"
+    return lines
 
 
 def _verdict_line(stamp: Stamp) -> str:
@@ -106,13 +135,19 @@ def _verdict_line(stamp: Stamp) -> str:
     return values.one_line(line)
 
 
-def _evidence_lines(state: ReceiptState, stamp: Stamp) -> dict[str, str]:
-    lines = {"receipt": "none", "gate": _verdict_line(stamp), "scope": state.state}
-    if state.receipt:
-        lines["receipt"] = state.receipt.name
-        if state.state == FRESH:
-            lines["scope"] = f"fresh, {count(len(state.receipt.digest or {}), 'file')}"
-    return lines
+def _save(editor: NodeEditor, gated: Node) -> list[str]:
+    stamp = gated.stamps[-1]
+    findings = editor.save("gate", gated, must_be_clean=stamp.outcome != HARD_STOP)
+    editor.warnings += [finding.message for finding in findings if finding.code in _WORTH_A_WARNING]
+    return [f"{gated.slug}: {_verdict_line(stamp)}", *editor.warning_lines()]
+
+
+def _gate_milestone(editor: NodeEditor, verdict: str, signer: Signer, reason: str) -> Done:
+    if verdict != HARD_STOP:
+        editor.refuse_unless_excused("gate", freeze_rule.milestone_objections(editor.view, editor.node))
+    gated = _with_gate(editor, verdict, signer, reason, {})
+    gated = edits.with_recorded(gated, "CLOSE", _close_lines(editor, gated.stamps[-1]))
+    return Done(_save(editor, gated), facts=stamp_facts(editor.bundle, gated))
 
 
 def _close_lines(editor: NodeEditor, stamp: Stamp) -> dict[str, str]:
@@ -136,24 +171,7 @@ def _how_it_ended(task: Task) -> str:
     return _verdict_line(closing)
 
 
-# `reopen`: taking a task or a milestone back to an earlier beat.
-
-
-def reopen(repo: Repository, name: str, beat: str, reason: str, by: str | None) -> Done:
-    with open_editor(repo, name, ("Task", "Milestone")) as editor:
-        node = editor.node
-        if not node.stamps and node.is_open_task:
-            fix = remedies.freeze(node, editor.floor)
-            raise editor.refusal("reopen", "it has been neither frozen nor closed", fix)
-        reopened = set_status_with_reason(editor, "reopen", beat, Signer(by), reason, to=beat)
-    lines = [f"reopened {node.slug} at {beat}"]
-    facts = stamp_facts(editor.bundle, reopened)
-    if node.type == "Task":
-        return Done(lines, f"add-git status {remedies.name(node)}", facts)
-    return Done(lines, facts=facts)
-
-
-def set_status_with_reason(
+def _set_status_with_reason(
     editor: NodeEditor, act: str, status: str, signer: Signer, reason: str, least: str = PROCESS, **keys: str
 ) -> Node:
     """Change the node's status, and stamp who did so and why."""
@@ -164,23 +182,6 @@ def set_status_with_reason(
     node = edits.with_value(node, "status", status)
     editor.save(act, node)
     return node
-
-
-# `drop`: taking a task or a milestone out of the plan, or a done task out of the product.
-
-
-def drop(repo: Repository, name: str, reason: str, signer: Signer) -> Done:
-    with open_editor(repo, name, ("Task", "Milestone")) as editor:
-        node = editor.node
-        is_done_milestone = node.status == "done" and node.type == "Milestone"
-        if is_done_milestone or (node.status == "dropped" and not _may_be_dropped_again(editor)):
-            raise editor.refusal("drop", f"it is {node.status}", remedies.reopen(node))
-        least = PROCESS
-        is_archived_after_gate = node.status == "archived" and lifecycle.closing_stamp(node)
-        if node.status in ("done", "dropped") or is_archived_after_gate:
-            least = editor.enforced_floor
-        dropped = set_status_with_reason(editor, "drop", "dropped", signer, reason, least)
-    return Done([f"dropped {node.slug}", *editor.warning_lines()], facts=stamp_facts(editor.bundle, dropped))
 
 
 def _may_be_dropped_again(editor: NodeEditor) -> bool:

@@ -16,52 +16,26 @@ from add_git.tasks.signing import today
 from add_git.work import discovery, resolver
 from add_git.work.unreadable import broken_nodes, require_none
 
-# Edits to a spec that close a lesson, and that make a decision of it.
-
-
 _DECISIONS = "Decisions that bind"
 _SEPARATOR = " · "
 
-
-def with_closed(spec: Node, lesson: Lesson, status: str, today: str) -> Node:
-    """A lesson that has no first date gets no last one."""
-    index = lesson.line - 1
-    tag, _, text = spec.lines[index].partition("]")
-    lens, lesson_id, _, *rest = tag.split(_SEPARATOR)
-    if rest:
-        first_date = rest[0].partition("→")[0]
-        rest[0] = f"{first_date}→{today}"
-    closed = edits.with_lines(spec, {index: f"{_SEPARATOR.join([lens, lesson_id, status, *rest])}]{text}"})
-    return edits.with_value(closed, "open_deltas", str(lessons.open_count(closed)))
-
-
-def with_decision(spec: Node, sentence: str, lesson_ref: str) -> Node:
-    spec = edits.with_section(spec, _DECISIONS)
-    return with_first_item(spec, _DECISIONS, f"- {sentence} (from: {lesson_ref})")
-
-
-def with_first_item(spec: Node, heading: str, item: str) -> Node:
-    """The item goes above the section's first, or in its place if that is only the scaffold's blank."""
-    section = spec.section(heading.upper())
-    for number, line in section.numbered():
-        if not line.startswith("- "):
-            continue
-        index = number - 1
-        is_blank = contract.bracketed(line) == line.removeprefix("- ").rstrip()
-        if is_blank:
-            return edits.spliced(spec, index, index + 1, [item])
-        return edits.spliced(spec, index, index, [item])
-    return edits.spliced(spec, section.start + 1, section.start + 1, [item])
-
-
-# `learn`: filing a lesson under a spec's Deltas.
-
-
 _NODE_REF = r"/\S+\.md(?:#|$)"
+
+_ANY_STATUS = "all"
+
+
+class LessonRow(NamedTuple):
+    lens: str
+    id: str
+    status: str
+    text: str
+    path: str
+    line: int
 
 
 def learn(repo: Repository, lens_name: str, text: str, evidence: str) -> Done:
-    lens = lens_named(lens_name)
+    """File a lesson under a spec's Deltas."""
+    lens = _lens_named(lens_name)
     text = values.one_line(text)
     evidence = values.one_line(evidence)
     if not text or not evidence:
@@ -72,7 +46,7 @@ def learn(repo: Repository, lens_name: str, text: str, evidence: str) -> Done:
         number = next_lesson(editor.bundle, spec, lens.letter)
         lesson_id = f"{lens.letter}{number}"
         line = f"- [{lens.short.upper()} · {lesson_id} · open · {today()}] {text} (evidence: {evidence})"
-        spec = with_first_item(spec, "Deltas", line)
+        spec = _with_first_item(spec, "Deltas", line)
         spec = edits.with_value(spec, "open_deltas", str(lessons.open_count(spec)))
         spec = edits.with_value(spec, "delta_seq", str(number))
         editor.save("add a lesson to", spec)
@@ -83,21 +57,9 @@ def learn(repo: Repository, lens_name: str, text: str, evidence: str) -> Done:
     return Done(lines, facts={"lens": lens.short, "id": lesson_id, "path": editor.path})
 
 
-def lens_named(name: str) -> lessons.Lens:
-    by_name = {}
-    for lens in lessons.LENSES:
-        by_name[lens.short] = lens
-        by_name[lens.name] = lens
-    if name.lower() not in by_name:
-        raise Failure(f"there is no lens `{name}`{suggestion(name, by_name)}", f"use one of {', '.join(by_name)}")
-    return by_name[name.lower()]
-
-
-# `fold`: closing a lesson, as taken in or as wrong.
-
-
 def fold(repo: Repository, lens_name: str, lesson_id: str, *, reject: bool, bind: str | None) -> Done:
-    lens = lens_named(lens_name)
+    """Close a lesson, as taken in or as wrong."""
+    lens = _lens_named(lens_name)
     sentence = values.one_line(bind or "")
     if reject and bind is not None:
         raise Failure("a lesson that is rejected cannot bind", "give --reject or --bind, not both")
@@ -110,14 +72,57 @@ def fold(repo: Repository, lens_name: str, lesson_id: str, *, reject: bool, bind
     with open_editor(repo, lens.path, ("Spec",)) as editor:
         lesson = _open_lesson(editor.node, lens, lesson_id)
         ref = f"/{lens.path}#{lesson.id}"
-        spec = with_closed(editor.node, lesson, status, today())
+        spec = _with_closed(editor.node, lesson, status)
         lines = [f"{status} {ref}"]
         if sentence:
-            spec = with_decision(spec, sentence, ref)
+            spec = _with_decision(spec, sentence, ref)
             lines.append(f"it now binds: {sentence}")
         editor.save("fold a lesson of", spec)
     facts = {"lens": lens.short, "id": lesson.id, "path": editor.path, "status": status, "decision": sentence}
     return Done(lines, facts=facts)
+
+
+def list_lessons(snapshot: Snapshot, status: str, lens_name: str | None) -> list[LessonRow]:
+    """Those of the nearest bundle, in the order of its specs."""
+    lenses = list(lessons.LENSES)
+    if lens_name is not None:
+        lenses = [_lens_named(lens_name)]
+    bundle = resolver.nearest_bundle(discovery.required(snapshot))
+    rows = []
+    for lens in lenses:
+        spec = bundle.node(lens.path)
+        if spec is None:
+            continue
+        require_none(broken_nodes(bundle, [spec]))
+        for lesson in lessons.in_any_form(spec):
+            rows.append(
+                LessonRow(lens.short, lesson.id, lesson.status, lesson.text, bundle.full(spec.path), lesson.line)
+            )
+    return [row for row in rows if status in (row.status, _ANY_STATUS)]
+
+
+def _lens_named(name: str) -> Lens:
+    by_name = {}
+    for lens in lessons.LENSES:
+        by_name[lens.short] = lens
+        by_name[lens.name] = lens
+    if name.lower() not in by_name:
+        raise Failure(f"there is no lens `{name}`{suggestion(name, by_name)}", f"use one of {', '.join(by_name)}")
+    return by_name[name.lower()]
+
+
+def _with_first_item(spec: Node, heading: str, item: str) -> Node:
+    """The item goes above the section's first, or in its place if that is only the scaffold's blank."""
+    section = spec.section(heading.upper())
+    for number, line in section.numbered():
+        if not line.startswith("- "):
+            continue
+        index = number - 1
+        is_blank = contract.bracketed(line) == line.removeprefix("- ").rstrip()
+        if is_blank:
+            return edits.spliced(spec, index, index + 1, [item])
+        return edits.spliced(spec, index, index, [item])
+    return edits.spliced(spec, section.start + 1, section.start + 1, [item])
 
 
 def _open_lesson(spec: Node, lens: Lens, lesson_id: str) -> Lesson:
@@ -134,35 +139,18 @@ def _open_lesson(spec: Node, lens: Lens, lesson_id: str) -> Lesson:
     return lesson
 
 
-# `lessons`: what the specs have learned.
+def _with_closed(spec: Node, lesson: Lesson, status: str) -> Node:
+    """A lesson that has no first date gets no last one."""
+    index = lesson.line - 1
+    tag, _, text = spec.lines[index].partition("]")
+    lens, lesson_id, _, *rest = tag.split(_SEPARATOR)
+    if rest:
+        first_date = rest[0].partition("→")[0]
+        rest[0] = f"{first_date}→{today()}"
+    closed = edits.with_lines(spec, {index: f"{_SEPARATOR.join([lens, lesson_id, status, *rest])}]{text}"})
+    return edits.with_value(closed, "open_deltas", str(lessons.open_count(closed)))
 
 
-ANY_STATUS = "all"
-
-
-class LessonRow(NamedTuple):
-    lens: str
-    id: str
-    status: str
-    text: str
-    path: str
-    line: int
-
-
-def list_lessons(snapshot: Snapshot, status: str, lens_name: str | None) -> list[LessonRow]:
-    """Those of the nearest bundle, in the order of its specs."""
-    lenses = list(lessons.LENSES)
-    if lens_name is not None:
-        lenses = [lens_named(lens_name)]
-    bundle = resolver.nearest_bundle(discovery.required(snapshot))
-    rows = []
-    for lens in lenses:
-        spec = bundle.node(lens.path)
-        if spec is None:
-            continue
-        require_none(broken_nodes(bundle, [spec]))
-        for lesson in lessons.in_any_form(spec):
-            rows.append(
-                LessonRow(lens.short, lesson.id, lesson.status, lesson.text, bundle.full(spec.path), lesson.line)
-            )
-    return [row for row in rows if status in (row.status, ANY_STATUS)]
+def _with_decision(spec: Node, sentence: str, lesson_ref: str) -> Node:
+    spec = edits.with_section(spec, _DECISIONS)
+    return _with_first_item(spec, _DECISIONS, f"- {sentence} (from: {lesson_ref})")

@@ -18,13 +18,14 @@ from add_git.tasks.editor import Done, NodeEditor, locked, node_facts
 from add_git.work import config, discovery, freeze_rule, remedies, resolver
 from add_git.work.bundle import Bundle
 
-# `init`: writing whichever of a bundle's starter files are missing.
-
-
 _IGNORE_FILE = ".gitignore"
+
+_MAX_SLUG = 100
+_SLUG = r"[a-z0-9]+(?:-[a-z0-9]+)*"
 
 
 def init(repo: Repository, name: str | None, goal: str) -> Done:
+    """Write whichever of a bundle's starter files are missing."""
     with locked(repo):
         snapshot = WorkingTree(repo)
         bundle = resolver.nearest_bundle(discovery.configured(snapshot, config.read(snapshot).checked()))
@@ -65,13 +66,6 @@ def _ignore_rule_for_graph(bundle: Bundle, rules: str | None) -> dict[str, str]:
     return {_IGNORE_FILE: with_more_lines(rules or "", [layout.GRAPH])}
 
 
-# `new`: writing the scaffold of a node. It never overwrites a file.
-
-
-MAX_SLUG = 100
-_SLUG = r"[a-z0-9]+(?:-[a-z0-9]+)*"
-
-
 def new(
     repo: Repository, kind: str, slug: str, title: str | None, goal: str, keys: Values, rules: Sequence[GivenRule] = ()
 ) -> Done:
@@ -99,55 +93,21 @@ def new(
     return Done([f"wrote {bundle.full(path)}"], next_step, node_facts(bundle, node))
 
 
+def _require_slug(kind: str, slug: str) -> None:
+    if re.fullmatch(_SLUG, slug) and len(slug) <= _MAX_SLUG:
+        return
+    words = re.findall(r"[a-z0-9]+", slug.lower())
+    nearest = "-".join(words)[:_MAX_SLUG].rstrip("-") or "<slug>"
+    message = f"`{slug}` is no slug: use up to {_MAX_SLUG} lower-case letters, digits and hyphens"
+    raise Refusal(message, f"add-git new {kind} {nearest}")
+
+
 def _require_place_for_rules(kind: str, keys: Values) -> None:
     fix = "leave out --rule and --reject"
     if kind != "task":
         raise Failure(f"a {kind} has no rules", fix)
     if keys.get("kind") == "explore":
         raise Failure("an explore task has findings, and no rules", fix)
-
-
-def _require_ready_to_freeze(editor: NodeEditor) -> None:
-    for check in contract.checks(editor.node):
-        if check.is_placeholder:
-            raise editor.refusal("create", f"{check.test} is a placeholder", "give the test's name after `=>`")
-    for objection in freeze_rule.objections(editor.view, editor.node):
-        line = editor.node.lines[objection.line - 1]
-        raise editor.refusal("create", objection.message, "reword that --rule, --reject or --goal", line)
-
-
-def _require_slug(kind: str, slug: str) -> None:
-    if re.fullmatch(_SLUG, slug) and len(slug) <= MAX_SLUG:
-        return
-    words = re.findall(r"[a-z0-9]+", slug.lower())
-    nearest = "-".join(words)[:MAX_SLUG].rstrip("-") or "<slug>"
-    message = f"`{slug}` is no slug: use up to {MAX_SLUG} lower-case letters, digits and hyphens"
-    raise Refusal(message, f"add-git new {kind} {nearest}")
-
-
-def _require_free(bundle: Bundle, path: str) -> None:
-    """Some file systems ignore letter case, and a sparse checkout leaves files off the disk."""
-    folder, name = os.path.split(bundle.repo.path(bundle.full(path)))
-    taken = [other.lower() for other in disk.names(folder)]
-    if name in taken or bundle.has(path):
-        raise Refusal(f"{bundle.full(path)} is there already", "edit it, or choose another slug")
-
-
-def _with_writable_paths(keys: Values) -> Values:
-    with_paths = dict(keys)
-    for key in ("scope", "rails"):
-        with_paths[key] = [values.as_glob(path) for path in as_texts(keys.get(key))]
-    return with_paths
-
-
-def _with_defaults(kind: str, keys: Values) -> Values:
-    with_defaults = dict(keys)
-    if kind == "task" and not keys.get("depth"):
-        with_defaults["depth"] = "standard"
-    # ADD 3.6 takes `none` for a word that needs a person.
-    if keys.get("sensitivity") == "none":
-        with_defaults["sensitivity"] = ""
-    return with_defaults
 
 
 def _with_refs(bundle: Bundle, keys: Values) -> Values:
@@ -167,3 +127,37 @@ def _ref(bundle: Bundle, name: str, *types: str) -> str:
     if "#" in node.path or not values.is_exact(node.path):
         raise Refusal(f"no ref can name {bundle.full(node.path)}", "rename it to letters, digits and hyphens")
     return f"/{node.path}{hash_sign}{fragment}"
+
+
+def _with_writable_paths(keys: Values) -> Values:
+    with_paths = dict(keys)
+    for key in ("scope", "rails"):
+        with_paths[key] = [values.as_glob(path) for path in as_texts(keys.get(key))]
+    return with_paths
+
+
+def _with_defaults(kind: str, keys: Values) -> Values:
+    with_defaults = dict(keys)
+    if kind == "task" and not keys.get("depth"):
+        with_defaults["depth"] = "standard"
+    # ADD 3.6 takes `none` for a word that needs a person.
+    if keys.get("sensitivity") == "none":
+        with_defaults["sensitivity"] = ""
+    return with_defaults
+
+
+def _require_free(bundle: Bundle, path: str) -> None:
+    """Some file systems ignore letter case, and a sparse checkout leaves files off the disk."""
+    folder, name = os.path.split(bundle.repo.path(bundle.full(path)))
+    taken = [other.lower() for other in disk.names(folder)]
+    if name in taken or bundle.has(path):
+        raise Refusal(f"{bundle.full(path)} is there already", "edit it, or choose another slug")
+
+
+def _require_ready_to_freeze(editor: NodeEditor) -> None:
+    for check in contract.checks(editor.node):
+        if check.is_placeholder:
+            raise editor.refusal("create", f"{check.test} is a placeholder", "give the test's name after `=>`")
+    for objection in freeze_rule.objections(editor.view, editor.node):
+        line = editor.node.lines[objection.line - 1]
+        raise editor.refusal("create", objection.message, "reword that --rule, --reject or --goal", line)

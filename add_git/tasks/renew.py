@@ -10,10 +10,9 @@ from add_git.git.uncommitted import WorkingTree
 from add_git.stores.project import Project
 from add_git.suite.command import Command
 from add_git.suite.run import Suite
-from add_git.tasks import run
 from add_git.tasks.editor import Done, node_facts
 from add_git.tasks.gate import gate
-from add_git.tasks.run import observe
+from add_git.tasks.run import observe, record
 from add_git.tasks.signing import Signer, Unsigned
 from add_git.verify import profiles, ranges
 from add_git.verify.verification import Verification
@@ -43,7 +42,7 @@ def renew(
     tasks = [(state.view, state.task) for state in states]
     runs = observe(tasks, Suite(command, again), ranges.newest_merge_base(repo, main), again)
     for observed in runs:
-        report(run.record(observed))
+        report(record(observed))
     problem = runs[0].run.why_not_green()
     if problem:
         raise Refusal(f"{problem}, so nothing was gated", f"make it pass, then {again}")
@@ -105,7 +104,7 @@ def _named(snapshot: WorkingTree, main: Trunk, names: Sequence[str]) -> list[Rec
         bundle, task = resolver.find_node(bundles, name)
         _require_renewable(views[bundle.root], task)
         states[bundle.full(task.path)] = receipt_state(views[bundle.root], task)
-    return [state for state in states.values() if needs_a_run(state)]
+    return [state for state in states.values() if _needs_a_run(state)]
 
 
 def _require_renewable(view: BundleView, task: Node) -> None:
@@ -116,7 +115,7 @@ def _require_renewable(view: BundleView, task: Node) -> None:
         raise Refusal(why, f"add-git status {remedies.name(task)}")
 
 
-def needs_a_run(state: ReceiptState) -> bool:
+def _needs_a_run(state: ReceiptState) -> bool:
     closing = lifecycle.closing_stamp(state.task)
     if not closing or state.task.status != "done":
         return True
@@ -137,7 +136,7 @@ def _of_branch(snapshot: WorkingTree, main: Trunk) -> list[ReceiptState]:
         view = BundleView(change.tip, change)
         tasks = {task.path: task for task in change.tip.nodes(change.tip.own(out_of_date)) if task.stamps}
         tasks.update({task.path: task for task in change.tasks if change.closes(task) and _has_other_verdict(task)})
-        states += filter(needs_a_run, receipt_states(view, list(tasks.values())))
+        states += filter(_needs_a_run, receipt_states(view, list(tasks.values())))
     return states
 
 

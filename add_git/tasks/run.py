@@ -20,7 +20,16 @@ from add_git.stores.project import Project
 from add_git.suite.command import TESTS, Command, report_paths
 from add_git.suite.run import Run, Suite
 from add_git.tasks import receipt_text
-from add_git.tasks.editor import PROBLEM, Done, NodeEditor, cure, in_scope, locked, next_receipt, node_facts
+from add_git.tasks.editor import (
+    HIDDEN_EDITS,
+    Done,
+    NodeEditor,
+    hidden_edits,
+    hidden_edits_cure,
+    locked,
+    next_receipt,
+    node_facts,
+)
 from add_git.tasks.receipt_text import Invocation
 from add_git.tasks.signing import today
 from add_git.verify import ranges
@@ -30,13 +39,80 @@ from add_git.work.freshness import Freshness, full_path, scope_digest, shared_fi
 from add_git.work.task import Task
 from add_git.work.view import BundleView
 
-# Putting files in the place of `{tests}`, for `run` and `renew`.
+# One marked file makes a receipt stale, and a run may generate more than a receipt can list.
+_MAX_MARKED = 100
+
+_PENDING_NOTE = "add-git-pending-receipt"
 
 
-def select_tests(
+class Observed(NamedTuple):
+    """A run that has ended, and what it saw of one task."""
+
+    view: BundleView
+    task: Node
+    invocation: Invocation
+    run: Run
+    digest: dict[str, str]
+    changed_during_run: list[str]
+
+
+def run(repo: Repository, name: str, command: Command) -> Observed:
+    tree = WorkingTree(repo)
+    # One listing serves for the bundle, the scope and the links.
+    tree.prepare([""])
+    bundle, task = resolver.find_node(discovery.required(tree), name)
+    main = Project(repo).trunk
+    view = BundleView.towards(bundle, main.tip)
+    again = command.after("run", name)
+    [observed] = observe([(view, task)], Suite(command, again), ranges.newest_merge_base(repo, main), again)
+    return observed
+
+
+def observe(
+    tasks: Sequence[tuple[BundleView, Node]], suite: Suite, base: str | None, again: str, *, whole: bool = False
+) -> list[Observed]:
+    """Run the command once, and note what it saw of each task's scope.
+
+    `base` is the merge base with the trunk, and `again` the command line to repeat after a refusal.
+    With `whole`, `{tests}` leaves out no test.
+    """
+    tree = tasks[0][0].bundle.snapshot
+    assert isinstance(tree, WorkingTree)
+    repo = tree.repo
+    command = suite.command
+    folder = repo.relative(os.path.realpath(command.cwd))
+    before = []
+    for view, task in tasks:
+        pinned = needs.pinned_now(view.bundle, task)
+        invocation = Invocation(command.words, command.reports, folder, pinned, base or "", repo.head or "")
+        digest = scope_digest(view.bundle, task)
+        # A run that could not be recorded is refused before the tests have run, not after.
+        edits.with_stamp(task, {"act": "run"})
+        receipt_text.require_room(task, invocation, digest)
+        before.append((invocation, digest))
+    if command.selects_tests and not whole:
+        tests = _select_tests(tree, tasks, command, base, again)
+        run = suite.run(tree, tests)
+        run = run._replace(notes=[f"{TESTS} stood for {count(len(tests), 'file')}", *run.notes])
+    else:
+        run = suite.run(tree)
+    if run.changed:
+        shared = shared_files(tasks[0][0])
+        run = run._replace(changed=[path for path in run.changed if not shared.holds(path)])
+
+    afterwards = WorkingTree(repo)
+    observed = []
+    for (view, task), (invocation, digest) in zip(tasks, before, strict=True):
+        after = scope_digest(Bundle(afterwards, view.bundle.root), task)
+        changed = sorted(path for path in digest | after if digest.get(path) != after.get(path))
+        observed.append(Observed(view, task, invocation, run, _marked(digest, after, changed), changed))
+    return observed
+
+
+def _select_tests(
     tree: WorkingTree, tasks: Sequence[tuple[BundleView, Node]], command: Command, base: str | None, again: str
 ) -> list[str]:
-    """`again` is the command line to repeat after a refusal."""
+    """The files that take the place of `{tests}`."""
     # Most commands need no import graph.
     from add_git.work.tests_that_matter import tests_that_matter
 
@@ -72,64 +148,6 @@ def _report_paths(tree: WorkingTree, command: Command) -> list[str]:
     return [tree.repo.relative(place) for place in places]
 
 
-# Running a test command once, and noting what it saw of each task's scope.
-
-
-# One marked file makes a receipt stale, and a run may generate more than a receipt can list.
-_MAX_MARKED = 100
-
-
-class Observed(NamedTuple):
-    """A run that has ended, and what it saw of one task."""
-
-    view: BundleView
-    task: Node
-    invocation: Invocation
-    run: Run
-    digest: dict[str, str]
-    changed_during_run: list[str]
-
-
-def observe(
-    tasks: Sequence[tuple[BundleView, Node]], suite: Suite, base: str | None, again: str, *, whole: bool = False
-) -> list[Observed]:
-    """`base` is the merge base with the trunk, and `again` the command line to repeat after a refusal.
-
-    With `whole`, `{tests}` leaves out no test.
-    """
-    tree = tasks[0][0].bundle.snapshot
-    assert isinstance(tree, WorkingTree)
-    repo = tree.repo
-    command = suite.command
-    folder = repo.relative(os.path.realpath(command.cwd))
-    before = []
-    for view, task in tasks:
-        pinned = needs.pinned_now(view.bundle, task)
-        invocation = Invocation(command.words, command.reports, folder, pinned, base or "", repo.head or "")
-        digest = scope_digest(view.bundle, task)
-        # A run that could not be recorded is refused before the tests have run, not after.
-        edits.with_stamp(task, {"act": "run"})
-        receipt_text.require_room(task, invocation, digest)
-        before.append((invocation, digest))
-    if command.selects_tests and not whole:
-        tests = select_tests(tree, tasks, command, base, again)
-        run = suite.run(tree, tests)
-        run = run._replace(notes=[f"{TESTS} stood for {count(len(tests), 'file')}", *run.notes])
-    else:
-        run = suite.run(tree)
-    if run.changed:
-        shared = shared_files(tasks[0][0])
-        run = run._replace(changed=[path for path in run.changed if not shared.holds(path)])
-
-    afterwards = WorkingTree(repo)
-    observed = []
-    for (view, task), (invocation, digest) in zip(tasks, before, strict=True):
-        after = scope_digest(Bundle(afterwards, view.bundle.root), task)
-        changed = sorted(path for path in digest | after if digest.get(path) != after.get(path))
-        observed.append(Observed(view, task, invocation, run, _marked(digest, after, changed), changed))
-    return observed
-
-
 def _marked(before: dict[str, str], after: dict[str, str], changed: list[str]) -> dict[str, str]:
     """No file has an id of zeros, so the receipt is never fresh, not even if the change is undone."""
     digest = dict(before)
@@ -138,24 +156,27 @@ def _marked(before: dict[str, str], after: dict[str, str], changed: list[str]) -
     return digest
 
 
-# A note, in git's folder, of the receipt that `run` is writing. After a kill, the next run undoes that write.
+def record(observed: Observed) -> Done:
+    bundle = observed.view.bundle
+    repo = bundle.repo
+    with locked(repo):
+        _undo_unfinished(repo)
+        editor = NodeEditor(bundle, observed.task)
+        task = editor.node
+        path = next_receipt(bundle, task)
+        text = receipt_text.render(task, observed.invocation, observed.run, observed.digest)
+        with _pending(repo, bundle.full(path), editor.path):
+            # The receipt goes first: a stamp must never cite what is not there.
+            disk.write(repo.path(bundle.full(path)), text)
+            editor.write(edits.with_stamp(task, _run_stamp(observed.run, path)))
+    done = _report(observed, task, Receipt(Node(path, text)))
+    facts = node_facts(bundle, task) | {"receipt": bundle.full(path)} | _outcome_facts(observed.run, done.next)
+    return done._replace(facts=facts)
 
 
-_NAME = "add-git-pending-receipt"
-
-
-@contextmanager
-def noted(repo: Repository, receipt: str, task: str) -> Iterator[None]:
-    """The paths are from the repository's root. The caller holds the lock."""
-    note = os.path.join(repo.git_dir, _NAME)
-    disk.write(note, f"{receipt}\0{task}")
-    yield
-    disk.remove(note)
-
-
-def undo_unfinished(repo: Repository) -> None:
+def _undo_unfinished(repo: Repository) -> None:
     """Remove the drafts of a killed run, and its receipt unless a stamp cites it or someone has added it to git."""
-    note = os.path.join(repo.git_dir, _NAME)
+    note = os.path.join(repo.git_dir, _PENDING_NOTE)
     disk.sweep(note)
     text = disk.read(note)
     if not text:
@@ -170,49 +191,16 @@ def undo_unfinished(repo: Repository) -> None:
     disk.remove(note)
 
 
-def run(repo: Repository, name: str, command: Command) -> Observed:
-    tree = WorkingTree(repo)
-    # One listing serves for the bundle, the scope and the links.
-    tree.prepare([""])
-    bundle, task = resolver.find_node(discovery.required(tree), name)
-    main = Project(repo).trunk
-    view = BundleView.towards(bundle, main.tip)
-    again = command.after("run", name)
-    [observed] = observe([(view, task)], Suite(command, again), ranges.newest_merge_base(repo, main), again)
-    return observed
+@contextmanager
+def _pending(repo: Repository, receipt: str, task: str) -> Iterator[None]:
+    """Note in git's folder which receipt is being written, so that after a kill the next run can undo that.
 
-
-def record(observed: Observed) -> Done:
-    bundle = observed.view.bundle
-    repo = bundle.repo
-    with locked(repo):
-        undo_unfinished(repo)
-        editor = NodeEditor(bundle, observed.task)
-        task = editor.node
-        path = next_receipt(bundle, task)
-        text = receipt_text.render(task, observed.invocation, observed.run, observed.digest)
-        with noted(repo, bundle.full(path), editor.path):
-            # The receipt goes first: a stamp must never cite what is not there.
-            disk.write(repo.path(bundle.full(path)), text)
-            editor.write(edits.with_stamp(task, _run_stamp(observed.run, path)))
-    done = _report(observed, task, Receipt(Node(path, text)))
-    facts = node_facts(bundle, task) | {"receipt": bundle.full(path)} | _outcome_facts(observed.run, done.next)
-    return done._replace(facts=facts)
-
-
-def _outcome_facts(tested: Run, next_step: str) -> dict[str, object]:
-    results = tested.results
-    facts: dict[str, object] = {
-        "ok": tested.is_green,
-        "exit": tested.exit,
-        "passed": sum(results.tests.values()),
-        "failed": sorted(results.failed),
-    }
-    if tested.exit:
-        facts |= {"error": f"the command exited with {tested.exit}", "fix": next_step}
-    elif not tested.is_green:
-        facts |= {"error": tested.why_not_green(), "fix": next_step}
-    return facts
+    The paths are from the repository's root. The caller holds the lock.
+    """
+    note = os.path.join(repo.git_dir, _PENDING_NOTE)
+    disk.write(note, f"{receipt}\0{task}")
+    yield
+    disk.remove(note)
 
 
 def _run_stamp(tested: Run, receipt_path: str) -> Values:
@@ -244,9 +232,9 @@ def _report(observed: Observed, task: Node, receipt: Receipt) -> Done:
     if changed:
         lines.append("the run changed its own scope, so this receipt is stale; have git ignore what it generates")
         lines += [f"    {path}" for path in capped(changed)]
-    hidden = in_scope(bundle, task)
+    hidden = hidden_edits(bundle, task)
     if hidden:
-        return Done([*lines, PROBLEM], cure(bundle, hidden))
+        return Done([*lines, HIDDEN_EDITS], hidden_edits_cure(bundle, hidden))
 
     exit_code_will_do = contract.is_quick(task) and not tests
     checks_passed = exit_code_will_do or not shortfalls
@@ -262,3 +250,18 @@ def _unshared_changes(observed: Observed) -> list[str]:
     changed = Freshness([full_path(bundle, path) for path in observed.changed_during_run], [], [])
     [unshared] = without_shared(observed.view, [(observed.task, changed)])
     return unshared.paths
+
+
+def _outcome_facts(tested: Run, next_step: str) -> dict[str, object]:
+    results = tested.results
+    facts: dict[str, object] = {
+        "ok": tested.is_green,
+        "exit": tested.exit,
+        "passed": sum(results.tests.values()),
+        "failed": sorted(results.failed),
+    }
+    if tested.exit:
+        facts |= {"error": f"the command exited with {tested.exit}", "fix": next_step}
+    elif not tested.is_green:
+        facts |= {"error": tested.why_not_green(), "fix": next_step}
+    return facts

@@ -1,4 +1,4 @@
-"""Signing a new stamp with the user's SSH key."""
+"""Who a new stamp is from, and signing it with their SSH key where that is needed."""
 
 import datetime
 import os
@@ -17,7 +17,8 @@ from add_git.tasks.editor import NodeEditor
 from add_git.work import config, signatures
 from add_git.work.config import ListedSigner
 
-# Who a new stamp is from, and whether it must be signed.
+_LITERAL_KEY = "key::"
+_GIVE_A_KEY = "add --key <path>, or set git's user.signingkey to your SSH key"
 
 
 class Unsigned(Refusal):
@@ -77,14 +78,10 @@ def stamped(editor: NodeEditor, node: Node, stamp: Values, signer: Signer) -> No
             editor.warnings.append("the stamp is not signed, since the base lists no signers")
         return edits.with_stamp(node, stamp)
 
-    return with_signed_stamp(editor, node, stamp, signer.key, signers)
+    return _with_signed_stamp(editor, node, stamp, signer.key, signers)
 
 
-_LITERAL_KEY = "key::"
-_GIVE_A_KEY = "add --key <path>, or set git's user.signingkey to your SSH key"
-
-
-def with_signed_stamp(
+def _with_signed_stamp(
     editor: NodeEditor, node: Node, stamp: Values, key: str | None, signers: Sequence[ListedSigner]
 ) -> Node:
     """`key` is the path that `--key` gave. Where the settings excuse `stamp_unsigned`, the stamp may stay unsigned."""
@@ -111,6 +108,16 @@ def _unsigned(editor: NodeEditor, node: Node, stamp: Values, why: str, fix: str)
     return edits.with_stamp(node, stamp)
 
 
+def _configured_key(repo: Repository) -> str:
+    """As git reads it: a path, or a public key that ssh-agent has."""
+    value = repo.setting("user.signingkey") or ""
+    if not value or value.startswith(_LITERAL_KEY):
+        return value
+    if value.startswith("ssh-") and " " in value:
+        return _LITERAL_KEY + value
+    return os.path.join(repo.root, os.path.expanduser(value))
+
+
 def _signed(editor: NodeEditor, node: Node, stamp: Values, key: str) -> Node:
     stamp = {**stamp, SIGNED_AS: pins.packed([node.slug]), NONCE: secrets.token_hex(12)}
     receipt = editor.bundle.receipt(node, Stamp(stamp))
@@ -120,16 +127,6 @@ def _signed(editor: NodeEditor, node: Node, stamp: Values, key: str) -> Node:
     written = edits.with_stamp(node, stamp)
     meaning = seals.of_stamp(editor.bundle.root, written, written.stamps[-1])
     return edits.with_stamp(node, {**stamp, SIGNATURE: _signature(meaning, key)})
-
-
-def _configured_key(repo: Repository) -> str:
-    """As git reads it: a path, or a public key that ssh-agent has."""
-    value = repo.setting("user.signingkey") or ""
-    if not value or value.startswith(_LITERAL_KEY):
-        return value
-    if value.startswith("ssh-") and " " in value:
-        return _LITERAL_KEY + value
-    return os.path.join(repo.root, os.path.expanduser(value))
 
 
 def _signature(meaning: bytes, key: str) -> str:
