@@ -109,7 +109,7 @@ def read_store(data):
     list(adlc_ledger.chain_problems(adlc_files.LEDGER, chain))
     list(adlc_ledger.signature_problems(adlc_files.LEDGER, chain, "key"))
     list(adlc_ledger.anchor_problems({adlc_files.LEDGER: chain, f"{adlc_files.SEGMENTS}/a": chain}))
-    ade.parse("", text)
+    ade.parse_records("", text)
     with suppress(Clash):
         adlc_ledger.rechained(adlc_files.LEDGER, Sides("", '{"seq":1}\n', text), {"a": chain})
     with suppress(Failure):

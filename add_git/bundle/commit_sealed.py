@@ -1,4 +1,7 @@
-"""A task's checks as the tests that they name, whether stamps or commits seal the task."""
+"""Tasks of ADD 4.x, and the tests that any task's checks name.
+
+A task of ADD 4.x has no stamps: commits seal it, and its EVIDENCE holds the verdict.
+"""
 
 import re
 from typing import NamedTuple
@@ -8,9 +11,6 @@ from add_git.bundle.node import PASS, RISK_ACCEPTED, Node, per_node
 from add_git.bundle.refs import canon
 from add_git.source import file_kinds
 from add_git.source.file_kinds import is_test_file
-
-# Tasks of ADD 4.x, which have no stamps: commits seal them, and their EVIDENCE holds the verdict.
-
 
 CLOSING = (PASS, RISK_ACCEPTED)
 
@@ -51,6 +51,15 @@ class Check(NamedTuple):
         if is_test_file(name) or f"{name}::" in self.test:
             return True
         return self.test.lstrip("`'\"").removeprefix("./").startswith(name)
+
+
+class NamedCheck(NamedTuple):
+    label: str
+    """As it is written."""
+    names: list[str]
+    """Each is a test or a whole file. A check such as a rubric has none."""
+    covers: list[str]
+    line: int
 
 
 def has_checks(task: Node) -> bool:
@@ -209,15 +218,6 @@ def check_ids(task: Node) -> list[str]:
     for check in sealed_checks(task):
         ids += [word.strip("`") for word in check.test.split() if "::" in word]
     return ids
-
-
-class NamedCheck(NamedTuple):
-    label: str
-    """As it is written."""
-    names: list[str]
-    """Each is a test or a whole file. A check such as a rubric has none."""
-    covers: list[str]
-    line: int
 
 
 def named_checks(task: Node) -> list[NamedCheck]:

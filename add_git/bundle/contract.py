@@ -8,10 +8,23 @@ from add_git.bundle.node import Node, per_node
 from add_git.bundle.refs import canon, canon_value
 from add_git.source.test_ids import PASSED, Reported
 
+BOUND_IDS = "the ids of EDGES and probed ASSUMPTIONS"
+KINDS_WITHOUT_RED = ("refactor", "test", "docs", "explore")
+"""The kinds of task whose checks need not fail before the work."""
+
+_RULE = re.compile(r"- (M\d+|R:[A-Z0-9_]+)\b")
+_EDGE = re.compile(r"- ([EM]\d+|R:[A-Z0-9_]+)\b")
+_PROBED = re.compile(r"\s*- (A\d+)\b.*· probe:")
+_CHECK = re.compile(r"\s*- (?P<test>\S+|\S.*?\S)\s+·\s+covers:(?P<covers>[^·]*)", re.I)
+_QUOTED = re.compile(r"""`+[^`]+`+|"[^"]+"|'[^']+'""")
+_PLACEHOLDER = re.compile(r"<[a-z_][^<>]*>")
+_CODE_SPAN = re.compile(r"`[^`]*`")
+_REFERENT = re.compile(r"M\d+|R:[A-Z0-9_]+|E\d+")
+
+_SECTIONS_TO_FILL = ("RULES", "ASSUMPTIONS", "CHECKS", "EXIT")
+
 # The blanks that scaffolds leave in a contract: ours, and those of ADD 3.6 and 4.1.
-
-
-_OURS = (
+_OUR_BLANKS = (
     "<what is true when this is done>",
     "<what is true when this ships>",
     "<what is true when it is reached>",
@@ -21,7 +34,7 @@ _OURS = (
     "<what it shows>",
     "← <task>",
 )
-_ADD_3 = (
+_ADD_3_BLANKS = (
     "<one line>",
     "<one sentence — what is true when this ships>",
     "<the rule that must hold>",
@@ -43,7 +56,7 @@ _ADD_3 = (
     "n/a · <why>",
     "] <criterion>",
 )
-_ADD_4 = (
+_ADD_4_BLANKS = (
     "<one line — what this project is for>",
     "<the goal, in plain words>",
     "<the outcome that makes this worth doing>",
@@ -63,23 +76,7 @@ _ADD_4 = (
 )
 
 # A blank of one common word is listed with the text before it, since a rule may mention that word too.
-BLANKS = (*_OURS, *_ADD_3, *_ADD_4)
-
-
-BOUND_IDS = "the ids of EDGES and probed ASSUMPTIONS"
-KINDS_WITHOUT_RED = ("refactor", "test", "docs", "explore")
-"""The kinds of task whose checks need not fail before the work."""
-
-_RULE = re.compile(r"- (M\d+|R:[A-Z0-9_]+)\b")
-_EDGE = re.compile(r"- ([EM]\d+|R:[A-Z0-9_]+)\b")
-_PROBED = re.compile(r"\s*- (A\d+)\b.*· probe:")
-_CHECK = re.compile(r"\s*- (?P<test>\S+|\S.*?\S)\s+·\s+covers:(?P<covers>[^·]*)", re.I)
-_QUOTED = re.compile(r"""`+[^`]+`+|"[^"]+"|'[^']+'""")
-_PLACEHOLDER = re.compile(r"<[a-z_][^<>]*>")
-_CODE_SPAN = re.compile(r"`[^`]*`")
-_REFERENT = re.compile(r"M\d+|R:[A-Z0-9_]+|E\d+")
-
-_SECTIONS_TO_FILL = ("RULES", "ASSUMPTIONS", "CHECKS", "EXIT")
+_BLANKS = (*_OUR_BLANKS, *_ADD_3_BLANKS, *_ADD_4_BLANKS)
 
 
 class Rule(NamedTuple):
@@ -100,10 +97,10 @@ def is_quick(task: Node) -> bool:
 
 
 def rules(task: Node) -> list[Rule]:
-    return _rules_in(task, "RULES", _RULE) + edge_rules(task) + probed_assumptions(task)
+    return _rules_in(task, "RULES", _RULE) + _edge_rules(task) + probed_assumptions(task)
 
 
-def edge_rules(task: Node) -> list[Rule]:
+def _edge_rules(task: Node) -> list[Rule]:
     """The engine binds no edge that has any `<text>`, and a seal's digest must be the same as its."""
     return [rule for rule in _rules_in(task, "EDGES", _EDGE) if not bracketed(rule.text)]
 
@@ -212,51 +209,9 @@ def goal(node: Node) -> str:
     return line.partition(":")[2].strip()
 
 
-def placeholder(line: str) -> str | None:
-    """The first blank that a scaffold left on the line. A rule may mention any other `<text>`."""
-    if "<" not in line:
-        return None
-    prose = _CODE_SPAN.sub("", line)
-    found = [(prose.index(text), blank) for blank in BLANKS if (text := _CODE_SPAN.sub("", blank)) in prose]
-    if not found:
-        return None
-    _, first = min(found)
-    return first[first.index("<") :]
-
-
-def bracketed(line: str) -> str | None:
-    """The first `<text>` on the line. Angle brackets within backticks are code, and do not count."""
-    if "<" not in line:
-        return None
-    match = _PLACEHOLDER.search(_CODE_SPAN.sub("", line))
-    if match is None:
-        return None
-    return match[0]
-
-
-def placeholders(node: Node) -> list[tuple[int, str]]:
-    """The placeholders that must be filled in before a freeze, with their line numbers."""
-    found = []
-    for number, line in _lines_to_fill(node):
-        text = placeholder(line)
-        if text:
-            found.append((number, text))
-    return sorted(found)
-
-
-def _lines_to_fill(node: Node) -> Iterator[tuple[int, str]]:
-    for name in _SECTIONS_TO_FILL:
-        for number, line in node.section(name).numbered():
-            if line.lstrip().startswith("- "):
-                yield number, line
-    on_card = card_goal(node)
-    if on_card:
-        yield on_card
-
-
 def terms(task: Node) -> dict[str, str]:
     """What a seal covers, part by part, in canonical form."""
-    edge_ids = sorted(rule.id for rule in edge_rules(task))
+    edge_ids = sorted(rule.id for rule in _edge_rules(task))
     assumption_ids = sorted(rule.id for rule in probed_assumptions(task))
     return {
         "RULES": canon(task.section("RULES").lines),
@@ -272,7 +227,7 @@ def changed_terms(old: Node, new: Node) -> list[str]:
     return [name for name in before if before[name] != after[name]]
 
 
-# What a run leaves unproven of a task.
+# What a run leaves unproven
 
 
 def shortfalls(task: Node, reported: Reported) -> list[tuple[Check, str]]:
@@ -293,3 +248,48 @@ def unproven(task: Node, shortfalls: list[tuple[Check, str]]) -> list[str]:
         if check.line not in not_passed:
             proven.update(check.covers)
     return [referent for referent in obligations(task) if referent not in proven]
+
+
+# Placeholders
+
+
+def placeholders(node: Node) -> list[tuple[int, str]]:
+    """The placeholders that must be filled in before a freeze, with their line numbers."""
+    found = []
+    for number, line in _lines_to_fill(node):
+        text = placeholder(line)
+        if text:
+            found.append((number, text))
+    return sorted(found)
+
+
+def placeholder(line: str) -> str | None:
+    """The first blank that a scaffold left on the line. A rule may mention any other `<text>`."""
+    if "<" not in line:
+        return None
+    prose = _CODE_SPAN.sub("", line)
+    found = [(prose.index(text), blank) for blank in _BLANKS if (text := _CODE_SPAN.sub("", blank)) in prose]
+    if not found:
+        return None
+    _, first = min(found)
+    return first[first.index("<") :]
+
+
+def bracketed(line: str) -> str | None:
+    """The first `<text>` on the line. Angle brackets within backticks are code, and do not count."""
+    if "<" not in line:
+        return None
+    match = _PLACEHOLDER.search(_CODE_SPAN.sub("", line))
+    if match is None:
+        return None
+    return match[0]
+
+
+def _lines_to_fill(node: Node) -> Iterator[tuple[int, str]]:
+    for name in _SECTIONS_TO_FILL:
+        for number, line in node.section(name).numbered():
+            if line.lstrip().startswith("- "):
+                yield number, line
+    on_card = card_goal(node)
+    if on_card:
+        yield on_card

@@ -1,4 +1,4 @@
-"""Edits to a node. Each returns a new node in which only the edited lines differ."""
+"""Edits to a node. Each returns a new node in which only the edited lines differ, in the file's own line ends."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -9,12 +9,26 @@ from add_git.bundle import values
 from add_git.bundle.node import Node, Section
 from add_git.bundle.values import Value, Values, as_list, literal
 
-# Edits to a node. Each returns a new node in which only the edited lines differ, in the file's own line ends.
-
-
 # This matches a key, its value if it has one (in quotes or plain), and whatever follows on the line.
 _KEY_LINE = re.compile(r"""(?P<key>[^:]*:)\s*(?:"[^"]*"|'[^']*'|[^\s#]+(?: +[^\s#]+)*)?(?P<rest>.*)""")
 _COMMENT_AFTER_LIST = re.compile(r"""\s+#[^"'\]}]*$""")
+
+# A line whose text is not one that a gate writes was written by a person, and is left alone.
+_LABELS = ("receipt", "gate", "scope", "evidence", "verdict", r"- \S+")
+_TEXTS = (
+    r"<.*>",
+    r"runs/\d+\.md",
+    r"none",
+    r"\d+ tasks?",
+    r"fresh, \d+ files?",
+    r"stale",
+    r"unscoped",
+    r"no-receipt",
+    r"dropped",
+    r"archived",
+    r"(?:PASS|RISK-ACCEPTED|HARD-STOP)(?: by .* on [\d-]{10}.*)?",
+)
+_RECORDED_LINE = re.compile(rf"(?P<label>{'|'.join(_LABELS)}): (?:{'|'.join(_TEXTS)})\s*")
 
 
 class Uneditable(Refusal):
@@ -142,26 +156,7 @@ def _without_value(line: str) -> str:
     return f"{key}:{comment[0]}"
 
 
-# The `label: text` lines that a gate keeps under EVIDENCE and CLOSE.
-#
-# A line whose text is not one that a gate writes was written by a person, and is left alone.
-
-
-_LABELS = ("receipt", "gate", "scope", "evidence", "verdict", r"- \S+")
-_TEXTS = (
-    r"<.*>",
-    r"runs/\d+\.md",
-    r"none",
-    r"\d+ tasks?",
-    r"fresh, \d+ files?",
-    r"stale",
-    r"unscoped",
-    r"no-receipt",
-    r"dropped",
-    r"archived",
-    r"(?:PASS|RISK-ACCEPTED|HARD-STOP)(?: by .* on [\d-]{10}.*)?",
-)
-_RECORDED_LINE = re.compile(rf"(?P<label>{'|'.join(_LABELS)}): (?:{'|'.join(_TEXTS)})\s*")
+# The `label: text` lines that a gate keeps under EVIDENCE and CLOSE
 
 
 def recorded(node: Node, heading: str) -> dict[str, int]:

@@ -61,18 +61,18 @@ def read(lines: list[str]) -> Frontmatter:
 
 def _by_its_cause(problem: Failure | None, lines: list[str]) -> Failure | None:
     """A line that seems to be indented, and is not, has that fault before any other."""
-    if problem and problem.line and values.has_any(lines[problem.line - 1].lstrip(" \t")[:1]):
+    if problem and problem.line and values.has_odd_space(lines[problem.line - 1].lstrip(" \t")[:1]):
         return _odd_space_at(lines, problem.line - 1)
     return problem
 
 
 def _odd_space_at(lines: list[str], at: int) -> Failure:
-    return Failure(values.complaint(lines[at]), values.FIX, line=at + 1)
+    return Failure(values.odd_space_complaint(lines[at]), values.ODD_SPACE_FIX, line=at + 1)
 
 
 def _pasted_space(lines: list[str]) -> Failure | None:
     """The first line whose odd spaces change the keys or the items that are read. Within a text they do no harm."""
-    odd_rows = [at for at, line in enumerate(lines) if values.has_any(line)]
+    odd_rows = [at for at, line in enumerate(lines) if values.has_odd_space(line)]
     if not odd_rows:
         return None
     as_seen = [values.as_it_looks(line) for line in lines]
@@ -238,7 +238,7 @@ class _Reader:
         if self.document is None:
             # An empty line stands for the opening fence, so that an error has the file's line number.
             text = "\n".join(["", *self.lines[1 : self.end], ""])
-            self.document = as_map(inline.load(text))
+            self.document = as_map(inline.load_yaml(text))
         return self.document.get(key, head)
 
     def _value(self, head: str, rows: list[int], depth: int, items: list[Span] | None = None) -> Value:
@@ -405,7 +405,7 @@ class _Reader:
         margin = self.indents[start]
         block = "".join(f"{line[margin:]}\n" for line in self.lines[start + 1 : end])
         try:
-            document = as_map(inline.load(f"text: {head}\n{block}"))
+            document = as_map(inline.load_yaml(f"text: {head}\n{block}"))
             text = str(document["text"])
         except Failure:
             text = dedent(block)

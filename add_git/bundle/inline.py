@@ -1,4 +1,9 @@
-"""Values that start on their key's line, and the fast reader of frontmatter that has only those."""
+"""Values that start on their key's line, and the fast reader of frontmatter that has only those.
+
+Such a value is a plain or quoted scalar, a flow list or a flow map. The ADD engine writes quotes inside quotes and
+brackets inside plain words. So a quote closes a scalar only where the scalar could end, and a bracket opens a
+collection only if one closes there.
+"""
 
 import re
 from collections.abc import Iterator
@@ -8,51 +13,11 @@ from typing import Any
 from add_git.base.errors import Failure
 from add_git.bundle.values import DigestRows, Value, Values, check_depth, spelled
 
-# The YAML that our reader leaves to PyYAML: escapes, block scalars, anchors and tags.
-
-
-MAX_EXPANDED_VALUES = 100_000
-
-
-def load(text: str) -> Value:
-    """Every scalar stays a string. An error's line counts from the start of `text`."""
-    # PyYAML is slow to import, and few nodes need it.
-    import yaml
-
-    try:
-        loaded = yaml.load(text, yaml.BaseLoader)
-    except (yaml.YAMLError, RecursionError, ValueError, OverflowError) as error:
-        mark = getattr(error, "problem_mark", None)
-        line = mark.line + 1 if mark else 0
-        problem = getattr(error, "problem", None) or "it cannot be read"
-        raise Failure(f"not valid YAML: {problem}", "correct it, or quote it", line=line) from None
-    return _expanded(loaded or "", 0, count(1))
-
-
-def _expanded(value: Any, depth: int, counter: Iterator[int]) -> Value:
-    # A few aliases can describe an enormous or endless value.
-    check_depth(depth)
-    if next(counter) > MAX_EXPANDED_VALUES:
-        raise Failure(f"aliases expand to more than {MAX_EXPANDED_VALUES:,} values", "write the values out")
-    if isinstance(value, list):
-        return [_expanded(item, depth + 1, counter) for item in value]
-    if isinstance(value, dict):
-        return {key: _expanded(item, depth + 1, counter) for key, item in value.items()}
-    # An escape can name half of a surrogate pair, which no file or terminal can hold.
-    return str(value).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-
-
-# Values that start on their key's line: plain and quoted scalars, flow lists and flow maps.
-#
-# The ADD engine writes quotes inside quotes and brackets inside plain words. So a quote closes a
-# scalar only where the scalar could end, and a bracket opens a collection only if one closes there.
-
-
 # Character classes are spelled out in the hot patterns, since `\w` and `\s` are several times slower.
-BARE = r"""[^\x00- ,{}\[\]"'#]++"""
-_PAIR = rf"""([a-z_]++): (?:"([^"\\\n]*+)"|({BARE}(?: {BARE})*+))"""
+_BARE = r"""[^\x00- ,{}\[\]"'#]++"""
+_PAIR = rf"""([a-z_]++): (?:"([^"\\\n]*+)"|({_BARE}(?: {_BARE})*+))"""
 _SIMPLE_PAIR = re.compile(_PAIR)
-SIMPLE_MAP = rf"\{{ ?{_PAIR}(?:, {_PAIR})*+ ?\}}".replace("([", "(?:[")
+_SIMPLE_MAP = rf"\{{ ?{_PAIR}(?:, {_PAIR})*+ ?\}}".replace("([", "(?:[")
 _WELL_QUOTED = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+'""", re.S)
 _GAP = re.compile(r"(?:\s++|(?<=\s)#[^\n]*+)*+")
 _COMMENT = re.compile(r"[ \t]#[^\n]*")
@@ -72,6 +37,28 @@ _ENDS = {
     "}": rf"""{_GAP.pattern}(?:,{_GAP.pattern}(?:["']?[\w-]++["']?:|\}})|\}}(?={_GAP.pattern}(?:[,\]}}]|\Z)))""",
 }
 
+# The regular form of frontmatter.
+_KEY = r"[a-z][a-z0-9_-]*+"
+# A plain value has no comment, no trailing space, and no first character that means something in YAML.
+_PLAIN = r"[a-z/\w.$(`][^\n#]*+(?:(?<=\S)#[^\n#]*+)*+(?<!\s)"
+_QUOTED = r""""[^"\\\n]*+"|'[^'\n]*+'"""
+_WORD = r"""[\w/.*][^\s,{}\[\]"'#]*+(?:#[^\s,{}\[\]"'#]++)?(?: [^\s,{}\[\]"'#]++)*+"""
+_ELEMENT = rf"""{_WORD}|"[^"\\\n]*+\""""
+_VALUE = rf"(?:{_PLAIN}|{_QUOTED}|{_SIMPLE_MAP}|\[ ?(?:(?:{_ELEMENT})(?:, (?:{_ELEMENT}))*+ ?)?\])"
+_DIGEST_ROW = rf"""    - \{{ path: {_BARE}, blob: "[a-z0-9:]*+" \}}\n"""
+_NESTED = rf"  scope_digest:\n(?:{_DIGEST_ROW})++|  (?!scope_digest:\n ){_KEY}:(?: {_VALUE}\n|\n(?:    - {_VALUE}\n)*+)"
+
+# A value that starts with none of these is plain text. Callers test that first, to spare most values a call.
+_OPENERS = "\"'[{"
+_FENCE_LENGTH = len("---\n")
+
+_FRONTMATTER = re.compile(rf"---\n(?:{_KEY}:(?: {_VALUE}\n|\n(?:(?:  - {_VALUE}\n)++|(?:{_NESTED})*+)))++---\n")
+_FIELDS = re.compile(r"([^:]++): ?(.*+)\n((?: .*+\n)*+)")
+_NESTED_FIELDS = re.compile(r"  ([^:]++): ?(.*+)\n((?:    .*+\n)*+)")
+_ELEMENTS = re.compile(rf"""({_WORD})|"([^"]*)\"""")
+
+_MAX_EXPANDED_VALUES = 100_000
+
 
 class _Unclosed(Exception):
     """A quote or a bracket is never closed."""
@@ -80,8 +67,8 @@ class _Unclosed(Exception):
 def read(text: str) -> Value:
     """The value of `text`, which is stripped and may hold line breaks."""
     first = text[0]
-    if first == "{" and re.fullmatch(SIMPLE_MAP, text):
-        return simple_map(text)
+    if first == "{" and re.fullmatch(_SIMPLE_MAP, text):
+        return _simple_map(text)
     if first not in "\"'[{":
         return _plain(text)
     is_quoted = first in "\"'"
@@ -99,7 +86,7 @@ def read(text: str) -> Value:
     return value
 
 
-def simple_map(text: str) -> Values:
+def _simple_map(text: str) -> Values:
     return {key: quoted or bare for key, quoted, bare in _SIMPLE_PAIR.findall(text)}
 
 
@@ -169,7 +156,7 @@ def _unescaped(quoted: str) -> str:
     if not is_wrapped and _ESCAPES[quoted[0]] not in inner:
         return inner
     try:
-        value = str(load(quoted))
+        value = str(load_yaml(quoted))
     except Failure:
         return inner
     if is_wrapped:
@@ -236,28 +223,7 @@ def _element(text: str, at: int, closer: str, depth: int) -> tuple[Value, int]:
 
 
 # Frontmatter in the regular form that tools write, read several times faster than by the line reader.
-#
 # Whatever this accepts, the line reader reads the same. It declines all else.
-
-
-_KEY = r"[a-z][a-z0-9_-]*+"
-# A plain value has no comment, no trailing space, and no first character that means something in YAML.
-_PLAIN = r"[a-z/\w.$(`][^\n#]*+(?:(?<=\S)#[^\n#]*+)*+(?<!\s)"
-_QUOTED = r""""[^"\\\n]*+"|'[^'\n]*+'"""
-_WORD = r"""[\w/.*][^\s,{}\[\]"'#]*+(?:#[^\s,{}\[\]"'#]++)?(?: [^\s,{}\[\]"'#]++)*+"""
-_ELEMENT = rf"""{_WORD}|"[^"\\\n]*+\""""
-_VALUE = rf"(?:{_PLAIN}|{_QUOTED}|{SIMPLE_MAP}|\[ ?(?:(?:{_ELEMENT})(?:, (?:{_ELEMENT}))*+ ?)?\])"
-_DIGEST_ROW = rf"""    - \{{ path: {BARE}, blob: "[a-z0-9:]*+" \}}\n"""
-_NESTED = rf"  scope_digest:\n(?:{_DIGEST_ROW})++|  (?!scope_digest:\n ){_KEY}:(?: {_VALUE}\n|\n(?:    - {_VALUE}\n)*+)"
-
-# A value that starts with none of these is plain text. Callers test that first, to spare most values a call.
-_OPENERS = "\"'[{"
-_FENCE_LENGTH = len("---\n")
-
-_FRONTMATTER = re.compile(rf"---\n(?:{_KEY}:(?: {_VALUE}\n|\n(?:(?:  - {_VALUE}\n)++|(?:{_NESTED})*+)))++---\n")
-_FIELDS = re.compile(r"([^:]++): ?(.*+)\n((?: .*+\n)*+)")
-_NESTED_FIELDS = re.compile(r"  ([^:]++): ?(.*+)\n((?:    .*+\n)*+)")
-_ELEMENTS = re.compile(rf"""({_WORD})|"([^"]*)\"""")
 
 
 def read_regular(text: str) -> tuple[Values, dict[str, int], int] | None:
@@ -284,7 +250,7 @@ def read_regular(text: str) -> tuple[Values, dict[str, int], int] | None:
 def _enclosed(text: str) -> Value:
     """A flow map, a flow list or a quoted scalar."""
     if text[0] == "{":
-        return simple_map(text)
+        return _simple_map(text)
     if text[0] == "[":
         return [word or quoted for word, quoted in _ELEMENTS.findall(text, 1)]
     return text[1:-1]
@@ -315,3 +281,34 @@ def _regular_map(block: str) -> Values:
         else:
             values[key] = value
     return values
+
+
+# The YAML that is left to PyYAML: escapes, block scalars, anchors and tags
+
+
+def load_yaml(text: str) -> Value:
+    """Every scalar stays a string. An error's line counts from the start of `text`."""
+    # PyYAML is slow to import, and few nodes need it.
+    import yaml
+
+    try:
+        loaded = yaml.load(text, yaml.BaseLoader)
+    except (yaml.YAMLError, RecursionError, ValueError, OverflowError) as error:
+        mark = getattr(error, "problem_mark", None)
+        line = mark.line + 1 if mark else 0
+        problem = getattr(error, "problem", None) or "it cannot be read"
+        raise Failure(f"not valid YAML: {problem}", "correct it, or quote it", line=line) from None
+    return _expanded(loaded or "", 0, count(1))
+
+
+def _expanded(value: Any, depth: int, counter: Iterator[int]) -> Value:
+    # A few aliases can describe an enormous or endless value.
+    check_depth(depth)
+    if next(counter) > _MAX_EXPANDED_VALUES:
+        raise Failure(f"aliases expand to more than {_MAX_EXPANDED_VALUES:,} values", "write the values out")
+    if isinstance(value, list):
+        return [_expanded(item, depth + 1, counter) for item in value]
+    if isinstance(value, dict):
+        return {key: _expanded(item, depth + 1, counter) for key, item in value.items()}
+    # An escape can name half of a surrogate pair, which no file or terminal can hold.
+    return str(value).encode("utf-16", "surrogatepass").decode("utf-16", "replace")

@@ -5,9 +5,6 @@ from collections.abc import Sequence
 from add_git.bundle import seals
 from add_git.bundle.node import PASS, RISK_ACCEPTED, SEALS, Node, Stamp, latest
 
-# Who may freeze and gate a task.
-
-
 PROCESS = "process"
 AI_VERIFY = "ai-verify"
 PLAN = "plan"
@@ -23,30 +20,6 @@ _FLOOR_BY_SENSITIVITY = {
     "data": PLAN,
     "architecture": PLAN,
 }
-
-
-def rank(authority: str) -> int:
-    """An authority that we do not know ranks lowest."""
-    if authority not in LADDER:
-        return 0
-    return LADDER.index(authority)
-
-
-def claimed(stamp: Stamp) -> str:
-    return stamp.text("authority").lower() or PROCESS
-
-
-def is_above_process(stamp: Stamp) -> bool:
-    return rank(claimed(stamp)) > rank(PROCESS)
-
-
-def sensitivity_floor(sensitivity: str) -> str:
-    """The least authority that may sign. `security`, and any word that we do not know, needs a person."""
-    return _FLOOR_BY_SENSITIVITY.get(sensitivity, HUMAN)
-
-
-# What a task's stamps say of where it stands.
-
 
 WAITS_FOR = ("depends_on", "needs")
 PROGRESS = ("todo", "direction", "build", "verify", "done")
@@ -135,3 +108,26 @@ def closing_stamp(task: Node) -> Stamp | None:
     if gate and closes(gate):
         return gate
     return override(task)
+
+
+# Who may freeze and gate a task
+
+
+def rank(authority: str) -> int:
+    """An authority that we do not know ranks lowest."""
+    if authority not in LADDER:
+        return 0
+    return LADDER.index(authority)
+
+
+def claimed(stamp: Stamp) -> str:
+    return stamp.text("authority").lower() or PROCESS
+
+
+def is_above_process(stamp: Stamp) -> bool:
+    return rank(claimed(stamp)) > rank(PROCESS)
+
+
+def sensitivity_floor(sensitivity: str) -> str:
+    """The least authority that may sign. `security`, and any word that we do not know, needs a person."""
+    return _FLOOR_BY_SENSITIVITY.get(sensitivity, HUMAN)

@@ -7,9 +7,6 @@ from typing import NamedTuple
 from add_git.bundle.node import Node
 from add_git.bundle.refs import edges
 
-# A milestone's EXIT criteria.
-
-
 # The first group is the list item's bullet, and the second is the mark in its box.
 BOX = re.compile(r"(\s*[-*+] +)(?:~~)?\[([ xX])\] ?")
 # A criterion ends with its tasks, as in `(← price, tax)`.
@@ -47,11 +44,11 @@ def criteria(milestone: Node) -> list[Criterion]:
     return found
 
 
-# Which tasks belong to which milestone. A milestone may list a task, or the task may name its milestone.
-
-
 def members(nodes: Iterable[Node]) -> dict[str, list[str]]:
-    """The paths of each milestone's tasks, by the milestone's path. A task that is listed need not exist."""
+    """The paths of each milestone's tasks, by the milestone's path.
+
+    A milestone may list a task, or the task may name its milestone. A task that is listed need not exist.
+    """
     by_path = {node.path: node for node in nodes}
     tasks_of: dict[str, list[str]] = {path: [] for path, node in by_path.items() if node.type == "Milestone"}
     # Both nodes may state the same pair, and it counts once.

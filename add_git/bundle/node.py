@@ -14,9 +14,6 @@ if TYPE_CHECKING:
     from add_git.bundle.frontmatter import Field, Frontmatter
 
 
-# The stamps of a node's `verified:` list. Their order is their order in time.
-
-
 PASS = "PASS"
 FAIL = "FAIL"
 RISK_ACCEPTED = "RISK-ACCEPTED"
@@ -27,13 +24,25 @@ DECIDING_ACTS = (*SEALS, "gate", "done", "reopen", "drop")
 
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
+T = TypeVar("T")
+
+WITHDRAWN = ("dropped", "archived")
+CLOSED = ("done", *WITHDRAWN)
+MAX_LENGTH = 10_000_000
+
+_EMPTY_FRONTMATTER = "---\n---\n"
+_SECTION_MARK = "\n## "
+
 
 def _no_line() -> int:
     return 0
 
 
 class Stamp:
-    """One entry of `verified`. Its keys are in lower case, however they were written."""
+    """One entry of `verified`. Its keys are in lower case, however they were written.
+
+    The order of a node's stamps is their order in time.
+    """
 
     __slots__ = ("_find_line", "act", "outcome", "position", "values")
 
@@ -71,19 +80,6 @@ def latest(stamps: Sequence[Stamp], *acts: str) -> Stamp | None:
         if stamp.act in acts:
             return stamp
     return None
-
-
-# One markdown file of a bundle.
-
-
-T = TypeVar("T")
-
-WITHDRAWN = ("dropped", "archived")
-CLOSED = ("done", *WITHDRAWN)
-MAX_LENGTH = 10_000_000
-
-_EMPTY_FRONTMATTER = "---\n---\n"
-_SECTION_MARK = "\n## "
 
 
 class Section(NamedTuple):

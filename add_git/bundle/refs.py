@@ -11,74 +11,15 @@ from add_git.bundle.node import Node, per_node
 from add_git.bundle.schema import EDGE_KEYS
 from add_git.bundle.values import Value, Values, as_list, shown
 
-# The part of a node that a `#fragment` names.
-
+_ALL_KEYS = (*EDGE_KEYS, "relations")
+_MAX_LINK_HOPS = 40
 
 _HEADING = re.compile(r"(?P<hashes>#{1,6}) +(?P<title>.*)")
 _LEVELS = range(1, 7)
 
-
-def canon(lines: Iterable[str]) -> str:
-    """Canonical text: without the empty lines and trailing spaces that editors add and remove."""
-    stripped = map(str.rstrip, lines)
-    return "\n".join(filter(None, stripped))
-
-
-def canon_value(value: Value) -> str:
-    """The canonical text of a frontmatter value."""
-    return canon(shown(value).split("\n"))
-
-
-def fragment(node: Node, name: str) -> str | None:
-    """The canonical text of a frontmatter key, else of a heading's section, else of a lesson."""
-    key = name.lower()
-    if key in node.values:
-        return canon_value(node.values[key])
-
-    section = _lines_under_heading(node, _slug(name))
-    if section is not None:
-        return canon(section)
-
-    lesson = lessons.named(node, name)
-    if lesson is not None:
-        return lesson.text
-    return None
-
-
-def _slug(heading: str) -> str:
-    return re.sub(r"[\W_]+", "-", heading.lower()).strip("-")
-
-
-def _lines_under_heading(node: Node, slug: str) -> list[str] | None:
-    """The lines from the first heading of this slug to the next heading that is not below it in level."""
-    span = _heading_spans(node).get(slug)
-    if span is None:
-        return None
-    return node.lines[span]
-
-
-@per_node
-def _heading_spans(node: Node) -> dict[str, slice]:
-    headings = []
-    for index, line in outside_fences(node.lines, node.body_start):
-        heading = _HEADING.match(line)
-        if heading:
-            headings.append((index, len(heading["hashes"]), _slug(heading["title"])))
-
-    spans = {}
-    ends = dict.fromkeys(_LEVELS, len(node.lines))
-    # Going backwards, the end of each section is known, and the first heading of a slug is the last one stored.
-    for index, level, slug in reversed(headings):
-        spans[slug] = slice(index + 1, ends[level])
-        ends.update(dict.fromkeys(range(level, _LEVELS.stop), index))
-    return spans
-
-
-# The references between nodes, and where they lead.
-
-
-_ALL_KEYS = (*EDGE_KEYS, "relations")
-_MAX_LINK_HOPS = 40
+_CITATION = re.compile(r"(?<![\w./-])(?P<file>[\w./-]++)#(?P<id>[A-Z]\d+)\b")
+# An entry of `relations` starts with the id of one of the spec's own lessons.
+_RELATION = re.compile(r"\b(?P<id>[A-Z]\d+)(?= \w+ \S+\.md)")
 
 
 class Edge(NamedTuple):
@@ -109,17 +50,11 @@ class Edge(NamedTuple):
         return path
 
 
-def ref_path(source: str, ref: str) -> str:
-    """The path, relative to the bundle, that a ref in the file `source` names."""
-    path = ref.partition("#")[0].strip()
-    if not path.startswith("/"):
-        folder = posixpath.dirname(source)
-        return posixpath.normpath(posixpath.join(folder, path))
-    # Most refs are in normal form already, and it is quicker to see that than to normalise them.
-    is_normal = "/." not in path and "//" not in path and not path.endswith("/")
-    if is_normal:
-        return path[1:]
-    return posixpath.normpath(path.lstrip("/"))
+class Citation(NamedTuple):
+    spec: str
+    id: str
+    line: int
+    column: int
 
 
 def edges(source: str, values: Values, keys: tuple[str, ...] = _ALL_KEYS) -> Iterator[Edge]:
@@ -133,6 +68,19 @@ def edges(source: str, values: Values, keys: tuple[str, ...] = _ALL_KEYS) -> Ite
                 ref = _relation_ref(ref)
             if ".md" in ref or _is_milestone_slug(key, ref):
                 yield Edge(source, key, item, ref)
+
+
+def ref_path(source: str, ref: str) -> str:
+    """The path, relative to the bundle, that a ref in the file `source` names."""
+    path = ref.partition("#")[0].strip()
+    if not path.startswith("/"):
+        folder = posixpath.dirname(source)
+        return posixpath.normpath(posixpath.join(folder, path))
+    # Most refs are in normal form already, and it is quicker to see that than to normalise them.
+    is_normal = "/." not in path and "//" not in path and not path.endswith("/")
+    if is_normal:
+        return path[1:]
+    return posixpath.normpath(path.lstrip("/"))
 
 
 def _relation_ref(relation: str) -> str:
@@ -177,19 +125,66 @@ def _follow_first_link(path: str, link_at: Callable[[str], str | None]) -> str |
     return None
 
 
-# The places where a node cites a lesson, such as `specs/domain.md#D3`.
+# The part of a node that a `#fragment` names
 
 
-_CITATION = re.compile(r"(?<![\w./-])(?P<file>[\w./-]++)#(?P<id>[A-Z]\d+)\b")
-# An entry of `relations` starts with the id of one of the spec's own lessons.
-_RELATION = re.compile(r"\b(?P<id>[A-Z]\d+)(?= \w+ \S+\.md)")
+def fragment(node: Node, name: str) -> str | None:
+    """The canonical text of a frontmatter key, else of a heading's section, else of a lesson."""
+    key = name.lower()
+    if key in node.values:
+        return canon_value(node.values[key])
+
+    section = _lines_under_heading(node, _slug(name))
+    if section is not None:
+        return canon(section)
+
+    lesson = lessons.named(node, name)
+    if lesson is not None:
+        return lesson.text
+    return None
 
 
-class Citation(NamedTuple):
-    spec: str
-    id: str
-    line: int
-    column: int
+def canon(lines: Iterable[str]) -> str:
+    """Canonical text: without the empty lines and trailing spaces that editors add and remove."""
+    stripped = map(str.rstrip, lines)
+    return "\n".join(filter(None, stripped))
+
+
+def canon_value(value: Value) -> str:
+    """The canonical text of a frontmatter value."""
+    return canon(shown(value).split("\n"))
+
+
+def _slug(heading: str) -> str:
+    return re.sub(r"[\W_]+", "-", heading.lower()).strip("-")
+
+
+def _lines_under_heading(node: Node, slug: str) -> list[str] | None:
+    """The lines from the first heading of this slug to the next heading that is not below it in level."""
+    span = _heading_spans(node).get(slug)
+    if span is None:
+        return None
+    return node.lines[span]
+
+
+@per_node
+def _heading_spans(node: Node) -> dict[str, slice]:
+    headings = []
+    for index, line in outside_fences(node.lines, node.body_start):
+        heading = _HEADING.match(line)
+        if heading:
+            headings.append((index, len(heading["hashes"]), _slug(heading["title"])))
+
+    spans = {}
+    ends = dict.fromkeys(_LEVELS, len(node.lines))
+    # Going backwards, the end of each section is known, and the first heading of a slug is the last one stored.
+    for index, level, slug in reversed(headings):
+        spans[slug] = slice(index + 1, ends[level])
+        ends.update(dict.fromkeys(range(level, _LEVELS.stop), index))
+    return spans
+
+
+# The places where a node cites a lesson, such as `specs/domain.md#D3`
 
 
 def citations(node: Node) -> Iterator[Citation]:

@@ -11,7 +11,15 @@ from add_git.bundle.receipts import Receipt, cited
 from add_git.bundle.refs import canon_value
 from add_git.bundle.values import as_list, as_text, literal, shown
 
-# The digests that a freeze stamp holds of a contract.
+SIGNATURE = "signature"
+SIGNED_AS = "signed_as"
+"""The node's slug when it was signed."""
+NONCE = "nonce"
+"""Tells two acts apart that say the same on one day, and a copy from either."""
+SAW = "saw"
+"""The digest of the cited receipt. With it a signature can be checked where receipts are kept out of git."""
+
+_SIGNED_TEXT_VERSION = 1
 
 
 def digest(text: str) -> str:
@@ -86,25 +94,14 @@ def _engine_readings_of_gives(task: Node) -> Iterator[list[str]]:
             yield [*items[:index], cut_item]
 
 
-# The text that a stamp's signature covers. It holds no commit, no receipt number and nothing of the file's layout.
+# The text that a signature covers. It holds no commit, no receipt number and nothing of the file's layout.
 
 
-SIGNATURE = "signature"
-SIGNED_AS = "signed_as"
-"""The node's slug when it was signed."""
-NONCE = "nonce"
-"""Tells two acts apart that say the same on one day, and a copy from either."""
-SAW = "saw"
-"""The digest of the cited receipt. With it a signature can be checked where receipts are kept out of git."""
-
-_VERSION = 1
-
-
-def of_stamp(root: str, node: Node, stamp: Stamp) -> bytes:
+def signed_text(root: str, node: Node, stamp: Stamp) -> bytes:
     """`root` is the bundle's folder. Any change to this text voids the signatures that people have made."""
     earlier = node.stamps[: stamp.position]
     meaning = {
-        "version": _VERSION,
+        "version": _SIGNED_TEXT_VERSION,
         "bundle": root,
         "type": node.type,
         "stamp": {key: value for key, value in stamp.values.items() if key not in (SIGNATURE, "receipt")},
@@ -116,7 +113,7 @@ def of_stamp(root: str, node: Node, stamp: Stamp) -> bytes:
     return _canonical(meaning)
 
 
-def of_receipt(receipt: Receipt) -> str:
+def receipt_digest(receipt: Receipt) -> str:
     seen = {
         "command": receipt.node.text("computation"),
         "folder": receipt.folder,

@@ -10,72 +10,6 @@ from add_git.bundle import layout
 from add_git.bundle.lessons import LENSES
 from add_git.bundle.values import Value, Values, inline, one_line
 
-# Rules that are given on the command line, and the lines of a contract that state them.
-
-
-_ARROW = "=>"
-_COVERS = re.compile(r"·\s*covers:", re.I)
-
-
-class GivenRule(NamedTuple):
-    id: str
-    text: str
-    test: str
-
-    @property
-    def claim(self) -> str:
-        """What its test shows."""
-        if self.id.startswith("R:"):
-            return f"never: {self.text}"
-        return self.text
-
-
-def parse(musts: Sequence[str], rejects: Sequence[str]) -> list[GivenRule]:
-    """Each is written as `TEXT => TEST`."""
-    rules = [_parse_one("--rule", f"M{number}", written) for number, written in enumerate(musts, 1)]
-    return rules + [_parse_one("--reject", _reject_id(number), written) for number, written in enumerate(rejects, 1)]
-
-
-def _reject_id(number: int) -> str:
-    if number == 1:
-        return "R:REFUSED"
-    return f"R:REFUSED_{number}"
-
-
-def _parse_one(option: str, rule_id: str, written: str) -> GivenRule:
-    line = one_line(written)
-    text, arrow, test = (part.strip() for part in line.rpartition(_ARROW))
-    fix = f"write it as {option} 'TEXT {_ARROW} TEST', in quotes"
-    if not arrow or not test:
-        raise Failure(f"{option} `{line}` names no test after `{_ARROW}`", fix)
-    if not text:
-        raise Failure(f"{option} `{line}` has no text before `{_ARROW}`", fix)
-    if _COVERS.search(line):
-        raise Failure(f"{option} `{line}` holds `· covers:`, which would be read as part of a check", "leave that out")
-    return GivenRule(rule_id, text, test)
-
-
-def rule_lines(rules: Sequence[GivenRule]) -> str:
-    return "".join(f"- {rule.id} {rule.text}\n" for rule in rules)
-
-
-def check_lines(rules: Sequence[GivenRule], *, is_quick: bool) -> str:
-    """One line for each test. A quick task has no RULES, so its checks cover the goal."""
-    by_test = defaultdict(list)
-    for rule in rules:
-        by_test[rule.test].append(rule)
-    lines = []
-    for test, covered in by_test.items():
-        covers = "goal"
-        if not is_quick:
-            covers = ", ".join(rule.id for rule in covered)
-        lines.append(f"- {test} · covers: {covers} · {'; '.join(rule.claim for rule in covered)}\n")
-    return "".join(lines)
-
-
-# The text of a new bundle and of new nodes.
-
-
 _SPEC_DESCRIPTIONS = {
     "domain": "the words of the business, and what is always true of them",
     "system": "the parts of the software, and how they talk",
@@ -150,17 +84,28 @@ _PERSONA = """\
 - <how it measures>
 """
 
-
-def node(values: Values, body: str = "") -> str:
-    return "\n".join(["---", *_frontmatter_lines(values, ""), "---", body])
-
-
 # Prettier takes the settings that are nearest to a file. It would format JSON even without a pragma, hence the parser.
 _PRETTIER_SETTINGS = """\
 # Formatting a task would break its seal, so Prettier leaves this folder alone.
 requirePragma: true
 parser: markdown
 """
+
+_ARROW = "=>"
+_COVERS = re.compile(r"·\s*covers:", re.I)
+
+
+class GivenRule(NamedTuple):
+    id: str
+    text: str
+    test: str
+
+    @property
+    def claim(self) -> str:
+        """What its test shows."""
+        if self.id.startswith("R:"):
+            return f"never: {self.text}"
+        return self.text
 
 
 def starter_files(name: str, goal: str) -> dict[str, str]:
@@ -189,6 +134,10 @@ def scaffold(kind: str, title: str, goal: str, keys: Values, rules: Sequence[Giv
     if kind == "milestone":
         return node(values, _milestone_body(goal, keys))
     return node(values, _task_body(goal, keys, rules))
+
+
+def node(values: Values, body: str = "") -> str:
+    return "\n".join(["---", *_frontmatter_lines(values, ""), "---", body])
 
 
 def _spec(lens: str) -> str:
@@ -275,3 +224,49 @@ def _frontmatter_lines(values: Values, indent: str) -> list[str]:
         else:
             lines.append(f"{indent}{key}: {inline(value)}")
     return lines
+
+
+# Rules that are given on the command line, and the lines of a contract that state them
+
+
+def parse_rules(musts: Sequence[str], rejects: Sequence[str]) -> list[GivenRule]:
+    """Each is written as `TEXT => TEST`."""
+    rules = [_parse_rule("--rule", f"M{number}", written) for number, written in enumerate(musts, 1)]
+    return rules + [_parse_rule("--reject", _reject_id(number), written) for number, written in enumerate(rejects, 1)]
+
+
+def _reject_id(number: int) -> str:
+    if number == 1:
+        return "R:REFUSED"
+    return f"R:REFUSED_{number}"
+
+
+def _parse_rule(option: str, rule_id: str, written: str) -> GivenRule:
+    line = one_line(written)
+    text, arrow, test = (part.strip() for part in line.rpartition(_ARROW))
+    fix = f"write it as {option} 'TEXT {_ARROW} TEST', in quotes"
+    if not arrow or not test:
+        raise Failure(f"{option} `{line}` names no test after `{_ARROW}`", fix)
+    if not text:
+        raise Failure(f"{option} `{line}` has no text before `{_ARROW}`", fix)
+    if _COVERS.search(line):
+        raise Failure(f"{option} `{line}` holds `· covers:`, which would be read as part of a check", "leave that out")
+    return GivenRule(rule_id, text, test)
+
+
+def rule_lines(rules: Sequence[GivenRule]) -> str:
+    return "".join(f"- {rule.id} {rule.text}\n" for rule in rules)
+
+
+def check_lines(rules: Sequence[GivenRule], *, is_quick: bool) -> str:
+    """One line for each test. A quick task has no RULES, so its checks cover the goal."""
+    by_test = defaultdict(list)
+    for rule in rules:
+        by_test[rule.test].append(rule)
+    lines = []
+    for test, covered in by_test.items():
+        covers = "goal"
+        if not is_quick:
+            covers = ", ".join(rule.id for rule in covered)
+        lines.append(f"- {test} · covers: {covers} · {'; '.join(rule.claim for rule in covered)}\n")
+    return "".join(lines)

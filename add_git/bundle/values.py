@@ -5,11 +5,19 @@ from typing import TypeAlias
 
 from add_git.base.errors import MAX_DEPTH, Failure
 
-# What a frontmatter value can be.
-
-
 Value: TypeAlias = str | list["Value"] | dict[str, "Value"]
 Values: TypeAlias = dict[str, Value]
+
+# Characters that look like a space, or like nothing. They come with text that is pasted from a page or a chat.
+_WIDE = "\u00a0\u2000-\u200a\u202f\u205f\u3000"
+_INVISIBLE = "\u200b\u2060\ufeff"
+ODD_SPACE = f"[{_WIDE}{_INVISIBLE}]"
+
+ODD_SPACE_FIX = "type the line's spaces again, as ordinary ones"
+
+_PLAIN = re.compile(r"""(?!(?i:true|false|yes|no|on|off|null|[\d.]*\.\d+)$)[\w/.](?:[^\s"'#:?,\[\]{}]| (?=[^\s#]))*""")
+# YAML forbids control characters.
+_UNWRITABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff\ud800-\udfff]+")
 
 
 class Spelled(str):
@@ -85,41 +93,7 @@ def check_depth(depth: int) -> None:
         raise Failure(f"values are nested more than {MAX_DEPTH} deep", "flatten the value")
 
 
-# Characters that look like a space, or like nothing. They come with text that is pasted from a page or a chat.
-
-
-_WIDE = "\u00a0\u2000-\u200a\u202f\u205f\u3000"
-_INVISIBLE = "\u200b\u2060\ufeff"
-ODD_SPACE = f"[{_WIDE}{_INVISIBLE}]"
-
-FIX = "type the line's spaces again, as ordinary ones"
-
-
-def has_any(text: str) -> bool:
-    return not text.isascii() and re.search(ODD_SPACE, text) is not None
-
-
-def as_it_looks(text: str) -> str:
-    """The text that a person sees."""
-    return re.sub(f"[{_WIDE}]", " ", re.sub(f"[{_INVISIBLE}]", "", text))
-
-
-def complaint(line: str) -> str:
-    """Which character it is and where, since nobody can see it. The line must have one."""
-    found = re.search(ODD_SPACE, line)
-    assert found
-    name = "an unusual space"
-    if found[0] == "\u00a0":
-        name = "a no-break space"
-    return f"this line cannot be read: it has {name} (U+{ord(found[0]):04X}) in column {found.start() + 1}"
-
-
-# Spelling a value so that YAML and the ADD engine, which knows no escapes, read the same thing.
-
-
-_PLAIN = re.compile(r"""(?!(?i:true|false|yes|no|on|off|null|[\d.]*\.\d+)$)[\w/.](?:[^\s"'#:?,\[\]{}]| (?=[^\s#]))*""")
-# YAML forbids control characters.
-_UNWRITABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff\ud800-\udfff]+")
+# Spelling a value so that YAML and the ADD engine, which knows no escapes, read the same thing
 
 
 def one_line(text: str) -> str:
@@ -168,3 +142,25 @@ def _enclosed(opener: str, elements: list[str], closer: str) -> str:
     if not elements:
         return opener + closer
     return f"{opener} {', '.join(elements)} {closer}"
+
+
+# Odd spaces
+
+
+def has_odd_space(text: str) -> bool:
+    return not text.isascii() and re.search(ODD_SPACE, text) is not None
+
+
+def as_it_looks(text: str) -> str:
+    """The text that a person sees."""
+    return re.sub(f"[{_WIDE}]", " ", re.sub(f"[{_INVISIBLE}]", "", text))
+
+
+def odd_space_complaint(line: str) -> str:
+    """Which character it is and where, since nobody can see it. The line must have one."""
+    found = re.search(ODD_SPACE, line)
+    assert found
+    name = "an unusual space"
+    if found[0] == "\u00a0":
+        name = "a no-break space"
+    return f"this line cannot be read: it has {name} (U+{ord(found[0]):04X}) in column {found.start() + 1}"

@@ -98,7 +98,7 @@ def new_command(
     lists = {"depends_on": depends_on, "needs": needs, "gives": gives, "scope": scope, "rails": rails}
     for key, items in lists.items():
         keys[key] = list(items or [])
-    rules = templates.parse(rule or [], reject or [])
+    rules = templates.parse_rules(rule or [], reject or [])
     print_result(new(Repository(), str(node), slug, title, goal, keys, rules), output)
 
 

@@ -16,7 +16,7 @@ from add_git.bundle.globs import Glob
 from add_git.bundle.scope import Paths, PrefixIndex
 from add_git.git.snapshot import Snapshot
 from add_git.work.config import Config
-from add_git.work.freshness import SharedFiles, with_suggestion
+from add_git.work.freshness import SharedFiles, with_sharing_advice
 from add_git.work.store import OPEN, Ancestry, Item, Store, shared_among
 
 _CODE = "scope_overlap"
@@ -151,7 +151,7 @@ def _finding(group: list[_Collision], items: Sequence[Item], settings: Config) -
         message += f" and {count(len(other_paths), 'other path')}"
 
     item = _reported_item(group, items, settings)
-    fix = with_suggestion("narrow a scope, or make one wait for the other", group[0].path)
+    fix = with_sharing_advice("narrow a scope, or make one wait for the other", group[0].path)
     return Finding(_CODE, item.path, item.line, message, fix, subject=path, details=details)
 
 

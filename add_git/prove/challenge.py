@@ -401,7 +401,9 @@ def _ask_the_checks(challenge: Challenge, files: Files) -> Answer:
         except CannotStart:
             outcomes = dict.fromkeys(challenge.checks, ABSENT)
     in_words = {check: _ON_THE_BASE[outcome] for check, outcome in outcomes.items()}
-    rule_outcomes.remember(promise.view, promise.task.node, {check.label: words for check, words in in_words.items()})
+    rule_outcomes.remember_on_base(
+        promise.view, promise.task.node, {check.label: words for check, words in in_words.items()}
+    )
 
     is_red = not set(outcomes.values()) <= {PASSED, NOT_REACHED}
     has_unchecked = not set(challenge.outcomes.values()) <= {PASSED, NO_TEST}

@@ -95,7 +95,7 @@ class Standing:
     def on_base(self) -> dict[str, str]:
         """What each check did on the base's code, if this clone has seen that."""
         if self.task:
-            return rule_outcomes.recalled(self.task.view, self.task.node)
+            return rule_outcomes.recalled_on_base(self.task.view, self.task.node)
         return {}
 
     @property
@@ -137,7 +137,7 @@ def _fill_in_tasks(store: BundleStore, found: Sequence[Standing], main: Trunk) -
         standing.receipt_state = state
         if state.receipt and not state.receipt.is_green:
             standing.freshness = "red"
-        elif not next_step.applies(view, state.task):
+        elif not next_step.is_led_by_commits(view, state.task):
             standing.freshness = state.state
         if step.next:
             standing.waits_for = waiting(standing.item, by_id)

@@ -18,9 +18,6 @@ from add_git.git.snapshot import SUBMODULE, SYMLINK, Snapshot
 from add_git.stores import tickets
 from add_git.stores.tickets import Fault, Ticket
 
-# ADLC's paths, file names and hashes.
-
-
 ROOT = ".adlc"
 LIST = f"{ROOT}/tickets.json"
 TICKETS = f"{ROOT}/tickets"
@@ -36,99 +33,13 @@ SEGMENTS_MARKER = f"{SEGMENTS}/{MARKER}"
 FORMATS = {TICKETS: "adlc-ticket-directory", ARCHIVE: "adlc-ticket-archive", SEGMENTS: "adlc-manifest-segments"}
 """What the marker of each folder must say."""
 
-NEVER_COMMITTED = re.compile(r".*\.lock|.*/manifest\.d/(?:\.lineage|.*\.tmp-.*)|.*/ticket-sync\.state\.json", re.DOTALL)
+_NEVER_COMMITTED = re.compile(
+    r".*\.lock|.*/manifest\.d/(?:\.lineage|.*\.tmp-.*)|.*/ticket-sync\.state\.json", re.DOTALL
+)
 
 _SEGMENT_NAME = re.compile(r"[a-z0-9-]{1,40}-[0-9A-HJKMNP-TV-Z]{26}\.jsonl")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _MAX_SLUG_LENGTH = 48
-
-
-def is_ledger(path: str) -> bool:
-    """Whether the path is the root ledger or one of its segments."""
-    folder, name = posixpath.split(path)
-    is_segment = folder == SEGMENTS and bool(_SEGMENT_NAME.fullmatch(name))
-    return is_segment or path == LEDGER
-
-
-def digest(text: str) -> str:
-    return sha256(encode(text)).hexdigest()
-
-
-def slug(ticket_id: str) -> str:
-    unaccented = _ACCENT.sub("", unicodedata.normalize("NFKD", ticket_id))
-    hyphenated = re.sub(r"[^a-z0-9]+", "-", unaccented.lower()).strip("-")
-    return hyphenated[:_MAX_SLUG_LENGTH].strip("-") or "ticket"
-
-
-def branch_names(ticket_ids: Iterable[str]) -> dict[str, str]:
-    """A name for each id. Of ids with one slug, the first keeps it, and the others add the start of their hash."""
-    by_name: dict[str, str] = {}
-    # An id that is its own slug comes first, since a branch of that name means that ticket.
-    for ticket_id in sorted(ticket_ids, key=lambda each: (each != slug(each), each)):
-        name = slug(ticket_id)
-        if name in by_name:
-            name += f"--{_id_hash(ticket_id)[:8]}"
-        by_name[name] = ticket_id
-    return {ticket_id: name for name, ticket_id in by_name.items()}
-
-
-def shard(ticket_id: str) -> str:
-    """The name of a ticket's own file."""
-    return f"{slug(ticket_id)}--{_id_hash(ticket_id)}.json"
-
-
-def _id_hash(ticket_id: str) -> str:
-    # JavaScript hashes a lone surrogate as the replacement character.
-    return digest(ticket_id.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
-
-
-def ticket_hash(ticket: Any) -> str:
-    return digest(f"adlc:ticket:v1\0{jsontext.compact(ticket)}")
-
-
-def store_hash(tickets: Iterable[Any]) -> str:
-    pairs = sorted([ticket["id"], ticket_hash(ticket)] for ticket in tickets)
-    return digest(f"adlc:active-store:v1\0{jsontext.compact(pairs)}")
-
-
-# Which files may lie under `.adlc/`, and the markers that its folders must have.
-
-
-def read_text(snapshot: Snapshot, path: str) -> str:
-    """Many teams have git ignore some of these files. A working tree has them all the same."""
-    return decode(snapshot.read(path) or snapshot.read_ignored(path) or b"")
-
-
-def misplaced(path: str, message: str, fix: str) -> Finding:
-    return Finding("ticket_store_invalid", path, 1, message, fix, subject=message)
-
-
-def stray_files(snapshot: Snapshot) -> Iterator[Finding]:
-    for path in snapshot.files(ROOT):
-        belongs_among_segments = path == SEGMENTS_MARKER or is_ledger(path)
-        if NEVER_COMMITTED.fullmatch(path):
-            untrack = shell.join(["git", "rm", "--cached", spec(path)])
-            yield misplaced(path, "this file is never committed", f"have git ignore it, then {untrack}")
-        elif within(path, SEGMENTS) and not belongs_among_segments:
-            yield misplaced(path, "this is not the name of a segment", "move it elsewhere")
-
-
-def marker_problems(snapshot: Snapshot, folder: str) -> Iterator[Finding]:
-    path = f"{folder}/{MARKER}"
-    wanted = jsontext.compact({"format": FORMATS[folder], "version": 1})
-    try:
-        marker = jsontext.read(read_text(snapshot, path))
-    except Failure:
-        marker = None
-    # The segments' marker may have any version, and more keys.
-    if folder == SEGMENTS and isinstance(marker, dict):
-        marker = {"format": marker.get("format"), "version": 1}
-    if jsontext.compact(marker) != wanted:
-        yield misplaced(path, "the store's marker is missing or wrong", f"make it {wanted}")
-
-
-# Reading ADLC's tickets from its list, its directory and its archive.
-
 
 ARCHIVE_KEY = "_adlcArchive"
 
@@ -179,7 +90,7 @@ class TicketFiles:
     def _folder_problems(self) -> Iterator[Finding]:
         snapshot = self._snapshot
         if snapshot.exists(LIST) and snapshot.exists(TICKETS):
-            yield misplaced(LIST, f"there is also {TICKETS}/", "keep one of the two stores")
+            yield _misplaced(LIST, f"there is also {TICKETS}/", "keep one of the two stores")
         for folder in (TICKETS, ARCHIVE):
             if snapshot.exists(folder):
                 yield from marker_problems(snapshot, folder)
@@ -229,7 +140,7 @@ def _read_folder(snapshot: Snapshot, folder: str) -> _Contents:
             paths.append(path)
         else:
             message = "only tickets, as regular files, may lie here"
-            contents.problems.append(misplaced(path, message, "move it elsewhere"))
+            contents.problems.append(_misplaced(path, message, "move it elsewhere"))
 
     for path, data in zip(paths, snapshot.read_all(paths), strict=True):
         text = decode(data)
@@ -255,4 +166,91 @@ def _misnamed(ticket: Ticket) -> Iterator[Finding]:
     right_name = shard(ticket.id)
     if posixpath.basename(ticket.path) != right_name:
         message = f"its name does not follow from its id `{ticket.id}`"
-        yield misplaced(ticket.path, message, f"rename it to {right_name}")
+        yield _misplaced(ticket.path, message, f"rename it to {right_name}")
+
+
+# File names and hashes
+
+
+def is_ledger(path: str) -> bool:
+    """Whether the path is the root ledger or one of its segments."""
+    folder, name = posixpath.split(path)
+    is_segment = folder == SEGMENTS and bool(_SEGMENT_NAME.fullmatch(name))
+    return is_segment or path == LEDGER
+
+
+def digest(text: str) -> str:
+    return sha256(encode(text)).hexdigest()
+
+
+def slug(ticket_id: str) -> str:
+    unaccented = _ACCENT.sub("", unicodedata.normalize("NFKD", ticket_id))
+    hyphenated = re.sub(r"[^a-z0-9]+", "-", unaccented.lower()).strip("-")
+    return hyphenated[:_MAX_SLUG_LENGTH].strip("-") or "ticket"
+
+
+def branch_names(ticket_ids: Iterable[str]) -> dict[str, str]:
+    """A name for each id. Of ids with one slug, the first keeps it, and the others add the start of their hash."""
+    by_name: dict[str, str] = {}
+    # An id that is its own slug comes first, since a branch of that name means that ticket.
+    for ticket_id in sorted(ticket_ids, key=lambda each: (each != slug(each), each)):
+        name = slug(ticket_id)
+        if name in by_name:
+            name += f"--{_id_hash(ticket_id)[:8]}"
+        by_name[name] = ticket_id
+    return {ticket_id: name for name, ticket_id in by_name.items()}
+
+
+def shard(ticket_id: str) -> str:
+    """The name of a ticket's own file."""
+    return f"{slug(ticket_id)}--{_id_hash(ticket_id)}.json"
+
+
+def _id_hash(ticket_id: str) -> str:
+    # JavaScript hashes a lone surrogate as the replacement character.
+    return digest(ticket_id.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
+
+
+def ticket_hash(ticket: Any) -> str:
+    return digest(f"adlc:ticket:v1\0{jsontext.compact(ticket)}")
+
+
+def store_hash(tickets: Iterable[Any]) -> str:
+    pairs = sorted([ticket["id"], ticket_hash(ticket)] for ticket in tickets)
+    return digest(f"adlc:active-store:v1\0{jsontext.compact(pairs)}")
+
+
+# Which files may lie under `.adlc/`, and the markers that its folders must have
+
+
+def stray_files(snapshot: Snapshot) -> Iterator[Finding]:
+    for path in snapshot.files(ROOT):
+        belongs_among_segments = path == SEGMENTS_MARKER or is_ledger(path)
+        if _NEVER_COMMITTED.fullmatch(path):
+            untrack = shell.join(["git", "rm", "--cached", spec(path)])
+            yield _misplaced(path, "this file is never committed", f"have git ignore it, then {untrack}")
+        elif within(path, SEGMENTS) and not belongs_among_segments:
+            yield _misplaced(path, "this is not the name of a segment", "move it elsewhere")
+
+
+def marker_problems(snapshot: Snapshot, folder: str) -> Iterator[Finding]:
+    path = f"{folder}/{MARKER}"
+    wanted = jsontext.compact({"format": FORMATS[folder], "version": 1})
+    try:
+        marker = jsontext.read(read_text(snapshot, path))
+    except Failure:
+        marker = None
+    # The segments' marker may have any version, and more keys.
+    if folder == SEGMENTS and isinstance(marker, dict):
+        marker = {"format": marker.get("format"), "version": 1}
+    if jsontext.compact(marker) != wanted:
+        yield _misplaced(path, "the store's marker is missing or wrong", f"make it {wanted}")
+
+
+def read_text(snapshot: Snapshot, path: str) -> str:
+    """Many teams have git ignore some of these files. A working tree has them all the same."""
+    return decode(snapshot.read(path) or snapshot.read_ignored(path) or b"")
+
+
+def _misplaced(path: str, message: str, fix: str) -> Finding:
+    return Finding("ticket_store_invalid", path, 1, message, fix, subject=message)

@@ -1,4 +1,7 @@
-"""ADLC's hash-chained ledger: checking it, and merging one that both sides added to."""
+"""ADLC's hash-chained ledger: checking it, and merging one that both sides added to.
+
+A ledger is a root, and segments that are anchored in it or in each other.
+"""
 
 import hmac
 from collections.abc import Iterator, Mapping
@@ -12,12 +15,11 @@ from add_git.base.threeway import Clash, Sides
 from add_git.stores import adlc_files
 from add_git.work.store import cycles
 
-# ADLC's hash-chained ledger: a root, and segments that are anchored in it or in each other.
-
-
 _SIGNED_BY_V1 = ("seq", "gate", "ts", "ticket", "data", "files", "prev")
 _UNSIGNED_BY_V2 = ("sig", "segment")
 _RESTORE = "restore the ledger from history; after a merge, redo it and run add-git resolve"
+
+_REDO = "keep the trunk's ledger, and record your entries again"
 
 
 class Entry(NamedTuple):
@@ -134,7 +136,7 @@ def _bad_signature(path: str, entry: Entry, message: str) -> Finding:
     return Finding("ledger_signature", path, entry.line, message, fix, subject=entry.text)
 
 
-def anchor_of(chain: list[Entry]) -> Anchor | None:
+def _anchor_of(chain: list[Entry]) -> Anchor | None:
     if not chain or not isinstance(chain[0].get("anchor"), dict):
         return None
     written = chain[0].get("anchor")
@@ -149,7 +151,7 @@ def anchor_problems(ledgers: Mapping[str, list[Entry]]) -> Iterator[Finding]:
     for path, chain in ledgers.items():
         if path == adlc_files.LEDGER or not chain or chain[0].is_malformed:
             continue
-        anchor = anchor_of(chain)
+        anchor = _anchor_of(chain)
         if anchor is None:
             yield from _missing_anchor(path, chain[0], ledgers)
             continue
@@ -179,10 +181,7 @@ def _broken(path: str, entry: Entry, message: str, fix: str = _RESTORE) -> Findi
     return Finding("ledger_broken", path, entry.line, message, fix, subject=f"{message} {entry.text}")
 
 
-# Merging a ledger that both sides added to.
-
-
-_REDO = "keep the trunk's ledger, and record your entries again"
+# Merging a ledger that both sides added to
 
 
 def rechained(path: str, texts: Sides[str], ledgers: Mapping[str, list[Entry]]) -> str:
@@ -217,7 +216,7 @@ def _texts(chain: list[Entry]) -> list[str]:
 def _holds_an_anchor(path: str, moving: list[Entry], ledgers: Mapping[str, list[Entry]]) -> bool:
     digests = {entry.digest for entry in moving}
     for chain in ledgers.values():
-        anchor = anchor_of(chain)
+        anchor = _anchor_of(chain)
         if anchor and anchor.path == path and str(anchor.digest) in digests:
             return True
     return False

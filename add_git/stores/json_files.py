@@ -9,78 +9,14 @@ from add_git.base import jsontext
 from add_git.base.text import keep_ends
 from add_git.base.threeway import Clash, Sides, merge_keys, numbered, surviving_keys
 
-# Merging JSON values: objects key by key, and arrays item by item.
-
-
 ABSENT: Any = object()
 """Stands for a key that a side lacks, because None is JSON's null."""
 
-
-def documents(texts: Sides[str]) -> Sides[Any]:
-    """An empty file counts as an empty object. Raises Failure."""
-    return texts.map(lambda text: jsontext.read(text or "{}"))
+_TABLES_OF_PATHS = ("callers", "tests", "docs")
+"""Each of these maps a path to a list of paths."""
 
 
-def values_at(objects: Sides[dict[Any, Any]], key: Any) -> Sides[Any]:
-    return objects.map(lambda side: side.get(key, ABSENT))
-
-
-def merge_json(values: Sides[Any], name: str = "") -> Any:
-    """What one side removed stays removed. `name` is the value's key, for the message. Raises Clash."""
-    # In Python `1 == True`, so values are compared as text.
-    texts = values.map(_as_text)
-    if texts.ours == texts.base:
-        return values.theirs
-    if not texts.clashes:
-        return values.ours
-
-    present = [value for value in values if value is not ABSENT]
-    if all(isinstance(value, dict) for value in present):
-        return _merge_object(values.map(lambda value: _or_default(value, {})))
-    if all(isinstance(value, list) for value in present):
-        return _merge_array(values.map(lambda value: _or_default(value, [])))
-    if name:
-        raise Clash(f"both sides changed `{name}`")
-    raise Clash("both sides changed it")
-
-
-def _or_default(value: Any, default: Any) -> Any:
-    if value is ABSENT:
-        return default
-    return value
-
-
-def _as_text(value: Any) -> str:
-    if value is ABSENT:
-        return ""
-    return json.dumps(value, sort_keys=True)
-
-
-def _merge_object(objects: Sides[dict[str, Any]]) -> dict[str, Any]:
-    merged = {}
-    for key in surviving_keys(objects.map(_texts_by_key)):
-        value = merge_json(values_at(objects, key), key)
-        if value is not ABSENT:
-            merged[key] = value
-    return merged
-
-
-def _texts_by_key(values: dict[str, Any]) -> dict[str, str]:
-    return {key: _as_text(value) for key, value in values.items()}
-
-
-def _merge_array(arrays: Sides[list[Any]]) -> list[Any]:
-    items = arrays.map(_items_by_text)
-    all_items = items.theirs | items.ours
-    return [all_items[key] for key in merge_keys(*items.map(list))]
-
-
-def _items_by_text(array: list[Any]) -> dict[tuple[str, int], Any]:
-    keys = numbered(map(_as_text, array))
-    return dict(zip(keys, array, strict=True))
-
-
-# Merging ADLC's tickets and findings.
+# ADLC's tickets and findings
 
 
 def merge_adlc_file(path: str, texts: Sides[str]) -> str | None:
@@ -120,17 +56,17 @@ def _merge_ticket(versions: Sides[Any]) -> Any:
             raise Clash("two different tickets have this id")
         if ABSENT in versions:
             raise Clash("one side removed a ticket that the other changed")
-    return merge_json(versions)
+    return _merge_json(versions)
 
 
 def _merge_ticket_list(stores: Sides[Any]) -> str | None:
     if not all(map(_is_ticket_list, stores)):
         return None
     by_id = stores.map(_tickets_by_id)
-    tickets = [_merge_ticket(values_at(by_id, key)) for key in surviving_keys(by_id)]
+    tickets = [_merge_ticket(_values_at(by_id, key)) for key in surviving_keys(by_id)]
     # With the same tickets on every side, only the file's other keys are left to merge.
     stores = stores.map(lambda store: {**store, "tickets": tickets})
-    return jsontext.pretty(merge_json(stores))
+    return jsontext.pretty(_merge_json(stores))
 
 
 def _is_ticket_list(store: Any) -> bool:
@@ -146,11 +82,7 @@ def _tickets_by_id(store: dict[str, Any]) -> dict[tuple[str, int], Any]:
     return dict(zip(ids, tickets, strict=True))
 
 
-# ADE's map of the code: the paths that it names, and its merge.
-
-
-_TABLES_OF_PATHS = ("callers", "tests", "docs")
-"""Each of these maps a path to a list of paths."""
+# ADE's map of the code
 
 
 def named_paths(graph: Any) -> Iterator[str]:
@@ -172,7 +104,7 @@ def merge_code_map(texts: Sides[str]) -> str | None:
     graphs = documents(texts)
     if not all(isinstance(graph, dict) for graph in graphs):
         return None
-    merged = merge_json(graphs)
+    merged = _merge_json(graphs)
 
     # A file that one side deleted must not remain in what the other side added.
     deleted = _deleted_files(graphs)
@@ -256,3 +188,70 @@ def _strings(value: Any) -> list[str]:
     if not isinstance(value, list):
         return []
     return [item for item in value if isinstance(item, str)]
+
+
+# Any JSON value: objects are merged key by key, and arrays item by item
+
+
+def documents(texts: Sides[str]) -> Sides[Any]:
+    """An empty file counts as an empty object. Raises Failure."""
+    return texts.map(lambda text: jsontext.read(text or "{}"))
+
+
+def _values_at(objects: Sides[dict[Any, Any]], key: Any) -> Sides[Any]:
+    return objects.map(lambda side: side.get(key, ABSENT))
+
+
+def _merge_json(values: Sides[Any], name: str = "") -> Any:
+    """What one side removed stays removed. `name` is the value's key, for the message. Raises Clash."""
+    # In Python `1 == True`, so values are compared as text.
+    texts = values.map(_as_text)
+    if texts.ours == texts.base:
+        return values.theirs
+    if not texts.clashes:
+        return values.ours
+
+    present = [value for value in values if value is not ABSENT]
+    if all(isinstance(value, dict) for value in present):
+        return _merge_object(values.map(lambda value: _or_default(value, {})))
+    if all(isinstance(value, list) for value in present):
+        return _merge_array(values.map(lambda value: _or_default(value, [])))
+    if name:
+        raise Clash(f"both sides changed `{name}`")
+    raise Clash("both sides changed it")
+
+
+def _or_default(value: Any, default: Any) -> Any:
+    if value is ABSENT:
+        return default
+    return value
+
+
+def _as_text(value: Any) -> str:
+    if value is ABSENT:
+        return ""
+    return json.dumps(value, sort_keys=True)
+
+
+def _merge_object(objects: Sides[dict[str, Any]]) -> dict[str, Any]:
+    merged = {}
+    for key in surviving_keys(objects.map(_texts_by_key)):
+        value = _merge_json(_values_at(objects, key), key)
+        if value is not ABSENT:
+            merged[key] = value
+    return merged
+
+
+def _texts_by_key(values: dict[str, Any]) -> dict[str, str]:
+    return {key: _as_text(value) for key, value in values.items()}
+
+
+def _merge_array(arrays: Sides[list[Any]]) -> list[Any]:
+    items = arrays.map(_items_by_text)
+    all_items = items.theirs | items.ours
+    return [all_items[key] for key in merge_keys(*items.map(list))]
+
+
+def _items_by_text(array: list[Any]) -> dict[tuple[str, int], Any]:
+    keys = numbered(map(_as_text, array))
+    return dict(zip(keys, array, strict=True))

@@ -189,4 +189,4 @@ def _may_be_dropped_again(editor: NodeEditor) -> bool:
     assert editor.view.change
     if floor.drops_done_task(editor.view.change, editor.node) and editor.view.signers:
         return True
-    return floor.is_below_floor(editor.view.change, editor.node, editor.floor)
+    return floor.is_drop_below_floor(editor.view.change, editor.node, editor.floor)

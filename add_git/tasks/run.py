@@ -227,7 +227,7 @@ def _report(observed: Observed, task: Node, receipt: Receipt) -> Done:
         lines.append(f"it is not green: {tested.why_not_green()}")
     shortfalls = contract.shortfalls(task, receipt.reported)
     if tests and tested.exit == 0:
-        lines += capped(pass_rule.details(receipt, shortfalls))
+        lines += capped(pass_rule.shortfall_details(receipt, shortfalls))
     changed = _unshared_changes(observed)
     if changed:
         lines.append("the run changed its own scope, so this receipt is stale; have git ignore what it generates")

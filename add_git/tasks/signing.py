@@ -122,10 +122,10 @@ def _signed(editor: NodeEditor, node: Node, stamp: Values, key: str) -> Node:
     stamp = {**stamp, SIGNED_AS: pins.packed([node.slug]), NONCE: secrets.token_hex(12)}
     receipt = editor.bundle.receipt(node, Stamp(stamp))
     if receipt:
-        stamp[SAW] = seals.of_receipt(receipt)
+        stamp[SAW] = seals.receipt_digest(receipt)
     # What is signed is the stamp as it will be read, since a reason may be spelled otherwise than it was given.
     written = edits.with_stamp(node, stamp)
-    meaning = seals.of_stamp(editor.bundle.root, written, written.stamps[-1])
+    meaning = seals.signed_text(editor.bundle.root, written, written.stamps[-1])
     return edits.with_stamp(node, {**stamp, SIGNATURE: _signature(meaning, key)})
 
 

@@ -16,7 +16,7 @@ from add_git.work.floor import (
     authority_of_drop,
     drops_done_task,
     floor,
-    is_below_floor,
+    is_drop_below_floor,
     risk_shortfall,
     sensitive_paths,
     shortfall,
@@ -55,7 +55,7 @@ def drops_below_floor(view: BundleView, change: Change) -> Iterator[Finding]:
         if not task.stamps or not drops_done_task(change, task):
             continue
         least = floor(view, task)
-        if is_below_floor(change, task, least):
+        if is_drop_below_floor(change, task, least):
             claimed = authority_of_drop(change, task)
             message = f"{task.slug} was done; its drop has {claimed} authority, and the floor is {least}"
             if task.status == "archived":

@@ -19,7 +19,7 @@ from add_git.work.active import ActiveItem, Activity, active_item
 from add_git.work.bundle_store import BundleStore, bundle_stores
 from add_git.work.change import Change, Range
 from add_git.work.config import Config
-from add_git.work.freshness import freshness, with_suggestion
+from add_git.work.freshness import freshness, with_sharing_advice
 from add_git.work.resolver import StoredItem
 from add_git.work.store import Ancestry, Item, Store, rail_touched, shared_among
 from add_git.work.task import Task
@@ -217,7 +217,7 @@ def _crossed_bounds(
         elif item.scope and path not in in_scope:
             widen = store.how_to_widen(item)
             message = f"this is outside the scope of {item.id}"
-            fix = with_suggestion(f"{widen}; or {_how_to_undo(snapshot, base, path)}", path)
+            fix = with_sharing_advice(f"{widen}; or {_how_to_undo(snapshot, base, path)}", path)
             findings.append(Finding("out_of_scope", path, 1, message, fix))
     written = [finding.path for finding in findings if finding.path not in snapshot.unwritten]
     inherited = _work_of_predecessors(store, item, snapshot, written)
@@ -289,7 +289,7 @@ def _unowned_changes(tasks: Sequence[WorkedOn], paths: set[str], outside: set[st
     for path in sorted(outside):
         message = f"the change closes {names}, and this is in no scope of its tasks"
         fix = f"{_undo(first, path)}; or add it to the scope of {first.task.slug}, then {widen}"
-        yield Finding("unowned_change", path, 1, message, with_suggestion(fix, path))
+        yield Finding("unowned_change", path, 1, message, with_sharing_advice(fix, path))
 
 
 def _tasks_worked_on(change: Change) -> list[Node]:

@@ -284,7 +284,7 @@ def _trace(view: BundleView, change: Change, state: ReceiptState) -> TaskTrace:
         acts=_acts_in_force_or_new(view, change, task.node),
         command=command,
         rules=task.rules(state.receipt),
-        on_base=rule_outcomes.recalled(view, task.node),
+        on_base=rule_outcomes.recalled_on_base(view, task.node),
     )
 
 

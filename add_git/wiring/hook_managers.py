@@ -62,7 +62,7 @@ def _load(file: Path) -> Any:
     try:
         if file.suffix == ".toml":
             return tomllib.loads(read_file(file))
-        return inline.load(read_file(file))
+        return inline.load_yaml(read_file(file))
     except (Failure, tomllib.TOMLDecodeError):
         return None
 

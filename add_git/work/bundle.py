@@ -22,6 +22,9 @@ from add_git.git.snapshot import SUBMODULE, SYMLINK, Committed, Snapshot
 # Past this many paths, one listing is quicker than finding each.
 _FEW = 200
 
+# YAML can spell any name with escapes, so a node that has a backslash is parsed to see.
+_ESCAPE = "\\"
+
 
 class Bundle:
     """Paths are relative to the bundle unless they are called full. A file is parsed when first asked for."""
@@ -242,15 +245,11 @@ def _citations(task: Node, act: str) -> list[str]:
     return list(filter(None, paths))
 
 
-# The nodes that mention a name. Git finds them, so the others are never parsed.
-
-
-# YAML can spell any name with escapes, so a node that has a backslash is parsed to see.
-_ESCAPE = "\\"
-
-
 def mentioning(bundle: Bundle, names: Collection[str]) -> set[str]:
-    """The paths of the nodes that hold any of the names. The bundle must be a commit's."""
+    """The paths of the nodes that hold any of the names. The bundle must be a commit's.
+
+    Git finds them, so the others are never parsed.
+    """
     commit = bundle.snapshot.commit
     assert commit
     if not names:

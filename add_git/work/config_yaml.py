@@ -17,12 +17,15 @@ from add_git.bundle.globs import MAX_LENGTH
 from add_git.bundle.lifecycle import LADDER
 from add_git.bundle.refs import leaves
 
-# Telling whether a text is an SSH public key, as a `.pub` file has it.
-
+MAX_BYTES = 1_000_000
+# In the indent, after a dash, or after the colon of a key.
+_ODD_SPACE_IN_SYNTAX = re.compile(rf"[ -]*(?:\w+:)?{values.ODD_SPACE}")
+_WAIVER_KEYS = ["code", "path", "reason"]
+_SIGNER_KEYS = ["name", "authority", "key"]
 
 _LENGTH_BYTES = 4
 # How many fields a key of each type has, its type's name among them.
-_FIELDS = {
+_FIELDS_BY_KEY_TYPE = {
     "ssh-ed25519": 2,
     "ssh-rsa": 3,
     "ecdsa-sha2-nistp256": 3,
@@ -31,37 +34,6 @@ _FIELDS = {
     "sk-ssh-ed25519@openssh.com": 3,
     "sk-ecdsa-sha2-nistp256@openssh.com": 4,
 }
-
-
-def without_comment(text: str) -> str:
-    """The key's type and its base64. It is empty if the text is no public key, or only part of one."""
-    try:
-        kind, encoded, *_ = text.split()
-        fields = _fields(b64decode(encoded, validate=True))
-    except ValueError:
-        return ""
-    if len(fields) != _FIELDS.get(kind) or fields[0] != kind.encode():
-        return ""
-    return f"{kind} {encoded}"
-
-
-def _fields(data: bytes) -> list[bytes]:
-    """Each field starts with its length."""
-    fields = []
-    while data:
-        end = _LENGTH_BYTES + int.from_bytes(data[:_LENGTH_BYTES], "big")
-        if end > len(data):
-            return []
-        fields.append(data[_LENGTH_BYTES:end])
-        data = data[end:]
-    return fields
-
-
-MAX_BYTES = 1_000_000
-# In the indent, after a dash, or after the colon of a key.
-_ODD_SPACE_IN_SYNTAX = re.compile(rf"[ -]*(?:\w+:)?{values.ODD_SPACE}")
-_WAIVER_KEYS = ["code", "path", "reason"]
-_SIGNER_KEYS = ["name", "authority", "key"]
 
 
 def parse(file: str, data: bytes) -> tuple[dict[str, Any], list[Failure]]:
@@ -78,7 +50,7 @@ def _pasted_spaces(file: str, text: str) -> list[Failure]:
     problems = []
     for number, line in enumerate(plain(text).split("\n"), 1):
         if _ODD_SPACE_IN_SYNTAX.match(line):
-            problems.append(Failure(f"{file}:{number}: {values.complaint(line)}", values.FIX))
+            problems.append(Failure(f"{file}:{number}: {values.odd_space_complaint(line)}", values.ODD_SPACE_FIX))
     return problems
 
 
@@ -209,7 +181,7 @@ class _Reader:
 
     def _public_key(self, node: yaml.Node) -> str:
 
-        key = without_comment(self._text(node))
+        key = _key_without_comment(self._text(node))
         if not key:
             # The text is not shown, since it may be a private key.
             self._report(node, "this is not an SSH public key", "paste the whole line of the key's .pub file")
@@ -264,3 +236,30 @@ class _Reader:
 
     def _report(self, node: yaml.Node, message: str, fix: str) -> None:
         self.problems.append(Failure(f"{self.file}:{node.start_mark.line + 1}: {message}", fix))
+
+
+# SSH public keys, as a `.pub` file has them
+
+
+def _key_without_comment(text: str) -> str:
+    """The key's type and its base64. It is empty if the text is no public key, or only part of one."""
+    try:
+        kind, encoded, *_ = text.split()
+        fields = _key_fields(b64decode(encoded, validate=True))
+    except ValueError:
+        return ""
+    if len(fields) != _FIELDS_BY_KEY_TYPE.get(kind) or fields[0] != kind.encode():
+        return ""
+    return f"{kind} {encoded}"
+
+
+def _key_fields(data: bytes) -> list[bytes]:
+    """Each field starts with its length."""
+    fields = []
+    while data:
+        end = _LENGTH_BYTES + int.from_bytes(data[:_LENGTH_BYTES], "big")
+        if end > len(data):
+            return []
+        fields.append(data[_LENGTH_BYTES:end])
+        data = data[end:]
+    return fields

@@ -16,10 +16,91 @@ from add_git.work.change import Change
 from add_git.work.task import Task
 from add_git.work.view import BundleView
 
-# The tests that a change rewrites or deletes. Only the files that it changes are parsed.
+
+class DoneCheck(NamedTuple):
+    task_path: str
+    name: str
+    """Of a test, or of a whole file."""
+    line: int
 
 
-class ChangedTests:
+class LostCheck(NamedTuple):
+    task: Node
+    test: str
+    """As the check names it."""
+    line: int
+    path: str
+    """The file that had it in the base, from the repository's root."""
+
+
+class EditedCheck(NamedTuple):
+    task: Node
+    test: str
+    """As the check names it."""
+    path: str
+    """The file that had it in the base, from the repository's root."""
+
+
+def done_checks(bundle: Bundle) -> list[DoneCheck]:
+    """The tests that the checks of done tasks name."""
+    by_task = summaries(bundle, Summary("done-check-names", _names_if_done))
+    return [DoneCheck(path, name, line) for path in sorted(by_task) for name, line in by_task[path]]
+
+
+def lost_checks(change: Change) -> list[LostCheck]:
+    """The checks that a change takes out of the source, of the tasks that are done in the base and stay so.
+
+    No task is read unless a test or its file is gone.
+    """
+    tests = _changed_tests(change)
+    if not tests or not (tests.gone or tests.deleted_files):
+        return []
+    losses = _Losses(change, tests)
+    lost = []
+    for check in done_checks(change.tip):
+        path = losses.file_that_lost(check)
+        task = path and _task_if_done_in_base(change, check)
+        if path and task:
+            lost.append(LostCheck(task, check.name, check.line, path))
+    return lost
+
+
+def edited_checks(change: Change) -> list[EditedCheck]:
+    """The checks whose tests a change rewrites, of the tasks that are done in the base and stay so.
+
+    To delete a test that a check may mean edits the check. A comment or a new layout is no edit.
+    """
+    tests = _changed_tests(change)
+    if not tests or not tests.differing:
+        return []
+    edited = []
+    for check in done_checks(change.tip):
+        paths = {old.path for old in tests.before.tests(check.name) if old in tests.differing}
+        task = paths and _task_if_done_in_base(change, check)
+        if task:
+            edited += [EditedCheck(task, check.name, path) for path in sorted(paths)]
+    return edited
+
+
+def _names_if_done(node: Node) -> list[tuple[str, int]] | None:
+    """Only a drop gives up a task's checks. To archive the task does not."""
+    is_archived = node.status == "archived" and not floor.ends_with_drop(node)
+    if node.type != "Task" or not (node.status == "done" or is_archived):
+        return None
+    return [(name, check.line) for check in named_checks(node) for name in check.names]
+
+
+def _task_if_done_in_base(change: Change, check: DoneCheck) -> Node | None:
+    task = change.tip.node(check.task_path)
+    before = task and change.before(task)
+    if before and Task(BundleView(before.bundle), before.node).is_held_to_its_checks:
+        return task
+    return None
+
+
+class _ChangedTests:
+    """The tests that a change rewrites or deletes. Only the files that it changes are parsed."""
+
     def __init__(self, change: Change, base: Bundle) -> None:
         self._change = change
         self._base = base
@@ -78,10 +159,10 @@ class ChangedTests:
         return sorted(filter(file_kinds.is_source_file, self._change.paths))
 
 
-def changed_tests(change: Change) -> ChangedTests | None:
+def _changed_tests(change: Change) -> _ChangedTests | None:
     if change.base is None or change.commit_range.audit:
         return None
-    return ChangedTests(change, change.base)
+    return _ChangedTests(change, change.base)
 
 
 def _identity(found: FoundTest) -> tuple[str, str]:
@@ -92,66 +173,8 @@ def _own_name(found: FoundTest) -> str:
     return test_ids.canonical(found.test.name)
 
 
-# The tests that the checks of done tasks name.
-
-
-class DoneCheck(NamedTuple):
-    task_path: str
-    name: str
-    """Of a test, or of a whole file."""
-    line: int
-
-
-def done_checks(bundle: Bundle) -> list[DoneCheck]:
-    by_task = summaries(bundle, Summary("done-check-names", _names_if_done))
-    return [DoneCheck(path, name, line) for path in sorted(by_task) for name, line in by_task[path]]
-
-
-def task_if_done_in_base(change: Change, check: DoneCheck) -> Node | None:
-    task = change.tip.node(check.task_path)
-    before = task and change.before(task)
-    if before and Task(BundleView(before.bundle), before.node).is_held_to_its_checks:
-        return task
-    return None
-
-
-def _names_if_done(node: Node) -> list[tuple[str, int]] | None:
-    """Only a drop gives up a task's checks. To archive the task does not."""
-    is_archived = node.status == "archived" and not floor.ends_with_drop(node)
-    if node.type != "Task" or not (node.status == "done" or is_archived):
-        return None
-    return [(name, check.line) for check in named_checks(node) for name in check.names]
-
-
-# The checks of done tasks that a change takes out of the source.
-
-
-class LostCheck(NamedTuple):
-    task: Node
-    test: str
-    """As the check names it."""
-    line: int
-    path: str
-    """The file that had it in the base, from the repository's root."""
-
-
-def lost_checks(change: Change) -> list[LostCheck]:
-    """Of the tasks that are done in the base and stay so. No task is read unless a test or its file is gone."""
-    tests = changed_tests(change)
-    if not tests or not (tests.gone or tests.deleted_files):
-        return []
-    losses = _Losses(change, tests)
-    lost = []
-    for check in done_checks(change.tip):
-        path = losses.file_that_lost(check)
-        task = path and task_if_done_in_base(change, check)
-        if path and task:
-            lost.append(LostCheck(task, check.name, check.line, path))
-    return lost
-
-
 class _Losses:
-    def __init__(self, change: Change, tests: ChangedTests) -> None:
+    def __init__(self, change: Change, tests: _ChangedTests) -> None:
         self._tip = change.tip
         self._tests = tests
 
@@ -196,28 +219,3 @@ class _Losses:
     def _at_tip(self) -> TestFinder:
         snapshot = self._tip.snapshot
         return TestFinder(snapshot, filter(may_hold_tests, snapshot.files(self._tip.parent)))
-
-
-# The checks of done tasks whose tests a change rewrites. A comment or a new layout is no edit.
-
-
-class EditedCheck(NamedTuple):
-    task: Node
-    test: str
-    """As the check names it."""
-    path: str
-    """The file that had it in the base, from the repository's root."""
-
-
-def edited_checks(change: Change) -> list[EditedCheck]:
-    """Of the tasks that are done in the base and stay so. To delete a test that a check may mean edits the check."""
-    tests = changed_tests(change)
-    if not tests or not tests.differing:
-        return []
-    edited = []
-    for check in done_checks(change.tip):
-        paths = {old.path for old in tests.before.tests(check.name) if old in tests.differing}
-        task = paths and task_if_done_in_base(change, check)
-        if task:
-            edited += [EditedCheck(task, check.name, path) for path in sorted(paths)]
-    return edited

@@ -8,15 +8,6 @@ from add_git.work.bundle import Bundle
 from add_git.work.change import Change
 from add_git.work.view import BundleView
 
-# The least authority that may freeze or close a task.
-
-
-def sensitive_paths(bundle: Bundle) -> list[ScopeEntry]:
-    index = bundle.node(layout.INDEX)
-    if index is None:
-        return []
-    return bundle.scope(index.texts("sensitive_paths"))
-
 
 def floor(view: BundleView, task: Node) -> str:
     """The higher of the base's floor and the change's, so that no change lowers its own."""
@@ -30,20 +21,6 @@ def floor(view: BundleView, task: Node) -> str:
         return HUMAN
     floors = [lifecycle.sensitivity_floor(version.word("sensitivity")) for version in versions]
     return max(floors, key=rank)
-
-
-def _reaches_sensitive_path(view: BundleView, scope: list[ScopeEntry]) -> bool:
-    sensitive = [*sensitive_paths(view.bundle), *sensitive_paths(view.target)]
-    if not sensitive:
-        return False
-    # A folder counts as sensitive once a pattern matches its name, so no name is looked up.
-    coverage = Coverage(sensitive)
-    if any(coverage.covers(entry) for entry in scope):
-        return True
-    # An audit's change is all of history, and so says nothing of what this task altered.
-    if view.change is None or view.change.commit_range.audit:
-        return False
-    return bool(held(scope, held(sensitive, view.change.paths)))
 
 
 def shortfall(stamp: Stamp, least: str) -> str:
@@ -66,7 +43,33 @@ def risk_shortfall(view: BundleView, closing: Stamp) -> str:
     return "under `policy: required` only a person accepts a risk"
 
 
-# Dropping a task that was done takes back its gate, and so needs the authority of its floor.
+def sensitive_paths(bundle: Bundle) -> list[ScopeEntry]:
+    index = bundle.node(layout.INDEX)
+    if index is None:
+        return []
+    return bundle.scope(index.texts("sensitive_paths"))
+
+
+def _reaches_sensitive_path(view: BundleView, scope: list[ScopeEntry]) -> bool:
+    sensitive = [*sensitive_paths(view.bundle), *sensitive_paths(view.target)]
+    if not sensitive:
+        return False
+    # A folder counts as sensitive once a pattern matches its name, so no name is looked up.
+    coverage = Coverage(sensitive)
+    if any(coverage.covers(entry) for entry in scope):
+        return True
+    # An audit's change is all of history, and so says nothing of what this task altered.
+    if view.change is None or view.change.commit_range.audit:
+        return False
+    return bool(held(scope, held(sensitive, view.change.paths)))
+
+
+# Dropping a done task
+
+
+def is_drop_below_floor(change: Change, task: Node, least: str) -> bool:
+    """Dropping a task that was done takes back its gate, and so needs the authority of its floor."""
+    return drops_done_task(change, task) and rank(authority_of_drop(change, task)) < rank(least)
 
 
 def drops_done_task(change: Change, task: Node) -> bool:
@@ -84,7 +87,3 @@ def authority_of_drop(change: Change, task: Node) -> str:
     if stamp is None or not change.is_new(task, stamp) or not stamp.text("by").strip():
         return PROCESS
     return lifecycle.claimed(stamp)
-
-
-def is_below_floor(change: Change, task: Node, least: str) -> bool:
-    return drops_done_task(change, task) and rank(authority_of_drop(change, task)) < rank(least)

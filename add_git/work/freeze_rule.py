@@ -1,4 +1,7 @@
-"""Whether a contract may be frozen, and whether a milestone may close."""
+"""Whether a contract may be frozen, and whether a milestone may close.
+
+`freeze` refuses by the first rule, and `status` shows it. `gate` and `verify` both go by the second.
+"""
 
 from collections.abc import Iterator
 
@@ -10,53 +13,19 @@ from add_git.work import remedies
 from add_git.work.task import Task
 from add_git.work.view import BundleView
 
-# The lines of a node's body that a pasted space hides from every tool, though a person reads them as usual.
-
+# `verify` never reports this code: a contract may be unfinished until it is frozen.
+_NOT_READY = "not_ready"
 
 _SECTIONS = ("RULES", "EDGES", "ASSUMPTIONS", "CHECKS", "EXIT")
 
 
-def misread_lines(node: Node) -> dict[int, str]:
-    """The cause for each such heading, rule, check or criterion, by line number."""
-    if not values.has_any(node.plain):
-        return {}
-    as_seen = Node(node.path, values.as_it_looks(node.plain))
-    read = _meanings(node)
-    causes = {}
-    for number, meaning in sorted(_meanings(as_seen).items()):
-        line = node.lines[number - 1]
-        if read.get(number) != meaning and values.has_any(line):
-            causes[number] = values.complaint(line)
-    return causes
-
-
-def _meanings(node: Node) -> dict[int, object]:
-    """What is taken from each line that counts, by line number."""
-    meanings: dict[int, object] = {}
-    for name in _SECTIONS:
-        if node.has_section(name):
-            meanings[node.section(name).start + 1] = name
-    for rule in contract.rules(node):
-        meanings[rule.line] = rule.id
-    for check in contract.checks(node):
-        meanings[check.line] = check
-    for criterion in criteria(node):
-        meanings[criterion.line] = criterion.ticked
-    return meanings
-
-
-# Whether a contract is ready to be frozen. `freeze` refuses by this, and `status` shows it.
-
-
-# `verify` never reports this code: a contract may be unfinished until it is frozen.
-_NOT_READY = "not_ready"
-
-
 def objections(view: BundleView, node: Node) -> list[Finding]:
     """A line that cannot be read is reported without what follows from it, such as a rule that is in no check."""
-    misread = misread_lines(node)
+    misread = _misread_lines(node)
     if misread:
-        return [view.finding(_NOT_READY, node.path, line, cause, values.FIX) for line, cause in misread.items()]
+        return [
+            view.finding(_NOT_READY, node.path, line, cause, values.ODD_SPACE_FIX) for line, cause in misread.items()
+        ]
     found = list(_placeholders(view, node))
     if node.type == "Task":
         found += illegal_referents(view, node)
@@ -97,22 +66,22 @@ def _rules_without_check(view: BundleView, task: Node) -> Iterator[Finding]:
             yield view.finding(_NOT_READY, task.path, rule.line, f"{rule.id} is in no check", fix)
 
 
-# Whether a milestone may close. `gate` and `verify` both go by this.
+# Closing a milestone
 
 
 def milestone_objections(view: BundleView, milestone: Node) -> Iterator[Finding]:
     last_decision = latest(milestone.stamps, "drop", "reopen", *SEALS)
     if last_decision and last_decision.act == "drop":
-        yield _objection(
+        yield _milestone_objection(
             view, milestone, last_decision.line, "it was dropped, and has not been reopened", remedies.reopen(milestone)
         )
 
-    for line, cause in misread_lines(milestone).items():
-        yield _objection(view, milestone, line, cause, values.FIX)
+    for line, cause in _misread_lines(milestone).items():
+        yield _milestone_objection(view, milestone, line, cause, values.ODD_SPACE_FIX)
     for criterion in criteria(milestone):
         if not criterion.ticked and not criterion.struck:
             fix = "tick it, or strike it through and date it"
-            yield _objection(view, milestone, criterion.line, f"`{criterion.text}` is not met", fix)
+            yield _milestone_objection(view, milestone, criterion.line, f"`{criterion.text}` is not met", fix)
 
     yield from _unfinished_tasks(view, milestone)
 
@@ -122,11 +91,43 @@ def _unfinished_tasks(view: BundleView, milestone: Node) -> Iterator[Finding]:
     for path in milestones.members(view.bundle.main_nodes).get(milestone.path, []):
         task = view.bundle.node(path)
         if not task:
-            yield _objection(view, milestone, line, f"its task {path} is not there", "take it out of `tasks`")
+            yield _milestone_objection(view, milestone, line, f"its task {path} is not there", "take it out of `tasks`")
         elif not Task(view, task).is_closed:
             fix = f"finish it; or {remedies.drop(task)}"
-            yield _objection(view, milestone, line, f"its task {task.slug} has not been gated", fix)
+            yield _milestone_objection(view, milestone, line, f"its task {task.slug} has not been gated", fix)
 
 
-def _objection(view: BundleView, milestone: Node, line: int, message: str, fix: str) -> Finding:
+def _milestone_objection(view: BundleView, milestone: Node, line: int, message: str, fix: str) -> Finding:
     return view.finding("gate_unproven", milestone.path, line, message, fix, subject=message)
+
+
+# Lines that a pasted space hides from every tool, though a person reads them as usual
+
+
+def _misread_lines(node: Node) -> dict[int, str]:
+    """The cause for each such heading, rule, check or criterion, by line number."""
+    if not values.has_odd_space(node.plain):
+        return {}
+    as_seen = Node(node.path, values.as_it_looks(node.plain))
+    read = _meanings(node)
+    causes = {}
+    for number, meaning in sorted(_meanings(as_seen).items()):
+        line = node.lines[number - 1]
+        if read.get(number) != meaning and values.has_odd_space(line):
+            causes[number] = values.odd_space_complaint(line)
+    return causes
+
+
+def _meanings(node: Node) -> dict[int, object]:
+    """What is taken from each line that counts, by line number."""
+    meanings: dict[int, object] = {}
+    for name in _SECTIONS:
+        if node.has_section(name):
+            meanings[node.section(name).start + 1] = name
+    for rule in contract.rules(node):
+        meanings[rule.line] = rule.id
+    for check in contract.checks(node):
+        meanings[check.line] = check
+    for criterion in criteria(node):
+        meanings[criterion.line] = criterion.ticked
+    return meanings

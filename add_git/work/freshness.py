@@ -19,7 +19,10 @@ from add_git.work.config import Config
 from add_git.work.floor import sensitive_paths
 from add_git.work.view import BundleView
 
-# The digest of a scope, and how it differs from a receipt's.
+FRESH = "fresh"
+STALE = "stale"
+UNSCOPED = "unscoped"
+NO_RECEIPT = "no-receipt"
 
 
 class Freshness(NamedTuple):
@@ -54,176 +57,6 @@ class Freshness(NamedTuple):
         for label, paths in [("changed", self.changed), ("added", self.added), ("vanished", self.vanished)]:
             lines += [f"{label:8} {path}" for path in paths]
         return lines
-
-
-def scope_digest(bundle: Bundle, task: Node) -> dict[str, str]:
-    """Blob ids by path, relative to the bundle's parent as in a receipt."""
-    files = _scope_files(bundle, task)
-    return {posixpath.relpath(f"/{path}", f"/{bundle.parent}"): blob for path, blob in files.items()}
-
-
-def freshness(bundle: Bundle, runs: Sequence[tuple[Node, Receipt]]) -> list[Freshness]:
-    """Each receipt against its task's scope in this bundle's snapshot."""
-    folders = []
-    for task, receipt in runs:
-        if receipt.digest is not None:
-            folders += [entry.folder for entry in bundle.scope(task.texts("scope"))]
-    hasher.of(bundle.snapshot).prepare(folders)
-    results = [_compare(bundle, task, receipt) for task, receipt in runs]
-    return _without_ignored_files(bundle.snapshot, results)
-
-
-def _without_ignored_files(snapshot: Snapshot, results: list[Freshness]) -> list[Freshness]:
-    """The engine also hashes ignored files. No commit will ever hold those, so they have not vanished."""
-    vanished: set[str] = set()
-    for result in results:
-        vanished.update(result.vanished)
-    ids = hasher.of(snapshot)
-    ids.prepare(vanished)
-    untracked = [path for path in vanished if ids.entry(path) is None]
-    if not untracked:
-        return results
-    ignored = snapshot.ignored(untracked)
-    return [result._replace(vanished=sorted(set(result.vanished) - ignored)) for result in results]
-
-
-def compare_versions(then: Bundle, now: Bundle, task: Node) -> Freshness:
-    """A task's scope in one version against the same scope in another."""
-    return _difference(_scope_files(then, task), _scope_files(now, task))
-
-
-def _difference(seen: dict[str, str], now: dict[str, str]) -> Freshness:
-    changed = [path for path in now.keys() & seen.keys() if now[path] != seen[path]]
-    added = now.keys() - seen.keys()
-    vanished = seen.keys() - now.keys()
-    return Freshness(sorted(changed), sorted(added), sorted(vanished))
-
-
-def _scope_files(bundle: Bundle, task: Node) -> dict[str, str]:
-    """Blob ids by full path."""
-    entries = bundle.scope(task.texts("scope"))
-    ids = hasher.of(bundle.snapshot)
-    ids.prepare(entry.folder for entry in entries)
-    found = {}
-    for folder in dict.fromkeys(entry.folder for entry in entries):
-        for path, file in ids.files(folder).items():
-            found[path] = file.id
-    if not all(entry.is_whole_folder for entry in entries):
-        in_scope = held(entries, found)
-        found = {path: blob for path, blob in found.items() if path in in_scope}
-    # There is seldom anything to leave out, and searching all the names at once shows that quickly.
-    names = "\0".join(found)
-    if not any(sign in names for sign in (bundle.root, "__pycache__", ".pyc", ".pyo")):
-        return found
-    return {path: blob for path, blob in found.items() if _belongs_in_digest(bundle, task, path)}
-
-
-def _belongs_in_digest(bundle: Bundle, task: Node, path: str) -> bool:
-    """Bytecode does not, nor do the files that recording the evidence itself rewrites."""
-    if is_bytecode(path):
-        return False
-    if not path.startswith(f"{bundle.root}/"):
-        return True
-    own_path = path.removeprefix(f"{bundle.root}/")
-    if own_path == task.path or own_path in layout.COMPILED:
-        return False
-    return not layout.record_owner(own_path)
-
-
-def seen_by(bundle: Bundle, receipt: Receipt) -> dict[str, str]:
-    """The blob ids that a run saw, by full path."""
-    digest = receipt.digest or {}
-    return {full_path(bundle, path): blob for path, blob in digest.items()}
-
-
-def full_path(bundle: Bundle, path: str) -> str:
-    """A path of a receipt, from the repository's root."""
-    return posixpath.normpath(posixpath.join(bundle.parent, path))
-
-
-def _compare(bundle: Bundle, task: Node, receipt: Receipt) -> Freshness:
-    digest = receipt.digest
-    if digest is None:
-        return Freshness([], [], [], unhashed=bool(task.texts("scope")))
-    now = _scope_files(bundle, task)
-    if not bundle.parent and digest == now:
-        return Freshness([], [], [])
-    seen = seen_by(bundle, receipt)
-    found = _difference(seen, now)
-    return found._replace(
-        changed=[path for path in found.changed if _blob_behind_link(bundle.snapshot, path) != seen[path]],
-        vanished=[path for path in found.vanished if _belongs_in_digest(bundle, task, path)],
-    )
-
-
-def _blob_behind_link(snapshot: Snapshot, path: str) -> str | None:
-    """The engine hashes what a symbolic link points to, where git hashes the link."""
-    ids = hasher.of(snapshot)
-    entry = ids.entry(path)
-    if entry is None or entry.mode != SYMLINK:
-        return None
-    link_text = decode(snapshot.read(path) or b"")
-    target = posixpath.join(posixpath.dirname(path), link_text)
-    return ids.blob(posixpath.normpath(target))
-
-
-# The files that every task may change, such as a changelog: `shared` in the settings.
-
-
-class SharedFiles:
-    """A sensitive path is never shared."""
-
-    def __init__(self, settings: Config, sensitive: Sequence[Paths] = ()) -> None:
-        self.entries = [ScopeEntry(entry) for entry in settings.shared]
-        self.sensitive = sensitive
-
-    def holds(self, path: str) -> bool:
-        return holds(self.entries, path) and not holds(self.sensitive, path)
-
-    def holds_all_of(self, glob: Glob) -> bool:
-        if not self.entries or not is_covered(glob, _globs(self.entries)):
-            return False
-        return not any(glob.witness(sensitive) for sensitive in _globs(self.sensitive))
-
-
-def _globs(entries: Iterable[Paths]) -> list[Glob]:
-    """A plain entry may name a file or a folder."""
-    return [glob for entry in entries for glob in entry.globs(lambda path: None)]
-
-
-def shared_files(view: BundleView) -> SharedFiles:
-    """The target's setting holds, so that no change can share a file for itself."""
-    settings = config.read(view.target.snapshot)
-    if not settings.shared:
-        return SharedFiles(settings)
-    return SharedFiles(settings, [*sensitive_paths(view.bundle), *sensitive_paths(view.target)])
-
-
-def without_shared(view: BundleView, differences: Iterable[tuple[Node, Freshness]]) -> list[Freshness]:
-    """Each task's difference, less the shared files. One that is under the task's rails still counts."""
-    pairs = list(differences)
-    if all(difference.is_fresh for _, difference in pairs):
-        return [difference for _, difference in pairs]
-    shared = shared_files(view)
-    results = []
-    for task, difference in pairs:
-        rails = view.bundle.scope(task.texts("rails"))
-        left_out = [path for path in difference.paths if shared.holds(path) and not holds(rails, path)]
-        results.append(difference.without(left_out))
-    return results
-
-
-def with_suggestion(fix: str, path: str) -> str:
-    """A changelog or a lock file is in most changes, so sharing it is the lasting cure."""
-    if not is_changelog(path) and not is_lock_file(path):
-        return fix
-    return f"{fix}; or land `shared: [{path}]` in {config.FILE}, if every task may change it"
-
-
-FRESH = "fresh"
-STALE = "stale"
-UNSCOPED = "unscoped"
-NO_RECEIPT = "no-receipt"
 
 
 class ReceiptState(NamedTuple):
@@ -276,3 +109,170 @@ def unseen_by(receipt: Receipt, view: BundleView, task: Node) -> Freshness:
 def _unseen_by_each(view: BundleView, runs: Sequence[tuple[Node, Receipt]]) -> list[Freshness]:
     tasks = [task for task, _ in runs]
     return without_shared(view, zip(tasks, freshness(view.bundle, runs), strict=True))
+
+
+# The digest of a scope, and how it differs from a receipt's
+
+
+def scope_digest(bundle: Bundle, task: Node) -> dict[str, str]:
+    """Blob ids by path, relative to the bundle's parent as in a receipt."""
+    files = _scope_files(bundle, task)
+    return {posixpath.relpath(f"/{path}", f"/{bundle.parent}"): blob for path, blob in files.items()}
+
+
+def freshness(bundle: Bundle, runs: Sequence[tuple[Node, Receipt]]) -> list[Freshness]:
+    """Each receipt against its task's scope in this bundle's snapshot."""
+    folders = []
+    for task, receipt in runs:
+        if receipt.digest is not None:
+            folders += [entry.folder for entry in bundle.scope(task.texts("scope"))]
+    hasher.of(bundle.snapshot).prepare(folders)
+    results = [_compare(bundle, task, receipt) for task, receipt in runs]
+    return _without_ignored_files(bundle.snapshot, results)
+
+
+def compare_versions(then: Bundle, now: Bundle, task: Node) -> Freshness:
+    """A task's scope in one version against the same scope in another."""
+    return _difference(_scope_files(then, task), _scope_files(now, task))
+
+
+def seen_by(bundle: Bundle, receipt: Receipt) -> dict[str, str]:
+    """The blob ids that a run saw, by full path."""
+    digest = receipt.digest or {}
+    return {full_path(bundle, path): blob for path, blob in digest.items()}
+
+
+def full_path(bundle: Bundle, path: str) -> str:
+    """A path of a receipt, from the repository's root."""
+    return posixpath.normpath(posixpath.join(bundle.parent, path))
+
+
+def _compare(bundle: Bundle, task: Node, receipt: Receipt) -> Freshness:
+    digest = receipt.digest
+    if digest is None:
+        return Freshness([], [], [], unhashed=bool(task.texts("scope")))
+    now = _scope_files(bundle, task)
+    if not bundle.parent and digest == now:
+        return Freshness([], [], [])
+    seen = seen_by(bundle, receipt)
+    found = _difference(seen, now)
+    return found._replace(
+        changed=[path for path in found.changed if _blob_behind_link(bundle.snapshot, path) != seen[path]],
+        vanished=[path for path in found.vanished if _belongs_in_digest(bundle, task, path)],
+    )
+
+
+def _blob_behind_link(snapshot: Snapshot, path: str) -> str | None:
+    """The engine hashes what a symbolic link points to, where git hashes the link."""
+    ids = hasher.of(snapshot)
+    entry = ids.entry(path)
+    if entry is None or entry.mode != SYMLINK:
+        return None
+    link_text = decode(snapshot.read(path) or b"")
+    target = posixpath.join(posixpath.dirname(path), link_text)
+    return ids.blob(posixpath.normpath(target))
+
+
+def _without_ignored_files(snapshot: Snapshot, results: list[Freshness]) -> list[Freshness]:
+    """The engine also hashes ignored files. No commit will ever hold those, so they have not vanished."""
+    vanished: set[str] = set()
+    for result in results:
+        vanished.update(result.vanished)
+    ids = hasher.of(snapshot)
+    ids.prepare(vanished)
+    untracked = [path for path in vanished if ids.entry(path) is None]
+    if not untracked:
+        return results
+    ignored = snapshot.ignored(untracked)
+    return [result._replace(vanished=sorted(set(result.vanished) - ignored)) for result in results]
+
+
+def _difference(seen: dict[str, str], now: dict[str, str]) -> Freshness:
+    changed = [path for path in now.keys() & seen.keys() if now[path] != seen[path]]
+    added = now.keys() - seen.keys()
+    vanished = seen.keys() - now.keys()
+    return Freshness(sorted(changed), sorted(added), sorted(vanished))
+
+
+def _scope_files(bundle: Bundle, task: Node) -> dict[str, str]:
+    """Blob ids by full path."""
+    entries = bundle.scope(task.texts("scope"))
+    ids = hasher.of(bundle.snapshot)
+    ids.prepare(entry.folder for entry in entries)
+    found = {}
+    for folder in dict.fromkeys(entry.folder for entry in entries):
+        for path, file in ids.files(folder).items():
+            found[path] = file.id
+    if not all(entry.is_whole_folder for entry in entries):
+        in_scope = held(entries, found)
+        found = {path: blob for path, blob in found.items() if path in in_scope}
+    # There is seldom anything to leave out, and searching all the names at once shows that quickly.
+    names = "\0".join(found)
+    if not any(sign in names for sign in (bundle.root, "__pycache__", ".pyc", ".pyo")):
+        return found
+    return {path: blob for path, blob in found.items() if _belongs_in_digest(bundle, task, path)}
+
+
+def _belongs_in_digest(bundle: Bundle, task: Node, path: str) -> bool:
+    """Bytecode does not, nor do the files that recording the evidence itself rewrites."""
+    if is_bytecode(path):
+        return False
+    if not path.startswith(f"{bundle.root}/"):
+        return True
+    own_path = path.removeprefix(f"{bundle.root}/")
+    if own_path == task.path or own_path in layout.COMPILED:
+        return False
+    return not layout.record_owner(own_path)
+
+
+# The files that every task may change, such as a changelog: `shared` in the settings
+
+
+class SharedFiles:
+    """A sensitive path is never shared."""
+
+    def __init__(self, settings: Config, sensitive: Sequence[Paths] = ()) -> None:
+        self.entries = [ScopeEntry(entry) for entry in settings.shared]
+        self.sensitive = sensitive
+
+    def holds(self, path: str) -> bool:
+        return holds(self.entries, path) and not holds(self.sensitive, path)
+
+    def holds_all_of(self, glob: Glob) -> bool:
+        if not self.entries or not is_covered(glob, _globs(self.entries)):
+            return False
+        return not any(glob.witness(sensitive) for sensitive in _globs(self.sensitive))
+
+
+def shared_files(view: BundleView) -> SharedFiles:
+    """The target's setting holds, so that no change can share a file for itself."""
+    settings = config.read(view.target.snapshot)
+    if not settings.shared:
+        return SharedFiles(settings)
+    return SharedFiles(settings, [*sensitive_paths(view.bundle), *sensitive_paths(view.target)])
+
+
+def without_shared(view: BundleView, differences: Iterable[tuple[Node, Freshness]]) -> list[Freshness]:
+    """Each task's difference, less the shared files. One that is under the task's rails still counts."""
+    pairs = list(differences)
+    if all(difference.is_fresh for _, difference in pairs):
+        return [difference for _, difference in pairs]
+    shared = shared_files(view)
+    results = []
+    for task, difference in pairs:
+        rails = view.bundle.scope(task.texts("rails"))
+        left_out = [path for path in difference.paths if shared.holds(path) and not holds(rails, path)]
+        results.append(difference.without(left_out))
+    return results
+
+
+def with_sharing_advice(fix: str, path: str) -> str:
+    """A changelog or a lock file is in most changes, so sharing it is the lasting cure."""
+    if not is_changelog(path) and not is_lock_file(path):
+        return fix
+    return f"{fix}; or land `shared: [{path}]` in {config.FILE}, if every task may change it"
+
+
+def _globs(entries: Iterable[Paths]) -> list[Glob]:
+    """A plain entry may name a file or a folder."""
+    return [glob for entry in entries for glob in entry.globs(lambda path: None)]

@@ -17,9 +17,6 @@ from add_git.work.change import Version
 from add_git.work.task import Task
 from add_git.work.view import BundleView
 
-# What a task needs of other nodes, in one version of the bundle or another.
-
-
 _DEFAULT_FRAGMENT = "gives"
 
 
@@ -54,89 +51,6 @@ class Need(NamedTuple):
         return self.text != seen.text or newly_dropped
 
 
-def need_edges(task: Node) -> Iterator[Edge]:
-    return edges(task.path, task.values, ("needs",))
-
-
-def read_need(bundle: Bundle, edge: Edge) -> Need:
-    path = edge.target(bundle.has)
-    provider = bundle.node(path)
-    if provider is None:
-        return Need(edge, path, text=None, dropped=False)
-    text = fragment(provider, edge.fragment or _DEFAULT_FRAGMENT)
-    return Need(edge, path, text, dropped=provider.status == "dropped")
-
-
-def needs_of(version: Version) -> list[Need]:
-    return [read_need(version.bundle, edge) for edge in need_edges(version.node)]
-
-
-def pinned_now(bundle: Bundle, task: Node) -> str:
-    """The digest of each need, as a freeze or a receipt stores it."""
-    return pins.packed_needs({need.name: need.digest for need in needs_of(Version(bundle, task))})
-
-
-def pinned(bundle: Bundle, task: Node, evidence: Stamp) -> dict[str, str]:
-    """The digest of each need, if add-git wrote this freeze, or the receipt of this run."""
-    holder = bundle.receipt(task, evidence) or evidence
-    return pins.unpacked_needs(as_text(holder.values.get(pins.NEEDS)))
-
-
-def as_pinned(bundle: Bundle, need: Need, digest: str) -> Need:
-    """The need as it was when it had this digest. History is read only to find its old words."""
-    for candidate in _versions_of(bundle, need):
-        if candidate.digest == digest:
-            return candidate
-    return need._replace(text=f"(a text that no commit holds, {digest})", dropped=False)
-
-
-def _versions_of(bundle: Bundle, need: Need) -> Iterator[Need]:
-    yield need
-    yield need._replace(text=None)
-    tips = bundle.snapshot.tips
-    if tips and bundle.is_node(need.provider):
-        for commit in history.log(bundle.repo, tips, bundle.full(need.provider)):
-            yield _read_again(bundle.at(commit.id), need)
-
-
-def _read_again(bundle: Bundle, need: Need) -> Need:
-    return read_need(bundle, need.edge._replace(ref=f"/{need.name}"))
-
-
-def as_seen(then: Version, now: Version, need: Need) -> Need:
-    """The same need in an earlier version."""
-    if then.bundle.has(need.provider):
-        return _read_again(then.bundle, need)
-    former = _under_former_names(then, now, need)
-    for old in former:
-        if old.text == need.text:
-            return old
-    if former:
-        return former[0]
-    return need._replace(text=None)
-
-
-def _under_former_names(then: Version, now: Version, need: Need) -> list[Need]:
-    """A renamed provider shows as one that is gone, and one that is new, under the same fragment."""
-    if then.bundle.has(need.provider):
-        return []
-    return [old for old in needs_of(then) if old.fragment == need.fragment and not now.bundle.has(old.provider)]
-
-
-def lost_needs(then: Version, now: Version) -> list[str]:
-    """The names of the needs that the earlier version has and the later one lacks."""
-    kept_names = set()
-    kept_refs = set()
-    for need in needs_of(now):
-        kept_names.add(need.name)
-        kept_names.update(old.name for old in _under_former_names(then, now, need))
-        kept_refs.add(need.edge.ref)
-    return [old.name for old in needs_of(then) if old.name not in kept_names and old.edge.ref not in kept_refs]
-
-
-# Tasks whose evidence is older than a change to what they need.
-
-
 class StaleNeed(NamedTuple):
     task: Node
     need: Need
@@ -156,6 +70,63 @@ class StaleNeed(NamedTuple):
         old = (self.seen.text or "(nothing)").split("\n")
         new = (self.need.text or "(nothing)").split("\n")
         return [f"was  {line}" for line in old] + [f"now  {line}" for line in new]
+
+
+# Needs that changed after a task's evidence
+
+
+def stale_dependents(view: BundleView) -> Iterator[StaleNeed]:
+    for task in dependents(view):
+        yield from stale_needs(view, task, latest_evidence(task))
+
+
+def dependents(view: BundleView) -> list[Node]:
+    """The tasks whose evidence a node in the view could make stale."""
+    focus = view.focus
+    if focus is None:
+        return [task for task in view.bundle.tasks if "needs" in task.values and _provider_paths(task)]
+    if not focus or view.is_focus_complete:
+        return [task for task in view.tasks if _provider_paths(task)]
+    providers = summaries(view.bundle, Summary("needs", _provider_paths))
+    return view.bundle.nodes(path for path in providers if path in focus or not focus.isdisjoint(providers[path]))
+
+
+def stale_needs(view: BundleView, task: Node, evidence: Stamp | None) -> list[StaleNeed]:
+    """The needs that differ from what a stamp saw or, for a task without stamps, from what its verify commit saw."""
+    edges = _edges_in_focus(view, task)
+    if not edges or (task.stamps and not evidence):
+        return []
+    digests = {}
+    if evidence:
+        digests = pinned(view.bundle, task, evidence)
+    stale = []
+    for edge in edges:
+        need = _read_need(view.bundle, edge)
+        if need.name in digests:
+            seen = _as_pinned(view.bundle, need, digests[need.name])
+        else:
+            seen = _seen_in_history(view, task, evidence, need)
+        if need.differs_from(seen):
+            stale.append(StaleNeed(task, need, seen))
+    return stale
+
+
+def stale_finding(view: BundleView, stale: StaleNeed) -> Finding:
+    message = f"{stale.description} since its evidence"
+    finding = need_finding(view, "dependent_stale", stale, message, remedies.run(stale.task))
+    return finding._replace(details=tuple(stale.old_and_new_lines()))
+
+
+def need_finding(view: BundleView, code: str, stale: StaleNeed, message: str, fix: str) -> Finding:
+    """`fix` is the cure where the provider still stands and the task has stamps."""
+    task = stale.task
+    need = stale.need
+    if need.dropped or need.text is None:
+        fix = f"take `{need.edge.ref}` out of needs; then {Task(view, task).freeze_cure()}"
+    elif not task.stamps:
+        fix = f"check it against the new text; then {remedies.seal_commit(task, 'verify')}"
+    line = task.line("needs", need.edge.item)
+    return view.finding(code, task.path, line, message, fix, subject=f"{need.fragment} {need.text} {need.dropped}")
 
 
 def latest_evidence(task: Node) -> Stamp | None:
@@ -180,26 +151,6 @@ def evidence_of(task: Node, gate: Stamp) -> Stamp:
     return run_cited_by(task, gate) or gate
 
 
-def stale_needs(view: BundleView, task: Node, evidence: Stamp | None) -> list[StaleNeed]:
-    """The needs that differ from what a stamp saw or, for a task without stamps, from what its verify commit saw."""
-    edges = _edges_in_focus(view, task)
-    if not edges or (task.stamps and not evidence):
-        return []
-    digests = {}
-    if evidence:
-        digests = pinned(view.bundle, task, evidence)
-    stale = []
-    for edge in edges:
-        need = read_need(view.bundle, edge)
-        if need.name in digests:
-            seen = as_pinned(view.bundle, need, digests[need.name])
-        else:
-            seen = _seen_in_history(view, task, evidence, need)
-        if need.differs_from(seen):
-            stale.append(StaleNeed(task, need, seen))
-    return stale
-
-
 def _seen_in_history(view: BundleView, task: Node, evidence: Stamp | None, need: Need) -> Need:
     """Other tools pin nothing, so their evidence saw what the commit that recorded it holds."""
     then = view.verified_version(task) if evidence is None else view.lineage.origin(task, evidence)
@@ -214,7 +165,7 @@ def _edges_in_focus(view: BundleView, task: Node) -> list[Edge]:
         edges = [edge for edge in edges if view.looks_at(edge.target(view.bundle.has))]
     base = view.focus_base
     if base and _has_same_evidence(base.node(task.path), task):
-        return [edge for edge in edges if read_need(view.bundle, edge) != read_need(base, edge)]
+        return [edge for edge in edges if _read_need(view.bundle, edge) != _read_need(base, edge)]
     return edges
 
 
@@ -242,35 +193,84 @@ def _provider_paths(node: Node) -> list[str] | None:
     return sorted(paths) or None
 
 
-def dependents(view: BundleView) -> list[Node]:
-    """The tasks whose evidence a node in the view could make stale."""
-    focus = view.focus
-    if focus is None:
-        return [task for task in view.bundle.tasks if "needs" in task.values and _provider_paths(task)]
-    if not focus or view.is_focus_complete:
-        return [task for task in view.tasks if _provider_paths(task)]
-    providers = summaries(view.bundle, Summary("needs", _provider_paths))
-    return view.bundle.nodes(path for path in providers if path in focus or not focus.isdisjoint(providers[path]))
+# A need in one version of the bundle or another
 
 
-def stale_dependents(view: BundleView) -> Iterator[StaleNeed]:
-    for task in dependents(view):
-        yield from stale_needs(view, task, latest_evidence(task))
+def needs_of(version: Version) -> list[Need]:
+    return [_read_need(version.bundle, edge) for edge in need_edges(version.node)]
 
 
-def stale_finding(view: BundleView, stale: StaleNeed) -> Finding:
-    message = f"{stale.description} since its evidence"
-    finding = need_finding(view, "dependent_stale", stale, message, remedies.run(stale.task))
-    return finding._replace(details=tuple(stale.old_and_new_lines()))
+def need_edges(task: Node) -> Iterator[Edge]:
+    return edges(task.path, task.values, ("needs",))
 
 
-def need_finding(view: BundleView, code: str, stale: StaleNeed, message: str, fix: str) -> Finding:
-    """`fix` is the cure where the provider still stands and the task has stamps."""
-    task = stale.task
-    need = stale.need
-    if need.dropped or need.text is None:
-        fix = f"take `{need.edge.ref}` out of needs; then {Task(view, task).freeze_cure()}"
-    elif not task.stamps:
-        fix = f"check it against the new text; then {remedies.seal_commit(task, 'verify')}"
-    line = task.line("needs", need.edge.item)
-    return view.finding(code, task.path, line, message, fix, subject=f"{need.fragment} {need.text} {need.dropped}")
+def pinned_now(bundle: Bundle, task: Node) -> str:
+    """The digest of each need, as a freeze or a receipt stores it."""
+    return pins.packed_needs({need.name: need.digest for need in needs_of(Version(bundle, task))})
+
+
+def pinned(bundle: Bundle, task: Node, evidence: Stamp) -> dict[str, str]:
+    """The digest of each need, if add-git wrote this freeze, or the receipt of this run."""
+    holder = bundle.receipt(task, evidence) or evidence
+    return pins.unpacked_needs(as_text(holder.values.get(pins.NEEDS)))
+
+
+def as_seen(then: Version, now: Version, need: Need) -> Need:
+    """The same need in an earlier version."""
+    if then.bundle.has(need.provider):
+        return _read_again(then.bundle, need)
+    former = _under_former_names(then, now, need)
+    for old in former:
+        if old.text == need.text:
+            return old
+    if former:
+        return former[0]
+    return need._replace(text=None)
+
+
+def lost_needs(then: Version, now: Version) -> list[str]:
+    """The names of the needs that the earlier version has and the later one lacks."""
+    kept_names = set()
+    kept_refs = set()
+    for need in needs_of(now):
+        kept_names.add(need.name)
+        kept_names.update(old.name for old in _under_former_names(then, now, need))
+        kept_refs.add(need.edge.ref)
+    return [old.name for old in needs_of(then) if old.name not in kept_names and old.edge.ref not in kept_refs]
+
+
+def _read_need(bundle: Bundle, edge: Edge) -> Need:
+    path = edge.target(bundle.has)
+    provider = bundle.node(path)
+    if provider is None:
+        return Need(edge, path, text=None, dropped=False)
+    text = fragment(provider, edge.fragment or _DEFAULT_FRAGMENT)
+    return Need(edge, path, text, dropped=provider.status == "dropped")
+
+
+def _as_pinned(bundle: Bundle, need: Need, digest: str) -> Need:
+    """The need as it was when it had this digest. History is read only to find its old words."""
+    for candidate in _versions_of(bundle, need):
+        if candidate.digest == digest:
+            return candidate
+    return need._replace(text=f"(a text that no commit holds, {digest})", dropped=False)
+
+
+def _versions_of(bundle: Bundle, need: Need) -> Iterator[Need]:
+    yield need
+    yield need._replace(text=None)
+    tips = bundle.snapshot.tips
+    if tips and bundle.is_node(need.provider):
+        for commit in history.log(bundle.repo, tips, bundle.full(need.provider)):
+            yield _read_again(bundle.at(commit.id), need)
+
+
+def _read_again(bundle: Bundle, need: Need) -> Need:
+    return _read_need(bundle, need.edge._replace(ref=f"/{need.name}"))
+
+
+def _under_former_names(then: Version, now: Version, need: Need) -> list[Need]:
+    """A renamed provider shows as one that is gone, and one that is new, under the same fragment."""
+    if then.bundle.has(need.provider):
+        return []
+    return [old for old in needs_of(then) if old.fragment == need.fragment and not now.bundle.has(old.provider)]

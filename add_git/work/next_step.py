@@ -14,160 +14,18 @@ from add_git.work.freshness import ReceiptState, receipt_states
 from add_git.work.task import Task
 from add_git.work.view import BundleView
 
-# The next step of a commit-sealed task. People write its file; the commands here commit it or run its checks.
-
-
-class Step(NamedTuple):
-    beat: str
-    blockers: list[str]
-    command: str
-
-
-def applies(view: BundleView, task: Node) -> bool:
-    """Whether commits lead the task on. One that has only a key of ADD 4.x may still be frozen by a stamp."""
-    if task.stamps:
-        return False
-    if commit_sealed.has_checks(task):
-        return True
-    if "verified" in task.values:
-        return False
-    if commit_sealed.has_shape(task) and not contract.checks(task):
-        return True
-    return bool(view.freeze_commits(task))
-
-
-def awaits_verify_commit(view: BundleView, task: Node) -> bool:
-    """Whether the file says done, but no commit has closed the task since its seal."""
-    if task.status != "done" or not applies(view, task):
-        return False
-    committed = _at_head(view, task)
-    if not committed or committed.status != "done":
-        return True
-    seal = _seal(view, task)
-    return seal is not None and seal.node.status == "done" and not view.is_verified_since_seal(task)
-
-
-def next_step(view: BundleView, task: Node) -> Step:
-    now = Version(view.bundle, task)
-    seal = _seal(view, task)
-    if not seal:
-        return _sealing(now, "freeze", [])
-    reasons = _reasons_to_refreeze(view, seal, now)
-    if reasons:
-        return _sealing(now, "refreeze", reasons)
-
-    head = view.bundle.snapshot.tips[0]
-    work = seal_rule.work_since(head, now)
-    if not work.is_fresh:
-        paths = work.paths
-        return Step("build", [], _commit(now, _subject("build", task), paths))
-
-    missing = _what_evidence_lacks(view, seal, now, head)
-    if missing:
-        return Step("build", [missing], _run_checks(now))
-    return _verifying(now)
-
-
-def _seal(view: BundleView, task: Node) -> Version | None:
-    commits = view.freeze_commits(task)
-    if not commits:
-        return None
-    return view.version_at(commits[0], task)
-
-
-def _at_head(view: BundleView, task: Node) -> Node | None:
-    tips = view.bundle.snapshot.tips
-    if not tips:
-        return None
-    return view.bundle.at(tips[0]).node(task.path)
-
-
-def _reasons_to_refreeze(view: BundleView, seal: Version, now: Version) -> list[str]:
-    task = now.node
-    parts = seal_rule.changed_parts(seal, now)
-    if parts:
-        return [f"{', '.join(parts)} changed since its seal: undo that, or say why under LOG"]
-    if any(spot.names_a_file for spot in seal_rule.check_files(seal).blind_spots):
-        return ["its seal lacks the file of a check"]
-    if commit_sealed.verdict(task) == HARD_STOP and view.is_verified_since_seal(task):
-        return ["HARD-STOP: fix what was found, and say what under LOG"]
-    return []
-
-
-def _sealing(now: Version, verb: str, reasons: list[str]) -> Step:
-    task = now.node
-    files = seal_rule.check_files(now)
-    faults = [(line, f"{blank} is still a placeholder") for line, blank in contract.placeholders(task)]
-    faults += [(rule.line, f"{rule.id} is in no check") for rule in commit_sealed.rules_without_check(task)]
-    faults += [(spot.line, spot.message) for spot in files.blind_spots]
-    blockers = [*reasons, *(f"line {line}: {fault}" for line, fault in sorted(faults)), *_set_status(task, "build")]
-    paths = [now.bundle.full(task.path), *files.paths]
-    return Step("direction", blockers, _commit(now, _subject(verb, task), paths, "--allow-empty"))
-
-
-def _what_evidence_lacks(view: BundleView, seal: Version, now: Version, head: str) -> str:
-    task = now.node
-    seal_commit = seal.bundle.snapshot.commit or ""
-    commits = f"`freeze: {seal_commit[:10]} · head: {head[:10]}`"
-    # After a refreeze, the verdict on the earlier contract may still be there.
-    is_written_since = task.section("EVIDENCE").lines != seal.node.section("EVIDENCE").lines
-    if not commit_sealed.verdict(task) or not is_written_since:
-        return f"no verdict: once its checks pass, write {commits} and `verdict: PASS` under EVIDENCE"
-    if commit_sealed.verdict(task) != HARD_STOP and seal_rule.untested_work(view, now):
-        return f"its scope has changed since the verdict: once its checks pass, write {commits} under EVIDENCE"
-    return ""
-
-
-def _verifying(now: Version) -> Step:
-    task = now.node
-    verdict = commit_sealed.verdict(task)
-    status = "done"
-    if verdict == HARD_STOP:
-        status = "build"
-    blockers = _set_status(task, status)
-    # The verdict may be committed already, under another subject.
-    options = ["--allow-empty"]
-    if blockers:
-        options = []
-    command = _commit(now, f"verify({task.slug}): {verdict}", [now.bundle.full(task.path)], *options)
-    return Step("verify", blockers, command)
-
-
-def _set_status(task: Node, status: str) -> list[str]:
-    if task.status == status:
-        return []
-    return [f"line {task.line('status')}: set `status: {status}`"]
-
-
-def _run_checks(now: Version) -> str:
-    """The task's own command, or else the project's. It stays one quoted word, like all text from a file."""
-    commands = [commit_sealed.check_command(now.node)]
-    commands += [node.text("test_cmd") for node in now.bundle.main_nodes if node.type == "Project"]
-    for command in commands:
-        if command and not contract.bracketed(command):
-            return shell.join(["sh", "-c", command])
-    return "<test command>"
-
-
-def _subject(verb: str, task: Node) -> str:
-    title = " ".join(task.text("title").split())
-    return f"{verb}({task.slug}): {title or task.slug}"
-
-
-def _commit(now: Version, subject: str, paths: Sequence[str], *options: str) -> str:
-    """It commits these paths alone, whatever else is staged."""
-    commit = shell.join(["git", "commit", *options, "-m", subject, "--", *map(spec, paths)])
-    present = [spec(path) for path in paths if now.bundle.snapshot.exists(path)]
-    if not present:
-        return commit
-    return f"{shell.join(['git', 'add', '--', *present])} && {commit}"
-
 
 class Progress(NamedTuple):
     receipt_state: ReceiptState
     beat: str
     blockers: list[str]
     next: str
+
+
+class _Step(NamedTuple):
+    beat: str
+    blockers: list[str]
+    command: str
 
 
 def progress(view: BundleView, tasks: Sequence[Node]) -> list[Progress]:
@@ -177,15 +35,15 @@ def progress(view: BundleView, tasks: Sequence[Node]) -> list[Progress]:
 def is_finished(view: BundleView, task: Node) -> bool:
     if task.is_open_task or not Task(view, task).is_closed:
         return False
-    return not awaits_verify_commit(view, task)
+    return not _awaits_verify_commit(view, task)
 
 
 def _progress_of(view: BundleView, state: ReceiptState) -> Progress:
     task = state.task
     if is_finished(view, task):
         return Progress(state, task.status, [], "")
-    if applies(view, task):
-        return Progress(state, *next_step(view, task))
+    if is_led_by_commits(view, task):
+        return Progress(state, *_commit_sealed_step(view, task))
 
     objections = pass_rule.objections(view, task, pass_rule.next_gate(state), state.difference)
     if objections and objections[0].code in ("gate_unsealed", "contract_drift"):
@@ -232,3 +90,146 @@ def _with_last_command(state: ReceiptState, fix: str) -> str:
     if state.receipt.folder not in ("", "."):
         same_run = remedies.in_folder(state.bundle.repo.path(state.receipt.folder), same_run)
     return fix.removesuffix(any_run) + same_run
+
+
+# Commit-sealed tasks. People write their files; the commands here commit them or run their checks.
+
+
+def is_led_by_commits(view: BundleView, task: Node) -> bool:
+    """Whether commits lead the task on. One that has only a key of ADD 4.x may still be frozen by a stamp."""
+    if task.stamps:
+        return False
+    if commit_sealed.has_checks(task):
+        return True
+    if "verified" in task.values:
+        return False
+    if commit_sealed.has_shape(task) and not contract.checks(task):
+        return True
+    return bool(view.freeze_commits(task))
+
+
+def _awaits_verify_commit(view: BundleView, task: Node) -> bool:
+    """Whether the file says done, but no commit has closed the task since its seal."""
+    if task.status != "done" or not is_led_by_commits(view, task):
+        return False
+    committed = _at_head(view, task)
+    if not committed or committed.status != "done":
+        return True
+    seal = _seal(view, task)
+    return seal is not None and seal.node.status == "done" and not view.is_verified_since_seal(task)
+
+
+def _commit_sealed_step(view: BundleView, task: Node) -> _Step:
+    now = Version(view.bundle, task)
+    seal = _seal(view, task)
+    if not seal:
+        return _sealing(now, "freeze", [])
+    reasons = _reasons_to_refreeze(view, seal, now)
+    if reasons:
+        return _sealing(now, "refreeze", reasons)
+
+    head = view.bundle.snapshot.tips[0]
+    work = seal_rule.work_since(head, now)
+    if not work.is_fresh:
+        paths = work.paths
+        return _Step("build", [], _commit(now, _subject("build", task), paths))
+
+    missing = _what_evidence_lacks(view, seal, now, head)
+    if missing:
+        return _Step("build", [missing], _run_checks(now))
+    return _verifying(now)
+
+
+def _seal(view: BundleView, task: Node) -> Version | None:
+    commits = view.freeze_commits(task)
+    if not commits:
+        return None
+    return view.version_at(commits[0], task)
+
+
+def _at_head(view: BundleView, task: Node) -> Node | None:
+    tips = view.bundle.snapshot.tips
+    if not tips:
+        return None
+    return view.bundle.at(tips[0]).node(task.path)
+
+
+def _reasons_to_refreeze(view: BundleView, seal: Version, now: Version) -> list[str]:
+    task = now.node
+    parts = seal_rule.changed_parts(seal, now)
+    if parts:
+        return [f"{', '.join(parts)} changed since its seal: undo that, or say why under LOG"]
+    if any(spot.names_a_file for spot in seal_rule.check_files(seal).blind_spots):
+        return ["its seal lacks the file of a check"]
+    if commit_sealed.verdict(task) == HARD_STOP and view.is_verified_since_seal(task):
+        return ["HARD-STOP: fix what was found, and say what under LOG"]
+    return []
+
+
+def _sealing(now: Version, verb: str, reasons: list[str]) -> _Step:
+    task = now.node
+    files = seal_rule.check_files(now)
+    faults = [(line, f"{blank} is still a placeholder") for line, blank in contract.placeholders(task)]
+    faults += [(rule.line, f"{rule.id} is in no check") for rule in commit_sealed.rules_without_check(task)]
+    faults += [(spot.line, spot.message) for spot in files.blind_spots]
+    blockers = [*reasons, *(f"line {line}: {fault}" for line, fault in sorted(faults)), *_set_status(task, "build")]
+    paths = [now.bundle.full(task.path), *files.paths]
+    return _Step("direction", blockers, _commit(now, _subject(verb, task), paths, "--allow-empty"))
+
+
+def _what_evidence_lacks(view: BundleView, seal: Version, now: Version, head: str) -> str:
+    task = now.node
+    seal_commit = seal.bundle.snapshot.commit or ""
+    commits = f"`freeze: {seal_commit[:10]} · head: {head[:10]}`"
+    # After a refreeze, the verdict on the earlier contract may still be there.
+    is_written_since = task.section("EVIDENCE").lines != seal.node.section("EVIDENCE").lines
+    if not commit_sealed.verdict(task) or not is_written_since:
+        return f"no verdict: once its checks pass, write {commits} and `verdict: PASS` under EVIDENCE"
+    if commit_sealed.verdict(task) != HARD_STOP and seal_rule.untested_work(view, now):
+        return f"its scope has changed since the verdict: once its checks pass, write {commits} under EVIDENCE"
+    return ""
+
+
+def _verifying(now: Version) -> _Step:
+    task = now.node
+    verdict = commit_sealed.verdict(task)
+    status = "done"
+    if verdict == HARD_STOP:
+        status = "build"
+    blockers = _set_status(task, status)
+    # The verdict may be committed already, under another subject.
+    options = ["--allow-empty"]
+    if blockers:
+        options = []
+    command = _commit(now, f"verify({task.slug}): {verdict}", [now.bundle.full(task.path)], *options)
+    return _Step("verify", blockers, command)
+
+
+def _set_status(task: Node, status: str) -> list[str]:
+    if task.status == status:
+        return []
+    return [f"line {task.line('status')}: set `status: {status}`"]
+
+
+def _run_checks(now: Version) -> str:
+    """The task's own command, or else the project's. It stays one quoted word, like all text from a file."""
+    commands = [commit_sealed.check_command(now.node)]
+    commands += [node.text("test_cmd") for node in now.bundle.main_nodes if node.type == "Project"]
+    for command in commands:
+        if command and not contract.bracketed(command):
+            return shell.join(["sh", "-c", command])
+    return "<test command>"
+
+
+def _subject(verb: str, task: Node) -> str:
+    title = " ".join(task.text("title").split())
+    return f"{verb}({task.slug}): {title or task.slug}"
+
+
+def _commit(now: Version, subject: str, paths: Sequence[str], *options: str) -> str:
+    """It commits these paths alone, whatever else is staged."""
+    commit = shell.join(["git", "commit", *options, "-m", subject, "--", *map(spec, paths)])
+    present = [spec(path) for path in paths if now.bundle.snapshot.exists(path)]
+    if not present:
+        return commit
+    return f"{shell.join(['git', 'add', '--', *present])} && {commit}"

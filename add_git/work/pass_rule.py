@@ -17,48 +17,18 @@ from add_git.work.freshness import Freshness, ReceiptState, unseen_by
 from add_git.work.task import Task
 from add_git.work.view import BundleView
 
-# What to tell someone whose listed checks did not all pass.
 
-
-def details(receipt: Receipt, shortfalls: Sequence[tuple[Check, str]]) -> tuple[str, ...]:
-    lines = []
-    for check, result in shortfalls:
-        lines.append(f"{check.test} {result}")
-        lines += reported_names(receipt, check)
-    return tuple(lines)
-
-
-def reported_names(receipt: Receipt, check: Check) -> tuple[str, ...]:
-    """The tests that kept a check from passing or, if it names none, those with the nearest names."""
-    matches = receipt.reported.matching(check.test)
-    if not matches:
-        return tuple(f"  nearest: {test}" for test in receipt.nearest(check.test))
-    return tuple(capped([f"  failed or did not run: {test}" for test in matches if not receipt.outcomes[test]]))
-
-
-def cure(view: BundleView, task: Node, shortfalls: Sequence[tuple[Check, str]]) -> str:
-    """The same run again would end the same way, so the cure starts with what must change."""
-    if not shortfalls:
-        first = "add a check under CHECKS for each rule"
-    elif any(result == ABSENT for _, result in shortfalls):
-        first = "write the missing test, have the command run it, or correct its name under CHECKS"
-    else:
-        return remedies.steps("make each of these tests run and pass", remedies.run(task))
-    return remedies.steps(first, Task(view, task).freeze_cure(), remedies.run(task))
-
-
-# Whether a gate may stand. `gate`, `status`, `land` and `verify` all go by these functions.
-#
-# Each objection is the finding that `verify` reports for it. Its fix is the first step to take.
-
-
-def basis(state: ReceiptState, outcome: str) -> dict[str, str]:
-    """What a new gate cites: the latest receipt or, for an explore task with no run, its sources."""
-    if state.receipt:
-        return {"receipt": ref_to(state.receipt.path)}
-    if outcome == PASS and state.task.word("kind") == "explore":
-        return {"kind": "sources"}
-    return {}
+def objections(view: BundleView, task: Node, gate: Stamp, difference: Freshness) -> list[Finding]:
+    """All that is against a closing gate in this snapshot. `difference` is what its receipt did not see."""
+    against_seal = [*unsealed(view, task, gate), *drifted(view, task)]
+    if against_seal or gate.outcome != PASS:
+        return against_seal
+    against_run = [*unrecorded(view, task, gate), *failed(view, task, gate), *unseen(view, task, gate, difference)]
+    found = against_run or list(unproven(view, task, gate))
+    run = needs.run_cited_by(task, gate)
+    for stale in needs.stale_needs(view, task, run):
+        found.append(needs.stale_finding(view, stale)._replace(code="gate_on_stale_needs"))
+    return found
 
 
 def next_gate(state: ReceiptState, outcome: str = PASS) -> Stamp:
@@ -74,17 +44,13 @@ def next_gate(state: ReceiptState, outcome: str = PASS) -> Stamp:
     return Stamp({"act": "gate", "outcome": outcome, **basis(state, outcome)}, len(task.stamps), line)
 
 
-def objections(view: BundleView, task: Node, gate: Stamp, difference: Freshness) -> list[Finding]:
-    """All that is against a closing gate in this snapshot. `difference` is what its receipt did not see."""
-    against_seal = [*unsealed(view, task, gate), *drifted(view, task)]
-    if against_seal or gate.outcome != PASS:
-        return against_seal
-    against_run = [*unrecorded(view, task, gate), *failed(view, task, gate), *unseen(view, task, gate, difference)]
-    found = against_run or list(unproven(view, task, gate))
-    run = needs.run_cited_by(task, gate)
-    for stale in needs.stale_needs(view, task, run):
-        found.append(needs.stale_finding(view, stale)._replace(code="gate_on_stale_needs"))
-    return found
+def basis(state: ReceiptState, outcome: str) -> dict[str, str]:
+    """What a new gate cites: the latest receipt or, for an explore task with no run, its sources."""
+    if state.receipt:
+        return {"receipt": ref_to(state.receipt.path)}
+    if outcome == PASS and state.task.word("kind") == "explore":
+        return {"kind": "sources"}
+    return {}
 
 
 def closing_gate_holds(state: ReceiptState) -> bool:
@@ -190,14 +156,14 @@ def unproven(view: BundleView, task: Node, gate: Stamp) -> Iterator[Finding]:
     if not rules:
         for check, result in shortfalls:
             message = f"{check.test} {result} in {receipt.name}"
-            fix = cure(view, task, [(check, result)])
+            fix = _shortfall_cure(view, task, [(check, result)])
             objection = _objection(view, task, gate, "check_unreported", message, fix, check.test)
-            yield objection._replace(line=check.line, details=reported_names(receipt, check))
+            yield objection._replace(line=check.line, details=_reported_names(receipt, check))
     elif receipt.reports_ids:
         message = f"in {receipt.name} no passing check covers {rules}"
-        fix = cure(view, task, shortfalls)
+        fix = _shortfall_cure(view, task, shortfalls)
         objection = _objection(view, task, gate, "gate_unproven", message, fix, rules)
-        yield objection._replace(details=details(receipt, shortfalls))
+        yield objection._replace(details=shortfall_details(receipt, shortfalls))
     else:
         message = f"{receipt.name} names no tests, so no passing check covers {rules}"
         objection = _objection(view, task, gate, "gate_unproven", message, remedies.run(task, remedies.JUNIT), rules)
@@ -223,3 +189,33 @@ def _objection(
     view: BundleView, node: Node, gate: Stamp, code: str, message: str, fix: str, about: str = ""
 ) -> Finding:
     return view.finding(code, node.path, gate.line, message, fix, subject=f"{gate.position} {about}")
+
+
+# What to tell someone whose listed checks did not all pass
+
+
+def shortfall_details(receipt: Receipt, shortfalls: Sequence[tuple[Check, str]]) -> tuple[str, ...]:
+    lines = []
+    for check, result in shortfalls:
+        lines.append(f"{check.test} {result}")
+        lines += _reported_names(receipt, check)
+    return tuple(lines)
+
+
+def _reported_names(receipt: Receipt, check: Check) -> tuple[str, ...]:
+    """The tests that kept a check from passing or, if it names none, those with the nearest names."""
+    matches = receipt.reported.matching(check.test)
+    if not matches:
+        return tuple(f"  nearest: {test}" for test in receipt.nearest(check.test))
+    return tuple(capped([f"  failed or did not run: {test}" for test in matches if not receipt.outcomes[test]]))
+
+
+def _shortfall_cure(view: BundleView, task: Node, shortfalls: Sequence[tuple[Check, str]]) -> str:
+    """The same run again would end the same way, so the cure starts with what must change."""
+    if not shortfalls:
+        first = "add a check under CHECKS for each rule"
+    elif any(result == ABSENT for _, result in shortfalls):
+        first = "write the missing test, have the command run it, or correct its name under CHECKS"
+    else:
+        return remedies.steps("make each of these tests run and pass", remedies.run(task))
+    return remedies.steps(first, Task(view, task).freeze_cure(), remedies.run(task))

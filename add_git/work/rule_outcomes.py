@@ -15,31 +15,6 @@ from add_git.bundle.node import Node
 from add_git.bundle.receipts import Receipt
 from add_git.work.view import BundleView
 
-# What each check of a task did on the base's code. `prove` leaves that in the clone, for the summary and the page.
-
-
-def remember(view: BundleView, task: Node, outcomes: Mapping[str, str]) -> None:
-    # A sandbox may have made `.git` read-only.
-    with suppress(OSError):
-        disk.write(_file(view, task), json.dumps({"contract": seals.digests(task), "checks": outcomes}))
-
-
-def recalled(view: BundleView, task: Node) -> dict[str, str]:
-    """By each check's label. It is empty unless this clone has proven this very contract."""
-    with suppress(ValueError, LookupError, TypeError):
-        stored = json.loads(disk.read(_file(view, task)) or "")
-        if tuple(stored["contract"]) == seals.digests(task):
-            return dict(stored["checks"])
-    return {}
-
-
-def _file(view: BundleView, task: Node) -> str:
-    name = hashlib.sha256(encode(view.bundle.full(task.path))).hexdigest()
-    return os.path.join(view.bundle.repo.cache_folder, "red-checks", name)
-
-
-# Each rule of a task, with its checks and what a run made of them.
-
 
 class CheckOutcome(NamedTuple):
     test: str
@@ -101,3 +76,26 @@ def _commit_sealed_rules(task: Node) -> list[RuleStatus]:
         if name in checks_by_rule:
             texts[name] = text.strip()
     return [RuleStatus(rule, text, checks_by_rule[rule]) for rule, text in texts.items()]
+
+
+# What each check did on the base's code. `prove` leaves that in the clone, for the summary and the page.
+
+
+def remember_on_base(view: BundleView, task: Node, outcomes: Mapping[str, str]) -> None:
+    # A sandbox may have made `.git` read-only.
+    with suppress(OSError):
+        disk.write(_on_base_file(view, task), json.dumps({"contract": seals.digests(task), "checks": outcomes}))
+
+
+def recalled_on_base(view: BundleView, task: Node) -> dict[str, str]:
+    """By each check's label. It is empty unless this clone has proven this very contract."""
+    with suppress(ValueError, LookupError, TypeError):
+        stored = json.loads(disk.read(_on_base_file(view, task)) or "")
+        if tuple(stored["contract"]) == seals.digests(task):
+            return dict(stored["checks"])
+    return {}
+
+
+def _on_base_file(view: BundleView, task: Node) -> str:
+    name = hashlib.sha256(encode(view.bundle.full(task.path))).hexdigest()
+    return os.path.join(view.bundle.repo.cache_folder, "red-checks", name)

@@ -1,4 +1,7 @@
-"""What a store of work items tells the rest of add-git, and the order of its items."""
+"""What a store of work items tells the rest of add-git, and the order of its items.
+
+A bundle is a store, and so are ADLC, agb and ADE.
+"""
 
 from abc import ABC, abstractmethod
 from collections import deque
@@ -18,9 +21,6 @@ from add_git.git.snapshot import Committed, Snapshot
 from add_git.work.config import Config
 from add_git.work.freshness import ReceiptState, SharedFiles
 from add_git.work.unreadable import require_none
-
-# What a store of work items tells the rest of add-git. A bundle is one, and so are ADLC, agb and ADE.
-
 
 OPEN = "open"
 DONE = "done"
@@ -272,7 +272,7 @@ def shared_among(stores: Iterable[Store], settings: Config) -> SharedFiles:
     return SharedFiles(settings, [entry for store in stores for entry in store.sensitive_paths()])
 
 
-# The order that items' predecessors put them in.
+# The order that items' predecessors put them in
 
 
 def cycles(waits_for: Mapping[str, Collection[str]]) -> Iterator[list[str]]:

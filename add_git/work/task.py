@@ -14,10 +14,7 @@ from add_git.work.floor import floor
 from add_git.work.rule_outcomes import RuleStatus, rules_of
 from add_git.work.view import BundleView
 
-# What a freeze or a gate decided, and who decided it, as `status` and the reviewer's summary show it.
-
-
-OVERRIDE = "override of the gate"
+_OVERRIDE = "override of the gate"
 
 
 class Decision(NamedTuple):
@@ -31,25 +28,7 @@ class Decision(NamedTuple):
 
     @property
     def accepts_a_risk(self) -> bool:
-        return self.verdict in (RISK_ACCEPTED, OVERRIDE)
-
-
-def gate_of(node: Node) -> Decision | None:
-    """The verdict that stands. One that a later gate, a reopen or a drop replaced is history."""
-    stamp = lifecycle.closing_stamp(node) or lifecycle.standing_gate(node)
-    if stamp:
-        return decision_of(stamp)
-    if node.stamps or node.status == "dropped" or not commit_sealed.verdict(node):
-        return None
-    return Decision(commit_sealed.verdict(node), commit_sealed.verdict_reason(node))
-
-
-def decision_of(stamp: Stamp) -> Decision:
-    verdict = stamp.outcome
-    if lifecycle.is_override(stamp):
-        verdict = OVERRIDE
-    reason = stamp.text("reason") or stamp.text("override")
-    return Decision(verdict, reason, stamp.text("by"), claimed(stamp), stamp.date)
+        return self.verdict in (RISK_ACCEPTED, _OVERRIDE)
 
 
 class Task:
@@ -252,3 +231,24 @@ class CommitSealing(Sealing):
 
     def drop_cure(self) -> str:
         return "set its status to dropped"
+
+
+# What a freeze or a gate decided, and who decided it, as `status` and the reviewer's summary show it
+
+
+def gate_of(node: Node) -> Decision | None:
+    """The verdict that stands. One that a later gate, a reopen or a drop replaced is history."""
+    stamp = lifecycle.closing_stamp(node) or lifecycle.standing_gate(node)
+    if stamp:
+        return decision_of(stamp)
+    if node.stamps or node.status == "dropped" or not commit_sealed.verdict(node):
+        return None
+    return Decision(commit_sealed.verdict(node), commit_sealed.verdict_reason(node))
+
+
+def decision_of(stamp: Stamp) -> Decision:
+    verdict = stamp.outcome
+    if lifecycle.is_override(stamp):
+        verdict = _OVERRIDE
+    reason = stamp.text("reason") or stamp.text("override")
+    return Decision(verdict, reason, stamp.text("by"), claimed(stamp), stamp.date)

@@ -33,7 +33,7 @@ def without_consequences(findings: list[Finding]) -> list[Finding]:
 
 
 def _is_blocking_space(finding: Finding) -> bool:
-    return finding.code == "missing_frontmatter" and finding.fix == values.FIX and finding.severity == ERROR
+    return finding.code == "missing_frontmatter" and finding.fix == values.ODD_SPACE_FIX and finding.severity == ERROR
 
 
 def require_none(unreadable: list[Finding]) -> None:

@@ -17,15 +17,22 @@ from add_git.work import config
 from add_git.work.bundle import Bundle
 from add_git.work.change import Change, Version, align, continues, stamp_key
 
-# Finding the commit that recorded a stamp, through merges, renames and renumbered receipts.
-
-
 # With `few`, this many nodes get a log of their own before the whole bundle's log is read.
 _FEW = 3
 
+_SEAL_SUBJECT = r"^(freeze|refreeze|verify)\(([^)]+)\)"
+
+
+class SealCommit(NamedTuple):
+    commit: str
+    is_seal: bool
+
 
 class Lineage:
-    """Reads the bundle's history once, and only as far back as the questions reach."""
+    """Finds the commit that recorded a stamp, through merges, renames and renumbered receipts.
+
+    It reads the bundle's history once, and only as far back as the questions reach.
+    """
 
     def __init__(self, tip: Bundle, *, few: bool = False) -> None:
         self._max_node_logs = _FEW if few else 0
@@ -121,50 +128,6 @@ class Lineage:
                 if continues(Version(parent, node), child):
                     return Version(parent, node)
         return None
-
-
-def _removed_nodes(child: Version, parent: Bundle, commit: Commit | None) -> dict[str, list[Node]]:
-    """The stamped nodes that only the parent has, under the key of the first stamp of each."""
-    removed: dict[str, list[Node]] = {}
-    for path in parent.own(_edited(child, parent, commit)):
-        if layout.record_owner(path) or child.bundle.has(path):
-            continue
-        node = parent.node(path)
-        if node and node.stamps:
-            removed.setdefault(stamp_key(node.stamps[0]), []).append(node)
-    return removed
-
-
-def _edited(child: Version, parent: Bundle, commit: Commit | None) -> set[str]:
-    # A log of one node does not show the other end of a rename, so a commit with one edit is compared again.
-    if commit and len(commit.parents) == 1 and len(commit.edits) > 1:
-        return set(commit.edits)
-    return child.bundle.snapshot.changed_since(parent.snapshot.commit)
-
-
-# The commits whose subjects seal and verify a task, as ADD 4.x does it.
-
-
-_SUBJECT = r"^(freeze|refreeze|verify)\(([^)]+)\)"
-
-
-class SealCommit(NamedTuple):
-    commit: str
-    is_seal: bool
-
-
-def seal_commits(repo: Repository, revisions: list[str]) -> dict[str, list[SealCommit]]:
-    """By slug, newest first."""
-    found: dict[str, list[SealCommit]] = defaultdict(list)
-    only_excludes = all(revision.startswith("^") for revision in revisions)
-    if only_excludes:
-        return found
-    for commit in history.with_subject(repo, revisions, _SUBJECT):
-        subject = re.match(_SUBJECT, commit.subject)
-        if subject:
-            verb, slug = subject.groups()
-            found[slug].append(SealCommit(commit.id, is_seal=verb != "verify"))
-    return found
 
 
 class BundleView:
@@ -317,3 +280,36 @@ def _widened(bundle: Bundle, paths: Iterable[str] | None) -> set[str] | None:
     if any(bundle.link_at(path) is not None for path in focus):
         return None
     return focus
+
+
+def seal_commits(repo: Repository, revisions: list[str]) -> dict[str, list[SealCommit]]:
+    """The commits whose subjects seal and verify a task, as ADD 4.x does it. By slug, newest first."""
+    found: dict[str, list[SealCommit]] = defaultdict(list)
+    only_excludes = all(revision.startswith("^") for revision in revisions)
+    if only_excludes:
+        return found
+    for commit in history.with_subject(repo, revisions, _SEAL_SUBJECT):
+        subject = re.match(_SEAL_SUBJECT, commit.subject)
+        if subject:
+            verb, slug = subject.groups()
+            found[slug].append(SealCommit(commit.id, is_seal=verb != "verify"))
+    return found
+
+
+def _removed_nodes(child: Version, parent: Bundle, commit: Commit | None) -> dict[str, list[Node]]:
+    """The stamped nodes that only the parent has, under the key of the first stamp of each."""
+    removed: dict[str, list[Node]] = {}
+    for path in parent.own(_edited(child, parent, commit)):
+        if layout.record_owner(path) or child.bundle.has(path):
+            continue
+        node = parent.node(path)
+        if node and node.stamps:
+            removed.setdefault(stamp_key(node.stamps[0]), []).append(node)
+    return removed
+
+
+def _edited(child: Version, parent: Bundle, commit: Commit | None) -> set[str]:
+    # A log of one node does not show the other end of a rename, so a commit with one edit is compared again.
+    if commit and len(commit.parents) == 1 and len(commit.edits) > 1:
+        return set(commit.edits)
+    return child.bundle.snapshot.changed_since(parent.snapshot.commit)

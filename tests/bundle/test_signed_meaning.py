@@ -15,7 +15,7 @@ verified:
 def test_signed_text_stays_what_existing_signatures_were_made_over():
     task = Node("tasks/price.md", TASK)
 
-    assert seals.of_stamp(".add", task, task.stamps[-1]) == (
+    assert seals.signed_text(".add", task, task.stamps[-1]) == (
         b'{"bundle":".add","cites_receipt":true,'
         b'"seal":{"binding":"sha256:2","depth":"","direction":"sha256:1","rails":"","scope":"src","sensitivity":""},'
         b'"stamp":{"act":"gate","by":"Zo\\u00e9","nonce":"0a","outcome":"PASS"},'
