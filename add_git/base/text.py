@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterable, Sequence
 
-# Bytes to text and back, without losing a byte.
-
-
 BOM = "\ufeff"
 MAX_LISTED = 20
+
+# Control characters, line separators, marks that turn the direction of text, and what is no character.
+_UNSAFE = r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+# GitHub's runner reads `::name` and `##[name]` as commands, and Azure's `##vso[name]`, wherever the line came from.
+_RUNNER_COMMAND = r"^\s*:(?=:)|##(?=(?:vso)?\[)"
 
 
 def decode(data: bytes) -> str:
@@ -58,6 +60,7 @@ def count(number: int, noun: str) -> str:
 
 def suggestion(word: str, known: Iterable[str]) -> str:
     """A clause that names the nearest known word, or nothing."""
+    # Every hook imports this module, and only a misspelt word needs difflib.
     from difflib import get_close_matches
 
     spelling = {candidate.lower(): candidate for candidate in known}
@@ -73,20 +76,13 @@ def capped(lines: Sequence[str]) -> list[str]:
     return [*lines[:MAX_LISTED], f"and {left_out} more"]
 
 
-# Text from a file never reaches a terminal or a log as a control sequence, or as a line of its own.
-
-
-# Control characters, line separators, marks that turn the direction of text, and what is no character.
-_UNSAFE = r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
-# GitHub's runner reads `::name` and `##[name]` as commands, and Azure's `##vso[name]`, wherever the line came from.
-_RUNNER_COMMAND = r"^\s*:(?=:)|##(?=(?:vso)?\[)"
-
-
 def visible(text: str) -> str:
+    """Text from a file never reaches a terminal or a log as a control sequence, or as a line of its own."""
     if text.isprintable():
         return text
     return re.sub(_UNSAFE, lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
 def safe(line: str) -> str:
+    """A visible line that no CI runner takes for a command."""
     return re.sub(_RUNNER_COMMAND, r"\g<0>\\", visible(line))

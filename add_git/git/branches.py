@@ -6,8 +6,6 @@ from typing import NamedTuple
 
 from add_git.git.repository import Repository
 
-# What each of many branches has that the trunk lacks. Git is asked about all of them at once.
-
 
 class BranchTip(NamedTuple):
     name: str
@@ -62,7 +60,7 @@ def branch_tips(repo: Repository, prefixes: Collection[str]) -> list[BranchTip]:
 
 
 def branch_work(repo: Repository, tips: Collection[str], trunk: str) -> dict[str, BranchWork]:
-    """By tip."""
+    """By tip. Git is asked about all of them at once."""
     if not tips:
         return {}
     graph = _dated(repo, *tips, f"^{trunk}")
@@ -76,6 +74,27 @@ def commit_time(repo: Repository, commit: str) -> int:
     [text] = repo.objects.read([commit])
     committer = text.partition(b"\ncommitter ")[2].partition(b"\n")[0]
     return int(committer.split()[-2])
+
+
+def merged_into(repo: Repository, commit: str, prefix: str) -> set[str]:
+    """The merged branches whose names start with a prefix such as `agb/`. A squash leaves no sign of one."""
+    return _named_by_merges(repo, commit, prefix) | _held_with_commits(repo, commit, prefix)
+
+
+def committed_in_branch(repo: Repository, branch: str, tip: str) -> bool:
+    """Whether the local branch got its tip by a commit, or by a rebase of one, and not by being cut there."""
+    if repo.objects.ref_target(f"refs/heads/{branch}") != tip:
+        return False
+    reflog = repo.git.text("reflog", "show", "--format=%gs", f"refs/heads/{branch}", "--")
+    return re.match(r"(rebase .*\n)*commit", reflog) is not None
+
+
+def has_ever_held(repo: Repository, branch: str, commit: str) -> bool:
+    """Whether the local branch holds the commit, or did before a rebase, an amend or a reset."""
+    ref = f"refs/heads/{branch}"
+    earlier_tips = repo.git.text("reflog", "show", "--no-show-signature", "--format=%H", ref, "--").split()
+    left_out = "".join(f"^{tip}\n" for tip in [ref, *earlier_tips])
+    return not repo.git.text("rev-list", "--max-count=1", commit, "--stdin", stdin=left_out)
 
 
 def _dated(repo: Repository, *revisions: str) -> dict[str, Dated]:
@@ -125,14 +144,6 @@ def _changed_paths(repo: Repository, bases: Mapping[str, str]) -> dict[str, set[
     return by_tip
 
 
-# Which branches have been merged into a commit.
-
-
-def merged_into(repo: Repository, commit: str, prefix: str) -> set[str]:
-    """The merged branches whose names start with a prefix such as `agb/`. A squash leaves no sign of one."""
-    return _named_by_merges(repo, commit, prefix) | _held_with_commits(repo, commit, prefix)
-
-
 def _named_by_merges(repo: Repository, commit: str, prefix: str) -> set[str]:
     branch_name = re.compile(rf"\b{re.escape(prefix)}[\w.-]*\w")
     subjects = repo.git.text("log", "--first-parent", "--merges", "--format=%s", commit, "--")
@@ -154,19 +165,3 @@ def _held_with_commits(repo: Repository, commit: str, prefix: str) -> set[str]:
         if re.search(r"^commit", reflog, re.MULTILINE):
             names.add(ref.removeprefix("refs/heads/"))
     return names
-
-
-def committed_in_branch(repo: Repository, branch: str, tip: str) -> bool:
-    """Whether the local branch got its tip by a commit, or by a rebase of one, and not by being cut there."""
-    if repo.objects.ref_target(f"refs/heads/{branch}") != tip:
-        return False
-    reflog = repo.git.text("reflog", "show", "--format=%gs", f"refs/heads/{branch}", "--")
-    return re.match(r"(rebase .*\n)*commit", reflog) is not None
-
-
-def has_ever_held(repo: Repository, branch: str, commit: str) -> bool:
-    """Whether the local branch holds the commit, or did before a rebase, an amend or a reset."""
-    ref = f"refs/heads/{branch}"
-    earlier_tips = repo.git.text("reflog", "show", "--no-show-signature", "--format=%H", ref, "--").split()
-    left_out = "".join(f"^{tip}\n" for tip in [ref, *earlier_tips])
-    return not repo.git.text("rev-list", "--max-count=1", commit, "--stdin", stdin=left_out)

@@ -1,10 +1,13 @@
-"""The blob ids of a stored tree's files, read in this process. No other module imports pygit2."""
+"""The blob ids of a scope's files. No other module imports pygit2.
+
+pygit2 walks a stored tree, and the snapshot says which files differ from that tree. In a working tree git hashes
+those, because only git applies every filter. Where libgit2 cannot read the repository, git's plumbing gives every id.
+"""
 
 import os
 import weakref
 from functools import lru_cache
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 from add_git.base.errors import Failure
 from add_git.base.text import decode
@@ -12,20 +15,80 @@ from add_git.git.listing import FOLDER, Entry, Listing
 from add_git.git.repository import Repository
 from add_git.git.snapshot import Snapshot
 
-# Reading trees in this process. No other module imports pygit2.
-
-
 # With these git looks for objects outside the repository, as it does for a push that pre-receive has yet to accept.
 _OBJECTS_ELSEWHERE = ("GIT_QUARANTINE_PATH", "GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES")
 _CACHED_TREES = 1024
 
 
-class NeedsGit(Exception):
+class Backend(NamedTuple):
+    name: str
+    """Either "pygit2" or "git"."""
+    reason: str = ""
+    """Why it is git."""
+
+
+class _NeedsGit(Exception):
     """libgit2 cannot read what git can. The message says why."""
 
 
-class ObjectStore:
-    """A repository that libgit2 has opened. Making one, and every method, may raise NeedsGit."""
+class Hasher(Listing):
+    """The ids of one snapshot's files. Give `prepare` all the folders first, and `files` then answers from memory."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        super().__init__()
+        # A hasher is kept for as long as its snapshot lives, so it must not keep the snapshot alive.
+        self._snapshot: Snapshot = weakref.proxy(snapshot)
+        self.backend: Backend | None = None
+        """What gave the latest ids. It is None until some are asked for."""
+
+    def _list(self, folders: list[str]) -> dict[str, Entry]:
+        try:
+            files = self._list_with_pygit2(folders)
+        except _NeedsGit as error:
+            self.backend = Backend("git", str(error))
+            return self._list_with_git(folders)
+        self.backend = Backend("pygit2")
+        return files
+
+    def _list_with_pygit2(self, folders: list[str]) -> dict[str, Entry]:
+        store = _object_store(self._snapshot.repo)
+        overlay = self._snapshot.overlay(folders)
+        if overlay.tree is None:
+            return overlay.applied_to({})
+        return overlay.applied_to(store.files(overlay.tree, folders))
+
+    def _list_with_git(self, folders: list[str]) -> dict[str, Entry]:
+        self._snapshot.prepare(folders)
+        files: dict[str, Entry] = {}
+        for folder in folders or [""]:
+            files.update(self._snapshot.files(folder))
+        return files
+
+
+_hashers: weakref.WeakKeyDictionary[Snapshot, Hasher] = weakref.WeakKeyDictionary()
+
+
+def of(snapshot: Snapshot) -> Hasher:
+    """The snapshot's one hasher, which all its scopes share."""
+    if snapshot not in _hashers:
+        _hashers[snapshot] = Hasher(snapshot)
+    return _hashers[snapshot]
+
+
+def backend(repo: Repository) -> Backend:
+    """What gives the ids in this repository. A hasher still turns to git if it finds that a tree is missing."""
+    try:
+        _object_store(repo)
+    except _NeedsGit as error:
+        return Backend("git", str(error))
+    return Backend("pygit2")
+
+
+# Reading trees in this process.
+
+
+class _ObjectStore:
+    """A repository that libgit2 has opened. Making one, and every method, may raise _NeedsGit."""
 
     def __init__(self, git_dir: str) -> None:
         _import_pygit2()
@@ -36,7 +99,7 @@ class ObjectStore:
         try:
             self._repository = pygit2.Repository(git_dir, pygit2.enums.RepositoryOpenFlag.NO_SEARCH)
         except self._errors as error:
-            raise NeedsGit(f"libgit2 cannot open this repository: {error}") from error
+            raise _NeedsGit(f"libgit2 cannot open this repository: {error}") from error
         # Looking a name up in a wide tree is slow in libgit2, so each tree is read once into a dictionary.
         self._children = lru_cache(_CACHED_TREES)(self._read_tree)
 
@@ -49,7 +112,7 @@ class ObjectStore:
                 if entry is not None:
                     files.update(self._walk(folder, entry))
         except self._errors as error:
-            raise NeedsGit(f"libgit2 cannot read a tree, as in a clone that was made without them: {error}") from error
+            raise _NeedsGit(f"libgit2 cannot read a tree, as in a clone that was made without them: {error}") from error
         return files
 
     def _find(self, tree: str, path: str) -> Entry | None:
@@ -82,16 +145,16 @@ class ObjectStore:
         return {decode(child.raw_name or b""): Entry(f"{child.filemode:o}", str(child.id)) for child in tree}
 
 
-_opened: WeakKeyDictionary[Repository, ObjectStore] = WeakKeyDictionary()
+_opened: weakref.WeakKeyDictionary[Repository, _ObjectStore] = weakref.WeakKeyDictionary()
 
 
-def object_store(repo: Repository) -> ObjectStore:
-    """Open a repository once. Raises NeedsGit if libgit2 cannot read it."""
+def _object_store(repo: Repository) -> _ObjectStore:
+    """Open a repository once. Raises _NeedsGit if libgit2 cannot read it."""
     for variable in _OBJECTS_ELSEWHERE:
         if repo.git.env.get(variable):
-            raise NeedsGit(f"{variable} names objects that lie outside this repository")
+            raise _NeedsGit(f"{variable} names objects that lie outside this repository")
     if repo not in _opened:
-        _opened[repo] = ObjectStore(repo.git_dir)
+        _opened[repo] = _ObjectStore(repo.git_dir)
     return _opened[repo]
 
 
@@ -106,70 +169,4 @@ def _import_pygit2() -> None:
         # The import loads the TLS certificates, and raises pygit2's own error, which cannot be named, if that fails.
         if "SSL_CERT_FILE" not in os.environ and "SSL_CERT_DIR" not in os.environ:
             raise
-        raise NeedsGit(f"pygit2 cannot start with this SSL_CERT_FILE and SSL_CERT_DIR: {error}") from error
-
-
-# The blob ids of a scope's files.
-#
-# pygit2 walks a stored tree, and the snapshot says which files differ from that tree. In a working tree git hashes
-# those, because only git applies every filter. Where libgit2 cannot read the repository, git's plumbing gives every id.
-
-
-class Backend(NamedTuple):
-    name: str
-    """Either "pygit2" or "git"."""
-    reason: str = ""
-    """Why it is git."""
-
-
-def backend(repo: Repository) -> Backend:
-    """What gives the ids in this repository. A hasher still turns to git if it finds that a tree is missing."""
-    try:
-        object_store(repo)
-    except NeedsGit as error:
-        return Backend("git", str(error))
-    return Backend("pygit2")
-
-
-class Hasher(Listing):
-    """The ids of one snapshot's files. Give `prepare` all the folders first, and `files` then answers from memory."""
-
-    def __init__(self, snapshot: Snapshot) -> None:
-        super().__init__()
-        # A hasher is kept for as long as its snapshot lives, so it must not keep the snapshot alive.
-        self._snapshot: Snapshot = weakref.proxy(snapshot)
-        self.backend: Backend | None = None
-        """What gave the latest ids. It is None until some are asked for."""
-
-    def _list(self, folders: list[str]) -> dict[str, Entry]:
-        try:
-            files = self._list_with_pygit2(folders)
-        except NeedsGit as error:
-            self.backend = Backend("git", str(error))
-            return self._list_with_git(folders)
-        self.backend = Backend("pygit2")
-        return files
-
-    def _list_with_pygit2(self, folders: list[str]) -> dict[str, Entry]:
-        store = object_store(self._snapshot.repo)
-        overlay = self._snapshot.overlay(folders)
-        if overlay.tree is None:
-            return overlay.applied_to({})
-        return overlay.applied_to(store.files(overlay.tree, folders))
-
-    def _list_with_git(self, folders: list[str]) -> dict[str, Entry]:
-        self._snapshot.prepare(folders)
-        files: dict[str, Entry] = {}
-        for folder in folders or [""]:
-            files.update(self._snapshot.files(folder))
-        return files
-
-
-_hashers: weakref.WeakKeyDictionary[Snapshot, Hasher] = weakref.WeakKeyDictionary()
-
-
-def of(snapshot: Snapshot) -> Hasher:
-    """The snapshot's one hasher, which all its scopes share."""
-    if snapshot not in _hashers:
-        _hashers[snapshot] = Hasher(snapshot)
-    return _hashers[snapshot]
+        raise _NeedsGit(f"pygit2 cannot start with this SSL_CERT_FILE and SSL_CERT_DIR: {error}") from error

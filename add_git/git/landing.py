@@ -1,4 +1,4 @@
-"""The merges, commits and ref updates of a landing. They run none of the user's hooks."""
+"""The merges, commits and ref updates of a landing. They run none of the user's hooks, and take no merge options."""
 
 import os
 from collections.abc import Sequence
@@ -9,9 +9,6 @@ from add_git.git.command import Git, GitFailed, nul_joined
 from add_git.git.repository import Repository
 from add_git.git.snapshot import Committed
 from add_git.git.uncommitted import Staged, WorkingTree
-
-# The merges, commits and ref updates of a landing. They run none of the user's hooks, and take no merge options.
-
 
 _MERGE = ("merge", "--quiet", "--strategy=ort", "--no-autostash", "--no-verify-signatures")
 _KEYS = r"^(commit\.gpgsign|hook\..*\.event|branch\..*\.mergeoptions)$"
@@ -127,17 +124,15 @@ def push(repo: Repository, remote: str, branch: str) -> None:
     repo.git.as_user().text("push", "--quiet", "--", remote, f"refs/heads/{branch}")
 
 
-# Fast-forwarding a checkout, so that a move which is cut short can be undone.
-#
-# Git writes the files first, then the index, and then the ref. If it is stopped between them, the files that it has
-# written look like a person's edits. So a note in the git folder says which move was under way.
-
-
-def _note(checkout: Repository) -> str:
-    return os.path.join(checkout.git_dir, "add-git-moving")
+# Moving a checkout, so that a move which is cut short can be undone.
 
 
 def fast_forward_checkout(checkout: Repository, settings: LandingSettings, old: str, new: str) -> None:
+    """Git writes the files first, then the index, and then the ref.
+
+    If it is stopped between them, the files that it has written look like a person's edits. So a note in the git
+    folder says which move was under way.
+    """
     disk.write(_note(checkout), f"{old} {new}\n")
     try:
         fast_forward(settings.git_for(checkout), new)
@@ -183,3 +178,7 @@ def _put_back(checkout: Repository, settings: LandingSettings, old: Committed, n
     git.text("reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul", stdin=nul_joined(to_reset))
     to_write = [path for path in to_reset if old.entry(path)]
     git.text("checkout-index", "--force", "--index", "-z", "--stdin", stdin=nul_joined(to_write))
+
+
+def _note(checkout: Repository) -> str:
+    return os.path.join(checkout.git_dir, "add-git-moving")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 FOLDER = "40000"
 
 # Git tries every pathspec on every path, so past a few it is quicker to list their parents.
-MAX_PATHSPECS = 100
+_MAX_PATHSPECS = 100
 
 
 class Entry(NamedTuple):
@@ -86,8 +86,8 @@ def span_below(ordered: list[str], folder: str) -> tuple[int, int]:
 
 
 def _few_parents(folders: set[str]) -> set[str]:
-    """At most MAX_PATHSPECS folders that hold all of these. The root is the empty string, and stands alone."""
-    while "" not in folders and len(folders) > MAX_PATHSPECS:
+    """At most _MAX_PATHSPECS folders that hold all of these. The root is the empty string, and stands alone."""
+    while "" not in folders and len(folders) > _MAX_PATHSPECS:
         depth = max(folder.count("/") for folder in folders)
         deepest = {folder for folder in folders if folder.count("/") == depth}
         parents = {folder.rpartition("/")[0] for folder in deepest}

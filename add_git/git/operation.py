@@ -12,9 +12,6 @@ from add_git.git.listing import Entry
 from add_git.git.repository import Repository
 from add_git.git.snapshot import Committed, Tree
 
-# The merge, rebase, pick, revert or stash pop that has stopped: its unmerged paths and the commits being joined.
-
-
 # The index's three stages of an unmerged path. A side that lacks the path has None.
 Stages = Sides[Entry | None]
 
@@ -35,6 +32,9 @@ class _Incoming(NamedTuple):
     commit: str
 
 
+# The index of an operation that has stopped.
+
+
 def unmerged(repo: Repository) -> dict[str, Stages]:
     entries: dict[str, dict[str, Entry]] = {}
     for record in repo.git.records("ls-files", "--unmerged", "-z"):
@@ -53,22 +53,6 @@ def read_stages(repo: Repository, stages: Stages) -> Sides[str]:
         return decode(repo.objects.read([entry.id])[0])
 
     return stages.map(read)
-
-
-def would_conflict(repo: Repository, ours: str, theirs: str) -> set[str]:
-    """Merge two commits in memory, and return the paths that conflict."""
-    return set(_merge_tree(repo, ours, theirs)[1:])
-
-
-def merged_tree(repo: Repository, ours: str, theirs: str) -> Tree:
-    """Merge two commits in memory. A file that conflicts has markers."""
-    return Tree(repo, _merge_tree(repo, ours, theirs)[0])
-
-
-def _merge_tree(repo: Repository, ours: str, theirs: str) -> list[str]:
-    """The merged tree's id, and then the paths that conflict."""
-    options = ("--write-tree", "-z", "--name-only", "--no-messages")
-    return repo.git.records("merge-tree", *options, ours, theirs, allow=[1])
 
 
 def auto_merge_tree(repo: Repository) -> Tree | None:
@@ -92,10 +76,6 @@ def mark_unmerged(repo: Repository, conflicts: Mapping[str, Stages]) -> None:
     repo.git.as_user().text("update-index", "-z", "--index-info", stdin=nul_joined(rows))
 
 
-def store_blob(repo: Repository, text: str) -> str:
-    return rewrite.store_blob(repo.git, text)
-
-
 def checked_out_text(repo: Repository, path: str, blob: str) -> str:
     """What git would write at this path for a blob, with its line ends and filters."""
     _, data = repo.git.call("cat-file", "--filters", f"--path={path}", blob)
@@ -116,11 +96,7 @@ def refresh_index(repo: Repository) -> None:
     repo.git.as_user().text("update-index", *_REFRESH)
 
 
-def renames(repo: Repository, old: str, new: str, folder: str) -> dict[str, str]:
-    """The new path of each file in a folder that git sees as renamed between two commits, by its old path."""
-    options = ("-r", "-z", "--find-renames", "-l0", "--diff-filter=R", "--name-status")
-    records = repo.git.records("diff-tree", *options, old, new, "--", folder)
-    return dict(zip(records[1::3], records[2::3], strict=True))
+# The commits that are being joined.
 
 
 def joined(repo: Repository, conflicts: Mapping[str, Stages]) -> Joined | None:
@@ -172,6 +148,29 @@ def _pick_refs(repo: Repository) -> list[str]:
         if os.path.isdir(os.path.join(repo.git_dir, folder)):
             return ["CHERRY_PICK_HEAD", "REBASE_HEAD"]
     return ["CHERRY_PICK_HEAD"]
+
+
+def renames(repo: Repository, old: str, new: str, folder: str) -> dict[str, str]:
+    """The new path of each file in a folder that git sees as renamed between two commits, by its old path."""
+    options = ("-r", "-z", "--find-renames", "-l0", "--diff-filter=R", "--name-status")
+    records = repo.git.records("diff-tree", *options, old, new, "--", folder)
+    return dict(zip(records[1::3], records[2::3], strict=True))
+
+
+def would_conflict(repo: Repository, ours: str, theirs: str) -> set[str]:
+    """Merge two commits in memory, and return the paths that conflict."""
+    return set(_merge_tree(repo, ours, theirs)[1:])
+
+
+def merged_tree(repo: Repository, ours: str, theirs: str) -> Tree:
+    """Merge two commits in memory. A file that conflicts has markers."""
+    return Tree(repo, _merge_tree(repo, ours, theirs)[0])
+
+
+def _merge_tree(repo: Repository, ours: str, theirs: str) -> list[str]:
+    """The merged tree's id, and then the paths that conflict."""
+    options = ("--write-tree", "-z", "--name-only", "--no-messages")
+    return repo.git.records("merge-tree", *options, ours, theirs, allow=[1])
 
 
 # The merge commit that git has just made, as post-merge sees it.

@@ -15,15 +15,43 @@ from add_git.base.text import encode, joined_lines
 from add_git.git.command import Git, GitFailed, nul_joined
 from add_git.git.listing import Entry
 
-# Reading the object store, through `git cat-file`, which knows every kind of repository.
-
-
 # So many requests fit in the smallest pipe, so neither process waits for the other to read.
 _BATCH = 50
 _REPAIR = "git fsck, then git fetch --refetch"
 
+UNSHALLOW = "git fetch --unshallow (on GitHub, check out with fetch-depth: 0; on GitLab, set GIT_DEPTH: 0)"
+
+# More threads finish no sooner on small files, and cost more CPU time.
+_GREP = ("grep", "-z", "--files-with-matches", "--fixed-strings", "--text", "--full-name", "--threads=1")
+
+
+class Ref(NamedTuple):
+    commit: str
+    points_to: str
+    upstream: str
+
+
+class Distance(NamedTuple):
+    behind: int
+    ahead: int
+
+
+class Merge(NamedTuple):
+    merged: str
+    """Its last parent."""
+    subject: str
+
+
+class Committer(NamedTuple):
+    commit: str
+    name: str
+    author: str
+    """A rebase or a host's squash changes the committer, and keeps the author."""
+
 
 class Objects:
+    """The object store, read through `git cat-file`, which knows every kind of repository."""
+
     def __init__(self, git: Git) -> None:
         self._git = git
         self._process: subprocess.Popen[bytes] | None = None
@@ -122,34 +150,6 @@ class Objects:
         if self._process:
             self._process.kill()
         self._process = None
-
-
-# A repository: where it is, its refs and its configuration.
-
-
-UNSHALLOW = "git fetch --unshallow (on GitHub, check out with fetch-depth: 0; on GitLab, set GIT_DEPTH: 0)"
-
-
-class Ref(NamedTuple):
-    commit: str
-    points_to: str
-    upstream: str
-
-
-def _locate(start: str | None) -> list[str]:
-    """Whether this is a working tree; its git folder, common folder and index; and the way up to its root."""
-    questions = ("--is-inside-work-tree", "--git-dir", "--git-common-dir", "--git-path", "index", "--show-cdup")
-    git = Git(start)
-    try:
-        answers = git.text("rev-parse", "--path-format=absolute", *questions).split("\n")
-    except GitFailed as error:
-        if "not a git repository" in error.said:
-            raise Failure("this is not a git repository", "cd into one, or run git init") from None
-        raise
-    # Git before 2.31 does not know the option, and prints it as if it were an answer.
-    if answers[0].startswith("--"):
-        git.need_supported_version()
-    return answers
 
 
 class Repository:
@@ -276,7 +276,23 @@ class Repository:
         return True
 
 
-# Small questions about commits and remotes.
+def _locate(start: str | None) -> list[str]:
+    """Whether this is a working tree; its git folder, common folder and index; and the way up to its root."""
+    questions = ("--is-inside-work-tree", "--git-dir", "--git-common-dir", "--git-path", "index", "--show-cdup")
+    git = Git(start)
+    try:
+        answers = git.text("rev-parse", "--path-format=absolute", *questions).split("\n")
+    except GitFailed as error:
+        if "not a git repository" in error.said:
+            raise Failure("this is not a git repository", "cd into one, or run git init") from None
+        raise
+    # Git before 2.31 does not know the option, and prints it as if it were an answer.
+    if answers[0].startswith("--"):
+        git.need_supported_version()
+    return answers
+
+
+# Questions about commits and remotes.
 
 
 def commits_after(repo: Repository, base: str, tips: Sequence[str]) -> list[str]:
@@ -293,20 +309,9 @@ def remote_names(repo: Repository) -> list[str]:
     return repo.git.text("remote").split()
 
 
-class Distance(NamedTuple):
-    behind: int
-    ahead: int
-
-
 def distance(repo: Repository, trunk: str, tip: str) -> Distance:
     behind, ahead = repo.git.text("rev-list", "--left-right", "--count", f"{trunk}...{tip}").split()
     return Distance(int(behind), int(ahead))
-
-
-class Merge(NamedTuple):
-    merged: str
-    """Its last parent."""
-    subject: str
 
 
 def merges_into(repo: Repository, tip: str) -> list[Merge]:
@@ -316,16 +321,6 @@ def merges_into(repo: Repository, tip: str) -> list[Merge]:
         parents, _, subject = record.partition("\t")
         merges.append(Merge(parents.split()[-1], subject))
     return merges
-
-
-# Who made a commit.
-
-
-class Committer(NamedTuple):
-    commit: str
-    name: str
-    author: str
-    """A rebase or a host's squash changes the committer, and keeps the author."""
 
 
 def committers(repo: Repository, commits: Collection[str]) -> dict[str, Committer]:
@@ -338,17 +333,10 @@ def committers(repo: Repository, commits: Collection[str]) -> dict[str, Committe
     return {each.commit: each for each in found}
 
 
-# Finding the files of a commit that hold some text, without reading them here.
-
-
-# More threads finish no sooner on small files, and cost more CPU time.
-_GREP = ("grep", "-z", "--files-with-matches", "--fixed-strings", "--text", "--full-name", "--threads=1")
-
-
 def files_with(repo: Repository, commit: str, folder: str, texts: Collection[str]) -> list[str]:
     """The files below the folder that hold any of the texts. No text may have a line break."""
     if not texts:
         return []
-    lines = "".join(f"{text}\n" for text in texts)
+    lines = joined_lines(texts)
     found = repo.git.records(*_GREP, "-f", "-", commit, "--", folder, stdin=lines, allow=[1])
     return [name.removeprefix(f"{commit}:") for name in found]

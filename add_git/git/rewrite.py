@@ -11,10 +11,13 @@ from add_git.git.repository import Repository
 from add_git.git.snapshot import Tree
 from add_git.git.uncommitted import QUIET_COPY, index_copy
 
-# Putting a generated file into the commit that is being made.
-
-
 REGULAR = "100644"
+
+# A line that starts with a space continues the header above it.
+_HEADER = re.compile(r"^(\S+) (.*(?:\n .*)*)", re.M)
+_PERSON = re.compile(r"(?P<name>.*?) ?<(?P<email>.*)> (?P<date>.*)")
+_SIGNATURES = ("gpgsig", "gpgsig-sha256")
+_KNOWN_TO_COMMIT_TREE = ("parent", "author", "committer", "encoding")
 
 
 def stage(repo: Repository, path: str, text: str, mode: str) -> None:
@@ -41,18 +44,8 @@ def _staged_as(git: Git, path: str) -> str:
     return git.text("ls-files", "--stage", "--", path)
 
 
-# Making trees and commits that differ a little from others, without touching the index.
-
-
-# A line that starts with a space continues the header above it.
-_HEADER = re.compile(r"^(\S+) (.*(?:\n .*)*)", re.M)
-_PERSON = re.compile(r"(?P<name>.*?) ?<(?P<email>.*)> (?P<date>.*)")
-_SIGNATURES = ("gpgsig", "gpgsig-sha256")
-_KNOWN_TO_COMMIT_TREE = ("parent", "author", "committer", "encoding")
-
-
 def with_files(tree: Tree, texts: Mapping[str, str | None]) -> Tree:
-    """The tree with these texts in it. None takes a file out."""
+    """The tree with these texts in it. None takes a file out. The index is not touched."""
     if not texts:
         return tree
     repo = tree.repo

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import tempfile
 from abc import abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -15,44 +14,13 @@ from add_git.git.listing import Entry as Entry
 from add_git.git.listing import can_exist as can_exist
 from add_git.git.repository import Repository
 
-# Asking git what the ignore rules of a snapshot match, with no checkout.
-
-
-def _is_inside_repository(path: str) -> bool:
-    names = path.split("/")
-    return "\0" not in path and "" not in names and ".." not in names
-
-
-def ignore_files(paths: Collection[str]) -> set[str]:
-    """Where a `.gitignore` could bear on these paths."""
-    files = set()
-    for path in filter(_is_inside_repository, paths):
-        names = path.split("/")
-        for depth in range(len(names)):
-            files.add("/".join([*names[:depth], ".gitignore"]))
-    return files
-
-
-def matched(repo: Repository, paths: Collection[str], rules: Mapping[str, bytes]) -> set[str]:
-    """Those of the paths that git ignores, given the text of each `.gitignore` by its path."""
-    with tempfile.TemporaryDirectory() as scratch:
-        for path, text in rules.items():
-            place = os.path.join(scratch, path)
-            os.makedirs(os.path.dirname(place), exist_ok=True)
-            with open(place, "wb") as file:
-                file.write(text)
-        # check-ignore rejects literal pathspecs, so `./` keeps a leading `:` from being magic.
-        git = Git(scratch, {"GIT_DIR": repo.git_dir, "GIT_WORK_TREE": scratch, "GIT_LITERAL_PATHSPECS": "0"})
-        asked = nul_joined(f"./{path}" for path in paths if _is_inside_repository(path))
-        ignored = git.records("check-ignore", "--no-index", "-z", "--stdin", stdin=asked, allow=[1])
-    return {path.removeprefix("./") for path in ignored}
-
-
 SYMLINK = "120000"
 SUBMODULE = "160000"
 
 # A path is looked up one folder at a time, and a deeper one would exhaust Python's stack.
 _MAX_DEPTH = 500
+
+_SHA1_DIGITS = 40
 
 
 class Overlay(NamedTuple):
@@ -126,15 +94,14 @@ class Snapshot(Listing):
 
     def ignored(self, paths: Collection[str]) -> set[str]:
         """Those of the paths that this snapshot's ignore rules match."""
-
-        rule_files = ignore_files(paths)
+        rule_files = _ignore_files(paths)
         self.prepare(rule_files)
         rules = {}
         for path in rule_files:
             text = self.read(path)
             if text:
                 rules[path] = text
-        return matched(self.repo, paths, rules)
+        return _ignored_by(self.repo, paths, rules)
 
 
 class Tree(Snapshot):
@@ -208,13 +175,8 @@ def is_in_head(repo: Repository, path: str) -> bool:
     return repo.head is not None and Tree(repo, repo.head).exists(path)
 
 
-# Whether some bytes are those that a blob id stands for.
-
-
-_SHA1_DIGITS = 40
-
-
 def is_id_of(blob: str, data: bytes) -> bool:
+    """Whether these are the bytes that a blob id stands for."""
     if len(blob) == _SHA1_DIGITS:
         found = hashlib.sha1(usedforsecurity=False)
     else:
@@ -222,3 +184,36 @@ def is_id_of(blob: str, data: bytes) -> bool:
     found.update(b"blob %d\0" % len(data))
     found.update(data)
     return found.hexdigest() == blob
+
+
+def _ignore_files(paths: Collection[str]) -> set[str]:
+    """Where a `.gitignore` could bear on these paths."""
+    files = set()
+    for path in filter(_is_inside_repository, paths):
+        names = path.split("/")
+        for depth in range(len(names)):
+            files.add("/".join([*names[:depth], ".gitignore"]))
+    return files
+
+
+def _ignored_by(repo: Repository, paths: Collection[str], rules: Mapping[str, bytes]) -> set[str]:
+    """Those of the paths that git ignores, given the text of each `.gitignore` by its path. It needs no checkout."""
+    # Few commits get here, so the commit hook does not import this at start-up.
+    import tempfile
+
+    with tempfile.TemporaryDirectory() as scratch:
+        for path, text in rules.items():
+            place = os.path.join(scratch, path)
+            os.makedirs(os.path.dirname(place), exist_ok=True)
+            with open(place, "wb") as file:
+                file.write(text)
+        # check-ignore rejects literal pathspecs, so `./` keeps a leading `:` from being magic.
+        git = Git(scratch, {"GIT_DIR": repo.git_dir, "GIT_WORK_TREE": scratch, "GIT_LITERAL_PATHSPECS": "0"})
+        asked = nul_joined(f"./{path}" for path in paths if _is_inside_repository(path))
+        ignored = git.records("check-ignore", "--no-index", "-z", "--stdin", stdin=asked, allow=[1])
+    return {path.removeprefix("./") for path in ignored}
+
+
+def _is_inside_repository(path: str) -> bool:
+    names = path.split("/")
+    return "\0" not in path and "" not in names and ".." not in names

@@ -24,6 +24,7 @@ def union(base: str, ours: str, theirs: str) -> str:
 
 
 def _merge_file(base: str, ours: str, theirs: str, options: list[str]) -> tuple[str, bool]:
+    # Most runs of the merge driver start no git, and should not wait for these.
     import tempfile
 
     from add_git.git.command import Git
@@ -42,6 +43,7 @@ def _merge_file(base: str, ours: str, theirs: str, options: list[str]) -> tuple[
 
 def shows_base() -> bool:
     """Whether the user's conflicts show the common ancestor too."""
+    # As above, this keeps the merge driver's start quick.
     from add_git.git.command import Git
 
     return Git().maybe("config", "--get", "merge.conflictStyle") in ("diff3", "zdiff3")

@@ -15,11 +15,8 @@ from add_git.git.listing import Entry, span_below
 from add_git.git.repository import Repository
 from add_git.git.snapshot import SUBMODULE, SYMLINK, Committed, Overlay, Snapshot, Tree
 
-# What `git ls-files` and `git status` say of the index, and of how the disk differs from it.
-
-
 # Each of these settings would otherwise let git take a file for unchanged without looking at it.
-LOOK_AT_DISK = (
+_LOOK_AT_DISK = (
     *("-c", "core.fsmonitor=false"),
     *("-c", "core.ignoreStat=false"),
     *("-c", "core.trustctime=true"),
@@ -28,76 +25,8 @@ LOOK_AT_DISK = (
 )
 # `ls-files -v` tags an assume-unchanged entry in lower case, and a skip-worktree entry with S.
 _ASSUME_UNCHANGED = "h"
-SKIP_WORKTREE = "Ss"
-_FLAGGED = _ASSUME_UNCHANGED + SKIP_WORKTREE
-
-
-class IndexListing(NamedTuple):
-    entries: dict[str, Entry]
-    unstaged: set[str]
-    """The paths that git sees to differ on the disk, if the options asked for those."""
-    flagged: dict[str, str]
-    """The tag of each path that git was told not to look at."""
-
-
-def list_index(git: Git, folders: Sequence[str], *options: str) -> IndexListing:
-    entries = {}
-    unstaged = set()
-    flagged = {}
-    for record in git.records(*LOOK_AT_DISK, "ls-files", "-v", "--stage", "-z", *options, "--", *folders):
-        if record[0] == "?":
-            unstaged.update(_untracked_file(record))
-            continue
-        about, _, path = record.partition("\t")
-        tag, mode, blob, _ = about.split(" ")
-        entries[path] = Entry(sys.intern(mode), blob)
-        # The tag is C for a changed file, and M for an unmerged one.
-        if tag in "CMm":
-            unstaged.add(path)
-        elif tag in _FLAGGED:
-            flagged[path] = tag
-    return IndexListing(entries, unstaged, flagged)
-
-
-def flagged_paths(git: Git, folders: Sequence[str]) -> dict[str, str]:
-    """The tag of each path that git was told not to look at. `git status` is silent about these."""
-    records = git.records(*LOOK_AT_DISK, "ls-files", "-v", "-z", "--", *folders)
-    return {record[2:]: record[0] for record in records if record[0] in _FLAGGED}
-
-
-def staged_and_unstaged(git: Git, folders: Sequence[str]) -> tuple[Overlay, set[str]]:
-    """What is staged, as changes to HEAD, and the paths that differ from that on the disk."""
-    # In a sparse index, status misses a staged change at a path below a folder that is not checked out.
-    status = ("-c", "index.sparse=false", "--no-optional-locks", "status")
-    form = ("--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames")
-    reach = ("--untracked-files=all", "--ignore-submodules=dirty")
-    head = None
-    staged: dict[str, Entry | None] = {}
-    unstaged = set()
-    for record in git.records(*LOOK_AT_DISK, *status, *form, *reach, "--", *folders):
-        if record.startswith("# branch.oid ") and not record.endswith("(initial)"):
-            head = record.removeprefix("# branch.oid ")
-        elif record.startswith("? "):
-            unstaged.update(_untracked_file(record))
-        elif record.startswith("u "):
-            unstaged.add(record.split(" ", 10)[-1])
-        elif record.startswith("1 "):
-            _, letters, _, _, mode, _, _, blob, path = record.split(" ", 8)
-            # As in `git status --short`, the first letter is about the index and the second about the disk.
-            staged[path] = Entry(mode, blob)
-            if letters[0] == "D":
-                staged[path] = None
-            if letters[1] != ".":
-                unstaged.add(path)
-    return Overlay(head, staged), unstaged
-
-
-def _untracked_file(record: str) -> list[str]:
-    """The path in a `?` record. One that ends in `/` is a repository of its own that was never added, and no file."""
-    if record.endswith("/"):
-        return []
-    return [record.removeprefix("? ")]
-
+_SKIP_WORKTREE = "Ss"
+_FLAGGED = _ASSUME_UNCHANGED + _SKIP_WORKTREE
 
 # Work on a copy of the index leaves no shared index, starts no daemon or hook, and does not stop at mixed line ends.
 QUIET_COPY = (
@@ -111,63 +40,35 @@ _DIFF_INDEX = ("diff-index", "--cached", "-r", "-z", "--ignore-submodules=none")
 _OUR_STAGE = "2"
 _NEW_FILE_MODE = "100644"
 
-
-def _unmerged_paths() -> Failure:
-    return Failure("the index has unmerged paths", "resolve them, then git add them")
-
-
-@contextmanager
-def index_copy(repo: Repository) -> Iterator[Git]:
-    """A git that works on a copy of the index, which is removed afterwards."""
-    repo.need_work_tree()
-    # Importing tempfile would cost a quick hook a tenth of its time.
-    folder = repo.git_dir
-    if not os.access(folder, os.W_OK):
-        folder = os.environ.get("TMPDIR", "/tmp")
-    copy = os.path.join(folder, f"add-git-index-{os.urandom(8).hex()}")
-    try:
-        # A new repository has no index yet.
-        with suppress(FileNotFoundError):
-            _copy_with_time(repo.index_file, copy)
-        yield repo.git.with_env(GIT_INDEX_FILE=copy)
-    finally:
-        disk.remove(copy)
+_STATUS = ("--no-optional-locks", "status", "--porcelain", "-z", "--no-renames")
+_EVERYTHING = ("--untracked-files=all", "--ignored=matching", "--ignore-submodules=none")
 
 
-def _copy_with_time(index: str, copy: str) -> None:
-    with open(index, "rb") as source, open(copy, "xb") as target:
-        written = os.fstat(source.fileno()).st_mtime_ns
-        target.write(source.read())
-    # Git distrusts entries as new as the index itself, so the copy must be no newer.
-    os.utime(copy, ns=(written, written))
+class _IndexListing(NamedTuple):
+    entries: dict[str, Entry]
+    unstaged: set[str]
+    """The paths that git sees to differ on the disk, if the options asked for those."""
+    flagged: dict[str, str]
+    """The tag of each path that git was told not to look at."""
 
 
-def staged_tree(repo: Repository, *, ours_for_unmerged: bool = False) -> Tree:
-    with index_copy(repo) as git:
-        if ours_for_unmerged:
-            _take_ours(git)
-        try:
-            return Tree(repo, git.text(*QUIET_COPY, "write-tree"))
-        except GitFailed as error:
-            if "unmerged" in error.said:
-                raise _unmerged_paths() from None
-            raise
+class Uncommitted(NamedTuple):
+    tracked: list[str]
+    untracked: list[str]
+    ignored: list[str]
+    """A folder that is ignored whole is one entry, which ends in `/`."""
 
 
-def _take_ours(git: Git) -> None:
-    """Settle each unmerged path as our side has it, or as the other side does if ours has none."""
-    ours = []
-    others = []
-    for record in git.records("ls-files", "--unmerged", "-z"):
-        about, _, path = record.partition("\t")
-        mode, blob, stage = about.split(" ")
-        settled = f"{mode} {blob} 0\t{path}"
-        if stage == _OUR_STAGE:
-            ours.append(settled)
-        else:
-            others.append(settled)
-    # Of several lines for one path, the last one stands.
-    git.text(*QUIET_COPY, "update-index", "-z", "--index-info", stdin=nul_joined(others + ours))
+def snapshot(from_index: bool = False, rev: str | None = None) -> Snapshot:
+    """The snapshot that a command's options name."""
+    if from_index and rev is not None:
+        raise Failure("--staged and --rev name different things to read", "give one of them")
+    repo = Repository()
+    if rev is not None:
+        return Committed(repo, repo.need_commit(rev))
+    if from_index:
+        return Staged(repo)
+    return WorkingTree(repo)
 
 
 class Staged(Snapshot):
@@ -214,20 +115,6 @@ class Staged(Snapshot):
         return committed | staged
 
 
-def _staged_changes(git: Git, tree: str) -> dict[str, Entry | None]:
-    records = git.records(*_DIFF_INDEX, "--raw", "--no-renames", "--ita-invisible-in-index", tree, "--")
-    changes: dict[str, Entry | None] = {}
-    for about, path in zip(records[::2], records[1::2], strict=True):
-        _, mode, _, blob, status = about.split(" ")
-        if status == "U":
-            raise _unmerged_paths()
-        if status == "D":
-            changes[path] = None
-        else:
-            changes[path] = Entry(mode, blob)
-    return changes
-
-
 class WorkingTree(Snapshot):
     """The files on the disk, as `git add --all` would stage them if no flag in the index hid an edit from it.
 
@@ -245,7 +132,7 @@ class WorkingTree(Snapshot):
         self._changed_since: dict[str | None, set[str]] = {}
 
     def _list(self, folders: list[str]) -> dict[str, Entry]:
-        index = list_index(self.repo.git, folders, "--modified", "--others", "--exclude-standard")
+        index = _list_index(self.repo.git, folders, "--modified", "--others", "--exclude-standard")
         flagged = self._without_sparse(index.flagged)
         entries = index.entries
         if index.unstaged or flagged:
@@ -272,7 +159,7 @@ class WorkingTree(Snapshot):
 
     def _without_sparse(self, flagged: Mapping[str, str]) -> set[str]:
         """In a sparse checkout git clears skip-worktree on each file that is there, so the rest were left out."""
-        skipped = {path for path, tag in flagged.items() if tag in SKIP_WORKTREE}
+        skipped = {path for path, tag in flagged.items() if tag in _SKIP_WORKTREE}
         if skipped and self._is_sparse:
             return flagged.keys() - skipped
         return set(flagged)
@@ -283,7 +170,7 @@ class WorkingTree(Snapshot):
 
     def _index_after_adding(self, unstaged: set[str], flagged: set[str], folders: list[str]) -> dict[str, Entry]:
         """What the index would hold in the folders if these paths were staged. No object is written."""
-        update = (*QUIET_COPY, *LOOK_AT_DISK, "update-index", "-z")
+        update = (*QUIET_COPY, *_LOOK_AT_DISK, "update-index", "-z")
         add = ("--add", "--remove", "--replace", "--info-only")
         with index_copy(self.repo) as git:
             if flagged:
@@ -292,13 +179,13 @@ class WorkingTree(Snapshot):
                 git.text(*update, "--no-skip-worktree", "--stdin", stdin=nul_joined(flagged))
             # In sorted order, a file that became a folder is removed before what is below it is added.
             git.text(*update, *add, "--stdin", stdin=nul_joined(sorted(unstaged | flagged)))
-            return list_index(git, folders).entries
+            return _list_index(git, folders).entries
 
     def overlay(self, folders: list[str]) -> Overlay:
         """HEAD, then what is staged, then what differs on the disk, then the proposed texts. The later one stands."""
         if self._whole_overlay is not None:
             return self._whole_overlay
-        staged, unstaged = staged_and_unstaged(self.repo.git, folders)
+        staged, unstaged = _staged_and_unstaged(self.repo.git, folders)
         on_disk = self._entries_on_disk(unstaged, folders)
         proposed = {path: self.entry(path) for path in self._proposed}
         return Overlay(staged.tree, {**staged.changes, **on_disk, **proposed})
@@ -319,7 +206,7 @@ class WorkingTree(Snapshot):
         # Listing the root has looked at every such file, and has kept those that were edited.
         if self.is_listed(""):
             return self._hidden_edits
-        return self._without_sparse(flagged_paths(self.repo.git, folders))
+        return self._without_sparse(_flagged_paths(self.repo.git, folders))
 
     def is_folder(self, path: str) -> bool:
         """Until it is listed, a folder that is committed and is not empty on the disk is taken to be there."""
@@ -372,18 +259,68 @@ class WorkingTree(Snapshot):
         return changed
 
 
-# What `git status` says, and what it has been told to overlook.
+# Working on a copy of the index.
 
 
-_STATUS = ("--no-optional-locks", "status", "--porcelain", "-z", "--no-renames")
-_EVERYTHING = ("--untracked-files=all", "--ignored=matching", "--ignore-submodules=none")
+def staged_tree(repo: Repository, *, ours_for_unmerged: bool = False) -> Tree:
+    with index_copy(repo) as git:
+        if ours_for_unmerged:
+            _take_ours(git)
+        try:
+            return Tree(repo, git.text(*QUIET_COPY, "write-tree"))
+        except GitFailed as error:
+            if "unmerged" in error.said:
+                raise _unmerged_paths() from None
+            raise
 
 
-class Uncommitted(NamedTuple):
-    tracked: list[str]
-    untracked: list[str]
-    ignored: list[str]
-    """A folder that is ignored whole is one entry, which ends in `/`."""
+@contextmanager
+def index_copy(repo: Repository) -> Iterator[Git]:
+    """A git that works on a copy of the index, which is removed afterwards."""
+    repo.need_work_tree()
+    # Importing tempfile would cost a quick hook a tenth of its time.
+    folder = repo.git_dir
+    if not os.access(folder, os.W_OK):
+        folder = os.environ.get("TMPDIR", "/tmp")
+    copy = os.path.join(folder, f"add-git-index-{os.urandom(8).hex()}")
+    try:
+        # A new repository has no index yet.
+        with suppress(FileNotFoundError):
+            _copy_with_time(repo.index_file, copy)
+        yield repo.git.with_env(GIT_INDEX_FILE=copy)
+    finally:
+        disk.remove(copy)
+
+
+def _copy_with_time(index: str, copy: str) -> None:
+    with open(index, "rb") as source, open(copy, "xb") as target:
+        written = os.fstat(source.fileno()).st_mtime_ns
+        target.write(source.read())
+    # Git distrusts entries as new as the index itself, so the copy must be no newer.
+    os.utime(copy, ns=(written, written))
+
+
+def _take_ours(git: Git) -> None:
+    """Settle each unmerged path as our side has it, or as the other side does if ours has none."""
+    ours = []
+    others = []
+    for record in git.records("ls-files", "--unmerged", "-z"):
+        about, _, path = record.partition("\t")
+        mode, blob, stage = about.split(" ")
+        settled = f"{mode} {blob} 0\t{path}"
+        if stage == _OUR_STAGE:
+            ours.append(settled)
+        else:
+            others.append(settled)
+    # Of several lines for one path, the last one stands.
+    git.text(*QUIET_COPY, "update-index", "-z", "--index-info", stdin=nul_joined(others + ours))
+
+
+def _unmerged_paths() -> Failure:
+    return Failure("the index has unmerged paths", "resolve them, then git add them")
+
+
+# What git says of the index, and of how the disk differs from it.
 
 
 def uncommitted(repo: Repository, *paths: str) -> Uncommitted:
@@ -422,15 +359,74 @@ def is_ignored(repo: Repository, path: str) -> bool:
     return git.maybe("check-ignore", "--quiet", "--", f"./{path}") is not None
 
 
-# The snapshot that a command's options name.
+def _list_index(git: Git, folders: Sequence[str], *options: str) -> _IndexListing:
+    entries = {}
+    unstaged = set()
+    flagged = {}
+    for record in git.records(*_LOOK_AT_DISK, "ls-files", "-v", "--stage", "-z", *options, "--", *folders):
+        if record[0] == "?":
+            unstaged.update(_untracked_file(record))
+            continue
+        about, _, path = record.partition("\t")
+        tag, mode, blob, _ = about.split(" ")
+        entries[path] = Entry(sys.intern(mode), blob)
+        # The tag is C for a changed file, and M for an unmerged one.
+        if tag in "CMm":
+            unstaged.add(path)
+        elif tag in _FLAGGED:
+            flagged[path] = tag
+    return _IndexListing(entries, unstaged, flagged)
 
 
-def snapshot(from_index: bool = False, rev: str | None = None) -> Snapshot:
-    if from_index and rev is not None:
-        raise Failure("--staged and --rev name different things to read", "give one of them")
-    repo = Repository()
-    if rev is not None:
-        return Committed(repo, repo.need_commit(rev))
-    if from_index:
-        return Staged(repo)
-    return WorkingTree(repo)
+def _flagged_paths(git: Git, folders: Sequence[str]) -> dict[str, str]:
+    """The tag of each path that git was told not to look at. `git status` is silent about these."""
+    records = git.records(*_LOOK_AT_DISK, "ls-files", "-v", "-z", "--", *folders)
+    return {record[2:]: record[0] for record in records if record[0] in _FLAGGED}
+
+
+def _staged_and_unstaged(git: Git, folders: Sequence[str]) -> tuple[Overlay, set[str]]:
+    """What is staged, as changes to HEAD, and the paths that differ from that on the disk."""
+    # In a sparse index, status misses a staged change at a path below a folder that is not checked out.
+    status = ("-c", "index.sparse=false", "--no-optional-locks", "status")
+    form = ("--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames")
+    reach = ("--untracked-files=all", "--ignore-submodules=dirty")
+    head = None
+    staged: dict[str, Entry | None] = {}
+    unstaged = set()
+    for record in git.records(*_LOOK_AT_DISK, *status, *form, *reach, "--", *folders):
+        if record.startswith("# branch.oid ") and not record.endswith("(initial)"):
+            head = record.removeprefix("# branch.oid ")
+        elif record.startswith("? "):
+            unstaged.update(_untracked_file(record))
+        elif record.startswith("u "):
+            unstaged.add(record.split(" ", 10)[-1])
+        elif record.startswith("1 "):
+            _, letters, _, _, mode, _, _, blob, path = record.split(" ", 8)
+            # As in `git status --short`, the first letter is about the index and the second about the disk.
+            staged[path] = Entry(mode, blob)
+            if letters[0] == "D":
+                staged[path] = None
+            if letters[1] != ".":
+                unstaged.add(path)
+    return Overlay(head, staged), unstaged
+
+
+def _untracked_file(record: str) -> list[str]:
+    """The path in a `?` record. One that ends in `/` is a repository of its own that was never added, and no file."""
+    if record.endswith("/"):
+        return []
+    return [record.removeprefix("? ")]
+
+
+def _staged_changes(git: Git, tree: str) -> dict[str, Entry | None]:
+    records = git.records(*_DIFF_INDEX, "--raw", "--no-renames", "--ita-invisible-in-index", tree, "--")
+    changes: dict[str, Entry | None] = {}
+    for about, path in zip(records[::2], records[1::2], strict=True):
+        _, mode, _, blob, status = about.split(" ")
+        if status == "U":
+            raise _unmerged_paths()
+        if status == "D":
+            changes[path] = None
+        else:
+            changes[path] = Entry(mode, blob)
+    return changes

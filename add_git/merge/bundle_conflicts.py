@@ -29,166 +29,21 @@ from add_git.merge.lesson_ids import Moves
 from add_git.merge.sync import NewTree, Recompiled, file_mode, tree_with
 from add_git.work.bundle import Bundle
 
-# Where each of two receipts or interviews goes when both sides of a merge added one under the same name.
+_RecordMoves = Mapping[tuple[str, str], str]
+"""A record's new path, by its old path and its blob."""
+
+_NOTHING_MOVES = Sides(Renumbering({}, {}), Renumbering({}, {}), Renumbering({}, {}))
 
 
-class Placed(NamedTuple):
+class _Placed(NamedTuple):
     records: dict[str, str]
     """The blob that each record's path is to hold."""
     new_paths: dict[str, str]
     """Where the displaced record of each collision goes."""
 
 
-def place_records(bundle: Bundle, merge: BundleMerge, collisions: Mapping[str, Stages]) -> Placed:
-    """The upstream's record keeps its number, and the other takes one that is free."""
-    final = record_blobs(bundle)
-    displaced_side = merge.sides.theirs
-    if merge.theirs_is_upstream:
-        displaced_side = merge.sides.ours
-        collisions = {path: stages.swapped() for path, stages in collisions.items()}
-    final |= {path: stages.ours.id for path, stages in collisions.items() if stages.ours}
-
-    new_paths: dict[str, str] = {}
-    for path in sorted(collisions, key=layout.record_number):
-        displaced = collisions[path].theirs
-        assert displaced
-        folder = dirname(path)
-        # An earlier merge may have given it another number already.
-        copies = merge.renumbered_copies(displaced_side, folder, displaced.id, final)
-        free = [copy for copy in copies if copy not in new_paths.values()]
-        if not free:
-            free = [layout.next_record(folder, [*final, *_paths_used_elsewhere(bundle, merge, folder)])]
-        new_paths[path] = free[0]
-        final[free[0]] = displaced.id
-    return Placed(final, new_paths)
-
-
-def _paths_used_elsewhere(bundle: Bundle, merge: BundleMerge, folder: str) -> list[str]:
-    """List a folder's files on the disk, in the commits being joined, and in those that git has still to apply."""
-    full_folder = bundle.full(folder)
-    paths = [f"{folder}/{name}" for name in disk.names(bundle.repo.path(full_folder))]
-    for commit in [*merge.commits, *journal.pending_commits(bundle.repo)]:
-        paths += map(merge.with_its_task, record_blobs(bundle.at(commit)))
-    return paths
-
-
-# Making the commits that a rebase has still to apply cite a receipt by its new number.
-#
-# A later commit that gates on `runs/2.md` would apply cleanly, and point at the other side's run. No driver can
-# tell, so git is given corrected copies of those commits to apply instead.
-
-
-_RecordMoves = Mapping[tuple[str, str], str]
-"""A record's new path, by its old path and its blob."""
-
-
-def renumber_pending_commits(
-    bundle: Bundle, merge: BundleMerge, moved: Mapping[str, str], replacements: dict[str, str]
-) -> list[Recompiled]:
-    """Put a copy of each commit that needs one into `replacements`, and return what was recompiled for them.
-
-    `moved` maps the records' old paths to new.
-    """
-    if not moved:
-        return []
-    repo = bundle.repo
-    moves = _record_moves(bundle, merge, moved, replacements)
-    recompiled = []
-    for name in journal.pending_commits(repo):
-        # Another bundle may have needed a copy of this commit too.
-        newest = replacements.get(name, name)
-        commit = repo.commit(newest)
-        parent = repo.commit(f"{newest}^")
-        if not commit or not parent or commit == merge.commits.theirs:
-            continue
-        changed = bundle.own(Committed(repo, commit).changed_since(parent))
-        if not changed:
-            continue
-        before = _renumbered_tree(bundle.at(parent), merge, moves, changed)
-        after = _renumbered_tree(bundle.at(commit), merge, moves, changed)
-        recompiled += before.recompiled + after.recompiled
-        if after.tree.tree == commit:
-            continue
-        # Git applies the difference between a commit and its parent, so the parent needs the new numbers too.
-        parent_copy = rewrite.copy_commit(repo, parent, before.tree, [])
-        replacements[name] = rewrite.copy_commit(repo, commit, after.tree, [parent_copy])
-    return recompiled
-
-
-def _renumbered_tree(version: Bundle, merge: BundleMerge, moves: _RecordMoves, changed: list[str]) -> NewTree:
-    """Move the records that this version has, and update its citations in their tasks and in the changed files."""
-    present = _moves_in(version, merge, moves)
-    if not present:
-        return tree_with(version, {}, compiling=False)
-
-    texts: dict[str, str | None] = dict.fromkeys(present)
-    citing = set(changed)
-    for old, new in present.items():
-        texts[new] = version.text(old)
-        task = layout.record_owner(old)
-        if task:
-            citing.add(task)
-
-    renumbering = Renumbering(present, {})
-    for path in citing:
-        text = version.text(path) or ""
-        new_text = renumbering.apply(path, text)
-        if new_text != text:
-            texts[path] = new_text
-
-    changes_compiled_files = any(path in layout.COMPILED for path in changed)
-    return tree_with(version, texts, compiling=changes_compiled_files)
-
-
-def _record_moves(
-    bundle: Bundle, merge: BundleMerge, moved: Mapping[str, str], replacements: Mapping[str, str]
-) -> _RecordMoves:
-    """Besides the incoming commit's records, a later one moves if it has the number that one of those now has."""
-    incoming = record_blobs(merge.sides.theirs)
-    moves = {(old, incoming[old]): new for old, new in moved.items()}
-    blob_by_new_path = {new: incoming[old] for old, new in moved.items()}
-    later: set[tuple[str, str]] = set()
-    for name in journal.pending_commits(bundle.repo):
-        later.update(record_blobs(bundle.at(replacements.get(name, name))).items())
-
-    used = [*record_blobs(bundle), *moved.values(), *(merge.with_its_task(path) for path, _ in later)]
-    for path, blob in sorted(later - moves.keys()):
-        wanted = merge.with_its_task(path)
-        if blob_by_new_path.get(wanted, blob) != blob:
-            moves[path, blob] = layout.next_record(dirname(wanted), used)
-            used.append(moves[path, blob])
-    return moves
-
-
-def _moves_in(version: Bundle, merge: BundleMerge, moves: _RecordMoves) -> dict[str, str]:
-    present = {}
-    for path, blob in record_blobs(version).items():
-        if (path, blob) in moves:
-            present[path] = moves[path, blob]
-        # A later run of a task that our side has renamed goes with the earlier ones.
-        elif layout.record_owner(path) in merge.renamed_by_us and not version.has(merge.with_its_task(path)):
-            present[path] = merge.with_its_task(path)
-    return present
-
-
-def lessons_not_followed(bundle: Bundle, merge: BundleMerge, moves: Moves) -> list[str]:
-    """A warning for each lesson with a new id that the commits still to come may cite by its old one."""
-    if not moves:
-        return []
-    pending = {bundle.repo.commit(name) for name in journal.pending_commits(bundle.repo)}
-    if not pending - {merge.commits.theirs}:
-        return []
-    return [
-        f"{bundle.full(spec)}: {old_id} is now {new_id}; where the commits still to come cite {old_id}, cite {new_id}"
-        for (spec, old_id), new_id in sorted(moves.items())
-    ]
-
-
-_NOTHING_MOVES = Sides(Renumbering({}, {}), Renumbering({}, {}), Renumbering({}, {}))
-
-
 class _Plan(NamedTuple):
-    placed: Placed
+    placed: _Placed
     renumberings: Sides[Renumbering]
     merges: dict[str, Merged]
     """The new text of each node and compiled file."""
@@ -287,8 +142,8 @@ class BundleResolver:
 
     def _plan(self, collisions: list[str], nodes: list[str]) -> _Plan:
         if not self.merge:
-            return self._merge_nodes(nodes, Placed({}, {}), _NOTHING_MOVES)
-        placed = place_records(self.bundle, self.merge, {path: self.conflicts[path] for path in collisions})
+            return self._merge_nodes(nodes, _Placed({}, {}), _NOTHING_MOVES)
+        placed = _place_records(self.bundle, self.merge, {path: self.conflicts[path] for path in collisions})
         renumberings = self.merge.renumberings(placed.records)
         paths = list(nodes)
         for path in self.merge.nodes_to_renumber(renumberings):
@@ -300,7 +155,7 @@ class BundleResolver:
             return self._merge_nodes(paths, placed, without_lessons(renumberings))._replace(edited=plan.edited)
         return plan
 
-    def _merge_nodes(self, paths: list[str], placed: Placed, renumberings: Sides[Renumbering]) -> _Plan:
+    def _merge_nodes(self, paths: list[str], placed: _Placed, renumberings: Sides[Renumbering]) -> _Plan:
         merges = {}
         edited = []
         for path in paths:
@@ -353,9 +208,9 @@ class BundleResolver:
             return
         replacements = self.writes.replaced_commits
         self.resolution.recompiled.extend(
-            renumber_pending_commits(self.bundle, self.merge, incoming.records, replacements)
+            _renumber_pending_commits(self.bundle, self.merge, incoming.records, replacements)
         )
-        self.resolution.warnings.extend(lessons_not_followed(self.bundle, self.merge, incoming.lessons))
+        self.resolution.warnings.extend(_lessons_not_followed(self.bundle, self.merge, incoming.lessons))
 
     def _settle_record(self, path: str, blob: str, how: str) -> None:
         self.writes.settle_blob(self.bundle.full(path), Entry(file_mode(self.bundle, path), blob))
@@ -393,3 +248,145 @@ class BundleResolver:
 
     def _leave(self, path: str, reason: str) -> None:
         self.resolution.leave(self.bundle.full(path), reason)
+
+
+# Records that both sides added under the same name.
+
+
+def _place_records(bundle: Bundle, merge: BundleMerge, collisions: Mapping[str, Stages]) -> _Placed:
+    """The upstream's record keeps its number, and the other takes one that is free."""
+    final = record_blobs(bundle)
+    displaced_side = merge.sides.theirs
+    if merge.theirs_is_upstream:
+        displaced_side = merge.sides.ours
+        collisions = {path: stages.swapped() for path, stages in collisions.items()}
+    final |= {path: stages.ours.id for path, stages in collisions.items() if stages.ours}
+
+    new_paths: dict[str, str] = {}
+    for path in sorted(collisions, key=layout.record_number):
+        displaced = collisions[path].theirs
+        assert displaced
+        folder = dirname(path)
+        # An earlier merge may have given it another number already.
+        copies = merge.renumbered_copies(displaced_side, folder, displaced.id, final)
+        free = [copy for copy in copies if copy not in new_paths.values()]
+        if not free:
+            free = [layout.next_record(folder, [*final, *_paths_used_elsewhere(bundle, merge, folder)])]
+        new_paths[path] = free[0]
+        final[free[0]] = displaced.id
+    return _Placed(final, new_paths)
+
+
+def _paths_used_elsewhere(bundle: Bundle, merge: BundleMerge, folder: str) -> list[str]:
+    """List a folder's files on the disk, in the commits being joined, and in those that git has still to apply."""
+    full_folder = bundle.full(folder)
+    paths = [f"{folder}/{name}" for name in disk.names(bundle.repo.path(full_folder))]
+    for commit in [*merge.commits, *journal.pending_commits(bundle.repo)]:
+        paths += map(merge.with_its_task, record_blobs(bundle.at(commit)))
+    return paths
+
+
+# The commits that a rebase has still to apply.
+
+
+def _renumber_pending_commits(
+    bundle: Bundle, merge: BundleMerge, moved: Mapping[str, str], replacements: dict[str, str]
+) -> list[Recompiled]:
+    """Put a copy of each commit that needs one into `replacements`, and return what was recompiled for them.
+
+    A later commit that gates on `runs/2.md` would apply cleanly, and point at the other side's run. No driver can
+    tell, so git is given corrected copies to apply instead. `moved` maps the records' old paths to new.
+    """
+    if not moved:
+        return []
+    repo = bundle.repo
+    moves = _record_moves(bundle, merge, moved, replacements)
+    recompiled = []
+    for name in journal.pending_commits(repo):
+        # Another bundle may have needed a copy of this commit too.
+        newest = replacements.get(name, name)
+        commit = repo.commit(newest)
+        parent = repo.commit(f"{newest}^")
+        if not commit or not parent or commit == merge.commits.theirs:
+            continue
+        changed = bundle.own(Committed(repo, commit).changed_since(parent))
+        if not changed:
+            continue
+        before = _renumbered_tree(bundle.at(parent), merge, moves, changed)
+        after = _renumbered_tree(bundle.at(commit), merge, moves, changed)
+        recompiled += before.recompiled + after.recompiled
+        if after.tree.tree == commit:
+            continue
+        # Git applies the difference between a commit and its parent, so the parent needs the new numbers too.
+        parent_copy = rewrite.copy_commit(repo, parent, before.tree, [])
+        replacements[name] = rewrite.copy_commit(repo, commit, after.tree, [parent_copy])
+    return recompiled
+
+
+def _renumbered_tree(version: Bundle, merge: BundleMerge, moves: _RecordMoves, changed: list[str]) -> NewTree:
+    """Move the records that this version has, and update its citations in their tasks and in the changed files."""
+    present = _moves_in(version, merge, moves)
+    if not present:
+        return tree_with(version, {}, compiling=False)
+
+    texts: dict[str, str | None] = dict.fromkeys(present)
+    citing = set(changed)
+    for old, new in present.items():
+        texts[new] = version.text(old)
+        task = layout.record_owner(old)
+        if task:
+            citing.add(task)
+
+    renumbering = Renumbering(present, {})
+    for path in citing:
+        text = version.text(path) or ""
+        new_text = renumbering.apply(path, text)
+        if new_text != text:
+            texts[path] = new_text
+
+    changes_compiled_files = any(path in layout.COMPILED for path in changed)
+    return tree_with(version, texts, compiling=changes_compiled_files)
+
+
+def _record_moves(
+    bundle: Bundle, merge: BundleMerge, moved: Mapping[str, str], replacements: Mapping[str, str]
+) -> _RecordMoves:
+    """Besides the incoming commit's records, a later one moves if it has the number that one of those now has."""
+    incoming = record_blobs(merge.sides.theirs)
+    moves = {(old, incoming[old]): new for old, new in moved.items()}
+    blob_by_new_path = {new: incoming[old] for old, new in moved.items()}
+    later: set[tuple[str, str]] = set()
+    for name in journal.pending_commits(bundle.repo):
+        later.update(record_blobs(bundle.at(replacements.get(name, name))).items())
+
+    used = [*record_blobs(bundle), *moved.values(), *(merge.with_its_task(path) for path, _ in later)]
+    for path, blob in sorted(later - moves.keys()):
+        wanted = merge.with_its_task(path)
+        if blob_by_new_path.get(wanted, blob) != blob:
+            moves[path, blob] = layout.next_record(dirname(wanted), used)
+            used.append(moves[path, blob])
+    return moves
+
+
+def _moves_in(version: Bundle, merge: BundleMerge, moves: _RecordMoves) -> dict[str, str]:
+    present = {}
+    for path, blob in record_blobs(version).items():
+        if (path, blob) in moves:
+            present[path] = moves[path, blob]
+        # A later run of a task that our side has renamed goes with the earlier ones.
+        elif layout.record_owner(path) in merge.renamed_by_us and not version.has(merge.with_its_task(path)):
+            present[path] = merge.with_its_task(path)
+    return present
+
+
+def _lessons_not_followed(bundle: Bundle, merge: BundleMerge, moves: Moves) -> list[str]:
+    """A warning for each lesson with a new id that the commits still to come may cite by its old one."""
+    if not moves:
+        return []
+    pending = {bundle.repo.commit(name) for name in journal.pending_commits(bundle.repo)}
+    if not pending - {merge.commits.theirs}:
+        return []
+    return [
+        f"{bundle.full(spec)}: {old_id} is now {new_id}; where the commits still to come cite {old_id}, cite {new_id}"
+        for (spec, old_id), new_id in sorted(moves.items())
+    ]

@@ -22,41 +22,6 @@ from add_git.stores.project import Project
 from add_git.work import discovery
 from add_git.work.bundle import Bundle
 
-# Which side of a merge is the upstream. That side keeps its numbers.
-
-
-def theirs_is_upstream(repo: Repository, commits: Joined) -> bool:
-    """Say whether the incoming side has more of the trunk, or of the branch's own upstream, than ours has."""
-    asked = set()
-    for tip in _upstream_tips(repo):
-        if not tip or tip in asked:
-            continue
-        asked.add(tip)
-        our_base = repo.merge_base(tip, commits.ours)
-        their_base = repo.merge_base(tip, commits.theirs)
-        if _is_ahead(repo, their_base, our_base):
-            return True
-        if _is_ahead(repo, our_base, their_base):
-            return False
-    return False
-
-
-def _upstream_tips(repo: Repository) -> Iterator[str | None]:
-    found = Project(repo).trunk
-    yield found.remote
-    yield found.local
-    yield repo.commit("@{upstream}")
-
-
-def _is_ahead(repo: Repository, commit: str | None, other: str | None) -> bool:
-    if not commit or commit == other:
-        return False
-    return not other or repo.holds(commit, other)
-
-
-# Rewriting the citations of receipts, interviews and lessons that take another number in a merge.
-
-
 # After `tasks/` a folder's name may hold any character. Elsewhere it ends at a space, a quote or a bracket.
 _FOLDER = r"(?:(?<=tasks/)[^/\n]+?\.d|[^\s/\"'`(\[]++)"
 _RECORD_CITATION = re.compile(rf"(?:{_FOLDER}/)?(?:runs|interviews)/\d+\.md")
@@ -92,51 +57,6 @@ class Renumbering(NamedTuple):
             return new_citations.get(citation[0], citation[0])
 
         return _RECORD_CITATION.sub(replace, text)
-
-
-def renumbered(path: str, texts: Sides[str], renumberings: Sides[Renumbering]) -> Sides[str]:
-    """Apply each side's renumbering to that side's text."""
-    return Sides(
-        renumberings.base.apply(path, texts.base),
-        renumberings.ours.apply(path, texts.ours),
-        renumberings.theirs.apply(path, texts.theirs),
-    )
-
-
-def without_lessons(renumberings: Sides[Renumbering]) -> Sides[Renumbering]:
-    return renumberings.map(lambda side: Renumbering(side.records, {}))
-
-
-def moves_lessons_of(path: str, renumberings: Sides[Renumbering]) -> bool:
-    return any(spec == path for side in renumberings for spec, _ in side.lessons)
-
-
-def _may_cite(path: str) -> bool:
-    return layout.is_node(path) and path not in layout.COMPILED and not layout.record_owner(path)
-
-
-def _spellings(record: str) -> list[str]:
-    """A record with its task's folder: as it is, and as it stands in each kind of YAML quotes."""
-    task = layout.slug(layout.record_owner(record) or "")
-    citation = f"{task}.d/{_name_in_folder(record)}"
-    in_double_quotes = json.dumps(citation, ensure_ascii=False)[1:-1]
-    return [in_double_quotes, citation.replace("'", "''"), citation]
-
-
-def _name_in_folder(record: str) -> str:
-    """Return `runs/2.md` for `tasks/price.d/runs/2.md`."""
-    return record.rpartition(".d/")[2]
-
-
-def record_blobs(bundle: Bundle) -> dict[str, str]:
-    """Return the blob of each receipt and interview, by path."""
-    return {path: entry.id for path, entry in bundle.files.items() if layout.record_owner(path)}
-
-
-def has_beside(bundle: Bundle, record: str, blob: str) -> bool:
-    """Whether a record's folder has this blob, under any name."""
-    files = bundle.snapshot.files(bundle.full(dirname(record)))
-    return any(entry.id == blob for entry in files.values())
 
 
 class BundleMerge:
@@ -307,7 +227,7 @@ def fix_up_merge(merged: Tree, parents: Sequence[str], compiling: Collection[str
     for bundle in discovery.present(merged):
         texts = {}
         if commits:
-            texts = renumbered_nodes(bundle, BundleMerge(bundle, commits))
+            texts = _renumbered_nodes(bundle, BundleMerge(bundle, commits))
         current = bundle
         if tree is not merged:
             current = Bundle(tree, bundle.root, bundle.ignore)
@@ -315,6 +235,21 @@ def fix_up_merge(merged: Tree, parents: Sequence[str], compiling: Collection[str
         tree = new.tree
         recompiled += new.recompiled
     return NewTree(tree, recompiled)
+
+
+def stage_citations(repo: Repository) -> list[str]:
+    """Renumber in the index, for a merge, squash or pick that a person commits. Return the paths that changed."""
+    commits = operation.joined(repo, {})
+    if not commits:
+        return []
+    changed: list[str] = []
+    for bundle in discovery.present(staged_tree(repo)):
+        texts = _renumbered_nodes(bundle, BundleMerge(bundle, commits))
+        stage_compiled(Recompiled(bundle, texts))
+        changed += map(bundle.full, texts)
+    if changed:
+        operation.refresh_index(repo)
+    return changed
 
 
 def _commits_of_merge(repo: Repository, parents: Sequence[str]) -> Joined | None:
@@ -328,7 +263,7 @@ def _commits_of_merge(repo: Repository, parents: Sequence[str]) -> Joined | None
     return Joined(base, ours, theirs)
 
 
-def renumbered_nodes(bundle: Bundle, merge: BundleMerge) -> dict[str, str]:
+def _renumbered_nodes(bundle: Bundle, merge: BundleMerge) -> dict[str, str]:
     """Merge nodes again with the new numbers in them. If one would conflict, none is changed."""
     if not merge.both_changed:
         return {}
@@ -350,16 +285,81 @@ def renumbered_nodes(bundle: Bundle, merge: BundleMerge) -> dict[str, str]:
     return new_texts
 
 
-def stage_citations(repo: Repository) -> list[str]:
-    """Do the same in the index, for a merge, squash or pick that a person commits. Return the paths that changed."""
-    commits = operation.joined(repo, {})
-    if not commits:
-        return []
-    changed: list[str] = []
-    for bundle in discovery.present(staged_tree(repo)):
-        texts = renumbered_nodes(bundle, BundleMerge(bundle, commits))
-        stage_compiled(Recompiled(bundle, texts))
-        changed += map(bundle.full, texts)
-    if changed:
-        operation.refresh_index(repo)
-    return changed
+# Which side is the upstream. That side keeps its numbers.
+
+
+def theirs_is_upstream(repo: Repository, commits: Joined) -> bool:
+    """Say whether the incoming side has more of the trunk, or of the branch's own upstream, than ours has."""
+    asked = set()
+    for tip in _upstream_tips(repo):
+        if not tip or tip in asked:
+            continue
+        asked.add(tip)
+        our_base = repo.merge_base(tip, commits.ours)
+        their_base = repo.merge_base(tip, commits.theirs)
+        if _is_ahead(repo, their_base, our_base):
+            return True
+        if _is_ahead(repo, our_base, their_base):
+            return False
+    return False
+
+
+def _upstream_tips(repo: Repository) -> Iterator[str | None]:
+    found = Project(repo).trunk
+    yield found.remote
+    yield found.local
+    yield repo.commit("@{upstream}")
+
+
+def _is_ahead(repo: Repository, commit: str | None, other: str | None) -> bool:
+    if not commit or commit == other:
+        return False
+    return not other or repo.holds(commit, other)
+
+
+# Records and lessons, and their citations.
+
+
+def renumbered(path: str, texts: Sides[str], renumberings: Sides[Renumbering]) -> Sides[str]:
+    """Apply each side's renumbering to that side's text."""
+    return Sides(
+        renumberings.base.apply(path, texts.base),
+        renumberings.ours.apply(path, texts.ours),
+        renumberings.theirs.apply(path, texts.theirs),
+    )
+
+
+def without_lessons(renumberings: Sides[Renumbering]) -> Sides[Renumbering]:
+    return renumberings.map(lambda side: Renumbering(side.records, {}))
+
+
+def moves_lessons_of(path: str, renumberings: Sides[Renumbering]) -> bool:
+    return any(spec == path for side in renumberings for spec, _ in side.lessons)
+
+
+def _may_cite(path: str) -> bool:
+    return layout.is_node(path) and path not in layout.COMPILED and not layout.record_owner(path)
+
+
+def _spellings(record: str) -> list[str]:
+    """A record with its task's folder: as it is, and as it stands in each kind of YAML quotes."""
+    task = layout.slug(layout.record_owner(record) or "")
+    citation = f"{task}.d/{_name_in_folder(record)}"
+    in_double_quotes = json.dumps(citation, ensure_ascii=False)[1:-1]
+    return [in_double_quotes, citation.replace("'", "''"), citation]
+
+
+def _name_in_folder(record: str) -> str:
+    """Return `runs/2.md` for `tasks/price.d/runs/2.md`."""
+    return record.rpartition(".d/")[2]
+
+
+def record_blobs(bundle: Bundle) -> dict[str, str]:
+    """Return the blob of each receipt and interview, by path."""
+    return {path: entry.id for path, entry in bundle.files.items() if layout.record_owner(path)}
+
+
+def has_beside(bundle: Bundle, record: str, blob: str) -> bool:
+    """Whether a record's folder has this blob, under any name."""
+    files = bundle.snapshot.files(bundle.full(dirname(record)))
+    return any(entry.id == blob for entry in files.values())

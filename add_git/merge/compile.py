@@ -12,8 +12,6 @@ from add_git.merge import graph_json, index, log
 from add_git.work.bundle import Bundle
 from add_git.work.cache import Summary, summaries
 
-# Compiling a bundle's three files together, from a few facts about each node.
-
 
 class Compiled(NamedTuple):
     behind: dict[str, str]
@@ -24,15 +22,26 @@ class Compiled(NamedTuple):
     """Hand-written lines that went to the notes."""
 
 
-def facts(node: Node) -> list[Any] | None:
-    """What index.md and log.md need of a node."""
-    if node.problem:
-        return None
-    row = index.facts(node)
-    days = log.facts(node)
-    if not row and not days:
-        return None
-    return [row, days]
+def compiled_texts(bundle: Bundle) -> dict[str, str]:
+    """The compiled files that the snapshot has."""
+    texts = {}
+    for name in layout.COMPILED:
+        text = bundle.text(name)
+        if text is not None:
+            texts[name] = text
+    return texts
+
+
+def recompile(bundle: Bundle, current: Mapping[str, str], more: Sequence[Node] = ()) -> Compiled:
+    """`more` are nodes that the snapshot lacks."""
+    rows = {}
+    if current.keys() - {layout.GRAPH}:
+        rows = _read(bundle, Summary("rows", _row_facts), more)
+    new_graph = None
+    if layout.GRAPH in current:
+        pieces = _read(bundle, Summary("graph", _graph_facts, with_records=True), more)
+        new_graph = graph_json.joined(pieces)
+    return compile_files(rows, new_graph, current)
 
 
 def compile_files(nodes: Mapping[str, Any], graph: str | None, current: Mapping[str, str]) -> Compiled:
@@ -46,6 +55,17 @@ def compile_files(nodes: Mapping[str, Any], graph: str | None, current: Mapping[
             behind[name] = styled_like(current[name], text)
     unmarked = [name for name in current if name not in texts]
     return Compiled(behind, unmarked, moved)
+
+
+def facts(node: Node) -> list[Any] | None:
+    """What index.md and log.md need of a node."""
+    if node.problem:
+        return None
+    row = index.facts(node)
+    days = log.facts(node)
+    if not row and not days:
+        return None
+    return [row, days]
 
 
 def _index_and_log(nodes: Mapping[str, Any], current: Mapping[str, str]) -> tuple[dict[str, str], list[str]]:
@@ -77,31 +97,6 @@ def _rebuilt_index(nodes: Mapping[str, Any], current: Mapping[str, str]) -> inde
         return None
     rows = {path: row for path, (row, _) in nodes.items() if row}
     return index.rebuilt(plain(current[INDEX]), rows)
-
-
-# Compiling the nodes of a snapshot, and comparing the result with the compiled files that it has.
-
-
-def held(bundle: Bundle) -> dict[str, str]:
-    """The compiled files that the snapshot has."""
-    texts = {}
-    for name in layout.COMPILED:
-        text = bundle.text(name)
-        if text is not None:
-            texts[name] = text
-    return texts
-
-
-def recompile(bundle: Bundle, current: Mapping[str, str], more: Sequence[Node] = ()) -> Compiled:
-    """`more` are nodes that the snapshot lacks."""
-    rows = {}
-    if current.keys() - {layout.GRAPH}:
-        rows = _read(bundle, Summary("rows", _row_facts), more)
-    new_graph = None
-    if layout.GRAPH in current:
-        pieces = _read(bundle, Summary("graph", _graph_facts, with_records=True), more)
-        new_graph = graph_json.joined(pieces)
-    return compile_files(rows, new_graph, current)
 
 
 def _read(bundle: Bundle, summary: Summary, more: Sequence[Node]) -> dict[str, Any]:

@@ -9,14 +9,20 @@ from add_git.bundle.values import Values, as_map
 from add_git.merge import graph_json, index, log
 from add_git.merge.conflicts import Conflicts
 from add_git.merge.fields import in_time_order, merge_frontmatter, merge_value
-from add_git.merge.index import Index, Parts, Row
+from add_git.merge.index import Index, Row
 from add_git.merge.log import Entry, Log
 from add_git.merge.prose import merge_list
-
-# Merging index.md and log.md: read each version back into rows, merge the rows, and render them again.
-
+from add_git.merge.region import NOTES, Parts
 
 _EMPTY_ROW = Row("", "")
+
+
+class _Growth(NamedTuple):
+    """A counter's value in the base, and how much each side added to it."""
+
+    base: int
+    by_us: int
+    by_them: int
 
 
 def merge_index(texts: Sides[str], conflicts: Conflicts) -> str | None:
@@ -30,6 +36,32 @@ def merge_index(texts: Sides[str], conflicts: Conflicts) -> str | None:
     rows = Sides(base.rows, ours.rows, theirs.rows)
     merged = {path: _merge_row(at(rows, path)) for path in surviving_keys(rows)}
     return index.render(Index(parts, merged))
+
+
+def merge_log(texts: Sides[str], conflicts: Conflicts) -> str | None:
+    """Returns None if a side is not compiled, or its frontmatter cannot be read."""
+    base, ours, theirs = texts.map(log.parse)
+    if not (base and ours and theirs):
+        return None
+    parts = _merge_parts(Sides(base.parts, ours.parts, theirs.parts), conflicts)
+    if parts is None:
+        return None
+    entries = Sides(base.entries, ours.entries, theirs.entries)
+    merged = {path: _merge_entries(at(entries, path)) for path in surviving_keys(entries)}
+    return log.render(Log(parts, merged))
+
+
+def merge_graph(texts: Sides[str]) -> str | None:
+    """Returns None if a side is not a bundle's graph. The edges follow from the merged nodes."""
+    try:
+        rows = texts.map(graph_json.parse)
+    except ValueError:
+        return None
+    merged = {path: _merge_graph_row(at(rows, path)) for path in surviving_keys(rows)}
+    return graph_json.render(merged)
+
+
+# index.md and log.md
 
 
 def _merge_row(versions: Sides[Row | None]) -> Row:
@@ -82,19 +114,6 @@ def _position(fact: str) -> int:
     return 2
 
 
-def merge_log(texts: Sides[str], conflicts: Conflicts) -> str | None:
-    """Returns None if a side is not compiled, or its frontmatter cannot be read."""
-    base, ours, theirs = texts.map(log.parse)
-    if not (base and ours and theirs):
-        return None
-    parts = _merge_parts(Sides(base.parts, ours.parts, theirs.parts), conflicts)
-    if parts is None:
-        return None
-    entries = Sides(base.entries, ours.entries, theirs.entries)
-    merged = {path: _merge_entries(at(entries, path)) for path in surviving_keys(entries)}
-    return log.render(Log(parts, merged))
-
-
 def _merge_entries(entries: Sides[list[Entry] | None]) -> list[Entry]:
     if not entries.clashes:
         return entries.changed or []
@@ -126,29 +145,11 @@ def _merge_head(heads: Sides[str], conflicts: Conflicts) -> str:
 def _merge_notes(notes: Sides[str], conflicts: Conflicts) -> str:
     both_added = notes.ours and notes.theirs and not notes.base
     if both_added:
-        notes = notes._replace(base=index.NOTES)
+        notes = notes._replace(base=NOTES)
     return merge_list(notes, conflicts, "both sides changed the same note")
 
 
-# Merging graph.json: read each version back into one row for each node, merge the rows, and render them again.
-
-
-class _Growth(NamedTuple):
-    """A counter's value in the base, and how much each side added to it."""
-
-    base: int
-    by_us: int
-    by_them: int
-
-
-def merge_graph(texts: Sides[str]) -> str | None:
-    """Returns None if a side is not a bundle's graph. The edges follow from the merged nodes."""
-    try:
-        rows = texts.map(graph_json.parse)
-    except ValueError:
-        return None
-    merged = {path: _merge_graph_row(at(rows, path)) for path in surviving_keys(rows)}
-    return graph_json.render(merged)
+# graph.json
 
 
 def _merge_graph_row(versions: Sides[Values | None]) -> Values:

@@ -14,76 +14,6 @@ from add_git.bundle.layout import COMPILED_MARK, GRAPH, INDEX, LOG
 from add_git.bundle.markers import is_marker
 from add_git.merge.conflicts import LABELS, Conflicts
 
-# Line ends, the byte order mark and the final newline are taken off for a merge, and put back after it.
-
-
-def unstyled(text: str) -> str:
-    text = plain(text)
-    if _lacks_final_newline(text):
-        return f"{text}\n"
-    return text
-
-
-def restyled(merged: str, sides: Sides[str]) -> str:
-    merged = _with_line_ends(merged, sides)
-    if sides.map(_lacks_final_newline).changed and not _ends_with_marker(merged):
-        merged = merged.removesuffix("\n").removesuffix("\r")
-    has_bom = sides.map(lambda text: text.startswith(BOM))
-    if has_bom.changed:
-        return BOM + merged
-    return merged
-
-
-def _lacks_final_newline(text: str) -> bool:
-    return bool(text) and not text.endswith("\n")
-
-
-def _ends_with_marker(text: str) -> bool:
-    last_line = text.rstrip().rpartition("\n")[2]
-    return is_marker(last_line)
-
-
-def _with_line_ends(merged: str, sides: Sides[str]) -> str:
-    usual_end = sides.map(line_end).changed
-    unusual_ends = _unusual_ends(sides.ours) | _unusual_ends(sides.theirs)
-    if not unusual_ends:
-        return merged.replace("\n", usual_end)
-    lines = []
-    for name, line in _named_lines(merged):
-        lines.append(line[:-1] + unusual_ends.get(name, usual_end))
-    return "".join(lines)
-
-
-def _unusual_ends(text: str) -> dict[str, str]:
-    """In a file with mixed line ends, the end of each line that differs from the first, by the line's name."""
-    is_uniform = text.count("\r\n") in (0, text.count("\n"))
-    if is_uniform:
-        return {}
-    usual_end = line_end(text)
-    ends = {}
-    for name, line in _named_lines(text.removeprefix(BOM)):
-        if line.endswith("\n") and line_end(line) != usual_end:
-            ends[name] = line_end(line)
-    return ends
-
-
-def _named_lines(text: str) -> list[tuple[str, str]]:
-    """Pairs each line with a name that a merge keeps: its own text or, if it is blank, that of the line above."""
-    named = []
-    above = ""
-    for line in keep_ends(text):
-        content = line.rstrip("\r\n")
-        name = content or f"\n{above}"
-        named.append((name, line))
-        above = content
-    return named
-
-
-# Choosing the merge for a file. The result depends on the three texts and the file's name alone.
-#
-# Git starts the merge driver once for each file, so each kind of merge is imported only where it is needed.
-
-
 _ADE_MARK = '"ade graph"'
 
 
@@ -102,11 +32,11 @@ def merge_file(path: str, texts: Sides[str], labels: Sides[str] = LABELS, marker
         return Merged(texts.ours, ["a side is UTF-16 or binary, so ours stands here and theirs is in the index"])
 
     conflicts = Conflicts(labels, marker_size)
-    merged = _merge_by_kind(path, texts.map(unstyled), conflicts)
+    merged = _merge_by_kind(path, texts.map(_unstyled), conflicts)
     if merged is None:
         return _merge_as_text(texts, labels, marker_size)
     distinct_reasons = list(dict.fromkeys(conflicts.reasons))
-    return Merged(restyled(merged, texts), distinct_reasons, conflicts.new_ids)
+    return Merged(_restyled(merged, texts), distinct_reasons, conflicts.new_ids)
 
 
 def _merge_as_text(texts: Sides[str], labels: Sides[str], marker_size: int) -> Merged:
@@ -161,3 +91,68 @@ def _merge_markdown(path: str, texts: Sides[str], conflicts: Conflicts) -> str |
     from add_git.merge.nodes import merge_node
 
     return merge_node(path, texts, conflicts)
+
+
+# Line ends, the byte order mark and the final newline are taken off for a merge, and put back after it.
+
+
+def _unstyled(text: str) -> str:
+    text = plain(text)
+    if _lacks_final_newline(text):
+        return f"{text}\n"
+    return text
+
+
+def _restyled(merged: str, sides: Sides[str]) -> str:
+    merged = _with_line_ends(merged, sides)
+    if sides.map(_lacks_final_newline).changed and not _ends_with_marker(merged):
+        merged = merged.removesuffix("\n").removesuffix("\r")
+    has_bom = sides.map(lambda text: text.startswith(BOM))
+    if has_bom.changed:
+        return BOM + merged
+    return merged
+
+
+def _lacks_final_newline(text: str) -> bool:
+    return bool(text) and not text.endswith("\n")
+
+
+def _ends_with_marker(text: str) -> bool:
+    last_line = text.rstrip().rpartition("\n")[2]
+    return is_marker(last_line)
+
+
+def _with_line_ends(merged: str, sides: Sides[str]) -> str:
+    usual_end = sides.map(line_end).changed
+    unusual_ends = _unusual_ends(sides.ours) | _unusual_ends(sides.theirs)
+    if not unusual_ends:
+        return merged.replace("\n", usual_end)
+    lines = []
+    for name, line in _named_lines(merged):
+        lines.append(line[:-1] + unusual_ends.get(name, usual_end))
+    return "".join(lines)
+
+
+def _unusual_ends(text: str) -> dict[str, str]:
+    """In a file with mixed line ends, the end of each line that differs from the first, by the line's name."""
+    is_uniform = text.count("\r\n") in (0, text.count("\n"))
+    if is_uniform:
+        return {}
+    usual_end = line_end(text)
+    ends = {}
+    for name, line in _named_lines(text.removeprefix(BOM)):
+        if line.endswith("\n") and line_end(line) != usual_end:
+            ends[name] = line_end(line)
+    return ends
+
+
+def _named_lines(text: str) -> list[tuple[str, str]]:
+    """Pairs each line with a name that a merge keeps: its own text or, if it is blank, that of the line above."""
+    named = []
+    above = ""
+    for line in keep_ends(text):
+        content = line.rstrip("\r\n")
+        name = content or f"\n{above}"
+        named.append((name, line))
+        above = content
+    return named

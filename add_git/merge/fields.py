@@ -14,33 +14,71 @@ from add_git.bundle.values import Value, Values, as_list, as_map, inline
 from add_git.merge.conflicts import Conflicts
 from add_git.merge.log import Entry, entry
 
-# How frontmatter values merge. A node's text and its row in graph.json both follow these rules.
-
-
 K = TypeVar("K", bound=Hashable)
-ItemKey = tuple[str, int]
+_ItemKey = tuple[str, int]
 
-LAST_WRITER = ("test_cmd", "generated")
+_LAST_WRITER = ("test_cmd", "generated")
 """If both sides changed one of these keys, theirs is taken."""
 
 _EDGE_LISTS = frozenset(EDGE_KEYS) - {"milestone", "task"}
 _LIST_KEYS = _EDGE_LISTS | {"scope", "rails", "gives", "sensitive_paths", "relations", "tags", "verified"}
+
+_TRAILING_COMMENT = re.compile(r"""[ \t]+#[^"'\]}\n]*$""", re.M)
+_HASH_OR_QUOTE = re.compile("""[#"']""")
+
+
+class _Name(NamedTuple):
+    """Identifies a piece of frontmatter in every version: a field by `key`, and anything else by `line`."""
+
+    key: str = ""
+    line: str = ""
+
+
+class _ListText(NamedTuple):
+    """A list field in pieces. An item's text includes the comment lines above it."""
+
+    head: str
+    """The line with the key, or the whole field if it is not a block list."""
+    items: dict[_ItemKey, str]
+    indent: str | None
+    """None if the list is not a block list."""
+
+
+def merge_frontmatter(nodes: Sides[Node], conflicts: Conflicts, disputes: Mapping[str, str] | None = None) -> str:
+    """`disputes` gives, by key, the reason why a person must decide it."""
+    disputes = disputes or {}
+    pieces = nodes.map(_pieces)
+    merged = []
+    for name, repeat in surviving_keys(pieces):
+        texts = at(pieces, (name, repeat)).map(_or_empty)
+        if name.key in disputes and texts.ours != texts.theirs:
+            merged.append(conflicts.mark(texts, disputes[name.key]))
+        elif not name.key or not texts.clashes:
+            merged.append(texts.changed)
+        elif repeat:
+            merged.append(conflicts.text(texts, f"`{name.key}` is there twice, and both sides changed it"))
+        else:
+            merged.append(_merge_field(name.key, nodes, texts, conflicts))
+    return "".join(merged)
+
+
+# How values merge. A node's text and its row in graph.json both follow these rules.
 
 
 def merge_value(key: str, sides: Sides[Value | None]) -> Value | None:
     """None stands for an absent key. Raises Clash."""
     if not sides.clashes:
         return sides.changed
-    if key in LAST_WRITER:
+    if key in _LAST_WRITER:
         return sides.theirs
-    if is_list(key, sides):
-        return _merge_list_value(key, sides.map(keyed_items))
+    if _is_list(key, sides):
+        return _merge_list_value(key, sides.map(_keyed_items))
     if isinstance(sides.ours, dict) and isinstance(sides.theirs, dict):
         return _merge_map(sides.map(as_map))
     raise Clash
 
 
-def is_list(key: str, sides: Sides[Value | None]) -> bool:
+def _is_list(key: str, sides: Sides[Value | None]) -> bool:
     if key in _LIST_KEYS:
         return True
     return isinstance(sides.ours, list | None) and isinstance(sides.theirs, list | None)
@@ -56,14 +94,14 @@ def _merge_map(maps: Sides[Values]) -> Values:
     return merged
 
 
-def _merge_list_value(key: str, items: Sides[dict[ItemKey, Value]]) -> list[Value]:
+def _merge_list_value(key: str, items: Sides[dict[_ItemKey, Value]]) -> list[Value]:
     if key != "verified" and _both_rewrote_a_map(items):
         raise Clash
     all_items = items.theirs | items.ours
-    return [all_items[item] for item in merge_items(key, items)]
+    return [all_items[item] for item in _merge_items(key, items)]
 
 
-def _both_rewrote_a_map(items: Sides[dict[ItemKey, Value]]) -> bool:
+def _both_rewrote_a_map(items: Sides[dict[_ItemKey, Value]]) -> bool:
     """Keeping both results, as for plain items, would turn one entry into two."""
     base, ours, theirs = items.map(_keys_of_maps)
     removed_by_both = base - ours - theirs
@@ -72,11 +110,11 @@ def _both_rewrote_a_map(items: Sides[dict[ItemKey, Value]]) -> bool:
     return all((removed_by_both, added_by_us, added_by_them))
 
 
-def _keys_of_maps(items: dict[ItemKey, Value]) -> set[ItemKey]:
+def _keys_of_maps(items: dict[_ItemKey, Value]) -> set[_ItemKey]:
     return {key for key, item in items.items() if isinstance(item, dict)}
 
 
-def keyed_items(value: Value | None) -> dict[ItemKey, Value]:
+def _keyed_items(value: Value | None) -> dict[_ItemKey, Value]:
     """A list's items, under keys that equal items have in every version."""
     items = as_list(value)
     keys = numbered(map(_item_name, items))
@@ -89,7 +127,7 @@ def _item_name(item: Value) -> str:
     return repr(item)
 
 
-def merge_items(key: str, items: Sides[dict[ItemKey, Value]]) -> list[ItemKey]:
+def _merge_items(key: str, items: Sides[dict[_ItemKey, Value]]) -> list[_ItemKey]:
     """The keys of the merged list's items, in order."""
     keys = items.map(list)
     if key != "verified":
@@ -133,43 +171,7 @@ def in_time_order(entry_of: Callable[[K], Entry]) -> Callable[[list[K], list[K]]
     return join
 
 
-_TRAILING_COMMENT = re.compile(r"""[ \t]+#[^"'\]}\n]*$""", re.M)
-_HASH_OR_QUOTE = re.compile("""[#"']""")
-
-
-class _Name(NamedTuple):
-    """Identifies a piece of frontmatter in every version: a field by `key`, and anything else by `line`."""
-
-    key: str = ""
-    line: str = ""
-
-
-class _ListText(NamedTuple):
-    """A list field in pieces. An item's text includes the comment lines above it."""
-
-    head: str
-    """The line with the key, or the whole field if it is not a block list."""
-    items: dict[ItemKey, str]
-    indent: str | None
-    """None if the list is not a block list."""
-
-
-def merge_frontmatter(nodes: Sides[Node], conflicts: Conflicts, disputes: Mapping[str, str] | None = None) -> str:
-    """`disputes` gives, by key, the reason why a person must decide it."""
-    disputes = disputes or {}
-    pieces = nodes.map(_pieces)
-    merged = []
-    for name, repeat in surviving_keys(pieces):
-        texts = at(pieces, (name, repeat)).map(_or_empty)
-        if name.key in disputes and texts.ours != texts.theirs:
-            merged.append(conflicts.mark(texts, disputes[name.key]))
-        elif not name.key or not texts.clashes:
-            merged.append(texts.changed)
-        elif repeat:
-            merged.append(conflicts.text(texts, f"`{name.key}` is there twice, and both sides changed it"))
-        else:
-            merged.append(_merge_field(name.key, nodes, texts, conflicts))
-    return "".join(merged)
+# How the text of a field merges.
 
 
 def _or_empty(text: str | None) -> str:
@@ -216,9 +218,9 @@ def _merge_field(key: str, nodes: Sides[Node], texts: Sides[str], conflicts: Con
     except Clash:
         value = None
     else:
-        if key in LAST_WRITER:
+        if key in _LAST_WRITER:
             return texts.theirs
-        if is_list(key, values):
+        if _is_list(key, values):
             return _with_comments(_merge_list(key, nodes), texts)
 
     by_lines = _merge_by_lines(texts, conflicts)
@@ -279,8 +281,8 @@ def _trailing_comments(text: str) -> list[str]:
 def _merge_list(key: str, nodes: Sides[Node]) -> str:
     """The result is a block list if it has items and either side wrote a block list."""
     lists = nodes.map(lambda node: _list_text(node, node.field(key)))
-    items = nodes.map(lambda node: keyed_items(node.values.get(key)))
-    order = merge_items(key, items)
+    items = nodes.map(lambda node: _keyed_items(node.values.get(key)))
+    order = _merge_items(key, items)
     written_key = _written_key(lists.ours.head or lists.theirs.head)
     indents = [side.indent for side in (lists.ours, lists.theirs) if side.indent is not None]
     if indents and order:
@@ -291,7 +293,7 @@ def _merge_list(key: str, nodes: Sides[Node]) -> str:
 def _list_text(node: Node, field: Field | None) -> _ListText:
     if field is None:
         return _ListText("", {}, None)
-    items = keyed_items(field.value)
+    items = _keyed_items(field.value)
     if not field.items:
         text = _text(node, *field.span)
         written = {key: _as_written(item, text) for key, item in items.items()}
@@ -321,7 +323,7 @@ def _read_flow_list(items: str) -> Value | None:
     return Node("", f"---\nx: [ {items} ]\n---").values.get("x")
 
 
-def _flow_list(written_key: str, lists: Sides[_ListText], order: list[ItemKey]) -> str:
+def _flow_list(written_key: str, lists: Sides[_ListText], order: list[_ItemKey]) -> str:
     heads = lists.map(lambda side: side.head)
     written = lists.theirs.items | lists.ours.items
     inside = ", ".join(written[item] for item in order)
@@ -339,12 +341,12 @@ def _block_head(written_key: str, lists: Sides[_ListText]) -> str:
     return _with_comments(f"{written_key}:\n", heads)
 
 
-def _block_items(lists: Sides[_ListText], order: list[ItemKey], indent: str) -> str:
+def _block_items(lists: Sides[_ListText], order: list[_ItemKey], indent: str) -> str:
     items = lists.map(lambda side: _indented_items(side, indent))
     return "".join(_merge_item(at(items, item)) for item in order)
 
 
-def _indented_items(side: _ListText, indent: str) -> dict[ItemKey, str]:
+def _indented_items(side: _ListText, indent: str) -> dict[_ItemKey, str]:
     """A side's items as they would stand in a block list with this indent."""
     if side.indent == indent:
         return side.items

@@ -1,4 +1,12 @@
-"""Collecting the writes of `resolve`, and carrying them out so that a second call can finish them."""
+"""Collecting the writes of `resolve`, and carrying them out so that a second call can finish them.
+
+1. The writes are saved in git's folder.
+2. One write of the index marks all their files as unmerged, with the new content in every stage.
+3. Git's list of commits to apply is written, and then the working copies.
+4. The files are staged, and the journal is removed.
+
+While the marks are there git commits nothing, and `--abort` works. A journal without marks is out of date.
+"""
 
 import json
 import os
@@ -18,15 +26,28 @@ from add_git.git.repository import Repository
 from add_git.git.rewrite import REGULAR
 from add_git.merge.sync import Recompiled
 
-# What `resolve` has settled, and what it leaves to a person.
-
-
 OUTSIDE = "it is outside the bundle"
 ONE_SIDED = "one side deleted or moved it, and the other changed it; git add it, or git rm it"
 EDITED = "you have edited it; git add it when it is right"
 
+_CONFLICT = re.compile(
+    r"^<{7,}.*\n(?P<ours>(?:.*\n)*?)"
+    r"(?:\|{7,}.*\n(?:.*\n)*?)?"
+    r"={7,}\n(?P<theirs>(?:.*\n)*?)"
+    r">{7,}.*\n?",
+    re.M,
+)
+_NO_LABELS = ("", "", "")
+_MARKER_SIZE = 7
+
+# Each pattern ends with its one group, which is the commit's name.
+_TODO_LINE = re.compile(r"^(?:p|pick|r|reword|e|edit|s|squash|f|fixup)(?: -[cC])? ([0-9a-f]{4,})\b", re.M)
+_PATCH_HEADER = re.compile(r"\AFrom ([0-9a-f]{40,})\b")
+
 
 class Resolution(NamedTuple):
+    """What `resolve` has settled, and what it leaves to a person."""
+
     settled: dict[str, str]
     """What was done, by full path."""
     left: dict[str, str]
@@ -44,60 +65,6 @@ class Resolution(NamedTuple):
         self.left[path] = reason
 
 
-# Whether a conflicted file still is what git, or an earlier `resolve`, wrote.
-
-
-_CONFLICT = re.compile(
-    r"^<{7,}.*\n(?P<ours>(?:.*\n)*?)"
-    r"(?:\|{7,}.*\n(?:.*\n)*?)?"
-    r"={7,}\n(?P<theirs>(?:.*\n)*?)"
-    r">{7,}.*\n?",
-    re.M,
-)
-_NO_LABELS = ("", "", "")
-_MARKER_SIZE = 7
-
-
-def is_untouched(repo: Repository, path: str, sides: Sides[str], known: Iterable[str]) -> bool:
-    """Say whether nobody has edited the working copy. `known` are the texts that add-git could have written there."""
-    working_copy = disk.read(repo.path(path))
-    if working_copy is None:
-        return False
-    if any(_same_but_for_markers(working_copy, text) for text in known):
-        return True
-    return _is_auto_merge(repo, path, working_copy) or _is_text_merge(sides, working_copy)
-
-
-def _is_auto_merge(repo: Repository, path: str, working_copy: str) -> bool:
-    tree = operation.auto_merge_tree(repo)
-    if tree is None:
-        return False
-    written = tree.read(path)
-    return written is not None and plain(decode(written)) == plain(working_copy)
-
-
-def _is_text_merge(sides: Sides[str], working_copy: str) -> bool:
-    """Merge the text again, for the strategies that do not record what they wrote."""
-    try:
-        merged, _ = textmerge.merge(*sides, _NO_LABELS, _MARKER_SIZE)
-    except Failure:
-        return False
-    return _same_but_for_markers(working_copy, merged)
-
-
-def _same_but_for_markers(one: str, other: str) -> bool:
-    """Compare two texts, whatever the labels and the style of their conflicts."""
-    return all(_taking(side, one) == _taking(side, other) for side in ("ours", "theirs"))
-
-
-def _taking(side: str, text: str) -> str:
-    """Return the text with each conflict replaced by one of its sides."""
-    return _CONFLICT.sub(rf"\g<{side}>", plain(text)).rstrip("\n")
-
-
-# All that one call of `resolve` is going to write. It is collected first, so that `journal.py` can finish it.
-
-
 class Write(NamedTuple):
     entry: Entry
     """The new content, as git stores it."""
@@ -110,7 +77,7 @@ class Write(NamedTuple):
 
 
 class Writes:
-    """Paths are full."""
+    """All that one call of `resolve` is going to write. Paths are full."""
 
     def __init__(self, repo: Repository) -> None:
         self.repo = repo
@@ -132,86 +99,25 @@ class Writes:
         return self._working_copy(path) is not None and is_untouched(self.repo, path, sides, known)
 
     def settle(self, path: str, mode: str, text: str) -> None:
-        self.settle_blob(path, Entry(mode, operation.store_blob(self.repo, text)))
+        self.settle_blob(path, Entry(mode, rewrite.store_blob(self.repo.git, text)))
 
     def settle_blob(self, path: str, entry: Entry) -> None:
         new = operation.checked_out_text(self.repo, path, entry.id)
         self.files[path] = Write(entry, None, self._working_copy(path), new)
 
     def stage_only(self, path: str, mode: str, text: str) -> None:
-        entry = Entry(mode, operation.store_blob(self.repo, text))
+        entry = Entry(mode, rewrite.store_blob(self.repo.git, text))
         earlier = self.files.get(path, Write(entry, None, None, None))
         self.files[path] = earlier._replace(entry=entry)
 
     def leave_conflict(self, path: str, stages: Stages, text: str) -> None:
-        entry = Entry(REGULAR, operation.store_blob(self.repo, text))
+        entry = Entry(REGULAR, rewrite.store_blob(self.repo.git, text))
         new = styled_like(self.as_read(path), plain(text))
         self.files[path] = Write(entry, stages, self._working_copy(path), new)
 
     def settled_texts(self) -> dict[str, str]:
         blobs = {path: write.entry.id for path, write in self.files.items() if not write.stages}
         return {path: decode(self.repo.objects.read([blob])[0]) for path, blob in blobs.items()}
-
-
-# The files in which git lists the commits that a rebase or a pick has still to apply.
-
-
-# Each pattern ends with its one group, which is the commit's name.
-_TODO_LINE = re.compile(r"^(?:p|pick|r|reword|e|edit|s|squash|f|fixup)(?: -[cC])? ([0-9a-f]{4,})\b", re.M)
-_PATCH_HEADER = re.compile(r"\AFrom ([0-9a-f]{40,})\b")
-
-
-def pending_commits(repo: Repository) -> list[str]:
-    """List the commits as git has written them down, which may be abbreviated."""
-    names = []
-    for path, pattern in _todo_files(repo).items():
-        names += pattern.findall(disk.read(path) or "")
-    return names
-
-
-def replace_commits(repo: Repository, replacements: Mapping[str, str]) -> None:
-    """Make git apply other commits in place of these."""
-
-    def replace(match: re.Match[str]) -> str:
-        name = match[1]
-        return match[0].removesuffix(name) + replacements.get(name, name)
-
-    new_texts = {}
-    as_read = {}
-    for path, pattern in _todo_files(repo).items():
-        old_text = disk.read(path) or ""
-        new_text = pattern.sub(replace, old_text)
-        if new_text != old_text:
-            new_texts[path] = new_text
-            as_read[path] = old_text
-    disk.write_all(new_texts, as_read=as_read)
-
-
-def _todo_files(repo: Repository) -> dict[str, re.Pattern[str]]:
-    """Return the pattern that finds the commits in each file, by the file's path."""
-    files = {
-        os.path.join(repo.git_dir, "rebase-merge", "git-rebase-todo"): _TODO_LINE,
-        os.path.join(repo.git_dir, "sequencer", "todo"): _TODO_LINE,
-    }
-    # The apply backend keeps one numbered patch for each commit. `git am` uses the folder too, without `rebasing`.
-    folder = os.path.join(repo.git_dir, "rebase-apply")
-    if not os.path.exists(os.path.join(folder, "rebasing")):
-        return files
-    current = int(disk.read(os.path.join(folder, "next")) or 0)
-    for name in glob("[0-9]*", root_dir=folder):
-        if int(name) > current:
-            files[os.path.join(folder, name)] = _PATCH_HEADER
-    return files
-
-
-# Carrying out the writes of `resolve`, so that a second call can finish them if the first is killed.
-#
-# 1. The writes are saved in git's folder.
-# 2. One write of the index marks all their files as unmerged, with the new content in every stage.
-# 3. Git's list of commits to apply is written, and then the working copies.
-# 4. The files are staged, and the journal is removed.
-#
-# While the marks are there git commits nothing, and `--abort` works. A journal without marks is out of date.
 
 
 def carry_out(writes: Writes, settled: dict[str, str]) -> None:
@@ -252,7 +158,7 @@ def _finish(repo: Repository, files: dict[str, Write], replaced_commits: dict[st
     """Every step can be repeated."""
     _require_unchanged(repo, files, "git add it when it is right, then add-git resolve")
     rewrite.copy_notes(repo, replaced_commits)
-    replace_commits(repo, replaced_commits)
+    _replace_commits(repo, replaced_commits)
     for path, write in files.items():
         if write.new is not None and disk.read(repo.path(path)) != write.new:
             disk.replace(repo.path(path), write.old, write.new)
@@ -280,3 +186,89 @@ def _read_write(entry: list[str], stages: list[Any] | None, old: str | None, new
 
 def _path(repo: Repository) -> str:
     return os.path.join(repo.git_dir, "add-git-resolve.json")
+
+
+# Whether a conflicted file still is what git, or an earlier `resolve`, wrote.
+
+
+def is_untouched(repo: Repository, path: str, sides: Sides[str], known: Iterable[str]) -> bool:
+    """Say whether nobody has edited the working copy. `known` are the texts that add-git could have written there."""
+    working_copy = disk.read(repo.path(path))
+    if working_copy is None:
+        return False
+    if any(_same_but_for_markers(working_copy, text) for text in known):
+        return True
+    return _is_auto_merge(repo, path, working_copy) or _is_text_merge(sides, working_copy)
+
+
+def _is_auto_merge(repo: Repository, path: str, working_copy: str) -> bool:
+    tree = operation.auto_merge_tree(repo)
+    if tree is None:
+        return False
+    written = tree.read(path)
+    return written is not None and plain(decode(written)) == plain(working_copy)
+
+
+def _is_text_merge(sides: Sides[str], working_copy: str) -> bool:
+    """Merge the text again, for the strategies that do not record what they wrote."""
+    try:
+        merged, _ = textmerge.merge(*sides, _NO_LABELS, _MARKER_SIZE)
+    except Failure:
+        return False
+    return _same_but_for_markers(working_copy, merged)
+
+
+def _same_but_for_markers(one: str, other: str) -> bool:
+    """Compare two texts, whatever the labels and the style of their conflicts."""
+    return all(_taking(side, one) == _taking(side, other) for side in ("ours", "theirs"))
+
+
+def _taking(side: str, text: str) -> str:
+    """Return the text with each conflict replaced by one of its sides."""
+    return _CONFLICT.sub(rf"\g<{side}>", plain(text)).rstrip("\n")
+
+
+# The files in which git lists the commits that a rebase or a pick has still to apply.
+
+
+def pending_commits(repo: Repository) -> list[str]:
+    """List the commits as git has written them down, which may be abbreviated."""
+    names = []
+    for path, pattern in _todo_files(repo).items():
+        names += pattern.findall(disk.read(path) or "")
+    return names
+
+
+def _replace_commits(repo: Repository, replacements: Mapping[str, str]) -> None:
+    """Make git apply other commits in place of these."""
+
+    def replace(match: re.Match[str]) -> str:
+        name = match[1]
+        return match[0].removesuffix(name) + replacements.get(name, name)
+
+    new_texts = {}
+    as_read = {}
+    for path, pattern in _todo_files(repo).items():
+        old_text = disk.read(path) or ""
+        new_text = pattern.sub(replace, old_text)
+        if new_text != old_text:
+            new_texts[path] = new_text
+            as_read[path] = old_text
+    disk.write_all(new_texts, as_read=as_read)
+
+
+def _todo_files(repo: Repository) -> dict[str, re.Pattern[str]]:
+    """Return the pattern that finds the commits in each file, by the file's path."""
+    files = {
+        os.path.join(repo.git_dir, "rebase-merge", "git-rebase-todo"): _TODO_LINE,
+        os.path.join(repo.git_dir, "sequencer", "todo"): _TODO_LINE,
+    }
+    # The apply backend keeps one numbered patch for each commit. `git am` uses the folder too, without `rebasing`.
+    folder = os.path.join(repo.git_dir, "rebase-apply")
+    if not os.path.exists(os.path.join(folder, "rebasing")):
+        return files
+    current = int(disk.read(os.path.join(folder, "next")) or 0)
+    for name in glob("[0-9]*", root_dir=folder):
+        if int(name) > current:
+            files[os.path.join(folder, name)] = _PATCH_HEADER
+    return files

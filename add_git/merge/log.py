@@ -8,13 +8,13 @@ from typing import Any, NamedTuple, TypeAlias
 from add_git.bundle import layout, pins
 from add_git.bundle.node import Node, Stamp
 from add_git.bundle.values import shown
-from add_git.merge import index
-from add_git.merge.index import Parts
+from add_git.merge import region
+from add_git.merge.region import Parts
 
 HEAD = f"# log\n\n<!-- {layout.COMPILED_MARK}: add-git sync rewrites the days from the stamps. Write under Notes. -->"
-UNDATED = "Undated"
+_UNDATED = "Undated"
 
-_DAY = re.compile(rf"## (\d{{4}}-\d\d-\d\d|{UNDATED})")
+_DAY = re.compile(rf"## (\d{{4}}-\d\d-\d\d|{_UNDATED})")
 _LINE = re.compile(r"- \[(?:[^\]\\\n]++|\\.)*+\]\(((?:[^()\\\n]++|\\.)++(?<=\.md))\): `([^`\n]*+)`")
 _ALL_COMPILED = re.compile(r"(?:- \[[^\]\\\n]*+\]\([^()\\\n]++(?<=\.md)\): `[^`\n]*+`\n|\n|## \d{4}-\d\d-\d\d\n)*+")
 _MARKDOWN_SIGN = r"[\\()\[\]<>`*]"
@@ -66,7 +66,7 @@ def _phrases(values: dict[str, str]) -> list[str]:
 
 def parse(text: str) -> Log | None:
     """None if the file has a body that was never declared compiled."""
-    split = index.split_region(text, HEAD)
+    split = region.split_region(text, HEAD)
     if split is None:
         return None
     parts, compiled = split
@@ -75,7 +75,7 @@ def parse(text: str) -> Log | None:
 
 def authored(text: str) -> Parts | None:
     """What people wrote in the log."""
-    split = index.split_region(text, HEAD)
+    split = region.split_region(text, HEAD)
     if split is None:
         return None
     parts, compiled = split
@@ -89,9 +89,9 @@ def _read(parts: Parts, compiled: str) -> Log:
     entries: dict[str, list[Entry]] = defaultdict(list)
     day = ""
     day_of_last_stray = ""
-    for line in index.lines(compiled):
+    for line in region.lines(compiled):
         if heading := _DAY.fullmatch(line):
-            day = heading[1].removeprefix(UNDATED)
+            day = heading[1].removeprefix(_UNDATED)
         elif found := _LINE.fullmatch(line):
             entries[found[1]].append(Entry(day, found[2]))
         else:
@@ -134,6 +134,6 @@ def joined(parts: Parts, nodes: Iterable[Days]) -> str:
     for _, lines_by_day in sorted(nodes, key=lambda node: node[0]):
         for day, lines in lines_by_day.items():
             days[day].append(lines)
-    sections = [(day or UNDATED, "".join(days[day])) for day in sorted(days, reverse=True)]
-    notes = parts.notes or index.NOTES
-    return index.join(parts._replace(notes=notes), sections)
+    sections = [(day or _UNDATED, "".join(days[day])) for day in sorted(days, reverse=True)]
+    notes = parts.notes or region.NOTES
+    return region.join(parts._replace(notes=notes), sections)

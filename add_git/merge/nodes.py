@@ -17,11 +17,13 @@ from add_git.merge.conflicts import Conflicts
 from add_git.merge.fields import merge_frontmatter, merge_value
 from add_git.merge.prose import merge_list
 
-# What a person must decide, however cleanly its lines would merge.
-
-
 _SECTIONS_OF_TERM = {contract.BOUND_IDS: ("EDGES", "ASSUMPTIONS")}
 """Any other term of the contract has the name of its own key or section."""
+
+_LIST_SECTIONS = ("EXIT", "TASKS", "LESSONS", "NOTES", "DECISIONS THAT BIND", "CLOSE", "LOG")
+_BOXES = re.compile(r"(?m)^([ \t]*[-*+] +)\[[ xX]\]")
+_END = "\0"
+"""The name of an empty last section, which holds the blank lines at the end of the file."""
 
 
 class _Decision(NamedTuple):
@@ -39,7 +41,123 @@ class _Decision(NamedTuple):
         return self.act
 
 
-def disputes(nodes: Sides[Node]) -> dict[str, str]:
+class _Sections(NamedTuple):
+    """A body's sections by upper-case heading. The text above the first heading has the empty name."""
+
+    texts: dict[tuple[str, int], str]
+    gaps: dict[tuple[str, int], str]
+    """The blank lines above each section. They are kept apart so that adding a section changes no other."""
+
+
+def merge_node(path: str, texts: Sides[str], conflicts: Conflicts) -> str | None:
+    """Returns None if a side cannot be read or edited. `path` may start with the bundle's folder."""
+    if layout.record_owner(path):
+        return conflicts.mark(texts, "two different records have this name; add-git resolve keeps both", whole=True)
+    if not texts.base:
+        return conflicts.mark(texts, "both sides added this file")
+
+    # The path matters only to a spec, which may cite its own lessons.
+    spec_path = f"specs/{layout.slug(path)}.md"
+    nodes = texts.map(lambda text: Node(spec_path, text))
+    if any(node.problem for node in nodes):
+        return None
+    try:
+        return _merge_readable(nodes, conflicts)
+    except edits.Uneditable:
+        return None
+
+
+def _merge_readable(nodes: Sides[Node], conflicts: Conflicts) -> str:
+    is_spec = nodes.ours.type == "Spec"
+    if is_spec:
+        incoming = lesson_ids.moves(nodes).theirs
+        conflicts.new_ids = [(old_id, new_id) for (_, old_id), new_id in incoming.items()]
+        nodes = lesson_ids.reconciled(nodes)
+    disputed = _disputes(nodes)
+    if not disputed and _both_stamped(nodes):
+        nodes = _with_last_evidence(nodes)
+        nodes = _with_furthest_status(nodes)
+
+    body = _merge_body(nodes, conflicts, disputed)
+    if is_spec:
+        nodes = _with_lesson_counters(nodes, body)
+    front = merge_frontmatter(nodes, conflicts, disputed)
+    if not conflicts.reasons and Node("", front).problem:
+        # Two edits that are valid alone, such as of an anchor and of its alias, may be invalid together.
+        fronts = nodes.map(lambda node: node.plain.removesuffix(node.body))
+        front = conflicts.mark(fronts, "the two sides' frontmatter cannot be read together")
+    return front + body
+
+
+def _both_stamped(nodes: Sides[Node]) -> bool:
+    return bool(_own_stamps(nodes.ours, nodes) and _own_stamps(nodes.theirs, nodes))
+
+
+def _with_value(nodes: Sides[Node], key: str, value: str) -> Sides[Node]:
+    """Gives both sides the same value for a key, unless neither has the key."""
+    if not nodes.ours.field(key) and not nodes.theirs.field(key):
+        return nodes
+    ours = edits.with_value(nodes.ours, key, value)
+    theirs = edits.with_value(nodes.theirs, key, value)
+    return Sides(nodes.base, ours, theirs)
+
+
+def _with_furthest_status(nodes: Sides[Node]) -> Sides[Node]:
+    """If both sides moved a task forward, it gets the status of the side that went further."""
+    statuses = nodes.map(lambda node: node.status)
+    all_known = set(statuses) <= set(lifecycle.PROGRESS)
+    if not statuses.clashes or not all_known:
+        return nodes
+    steps = statuses.map(lifecycle.PROGRESS.index)
+    if steps.base != min(steps):
+        return nodes
+    return _with_value(nodes, "status", lifecycle.PROGRESS[max(steps)])
+
+
+def _with_lesson_counters(specs: Sides[Node], merged_body: str) -> Sides[Node]:
+    """If both sides changed the lessons, the counters are taken from the merged lessons."""
+    deltas = specs.map(lambda spec: spec.section("DELTAS").lines)
+    if not deltas.clashes:
+        return specs
+    counters = lesson_ids.counters(specs, Node("", merged_body))
+    for key, count in counters.items():
+        specs = _with_value(specs, key, str(count))
+    return specs
+
+
+def _with_last_evidence(nodes: Sides[Node]) -> Sides[Node]:
+    """If both sides gated alike, both get the EVIDENCE lines of the gate that comes last."""
+    our_gate = latest(_own_stamps(nodes.ours, nodes), "gate")
+    their_gate = latest(_own_stamps(nodes.theirs, nodes), "gate")
+    if not our_gate or not their_gate:
+        return nodes
+
+    last_gate = latest(_merged_stamps(nodes), "gate")
+    if last_gate and last_gate.values == our_gate.values:
+        return nodes._replace(theirs=_with_evidence_of(nodes.ours, nodes.theirs))
+    return nodes._replace(ours=_with_evidence_of(nodes.theirs, nodes.ours))
+
+
+def _merged_stamps(nodes: Sides[Node]) -> list[Stamp]:
+    stamp_lists = nodes.map(lambda node: node.values.get("verified"))
+    merged = merge_value("verified", stamp_lists)
+    return [Stamp(as_map(item)) for item in as_list(merged)]
+
+
+def _with_evidence_of(source: Node, node: Node) -> Node:
+    """Replaces each EVIDENCE line of the node by the source's line with the same label."""
+    source_rows = edits.recorded(source, "EVIDENCE")
+    changed = {}
+    for label, row in edits.recorded(node, "EVIDENCE").items():
+        if label in source_rows:
+            changed[row] = source.lines[source_rows[label]]
+    return edits.with_lines(node, changed)
+
+
+# What a person must decide, however cleanly its lines would merge.
+
+
+def _disputes(nodes: Sides[Node]) -> dict[str, str]:
     """The reason for each dispute, by lower-case frontmatter key or upper-case section."""
     ours = _decisions(nodes.ours, nodes)
     theirs = _decisions(nodes.theirs, nodes)
@@ -49,7 +167,7 @@ def disputes(nodes: Sides[Node]) -> dict[str, str]:
     return found
 
 
-def own_stamps(side: Node, nodes: Sides[Node]) -> list[Stamp]:
+def _own_stamps(side: Node, nodes: Sides[Node]) -> list[Stamp]:
     """The stamps that only this side has."""
     elsewhere: set[str] = set()
     for node in nodes:
@@ -60,7 +178,7 @@ def own_stamps(side: Node, nodes: Sides[Node]) -> list[Stamp]:
 
 def _decisions(side: Node, nodes: Sides[Node]) -> list[_Decision]:
     """What only this side decided. The same decision twice in a row counts once."""
-    decisions = [_decision(stamp) for stamp in own_stamps(side, nodes) if stamp.act in DECIDING_ACTS]
+    decisions = [_decision(stamp) for stamp in _own_stamps(side, nodes) if stamp.act in DECIDING_ACTS]
     return [decision for decision, _ in groupby(decisions)]
 
 
@@ -108,24 +226,10 @@ def _at_terms(terms: list[str], reason: str) -> dict[str, str]:
     return dict.fromkeys(places, reason)
 
 
-# Merging a node's body, section by section.
+# Merging the body, section by section.
 
 
-_LIST_SECTIONS = ("EXIT", "TASKS", "LESSONS", "NOTES", "DECISIONS THAT BIND", "CLOSE", "LOG")
-_BOXES = re.compile(r"(?m)^([ \t]*[-*+] +)\[[ xX]\]")
-_END = "\0"
-"""The name of an empty last section, which holds the blank lines at the end of the file."""
-
-
-class _Sections(NamedTuple):
-    """A body's sections by upper-case heading. The text above the first heading has the empty name."""
-
-    texts: dict[tuple[str, int], str]
-    gaps: dict[tuple[str, int], str]
-    """The blank lines above each section. They are kept apart so that adding a section changes no other."""
-
-
-def merge_body(nodes: Sides[Node], conflicts: Conflicts, disputes: Mapping[str, str]) -> str:
+def _merge_body(nodes: Sides[Node], conflicts: Conflicts, disputes: Mapping[str, str]) -> str:
     """`disputes` gives, by section, the reason why a person must decide it."""
     sections = nodes.map(_sections)
     all_texts = sections.map(lambda side: side.texts)
@@ -211,108 +315,3 @@ def _merge_tick(blocks: Sides[str]) -> str:
     if ticked.ours == ticked.changed:
         return blocks.ours
     return blocks.theirs
-
-
-def merge_node(path: str, texts: Sides[str], conflicts: Conflicts) -> str | None:
-    """Returns None if a side cannot be read or edited. `path` may start with the bundle's folder."""
-    if layout.record_owner(path):
-        return conflicts.mark(texts, "two different records have this name; add-git resolve keeps both", whole=True)
-    if not texts.base:
-        return conflicts.mark(texts, "both sides added this file")
-
-    # The path matters only to a spec, which may cite its own lessons.
-    spec_path = f"specs/{layout.slug(path)}.md"
-    nodes = texts.map(lambda text: Node(spec_path, text))
-    if any(node.problem for node in nodes):
-        return None
-    try:
-        return _merge_readable(nodes, conflicts)
-    except edits.Uneditable:
-        return None
-
-
-def _merge_readable(nodes: Sides[Node], conflicts: Conflicts) -> str:
-    is_spec = nodes.ours.type == "Spec"
-    if is_spec:
-        incoming = lesson_ids.moves(nodes).theirs
-        conflicts.new_ids = [(old_id, new_id) for (_, old_id), new_id in incoming.items()]
-        nodes = lesson_ids.reconciled(nodes)
-    disputed = disputes(nodes)
-    if not disputed and _both_stamped(nodes):
-        nodes = _with_last_evidence(nodes)
-        nodes = _with_furthest_status(nodes)
-
-    body = merge_body(nodes, conflicts, disputed)
-    if is_spec:
-        nodes = _with_lesson_counters(nodes, body)
-    front = merge_frontmatter(nodes, conflicts, disputed)
-    if not conflicts.reasons and Node("", front).problem:
-        # Two edits that are valid alone, such as of an anchor and of its alias, may be invalid together.
-        fronts = nodes.map(lambda node: node.plain.removesuffix(node.body))
-        front = conflicts.mark(fronts, "the two sides' frontmatter cannot be read together")
-    return front + body
-
-
-def _both_stamped(nodes: Sides[Node]) -> bool:
-    return bool(own_stamps(nodes.ours, nodes) and own_stamps(nodes.theirs, nodes))
-
-
-def _with_value(nodes: Sides[Node], key: str, value: str) -> Sides[Node]:
-    """Gives both sides the same value for a key, unless neither has the key."""
-    if not nodes.ours.field(key) and not nodes.theirs.field(key):
-        return nodes
-    ours = edits.with_value(nodes.ours, key, value)
-    theirs = edits.with_value(nodes.theirs, key, value)
-    return Sides(nodes.base, ours, theirs)
-
-
-def _with_furthest_status(nodes: Sides[Node]) -> Sides[Node]:
-    """If both sides moved a task forward, it gets the status of the side that went further."""
-    statuses = nodes.map(lambda node: node.status)
-    all_known = set(statuses) <= set(lifecycle.PROGRESS)
-    if not statuses.clashes or not all_known:
-        return nodes
-    steps = statuses.map(lifecycle.PROGRESS.index)
-    if steps.base != min(steps):
-        return nodes
-    return _with_value(nodes, "status", lifecycle.PROGRESS[max(steps)])
-
-
-def _with_lesson_counters(specs: Sides[Node], merged_body: str) -> Sides[Node]:
-    """If both sides changed the lessons, the counters are taken from the merged lessons."""
-    deltas = specs.map(lambda spec: spec.section("DELTAS").lines)
-    if not deltas.clashes:
-        return specs
-    counters = lesson_ids.counters(specs, Node("", merged_body))
-    for key, count in counters.items():
-        specs = _with_value(specs, key, str(count))
-    return specs
-
-
-def _with_last_evidence(nodes: Sides[Node]) -> Sides[Node]:
-    """If both sides gated alike, both get the EVIDENCE lines of the gate that comes last."""
-    our_gate = latest(own_stamps(nodes.ours, nodes), "gate")
-    their_gate = latest(own_stamps(nodes.theirs, nodes), "gate")
-    if not our_gate or not their_gate:
-        return nodes
-
-    last_gate = latest(_merged_stamps(nodes), "gate")
-    if last_gate and last_gate.values == our_gate.values:
-        return nodes._replace(theirs=_with_evidence_of(nodes.ours, nodes.theirs))
-    return nodes._replace(ours=_with_evidence_of(nodes.theirs, nodes.ours))
-
-
-def _merged_stamps(nodes: Sides[Node]) -> list[Stamp]:
-    stamp_lists = nodes.map(lambda node: node.values.get("verified"))
-    merged = merge_value("verified", stamp_lists)
-    return [Stamp(as_map(item)) for item in as_list(merged)]
-
-
-def _with_evidence_of(source: Node, node: Node) -> Node:
-    """Replaces each EVIDENCE line of the node by the source's line with the same label."""
-    source_rows = edits.recorded(source, "EVIDENCE")
-    changed = {}
-    for label, row in edits.recorded(node, "EVIDENCE").items():
-        if label in source_rows:
-            changed[row] = source.lines[source_rows[label]]
-    return edits.with_lines(node, changed)

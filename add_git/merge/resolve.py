@@ -10,7 +10,7 @@ from add_git.bundle import layout
 from add_git.git import operation, rewrite
 from add_git.git.operation import Joined, Stages
 from add_git.git.repository import Repository
-from add_git.git.snapshot import Committed, Snapshot, Tree
+from add_git.git.snapshot import Committed, Tree
 from add_git.git.uncommitted import staged_tree
 from add_git.merge import bundle_merge, journal
 from add_git.merge.bundle_conflicts import BundleResolver
@@ -18,31 +18,88 @@ from add_git.merge.bundle_merge import BundleMerge
 from add_git.merge.driver import Merged, merge_file
 from add_git.merge.journal import EDITED, ONE_SIDED, OUTSIDE, Resolution, Writes, is_untouched
 from add_git.merge.shared_prose import resolve_shared_prose
-from add_git.merge.sync import Recompiled, file_mode, recompile_for_commit
+from add_git.merge.sync import Recompiled, bundles_compiled_here, file_mode, recompile_for_commit
 from add_git.stores.project import Project
-from add_git.work import config, discovery
 from add_git.work.bundle import Bundle
 from add_git.work.store import Store
 
-# Which bundles the branch that is checked out recompiles.
+_IN_STASH = "the newest stash has another run of this name; if git stash pop has just failed: add-git resolve --stash"
 
 
-def bundles_compiled_here(snapshot: Snapshot) -> list[Bundle]:
-    settings = config.read(snapshot)
-    # Finding the trunk takes several git processes, so it is done only where the answer depends on it.
-    if settings.compiles(on_trunk=False):
-        return discovery.present(snapshot)
-    repo = snapshot.repo
-    on_trunk = repo.branch == Project(repo).trunk.name
-    if settings.compiles(on_trunk=on_trunk):
-        return discovery.present(snapshot)
-    return []
+class _Unrestored(NamedTuple):
+    conflicts: dict[str, Stages]
+    """The records, as if git had marked them unmerged."""
+    commits: Joined
+    """Those of the pop. Theirs is a copy of the stash that has the records in its tree."""
+    shows_pop: bool
+    """Whether the files show that the stash was popped. If both runs wrote the same stamp, a pop changes nothing."""
 
 
-# Merging the conflicted files of a ticket store.
+def resolve(repo: Repository, *, recompile: bool = True, stash_was_popped: bool = False) -> Resolution:
+    """Merge and stage what needs no person. A caller that recompiles as it commits can turn the recompile off."""
+    repo.need_work_tree()
+    resolution = Resolution(settled=journal.resume(repo), left={}, recompiled=[], warnings=[])
+    conflicts = operation.unmerged(repo)
+    commits = operation.joined(repo, conflicts)
+    snapshot = staged_tree(repo, ours_for_unmerged=True)
+    project = Project.of(snapshot)
+    stores = project.ticket_stores
+    bundles = project.bundles or project.require_a_store()
+
+    popped = _if_popped(_unrestored_records(bundles, commits), stash_was_popped, resolution)
+    if popped:
+        conflicts |= popped.conflicts
+        commits = popped.commits
+    if not conflicts and not commits:
+        return resolution
+
+    resolution.left.update(dict.fromkeys(conflicts, OUTSIDE))
+    writes = Writes(repo)
+    resolve_shared_prose(snapshot, conflicts, resolution, writes)
+    for bundle in bundles:
+        BundleResolver(bundle, conflicts, commits, resolution, writes).resolve()
+    for store in stores:
+        _resolve_store(store, conflicts, commits, resolution, writes)
+    if recompile:
+        _recompile(snapshot, resolution, writes)
+    journal.carry_out(writes, resolution.settled)
+    return resolution
 
 
-def resolve_store(
+def _recompile(staged: Tree, resolution: Resolution, writes: Writes) -> None:
+    for bundle in bundles_compiled_here(rewrite.with_files(staged, writes.settled_texts())):
+        # While a node waits for a person, the merged rows stand in for a compile.
+        if bundle.own(resolution.left):
+            continue
+        recompiled = recompile_for_commit(bundle)
+        resolution.recompiled.append(recompiled)
+        to_write = _unedited(recompiled, writes)
+        for name, text in recompiled.behind.items():
+            if name in to_write:
+                writes.settle(bundle.full(name), file_mode(bundle, name), text)
+            else:
+                writes.stage_only(bundle.full(name), file_mode(bundle, name), text)
+            resolution.settle(bundle.full(name), "recompiled")
+
+
+def _unedited(recompiled: Recompiled, writes: Writes) -> set[str]:
+    """The compiled files whose working copies may be written."""
+    bundle = recompiled.bundle
+    names = set()
+    for name in recompiled.behind:
+        path = bundle.full(name)
+        if path in writes.files or plain(writes.as_read(path)) == plain(bundle.text(name) or ""):
+            names.add(name)
+        elif recompiled.moved:
+            # A line that moves between two files must not leave one working copy without reaching the other.
+            return set()
+    return names
+
+
+# The conflicted files of a ticket store.
+
+
+def _resolve_store(
     store: Store, conflicts: Mapping[str, Stages], commits: Joined | None, resolution: Resolution, writes: Writes
 ) -> None:
     repo = store.snapshot.repo
@@ -89,16 +146,15 @@ def _merge(store: Store, path: str, texts: Sides[str], theirs_is_upstream: bool)
 # Receipts that `git stash -u` holds, and that `git stash pop` could not put back: another run has their name.
 
 
-class Unrestored(NamedTuple):
-    conflicts: dict[str, Stages]
-    """The records, as if git had marked them unmerged."""
-    commits: Joined
-    """Those of the pop. Theirs is a copy of the stash that has the records in its tree."""
-    shows_pop: bool
-    """Whether the files show that the stash was popped. If both runs wrote the same stamp, a pop changes nothing."""
+def _if_popped(unrestored: _Unrestored | None, stash_was_popped: bool, resolution: Resolution) -> _Unrestored | None:
+    """A stash that may not have been popped is only mentioned."""
+    if unrestored is None or unrestored.shows_pop or stash_was_popped:
+        return unrestored
+    resolution.warnings.extend(f"{path}: {_IN_STASH}" for path in unrestored.conflicts)
+    return None
 
 
-def unrestored_records(bundles: Sequence[Bundle], commits: Joined | None) -> Unrestored | None:
+def _unrestored_records(bundles: Sequence[Bundle], commits: Joined | None) -> _Unrestored | None:
     """`commits` are those that git says are being joined. The result is None if there is no such record."""
     if not bundles:
         return None
@@ -120,7 +176,7 @@ def unrestored_records(bundles: Sequence[Bundle], commits: Joined | None) -> Unr
                 shows_pop |= _differs_from(bundle, task, texts.ours)
     if not conflicts:
         return None
-    return Unrestored(conflicts, _with_records(pop, untracked, conflicts), shows_pop)
+    return _Unrestored(conflicts, _with_records(pop, untracked, conflicts), shows_pop)
 
 
 def _pop_of_newest_stash(repo: Repository) -> Joined | None:
@@ -152,75 +208,3 @@ def _with_records(pop: Joined, untracked: Committed, paths: Iterable[str]) -> Jo
     records = {path: decode(untracked.read(path) or b"") for path in paths}
     tree = rewrite.with_files(Committed(repo, pop.theirs), records)
     return pop._replace(theirs=rewrite.copy_commit(repo, pop.theirs, tree, [pop.base]))
-
-
-_IN_STASH = "the newest stash has another run of this name; if git stash pop has just failed: add-git resolve --stash"
-
-
-def resolve(repo: Repository, *, recompile: bool = True, stash_was_popped: bool = False) -> Resolution:
-    """Merge and stage what needs no person. A caller that recompiles as it commits can turn the recompile off."""
-    repo.need_work_tree()
-    resolution = Resolution(settled=journal.resume(repo), left={}, recompiled=[], warnings=[])
-    conflicts = operation.unmerged(repo)
-    commits = operation.joined(repo, conflicts)
-    snapshot = staged_tree(repo, ours_for_unmerged=True)
-    project = Project.of(snapshot)
-    stores = project.ticket_stores
-    bundles = project.bundles or project.require_a_store()
-
-    popped = _if_popped(unrestored_records(bundles, commits), stash_was_popped, resolution)
-    if popped:
-        conflicts |= popped.conflicts
-        commits = popped.commits
-    if not conflicts and not commits:
-        return resolution
-
-    resolution.left.update(dict.fromkeys(conflicts, OUTSIDE))
-    writes = Writes(repo)
-    resolve_shared_prose(snapshot, conflicts, resolution, writes)
-    for bundle in bundles:
-        BundleResolver(bundle, conflicts, commits, resolution, writes).resolve()
-    for store in stores:
-        resolve_store(store, conflicts, commits, resolution, writes)
-    if recompile:
-        _recompile(snapshot, resolution, writes)
-    journal.carry_out(writes, resolution.settled)
-    return resolution
-
-
-def _if_popped(unrestored: Unrestored | None, stash_was_popped: bool, resolution: Resolution) -> Unrestored | None:
-    """A stash that may not have been popped is only mentioned."""
-    if unrestored is None or unrestored.shows_pop or stash_was_popped:
-        return unrestored
-    resolution.warnings.extend(f"{path}: {_IN_STASH}" for path in unrestored.conflicts)
-    return None
-
-
-def _recompile(staged: Tree, resolution: Resolution, writes: Writes) -> None:
-    for bundle in bundles_compiled_here(rewrite.with_files(staged, writes.settled_texts())):
-        # While a node waits for a person, the merged rows stand in for a compile.
-        if bundle.own(resolution.left):
-            continue
-        recompiled = recompile_for_commit(bundle)
-        resolution.recompiled.append(recompiled)
-        to_write = _unedited(recompiled, writes)
-        for name, text in recompiled.behind.items():
-            if name in to_write:
-                writes.settle(bundle.full(name), file_mode(bundle, name), text)
-            else:
-                writes.stage_only(bundle.full(name), file_mode(bundle, name), text)
-            resolution.settle(bundle.full(name), "recompiled")
-
-
-def _unedited(recompiled: Recompiled, writes: Writes) -> set[str]:
-    """The compiled files whose working copies may be written."""
-    bundle = recompiled.bundle
-    names = set()
-    for name in recompiled.behind:
-        path = bundle.full(name)
-        if path in writes.files or plain(writes.as_read(path)) == plain(bundle.text(name) or ""):
-            names.add(name)
-        elif recompiled.moved:
-            # A line that moves between two files must not leave one working copy without reaching the other.
-            return set()
-    return names

@@ -21,16 +21,13 @@ from add_git.stores.project import Project
 from add_git.work import config
 from add_git.work.store import OPEN, Store, shared_among
 
-# Joining the sections that a merge has doubled, in Markdown, reStructuredText and AsciiDoc.
-
-
 _MARKED = re.compile(r"(#{1,6}|={1,6})[ \t]+(\S.*)")
 _UNDERLINE = re.compile(r"""([-=~^"'+*#])\1{2,}""")
 _FENCE = re.compile(r"```+|~~~+")
 _LIST_ITEM = re.compile(r"\s*([-*+]|\d+[.)])\s")
 _MARKDOWN_LEVELS = {"=": 1, "-": 2}
 
-Titles = tuple[str, ...]
+_Titles = tuple[str, ...]
 """A section's title, after those of the sections that hold it."""
 
 
@@ -45,7 +42,7 @@ class _Heading(NamedTuple):
 
 @dataclass
 class _Section:
-    titles: Titles
+    titles: _Titles
     level: int
     heading: list[str]
     """With the blank lines above it."""
@@ -58,7 +55,141 @@ class _Section:
             yield from child.walk()
 
 
-def join_doubled(merged: str, ours: str, theirs: str) -> str:
+class SharedProse:
+    """The trunk's settings say what is shared. The sides of the merge can only add rails and sensitive paths."""
+
+    def __init__(self, sides: Sequence[Snapshot]) -> None:
+        self._repo = sides[0].repo
+        self._sides = sides
+
+    def merged(self, path: str, stages: Stages) -> str | None:
+        """None if the conflict needs a person."""
+        if not _is_file_on_both_sides(stages) or not is_mergeable_text(path) or not self._is_shared(path):
+            return None
+        return keep_both(operation.read_stages(self._repo, stages))
+
+    def _is_shared(self, path: str) -> bool:
+        if not self._trunk:
+            return False
+        settings = config.read(self._trunk)
+        if not settings.shared:
+            return False
+        stores = [*self._stores_of_trunk, *self._stores_of_sides]
+        if any(store.owns(path) for store in stores):
+            return False
+        return shared_among(stores, settings).holds(path) and not holds(self._rails, path)
+
+    @cached_property
+    def _trunk(self) -> Committed | None:
+        commit = _newest_trunk(self._repo)
+        if not commit:
+            return None
+        return Committed(self._repo, commit)
+
+    @cached_property
+    def _stores_of_trunk(self) -> list[Store]:
+        assert self._trunk
+        return Project.of(self._trunk).unjoined_stores
+
+    @cached_property
+    def _stores_of_sides(self) -> list[Store]:
+        return [store for side in self._sides for store in Project.of(side).unjoined_stores]
+
+    @cached_property
+    def _rails(self) -> list[Paths]:
+        """A rebase or a pick does not say whose work it is, so every item that has yet to land counts."""
+        on_trunk = [item for store in self._stores_of_trunk for item in store.items]
+        on_sides = [item for store in self._stores_of_sides for item in store.items]
+        finished = {(item.store, item.id) for item in on_trunk if item.state != OPEN}
+        to_land = [item for item in on_trunk + on_sides if item.state == OPEN or (item.store, item.id) not in finished]
+        return [rail for item in to_land for rail in item.rails]
+
+
+def resolve_shared_prose(
+    staged: Snapshot, conflicts: Mapping[str, Stages], resolution: Resolution, writes: Writes
+) -> None:
+    prose = SharedProse([staged])
+    for path, stages in conflicts.items():
+        text = prose.merged(path, stages)
+        if text is None:
+            continue
+        if not writes.is_untouched(path, operation.read_stages(staged.repo, stages), [text]):
+            resolution.leave(path, EDITED)
+            continue
+        writes.settle(path, stages.map(_mode).changed, text)
+        resolution.settle(path, "kept the lines of both sides")
+
+
+def _newest_trunk(repo: Repository) -> str | None:
+    """`land` moves the local trunk, which may then be ahead of its remote."""
+    main = Project(repo).trunk
+    if main.local and main.remote and repo.holds(main.local, main.remote):
+        return main.local
+    return main.tip
+
+
+def _is_file_on_both_sides(stages: Stages) -> bool:
+    if not stages.ours or not stages.theirs:
+        return False
+    return not any(entry.mode in (SYMLINK, SUBMODULE) for entry in stages if entry)
+
+
+def _mode(entry: Entry | None) -> str:
+    if entry is None:
+        return ""
+    return entry.mode
+
+
+# Merging prose to which both sides only added lines.
+
+
+def keep_both(texts: Sides[str]) -> str | None:
+    """Every line of both sides, but a heading of both only once. None if a side has changed or removed a line."""
+    if any("\0" in text for text in texts):
+        return None
+    if not only_adds(texts.base, texts.ours) or not only_adds(texts.base, texts.theirs):
+        return None
+    line_end = "\n"
+    if any("\r\n" in text for text in texts):
+        line_end = "\r\n"
+    whole = texts.map(lambda text: _as_whole_lines(text, line_end))
+    merged = textmerge.union(*whole)
+
+    # Git's diff may take an old line for a new one, and the merge then has it twice.
+    counts = texts.map(lambda text: len(_lines(text)))
+    if len(_lines(merged)) > counts.ours + counts.theirs - counts.base:
+        return None
+    merged = _join_doubled(merged, whole.ours, whole.theirs)
+    if not texts.map(lambda text: text.endswith("\n")).changed:
+        merged = merged.removesuffix("\n").removesuffix("\r")
+    if texts.map(lambda text: text.startswith(BOM)).changed:
+        merged = BOM + merged
+    return merged
+
+
+def only_adds(old: str, new: str) -> bool:
+    """Whether the new text has every line of the old one, in the same order."""
+    remaining = iter(_lines(new))
+    return all(line in remaining for line in _lines(old))
+
+
+def _lines(text: str) -> list[str]:
+    whole = _as_whole_lines(text, "\n").replace("\r\n", "\n")
+    return whole.split("\n")[:-1]
+
+
+def _as_whole_lines(text: str, line_end: str) -> str:
+    """To git, a line that gains a line end or loses the BOM is another line."""
+    text = text.removeprefix(BOM)
+    if text and not text.endswith("\n"):
+        return text + line_end
+    return text
+
+
+# Joining the sections that a merge has doubled, in Markdown, reStructuredText and AsciiDoc.
+
+
+def _join_doubled(merged: str, ours: str, theirs: str) -> str:
     """A heading that each side has once stands once, with the lines of both under it."""
     our_counts = _counts(ours)
     their_counts = _counts(theirs)
@@ -68,12 +199,12 @@ def join_doubled(merged: str, ours: str, theirs: str) -> str:
     return "".join(line for section in document.walk() for line in section.heading + section.body)
 
 
-def _counts(text: str) -> Counter[Titles]:
+def _counts(text: str) -> Counter[_Titles]:
     return Counter(section.titles for section in _parse(text).walk())
 
 
-def _join_children(parent: _Section, single: set[Titles]) -> None:
-    first_with: dict[Titles, _Section] = {}
+def _join_children(parent: _Section, single: set[_Titles]) -> None:
+    first_with: dict[_Titles, _Section] = {}
     kept = []
     for child in parent.children:
         first = first_with.setdefault(child.titles, child)
@@ -165,134 +296,3 @@ def _underlines(line: str, title: str) -> bool:
     if not is_title or not _UNDERLINE.fullmatch(line):
         return False
     return line[0] in _MARKDOWN_LEVELS or len(line) >= len(title)
-
-
-# Merging prose to which both sides only added lines.
-
-
-def keep_both(texts: Sides[str]) -> str | None:
-    """Every line of both sides, but a heading of both only once. None if a side has changed or removed a line."""
-    if any("\0" in text for text in texts):
-        return None
-    if not only_adds(texts.base, texts.ours) or not only_adds(texts.base, texts.theirs):
-        return None
-    line_end = "\n"
-    if any("\r\n" in text for text in texts):
-        line_end = "\r\n"
-    whole = texts.map(lambda text: _as_whole_lines(text, line_end))
-    merged = textmerge.union(*whole)
-
-    # Git's diff may take an old line for a new one, and the merge then has it twice.
-    counts = texts.map(lambda text: len(_lines(text)))
-    if len(_lines(merged)) > counts.ours + counts.theirs - counts.base:
-        return None
-    merged = join_doubled(merged, whole.ours, whole.theirs)
-    if not texts.map(lambda text: text.endswith("\n")).changed:
-        merged = merged.removesuffix("\n").removesuffix("\r")
-    if texts.map(lambda text: text.startswith(BOM)).changed:
-        merged = BOM + merged
-    return merged
-
-
-def only_adds(old: str, new: str) -> bool:
-    """Whether the new text has every line of the old one, in the same order."""
-    remaining = iter(_lines(new))
-    return all(line in remaining for line in _lines(old))
-
-
-def _lines(text: str) -> list[str]:
-    whole = _as_whole_lines(text, "\n").replace("\r\n", "\n")
-    return whole.split("\n")[:-1]
-
-
-def _as_whole_lines(text: str, line_end: str) -> str:
-    """To git, a line that gains a line end or loses the BOM is another line."""
-    text = text.removeprefix(BOM)
-    if text and not text.endswith("\n"):
-        return text + line_end
-    return text
-
-
-class SharedProse:
-    """The trunk's settings say what is shared. The sides of the merge can only add rails and sensitive paths."""
-
-    def __init__(self, sides: Sequence[Snapshot]) -> None:
-        self._repo = sides[0].repo
-        self._sides = sides
-
-    def merged(self, path: str, stages: Stages) -> str | None:
-        """None if the conflict needs a person."""
-        if not _is_file_on_both_sides(stages) or not is_mergeable_text(path) or not self._is_shared(path):
-            return None
-        return keep_both(operation.read_stages(self._repo, stages))
-
-    def _is_shared(self, path: str) -> bool:
-        if not self._trunk:
-            return False
-        settings = config.read(self._trunk)
-        if not settings.shared:
-            return False
-        stores = [*self._stores_of_trunk, *self._stores_of_sides]
-        if any(store.owns(path) for store in stores):
-            return False
-        return shared_among(stores, settings).holds(path) and not holds(self._rails, path)
-
-    @cached_property
-    def _trunk(self) -> Committed | None:
-        commit = _newest_trunk(self._repo)
-        if not commit:
-            return None
-        return Committed(self._repo, commit)
-
-    @cached_property
-    def _stores_of_trunk(self) -> list[Store]:
-        assert self._trunk
-        return Project.of(self._trunk).unjoined_stores
-
-    @cached_property
-    def _stores_of_sides(self) -> list[Store]:
-        return [store for side in self._sides for store in Project.of(side).unjoined_stores]
-
-    @cached_property
-    def _rails(self) -> list[Paths]:
-        """A rebase or a pick does not say whose work it is, so every item that has yet to land counts."""
-        on_trunk = [item for store in self._stores_of_trunk for item in store.items]
-        on_sides = [item for store in self._stores_of_sides for item in store.items]
-        finished = {(item.store, item.id) for item in on_trunk if item.state != OPEN}
-        to_land = [item for item in on_trunk + on_sides if item.state == OPEN or (item.store, item.id) not in finished]
-        return [rail for item in to_land for rail in item.rails]
-
-
-def _newest_trunk(repo: Repository) -> str | None:
-    """`land` moves the local trunk, which may then be ahead of its remote."""
-    main = Project(repo).trunk
-    if main.local and main.remote and repo.holds(main.local, main.remote):
-        return main.local
-    return main.tip
-
-
-def _is_file_on_both_sides(stages: Stages) -> bool:
-    if not stages.ours or not stages.theirs:
-        return False
-    return not any(entry.mode in (SYMLINK, SUBMODULE) for entry in stages if entry)
-
-
-def _mode(entry: Entry | None) -> str:
-    if entry is None:
-        return ""
-    return entry.mode
-
-
-def resolve_shared_prose(
-    staged: Snapshot, conflicts: Mapping[str, Stages], resolution: Resolution, writes: Writes
-) -> None:
-    prose = SharedProse([staged])
-    for path, stages in conflicts.items():
-        text = prose.merged(path, stages)
-        if text is None:
-            continue
-        if not writes.is_untouched(path, operation.read_stages(staged.repo, stages), [text]):
-            resolution.leave(path, EDITED)
-            continue
-        writes.settle(path, stages.map(_mode).changed, text)
-        resolution.settle(path, "kept the lines of both sides")

@@ -14,11 +14,10 @@ from add_git.git import rewrite
 from add_git.git.repository import Repository
 from add_git.git.snapshot import Snapshot, Tree
 from add_git.git.uncommitted import WorkingTree
-from add_git.merge.compile import Compiled, held, recompile
-from add_git.work import discovery
+from add_git.merge.compile import Compiled, compiled_texts, recompile
+from add_git.stores.project import Project
+from add_git.work import config, discovery
 from add_git.work.bundle import Bundle
-
-# Recompiling the working tree's bundle, and writing compiled files to the disk.
 
 
 class Synced(NamedTuple):
@@ -28,70 +27,6 @@ class Synced(NamedTuple):
     compiled: Compiled
     as_read: Mapping[str, str | None]
     """The working copy of each compiled file, or None where there was none."""
-
-
-def plan(bundle: Bundle, *, create: bool) -> Synced:
-    """Compile from the working tree. A bundle without index.md, as ADD 4.x makes them, gains no file."""
-    tracked = held(bundle)
-    current = dict(tracked)
-    as_read = {name: read_working_copy(bundle, name) for name in layout.COMPILED}
-    for name, text in as_read.items():
-        if text is not None:
-            current[name] = text
-    if create and layout.INDEX in current:
-        current = dict.fromkeys(layout.COMPILED, "") | current
-
-    # The engine's graph has every receipt on the disk. A tracked graph must not, or no other clone could match it.
-    if layout.GRAPH in tracked:
-        return Synced(bundle, recompile(bundle, current), as_read)
-    return Synced(bundle, recompile(bundle, current, _ignored_records(bundle)), as_read)
-
-
-def write(synced: Synced) -> None:
-    write_working_copies(synced.bundle, synced.compiled.behind, synced.as_read)
-
-
-def read_working_copy(bundle: Bundle, name: str) -> str | None:
-    return disk.read(_path_on_disk(bundle, name))
-
-
-def write_working_copies(bundle: Bundle, texts: Mapping[str, str], as_read: Mapping[str, str | None]) -> None:
-    # The log is written before the index, so that a line that moves to the log is always in one of them.
-    names = sorted(texts, reverse=True)
-    new = {_path_on_disk(bundle, name): texts[name] for name in names}
-    old = {_path_on_disk(bundle, name): as_read[name] for name in names}
-    disk.write_all(new, as_read=old)
-
-
-def refresh_ignored_graphs(repo: Repository) -> None:
-    """Recompile each graph.json that git ignores. A merge does not touch those, so they would fall behind."""
-    for bundle in discovery.present(WorkingTree(repo)):
-        with suppress(Refusal):
-            refresh_ignored_graph(bundle)
-
-
-def refresh_ignored_graph(bundle: Bundle) -> None:
-    text = read_working_copy(bundle, layout.GRAPH)
-    if text is None or bundle.has(layout.GRAPH):
-        return
-    compiled = recompile(bundle, {layout.GRAPH: text}, _ignored_records(bundle))
-    write_working_copies(bundle, compiled.behind, {layout.GRAPH: text})
-
-
-def _path_on_disk(bundle: Bundle, name: str) -> str:
-    return bundle.repo.path(bundle.full(name))
-
-
-def _ignored_records(bundle: Bundle) -> list[Node]:
-    nodes = []
-    for path in bundle.ignored_records():
-        receipt = bundle.receipt_at(path)
-        if receipt:
-            nodes.append(receipt.node)
-    return nodes
-
-
-# Recompiling for a commit: from what the commit holds, and without touching a person's unstaged edits.
 
 
 class Recompiled(NamedTuple):
@@ -111,10 +46,92 @@ class NewTree(NamedTuple):
     recompiled: list[Recompiled]
 
 
+def sync(snapshot: Snapshot, *, only_check: bool) -> list[Synced]:
+    """Nothing is written until every bundle has compiled."""
+    results = [_plan(bundle, create=not only_check) for bundle in discovery.required(snapshot)]
+    if not only_check:
+        for result in results:
+            _write_working_copies(result.bundle, result.compiled.behind, result.as_read)
+    return results
+
+
+def refresh_ignored_graphs(repo: Repository) -> None:
+    """Recompile each graph.json that git ignores. A merge does not touch those, so they would fall behind."""
+    for bundle in discovery.present(WorkingTree(repo)):
+        with suppress(Refusal):
+            _refresh_ignored_graph(bundle)
+
+
+def _refresh_ignored_graph(bundle: Bundle) -> None:
+    text = _read_working_copy(bundle, layout.GRAPH)
+    if text is None or bundle.has(layout.GRAPH):
+        return
+    compiled = recompile(bundle, {layout.GRAPH: text}, _ignored_records(bundle))
+    _write_working_copies(bundle, compiled.behind, {layout.GRAPH: text})
+
+
+def _plan(bundle: Bundle, *, create: bool) -> Synced:
+    """Compile from the working tree. A bundle without index.md, as ADD 4.x makes them, gains no file."""
+    tracked = compiled_texts(bundle)
+    current = dict(tracked)
+    as_read = {name: _read_working_copy(bundle, name) for name in layout.COMPILED}
+    for name, text in as_read.items():
+        if text is not None:
+            current[name] = text
+    if create and layout.INDEX in current:
+        current = dict.fromkeys(layout.COMPILED, "") | current
+
+    # The engine's graph has every receipt on the disk. A tracked graph must not, or no other clone could match it.
+    if layout.GRAPH in tracked:
+        return Synced(bundle, recompile(bundle, current), as_read)
+    return Synced(bundle, recompile(bundle, current, _ignored_records(bundle)), as_read)
+
+
+def _read_working_copy(bundle: Bundle, name: str) -> str | None:
+    return disk.read(_path_on_disk(bundle, name))
+
+
+def _write_working_copies(bundle: Bundle, texts: Mapping[str, str], as_read: Mapping[str, str | None]) -> None:
+    # The log is written before the index, so that a line that moves to the log is always in one of them.
+    names = sorted(texts, reverse=True)
+    new = {_path_on_disk(bundle, name): texts[name] for name in names}
+    old = {_path_on_disk(bundle, name): as_read[name] for name in names}
+    disk.write_all(new, as_read=old)
+
+
+def _path_on_disk(bundle: Bundle, name: str) -> str:
+    return bundle.repo.path(bundle.full(name))
+
+
+def _ignored_records(bundle: Bundle) -> list[Node]:
+    nodes = []
+    for path in bundle.ignored_records():
+        receipt = bundle.receipt_at(path)
+        if receipt:
+            nodes.append(receipt.node)
+    return nodes
+
+
+# Recompiling for a commit: from what the commit holds, and without touching a person's unstaged edits.
+
+
+def bundles_compiled_here(snapshot: Snapshot) -> list[Bundle]:
+    """The bundles that the branch that is checked out recompiles."""
+    settings = config.read(snapshot)
+    # Finding the trunk takes several git processes, so it is done only where the answer depends on it.
+    if settings.compiles(on_trunk=False):
+        return discovery.present(snapshot)
+    repo = snapshot.repo
+    on_trunk = repo.branch == Project(repo).trunk.name
+    if settings.compiles(on_trunk=on_trunk):
+        return discovery.present(snapshot)
+    return []
+
+
 def recompile_for_commit(bundle: Bundle) -> Recompiled:
     """Return a refusal instead of raising it: an unreadable node that got in earlier must not stop this commit."""
     try:
-        compiled = recompile(bundle, held(bundle))
+        compiled = recompile(bundle, compiled_texts(bundle))
     except Refusal as refusal:
         return Recompiled(bundle, {}, refusal=refusal)
     return Recompiled(bundle, compiled.behind, compiled.moved)
@@ -132,7 +149,7 @@ def write_unedited(recompiled: Recompiled) -> None:
     """Write the new texts to the working copies that hold nothing but what the snapshot does."""
     bundle = recompiled.bundle
     texts = {}
-    as_read = {name: read_working_copy(bundle, name) for name in recompiled.behind}
+    as_read = {name: _read_working_copy(bundle, name) for name in recompiled.behind}
     for name, new_text in recompiled.behind.items():
         working_copy = as_read[name]
         if working_copy is None:
@@ -142,7 +159,7 @@ def write_unedited(recompiled: Recompiled) -> None:
         elif recompiled.moved:
             # A line that moves between two files must not leave one working copy without reaching the other.
             return
-    write_working_copies(bundle, texts, as_read)
+    _write_working_copies(bundle, texts, as_read)
 
 
 def file_mode(bundle: Bundle, path: str) -> str:
@@ -168,18 +185,6 @@ def _with_files(bundle: Bundle, texts: Mapping[str, str | None]) -> Tree:
     assert isinstance(bundle.snapshot, Tree)
     by_full_path = {bundle.full(path): text for path, text in texts.items()}
     return rewrite.with_files(bundle.snapshot, by_full_path)
-
-
-# `sync`: compiling index.md, log.md and graph.json in the working tree.
-
-
-def sync(snapshot: Snapshot, *, only_check: bool) -> list[Synced]:
-    """Nothing is written until every bundle has compiled."""
-    results = [plan(bundle, create=not only_check) for bundle in discovery.required(snapshot)]
-    if not only_check:
-        for result in results:
-            write(result)
-    return results
 
 
 # What a compile has to tell a person.

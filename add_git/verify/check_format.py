@@ -14,7 +14,7 @@ from add_git.bundle.node import Node
 from add_git.bundle.receipts import cited
 from add_git.bundle.refs import Edge, edges, fragment, leaves
 from add_git.bundle.schema import KNOWN_KEYS, REQUIRED_KEYS
-from add_git.merge.compile import held, recompile
+from add_git.merge.compile import compiled_texts, recompile
 from add_git.work import freeze_rule, resolver
 from add_git.work.store import Store, cycles
 from add_git.work.unreadable import frontmatter_finding
@@ -324,7 +324,7 @@ def dependency_cycles(store: Store) -> Iterator[Finding]:
 
 
 def stale_compiled_files(view: BundleView) -> Iterator[Finding]:
-    current = held(view.bundle)
+    current = compiled_texts(view.bundle)
     try:
         behind = recompile(view.bundle, current).behind
     except Refusal as refusal:

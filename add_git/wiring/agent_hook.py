@@ -20,20 +20,23 @@ from add_git.base.finding import Finding
 from add_git.base.text import capped
 from add_git.git.repository import Repository
 from add_git.git.uncommitted import WorkingTree
-from add_git.status import brief
 from add_git.verify.hook_verdicts import refusals
 
-# What Claude Code or Codex sends to `hook agent`.
-
-
-SESSION_START = "SessionStart"
-BEFORE_TOOL = "PreToolUse"
+_SESSION_START = "SessionStart"
+_BEFORE_TOOL = "PreToolUse"
 
 _PATH_KEYS = {"Edit": "file_path", "MultiEdit": "file_path", "Write": "file_path", "NotebookEdit": "notebook_path"}
 _PATCH_HEADERS = ("*** Update File: ", "*** Add File: ", "*** Delete File: ", "*** Move to: ")
 
+_KEPT_SECONDS = 7 * 24 * 3600
 
-class Event(NamedTuple):
+# An agent is shown at most 10,000 characters. The other files of a patch are briefed on at their next edit.
+_MAX_BRIEFINGS = 5
+
+
+class _Event(NamedTuple):
+    """What Claude Code or Codex sends to the hook."""
+
     name: str
     folder: str
     session: str
@@ -45,50 +48,9 @@ class Event(NamedTuple):
     """The absolute paths that the tool is about to write, with links followed."""
 
 
-def parse(data: bytes) -> Event | None:
-    """None if it is no event, if the folder that the agent works in is gone, or if the edit is on another machine."""
-    try:
-        values = json.loads(data)
-    except ValueError:
-        return None
-    folder = _text(values, "cwd")
-    if not os.path.isdir(folder) or values.get("tool_target_is_remote"):
-        return None
-    names = _edited_names(_text(values, "tool_name"), values.get("tool_input"))
-    files = [os.path.realpath(os.path.join(folder, name)) for name in names if name and "\0" not in name]
-    return Event(
-        name=_text(values, "hook_event_name"),
-        folder=folder,
-        session=_text(values, "session_id") + _text(values, "agent_id"),
-        is_resumed=_text(values, "source") == "resume",
-        is_review=bool(values.get("review_only")),
-        files=list(dict.fromkeys(files)),
-    )
+class _BriefedFiles:
+    """Which files an agent has been briefed on in its session. If this is lost, a briefing is only given again."""
 
-
-def _text(values: Any, key: str) -> str:
-    if isinstance(values, dict) and isinstance(values.get(key), str):
-        return str(values[key])
-    return ""
-
-
-def _edited_names(tool: str, arguments: Any) -> list[str]:
-    if tool in _PATH_KEYS:
-        return [_text(arguments, _PATH_KEYS[tool])]
-    if tool != "apply_patch":
-        return []
-    # A line of a file's text starts with a space, a plus or a minus, and so is never taken for a header.
-    headers = [line for line in _text(arguments, "command").split("\n") if line.startswith(_PATCH_HEADERS)]
-    return [header.partition(": ")[2].strip() for header in headers]
-
-
-# Which files an agent has been briefed on in its session. If this is lost, a briefing is only given again.
-
-
-_KEPT_SECONDS = 7 * 24 * 3600
-
-
-class BriefedFiles:
     def __init__(self, repo: Repository, session: str) -> None:
         self._repo = repo
         self._folder = os.path.join(repo.cache_folder, "briefed")
@@ -117,43 +79,69 @@ class BriefedFiles:
         return json.dumps(self._repo.path(path))
 
 
-# `hook agent`: the handover at a session's start, and a guard and a briefing before an edit.
-#
-# It never allows an edit, since that would skip the agent's own permissions. Most calls only check a path, so what
-# makes a briefing is imported where it is needed.
-
-
-# An agent is shown at most 10,000 characters. The other files of a patch are briefed on at their next edit.
-_MAX_BRIEFINGS = 5
-
-
 def agent() -> None:
-    event = parse(sys.stdin.buffer.read())
+    event = _parse_event(sys.stdin.buffer.read())
     if event is None:
         return
     answer: dict[str, str] = {}
-    if event.name == SESSION_START:
+    if event.name == _SESSION_START:
         answer = _at_start(event)
-    elif event.name == BEFORE_TOOL:
+    elif event.name == _BEFORE_TOOL:
         answer = _before_edit(event)
     if answer:
         terminal.print_document(json.dumps({"hookSpecificOutput": {"hookEventName": event.name, **answer}}))
 
 
-def _at_start(event: Event) -> dict[str, str]:
+def _parse_event(data: bytes) -> _Event | None:
+    """None if it is no event, if the folder that the agent works in is gone, or if the edit is on another machine."""
+    try:
+        values = json.loads(data)
+    except ValueError:
+        return None
+    folder = _text(values, "cwd")
+    if not os.path.isdir(folder) or values.get("tool_target_is_remote"):
+        return None
+    names = _edited_names(_text(values, "tool_name"), values.get("tool_input"))
+    files = [os.path.realpath(os.path.join(folder, name)) for name in names if name and "\0" not in name]
+    return _Event(
+        name=_text(values, "hook_event_name"),
+        folder=folder,
+        session=_text(values, "session_id") + _text(values, "agent_id"),
+        is_resumed=_text(values, "source") == "resume",
+        is_review=bool(values.get("review_only")),
+        files=list(dict.fromkeys(files)),
+    )
+
+
+def _text(values: Any, key: str) -> str:
+    if isinstance(values, dict) and isinstance(values.get(key), str):
+        return str(values[key])
+    return ""
+
+
+def _edited_names(tool: str, arguments: Any) -> list[str]:
+    if tool in _PATH_KEYS:
+        return [_text(arguments, _PATH_KEYS[tool])]
+    if tool != "apply_patch":
+        return []
+    # A line of a file's text starts with a space, a plus or a minus, and so is never taken for a header.
+    headers = [line for line in _text(arguments, "command").split("\n") if line.startswith(_PATCH_HEADERS)]
+    return [header.partition(": ")[2].strip() for header in headers]
+
+
+def _at_start(event: _Event) -> dict[str, str]:
     from add_git.status import brief
-    from add_git.status.brief import handover
     from add_git.stores.project import Project
 
     with chdir(event.folder):
         repo = Repository()
         # After a compaction or a clearing, the agent no longer has the briefings that it was given.
         if not event.is_resumed:
-            BriefedFiles(repo, event.session).forget()
-        return {"additionalContext": brief.as_text(handover(Project(repo)))}
+            _BriefedFiles(repo, event.session).forget()
+        return {"additionalContext": brief.as_text(brief.handover(Project(repo)))}
 
 
-def _before_edit(event: Event) -> dict[str, str]:
+def _before_edit(event: _Event) -> dict[str, str]:
     edits = _by_worktree(event.files)
     refused = [finding for repo, paths in edits for finding in refusals(repo, paths)]
     if refused:
@@ -194,6 +182,8 @@ def _root_above(file: str) -> str | None:
 
 
 def _reason(refused: Sequence[Finding]) -> str:
+    from add_git.status import brief
+
     lines = [f"{each.path}: {each.message} [{each.code}]. fix: {each.fix}" for each in refused]
     heading = f"add-git: the commit hook would refuse this edit. {brief.EXPLANATION}"
     advice = "Keep to the task's scope, which add-git brief shows. Do not make this edit by other means."
@@ -201,7 +191,7 @@ def _reason(refused: Sequence[Finding]) -> str:
 
 
 def _first_briefings(repo: Repository, paths: Sequence[str], session: str) -> list[str]:
-    briefed = BriefedFiles(repo, session)
+    briefed = _BriefedFiles(repo, session)
     paths = briefed.not_yet(paths)[:_MAX_BRIEFINGS]
     if not paths:
         return []
@@ -209,7 +199,6 @@ def _first_briefings(repo: Repository, paths: Sequence[str], session: str) -> li
     briefed.add(paths)
 
     from add_git.status import brief
-    from add_git.status.brief import quick_file_briefs
 
-    briefings = quick_file_briefs(WorkingTree(repo), paths)
+    briefings = brief.quick_file_briefs(WorkingTree(repo), paths)
     return [brief.as_text(each) for each in briefings if any(each.parts.values())]

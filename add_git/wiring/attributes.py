@@ -44,46 +44,6 @@ def bundle_lines() -> list[str]:
     return pieces.shipped_text("merge_drivers", "attributes").splitlines()
 
 
-def _parse(lines: list[str]) -> list[_Rule]:
-    rules = []
-    for line in lines:
-        words = line.split()
-        if words:
-            rules.append(_Rule(words[0], words[1:]))
-    return rules
-
-
-def _line_from_root(folder: str, rule: _Rule) -> str:
-    """Write a folder's rule so that it means the same in `info/attributes`."""
-    folder_pattern = _GLOB_CHARACTER.sub("?", folder)
-    pattern = "/" + posixpath.join(folder_pattern, rule.pattern.lstrip("/"))
-    # The quoted form lets a bundle's path hold spaces.
-    if " " in pattern:
-        pattern = json.dumps(pattern, ensure_ascii=False)
-    return " ".join([pattern, *rule.attributes])
-
-
-def _added_lines(block: re.Match[str]) -> str:
-    """Return the lines that someone has put into our block, or edited there."""
-    return "".join(line for line in keep_ends(block["lines"]) if not _OUR_LINE.fullmatch(line))
-
-
-def _without_block(block: re.Match[str]) -> str:
-    """Our gap is the line end of what came before, if any line comes after."""
-    added = _added_lines(block)
-    is_last = block.end() == len(block.string)
-    if is_last and not added:
-        return ""
-    return block["gap"] + added
-
-
-def _is_link(piece: Piece, path: str) -> Finding:
-    """Writing would replace the link, or change a file that others share."""
-    copy = shlex.join(["cp", path, f"{path}.copy"])
-    move = shlex.join(["mv", f"{path}.copy", path])
-    return not_wired(piece, "it is a link, which add-git does not write", f"{copy} && {move}, then add-git install")
-
-
 class LocalAttributes:
     """A marked block in the clone's `info/attributes`."""
 
@@ -214,3 +174,43 @@ class TrackedAttributes:
         else:
             disk.write(self.path, edit.before)
         return f"restored {self.name}"
+
+
+def _parse(lines: list[str]) -> list[_Rule]:
+    rules = []
+    for line in lines:
+        words = line.split()
+        if words:
+            rules.append(_Rule(words[0], words[1:]))
+    return rules
+
+
+def _line_from_root(folder: str, rule: _Rule) -> str:
+    """Write a folder's rule so that it means the same in `info/attributes`."""
+    folder_pattern = _GLOB_CHARACTER.sub("?", folder)
+    pattern = "/" + posixpath.join(folder_pattern, rule.pattern.lstrip("/"))
+    # The quoted form lets a bundle's path hold spaces.
+    if " " in pattern:
+        pattern = json.dumps(pattern, ensure_ascii=False)
+    return " ".join([pattern, *rule.attributes])
+
+
+def _added_lines(block: re.Match[str]) -> str:
+    """Return the lines that someone has put into our block, or edited there."""
+    return "".join(line for line in keep_ends(block["lines"]) if not _OUR_LINE.fullmatch(line))
+
+
+def _without_block(block: re.Match[str]) -> str:
+    """Our gap is the line end of what came before, if any line comes after."""
+    added = _added_lines(block)
+    is_last = block.end() == len(block.string)
+    if is_last and not added:
+        return ""
+    return block["gap"] + added
+
+
+def _is_link(piece: Piece, path: str) -> Finding:
+    """Writing would replace the link, or change a file that others share."""
+    copy = shlex.join(["cp", path, f"{path}.copy"])
+    move = shlex.join(["mv", f"{path}.copy", path])
+    return not_wired(piece, "it is a link, which add-git does not write", f"{copy} && {move}, then add-git install")

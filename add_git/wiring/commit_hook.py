@@ -13,24 +13,6 @@ from add_git.verify.reports import shown_lines
 from add_git.verify.severity import Verdict
 from add_git.work.bundle import Bundle
 
-# How a hook gives its verdict.
-
-
-def print_findings(verdict: Verdict, heading: str = "") -> int:
-    """Print the errors and warnings, if there are any, and return the exit code."""
-    lines = shown_lines(verdict)
-    if lines and heading:
-        terminal.print_warnings(heading)
-    terminal.print_warnings(*lines)
-    if verdict.ok:
-        return 0
-    return 1
-
-
-# pre-commit and pre-merge-commit.
-#
-# Most commits change only source. So what merges and recompiles is imported only where it is needed.
-
 
 def pre_commit(repo: Repository, args: list[str]) -> int:
     if repo.merging or repo.copying:
@@ -60,6 +42,17 @@ def next_commit(repo: Repository) -> NextCommit:
 
     # An automatic merge is judged as post-merge will leave it.
     return NextCommit(fix_up_merge(staged_tree(repo), staged.tips).tree)
+
+
+def print_findings(verdict: Verdict, heading: str = "") -> int:
+    """Print the errors and warnings, if there are any, and return the exit code."""
+    lines = shown_lines(verdict)
+    if lines and heading:
+        terminal.print_warnings(heading)
+    terminal.print_warnings(*lines)
+    if verdict.ok:
+        return 0
+    return 1
 
 
 def _stage_citations(repo: Repository) -> None:

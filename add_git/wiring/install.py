@@ -24,14 +24,33 @@ from add_git.wiring.scripts import Hook
 from add_git.work import config, discovery
 from add_git.work.store import Store
 
-# The list of what a clone needs. `install`, `uninstall` and `doctor` each go through it.
+_CLIENT_HOOKS = ("pre-commit", "pre-merge-commit", "post-merge", "post-rewrite", "pre-push")
+_SERVER_HOOKS = ("pre-receive",)
 
 
-CLIENT_HOOKS = ("pre-commit", "pre-merge-commit", "post-merge", "post-rewrite", "pre-push")
-SERVER_HOOKS = ("pre-receive",)
+class Installed(NamedTuple):
+    changes: list[str]
+    findings: list[Finding]
+    """What is still wrong, and needs a person."""
+    to_commit: list[str]
+    """What install wrote into the working tree, which the team needs too."""
+    has_bundle: bool
+
+
+class Diagnosis(NamedTuple):
+    changes: list[str]
+    checks: dict[str, Finding | None]
+    """What is wrong with each piece, by its name. A piece that is in order has None."""
+    hasher: Backend
+
+    @property
+    def ok(self) -> bool:
+        return not any(self.checks.values())
 
 
 class Wiring:
+    """The list of what a clone needs."""
+
     def __init__(self, repo: Repository, agents: Collection[str] = ()) -> None:
         self.repo = repo
         self.agent_pieces = agent_pieces(repo, agents)
@@ -63,8 +82,8 @@ class Wiring:
 
     def hooks(self) -> list[Hook]:
         if self.repo.is_bare:
-            return [Hook(self.hooks_folder, name) for name in SERVER_HOOKS]
-        return [Hook(self.hooks_folder, name) for name in CLIENT_HOOKS]
+            return [Hook(self.hooks_folder, name) for name in _SERVER_HOOKS]
+        return [Hook(self.hooks_folder, name) for name in _CLIENT_HOOKS]
 
     def has_bundle_or_store(self) -> bool:
         return bool(self._stores or discovery.present(self._snapshot))
@@ -89,18 +108,6 @@ class Wiring:
         return lines
 
 
-# `install`: putting the hooks, the merge driver and the attributes in place.
-
-
-class Installed(NamedTuple):
-    changes: list[str]
-    findings: list[Finding]
-    """What is still wrong, and needs a person."""
-    to_commit: list[str]
-    """What install wrote into the working tree, which the team needs too."""
-    has_bundle: bool
-
-
 def install(repo: Repository, *, server: bool, agents: Collection[str] = ()) -> Installed:
     if server and agents:
         raise Failure("--agent is for a checkout, and --server for a bare repository", "give one of them")
@@ -119,15 +126,29 @@ def install(repo: Repository, *, server: bool, agents: Collection[str] = ()) -> 
     return Installed(changes, _findings(pieces), _paths_to_commit(wiring), wiring.has_bundle_or_store())
 
 
-def setup_lock(repo: Repository) -> AbstractContextManager[None]:
-    """Without it, one of two installs could take the other's new hook for the user's, and move it aside."""
-    os.makedirs(repo.cache_folder, exist_ok=True)
-    return disk.lock(os.path.join(repo.cache_folder, "setup.lock"))
+def uninstall(repo: Repository) -> list[str]:
+    """Remove the cache and every piece of wiring, and return a line for each change."""
+    pieces = Wiring(repo).pieces()
+    changes = []
+    with _setup_lock(repo):
+        for piece in reversed(pieces):
+            changes += piece.uninstall()
+    shutil.rmtree(repo.cache_folder, ignore_errors=True)
+    return changes
+
+
+def doctor(repo: Repository, *, fix: bool) -> Diagnosis:
+    repo.git.need_supported_version()
+    pieces = Wiring(repo).pieces()
+    changes = []
+    if fix:
+        changes = install_pieces(repo, pieces)
+    return Diagnosis(changes, {piece.name: piece.check() for piece in pieces}, hasher.backend(repo))
 
 
 def install_pieces(repo: Repository, pieces: Iterable[Piece]) -> list[str]:
     changes = []
-    with setup_lock(repo):
+    with _setup_lock(repo):
         for piece in pieces:
             changes += piece.install()
     return changes
@@ -135,7 +156,7 @@ def install_pieces(repo: Repository, pieces: Iterable[Piece]) -> list[str]:
 
 def install_push_recorder(repo: Repository) -> list[str]:
     """Let the pre-commit framework's push hook see every ref."""
-    with setup_lock(repo):
+    with _setup_lock(repo):
         return Hook(HooksFolder(repo), "pre-push").install_recorder()
 
 
@@ -153,6 +174,12 @@ def wire_worktree(repo: Repository) -> list[str]:
     for finding in _findings(missing):
         lines.append(f"warning: {finding.path}: {finding.message}; {finding.fix}")
     return lines
+
+
+def _setup_lock(repo: Repository) -> AbstractContextManager[None]:
+    """Without it, one of two installs could take the other's new hook for the user's, and move it aside."""
+    os.makedirs(repo.cache_folder, exist_ok=True)
+    return disk.lock(os.path.join(repo.cache_folder, "setup.lock"))
 
 
 def _findings(pieces: Iterable[Piece]) -> list[Finding]:
@@ -174,43 +201,6 @@ def _paths_to_commit(wiring: Wiring) -> list[str]:
         paths.append(folder.display_path(folder.path))
         paths.append(folder.display_path(folder.earlier_hooks))
     return [path for path in paths if has_uncommitted_changes(repo, path)]
-
-
-# `uninstall`: undoing what `install` did in this clone.
-
-
-def uninstall(repo: Repository) -> list[str]:
-    """Remove the cache and every piece of wiring, and return a line for each change."""
-    pieces = Wiring(repo).pieces()
-    changes = []
-    with setup_lock(repo):
-        for piece in reversed(pieces):
-            changes += piece.uninstall()
-    shutil.rmtree(repo.cache_folder, ignore_errors=True)
-    return changes
-
-
-# `doctor`: checking each piece of a clone's wiring.
-
-
-class Diagnosis(NamedTuple):
-    changes: list[str]
-    checks: dict[str, Finding | None]
-    """What is wrong with each piece, by its name. A piece that is in order has None."""
-    hasher: Backend
-
-    @property
-    def ok(self) -> bool:
-        return not any(self.checks.values())
-
-
-def doctor(repo: Repository, *, fix: bool) -> Diagnosis:
-    repo.git.need_supported_version()
-    pieces = Wiring(repo).pieces()
-    changes = []
-    if fix:
-        changes = install_pieces(repo, pieces)
-    return Diagnosis(changes, {piece.name: piece.check() for piece in pieces}, hasher.backend(repo))
 
 
 # The output of `doctor`.

@@ -9,7 +9,7 @@ from add_git.merge.conflicts import LABELS
 from add_git.merge.driver import Merged, merge_file
 
 # The launcher takes every other failing code for a crash, and merges as text.
-CONFLICT_WRITTEN = 10
+_CONFLICT_WRITTEN = 10
 
 
 def merge_driver(args: list[str]) -> int:
@@ -23,7 +23,7 @@ def merge_driver(args: list[str]) -> int:
         _warn_of_new_ids(path, merged)
     disk.write(our_file, merged.text)
     if merged.reasons:
-        return CONFLICT_WRITTEN
+        return _CONFLICT_WRITTEN
     return 0
 
 

@@ -8,17 +8,21 @@ from add_git.git import operation
 from add_git.git.repository import Repository
 from add_git.git.snapshot import Committed
 from add_git.merge.bundle_merge import fix_up_merge
-from add_git.merge.resolve import bundles_compiled_here
-from add_git.merge.sync import Recompiled, recompile_warnings, refresh_ignored_graphs, stage_compiled
+from add_git.merge.sync import (
+    Recompiled,
+    bundles_compiled_here,
+    recompile_warnings,
+    refresh_ignored_graphs,
+    stage_compiled,
+)
 from add_git.verify.hook_verdicts import by_merge, by_rebase
 from add_git.wiring.commit_hook import print_findings
 from add_git.work import discovery
 from add_git.work.bundle import Bundle
 
-# post-merge: making the merge commit's compiled files exact, and saying what the merge has made stale.
-
 
 def post_merge(repo: Repository, args: list[str]) -> int:
+    """Make the merge commit's compiled files exact, and say what the merge has made stale."""
     before = repo.commit("ORIG_HEAD")
     if not repo.head or not before:
         return 0
@@ -34,6 +38,22 @@ def post_merge(repo: Repository, args: list[str]) -> int:
         refresh_ignored_graphs(repo)
     for bundle in touched:
         print_findings(by_merge(bundle, before, changed))
+    return 0
+
+
+def post_rewrite(repo: Repository, args: list[str]) -> int:
+    """Say what a rebase has made stale. It writes nothing that git tracks."""
+    if args[:1] != ["rebase"]:
+        return 0
+    # Each line has a commit's old id, and then its new one.
+    rewritten = sys.stdin.read().splitlines()
+    if not rewritten or not repo.head:
+        return 0
+    old_tip = rewritten[-1].split()[0]
+    rebased = Committed(repo, repo.head)
+    verdict = by_rebase(rebased, old_tip, bundles_compiled_here(rebased))
+    refresh_ignored_graphs(repo)
+    print_findings(verdict)
     return 0
 
 
@@ -55,21 +75,3 @@ def _fix_up(merged: Committed, parents: list[str]) -> None:
     except Failure as failure:
         message = "the merge commit stands, and what it lacks is staged"
         terminal.print_error(Failure(message, "git commit --amend --no-edit", failure.message, *failure.details))
-
-
-# post-rewrite: saying what a rebase has made stale. It writes nothing that git tracks.
-
-
-def post_rewrite(repo: Repository, args: list[str]) -> int:
-    if args[:1] != ["rebase"]:
-        return 0
-    # Each line has a commit's old id, and then its new one.
-    rewritten = sys.stdin.read().splitlines()
-    if not rewritten or not repo.head:
-        return 0
-    old_tip = rewritten[-1].split()[0]
-    rebased = Committed(repo, repo.head)
-    verdict = by_rebase(rebased, old_tip, bundles_compiled_here(rebased))
-    refresh_ignored_graphs(repo)
-    print_findings(verdict)
-    return 0

@@ -16,10 +16,21 @@ from add_git.wiring.commit_hook import print_findings
 from add_git.wiring.hook_managers import Lefthook, ScriptFolder, find_manager, is_framework_script
 from add_git.wiring.pieces import SHARED_SCRIPT, HooksFolder, read_file
 
-# pre-push, as git and the hook managers call it.
-
-
 _GIVE_INPUT = "give add-git the hook's input: under lefthook, set use_stdin: true; in a script, run add-git first"
+
+_PRE_PUSH = "pre-push"
+_LINES_THAT_READ_NOTHING = ("#", "hook=", "set ", "export ")
+
+
+class _Input(Enum):
+    """Whether the refs that git gives to pre-push reach add-git.
+
+    Git gives none for a push that changes nothing. That looks like input that was lost on the way, so the way is read.
+    """
+
+    ARRIVES = auto()
+    MAY_BE_LOST = auto()
+    IS_LOST = auto()
 
 
 def pre_push(repo: Repository, args: list[str]) -> int:
@@ -27,14 +38,18 @@ def pre_push(repo: Repository, args: list[str]) -> int:
     has_input = sys.stdin is not None and not stat.S_ISCHR(os.fstat(sys.stdin.fileno()).st_mode)
     if not has_input:
         return _judge_unseen_push(repo, unpushed_branches(repo, args))
-    updates = parse_updates(input_lines())
+    updates = parse_updates(_input_lines())
     if updates:
         return judge_updates(repo, updates)
     return _judge_empty_input(repo, args)
 
 
-def input_lines() -> list[str]:
-    return split_lines(decode(sys.stdin.buffer.read()))
+def pre_receive(repo: Repository, args: list[str]) -> int:
+    updates = []
+    for line in _input_lines():
+        old, new, ref = line.split(" ", 2)
+        updates.append(RefUpdate(ref, old, new))
+    return judge_updates(repo, updates)
 
 
 def split_lines(text: str) -> list[str]:
@@ -87,13 +102,16 @@ def unpushed_branches(repo: Repository, args: list[str]) -> list[RefUpdate]:
     return updates
 
 
-def _judge_empty_input(repo: Repository, args: list[str]) -> int:
+def _input_lines() -> list[str]:
+    return split_lines(decode(sys.stdin.buffer.read()))
 
-    way = push_input(repo)
-    if way == Input.ARRIVES:
+
+def _judge_empty_input(repo: Repository, args: list[str]) -> int:
+    way = _push_input(repo)
+    if way == _Input.ARRIVES:
         return 0
     unpushed = unpushed_branches(repo, args)
-    if way == Input.IS_LOST or not args:
+    if way == _Input.IS_LOST or not args:
         return _judge_unseen_push(repo, unpushed)
 
     # The push may well change nothing, so the state of some other branch must not stop it.
@@ -111,49 +129,23 @@ def _judge_unseen_push(repo: Repository, likely: list[RefUpdate]) -> int:
     return judge_updates(repo, likely)
 
 
-# pre-receive, on a server.
-
-
-def pre_receive(repo: Repository, args: list[str]) -> int:
-    updates = []
-    for line in input_lines():
-        old, new, ref = line.split(" ", 2)
-        updates.append(RefUpdate(ref, old, new))
-    return judge_updates(repo, updates)
-
-
-# Whether the refs that git gives to pre-push reach add-git.
-#
-# Git gives none for a push that changes nothing. That looks like input that was lost on the way, so the way is read.
-
-
-_HOOK = "pre-push"
-_LINES_THAT_READ_NOTHING = ("#", "hook=", "set ", "export ")
-
-
-class Input(Enum):
-    ARRIVES = auto()
-    MAY_BE_LOST = auto()
-    IS_LOST = auto()
-
-
-def push_input(repo: Repository) -> Input:
+def _push_input(repo: Repository) -> _Input:
     folder = HooksFolder(repo)
     manager = find_manager(folder)
     if isinstance(manager, Lefthook):
-        if manager.runs(_HOOK):
-            return Input.ARRIVES
-        return Input.IS_LOST
+        if manager.runs(_PRE_PUSH):
+            return _Input.ARRIVES
+        return _Input.IS_LOST
 
-    script = folder.path / _HOOK
+    script = folder.path / _PRE_PUSH
     if isinstance(manager, ScriptFolder):
-        script = manager.scripts / _HOOK
+        script = manager.scripts / _PRE_PUSH
     if is_framework_script(script):
-        script = script.with_name(f"{_HOOK}.legacy")
+        script = script.with_name(f"{_PRE_PUSH}.legacy")
     command = _first_command(read_file(script))
-    if SHARED_SCRIPT in command or f"add-git hook {_HOOK}" in command:
-        return Input.ARRIVES
-    return Input.MAY_BE_LOST
+    if SHARED_SCRIPT in command or f"add-git hook {_PRE_PUSH}" in command:
+        return _Input.ARRIVES
+    return _Input.MAY_BE_LOST
 
 
 def _first_command(script: str) -> str:
