@@ -4,7 +4,7 @@
 """
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import Any, NamedTuple
 
 from add_git.base.errors import Failure
@@ -17,7 +17,8 @@ from add_git.lanes.removal import carry_ignored_receipts
 from add_git.lanes.request import Listener, Request, Stop, decide, require_ok, wait
 from add_git.lanes.trials import Trial, Trials, count_green, mending_lanes
 from add_git.lanes.trunk_move import TrunkMove, trunk_move
-from add_git.prove.prove import LandingProofs
+from add_git.prove.prove import prove_landing
+from add_git.prove.proving import Runs
 from add_git.suite.run import Run
 from add_git.tasks.editor import Done
 from add_git.verify import reports
@@ -225,14 +226,14 @@ class _Queue:
 
     def _hold_unproven(self, lanes: Sequence[Merged], green: Run, renewed: str) -> None:
         tree = self.trials.check_out(lanes)
-        with LandingProofs(self.trials.suite, tree, green, self.listener.stage) as proofs:
+        with closing(Runs(tree, self.trials.suite, green, self.listener.stage)) as runs:
             for merged in lanes:
                 commit = merged.commit
                 # Only a task that is closed is proven, and a lane that was named may have been gated just now.
                 if self.request.task:
                     commit = renewed
                 with self._held_on_failure(merged.queued):
-                    verdict = proofs.verdict(merged.onto, commit, merged.queued.lane.name)
+                    verdict = prove_landing(runs, merged.onto, commit, merged.queued.lane.name)
                     require_ok(verdict, self.listener, "its proof fails", self.request.again)
 
     def _require_unmoved(self, merged: Merged) -> None:

@@ -1,17 +1,15 @@
-"""Whether a task's checks can fail: on sabotaged code, and on the base's."""
+"""Sabotaging a task's own code until a check of each rule has noticed."""
 
 from collections import deque
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
 
 from add_git.base.errors import Failure
 from add_git.base.finding import Finding
 from add_git.base.text import count, decode
-from add_git.bundle.contract import KINDS_WITHOUT_RED
 from add_git.bundle.scope import held
 from add_git.git.checkout_files import is_link_or_submodule
-from add_git.git.snapshot import Committed, Snapshot, Tree, is_in_head
+from add_git.git.snapshot import Snapshot, Tree, is_in_head
 from add_git.prove import replay, sabotages
 from add_git.prove.proving import (
     ABSENT,
@@ -19,7 +17,6 @@ from add_git.prove.proving import (
     HUNG,
     NOT_REACHED,
     PASSED,
-    SKIPPED,
     Check,
     Files,
     Promise,
@@ -27,70 +24,12 @@ from add_git.prove.proving import (
     RunOutcomes,
     Selection,
 )
-from add_git.prove.replay import NO_TEST
 from add_git.prove.sabotages import ChangedCode, ChangedFunction, Sabotage
 from add_git.source.file_kinds import is_prose, is_source_file
-from add_git.source.finder import TestFinder, is_test_side
+from add_git.source.finder import is_test_side
 from add_git.source.modules import contents, is_plain_file
-from add_git.suite.process import CannotStart
-from add_git.work import config, rule_outcomes
+from add_git.work import config
 from add_git.work.freshness import shared_files
-
-# Which files are a task's own code, and since which commit.
-
-
-def changed_code(proving: Proving, promise: Promise) -> ChangedCode:
-    start = _start_of_work(proving, promise)
-    changed = changed_since(proving.own, start.tree)
-    paths = sorted(path for path in own_code(proving, promise, changed) if not is_link_or_submodule(start, path))
-    source = [path for path in changed if is_source_file(path) and is_plain_file(proving.tip, path)]
-    texts = map(decode, contents(proving.tip, source))
-    code = ChangedCode(start, proving.tip, paths, dict(zip(source, texts, strict=True)))
-    if code.without_reader:
-        files = ", ".join(code.without_reader)
-        proving.notes.append(f"no reader finds the functions of {files}, so whole files were put back and no more")
-    return code
-
-
-def changed_since(version: Snapshot, commit: str | None) -> set[str]:
-    """A new file that is not committed and is not source, such as the report of an earlier run, does not count."""
-    paths = version.changed_since(commit)
-    if version.commit:
-        return paths
-    return {path for path in paths if is_source_file(path) or is_in_head(version.repo, path) or not version.entry(path)}
-
-
-def _start_of_work(proving: Proving, promise: Promise) -> Tree:
-    """The base, or the parent of the first freeze's commit if that is older. The code may land before its gate."""
-    repo = proving.tip.repo
-    base = proving.base
-    freeze = promise.task.first_freeze_commit
-    if not freeze:
-        return base or Tree(repo, repo.head or repo.empty_tree)
-    if base and base.commit and not repo.holds(base.commit, freeze):
-        return base
-    if freeze in repo.shallow:
-        proving.notes.append(f"this clone is shallow, so code that {promise.task.slug} landed earlier was not seen")
-        return Tree(repo, freeze)
-    return Tree(repo, repo.commit(f"{freeze}^") or repo.empty_tree)
-
-
-def own_code(proving: Proving, promise: Promise, changed: set[str]) -> list[str]:
-    """Tests, fixtures, prose and shared files are never sabotaged."""
-    view = promise.view
-    changed = held(view.bundle.scope(promise.task.node.texts("scope")), changed)
-    changed -= {config.FILE, *(test.path for check in promise.checks for test in check.tests)}
-    shared = shared_files(view)
-    code = []
-    for path in changed:
-        is_record = bool(view.bundle.own([path]))
-        if not (is_record or is_test_side(path) or is_prose(path) or shared.holds(path)) and proving.tip.entry(path):
-            code.append(path)
-    return code
-
-
-# Sabotaging one task's code until a check of each rule has noticed.
-
 
 # No language that has a reader can load a file that holds only this.
 _UNLOADABLE = ")(\n"
@@ -205,23 +144,32 @@ class Challenge:
     # Sabotage.
 
     def _sabotage(self) -> None:
-        # A function that a check calls by name is the likeliest to be noticed, so it goes first.
-        called = self._called_for_unchallenged_rules()
-        self.code.functions.sort(key=lambda each: each.function.name not in called)
-        waiting = deque(sabotages.planned(self.code, self.runs_left))
+        """Tries one sabotage after another, until the checks have noticed enough or no run is left."""
+        waiting = self._planned_sabotages()
         while waiting and self.runs_left and not self._is_settled:
             sabotage = waiting.popleft()
-            was_unnoticed = not self.noticed
-            counts = sabotages.parses(sabotage) and self._try(sabotage)
-            if counts:
+            had_noticed = bool(self.noticed)
+
+            every_check_ran = sabotages.parses(sabotage) and self._try(sabotage)
+            if every_check_ran:
                 self._emptied += sabotage.functions
-            elif len(sabotage.functions) > 1:
-                middle = len(sabotage.functions) // 2
-                waiting += map(sabotages.emptying, (sabotage.functions[:middle], sabotage.functions[middle:]))
-            # The checks are not hollow, and a rule that only guards old behaviour would use up every run.
-            if self.noticed and was_unnoticed:
-                waiting = deque(sabotages.combined(waiting, self._called_for_unchallenged_rules()))
+            else:
+                waiting += sabotages.halves(sabotage)
+
+            is_first_noticed = bool(self.noticed) and not had_noticed
+            if is_first_noticed:
+                waiting = self._in_fewer_runs(waiting)
         self._has_untried_group = bool(waiting)
+
+    def _planned_sabotages(self) -> deque[Sabotage]:
+        """A function that a check calls by name is the likeliest to be noticed, so it goes first."""
+        called = self._called_for_unchallenged_rules()
+        self.code.functions.sort(key=lambda each: each.function.name not in called)
+        return deque(sabotages.planned(self.code, self.runs_left))
+
+    def _in_fewer_runs(self, waiting: deque[Sabotage]) -> deque[Sabotage]:
+        """For checks that are known not to be hollow. A rule that only guards old behaviour would use up every run."""
+        return deque(sabotages.combined(waiting, self._called_for_unchallenged_rules()))
 
     def _called_for_unchallenged_rules(self) -> set[str]:
         challenged = self._challenged_rules
@@ -310,130 +258,52 @@ class Challenge:
                 yield self.promise.finding("rule_unchallenged", check, message, fix)._replace(subject=rule)
 
 
-# Red first: a check of a task must fail on the base's code, or nothing shows that the change does anything.
+def changed_code(proving: Proving, promise: Promise) -> ChangedCode:
+    """What the task has changed of its own code since its work started."""
+    start = _start_of_work(proving, promise)
+    changed = changed_since(proving.own, start.tree)
+    paths = sorted(path for path in own_code(proving, promise, changed) if not is_link_or_submodule(start, path))
+    source = [path for path in changed if is_source_file(path) and is_plain_file(proving.tip, path)]
+    texts = map(decode, contents(proving.tip, source))
+    code = ChangedCode(start, proving.tip, paths, dict(zip(source, texts, strict=True)))
+    if code.without_reader:
+        files = ", ".join(code.without_reader)
+        proving.notes.append(f"no reader finds the functions of {files}, so whole files were put back and no more")
+    return code
 
 
-_ON_THE_BASE = {
-    FAILED: "red",
-    HUNG: "red, it hung",
-    ABSENT: "red, it did not load",
-    SKIPPED: "red, it was skipped",
-    PASSED: "passed",
-    NOT_REACHED: "not reached",
-}
+def changed_since(version: Snapshot, commit: str | None) -> set[str]:
+    """A new file that is not committed and is not source, such as the report of an earlier run, does not count."""
+    paths = version.changed_since(commit)
+    if version.commit:
+        return paths
+    return {path for path in paths if is_source_file(path) or is_in_head(version.repo, path) or not version.entry(path)}
 
 
-class Answer(NamedTuple):
-    outcomes: dict[Check, str]
-    """In words for the table."""
-    findings: list[Finding]
+def own_code(proving: Proving, promise: Promise, changed: set[str]) -> list[str]:
+    """Tests, fixtures, prose and shared files are never sabotaged."""
+    view = promise.view
+    changed = held(view.bundle.scope(promise.task.node.texts("scope")), changed)
+    changed -= {config.FILE, *(test.path for check in promise.checks for test in check.tests)}
+    shared = shared_files(view)
+    code = []
+    for path in changed:
+        is_record = bool(view.bundle.own([path]))
+        if not (is_record or is_test_side(path) or is_prose(path) or shared.holds(path)) and proving.tip.entry(path):
+            code.append(path)
+    return code
 
 
-def ask(challenge: Challenge, *, needs_a_check: bool) -> Answer:
-    """It comes after the sabotages. With `needs_a_check`, the command stands for the checks of a task without any."""
-    proving, promise = challenge.proving, challenge.promise
-    lists_no_test = set(challenge.outcomes.values()) <= {NO_TEST}
-    if lists_no_test and not (needs_a_check and challenge.code.has_source):
-        return Answer({}, [])
-    if not _is_new_work(promise):
-        return Answer({}, [])
-    kind = promise.task.node.word("kind")
-    if kind in KINDS_WITHOUT_RED:
-        return _not_asked(challenge, f"its kind is {kind}")
-    if not proving.base:
-        return _not_asked(challenge, "there is no base")
-    files = _earlier_code(proving, promise, proving.base)
-    if _has_check_among_the_code(challenge, files):
-        return _not_asked(challenge, "its checks lie in the file that they test")
-
-    if lists_no_test:
-        return _ask_the_command(proving, promise, files)
-    if not challenge.checks or challenge.is_hollow:
-        return Answer({}, [])
-    if files and challenge.flaky:
-        return Answer({}, challenge.flaky)
-    return _ask_the_checks(challenge, files)
-
-
-def _is_new_work(promise: Promise) -> bool:
-    """To renew a task that the base has as done builds nothing."""
-    change = promise.view.change
-    task = promise.task.node
-    if not change:
-        return task.status != "done"
-    is_reopened = any(stamp.act == "reopen" and change.is_new(task, stamp) for stamp in task.stamps)
-    return is_reopened or not change.was_done(task)
-
-
-def _not_asked(challenge: Challenge, why: str) -> Answer:
-    challenge.proving.notes.append(f"no check of {challenge.promise.task.slug} was run on the base's code: {why}")
-    return Answer(dict.fromkeys(challenge.checks, f"not asked, {why}"), [])
-
-
-def _earlier_code(proving: Proving, promise: Promise, base: Committed) -> Files:
-    """All that is no test, as it was before the task's work. That may have landed before the gate."""
-    repo = base.repo
-    earlier = base
+def _start_of_work(proving: Proving, promise: Promise) -> Tree:
+    """The base, or the parent of the first freeze's commit if that is older. The code may land before its gate."""
+    repo = proving.tip.repo
+    base = proving.base
     freeze = promise.task.first_freeze_commit
-    changes_its_code = own_code(proving, promise, proving.changed)
-    if freeze and not changes_its_code and repo.holds(base.tree, freeze):
-        earlier = Committed(repo, freeze)
-
-    check_files = {path for check in promise.checks for path in check.files}
-    paths = proving.own.changed_since(earlier.commit) - check_files
-    code = [path for path in paths if not (is_test_side(path) or promise.view.bundle.own([path]))]
-    return proving.runs.files_as_in(proving.own) | proving.runs.files_of(earlier, code)
-
-
-def _has_check_among_the_code(challenge: Challenge, files: Files) -> bool:
-    """As in Rust. To put such a file back would take the check away."""
-    among_code = TestFinder(challenge.proving.tip, [path for path in files if not is_prose(path)])
-    not_in_test_files = [check for check in challenge.checks if not check.files]
-    return any(among_code.files(name) for check in not_in_test_files for name in check.names)
-
-
-def _ask_the_checks(challenge: Challenge, files: Files) -> Answer:
-    promise = challenge.promise
-    outcomes = dict.fromkeys(challenge.checks, PASSED)
-    if files:
-        try:
-            outcomes = challenge.outcomes_with("running its checks on the base's code", files)
-        except CannotStart:
-            outcomes = dict.fromkeys(challenge.checks, ABSENT)
-    in_words = {check: _ON_THE_BASE[outcome] for check, outcome in outcomes.items()}
-    rule_outcomes.remember_on_base(
-        promise.view, promise.task.node, {check.label: words for check, words in in_words.items()}
-    )
-
-    is_red = not set(outcomes.values()) <= {PASSED, NOT_REACHED}
-    has_unchecked = not set(challenge.outcomes.values()) <= {PASSED, NO_TEST}
-    if is_red or has_unchecked:
-        return Answer(in_words, [])
-    if NOT_REACHED in outcomes.values():
-        return Answer(in_words, [challenge.not_reached("on the base's code")])
-    message = f"every check of {promise.task.slug} passes on the base's code too"
-    labels = [check.label for check in challenge.checks]
-    finding = promise.finding("checks_never_red", challenge.checks[0], message, _cure(promise), *labels)
-    return Answer(in_words, [finding])
-
-
-def _ask_the_command(proving: Proving, promise: Promise, files: Files) -> Answer:
-    task = promise.task.node
-    whole_suite = Selection(proving.every_test)
-    control = proving.runs.control(whole_suite)
-    try:
-        run = proving.runs.with_files(f"{task.slug}: running the tests on the base's code", files, whole_suite, control)
-    except CannotStart:
-        return Answer({}, [])
-    if control.run.is_green and not run.run.is_green:
-        return Answer({}, [])
-    message = f"{task.slug} lists no test, and none was seen to fail on the base's code"
-    return Answer({}, [promise.view.finding("checks_never_red", task.path, 1, message, _cure(promise))])
-
-
-def _cure(promise: Promise) -> str:
-    mend = promise.cure("have a check that fails without the change")
-    exempt = f"set `kind:` in {promise.path} to refactor, test or docs (or explore, before the freeze), and commit"
-    if promise.task.sealing.seals_kind:
-        exempt = promise.cure(exempt)
-    return f"{mend}; or, if the task is to change no behaviour, {exempt}"
+    if not freeze:
+        return base or Tree(repo, repo.head or repo.empty_tree)
+    if base and base.commit and not repo.holds(base.commit, freeze):
+        return base
+    if freeze in repo.shallow:
+        proving.notes.append(f"this clone is shallow, so code that {promise.task.slug} landed earlier was not seen")
+        return Tree(repo, freeze)
+    return Tree(repo, repo.commit(f"{freeze}^") or repo.empty_tree)

@@ -18,15 +18,15 @@ from add_git.bundle.scope import within
 from add_git.git.repository import Repository
 from add_git.git.snapshot import Committed, Snapshot, Tree
 from add_git.git.uncommitted import WorkingTree
-from add_git.prove import old_tests, replay
-from add_git.prove.challenge import Challenge, ask, changed_code, changed_since
+from add_git.prove import old_tests, red_first, replay
+from add_git.prove.challenge import Challenge, changed_code, changed_since
 from add_git.prove.old_tests import OldTest
 from add_git.prove.proving import PASSED, Check, Promise, Proving, Runs, tests_of_job
 from add_git.source.finder import TestFinder
 from add_git.stores.project import Project
 from add_git.suite.command import Command
 from add_git.suite.process import Output
-from add_git.suite.run import Run, Suite
+from add_git.suite.run import Suite
 from add_git.verify import ranges
 from add_git.verify.ci import Job
 from add_git.verify.severity import Verdict, apply_severities
@@ -39,121 +39,6 @@ from add_git.work.freshness import scope_digest, shared_files
 from add_git.work.task import Task
 from add_git.work.unreadable import broken_nodes, require_none
 from add_git.work.view import BundleView
-
-# Which tasks `prove` judges, and which it only holds to their checks.
-
-
-def _judged_tasks(finder: TestFinder, views: list[BundleView], names: Sequence[str]) -> list[Promise]:
-    """The named tasks, or else those that the range closes with a PASS."""
-    by_root = {view.bundle.root: view for view in views}
-    promises = {}
-    for name in names:
-        bundle, node = resolver.find_node([view.bundle for view in views], name)
-        promises[bundle.full(node.path)] = Promise.of(Task(by_root[bundle.root], node), finder)
-    if names:
-        return list(promises.values())
-    return [Promise.of(task, finder) for view in views for task in _closed_with_a_pass(view)]
-
-
-def _closed_with_a_pass(view: BundleView) -> list[Task]:
-    """Or with no verdict at all."""
-    if not view.change:
-        return []
-    closed = [Task(view, node) for node in view.change.tasks if view.change.closes(node)]
-    return [task for task in closed if task.outcome in (PASS, "")]
-
-
-def other_done(finder: TestFinder, views: list[BundleView], judged: list[Promise]) -> list[Promise]:
-    judged_paths = {promise.path for promise in judged}
-    done = []
-    for view in views:
-        tasks = [Task(view, node) for node in view.bundle.tasks]
-        done += [Promise.of(task, finder) for task in tasks if task.is_held_to_its_checks]
-    return [promise for promise in done if promise.path not in judged_paths]
-
-
-def _withdrawn_tasks(finder: TestFinder, views: list[BundleView]) -> list[Promise]:
-    """The done tasks that the change drops, and whose checks it may therefore delete."""
-    promises = []
-    for view in views:
-        if view.change:
-            tasks = [Task(view, node) for node in view.change.tasks if drops_done_task(view.change, node)]
-            promises += [Promise.of(task, finder) for task in tasks]
-    return promises
-
-
-# The proofs that this clone has made, so that a landing does not make them again. No green run is remembered.
-
-
-def key(
-    command: Command,
-    verification: Verification,
-    earlier: Snapshot,
-    own: Snapshot,
-    changed: Iterable[str],
-    judged: Sequence[Promise],
-) -> str:
-    """It changes with the command, the settings, each changed file, and each task's contract, scope and checks."""
-    folder = own.repo.relative(os.path.realpath(command.cwd))
-    facts = [
-        __version__,
-        [command.words, command.reports, folder],
-        [repr(verification.settings), verification.is_proposed_change],
-        [(path, earlier.blob(path), own.blob(path)) for path in sorted(changed)],
-        sorted(_of_task(promise, own) for promise in judged),
-    ]
-    return hashlib.sha256(json.dumps(facts).encode()).hexdigest()
-
-
-def _of_task(promise: Promise, own: Snapshot) -> str:
-    view = promise.view
-    task = promise.task.node
-    shared = shared_files(view)
-    scope = sorted(row for row in scope_digest(view.bundle, task).items() if not shared.holds(row[0]))
-    check_files = sorted({(path, own.blob(path) or "") for check in promise.checks for path in check.files})
-    return json.dumps([promise.path, seals.digests(task), task.word("kind"), task.word("depth"), scope, check_files])
-
-
-def has(repo: Repository, key: str) -> bool:
-    return os.path.exists(_file(repo, key))
-
-
-def remember(repo: Repository, key: str) -> None:
-    """A sandbox may have made `.git` read-only. The landing then makes the proof again."""
-    with suppress(OSError):
-        disk.write(_file(repo, key), "")
-
-
-def _file(repo: Repository, key: str) -> str:
-    return os.path.join(repo.cache_folder, "proofs", key)
-
-
-# The table that ends a proof: each rule, its checks, and the sabotage that each check noticed.
-
-
-class Row(NamedTuple):
-    task: str
-    rule: str
-    text: str
-    check: str
-    outcome: str
-    noticed: str | None
-    on_base: str
-    """What the check did on the base's code, or why that was not asked."""
-
-
-def rows_of(challenge: Challenge, on_base: Mapping[Check, str]) -> Iterator[Row]:
-    promise = challenge.promise
-    for rule, text in promise.rules().items():
-        for check in promise.checks:
-            if rule in check.covers:
-                noticed = challenge.noticed.get(check)
-                outcome = challenge.outcomes[check]
-                yield Row(promise.task.slug, rule, text, check.label, outcome, noticed, on_base.get(check, ""))
-
-
-# `prove`: replay, standing promises and sabotage. It believes no receipt, and writes nothing to the bundle.
-
 
 MAX_RUNS = 20
 
@@ -168,6 +53,19 @@ class Request(NamedTuple):
     output: Output
 
 
+class Row(NamedTuple):
+    """A line of the table that ends a proof: a rule, one of its checks, and the sabotage that the check noticed."""
+
+    task: str
+    rule: str
+    text: str
+    check: str
+    outcome: str
+    noticed: str | None
+    on_base: str
+    """What the check did on the base's code, or why that was not asked."""
+
+
 class Proof(NamedTuple):
     verdict: Verdict
     rows: list[Row]
@@ -179,7 +77,7 @@ def prove(tip: WorkingTree, job: Job, request: Request, say: Callable[[str], Non
     project = Project.of(tip)
     chosen = verification_of(project, job, request.base)
     project.require_a_store()
-    change = ChangeToProve(chosen.verification, tip, request.tasks)
+    change = _ChangeToProve(chosen.verification, tip, request.tasks)
     suite = Suite(request.command._replace(output=request.output), _again(tip, request))
     say("running the tests")
     first_run = suite.run(tip, tests_of_job(tip, suite, request.only))
@@ -190,12 +88,26 @@ def prove(tip: WorkingTree, job: Job, request: Request, say: Callable[[str], Non
     trunk_tip = ranges.newest_merge_base(tip.repo, project.trunk)
     covers_the_lane = change.base and trunk_tip and tip.repo.holds(trunk_tip, change.base.tree)
     if proof.verdict.ok and covers_the_lane and not request.only:
-        remember(tip.repo, change.key(suite, trunk_tip))
+        _remember(tip.repo, change.key(suite, trunk_tip))
     notes = (chosen.note, *proof.verdict.notes)
     return proof._replace(verdict=proof.verdict._replace(notes=notes))
 
 
-class ChangeToProve:
+def prove_landing(runs: Runs, before: str, after: str, branch: str) -> Verdict:
+    """Proves the lane that the merge commit `after` adds to its first parent. The command has just been green."""
+    repo = runs.tip.repo
+    verification = Verification(Project(repo).at_commit(after), Range(branch, before, before), on_trunk=True)
+    change = _ChangeToProve(verification, runs.tip, ())
+    key = change.key(runs.suite, before)
+    if _is_remembered(repo, key):
+        return Verdict([])
+    verdict = change.prove(runs, (), MAX_RUNS, ()).verdict
+    if verdict.ok:
+        _remember(repo, key)
+    return verdict
+
+
+class _ChangeToProve:
     """What is to be proven. It is read before the tests start, so that bad input costs no run."""
 
     def __init__(self, verification: Verification, tip: WorkingTree, names: Sequence[str]) -> None:
@@ -216,7 +128,7 @@ class ChangeToProve:
         if self.base:
             changed = self._changed_since(self.base.tree)
         proving = Proving(runs, self._finder, self.base, self._own, changed, only)
-        done = other_done(self._finder, self._views, self._judged)
+        done = _other_done_tasks(self._finder, self._views, self._judged)
         replay.require_report(proving, [*self._judged, *done])
         verification = self._verification
         findings, rows = _judge(proving, self._judged, done, max_runs, is_required=self._is_required)
@@ -244,7 +156,7 @@ class ChangeToProve:
         edited = self._own.changed_since(start)
         judged = [promise for promise in self._judged if promise.path in edited]
         paths = self.without_shared(self._changed_since(earlier.tree))
-        return key(suite.command, self._verification, earlier, self._own, paths, judged)
+        return _proof_key(suite.command, self._verification, earlier, self._own, paths, judged)
 
     def without_shared(self, paths: Iterable[str]) -> set[str]:
         for view in self._views:
@@ -302,10 +214,20 @@ def _judge(
     for promise in [*judged, *with_new_bodies.values()]:
         challenge = Challenge(proving, promise, changed_code(proving, promise), max_runs)
         findings += challenge.findings()
-        red = ask(challenge, needs_a_check=is_required)
+        red = red_first.ask(challenge, needs_a_check=is_required)
         findings += red.findings
-        rows += rows_of(challenge, red.outcomes)
+        rows += _rows_of(challenge, red.outcomes)
     return findings, rows
+
+
+def _rows_of(challenge: Challenge, on_base: Mapping[Check, str]) -> Iterator[Row]:
+    promise = challenge.promise
+    for rule, text in promise.rules().items():
+        for check in promise.checks:
+            if rule in check.covers:
+                noticed = challenge.noticed.get(check)
+                outcome = challenge.outcomes[check]
+                yield Row(promise.task.slug, rule, text, check.label, outcome, noticed, on_base.get(check, ""))
 
 
 def _summary(proving: Proving, judged: list[Promise], done: list[Promise]) -> str:
@@ -315,31 +237,89 @@ def _summary(proving: Proving, judged: list[Promise], done: list[Promise]) -> st
     return f"judged {count(len(judged), 'task')} in {count(proving.runs.suite.runs, 'run')}; {done_part}"
 
 
-# Proving what a landing is about to put on the trunk.
+# Which tasks are judged, and which are only held to their checks.
 
 
-class LandingProofs:
-    """The proofs of the lanes of one batch, in a worktree on which the command has just been green."""
+def _judged_tasks(finder: TestFinder, views: list[BundleView], names: Sequence[str]) -> list[Promise]:
+    """The named tasks, or else those that the range closes with a PASS."""
+    by_root = {view.bundle.root: view for view in views}
+    promises = {}
+    for name in names:
+        bundle, node = resolver.find_node([view.bundle for view in views], name)
+        promises[bundle.full(node.path)] = Promise.of(Task(by_root[bundle.root], node), finder)
+    if names:
+        return list(promises.values())
+    return [Promise.of(task, finder) for view in views for task in _closed_with_a_pass(view)]
 
-    def __init__(self, suite: Suite, tree: WorkingTree, green: Run, say: Callable[[str], None]) -> None:
-        self._runs = Runs(tree, suite, green, say)
 
-    def __enter__(self) -> "LandingProofs":
-        return self
+def _closed_with_a_pass(view: BundleView) -> list[Task]:
+    """Or with no verdict at all."""
+    if not view.change:
+        return []
+    closed = [Task(view, node) for node in view.change.tasks if view.change.closes(node)]
+    return [task for task in closed if task.outcome in (PASS, "")]
 
-    def __exit__(self, *_: object) -> None:
-        self._runs.close()
 
-    def verdict(self, before: str, after: str, branch: str) -> Verdict:
-        """On the lane that the merge commit `after` adds to its first parent."""
-        runs = self._runs
-        repo = runs.tip.repo
-        verification = Verification(Project(repo).at_commit(after), Range(branch, before, before), on_trunk=True)
-        change = ChangeToProve(verification, runs.tip, ())
-        key = change.key(runs.suite, before)
-        if has(repo, key):
-            return Verdict([])
-        verdict = change.prove(runs, (), MAX_RUNS, ()).verdict
-        if verdict.ok:
-            remember(repo, key)
-        return verdict
+def _other_done_tasks(finder: TestFinder, views: list[BundleView], judged: list[Promise]) -> list[Promise]:
+    judged_paths = {promise.path for promise in judged}
+    done = []
+    for view in views:
+        tasks = [Task(view, node) for node in view.bundle.tasks]
+        done += [Promise.of(task, finder) for task in tasks if task.is_held_to_its_checks]
+    return [promise for promise in done if promise.path not in judged_paths]
+
+
+def _withdrawn_tasks(finder: TestFinder, views: list[BundleView]) -> list[Promise]:
+    """The done tasks that the change drops, and whose checks it may therefore delete."""
+    promises = []
+    for view in views:
+        if view.change:
+            tasks = [Task(view, node) for node in view.change.tasks if drops_done_task(view.change, node)]
+            promises += [Promise.of(task, finder) for task in tasks]
+    return promises
+
+
+# The proofs that this clone has made, so that a landing does not make them again. No green run is remembered.
+
+
+def _proof_key(
+    command: Command,
+    verification: Verification,
+    earlier: Snapshot,
+    own: Snapshot,
+    changed: Iterable[str],
+    judged: Sequence[Promise],
+) -> str:
+    """It changes with the command, the settings, each changed file, and each task's contract, scope and checks."""
+    folder = own.repo.relative(os.path.realpath(command.cwd))
+    facts = [
+        __version__,
+        [command.words, command.reports, folder],
+        [repr(verification.settings), verification.is_proposed_change],
+        [(path, earlier.blob(path), own.blob(path)) for path in sorted(changed)],
+        sorted(_task_facts(promise, own) for promise in judged),
+    ]
+    return hashlib.sha256(json.dumps(facts).encode()).hexdigest()
+
+
+def _task_facts(promise: Promise, own: Snapshot) -> str:
+    view = promise.view
+    task = promise.task.node
+    shared = shared_files(view)
+    scope = sorted(row for row in scope_digest(view.bundle, task).items() if not shared.holds(row[0]))
+    check_files = sorted({(path, own.blob(path) or "") for check in promise.checks for path in check.files})
+    return json.dumps([promise.path, seals.digests(task), task.word("kind"), task.word("depth"), scope, check_files])
+
+
+def _is_remembered(repo: Repository, key: str) -> bool:
+    return os.path.exists(_proof_file(repo, key))
+
+
+def _remember(repo: Repository, key: str) -> None:
+    """A sandbox may have made `.git` read-only. The landing then makes the proof again."""
+    with suppress(OSError):
+        disk.write(_proof_file(repo, key), "")
+
+
+def _proof_file(repo: Repository, key: str) -> str:
+    return os.path.join(repo.cache_folder, "proofs", key)

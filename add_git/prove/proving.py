@@ -1,4 +1,4 @@
-"""What every step of one proof shares: the versions that are compared, and the runs of the command."""
+"""What every step of one proof shares: what tasks promise, the versions compared, and the runs of the command."""
 
 import os
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
@@ -30,7 +30,13 @@ from add_git.work.rule_outcomes import covered_texts
 from add_git.work.task import Task
 from add_git.work.view import BundleView
 
-# What a task promises: its rules, the checks that cover them, and where those lie in the source.
+PASSED = "passed"
+FAILED = "failed"
+SKIPPED = "was skipped"
+ABSENT = "was not reported"
+HUNG = "hung"
+NOT_REACHED = "was not reached"
+"""Another test ended the run, by failing or by hanging."""
 
 
 class Check:
@@ -62,6 +68,8 @@ class Check:
 
 
 class Promise(NamedTuple):
+    """What a task promises: its rules, and the checks that cover them."""
+
     task: Task
     checks: list[Check]
 
@@ -109,19 +117,9 @@ class Promise(NamedTuple):
         return self.view.finding(code, self.task.node.path, check.line, message, fix, *details, subject=check.label)
 
 
-# What one run of the command says of each check.
-
-
-PASSED = "passed"
-FAILED = "failed"
-SKIPPED = "was skipped"
-ABSENT = "was not reported"
-HUNG = "hung"
-NOT_REACHED = "was not reached"
-"""Another test ended the run, by failing or by hanging."""
-
-
 class RunOutcomes:
+    """What one run of the command says of each check."""
+
     def __init__(self, run: Run) -> None:
         self.run = run
         self.failed = run.results.failed
@@ -193,12 +191,6 @@ class RunOutcomes:
         if all(self._tests.passed[test] for test in tests):
             return PASSED
         return SKIPPED
-
-
-def _test_names(check: Check) -> list[str]:
-    if check.names_whole_files:
-        return [test.id for test in check.tests]
-    return check.names
 
 
 Tests = Sequence[str] | None
@@ -296,12 +288,6 @@ class Runs:
         return RunOutcomes(_uninterrupted(run))
 
 
-def _uninterrupted(run: Run) -> Run:
-    if run.was_interrupted:
-        raise KeyboardInterrupt
-    return run
-
-
 class Proving:
     """The proof of one change."""
 
@@ -328,7 +314,7 @@ class Proving:
         self._with_base_files: dict[frozenset[str], RunOutcomes] = {}
 
     def is_in_this_job(self, path: str) -> bool:
-        return is_in_job(path, self.only)
+        return _is_in_job(path, self.only)
 
     def lies_elsewhere(self, check: Check) -> bool:
         """One that is nowhere does not: no job would ever miss it."""
@@ -449,17 +435,29 @@ class Proving:
         return None
 
 
-def is_in_job(path: str, only: Sequence[str]) -> bool:
-    return not only or any(within(path, folder) for folder in only)
-
-
 def tests_of_job(version: Snapshot, suite: Suite, only: Sequence[str]) -> Tests:
     """What `{tests}` stands for in a run of all that this job tests."""
     command = suite.command
     if not command.selects_tests or not (only or command.runner.must_be_given_files):
         return None
-    return [path for path in command.test_files(version) if is_in_job(path, only)] or None
+    return [path for path in command.test_files(version) if _is_in_job(path, only)] or None
+
+
+def _is_in_job(path: str, only: Sequence[str]) -> bool:
+    return not only or any(within(path, folder) for folder in only)
 
 
 def _is_source_without_reader(path: str) -> bool:
     return is_source_file(path) and not languages.language_of(path)
+
+
+def _test_names(check: Check) -> list[str]:
+    if check.names_whole_files:
+        return [test.id for test in check.tests]
+    return check.names
+
+
+def _uninterrupted(run: Run) -> Run:
+    if run.was_interrupted:
+        raise KeyboardInterrupt
+    return run

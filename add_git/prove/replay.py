@@ -1,4 +1,4 @@
-"""Holding the checks of judged and of done tasks against the run on the tip."""
+"""Holding the checks of judged and of done tasks against the run on the tip, and blaming other failures."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -10,9 +10,6 @@ from add_git.base.text import count
 from add_git.prove.proving import ABSENT, FAILED, PASSED, Check, Promise, Proving
 from add_git.source.finder import FoundTest, TestFinder, may_hold_tests
 from add_git.work import remedies
-
-# Holding the judged tasks' checks against the run on the tip, and telling who is to blame for other failures.
-
 
 NO_TEST = "unchecked: it names no test"
 ELSEWHERE = "unchecked: it lies outside --only"
@@ -62,7 +59,7 @@ def _is_no_known_test(promise: Promise, check: Check) -> bool:
 def refuted(proving: Proving, promise: Promise) -> Iterator[Finding]:
     """Nothing that the base does excuses a judged task's own check."""
     outcomes = {check: outcome_at_tip(proving, promise, check) for check in promise.checks}
-    flaky = passing_a_second_time(proving, promise, [check for check in outcomes if outcomes[check] == FAILED])
+    flaky = _passing_a_second_time(proving, promise, [check for check in outcomes if outcomes[check] == FAILED])
     for check, outcome in outcomes.items():
         if check in flaky:
             yield flaky_finding(promise, check, FAILED, PASSED)
@@ -82,7 +79,7 @@ def _cure(promise: Promise, outcome: str) -> str:
     return "have it run here; if another job runs it, give this job's folders with --only"
 
 
-def passing_a_second_time(proving: Proving, promise: Promise, failed: Sequence[Check]) -> list[Check]:
+def _passing_a_second_time(proving: Proving, promise: Promise, failed: Sequence[Check]) -> list[Check]:
     if not failed:
         return []
     second = proving.runs.again(f"{promise.task.slug}: running what failed once more", proving.files_of(failed))
@@ -142,7 +139,7 @@ def _blamed(path: str, what: str, tests: list[str], *, is_red_on_base: bool) -> 
     return Finding("tests_failed", path, 1, what, "mend the code or the test", details=tuple(tests))
 
 
-# Holding every done task's checks against the run on the tip.
+# The checks of done tasks.
 
 
 class Edited(NamedTuple):
@@ -189,7 +186,7 @@ def broken(proving: Proving, promise: Promise) -> Iterator[tuple[Check, Finding]
     suspects = [check for check in suspects if not _is_excused(proving, check, outcomes[check])]
     suspects = [check for check in suspects if proving.on_own.of(check) != PASSED]
     failed = [check for check in suspects if outcomes[check] == FAILED]
-    flaky = passing_a_second_time(proving, promise, failed)
+    flaky = _passing_a_second_time(proving, promise, failed)
     for check in suspects:
         if check in flaky:
             yield check, flaky_finding(promise, check, FAILED, PASSED)

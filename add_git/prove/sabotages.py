@@ -114,7 +114,7 @@ def _emptied(data: bytes, functions: Sequence[Function]) -> bytes:
     return data
 
 
-def putting_back(files: dict[str, File | None]) -> Sabotage:
+def _putting_back(files: dict[str, File | None]) -> Sabotage:
     first, *more = files
     description = f"putting back {first}"
     if files[first] is None:
@@ -133,7 +133,7 @@ def planned(code: ChangedCode, max_runs: int) -> list[Sabotage]:
     with_functions = {each.path for each in code.functions}
     files = sorted(code.earlier_versions, key=lambda path: path not in with_functions)
     for group in _groups(files, file_runs):
-        sabotages.append(putting_back({path: code.earlier_versions[path] for path in group}))
+        sabotages.append(_putting_back({path: code.earlier_versions[path] for path in group}))
     return sabotages
 
 
@@ -152,13 +152,17 @@ def combined(sabotages: Iterable[Sabotage], names: set[str]) -> list[Sabotage]:
     if functions:
         apart.append(emptying(functions))
     if files:
-        apart.append(putting_back(files))
+        apart.append(_putting_back(files))
     return apart
 
 
-def _groups(items: Sequence[T], most: int) -> list[Sequence[T]]:
-    number = min(len(items), most)
-    return [items[len(items) * index // number : len(items) * (index + 1) // number] for index in range(number)]
+def halves(sabotage: Sabotage) -> list[Sabotage]:
+    """Two that each empty half of its functions, or none if it has too few to divide."""
+    functions = sabotage.functions
+    if len(functions) < 2:
+        return []
+    middle = len(functions) // 2
+    return [emptying(functions[:middle]), emptying(functions[middle:])]
 
 
 def parses(sabotage: Sabotage) -> bool:
@@ -168,3 +172,8 @@ def parses(sabotage: Sabotage) -> bool:
         if source and source.problem:
             return False
     return True
+
+
+def _groups(items: Sequence[T], most: int) -> list[Sequence[T]]:
+    number = min(len(items), most)
+    return [items[len(items) * index // number : len(items) * (index + 1) // number] for index in range(number)]
