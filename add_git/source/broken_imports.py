@@ -15,10 +15,12 @@ from add_git.source.modules import folder_of, name_of
 from add_git.source.python_modules import submodule_name
 from add_git.source.reader import Import, Names
 
-# The source of one commit or tree. A file is read only once something is asked about it.
+_STUBS = (".pyi", ".d.ts", ".d.mts", ".d.cts")
 
 
-STUBS = (".pyi", ".d.ts", ".d.mts", ".d.cts")
+_TOP_PACKAGE = re.compile(r"@[\w.-]+/[\w.-]+|[\w-]+")
+_MAKES_MODULES = re.compile(r"\b(?:sys\.modules|__path__|meta_path)\b")
+_COMPILED_TO_MODULES = (".pyx", ".so", ".pyd", ".c", ".cpp", ".svelte", ".node", ".coffee")
 
 
 class Need(NamedTuple):
@@ -34,7 +36,19 @@ class Need(NamedTuple):
         return Import(self.module, tuple(filter(None, [self.name])), 0)
 
 
+class BrokenImport(NamedTuple):
+    need: Need
+    line: int
+    """Of the import, in the version where it resolves."""
+    provider: str
+    """The file that it leads to there."""
+    is_file_gone: bool
+    """Otherwise the file is there, and lacks the name."""
+
+
 class CodeVersion:
+    """The source of one commit or tree. A file is read only once something is asked about it."""
+
     def __init__(self, repo: Repository, tree: str) -> None:
         self.snapshot = Tree(repo, tree)
         self.source = cache(lambda path: read_source(self.snapshot, path))
@@ -59,7 +73,7 @@ class CodeVersion:
     def needs(self, path: str) -> dict[Need, int]:
         """What a file cannot run without, each with its line."""
         needs: dict[Need, int] = {}
-        if path.endswith(STUBS):
+        if path.endswith(_STUBS):
             return needs
         for found in self.imports(path):
             if found.is_conditional or found.is_type_only:
@@ -79,21 +93,6 @@ class CodeVersion:
             for file in files:
                 importers.setdefault(file, []).append(path)
         return importers
-
-
-_TOP_PACKAGE = re.compile(r"@[\w.-]+/[\w.-]+|[\w-]+")
-_MAKES_MODULES = re.compile(r"\b(?:sys\.modules|__path__|meta_path)\b")
-_COMPILED_TO_MODULES = (".pyx", ".so", ".pyd", ".c", ".cpp", ".svelte", ".node", ".coffee")
-
-
-class BrokenImport(NamedTuple):
-    need: Need
-    line: int
-    """Of the import, in the version where it resolves."""
-    provider: str
-    """The file that it leads to there."""
-    is_file_gone: bool
-    """Otherwise the file is there, and lacks the name."""
 
 
 def broken_imports(own: CodeVersion, merged: CodeVersion, needs: Iterable[Need]) -> Iterator[BrokenImport]:
@@ -116,7 +115,7 @@ def _providers(version: CodeVersion, need: Need) -> list[str]:
     if not need.name:
         return files
     # A stub need not list all that its module has.
-    with_name = [file for file in files if file.endswith(STUBS) or not version.names(file).lacks(need.name)]
+    with_name = [file for file in files if file.endswith(_STUBS) or not version.names(file).lacks(need.name)]
     if _is_python(need):
         return version.resolver.files_of(need.importer, submodule_name(need.module, need.name)) or with_name
     return with_name

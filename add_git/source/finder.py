@@ -15,41 +15,6 @@ from add_git.source.modules import contents, is_plain_file
 from add_git.source.reader import Asserts, Source, Test
 from add_git.source.test_ids import Reported
 
-# What a test asserts, with the helpers that it calls in other files.
-
-
-def asserts(graph: ImportGraph, path: str, test: Test) -> Asserts:
-    """Helpers are found by name. An `assert` or a `raise` in the code under test is no assertion of the test."""
-    strongest = test.asserts
-    if strongest == Asserts.SOMETHING:
-        return strongest
-    sources = [source for _, source in read_sources(graph.snapshot, _support_files(graph, path))]
-    asked: set[str] = set()
-    calls = set(test.outside_calls)
-    while calls:
-        asked |= calls
-        answers = [source.assertions(None, calls) for source in sources]
-        strongest = max([strongest, *(found for found, _ in answers)])
-        calls = {name for _, outside_calls in answers for name in outside_calls} - asked
-    return strongest
-
-
-def _support_files(graph: ImportGraph, test_file: str) -> list[str]:
-    waiting = graph.imports_of(test_file)
-    for modules in graph.modules_for(test_file):
-        waiting += modules.loaded_for_test(test_file)
-    found = set()
-    while waiting:
-        path = waiting.pop()
-        if path not in found and file_kinds.is_test_support(path):
-            found.add(path)
-            waiting += graph.imports_of(path)
-    return sorted(found)
-
-
-# Finding in a snapshot's source the tests that a check names.
-
-
 # What may stand between a test's own name and its file, class or group.
 _BEFORE_OWN_NAME = re.compile(r"::| > |_>_")
 _CASE = re.compile(r"[\[(].*")
@@ -66,6 +31,13 @@ class FoundTest(NamedTuple):
         if self.path.endswith(".py"):
             return "::".join([self.path, *self.test.parents, self.test.name])
         return f"{self.path}::{' > '.join([*self.test.parents, self.test.name])}"
+
+
+class SourceTitles(NamedTuple):
+    """The titles of JavaScript and TypeScript tests, in canonical spelling. A title that is computed is not found."""
+
+    every: frozenset[str] = frozenset()
+    todo: frozenset[str] = frozenset()
 
 
 def is_test_side(path: str) -> bool:
@@ -145,7 +117,7 @@ class TestFinder:
     def asserts(self, found: FoundTest) -> Asserts:
         if found.test.asserts == Asserts.SOMETHING:
             return Asserts.SOMETHING
-        return asserts(self._graph, found.path, found.test)
+        return _asserts_with_helpers(self._graph, found.path, found.test)
 
     @cached_property
     def _graph(self) -> import_graph.ImportGraph:
@@ -197,11 +169,8 @@ class TestFinder:
         return dict(zip(paths, contents(snapshot, paths), strict=True))
 
 
-# From a check's name to the node ids that pytest accepts. Test files are parsed, never run.
-
-
 class Locator:
-    """Finds tests among the Python files of one folder."""
+    """From a check's name to the node ids that pytest accepts, among the Python files of one folder."""
 
     def __init__(self, snapshot: Snapshot, folder: str) -> None:
         self._snapshot = snapshot
@@ -228,26 +197,48 @@ class Locator:
         return TestFinder(self._snapshot, filter(may_hold_tests, paths))
 
 
+def titles_on_demand(snapshot: Snapshot) -> Callable[[], SourceTitles]:
+    """Most reports can be read without them."""
+    return cache(lambda: _source_titles(snapshot))
+
+
+def _asserts_with_helpers(graph: ImportGraph, path: str, test: Test) -> Asserts:
+    """What a test asserts, with the helpers that it calls in other files.
+
+    Helpers are found by name. An `assert` or a `raise` in the code under test is no assertion of the test.
+    """
+    strongest = test.asserts
+    if strongest == Asserts.SOMETHING:
+        return strongest
+    sources = [source for _, source in read_sources(graph.snapshot, _support_files(graph, path))]
+    asked: set[str] = set()
+    calls = set(test.outside_calls)
+    while calls:
+        asked |= calls
+        answers = [source.assertions(None, calls) for source in sources]
+        strongest = max([strongest, *(found for found, _ in answers)])
+        calls = {name for _, outside_calls in answers for name in outside_calls} - asked
+    return strongest
+
+
+def _support_files(graph: ImportGraph, test_file: str) -> list[str]:
+    waiting = graph.imports_of(test_file)
+    for modules in graph.modules_for(test_file):
+        waiting += modules.loaded_for_test(test_file)
+    found = set()
+    while waiting:
+        path = waiting.pop()
+        if path not in found and file_kinds.is_test_support(path):
+            found.add(path)
+            waiting += graph.imports_of(path)
+    return sorted(found)
+
+
 def _without_parameters(test: str) -> str:
     return test.partition("[")[0]
 
 
-# The titles of the tests in JavaScript and TypeScript files. A title that is computed is not found.
-
-
-class SourceTitles(NamedTuple):
-    """Each title is in its canonical spelling."""
-
-    every: frozenset[str] = frozenset()
-    todo: frozenset[str] = frozenset()
-
-
-def on_demand(snapshot: Snapshot) -> Callable[[], SourceTitles]:
-    """Most reports can be read without them."""
-    return cache(lambda: _find(snapshot))
-
-
-def _find(snapshot: Snapshot) -> SourceTitles:
+def _source_titles(snapshot: Snapshot) -> SourceTitles:
     paths = [path for path in snapshot.files("") if languages.may_hold_tests(path) and not path.endswith(".py")]
     every = set()
     todo = set()

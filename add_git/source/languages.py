@@ -13,8 +13,6 @@ from add_git.source.script import ScriptSource, TypeScriptSource
 from add_git.source.script_modules import ScriptModules
 from add_git.source.syntax import Grammar
 
-# The languages that have a reader.
-
 
 class Language(NamedTuple):
     suffixes: tuple[str, ...]
@@ -34,15 +32,15 @@ _JAVASCRIPT = Grammar("tree_sitter_javascript")
 _TYPESCRIPT = Grammar("tree_sitter_typescript", "language_typescript")
 _TSX = Grammar("tree_sitter_typescript", "language_tsx")
 
-LANGUAGES = (
+_LANGUAGES = (
     Language(("py", "pyi"), _PYTHON, PythonSource, PythonModules, _PYTHON_TEST),
     Language(("js", "jsx", "mjs", "cjs"), _JAVASCRIPT, ScriptSource, ScriptModules, _SCRIPT_TEST),
     Language(("ts", "mts", "cts"), _TYPESCRIPT, TypeScriptSource, ScriptModules, _SCRIPT_TEST),
     Language(("tsx",), _TSX, TypeScriptSource, ScriptModules, _SCRIPT_TEST),
 )
 
-MODULES = tuple(dict.fromkeys(language.modules for language in LANGUAGES))
-_BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.suffixes}
+MODULES = tuple(dict.fromkeys(language.modules for language in _LANGUAGES))
+_BY_SUFFIX = {suffix: language for language in _LANGUAGES for suffix in language.suffixes}
 
 
 def language_of(path: str) -> Language | None:
@@ -69,9 +67,6 @@ def may_hold_tests(path: str) -> bool:
 def is_named_as_test(path: str) -> bool:
     """Such a file is a test file whatever it holds. `testing.py` and `tests/helpers.js` are not named so."""
     return may_hold_tests(path) and _SURE_TEST.search(f"/{path}") is not None
-
-
-# Reading the source files of a snapshot.
 
 
 def read_source(snapshot: Snapshot, path: str) -> Source | None:

@@ -1,4 +1,4 @@
-"""How a language's imports lead to the files of a snapshot."""
+"""How a language's imports lead to the files of a snapshot, and their bytes. A file's size never fails a command."""
 
 import posixpath
 from abc import ABC, abstractmethod
@@ -10,37 +10,10 @@ from add_git.base.text import decode, plain
 from add_git.git.snapshot import SUBMODULE, SYMLINK, Snapshot
 from add_git.source.reader import MAX_BYTES, Import
 
-# The bytes of a snapshot's files. A file's size never fails a command.
-
-
-def is_plain_file(snapshot: Snapshot, path: str) -> bool:
-    entry = snapshot.entry(path)
-    return entry is not None and entry.mode not in (SYMLINK, SUBMODULE)
-
-
-def contents(snapshot: Snapshot, paths: Sequence[str]) -> Iterator[bytes]:
-    """A file that is too large to fetch is given as blanks, enough of them for every reader to call it huge."""
-    done = 0
-    try:
-        for data in snapshot.read_all(paths):
-            done += 1
-            yield data
-    except TooLarge:
-        # Files are fetched in batches, so it is not known which one it was.
-        yield from (_one_file(snapshot, path) for path in paths[done:])
-
-
-def _one_file(snapshot: Snapshot, path: str) -> bytes:
-    try:
-        return snapshot.read(path) or b""
-    except TooLarge:
-        return b" " * (MAX_BYTES + 1)
-
-
-# The paths of a snapshot, as the resolvers of imports ask about them.
-
 
 class FileTree:
+    """The paths of a snapshot, as the resolvers of imports ask about them."""
+
     def __init__(self, snapshot: Snapshot, deleted: Iterable[str] = ()) -> None:
         """The `deleted` paths count as files, so that an import of one still leads to it."""
         self.snapshot = snapshot
@@ -85,38 +58,6 @@ class FileTree:
         return by_folder
 
 
-def folder_of(path: str) -> str:
-    return path.rpartition("/")[0]
-
-
-def name_of(path: str) -> str:
-    return path.rpartition("/")[2]
-
-
-def folders_above(path: str) -> Iterator[str]:
-    """The nearest first. The last is the root, which is the empty string."""
-    while path:
-        path = folder_of(path)
-        yield path
-
-
-def join(folder: str, name: str) -> str:
-    if not folder:
-        return name
-    return f"{folder}/{name}"
-
-
-def follow(folder: str, relative: str) -> str:
-    """Where a relative path leads from a folder."""
-    path = posixpath.normpath(join(folder, relative))
-    if path == ".":
-        return ""
-    return path
-
-
-# How a language's imports lead to files.
-
-
 class Modules(ABC):
     """A language must give `files_of`. Where the answer depends on how the code is run, it gives every candidate."""
 
@@ -150,3 +91,56 @@ class Modules(ABC):
     def is_configured_test(self, path: str) -> bool:
         """Whether the runner's configuration makes this a test file, whatever its name."""
         return False
+
+
+def is_plain_file(snapshot: Snapshot, path: str) -> bool:
+    entry = snapshot.entry(path)
+    return entry is not None and entry.mode not in (SYMLINK, SUBMODULE)
+
+
+def contents(snapshot: Snapshot, paths: Sequence[str]) -> Iterator[bytes]:
+    """A file that is too large to fetch is given as blanks, enough of them for every reader to call it huge."""
+    done = 0
+    try:
+        for data in snapshot.read_all(paths):
+            done += 1
+            yield data
+    except TooLarge:
+        # Files are fetched in batches, so it is not known which one it was.
+        yield from (_one_file(snapshot, path) for path in paths[done:])
+
+
+def folder_of(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def name_of(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def folders_above(path: str) -> Iterator[str]:
+    """The nearest first. The last is the root, which is the empty string."""
+    while path:
+        path = folder_of(path)
+        yield path
+
+
+def join(folder: str, name: str) -> str:
+    if not folder:
+        return name
+    return f"{folder}/{name}"
+
+
+def follow(folder: str, relative: str) -> str:
+    """Where a relative path leads from a folder."""
+    path = posixpath.normpath(join(folder, relative))
+    if path == ".":
+        return ""
+    return path
+
+
+def _one_file(snapshot: Snapshot, path: str) -> bytes:
+    try:
+        return snapshot.read(path) or b""
+    except TooLarge:
+        return b" " * (MAX_BYTES + 1)

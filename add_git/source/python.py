@@ -13,12 +13,6 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 
-# A Python file's imports and strings.
-#
-# Parsing is most of the cost of a graph. So one pattern finds the strings and the word `import`, and only the top-level
-# definitions that hold that word are parsed.
-
-
 # Each kind starts with a fixed character, which lets the search skip all others quickly.
 _TOKEN_KINDS = (
     rb"#[^\n]*+",
@@ -39,97 +33,16 @@ _COMPUTED_IMPORTS = (
 )
 _TEST_WORDS = (re.compile(rb"def test"), re.compile(rb"class [^:\n]*Test"))
 _STATEMENTS = ("import_statement", "import_from_statement")
-CONDITIONS = frozenset(
+_CONDITIONS = frozenset(
     {"if_statement", "try_statement", "with_statement", "match_statement", "for_statement", "while_statement"}
 )
 
 
-def _read_links(source: Source) -> Links:
-    return _imports_and_strings(source)._replace(
-        has_computed_import=any(pattern.search(source.data) for pattern in _COMPUTED_IMPORTS),
-        has_test_words=any(pattern.search(source.data) for pattern in _TEST_WORDS),
-    )
-
-
-def _imports_and_strings(source: Source) -> Links:
-    data, contents = _scan(source.data)
-    names = reader.possible_names(contents)
-    if not data.strip():
-        return Links((), names)
-    root = syntax.parse(source.grammar, data)
-    if not root.has_error:
-        return Links(tuple(_imports(root, data)), names)
-    problem = None
-    if source.root.has_error:
-        problem = BROKEN
-    return Links(tuple(_imports(source.root, source.data)), names, problem)
-
-
-def _scan(data: bytes) -> tuple[bytes, list[bytes]]:
-    """The source with empty lines for each definition that imports nothing, and the contents of its strings."""
-    pieces = []
-    contents = []
-    start = 0
-    has_import = False
-    for match in _TOKEN.finditer(data):
-        token = match[0]
-        if token == b"\n":
-            pieces.append(_piece(data[start : match.end()], has_import))
-            start = match.end()
-            has_import = False
-        elif token == b"import":
-            has_import = True
-        elif not token.startswith(b"#"):
-            contents.append(token.strip(b"'\""))
-    if has_import:
-        pieces.append(data[start:])
-    return b"".join(pieces), contents
-
-
-def _piece(text: bytes, is_needed: bool) -> bytes:
-    if is_needed:
-        return text
-    return b"\n" * text.count(b"\n")
-
-
-def _imports(root: Node, data: bytes) -> Iterator[Import]:
-    for match in _KEYWORD.finditer(data):
-        keyword = root.descendant_for_byte_range(*match.span())
-        if keyword is None or keyword.type != "import":
-            continue
-        statement = keyword.parent
-        if statement is not None and statement.type in _STATEMENTS:
-            yield from _imports_of(statement)
-
-
-def _imports_of(statement: Node) -> list[Import]:
-    names = tuple(_dotted(name) for name in statement.children_by_field_name("name"))
-    line = syntax.line(statement)
-    enclosing = list(syntax.ancestors(statement))
-    is_conditional = any(node.type in CONDITIONS for node in enclosing)
-    is_type_only = is_conditional and any(map(_is_for_type_checkers, enclosing))
-    module = statement.child_by_field_name("module_name")
-    if module is None:
-        return [Import(name, (), line, is_type_only, is_conditional) for name in names]
-    return [Import(_dotted(module), names, line, is_type_only, is_conditional, is_star=not names)]
-
-
-def _dotted(name: Node) -> str:
-    """The name without its alias, and without the spaces that Python allows round a dot."""
-    written = syntax.text(name.child_by_field_name("name") or name)
-    return "".join(written.replace("\\", "").split())
-
-
-def _is_for_type_checkers(block: Node) -> bool:
-    parent = block.parent
-    if block.type != "block" or parent is None:
-        return False
-    return syntax.field(parent, "condition").rpartition(".")[2] == "TYPE_CHECKING"
-
-
-# The names that a Python module defines.
-
-
+_FUNCTION = "function_definition"
+_SCOPES = (_FUNCTION, "class_definition")
+_ASSERTING_CALL = re.compile(r"_?assert|(?:raises|warns|deprecated_call|fail|expect|check_call|check_output)$")
+_COMPARISON = re.compile(r"assert(?:True|False|(?:Not)?(?:Equal|In)|Is(?:Not)?(?:None)?|(?:Greater|Less)(?:Equal)?)")
+_DOES_NOTHING = ("pass", "...", "return", "return None")
 _DEFINITIONS = ("function_definition", "class_definition")
 _TARGET_FIELD = {
     "assignment": "left",
@@ -142,63 +55,6 @@ _IMPORTS = ("import_statement", "import_from_statement", "future_import_statemen
 _ADDS_NAMES = re.compile(
     rb"\b(?:globals|locals|vars)\(\s*\)|\bexec\(|\bmodules\[|\bmodules\.get\(|\bglobal_enum\b|\._convert_\(|\b__path__\b"
 )
-
-
-def _read_names(root: Node) -> Names:
-    defined: set[str] = set()
-    conditional = set(_declared_global(root))
-    for statement in root.named_children:
-        names = [name for node in syntax.walk(statement, not_into=_DEFINITIONS) for name in _bound_by(node)]
-        if statement.type in CONDITIONS:
-            conditional.update(names)
-        else:
-            defined.update(names)
-    has_any_name = bool({"*", "__getattr__"} & (defined | conditional))
-    may_have_more = has_any_name or _ADDS_NAMES.search(root.text or b"") is not None
-    return Names(frozenset(defined - {"*"}), frozenset(conditional - defined - {"*"}), may_have_more)
-
-
-def _declared_global(root: Node) -> Iterator[str]:
-    if b"global" not in (root.text or b""):
-        return
-    for node in syntax.walk(root):
-        if node.type == "global_statement":
-            yield from map(syntax.text, syntax.parts(node))
-
-
-def _bound_by(node: Node) -> list[str]:
-    if node.type in _DEFINITIONS:
-        return [syntax.field(node, "name")]
-    if node.type == "wildcard_import":
-        return ["*"]
-    if node.type in _IMPORTS:
-        return [_local_name(name) for name in node.children_by_field_name("name")]
-    if node.type == "case_pattern":
-        return _identifiers(node)
-    if node.type in _TARGET_FIELD:
-        return _identifiers(node.child_by_field_name(_TARGET_FIELD[node.type]))
-    return []
-
-
-def _local_name(imported: Node) -> str:
-    return syntax.field(imported, "alias") or syntax.text(imported).partition(".")[0]
-
-
-def _identifiers(target: Node | None) -> list[str]:
-    if target is None:
-        return []
-    nodes = syntax.walk(target, not_into=("attribute", "subscript"))
-    return [syntax.text(node) for node in nodes if node.type == "identifier"]
-
-
-# A Python file: its functions, its tests and what they assert.
-
-
-_FUNCTION = "function_definition"
-_SCOPES = (_FUNCTION, "class_definition")
-_ASSERTING_CALL = re.compile(r"_?assert|(?:raises|warns|deprecated_call|fail|expect|check_call|check_output)$")
-_COMPARISON = re.compile(r"assert(?:True|False|(?:Not)?(?:Equal|In)|Is(?:Not)?(?:None)?|(?:Greater|Less)(?:Equal)?)")
-_DOES_NOTHING = ("pass", "...", "return", "return None")
 
 
 class PythonSource(Source):
@@ -318,3 +174,142 @@ def _is_nested(definition: Node) -> bool:
 def _is_stub(statement: str) -> bool:
     """No test is expected to call an abstract method."""
     return statement in _DOES_NOTHING or statement.partition("(")[0] == "raise NotImplementedError"
+
+
+# Imports and strings.
+#
+# Parsing is most of the cost of a graph. So one pattern finds the strings and the word `import`, and only the top-level
+# definitions that hold that word are parsed.
+
+
+def _read_links(source: Source) -> Links:
+    return _imports_and_strings(source)._replace(
+        has_computed_import=any(pattern.search(source.data) for pattern in _COMPUTED_IMPORTS),
+        has_test_words=any(pattern.search(source.data) for pattern in _TEST_WORDS),
+    )
+
+
+def _imports_and_strings(source: Source) -> Links:
+    data, contents = _scan(source.data)
+    names = reader.possible_names(contents)
+    if not data.strip():
+        return Links((), names)
+    root = syntax.parse(source.grammar, data)
+    if not root.has_error:
+        return Links(tuple(_imports(root, data)), names)
+    problem = None
+    if source.root.has_error:
+        problem = BROKEN
+    return Links(tuple(_imports(source.root, source.data)), names, problem)
+
+
+def _scan(data: bytes) -> tuple[bytes, list[bytes]]:
+    """The source with empty lines for each definition that imports nothing, and the contents of its strings."""
+    pieces = []
+    contents = []
+    start = 0
+    has_import = False
+    for match in _TOKEN.finditer(data):
+        token = match[0]
+        if token == b"\n":
+            pieces.append(_piece(data[start : match.end()], has_import))
+            start = match.end()
+            has_import = False
+        elif token == b"import":
+            has_import = True
+        elif not token.startswith(b"#"):
+            contents.append(token.strip(b"'\""))
+    if has_import:
+        pieces.append(data[start:])
+    return b"".join(pieces), contents
+
+
+def _piece(text: bytes, is_needed: bool) -> bytes:
+    if is_needed:
+        return text
+    return b"\n" * text.count(b"\n")
+
+
+def _imports(root: Node, data: bytes) -> Iterator[Import]:
+    for match in _KEYWORD.finditer(data):
+        keyword = root.descendant_for_byte_range(*match.span())
+        if keyword is None or keyword.type != "import":
+            continue
+        statement = keyword.parent
+        if statement is not None and statement.type in _STATEMENTS:
+            yield from _imports_of(statement)
+
+
+def _imports_of(statement: Node) -> list[Import]:
+    names = tuple(_dotted(name) for name in statement.children_by_field_name("name"))
+    line = syntax.line(statement)
+    enclosing = list(syntax.ancestors(statement))
+    is_conditional = any(node.type in _CONDITIONS for node in enclosing)
+    is_type_only = is_conditional and any(map(_is_for_type_checkers, enclosing))
+    module = statement.child_by_field_name("module_name")
+    if module is None:
+        return [Import(name, (), line, is_type_only, is_conditional) for name in names]
+    return [Import(_dotted(module), names, line, is_type_only, is_conditional, is_star=not names)]
+
+
+def _dotted(name: Node) -> str:
+    """The name without its alias, and without the spaces that Python allows round a dot."""
+    written = syntax.text(name.child_by_field_name("name") or name)
+    return "".join(written.replace("\\", "").split())
+
+
+def _is_for_type_checkers(block: Node) -> bool:
+    parent = block.parent
+    if block.type != "block" or parent is None:
+        return False
+    return syntax.field(parent, "condition").rpartition(".")[2] == "TYPE_CHECKING"
+
+
+# The names that a Python module defines.
+
+
+def _read_names(root: Node) -> Names:
+    defined: set[str] = set()
+    conditional = set(_declared_global(root))
+    for statement in root.named_children:
+        names = [name for node in syntax.walk(statement, not_into=_DEFINITIONS) for name in _bound_by(node)]
+        if statement.type in _CONDITIONS:
+            conditional.update(names)
+        else:
+            defined.update(names)
+    has_any_name = bool({"*", "__getattr__"} & (defined | conditional))
+    may_have_more = has_any_name or _ADDS_NAMES.search(root.text or b"") is not None
+    return Names(frozenset(defined - {"*"}), frozenset(conditional - defined - {"*"}), may_have_more)
+
+
+def _declared_global(root: Node) -> Iterator[str]:
+    if b"global" not in (root.text or b""):
+        return
+    for node in syntax.walk(root):
+        if node.type == "global_statement":
+            yield from map(syntax.text, syntax.parts(node))
+
+
+def _bound_by(node: Node) -> list[str]:
+    if node.type in _DEFINITIONS:
+        return [syntax.field(node, "name")]
+    if node.type == "wildcard_import":
+        return ["*"]
+    if node.type in _IMPORTS:
+        return [_local_name(name) for name in node.children_by_field_name("name")]
+    if node.type == "case_pattern":
+        return _identifiers(node)
+    if node.type in _TARGET_FIELD:
+        return _identifiers(node.child_by_field_name(_TARGET_FIELD[node.type]))
+    return []
+
+
+def _local_name(imported: Node) -> str:
+    return syntax.field(imported, "alias") or syntax.text(imported).partition(".")[0]
+
+
+def _identifiers(target: Node | None) -> list[str]:
+    if target is None:
+        return []
+    nodes = syntax.walk(target, not_into=("attribute", "subscript"))
+    return [syntax.text(node) for node in nodes if node.type == "identifier"]

@@ -14,9 +14,6 @@ from add_git.source.languages import read_sources
 from add_git.source.modules import contents, folder_of, folders_above, follow, is_plain_file, name_of
 from add_git.source.reader import Import, Links
 
-# All that a file may use when it runs: what it imports, what is loaded with it, and what its strings name.
-
-
 _NAMED = "named"
 _DATA_BELOW = "data below"
 _ALL_BELOW = "all below"
@@ -29,13 +26,120 @@ class Group(NamedTuple):
     place: str
 
 
-class Uses(NamedTuple):
+_IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".svg")
+_WORD = re.compile(r"[\w./@+-]+")
+
+
+class _Uses(NamedTuple):
     files: set[str]
     groups: set[Group]
     """These are guesses. They select more tests, and never show that a file is tested."""
 
 
-def groups_of(path: str) -> Iterator[Group]:
+class Selection(NamedTuple):
+    tests: list[str]
+    """The test files that reach a changed file, or are one."""
+    unreached: list[str]
+    """The changed files, prose apart, of which it is not known what tests they bear on."""
+    unreadable: dict[str, str]
+    """The changed files and the files that tests reach which cannot be read, and why."""
+    every_test: list[str]
+
+    def to_run(self, critical_tests: Collection[str] = ()) -> list[str]:
+        """An unreached file adds the critical test files, or every one if there are none."""
+        if not self.unreached:
+            return self.tests
+        return sorted({*self.tests, *(critical_tests or self.every_test)})
+
+
+def select(graph: ImportGraph, changed: Collection[str]) -> Selection:
+    """`changed` may hold paths that were deleted, and so both ends of a rename."""
+    return Reach(graph.with_deleted(changed)).select(changed)
+
+
+class Reach:
+    """What the test files of one graph reach. Keep it to ask about several changes."""
+
+    def __init__(self, graph: ImportGraph) -> None:
+        self._graph = graph
+        self._tests = frozenset(graph.test_files)
+        self._used: dict[str, set[str]] = {}
+        self._users: dict[str | Group, list[str]] = {}
+        for path in progress.counted(graph.links, len(graph.links), "following imports"):
+            self._add_with_data(path)
+        self._tested = self.files_reached_by(self._tests)
+
+    def select(self, changed: Collection[str]) -> Selection:
+        code = [path for path in changed if not file_kinds.is_prose(path)]
+        unreadable = {}
+        if code:
+            unreadable = self._unreadable(code)
+        # A file that cannot be read may import anything, so the tests that reach it are selected for any change.
+        tests = self.tests_reaching([*changed, *unreadable])
+        unreached = [path for path in code if path in unreadable or not self._is_tested(path)]
+        return Selection(tests, sorted(unreached), unreadable, self._graph.test_files)
+
+    def tests_reaching(self, paths: Iterable[str]) -> list[str]:
+        seen: set[str | Group] = set(paths)
+        waiting = list(seen)
+        while waiting:
+            current = waiting.pop()
+            following: list[str | Group] = [*self._users.get(current, [])]
+            if isinstance(current, str):
+                following += _groups_of(current)
+            new = set(following) - seen
+            seen |= new
+            waiting += new
+        return sorted(test for test in self._tests if test in seen)
+
+    def files_reached_by(self, tests: Iterable[str]) -> set[str]:
+        """The tests and the files that they are known to use. Guesses are left out."""
+        seen = set(tests)
+        waiting = list(seen)
+        while waiting:
+            new = self._used.get(waiting.pop(), set()) - seen
+            seen |= new
+            waiting += new
+        return seen
+
+    def _add_with_data(self, source: str) -> None:
+        """A file without a reader is read only once something names it."""
+        waiting = [source]
+        while waiting:
+            path = waiting.pop()
+            if path not in self._used:
+                self._add(path)
+                waiting += [file for file in self._used[path] if file not in self._graph.links]
+
+    def _add(self, path: str) -> None:
+        files, groups = _uses_of(self._graph, path)
+        if path in self._tests:
+            for modules in self._graph.modules_for(path):
+                files.update(modules.loaded_for_test(path))
+        self._used[path] = files
+        for file in files:
+            self._users.setdefault(file, []).append(path)
+        for group in groups:
+            self._users.setdefault(group, []).append(path)
+
+    def _is_tested(self, path: str) -> bool:
+        is_deleted_test = languages.is_named_as_test(path) and path not in self._graph.links
+        return (path in self._tested or is_deleted_test) and not file_kinds.is_settings(path)
+
+    def _unreadable(self, changed: list[str]) -> dict[str, str]:
+        """For the graph only a part of a file may have been parsed. A changed file is parsed whole."""
+        found = {path: problem for path, problem in self._graph.unreadable.items() if path in self._tested}
+        sources = read_sources(self._graph.snapshot, changed)
+        for path, source in progress.counted(sources, len(changed), "reading changed files"):
+            if source.problem:
+                found[path] = source.problem
+        return dict(sorted(found.items()))
+
+
+# All that a file may use when it runs: what it imports, what is loaded with it, and what its strings name.
+
+
+def _groups_of(path: str) -> Iterator[Group]:
     """The groups that a file belongs to."""
     name = name_of(path)
     yield Group(_NAMED, name)
@@ -51,18 +155,18 @@ def groups_of(path: str) -> Iterator[Group]:
     yield Group(_NAMED, f"{stem}.*")
 
 
-def uses_of(graph: ImportGraph, path: str) -> Uses:
+def _uses_of(graph: ImportGraph, path: str) -> _Uses:
     links = graph.links.get(path) or _links_without_reader(graph, path)
-    files = {*graph.imports_of(path), *named_files(graph, path, links.strings), *_link_target(graph, path)}
+    files = {*graph.imports_of(path), *_named_files(graph, path, links.strings), *_link_target(graph, path)}
     if languages.language_of(path):
         files.update(file for modules in graph.modules_for(path) for file in modules.loaded_with(path))
     groups = {*_groups_of_strings(graph, path, links), *_groups_of_unresolved(graph, path, links)}
     if links.has_computed_import:
         groups.update(Group(_ALL_BELOW, folder) for folder in _folders_to_import_from(graph, path, links))
-    return Uses(files, groups)
+    return _Uses(files, groups)
 
 
-def named_files(graph: ImportGraph, path: str, names: Iterable[str]) -> Iterator[str]:
+def _named_files(graph: ImportGraph, path: str, names: Iterable[str]) -> Iterator[str]:
     """The files that these strings of a file name, by path or as modules."""
     resolvers = graph.modules_for(path)
     for string in names:
@@ -133,111 +237,7 @@ def _link_target(graph: ImportGraph, path: str) -> list[str]:
     return graph.tree.existing([follow(folder_of(path), decode(graph.snapshot.read(path) or b""))])
 
 
-class Selection(NamedTuple):
-    tests: list[str]
-    """The test files that reach a changed file, or are one."""
-    unreached: list[str]
-    """The changed files, prose apart, of which it is not known what tests they bear on."""
-    unreadable: dict[str, str]
-    """The changed files and the files that tests reach which cannot be read, and why."""
-    every_test: list[str]
-
-    def to_run(self, critical_tests: Collection[str] = ()) -> list[str]:
-        """An unreached file adds the critical test files, or every one if there are none."""
-        if not self.unreached:
-            return self.tests
-        return sorted({*self.tests, *(critical_tests or self.every_test)})
-
-
-def select(graph: ImportGraph, changed: Collection[str]) -> Selection:
-    """`changed` may hold paths that were deleted, and so both ends of a rename."""
-    return Reach(graph.with_deleted(changed)).select(changed)
-
-
-class Reach:
-    """What the test files of one graph reach. Keep it to ask about several changes."""
-
-    def __init__(self, graph: ImportGraph) -> None:
-        self._graph = graph
-        self._tests = frozenset(graph.test_files)
-        self._used: dict[str, set[str]] = {}
-        self._users: dict[str | Group, list[str]] = {}
-        for path in progress.counted(graph.links, len(graph.links), "following imports"):
-            self._add_with_data(path)
-        self._tested = self.files_reached_by(self._tests)
-
-    def select(self, changed: Collection[str]) -> Selection:
-        code = [path for path in changed if not file_kinds.is_prose(path)]
-        unreadable = {}
-        if code:
-            unreadable = self._unreadable(code)
-        # A file that cannot be read may import anything, so the tests that reach it are selected for any change.
-        tests = self.tests_reaching([*changed, *unreadable])
-        unreached = [path for path in code if path in unreadable or not self._is_tested(path)]
-        return Selection(tests, sorted(unreached), unreadable, self._graph.test_files)
-
-    def tests_reaching(self, paths: Iterable[str]) -> list[str]:
-        seen: set[str | Group] = set(paths)
-        waiting = list(seen)
-        while waiting:
-            current = waiting.pop()
-            following: list[str | Group] = [*self._users.get(current, [])]
-            if isinstance(current, str):
-                following += groups_of(current)
-            new = set(following) - seen
-            seen |= new
-            waiting += new
-        return sorted(test for test in self._tests if test in seen)
-
-    def files_reached_by(self, tests: Iterable[str]) -> set[str]:
-        """The tests and the files that they are known to use. Guesses are left out."""
-        seen = set(tests)
-        waiting = list(seen)
-        while waiting:
-            new = self._used.get(waiting.pop(), set()) - seen
-            seen |= new
-            waiting += new
-        return seen
-
-    def _add_with_data(self, source: str) -> None:
-        """A file without a reader is read only once something names it."""
-        waiting = [source]
-        while waiting:
-            path = waiting.pop()
-            if path not in self._used:
-                self._add(path)
-                waiting += [file for file in self._used[path] if file not in self._graph.links]
-
-    def _add(self, path: str) -> None:
-        files, groups = uses_of(self._graph, path)
-        if path in self._tests:
-            for modules in self._graph.modules_for(path):
-                files.update(modules.loaded_for_test(path))
-        self._used[path] = files
-        for file in files:
-            self._users.setdefault(file, []).append(path)
-        for group in groups:
-            self._users.setdefault(group, []).append(path)
-
-    def _is_tested(self, path: str) -> bool:
-        is_deleted_test = languages.is_named_as_test(path) and path not in self._graph.links
-        return (path in self._tested or is_deleted_test) and not file_kinds.is_settings(path)
-
-    def _unreadable(self, changed: list[str]) -> dict[str, str]:
-        """For the graph only a part of a file may have been parsed. A changed file is parsed whole."""
-        found = {path: problem for path, problem in self._graph.unreadable.items() if path in self._tested}
-        sources = read_sources(self._graph.snapshot, changed)
-        for path, source in progress.counted(sources, len(changed), "reading changed files"):
-            if source.problem:
-                found[path] = source.problem
-        return dict(sorted(found.items()))
-
-
 # Which files call a file, and which docs mention it.
-
-
-_IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".svg")
-_WORD = re.compile(r"[\w./@+-]+")
 
 
 def callers(graph: ImportGraph, paths: Collection[str]) -> list[str]:
@@ -252,7 +252,7 @@ def callers(graph: ImportGraph, paths: Collection[str]) -> list[str]:
                 importers.setdefault(file, []).append((path, statement))
         # A single word is too often the name of a module by chance.
         strings = [string for string in links.strings if not string.isidentifier()]
-        if not wanted.isdisjoint(named_files(graph, path, strings)):
+        if not wanted.isdisjoint(_named_files(graph, path, strings)):
             found.add(path)
 
     waiting = [pair for path in wanted for pair in importers.get(path, [])]

@@ -1,4 +1,7 @@
-"""What a language's reader finds in one source file. Each fact is worked out when it is first asked for."""
+"""What a language's reader finds in one source file. Each fact is worked out when it is first asked for.
+
+Lines count from 1.
+"""
 
 from __future__ import annotations
 
@@ -16,10 +19,24 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 
-# What a reader finds in one source file. Lines count from 1.
-
-
 _OF_EVERY_MODULE = ("__name__", "__doc__", "__file__", "__package__", "__spec__", "__loader__", "__path__", "__dict__")
+
+
+_HUGE = "is too large to read"
+_MINIFIED = "is minified"
+BROKEN = "does not parse"
+MAX_BYTES = 2_000_000
+_MINIFIED_BYTES = 5_000
+_MINIFIED_LINE = 1_000
+MAX_LENGTH = 300
+_NAME = r"[\w./@~+#-]"
+_WHOLE = re.compile(rf"{_NAME}+(?::[\w.]+)?|[\w ./@~+#$&,=()\[\]-]+\.\w{{1,8}}")
+_SCRIPT_IN_COMMAND = re.compile(rf"(?<!{_NAME}){_NAME}+\.(?:py|[cm]?[jt]s|sh)\b|(?<=-m )[\w.]+")
+_SIGN_OF_PATH = re.compile(r"\.\w|/|-m ")
+_FIELD = re.compile(r"\$?\{[^{}]*\}|%s|\*+|<rootDir>")
+_WORD = re.compile(r"(?:(import|from|-m) )?([\w./@~+-]+)")
+_MAX_TEXT = 200_000
+_LETTER = re.compile(r"[^\W\d]")
 
 
 class Import(NamedTuple):
@@ -109,18 +126,6 @@ class Function(NamedTuple):
     def emptied(self, data: bytes) -> bytes:
         """To empty several functions of one file, begin with the last."""
         return data[: self.start] + self.empty_body + data[self.end :]
-
-
-# One source file, as its language's reader sees it. Each fact is worked out when it is first asked for.
-
-
-HUGE = "is too large to read"
-MINIFIED = "is minified"
-BROKEN = "does not parse"
-
-MAX_BYTES = 2_000_000
-_MINIFIED_BYTES = 5_000
-_MINIFIED_LINE = 1_000
 
 
 class Source(ABC):
@@ -241,26 +246,11 @@ class Source(ABC):
     def _size_problem(self) -> str | None:
         size = len(self.data)
         if size > MAX_BYTES:
-            return HUGE
+            return _HUGE
         lines = self.data.count(b"\n") + 1
         if size > _MINIFIED_BYTES and size / lines > _MINIFIED_LINE:
-            return MINIFIED
+            return _MINIFIED
         return None
-
-
-# Which strings of a source file could name another file.
-
-
-MAX_LENGTH = 300
-
-_NAME = r"[\w./@~+#-]"
-_WHOLE = re.compile(rf"{_NAME}+(?::[\w.]+)?|[\w ./@~+#$&,=()\[\]-]+\.\w{{1,8}}")
-_SCRIPT_IN_COMMAND = re.compile(rf"(?<!{_NAME}){_NAME}+\.(?:py|[cm]?[jt]s|sh)\b|(?<=-m )[\w.]+")
-_SIGN_OF_PATH = re.compile(r"\.\w|/|-m ")
-_FIELD = re.compile(r"\$?\{[^{}]*\}|%s|\*+|<rootDir>")
-_WORD = re.compile(r"(?:(import|from|-m) )?([\w./@~+-]+)")
-_MAX_TEXT = 200_000
-_LETTER = re.compile(r"[^\W\d]")
 
 
 def possible_names(contents: Iterable[bytes]) -> tuple[str, ...]:

@@ -15,9 +15,6 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 
-# The imports and strings of a JavaScript or TypeScript file.
-
-
 # To find these in the text and then ask the tree is much quicker than to walk the tree.
 _KEYWORDS = (re.compile(rb"import\b"), re.compile(rb"export\b"), re.compile(rb"require(?=\s*\()"))
 # Every quote is taken for the start of a string, so one in a comment or a regular expression hides nothing.
@@ -35,141 +32,9 @@ _TYPES = ("type_annotation", "type_alias_declaration", "type_query", "type_argum
 _ESCAPE = re.compile(r"\\(.)")
 
 
-def _read_links(source: Source) -> Links:
-    """A file that has none of the keywords imports nothing, and is not parsed."""
-    imports = list(_references(source.data))
-    problem = None
-    keywords = [match.span() for pattern in _KEYWORDS for match in pattern.finditer(source.data)]
-    if keywords:
-        imports += _imports(source.root, sorted(keywords))
-        problem = source.problem
-    contents = [content for pattern in _STRING_CONTENTS for content in pattern.findall(source.data)]
-    names = set(reader.possible_names(contents)) - {found.module for found in imports}
-    return Links(
-        imports=tuple(imports),
-        strings=tuple(sorted(names)),
-        problem=problem,
-        has_computed_import=any(pattern.search(source.data) for pattern in _COMPUTED_IMPORTS),
-        has_test_words=_TEST_WORDS.search(b" " + source.data) is not None,
-    )
-
-
-def literal(node: Node | None) -> str | None:
-    """The value of a string. None for any other node, and for a template that is computed."""
-    if node is None or node.type not in _STRINGS or syntax.has_child(node, "template_substitution"):
-        return None
-    return _ESCAPE.sub(r"\1", syntax.text(node)[1:-1])
-
-
-def name_in(node: Node | None) -> str:
-    """An imported or exported name, which may be written as a string."""
-    return literal(node) or syntax.text(node)
-
-
-def _references(data: bytes) -> Iterator[Import]:
-    for match in _REFERENCE.finditer(data):
-        line = data.count(b"\n", 0, match.start()) + 1
-        yield Import(f"./{decode(match[1])}", (), line, is_type_only=True)
-
-
-def _imports(root: Node, keywords: list[tuple[int, int]]) -> Iterator[Import]:
-    for span in keywords:
-        keyword = root.descendant_for_byte_range(*span)
-        if keyword is None or keyword.byte_range != span:
-            continue
-        parent = keyword.parent or root
-        # The keyword of `import(…)` has a node of its own round it.
-        if parent.type == "import" and parent.parent is not None:
-            yield from _of_call(parent.parent, is_dynamic=True)
-        elif parent.type == "call_expression":
-            yield from _of_call(parent, is_dynamic=keyword.type == "import")
-        elif parent.type in ("import_statement", "export_statement", "import_require_clause"):
-            yield from _of_statement(parent)
-
-
-def _of_call(call: Node, *, is_dynamic: bool) -> Iterator[Import]:
-    arguments = syntax.parts(call.child_by_field_name("arguments"))
-    module = literal(next(iter(arguments), None))
-    if not module:
-        return
-    enclosing = {node.type for node in syntax.ancestors(call)}
-    is_conditional = is_dynamic or not enclosing.isdisjoint(_CONDITIONS)
-    yield Import(module, (), syntax.line(call), not enclosing.isdisjoint(_TYPES), is_conditional)
-
-
-def _of_statement(statement: Node) -> Iterator[Import]:
-    """A statement that takes both values and types gives one import for each."""
-    module = literal(statement.child_by_field_name("source"))
-    if not module:
-        return
-    line = syntax.line(statement)
-    is_type_only = syntax.text(statement).split()[1:2] == ["type"] or syntax.has_child(statement, "type")
-    is_star = syntax.has_child(statement, "*")
-    values = []
-    types = []
-    for node in syntax.walk(statement):
-        if node.type in ("namespace_import", "namespace_export"):
-            is_star = True
-        elif node.type == "import_clause" and syntax.has_child(node, "identifier"):
-            values.append("default")
-        elif node.type in ("import_specifier", "export_specifier"):
-            name = name_in(node.child_by_field_name("name"))
-            if syntax.has_child(node, "type"):
-                types.append(name)
-            else:
-                values.append(name)
-    if values or not types:
-        yield Import(module, tuple(values), line, is_type_only, is_star=is_star)
-    if types:
-        yield Import(module, tuple(types), line, is_type_only=True)
-
-
-# The names that a JavaScript or TypeScript module exports.
-
-
 _COMMON_JS = re.compile(rb"\bmodule\.exports\b|\bexports\s*[.\[,]|\bdeclare\s")
 _IDENTIFIERS = ("identifier", "type_identifier", "shorthand_property_identifier_pattern")
-
-
-def _read_names(root: Node) -> Names:
-    """A file with no `import` or `export` statement is CommonJS or a plain script, and could export anything."""
-    exports = [node for node in root.named_children if node.type == "export_statement"]
-    is_module = bool(exports) or syntax.has_child(root, "import_statement")
-    has_any_name = any(syntax.has_child(export, "*") or syntax.has_child(export, "=") for export in exports)
-    may_have_more = has_any_name or not is_module or _COMMON_JS.search(root.text or b"") is not None
-    defined = frozenset(name for export in exports for name in _exported_by(export))
-    return Names(defined, frozenset(), may_have_more)
-
-
-def _exported_by(export: Node) -> list[str]:
-    if syntax.has_child(export, "default"):
-        return ["default"]
-    declaration = export.child_by_field_name("declaration")
-    if declaration is not None:
-        return _declared_by(declaration)
-    names = []
-    for node in syntax.walk(export):
-        if node.type == "export_specifier":
-            names.append(name_in(node.child_by_field_name("alias") or node.child_by_field_name("name")))
-        elif node.type == "namespace_export":
-            names.append(name_in(node.children[-1]))
-    return names
-
-
-def _declared_by(declaration: Node) -> list[str]:
-    if declaration.type == "import_alias":
-        return [syntax.text(syntax.parts(declaration)[0])]
-    name = declaration.child_by_field_name("name")
-    if name is None:
-        return [found for part in syntax.parts(declaration) for found in _declared_by(part)]
-    return [syntax.text(node) for node in syntax.walk(name) if node.type in _IDENTIFIERS]
-
-
-# How Jest, Vitest, Mocha and `node --test` write tests and assertions.
-
-
-CALL = "call_expression"
-
+_CALL = "call_expression"
 _TEST = re.compile(r"[xf]?(?:it|test|specify)(?:\.(?!describe|step|extend|use|before|after)\w+)*|t\.test")
 _GROUP = re.compile(r"(?:[xf]?describe|context|suite|test\.describe)(?:\.\w+)*")
 _COMPARING_CALL = re.compile(r"(?:expect|assert)(?:\.(?!fail|unreachable)\w+)*")
@@ -178,67 +43,6 @@ _ASSERTING_CALL = re.compile(
     r"|(?:^|\.)(?:fail|ok|throws|rejects|equal|(?:not|deep|strict)\w*Equal)$|^t\.(?!test|log)\w+$"
 )
 _VARIABLES = ("identifier", "shorthand_property_identifier", "this")
-
-
-def callee(call: Node) -> str:
-    """The dotted name that is called. For `it.each(rows)(…)` that is `it.each`."""
-    names = []
-    node: Node | None = call
-    while node is not None and node.type in (CALL, "member_expression"):
-        if node.type == CALL:
-            node = node.child_by_field_name("function")
-        else:
-            names.append(syntax.field(node, "property"))
-            node = node.child_by_field_name("object")
-    if node is not None and node.type == "identifier":
-        names.append(syntax.text(node))
-    else:
-        names.append("")
-    return ".".join(reversed(names))
-
-
-def arguments(call: Node) -> list[Node]:
-    return syntax.parts(call.child_by_field_name("arguments"))
-
-
-def test_title(node: Node) -> str | None:
-    """None if the node is no test, or if its title is computed."""
-    if node.type != CALL or not _TEST.fullmatch(callee(node)):
-        return None
-    return literal(next(iter(arguments(node)), None))
-
-
-def group_titles(test: Node) -> tuple[str, ...]:
-    """A title that is computed is given as it is written."""
-    titles = []
-    for node in syntax.ancestors(test):
-        is_group = node.type == CALL and (_GROUP.fullmatch(callee(node)) or _TEST.fullmatch(callee(node)))
-        if is_group and arguments(node):
-            title = arguments(node)[0]
-            titles.append(literal(title) or syntax.text(title))
-    return tuple(reversed(titles))
-
-
-def assertion(node: Node) -> Asserts:
-    if node.type == "throw_statement":
-        return Asserts.SOMETHING
-    if node.type == "property_identifier" and node.text == b"should":
-        return Asserts.SOMETHING
-    if node.type != CALL:
-        return Asserts.NOTHING
-    name = callee(node)
-    if not _ASSERTING_CALL.search(name):
-        return Asserts.NOTHING
-    # The one variable is `expect` or `assert` itself.
-    variables = sum(part.type in _VARIABLES for part in syntax.walk(node))
-    if variables == 1 and _COMPARING_CALL.fullmatch(name):
-        return Asserts.CONSTANTS
-    return Asserts.SOMETHING
-
-
-# A JavaScript or TypeScript file: its functions and its tests.
-
-
 _FUNCTIONS = (
     "function_declaration",
     "function_expression",
@@ -277,7 +81,7 @@ class ScriptSource(Source):
     def read_tests(self) -> list[Test]:
         tests = []
         for node in syntax.walk(self.root):
-            title = test_title(node)
+            title = _test_title(node)
             if title is not None:
                 tests.append(self._test(node, title))
         return tests
@@ -286,7 +90,7 @@ class ScriptSource(Source):
         return [(_name(definition), body) for definition, body in self._definitions()]
 
     def read_call(self, node: Node) -> str | None:
-        if node.type != CALL:
+        if node.type != _CALL:
             return None
         return callee(node).rpartition(".")[2]
 
@@ -308,7 +112,7 @@ class ScriptSource(Source):
         asserts, outside_calls = self.assertions(call.child_by_field_name("arguments"), by_name)
         return Test(
             name=title,
-            parents=group_titles(call),
+            parents=_group_titles(call),
             line=syntax.line(call),
             start=call.start_byte,
             end=call.end_byte,
@@ -365,3 +169,191 @@ def _is_nested(definition: Node) -> bool:
 
 def _calls_super(statement: Node) -> bool:
     return syntax.text(statement).startswith("super(")
+
+
+# Imports and strings.
+
+
+def _read_links(source: Source) -> Links:
+    """A file that has none of the keywords imports nothing, and is not parsed."""
+    imports = list(_references(source.data))
+    problem = None
+    keywords = [match.span() for pattern in _KEYWORDS for match in pattern.finditer(source.data)]
+    if keywords:
+        imports += _imports(source.root, sorted(keywords))
+        problem = source.problem
+    contents = [content for pattern in _STRING_CONTENTS for content in pattern.findall(source.data)]
+    names = set(reader.possible_names(contents)) - {found.module for found in imports}
+    return Links(
+        imports=tuple(imports),
+        strings=tuple(sorted(names)),
+        problem=problem,
+        has_computed_import=any(pattern.search(source.data) for pattern in _COMPUTED_IMPORTS),
+        has_test_words=_TEST_WORDS.search(b" " + source.data) is not None,
+    )
+
+
+def literal(node: Node | None) -> str | None:
+    """The value of a string. None for any other node, and for a template that is computed."""
+    if node is None or node.type not in _STRINGS or syntax.has_child(node, "template_substitution"):
+        return None
+    return _ESCAPE.sub(r"\1", syntax.text(node)[1:-1])
+
+
+def _name_in(node: Node | None) -> str:
+    """An imported or exported name, which may be written as a string."""
+    return literal(node) or syntax.text(node)
+
+
+def _references(data: bytes) -> Iterator[Import]:
+    for match in _REFERENCE.finditer(data):
+        line = data.count(b"\n", 0, match.start()) + 1
+        yield Import(f"./{decode(match[1])}", (), line, is_type_only=True)
+
+
+def _imports(root: Node, keywords: list[tuple[int, int]]) -> Iterator[Import]:
+    for span in keywords:
+        keyword = root.descendant_for_byte_range(*span)
+        if keyword is None or keyword.byte_range != span:
+            continue
+        parent = keyword.parent or root
+        # The keyword of `import(…)` has a node of its own round it.
+        if parent.type == "import" and parent.parent is not None:
+            yield from _of_call(parent.parent, is_dynamic=True)
+        elif parent.type == "call_expression":
+            yield from _of_call(parent, is_dynamic=keyword.type == "import")
+        elif parent.type in ("import_statement", "export_statement", "import_require_clause"):
+            yield from _of_statement(parent)
+
+
+def _of_call(call: Node, *, is_dynamic: bool) -> Iterator[Import]:
+    arguments = syntax.parts(call.child_by_field_name("arguments"))
+    module = literal(next(iter(arguments), None))
+    if not module:
+        return
+    enclosing = {node.type for node in syntax.ancestors(call)}
+    is_conditional = is_dynamic or not enclosing.isdisjoint(_CONDITIONS)
+    yield Import(module, (), syntax.line(call), not enclosing.isdisjoint(_TYPES), is_conditional)
+
+
+def _of_statement(statement: Node) -> Iterator[Import]:
+    """A statement that takes both values and types gives one import for each."""
+    module = literal(statement.child_by_field_name("source"))
+    if not module:
+        return
+    line = syntax.line(statement)
+    is_type_only = syntax.text(statement).split()[1:2] == ["type"] or syntax.has_child(statement, "type")
+    is_star = syntax.has_child(statement, "*")
+    values = []
+    types = []
+    for node in syntax.walk(statement):
+        if node.type in ("namespace_import", "namespace_export"):
+            is_star = True
+        elif node.type == "import_clause" and syntax.has_child(node, "identifier"):
+            values.append("default")
+        elif node.type in ("import_specifier", "export_specifier"):
+            name = _name_in(node.child_by_field_name("name"))
+            if syntax.has_child(node, "type"):
+                types.append(name)
+            else:
+                values.append(name)
+    if values or not types:
+        yield Import(module, tuple(values), line, is_type_only, is_star=is_star)
+    if types:
+        yield Import(module, tuple(types), line, is_type_only=True)
+
+
+# The names that a JavaScript or TypeScript module exports.
+
+
+def _read_names(root: Node) -> Names:
+    """A file with no `import` or `export` statement is CommonJS or a plain script, and could export anything."""
+    exports = [node for node in root.named_children if node.type == "export_statement"]
+    is_module = bool(exports) or syntax.has_child(root, "import_statement")
+    has_any_name = any(syntax.has_child(export, "*") or syntax.has_child(export, "=") for export in exports)
+    may_have_more = has_any_name or not is_module or _COMMON_JS.search(root.text or b"") is not None
+    defined = frozenset(name for export in exports for name in _exported_by(export))
+    return Names(defined, frozenset(), may_have_more)
+
+
+def _exported_by(export: Node) -> list[str]:
+    if syntax.has_child(export, "default"):
+        return ["default"]
+    declaration = export.child_by_field_name("declaration")
+    if declaration is not None:
+        return _declared_by(declaration)
+    names = []
+    for node in syntax.walk(export):
+        if node.type == "export_specifier":
+            names.append(_name_in(node.child_by_field_name("alias") or node.child_by_field_name("name")))
+        elif node.type == "namespace_export":
+            names.append(_name_in(node.children[-1]))
+    return names
+
+
+def _declared_by(declaration: Node) -> list[str]:
+    if declaration.type == "import_alias":
+        return [syntax.text(syntax.parts(declaration)[0])]
+    name = declaration.child_by_field_name("name")
+    if name is None:
+        return [found for part in syntax.parts(declaration) for found in _declared_by(part)]
+    return [syntax.text(node) for node in syntax.walk(name) if node.type in _IDENTIFIERS]
+
+
+# How Jest, Vitest, Mocha and `node --test` write tests and assertions.
+
+
+def callee(call: Node) -> str:
+    """The dotted name that is called. For `it.each(rows)(…)` that is `it.each`."""
+    names = []
+    node: Node | None = call
+    while node is not None and node.type in (_CALL, "member_expression"):
+        if node.type == _CALL:
+            node = node.child_by_field_name("function")
+        else:
+            names.append(syntax.field(node, "property"))
+            node = node.child_by_field_name("object")
+    if node is not None and node.type == "identifier":
+        names.append(syntax.text(node))
+    else:
+        names.append("")
+    return ".".join(reversed(names))
+
+
+def arguments(call: Node) -> list[Node]:
+    return syntax.parts(call.child_by_field_name("arguments"))
+
+
+def _test_title(node: Node) -> str | None:
+    """None if the node is no test, or if its title is computed."""
+    if node.type != _CALL or not _TEST.fullmatch(callee(node)):
+        return None
+    return literal(next(iter(arguments(node)), None))
+
+
+def _group_titles(test: Node) -> tuple[str, ...]:
+    """A title that is computed is given as it is written."""
+    titles = []
+    for node in syntax.ancestors(test):
+        is_group = node.type == _CALL and (_GROUP.fullmatch(callee(node)) or _TEST.fullmatch(callee(node)))
+        if is_group and arguments(node):
+            title = arguments(node)[0]
+            titles.append(literal(title) or syntax.text(title))
+    return tuple(reversed(titles))
+
+
+def assertion(node: Node) -> Asserts:
+    if node.type == "throw_statement":
+        return Asserts.SOMETHING
+    if node.type == "property_identifier" and node.text == b"should":
+        return Asserts.SOMETHING
+    if node.type != _CALL:
+        return Asserts.NOTHING
+    name = callee(node)
+    if not _ASSERTING_CALL.search(name):
+        return Asserts.NOTHING
+    # The one variable is `expect` or `assert` itself.
+    variables = sum(part.type in _VARIABLES for part in syntax.walk(node))
+    if variables == 1 and _COMPARING_CALL.fullmatch(name):
+        return Asserts.CONSTANTS
+    return Asserts.SOMETHING

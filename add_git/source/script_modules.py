@@ -1,4 +1,7 @@
-"""From a JavaScript or TypeScript module's name to its file."""
+"""From a JavaScript or TypeScript module's name to its file.
+
+package.json and tsconfig.json say where modules are. One that is not valid says nothing.
+"""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -9,83 +12,9 @@ from add_git.base import jsontext
 from add_git.base.errors import Failure
 from add_git.source.modules import FileTree, Modules, folder_of, folders_above, follow, join, name_of
 
-# What package.json and tsconfig.json say about where modules are. A file that is not valid says nothing.
-
-
 _STRING = r'("(?:[^"\\]|\\.)*+")'
 _COMMENT = re.compile(rf"{_STRING}|//[^\n]*|/\*.*?\*/", re.DOTALL)
 _LAST_COMMA = re.compile(rf"{_STRING}|,(?=\s*[\]}}])")
-
-
-class Aliases(NamedTuple):
-    """The `paths` and `baseUrl` of a tsconfig.json."""
-
-    paths: Mapping[str, Any] = {}
-    paths_folder: str = ""
-    base: str | None = None
-
-    def places(self, module: str) -> list[str]:
-        if self.base is None:
-            return [follow(self.paths_folder, target) for target in mapped(self.paths, module)]
-        return [follow(self.base, target) for target in (*mapped(self.paths, module), module)]
-
-
-def read(tree: FileTree, path: str) -> dict[str, Any]:
-    """A tsconfig.json may have comments, and a comma after the last item."""
-    text = _LAST_COMMA.sub(r"\1", _COMMENT.sub(r"\1", tree.text(path)))
-    try:
-        return table(jsontext.read(text))
-    except Failure:
-        return {}
-
-
-def table(value: object) -> dict[str, Any]:
-    if isinstance(value, dict):
-        return value
-    return {}
-
-
-def strings_in(value: object) -> Iterator[str]:
-    """At any depth, so every condition of an `exports` entry counts."""
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict):
-        yield from strings_in(list(value.values()))
-    elif isinstance(value, list):
-        for item in value:
-            yield from strings_in(item)
-
-
-def mapped(patterns: Mapping[str, Any], name: str) -> list[str]:
-    """The targets of each pattern that fits the name. A pattern may hold one `*`."""
-    targets = list(strings_in(patterns.get(name)))
-    for pattern, value in patterns.items():
-        start, star, end = pattern.partition("*")
-        if star and name.startswith(start) and name.endswith(end):
-            middle = name.removeprefix(start).removesuffix(end)
-            targets += [target.replace("*", middle) for target in strings_in(value)]
-    return targets
-
-
-def aliases(tree: FileTree, path: str, find_extended: Callable[[str, str], list[str]]) -> Aliases:
-    """A file's own settings win over those that it extends, and of those a later one wins."""
-    found = Aliases()
-    waiting = [path]
-    seen = set()
-    while waiting:
-        current = waiting.pop()
-        if current in seen:
-            continue
-        seen.add(current)
-        settings = read(tree, current)
-        options = table(settings.get("compilerOptions"))
-        if not found.paths:
-            found = found._replace(paths=table(options.get("paths")), paths_folder=folder_of(current))
-        if found.base is None and isinstance(options.get("baseUrl"), str):
-            found = found._replace(base=follow(folder_of(current), options["baseUrl"]))
-        for extended in strings_in(settings.get("extends")):
-            waiting += find_extended(current, extended)
-    return found
 
 
 _MANIFEST = "package.json"
@@ -97,6 +26,19 @@ _BUILT = re.compile(r"(?:\./)?(?:dist|build|lib|out)/(?:(?:esm?|cjs|types|src)/)
 _PACKAGE_AND_REST = re.compile(r"((?:@[^/]*/)?[^/]*)(.*)", re.DOTALL)
 _TSCONFIG = re.compile(r"[tj]sconfig.*\.json")
 _RUNNER_SETTINGS = re.compile(r"(?:jest|vitest|vite|playwright)\.(?:config|workspace)\..*|\.mocharc\..*")
+
+
+class _Aliases(NamedTuple):
+    """The `paths` and `baseUrl` of a tsconfig.json."""
+
+    paths: Mapping[str, Any] = {}
+    paths_folder: str = ""
+    base: str | None = None
+
+    def places(self, module: str) -> list[str]:
+        if self.base is None:
+            return [follow(self.paths_folder, target) for target in _mapped(self.paths, module)]
+        return [follow(self.base, target) for target in (*_mapped(self.paths, module), module)]
 
 
 class ScriptModules(Modules):
@@ -138,8 +80,8 @@ class ScriptModules(Modules):
             return
         above = list(folders_above(join(folder, _MANIFEST)))
         for parent in above:
-            yield [place for aliases in self._aliases(parent) for place in aliases.places(module)]
-            yield _from(parent, mapped(table(self._manifest(parent).get("imports")), module))
+            yield [place for each in self._aliases(parent) for place in each.places(module)]
+            yield _from(parent, _mapped(_table(self._manifest(parent).get("imports")), module))
         package, rest = _split(module)
         for home in self._packages.get(package, []):
             yield self._in_package(home, rest)
@@ -150,15 +92,15 @@ class ScriptModules(Modules):
     def _in_package(self, home: str, rest: str) -> list[str]:
         """What a package exports is often built, and not tracked. Its source is then looked for under `src`."""
         exports = self._manifest(home).get("exports")
-        if not any(key.startswith(".") for key in table(exports)):
+        if not any(key.startswith(".") for key in _table(exports)):
             exports = {".": exports}
-        targets = mapped(table(exports), f".{rest}")
+        targets = _mapped(_table(exports), f".{rest}")
         if not rest:
             targets += self._entries(home)
         return _from(home, [*_with_sources(targets), f".{rest}", f"src{rest}"])
 
     def _entries(self, folder: str) -> list[str]:
-        return list(strings_in([self._manifest(folder).get(key) for key in _ENTRY_KEYS]))
+        return list(_strings_in([self._manifest(folder).get(key) for key in _ENTRY_KEYS]))
 
     def _at(self, place: str) -> list[str]:
         files = self._file_at(place)
@@ -172,9 +114,9 @@ class ScriptModules(Modules):
         sources = [stem + ending for ending in _SOURCE_ENDINGS.get(suffix, ())]
         return self.tree.existing([place, *sources, *(place + ending for ending in _ENDINGS)])
 
-    def _read_aliases(self, folder: str) -> list[Aliases]:
+    def _read_aliases(self, folder: str) -> list[_Aliases]:
         files = [path for path in self.tree.inside(folder) if _TSCONFIG.fullmatch(name_of(path))]
-        return [aliases(self.tree, path, self._extended) for path in files]
+        return [_tsconfig_aliases(self.tree, path, self._extended) for path in files]
 
     def _extended(self, tsconfig: str, name: str) -> list[str]:
         places = [follow(folder_of(tsconfig), name)]
@@ -187,7 +129,7 @@ class ScriptModules(Modules):
         """The runner's configuration, and the set-up files that package.json gives it."""
         files = [path for path in self.tree.inside(folder) if _RUNNER_SETTINGS.fullmatch(name_of(path))]
         manifest = self._manifest(folder)
-        for string in strings_in([manifest.get("jest"), manifest.get("mocha")]):
+        for string in _strings_in([manifest.get("jest"), manifest.get("mocha")]):
             files += self._file_at(follow(folder, string.replace("<rootDir>", ".")))
         return files
 
@@ -208,17 +150,75 @@ class ScriptModules(Modules):
         for package, homes in self._packages.items():
             for home in homes:
                 declared = self._manifest(home).get("bin")
-                for command, target in (table(declared) or {name_of(package): declared}).items():
-                    for place in _from(home, _with_sources(list(strings_in(target)))):
+                for command, target in (_table(declared) or {name_of(package): declared}).items():
+                    for place in _from(home, _with_sources(list(_strings_in(target)))):
                         commands.setdefault(command, []).extend(self._file_at(place))
         return commands
+
+
+def _read_json(tree: FileTree, path: str) -> dict[str, Any]:
+    """A tsconfig.json may have comments, and a comma after the last item."""
+    text = _LAST_COMMA.sub(r"\1", _COMMENT.sub(r"\1", tree.text(path)))
+    try:
+        return _table(jsontext.read(text))
+    except Failure:
+        return {}
+
+
+def _table(value: object) -> dict[str, Any]:
+    if isinstance(value, dict):
+        return value
+    return {}
+
+
+def _strings_in(value: object) -> Iterator[str]:
+    """At any depth, so every condition of an `exports` entry counts."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict):
+        yield from _strings_in(list(value.values()))
+    elif isinstance(value, list):
+        for item in value:
+            yield from _strings_in(item)
+
+
+def _mapped(patterns: Mapping[str, Any], name: str) -> list[str]:
+    """The targets of each pattern that fits the name. A pattern may hold one `*`."""
+    targets = list(_strings_in(patterns.get(name)))
+    for pattern, value in patterns.items():
+        start, star, end = pattern.partition("*")
+        if star and name.startswith(start) and name.endswith(end):
+            middle = name.removeprefix(start).removesuffix(end)
+            targets += [target.replace("*", middle) for target in _strings_in(value)]
+    return targets
+
+
+def _tsconfig_aliases(tree: FileTree, path: str, find_extended: Callable[[str, str], list[str]]) -> _Aliases:
+    """A file's own settings win over those that it extends, and of those a later one wins."""
+    found = _Aliases()
+    waiting = [path]
+    seen = set()
+    while waiting:
+        current = waiting.pop()
+        if current in seen:
+            continue
+        seen.add(current)
+        settings = _read_json(tree, current)
+        options = _table(settings.get("compilerOptions"))
+        if not found.paths:
+            found = found._replace(paths=_table(options.get("paths")), paths_folder=folder_of(current))
+        if found.base is None and isinstance(options.get("baseUrl"), str):
+            found = found._replace(base=follow(folder_of(current), options["baseUrl"]))
+        for extended in _strings_in(settings.get("extends")):
+            waiting += find_extended(current, extended)
+    return found
 
 
 def _read_manifest(tree: FileTree, folder: str) -> dict[str, object]:
     path = join(folder, _MANIFEST)
     if path not in tree.paths:
         return {}
-    return read(tree, path)
+    return _read_json(tree, path)
 
 
 def _is_relative(module: str) -> bool:

@@ -5,9 +5,6 @@ from collections.abc import Collection, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-# The names by which a person may call a test, given the id that its runner reported.
-
-
 # What a runner adds to a function's name for one of its cases.
 _CASE = re.compile(
     r"""(?P<function>[^\s(\[]+)(?:
@@ -27,6 +24,15 @@ _SPACE = re.compile(" ")
 _QUALIFIED_FUNCTION = re.compile(r"[\w+]+(?:(?:::|\.)[\w+]+)+")
 _GO_SUBTEST = re.compile(r"(?:Test|Example|Fuzz|Benchmark)\w*/")
 _SCRIPT = re.compile(r"\.[cm]?[jt]sx?$")
+
+
+PASSED = "passed"
+FAILED = "did not pass"
+ABSENT = "was not reported"
+_MAX_NEAREST = 3
+# What a person writes between a class or a file and the name of its test.
+_AFTER_OWNER = re.compile(r"::|[.#]| > |_>_")
+_WITHIN_OWNER = re.compile(r"\.py::|::|[/\\$+]")
 
 
 class ReportedId(NamedTuple):
@@ -74,34 +80,6 @@ def names(test: ReportedId, known_titles: Collection[str]) -> list[ReportedId]:
     return found
 
 
-def _function_names(test: ReportedId) -> list[ReportedId]:
-    if _GO_SUBTEST.match(test.name):
-        return [test._replace(name=name) for name in _endings(test.name, _SUBTEST)]
-    function = test.name
-    case = _CASE.fullmatch(test.name)
-    if case:
-        function = case["function"]
-    found = [test, test._replace(name=function)]
-    if _QUALIFIED_FUNCTION.fullmatch(function):
-        *modules, last = _MODULE.split(function)
-        found.append(ReportedId(_with_modules(test.owner, modules), last))
-    # Gradle's `name()` and JUnit's `name(String)` stand for all their cases, and `name[1]` for one.
-    own = found[-1]
-    suffix = test.name.removeprefix(function)
-    found.append(own._replace(name=own.name + suffix))
-    if suffix.startswith("("):
-        found.append(own._replace(name=own.name + suffix.partition(")")[0] + ")"))
-    return found
-
-
-def _with_modules(owner: str, modules: list[str]) -> str:
-    """A .NET name repeats its class, where a Rust name goes on from its crate."""
-    path = ".".join(modules)
-    if not owner or f".{path}".endswith(f".{owner}"):
-        return path
-    return f"{owner}.{path}"
-
-
 def known_title(test: ReportedId, known_titles: Collection[str]) -> str:
     """The longest of the titles that a joined name ends with, or the empty string."""
     for ending in endings(test.name):
@@ -113,23 +91,6 @@ def known_title(test: ReportedId, known_titles: Collection[str]) -> str:
 def endings(name: str) -> list[str]:
     """The name, and what is left of it as each word is taken from its start."""
     return _endings(name, _SPACE)
-
-
-def _endings(name: str, separator: re.Pattern[str]) -> list[str]:
-    return [name, *(name[match.end() :] for match in separator.finditer(name))]
-
-
-# Matching the name that a person gives a test with the ids that a runner reported.
-
-
-PASSED = "passed"
-FAILED = "did not pass"
-ABSENT = "was not reported"
-
-_MAX_NEAREST = 3
-# What a person writes between a class or a file and the name of its test.
-_AFTER_OWNER = re.compile(r"::|[.#]| > |_>_")
-_WITHIN_OWNER = re.compile(r"\.py::|::|[/\\$+]")
 
 
 class Reported:
@@ -210,6 +171,38 @@ class Reported:
         close = get_close_matches(own_name, ids, n=_MAX_NEAREST * 3)
         close = close or get_close_matches(own_name, ids, n=_MAX_NEAREST * 3, cutoff=0)
         return list(dict.fromkeys(ids[name] for name in close))[:_MAX_NEAREST]
+
+
+def _function_names(test: ReportedId) -> list[ReportedId]:
+    if _GO_SUBTEST.match(test.name):
+        return [test._replace(name=name) for name in _endings(test.name, _SUBTEST)]
+    function = test.name
+    case = _CASE.fullmatch(test.name)
+    if case:
+        function = case["function"]
+    found = [test, test._replace(name=function)]
+    if _QUALIFIED_FUNCTION.fullmatch(function):
+        *modules, last = _MODULE.split(function)
+        found.append(ReportedId(_with_modules(test.owner, modules), last))
+    # Gradle's `name()` and JUnit's `name(String)` stand for all their cases, and `name[1]` for one.
+    own = found[-1]
+    suffix = test.name.removeprefix(function)
+    found.append(own._replace(name=own.name + suffix))
+    if suffix.startswith("("):
+        found.append(own._replace(name=own.name + suffix.partition(")")[0] + ")"))
+    return found
+
+
+def _with_modules(owner: str, modules: list[str]) -> str:
+    """A .NET name repeats its class, where a Rust name goes on from its crate."""
+    path = ".".join(modules)
+    if not owner or f".{path}".endswith(f".{owner}"):
+        return path
+    return f"{owner}.{path}"
+
+
+def _endings(name: str, separator: re.Pattern[str]) -> list[str]:
+    return [name, *(name[match.end() :] for match in separator.finditer(name))]
 
 
 def _whole_name(test: str) -> str:

@@ -13,9 +13,6 @@ from add_git.git.snapshot import Snapshot
 from add_git.source.finder import may_hold_tests
 from add_git.suite.process import Output
 
-# Where a command's flags say that it will write JUnit XML.
-
-
 # These are the flags of pytest, gotestsum, PHPUnit, CTest, Deno, Bun, Vitest and Node.
 _REPORT_FLAG = re.compile(
     r"--(?:junit-?xml|junitfile|log-junit|output-junit|junit-path|reporter-outfile|outputFile(?:\.junit)?"
@@ -25,72 +22,6 @@ _REPORT_FLAG = re.compile(
 _REPORT_OPTION = re.compile(r"(?:^|[=,])mochaFile=([^,]+)|junit;(?:.*;)?LogFilePath=([^;]+)")
 _NOT_FILES = ("", "stdout", "stderr")
 _SHELL_SCRIPT_FLAG = re.compile(r"-[a-z]*c")
-
-
-def report_paths(command: Sequence[str], variables: Mapping[str, str] = os.environ) -> list[str]:
-    """The paths that the command's flags name, also within a script such as `sh -c` takes."""
-    words = words_of(command)
-    values = _values_by_flag(words)
-    paths = []
-    for flag, path in values:
-        if _REPORT_FLAG.fullmatch(flag) and path not in _NOT_FILES:
-            paths.append(os.path.join(_base_folder(flag, dict(values)), path))
-    for word in words:
-        option = _REPORT_OPTION.search(word)
-        if option:
-            paths.append(option[1] or option[2])
-    if ("--reporters", "jest-junit") in values:
-        paths.append(_jest_report({**variables, **dict(values)}))
-    return paths
-
-
-def words_of(command: Sequence[str]) -> list[str]:
-    """The command's words, with a shell script among them split as a shell would split it."""
-    words = []
-    for previous, argument in pairwise(["", *command]):
-        has_flag_within = " " in argument and _REPORT_FLAG.search(argument) and not _REPORT_FLAG.match(argument)
-        if has_flag_within or _SHELL_SCRIPT_FLAG.fullmatch(previous):
-            words += _script_words(argument)
-        else:
-            words.append(argument)
-    return words
-
-
-def _script_words(script: str) -> list[str]:
-    lexer = shlex.shlex(script, posix=True, punctuation_chars=";&|")
-    lexer.whitespace_split = True
-    lexer.commenters = ""
-    try:
-        return list(lexer)
-    except ValueError:
-        return script.split()
-
-
-def _values_by_flag(words: Sequence[str]) -> list[tuple[str, str]]:
-    """Each word as a flag, with what follows its `=` or else with the next word."""
-    values = []
-    for word, next_word in pairwise([*words, ""]):
-        flag, equals, value = word.partition("=")
-        if not equals:
-            value = next_word
-        values.append((flag, value))
-    return values
-
-
-def _base_folder(flag: str, values: dict[str, str]) -> str:
-    """CTest writes its report in the folder that it tests."""
-    if flag == "--output-junit":
-        return values.get("--test-dir", "")
-    return ""
-
-
-def _jest_report(variables: dict[str, str]) -> str:
-    name = variables.get("JEST_JUNIT_OUTPUT_NAME", "junit.xml")
-    in_folder = os.path.join(variables.get("JEST_JUNIT_OUTPUT_DIR", ""), name)
-    return variables.get("JEST_JUNIT_OUTPUT_FILE", in_folder)
-
-
-# Which test files a command can be given, by the runner that it names.
 
 
 _PYTHON = (".py",)
@@ -107,13 +38,18 @@ _TAKE_NO_FILES = ("go", "gotestsum", "cargo", "mvn", "mvnw", "gradle", "gradlew"
 # Given no file, these look in one folder or in none, and so would not run the whole suite.
 _FIND_NO_FILES = ("mocha", "bats", "unittest", "phpunit")
 _PROGRAM_ENDING = re.compile(r"(?:\.(?:exe|cmd|bat|[cm]?js)|@.*)$")
-
 _JEST_TAKES_PATHS = ("--runTestsByPath", "--findRelatedTests")
 _SPECIAL_IN_PATTERN = re.compile(r"[\[\](){}+*?^$|]")
+TESTS = "{tests}"
+# `${tests}` is a variable of the shell.
+_TESTS_IN_WORD = re.compile(r"(?<!\$)\{tests\}")
 
 
 class Runner:
-    """One that is not known, such as a script or `make`, is given every file."""
+    """Which test files a command can be given, by the runner that it names.
+
+    One that is not known, such as a script or `make`, is given every file.
+    """
 
     def __init__(self, command: Sequence[str]) -> None:
         self._words = words_of(command)
@@ -144,37 +80,6 @@ class Runner:
         if "jest" in self._programs and not any(word in _JEST_TAKES_PATHS for word in self._words):
             return _SPECIAL_IN_PATTERN.sub(r"\\\g<0>", path)
         return path
-
-
-# The command that follows `--`.
-
-
-TESTS = "{tests}"
-# `${tests}` is a variable of the shell.
-_TESTS_IN_WORD = re.compile(r"(?<!\$)\{tests\}")
-
-
-def require_usable_tests(words: Sequence[str]) -> None:
-    """A file's name is never put into a longer word, where a shell could run it."""
-    if any(word != TESTS and _TESTS_IN_WORD.search(word) for word in words):
-        fix = f"""make it an argument of its own; for a script, as in sh -c 'pytest "$@"' sh {TESTS}"""
-        raise Failure(f"{TESTS} stands for several files, so it cannot be part of a longer argument", fix)
-    if TESTS not in words:
-        return
-    if words[0] == TESTS:
-        raise Failure(f"{TESTS} stands for test files, and they are not run as programs", "put the runner before it")
-    runner = Runner(words).taking_no_files
-    if runner:
-        raise Failure(f"{runner} does not select tests by their files", f"leave out {TESTS}")
-
-
-def file_argument(root: str, path: str, cwd: str = ".") -> str:
-    """A path of the worktree at `root`, for a runner that starts in `cwd`."""
-    relative = os.path.relpath(os.path.join(root, path), os.path.realpath(cwd))
-    # A runner would take such a name for an option, or for a file of options.
-    if relative.startswith(("-", "@")):
-        return os.path.join(".", relative)
-    return relative
 
 
 class Command(NamedTuple):
@@ -215,3 +120,89 @@ class Command(NamedTuple):
             else:
                 words.append(word)
         return self._replace(words=words)
+
+
+def report_paths(command: Sequence[str], variables: Mapping[str, str] = os.environ) -> list[str]:
+    """The paths that the command's flags name, also within a script such as `sh -c` takes."""
+    words = words_of(command)
+    values = _values_by_flag(words)
+    paths = []
+    for flag, path in values:
+        if _REPORT_FLAG.fullmatch(flag) and path not in _NOT_FILES:
+            paths.append(os.path.join(_base_folder(flag, dict(values)), path))
+    for word in words:
+        option = _REPORT_OPTION.search(word)
+        if option:
+            paths.append(option[1] or option[2])
+    if ("--reporters", "jest-junit") in values:
+        paths.append(_jest_report({**variables, **dict(values)}))
+    return paths
+
+
+def words_of(command: Sequence[str]) -> list[str]:
+    """The command's words, with a shell script among them split as a shell would split it."""
+    words = []
+    for previous, argument in pairwise(["", *command]):
+        has_flag_within = " " in argument and _REPORT_FLAG.search(argument) and not _REPORT_FLAG.match(argument)
+        if has_flag_within or _SHELL_SCRIPT_FLAG.fullmatch(previous):
+            words += _script_words(argument)
+        else:
+            words.append(argument)
+    return words
+
+
+def require_usable_tests(words: Sequence[str]) -> None:
+    """A file's name is never put into a longer word, where a shell could run it."""
+    if any(word != TESTS and _TESTS_IN_WORD.search(word) for word in words):
+        fix = f"""make it an argument of its own; for a script, as in sh -c 'pytest "$@"' sh {TESTS}"""
+        raise Failure(f"{TESTS} stands for several files, so it cannot be part of a longer argument", fix)
+    if TESTS not in words:
+        return
+    if words[0] == TESTS:
+        raise Failure(f"{TESTS} stands for test files, and they are not run as programs", "put the runner before it")
+    runner = Runner(words).taking_no_files
+    if runner:
+        raise Failure(f"{runner} does not select tests by their files", f"leave out {TESTS}")
+
+
+def file_argument(root: str, path: str, cwd: str = ".") -> str:
+    """A path of the worktree at `root`, for a runner that starts in `cwd`."""
+    relative = os.path.relpath(os.path.join(root, path), os.path.realpath(cwd))
+    # A runner would take such a name for an option, or for a file of options.
+    if relative.startswith(("-", "@")):
+        return os.path.join(".", relative)
+    return relative
+
+
+def _script_words(script: str) -> list[str]:
+    lexer = shlex.shlex(script, posix=True, punctuation_chars=";&|")
+    lexer.whitespace_split = True
+    lexer.commenters = ""
+    try:
+        return list(lexer)
+    except ValueError:
+        return script.split()
+
+
+def _values_by_flag(words: Sequence[str]) -> list[tuple[str, str]]:
+    """Each word as a flag, with what follows its `=` or else with the next word."""
+    values = []
+    for word, next_word in pairwise([*words, ""]):
+        flag, equals, value = word.partition("=")
+        if not equals:
+            value = next_word
+        values.append((flag, value))
+    return values
+
+
+def _base_folder(flag: str, values: dict[str, str]) -> str:
+    """CTest writes its report in the folder that it tests."""
+    if flag == "--output-junit":
+        return values.get("--test-dir", "")
+    return ""
+
+
+def _jest_report(variables: dict[str, str]) -> str:
+    name = variables.get("JEST_JUNIT_OUTPUT_NAME", "junit.xml")
+    in_folder = os.path.join(variables.get("JEST_JUNIT_OUTPUT_DIR", ""), name)
+    return variables.get("JEST_JUNIT_OUTPUT_FILE", in_folder)

@@ -23,7 +23,7 @@ from add_git.suite import python_hook
 from add_git.suite.python_hook import is_within
 
 NODE_MODULES = "node_modules"
-VIRTUALENV_MARKER = "pyvenv.cfg"
+_VIRTUALENV_MARKER = "pyvenv.cfg"
 OWN_FOLDER = "add-git"
 """In a worktree's git folder, it holds what add-git keeps for that worktree."""
 
@@ -39,7 +39,7 @@ _INSTALL_COMMANDS = {
     "package-lock.json": "npm ci",
 }
 _CACHE_NAMES = (NODE_MODULES, "__pycache__", ".hypothesis", ".tox", ".nox")
-_CACHE_MARKERS = ("CACHEDIR.TAG", VIRTUALENV_MARKER)
+_CACHE_MARKERS = ("CACHEDIR.TAG", _VIRTUALENV_MARKER)
 _CACHES_IN_NODE_MODULES = (".cache", ".vite", ".vite-temp", ".vitest")
 _LONGEST_FIRST_LINE = 127
 
@@ -324,7 +324,7 @@ def _virtualenvs(root: str, ignored: Sequence[str]) -> list[str]:
     """Git lists what a folder holds if the folder ignores itself, as uv's does."""
     found = []
     for entry in ignored:
-        path = entry.removesuffix(f"/{VIRTUALENV_MARKER}")
+        path = entry.removesuffix(f"/{_VIRTUALENV_MARKER}")
         if is_virtualenv(os.path.join(root, path)) and not is_made_again(root, os.path.dirname(path)):
             found.append(path)
     return found
@@ -332,7 +332,7 @@ def _virtualenvs(root: str, ignored: Sequence[str]) -> list[str]:
 
 def is_virtualenv(folder: str) -> bool:
     """One in the layout of Windows does not count, since its programs cannot be rewritten."""
-    return os.path.isfile(os.path.join(folder, VIRTUALENV_MARKER)) and os.path.isdir(os.path.join(folder, "bin"))
+    return os.path.isfile(os.path.join(folder, _VIRTUALENV_MARKER)) and os.path.isdir(os.path.join(folder, "bin"))
 
 
 def hook_source(root: str, others: Sequence[str], *, first: str = "") -> str:
@@ -343,14 +343,14 @@ def hook_source(root: str, others: Sequence[str], *, first: str = "") -> str:
 def make_thin_virtualenv(original: str, target: str, root: str, others: Sequence[str]) -> None:
     """It has the original's programs and packages, but the code of `root`. What is installed into it stays in it."""
     spellings = sorted({original, os.path.realpath(original)}, key=len, reverse=True)
-    settings = disk.read(os.path.join(original, VIRTUALENV_MARKER)) or ""
+    settings = disk.read(os.path.join(original, _VIRTUALENV_MARKER)) or ""
     # The record of the original tells when this was made for another interpreter, or from other programs.
     origin = json.dumps([spellings, settings, sorted(disk.names(os.path.join(original, "bin")))])
     origin_file = os.path.join(target, "add-git-origin.json")
     if disk.read(origin_file) != origin or not is_virtualenv(target):
         delete(target)
         disk.write(os.path.join(target, ".gitignore"), "*\n")
-        disk.write(os.path.join(target, VIRTUALENV_MARKER), settings)
+        disk.write(os.path.join(target, _VIRTUALENV_MARKER), settings)
         os.mkdir(os.path.join(target, "bin"))
         for name in os.listdir(os.path.join(original, "bin")):
             _copy_program(os.path.join(original, "bin", name), os.path.join(target, "bin", name), spellings, target)

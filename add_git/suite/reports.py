@@ -1,4 +1,4 @@
-"""What the reports of one run say of each test."""
+"""What the JUnit XML reports of one run say of each test."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -11,9 +11,6 @@ from add_git.source import test_ids
 from add_git.source.finder import SourceTitles
 from add_git.source.test_ids import Reported
 from add_git.suite.command import words_of
-
-# What a JUnit XML report says.
-
 
 PASSED = "passed"
 FAILED = "failed"
@@ -65,6 +62,20 @@ class Report:
         return found
 
 
+class Results(NamedTuple):
+    tests: dict[str, bool]
+    """Whether each test passed. One that is reported more than once must have passed each time."""
+    parents: dict[str, bool]
+    """Node reports a test that has subtests only as a suite. It passed if they all did."""
+    known_titles: frozenset[str]
+    """Titles that tell where a test's own starts in a name that Jest joined."""
+    failed: frozenset[str]
+    """The tests that failed. The others that did not pass were skipped."""
+
+    def reported(self) -> Reported:
+        return Reported(self.parents | self.tests, self.known_titles)
+
+
 def read(data: bytes) -> Report:
     """Raises Failure if the data is not plain XML."""
     reader = _Reader()
@@ -85,6 +96,40 @@ def read(data: bytes) -> Report:
             f"it is not XML: {error}", "have the runner write JUnit XML", line=parser.CurrentLineNumber
         ) from None
     return reader.report
+
+
+def discredit(
+    reports: Sequence[Report], command: Sequence[str], source_titles: Callable[[], SourceTitles]
+) -> list[str]:
+    """Mark as skipped the cases that a report shows as passed although they never ran, and return a note on them.
+
+    Jest's `test.todo` and `pytest --setup-only` write such cases. Only the suite's own count leaves them out.
+    """
+    is_dry_run = _is_mocha_dry_run(command)
+    unrun = []
+    for report in reports:
+        for suite in report.suites:
+            if is_dry_run:
+                unrun += suite.cases
+            else:
+                unrun += _uncounted(suite, _surplus(report, suite), source_titles)
+    if not unrun:
+        return []
+    for case in unrun:
+        case.result = SKIPPED
+    names = capped([case.id for case in unrun])
+    return [f"the report does not show that {count(len(unrun), 'test')} ran:", *(f"    {name}" for name in names)]
+
+
+def results_of(reports: Sequence[Report], source_titles: Callable[[], SourceTitles]) -> Results:
+    cases = []
+    for report in reports:
+        cases += report.cases
+    tests: dict[str, bool] = {}
+    for case in cases:
+        tests[case.id] = tests.get(case.id, True) and case.result == PASSED
+    failed = frozenset(case.id for case in cases if case.result == FAILED)
+    return Results(tests, _parents(reports), _known_titles(cases, source_titles), failed)
 
 
 class _Reader:
@@ -135,42 +180,17 @@ def _case(attributes: dict[str, str]) -> Case:
     result = _RESULTS.get(attributes.get("status", "")) or _RESULTS.get(attributes.get("result", ""), PASSED)
     name = attributes.get("name", "")
     return Case(
-        id=case_id(attributes.get("classname", ""), name),
+        id=_case_id(attributes.get("classname", ""), name),
         result=result,
         took_no_time=not attributes.get("time", "").strip("0."),
         is_top_level=name.startswith(" "),
     )
 
 
-def case_id(class_name: str, name: str) -> str:
+def _case_id(class_name: str, name: str) -> str:
     """The class and the name, on one line. Either may be absent."""
     parts = [class_name.strip(), name.strip()]
     return " ".join("::".join(filter(None, parts)).split())
-
-
-# Cases that a report shows as passed although they never ran.
-#
-# Jest's `test.todo` and `pytest --setup-only` write such cases. Only the suite's own count leaves them out.
-
-
-def discredit(
-    reports: Sequence[Report], command: Sequence[str], source_titles: Callable[[], SourceTitles]
-) -> list[str]:
-    """Mark those cases as skipped, and return a note that names them."""
-    is_dry_run = _is_mocha_dry_run(command)
-    unrun = []
-    for report in reports:
-        for suite in report.suites:
-            if is_dry_run:
-                unrun += suite.cases
-            else:
-                unrun += _uncounted(suite, _surplus(report, suite), source_titles)
-    if not unrun:
-        return []
-    for case in unrun:
-        case.result = SKIPPED
-    names = capped([case.id for case in unrun])
-    return [f"the report does not show that {count(len(unrun), 'test')} ran:", *(f"    {name}" for name in names)]
 
 
 def _is_mocha_dry_run(command: Sequence[str]) -> bool:
@@ -210,34 +230,6 @@ def _uncounted(suite: CaseGroup, surplus: int, source_titles: Callable[[], Sourc
     return instant
 
 
-# What all the reports of one run say together.
-
-
-class Results(NamedTuple):
-    tests: dict[str, bool]
-    """Whether each test passed. One that is reported more than once must have passed each time."""
-    parents: dict[str, bool]
-    """Node reports a test that has subtests only as a suite. It passed if they all did."""
-    known_titles: frozenset[str]
-    """Titles that tell where a test's own starts in a name that Jest joined."""
-    failed: frozenset[str]
-    """The tests that failed. The others that did not pass were skipped."""
-
-    def reported(self) -> Reported:
-        return Reported(self.parents | self.tests, self.known_titles)
-
-
-def results_of(reports: Sequence[Report], source_titles: Callable[[], SourceTitles]) -> Results:
-    cases = []
-    for report in reports:
-        cases += report.cases
-    tests: dict[str, bool] = {}
-    for case in cases:
-        tests[case.id] = tests.get(case.id, True) and case.result == PASSED
-    failed = frozenset(case.id for case in cases if case.result == FAILED)
-    return Results(tests, _parents(reports), _known_titles(cases, source_titles), failed)
-
-
 def _parents(reports: Sequence[Report]) -> dict[str, bool]:
     parents: dict[str, bool] = {}
     for report in reports:
@@ -245,7 +237,7 @@ def _parents(reports: Sequence[Report]) -> dict[str, bool]:
             continue
         for suite in report.suites:
             if suite.attributes.get("name"):
-                parent = case_id("test", suite.attributes["name"])
+                parent = _case_id("test", suite.attributes["name"])
                 parents[parent] = parents.get(parent, True) and suite.all_passed
     return parents
 

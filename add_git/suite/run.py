@@ -71,7 +71,7 @@ class Suite:
         others = other_worktrees(tree.repo)
         with Environment(tree.repo.root, others, command.words, command.cwd, again=self.again) as environment:
             command = command._replace(words=environment.words)
-            run = self.execute(command, environment.variables, finder.on_demand(tree))
+            run = self.execute(command, environment.variables, finder.titles_on_demand(tree))
             environment.require_own_code()
         afterwards = WorkingTree(tree.repo).files("")
         changed = [path for path in before if afterwards.get(path) != before[path]]

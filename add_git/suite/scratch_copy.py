@@ -99,7 +99,7 @@ class ScratchCopy:
     def __init__(self, tree: WorkingTree, suite: Suite, folder: str) -> None:
         self._tree = tree
         self._suite = suite
-        self._titles = finder.on_demand(tree)
+        self._titles = finder.titles_on_demand(tree)
         self._origin = tree.repo.root
         self._worktrees = [self._origin, *other_worktrees(tree.repo)]
         self.root = os.path.join(folder, _name_of_clone(tree.repo))
