@@ -254,7 +254,7 @@ class Source(ABC):
 
 
 def possible_names(contents: Iterable[bytes]) -> tuple[str, ...]:
-    """Of a string that is computed, as in `f"plugins.{name}"`, the fixed parts are kept."""
+    """The strings that could name another file. Of one such as `f"plugins.{name}"`, the fixed parts are kept."""
     found = set()
     for content in set(contents):
         if len(content) <= MAX_LENGTH:

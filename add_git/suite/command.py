@@ -123,7 +123,7 @@ class Command(NamedTuple):
 
 
 def report_paths(command: Sequence[str], variables: Mapping[str, str] = os.environ) -> list[str]:
-    """The paths that the command's flags name, also within a script such as `sh -c` takes."""
+    """Where the command's flags say that it will write JUnit XML, also within a script such as `sh -c` takes."""
     words = words_of(command)
     values = _values_by_flag(words)
     paths = []
