@@ -68,18 +68,24 @@ class Challenge:
 
     # Running the checks on other code.
 
-    def outcomes_with(self, doing: str, files: Files) -> dict[Check, str]:
+    def outcomes_with(self, doing: str, files: Files, *, must_know: bool = False) -> dict[Check, str]:
         """What each check does when the scratch copy has these files."""
         doing = f"{self.promise.task.slug}: {doing}"
         run = self.proving.runs.with_files(doing, files, self._selection, self._control)
         if not run.run.exceeded:
             return {check: self._outcome_on_other_code(run, check) for check in self.checks}
         outcomes = dict.fromkeys(self.checks, NOT_REACHED)
-        for check in self.checks:
+        # Each hang costs seconds, and once a check has noticed something the verdict is known.
+        if self.noticed and not must_know:
+            return outcomes
+        for check in filter(self._can_run_alone, self.checks):
             outcomes[check] = self._outcome_alone(check, files)
             if outcomes[check] == HUNG:
                 break
         return outcomes
+
+    def _can_run_alone(self, check: Check) -> bool:
+        return bool(check.tests) or self._control.has_only(check)
 
     def _outcome_alone(self, check: Check, files: Files) -> str:
         """A slow machine, a rebuild or another test's hang shows nothing of this check."""

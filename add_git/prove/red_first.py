@@ -109,7 +109,7 @@ def _ask_the_checks(challenge: Challenge, files: Files) -> Answer:
     outcomes = dict.fromkeys(challenge.checks, PASSED)
     if files:
         try:
-            outcomes = challenge.outcomes_with("running its checks on the base's code", files)
+            outcomes = challenge.outcomes_with("running its checks on the base's code", files, must_know=True)
         except CannotStart:
             outcomes = dict.fromkeys(challenge.checks, ABSENT)
     in_words = {check: _ON_THE_BASE[outcome] for check, outcome in outcomes.items()}

@@ -14,6 +14,7 @@ from add_git.git import history
 from add_git.git.restore import undo
 from add_git.git.snapshot import Committed, Snapshot
 from add_git.source import file_kinds
+from add_git.source.file_kinds import is_prose
 from add_git.work import bundle, config
 from add_git.work.active import ActiveItem, Activity, active_item
 from add_git.work.bundle_store import BundleStore, bundle_stores
@@ -25,8 +26,6 @@ from add_git.work.store import Ancestry, Item, Store, rail_touched, shared_among
 from add_git.work.task import Task
 from add_git.work.view import BundleView
 
-# Unlike with `file_kinds.is_prose`, a text file needs no gate, even where a program may read it.
-_TEXT_SUFFIXES = (".md", ".rst", ".txt")
 # Brackets and commas are left out, since they move when an item is taken from a list.
 _TOKEN = re.compile(rb"\w+|[^\w\s(),]")
 
@@ -368,7 +367,7 @@ def _ungated_code(view: BundleView, change: Change, paths: set[str]) -> Iterator
     if not change.base:
         return
     base = change.base.snapshot
-    left = {path for path in paths if not path.endswith(_TEXT_SUFFIXES)}
+    left = {path for path in paths if not is_prose(path)}
     if not left:
         return
     for task, scope in _tasks_and_scopes(view, change, left):
