@@ -24,7 +24,7 @@ from add_git.source.reader import Asserts
 from add_git.source.test_ids import Reported
 from add_git.suite.process import CannotStart, Output, Usage
 from add_git.suite.run import Run, Suite
-from add_git.suite.scratch_copy import ScratchCopy, scratch_copy
+from add_git.suite.scratch_copy import Copies, Trial, scratch_copies
 from add_git.work import remedies
 from add_git.work.rule_outcomes import covered_texts
 from add_git.work.task import Task
@@ -240,8 +240,8 @@ class Runs:
         self._clean_up.close()
 
     @cached_property
-    def copy(self) -> ScratchCopy:
-        return self._clean_up.enter_context(scratch_copy(self.tip, self.suite))
+    def copy(self) -> Copies:
+        return self._clean_up.enter_context(scratch_copies(self.tip, self.suite, 1))
 
     def again(self, doing: str, tests: Tests) -> RunOutcomes:
         """In the user's worktree."""
@@ -254,7 +254,7 @@ class Runs:
             if earlier == selection and not anew:
                 return run
         self.say("running the tests in a scratch copy")
-        run = self._outcomes(self.copy.run(selection.tests, selection.trimmed, _FOR_UNBROKEN_CODE))
+        run = self._outcomes(self.copy.run(Trial(selection.trimmed, _FOR_UNBROKEN_CODE, selection.tests)))
         self._controls.insert(0, (selection, run))
         return run
 
@@ -271,7 +271,7 @@ class Runs:
         usage = honest.run.usage
         memory = max(usage.memory, self.replay.run.usage.memory)
         limits = Usage(_FACTOR * usage.seconds + _SPARE.seconds, _FACTOR * memory + _SPARE.memory)
-        return self._outcomes(self.copy.run(selection.tests, {**files, **selection.trimmed}, limits))
+        return self._outcomes(self.copy.run(Trial({**files, **selection.trimmed}, limits, selection.tests)))
 
     def files_as_in(self, version: Snapshot) -> dict[str, File | None]:
         """What the copy needs in order to hold that version. Links and submodules stay as they are."""

@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -115,6 +116,18 @@ class _Processes:
             guard.communicate(line)
 
 
+_this_thread = threading.local()
+
+
+def end_runs_of_thread_at(stop: threading.Event) -> None:
+    """Signals reach only the main thread, which tells the others through this event."""
+    _this_thread.stop = stop
+
+
+def _is_told_to_stop() -> bool:
+    return hasattr(_this_thread, "stop") and _this_thread.stop.is_set()
+
+
 def run_process(
     command: Sequence[str], cwd: str, variables: Mapping[str, str], output: Output, limits: Usage | None
 ) -> Ending:
@@ -136,7 +149,7 @@ def run_process(
         group = processes.group
     sys.stdout.flush()
     try:
-        with _handling_stop_signals(pass_on):
+        with handling_stop_signals(pass_on):
             process = _start(command, cwd, {**variables, processes.variable: "1"}, output, group)
             # A signal that came while the command was starting had no process to go to.
             if received and limits:
@@ -151,9 +164,11 @@ def run_process(
 
 
 @contextmanager
-def _handling_stop_signals(handler: Callable[[int, FrameType | None], object]) -> Iterator[None]:
+def handling_stop_signals(handler: Callable[[int, FrameType | None], object]) -> Iterator[None]:
     """A signal that is ignored, as SIGHUP is under nohup, stays so."""
-    heeded = [number for number in _STOP_SIGNALS if signal.getsignal(number) != signal.SIG_IGN]
+    heeded = []
+    if threading.current_thread() is threading.main_thread():
+        heeded = [number for number in _STOP_SIGNALS if signal.getsignal(number) != signal.SIG_IGN]
     earlier_handlers = {number: signal.signal(number, handler) for number in heeded}
     try:
         yield
@@ -191,7 +206,7 @@ def _wait(process: "subprocess.Popen[bytes]", processes: _Processes, limits: Usa
             process.wait(_SECONDS_BETWEEN_LOOKS)
         memory = max(memory, processes.memory())
         usage = Usage(time.monotonic() - start, memory)
-        if process.returncode is not None:
+        if process.returncode is not None or _is_told_to_stop():
             return usage, ""
         if limits and usage.seconds > limits.seconds:
             return usage, TIME

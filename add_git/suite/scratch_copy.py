@@ -9,13 +9,17 @@ import hashlib
 import os
 import re
 import shutil
+import signal
 import stat
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+import threading
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack, contextmanager, suppress
 from glob import escape, glob
 from itertools import count
 from pathlib import Path
+from typing import NamedTuple, TypeVar
 
 from add_git.base import disk, shell
 from add_git.base.errors import Failure
@@ -27,13 +31,105 @@ from add_git.source import finder
 from add_git.suite.command import Command
 from add_git.suite.environment import Environment, other_worktrees
 from add_git.suite.furnish import NODE_MODULES, OWN_FOLDER, delete, furnish, is_made_again
-from add_git.suite.process import Output, Usage
+from add_git.suite.process import Output, Usage, end_runs_of_thread_at, handling_stop_signals
 from add_git.suite.python_hook import is_within
 from add_git.suite.run import Run, Suite
 
 MAX_IGNORED_BYTES = 200_000_000
 """An ignored file or folder that is larger than this is left out."""
 _OWNER = "owner"
+_Key = TypeVar("_Key")
+
+
+class Trial(NamedTuple):
+    """One run of the command in a copy."""
+
+    files: Mapping[str, File | None]
+    """What the copy has in the place of the user's files. None takes a file away."""
+    limits: Usage
+    tests: Sequence[str] | None = None
+    """What `{tests}` stands for. None is the whole suite."""
+    only: Sequence[str] = ()
+    """The ids of the tests to run, if the runner can be given them."""
+    first_failure: bool = False
+
+
+@contextmanager
+def scratch_copies(tree: WorkingTree, suite: Suite, most: int) -> Iterator["Copies"]:
+    """Meanwhile each signal that asks add-git to stop raises KeyboardInterrupt, which ends every run."""
+    with handling_stop_signals(signal.default_int_handler), ExitStack() as clean_up:
+        yield Copies(tree, suite, most, clean_up)
+
+
+class Copies:
+    """Runs trials side by side, each in a copy of its own. A copy is filled when it is first used."""
+
+    def __init__(self, tree: WorkingTree, suite: Suite, most: int, clean_up: ExitStack) -> None:
+        self._tree = tree
+        self._suite = suite
+        self._most = most
+        self._clean_up = clean_up
+        self._copies: list[ScratchCopy] = []
+        self._runs = ExitStack()
+        """It ends the runs that are under way."""
+
+    @property
+    def root(self) -> str:
+        return self._copy(0).root
+
+    @property
+    def advice(self) -> str:
+        return self._copy(0).advice
+
+    def run(self, trial: Trial) -> Run:
+        """In the first copy."""
+        return self.run_in_each(trial, 1)[0]
+
+    def run_in_each(self, trial: Trial, jobs: int) -> list[Run]:
+        """The same trial in so many copies, at the same time."""
+        copies = [self._copy(number) for number in range(min(jobs, self._most))]
+        with self._threads() as threads:
+            futures = [threads.submit(copy.run, trial) for copy in copies]
+            return [future.result() for future in futures]
+
+    def run_all(self, trials: Iterable[tuple[_Key, Trial]], jobs: int) -> Iterator[tuple[_Key, Run]]:
+        """Yields the runs as they end. The next trial is taken only when a copy is free."""
+        waiting = iter(trials)
+        free = list(range(min(jobs, self._most)))
+        running: dict[Future[Run], tuple[_Key, int]] = {}
+        with self._threads() as threads:
+            while True:
+                while free and (taken := next(waiting, None)):
+                    key, trial = taken
+                    number = free.pop(0)
+                    running[threads.submit(self._copy(number).run, trial)] = (key, number)
+                if not running:
+                    return
+                for future in wait(running, return_when=FIRST_COMPLETED).done:
+                    key, number = running.pop(future)
+                    free.insert(0, number)
+                    yield key, future.result()
+
+    def _copy(self, number: int) -> "ScratchCopy":
+        while len(self._copies) <= number:
+            self._copies.append(self._clean_up.enter_context(scratch_copy(self._tree, self._suite)))
+            # No copy may be cleared while a run is under way.
+            self._clean_up.callback(self._runs.close)
+        return self._copies[number]
+
+    @contextmanager
+    def _threads(self) -> Iterator[ThreadPoolExecutor]:
+        """A run that is under way at the end of the block is ended, and waited for."""
+        self._runs.close()
+        stop = threading.Event()
+        threads = ThreadPoolExecutor(self._most, initializer=end_runs_of_thread_at, initargs=(stop,))
+        self._runs.callback(threads.shutdown)
+        self._runs.callback(stop.set)
+        try:
+            yield threads
+        finally:
+            stop.set()
+            threads.shutdown()
 
 
 @contextmanager
@@ -136,24 +232,23 @@ class ScratchCopy:
         self._ignored = set()
         self._remove_extras("")
 
-    def run(self, tests: Sequence[str] | None, files: Mapping[str, File | None], limits: Usage) -> Run:
-        """Run the command with these files in the place of the user's. None takes a file away."""
+    def run(self, trial: Trial) -> Run:
         self._restore()
-        for path, file in files.items():
+        for path, file in trial.files.items():
             self._replace(path, file)
         variables = {name: self._moved(value) for name, value in os.environ.items()}
         for name in (*REPOSITORY_VARIABLES, "PYTHONPYCACHEPREFIX"):
             variables.pop(name, None)
-        if files:
+        if trial.files:
             # Python would take that bytecode for current, if the next file has the same size and second.
             variables["PYTHONDONTWRITEBYTECODE"] = "1"
-        command = self._command(tests)
+        command = self._command(trial.tests)
         environment = Environment(
             self.root, self._worktrees, command.words, command.cwd, variables=variables, is_copy=True
         )
         with environment:
             command = command._replace(words=environment.words)
-            return self._suite.execute(command, environment.variables, self._titles, limits)
+            return self._suite.execute(command, environment.variables, self._titles, trial.limits)
 
     @property
     def advice(self) -> str:
