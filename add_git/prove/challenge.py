@@ -26,7 +26,6 @@ from add_git.prove.proving import (
 )
 from add_git.prove.sabotages import ChangedCode, ChangedFunction, Sabotage
 from add_git.source.file_kinds import is_prose, is_source_file
-from add_git.source.finder import is_test_side
 from add_git.source.modules import contents, is_plain_file
 from add_git.work import config
 from add_git.work.freshness import shared_files
@@ -291,11 +290,12 @@ def own_code(proving: Proving, promise: Promise, changed: set[str]) -> list[str]
     view = promise.view
     changed = held(view.bundle.scope(promise.task.node.texts("scope")), changed)
     changed -= {config.FILE, *(test.path for check in promise.checks for test in check.tests)}
+    changed -= proving.test_side(changed)
     shared = shared_files(view)
     code = []
     for path in changed:
         is_record = bool(view.bundle.own([path]))
-        if not (is_record or is_test_side(path) or is_prose(path) or shared.holds(path)) and proving.tip.entry(path):
+        if not (is_record or is_prose(path) or shared.holds(path)) and proving.tip.entry(path):
             code.append(path)
     return code
 

@@ -14,7 +14,7 @@ from add_git.git.snapshot import Snapshot
 from add_git.prove.proving import Check, Proving, RunOutcomes
 from add_git.prove.sabotages import words_in
 from add_git.source import file_kinds, languages
-from add_git.source.finder import FoundTest, TestFinder, is_test_side, own_name
+from add_git.source.finder import FoundTest, TestFinder, own_name
 from add_git.source.reader import Asserts
 
 EDITED = "edited"
@@ -75,7 +75,7 @@ def _files_to_put_back(proving: Proving) -> set[str]:
     base = proving.base
     if not base:
         return set()
-    paths = {path for path in proving.changed if is_test_side(path)}
+    paths = proving.test_side(proving.changed)
     settings = set(filter(file_kinds.is_runner_settings, proving.changed))
     # Settings also name dependencies, so they are put back only if tests have stopped running.
     if settings and proving.on_base and proving.on_own.lost_since(proving.on_base):

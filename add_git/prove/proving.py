@@ -19,7 +19,7 @@ from add_git.git.snapshot import Committed, Snapshot
 from add_git.git.uncommitted import WorkingTree
 from add_git.source import file_kinds, languages
 from add_git.source.file_kinds import is_source_file
-from add_git.source.finder import FoundTest, TestFinder, may_hold_tests
+from add_git.source.finder import FoundTest, TestFinder, may_hold_tests, test_side
 from add_git.source.reader import Asserts
 from add_git.source.test_ids import Reported
 from add_git.suite.process import CannotStart, Output, Usage
@@ -315,6 +315,11 @@ class Proving:
 
     def is_in_this_job(self, path: str) -> bool:
         return _is_in_job(path, self.only)
+
+    def test_side(self, paths: Collection[str]) -> set[str]:
+        """A file that the change deletes is judged by what loaded it in the base."""
+        deleted = {path for path in paths if not self.own.entry(path)}
+        return test_side(self.own, set(paths) - deleted) | test_side(self.base or self.own, deleted)
 
     def lies_elsewhere(self, check: Check) -> bool:
         """One that is nowhere does not: no job would ever miss it."""

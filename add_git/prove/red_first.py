@@ -21,7 +21,7 @@ from add_git.prove.proving import (
 )
 from add_git.prove.replay import NO_TEST
 from add_git.source.file_kinds import is_prose
-from add_git.source.finder import TestFinder, is_test_side
+from add_git.source.finder import TestFinder
 from add_git.suite.process import CannotStart
 from add_git.work import rule_outcomes
 
@@ -93,7 +93,7 @@ def _earlier_code(proving: Proving, promise: Promise, base: Committed) -> Files:
 
     check_files = {path for check in promise.checks for path in check.files}
     paths = proving.own.changed_since(earlier.commit) - check_files
-    code = [path for path in paths if not (is_test_side(path) or promise.view.bundle.own([path]))]
+    code = [path for path in paths - proving.test_side(paths) if not promise.view.bundle.own([path])]
     return proving.runs.files_as_in(proving.own) | proving.runs.files_of(earlier, code)
 
 

@@ -26,6 +26,10 @@ _SETTINGS = r"""(?x)
 """
 _RUNNER_SETTINGS = r"/(?:package\.json|(?:jest|vitest|vite)\.config\.\w+|\.mocharc\.\w+)$"
 _TEST_FOLDER = r"/(?:tests?|testing|specs?|__tests__|__mocks__|__snapshots__|testdata|(?:__)?fixtures(?:__)?)/"
+_TEST_HELPER = r"""(?ix)
+    /(?: tests?[-_]?(?:utils?|helpers?|support|setup) | setup[-_]?tests? | (?:jest|vitest)\.setup )(?:/|\.\w+$)
+    | \.snap$
+"""
 _DATA_FOLDER = rf"{_TEST_FOLDER}|/(?:templates|prompts|data)/"
 _TEST_SUPPORT = rf"{_TEST_FOLDER}|(?:test|helper|assert)[^/]*$"
 _ANY_TEST = r"""(?x)
@@ -84,8 +88,21 @@ def is_runner_settings(path: str) -> bool:
     return path.rpartition("/")[2] in PYTEST_SETTINGS or _matches(_RUNNER_SETTINGS, path)
 
 
-def is_in_test_folder(path: str) -> bool:
-    return _matches(_TEST_FOLDER, path)
+def lies_among_tests(path: str) -> bool:
+    """The product may still load it."""
+    return _matches(_TEST_FOLDER, path) or _matches(_TEST_HELPER, path)
+
+
+def is_collected_by_name(path: str) -> bool:
+    """For a language whose imports are not read."""
+    if path.endswith(".go"):
+        return path.endswith("_test.go")
+    if path.endswith(".rs"):
+        return _matches(r"/tests(?:/[^/]*)?\.rs$", path)
+    # Maven and Gradle keep the product there, whatever its classes are called.
+    if _matches("/src/main/", path):
+        return False
+    return is_test_file(path) or is_named_as_any_test(path)
 
 
 def is_named_as_any_test(path: str) -> bool:

@@ -10,8 +10,8 @@ from add_git.base.text import encode
 from add_git.git.snapshot import Snapshot
 from add_git.source import file_kinds, import_graph, languages, test_ids
 from add_git.source.import_graph import ImportGraph
-from add_git.source.languages import read_sources
-from add_git.source.modules import contents, is_plain_file
+from add_git.source.languages import read_source, read_sources
+from add_git.source.modules import contents, is_plain_file, name_of
 from add_git.source.reader import Asserts, Source, Test
 from add_git.source.test_ids import Reported
 
@@ -40,9 +40,10 @@ class SourceTitles(NamedTuple):
     todo: frozenset[str] = frozenset()
 
 
-def is_test_side(path: str) -> bool:
-    """Whether the file holds tests, or is there for their sake."""
-    return may_hold_tests(path) or file_kinds.is_in_test_folder(path) or f"/{path}".endswith("/conftest.py")
+def test_side(snapshot: Snapshot, paths: Iterable[str]) -> set[str]:
+    """Those of the paths that a runner would collect, or that lie among the tests and that only tests load."""
+    sides = _Sides(snapshot)
+    return set(filter(sides.is_for_tests, paths))
 
 
 def may_hold_tests(path: str) -> bool:
@@ -195,6 +196,54 @@ class Locator:
     def _finder(self) -> TestFinder:
         paths = [path for path in self._snapshot.files(self._folder) if path.endswith(".py")]
         return TestFinder(self._snapshot, filter(may_hold_tests, paths))
+
+
+class _Sides:
+    """Tells the tests' files from the product's. Imports are read only where a path leaves that open."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+
+    def is_for_tests(self, path: str) -> bool:
+        if self._is_collected(path):
+            return True
+        if not file_kinds.lies_among_tests(path):
+            return False
+        return path not in self._loaded_by_product
+
+    def _is_collected(self, path: str) -> bool:
+        if languages.is_named_as_test(path) or name_of(path) == "conftest.py":
+            return True
+        if not languages.language_of(path):
+            return file_kinds.is_collected_by_name(path)
+        if any(modules.is_configured_test(path) for modules in self._without_imports.modules_for(path)):
+            return True
+        source = languages.may_hold_tests(path) and read_source(self._snapshot, path)
+        if not source:
+            return False
+        # Only unittest collects a file such as `testimony.py`, and only for its test cases.
+        if path.endswith(".py") and not file_kinds.is_test_file(name_of(path)):
+            return b"TestCase" in source.data
+        return source.links.has_test_words
+
+    @cached_property
+    def _without_imports(self) -> ImportGraph:
+        return ImportGraph(self._snapshot, {})
+
+    @cached_property
+    def _loaded_by_product(self) -> set[str]:
+        graph = import_graph.build(self._snapshot)
+        waiting = [path for path in graph.links if not file_kinds.lies_among_tests(path)]
+        # A runner's settings load the files that set the tests up.
+        waiting = [path for path in waiting if not file_kinds.is_runner_settings(path)]
+        loaded = set()
+        while waiting:
+            path = waiting.pop()
+            if path not in loaded and not self._is_collected(path):
+                loaded.add(path)
+                waiting += graph.imports_of(path)
+                waiting += [file for modules in graph.modules_for(path) for file in modules.loaded_with(path)]
+        return loaded
 
 
 def titles_on_demand(snapshot: Snapshot) -> Callable[[], SourceTitles]:

@@ -1,7 +1,6 @@
 import pytest
 
 from add_git.source import file_kinds
-from add_git.source.finder import is_test_side
 
 
 @pytest.mark.parametrize("path", ["CHANGELOG.md", "CHANGELOG.mdx", "README.MD", "docs/requirements.md", "AUTHORS"])
@@ -30,4 +29,4 @@ def test_every_lock_file_is_among_the_settings(path):
 @pytest.mark.parametrize("path", ["features/login.feature", "cli.bats", "api/fee_test.go"])
 def test_a_file_that_is_selected_as_a_test_is_never_sabotaged(path):
     assert file_kinds.is_named_as_any_test(path)
-    assert is_test_side(path)
+    assert file_kinds.is_collected_by_name(path)

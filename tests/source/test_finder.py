@@ -3,7 +3,6 @@ import pytest
 from add_git.git.repository import Repository
 from add_git.git.uncommitted import WorkingTree
 from add_git.source.finder import TestFinder as Finder
-from add_git.source.finder import is_test_side
 from add_git.source.reader import Asserts
 
 FILES = {
@@ -45,13 +44,3 @@ def test_a_language_without_a_reader_gives_only_the_file(finder):
 def test_a_helper_asserts_for_a_test_and_the_code_under_test_does_not(finder):
     assert finder.asserts(finder.tests("test_rounds")[0]) == Asserts.SOMETHING
     assert finder.asserts(finder.tests("test_calls")[0]) == Asserts.NOTHING
-
-
-@pytest.mark.parametrize("path", ["PriceTest.java", "TestPrice.java", "App.Tests/Price.cs", "PriceSpec.scala"])
-def test_a_file_with_test_as_a_word_of_its_path_is_on_the_tests_side(path):
-    assert is_test_side(path)
-
-
-@pytest.mark.parametrize("path", ["Special.java", "Testimonial.cs", "latest.go", "Specifier/Price.kt"])
-def test_a_file_with_a_word_that_only_holds_those_letters_is_code(path):
-    assert not is_test_side(path)

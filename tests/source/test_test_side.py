@@ -1,0 +1,39 @@
+from add_git.git.repository import Repository
+from add_git.git.uncommitted import WorkingTree
+from add_git.source import finder
+
+
+def sides(repo, *, tests, product):
+    """The files that are taken for the wrong side."""
+    for path, text in (tests | product).items():
+        repo.write(path, text)
+    return finder.test_side(WorkingTree(Repository(str(repo.path))), [*tests, *product]) ^ set(tests)
+
+
+def test_a_word_in_the_path_does_not_make_a_test(empty):
+    product = {"testimony.py": "class Testimony:\n    def testify(self): ...\n", "ab-test.js": "export const a = 1\n"}
+    names = ["contest.py", "latest.js", "spec.go", "test_runner.go", "src/spec.rs", "Special.java", "Testimonial.cs"]
+    product |= dict.fromkeys([*names, "src/main/java/ApiSpec.java"], "")
+
+    assert not sides(empty, tests={}, product=product)
+
+
+def test_what_a_runner_collects_is_a_test(empty):
+    names = ["test_a.py", "conftest.py", "a.spec.ts", "a_test.go", "tests/a.rs", "PriceTest.java", "App.Tests/Price.cs"]
+    tests = dict.fromkeys([*names, "TestPrice.java", "PriceSpec.scala", "check_price.py"], "")
+    tests |= {"shop/tests.py": "def test_a(): ...\n", "testprice.py": "class A(TestCase): ...\n"}
+
+    assert not sides(empty, tests=tests, product={"pytest.ini": "[pytest]\npython_files = check_*.py\n"})
+
+
+def test_what_lies_among_the_tests_is_theirs_unless_the_product_loads_it(empty):
+    tests = {"tests/test_a.py": "import helpers, pkg.testing.clock\n", "tests/helpers.py": "import pkg.testing.fake\n"}
+    tests |= dict.fromkeys(["src/pkg/testing/fake.py", "fixtures/a.json", "api/testdata/a.go", "setupTests.js"], "")
+    product = {
+        "src/pkg/__init__.py": "from pkg.testing.clock import now\n",
+        "src/pkg/testing/__init__.py": "",
+        "src/pkg/testing/clock.py": "from . import zones\n",
+        "src/pkg/testing/zones.py": "",
+    }
+
+    assert not sides(empty, tests=tests, product=product)
