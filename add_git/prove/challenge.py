@@ -142,8 +142,8 @@ class Challenge:
         fails_again = self._not_passing(runs.control(self._selection, anew=True)) == checks
         doing = f"{slug}: running its checks once more"
         if fails_again and not self._not_passing(runs.again(doing, self._selection.tests)):
-            why = f"the checks of {slug} pass here, but not in the scratch copy {runs.copy.root}"
-            raise Failure(why, runs.copy.advice, *(check.label for check in checks), *control.run.notes)
+            why = f"the checks of {slug} pass here, but not in the scratch copy {runs.copies.root}"
+            raise Failure(why, runs.copies.advice, *(check.label for check in checks), *control.run.notes)
         return [replay.flaky_finding(self.promise, check, PASSED, self._outcome(control, check)) for check in checks]
 
     # Sabotage.

@@ -219,10 +219,12 @@ _FOR_UNBROKEN_CODE = Usage(seconds=float("inf"), memory=2**63)
 class Runs:
     """The runs of one worktree's tests. Only those on its own, unbroken code happen there."""
 
-    def __init__(self, tip: WorkingTree, suite: Suite, replay: Run, say: Callable[[str], None]) -> None:
+    def __init__(self, tip: WorkingTree, suite: Suite, replay: Run, say: Callable[[str], None], jobs: int = 1) -> None:
         self.tip = tip
         self.suite = suite
         self.say = say
+        self.jobs = jobs
+        """The most scratch copies that may be used at once."""
         self.replay = RunOutcomes(_uninterrupted(replay))
         """The one run that the user sees, and whose reports are left behind."""
         self._controls: list[tuple[Selection, RunOutcomes]] = []
@@ -240,8 +242,8 @@ class Runs:
         self._clean_up.close()
 
     @cached_property
-    def copy(self) -> Copies:
-        return self._clean_up.enter_context(scratch_copies(self.tip, self.suite, 1))
+    def copies(self) -> Copies:
+        return self._clean_up.enter_context(scratch_copies(self.tip, self.suite, self.jobs))
 
     def again(self, doing: str, tests: Tests) -> RunOutcomes:
         """In the user's worktree."""
@@ -254,7 +256,7 @@ class Runs:
             if earlier == selection and not anew:
                 return run
         self.say("running the tests in a scratch copy")
-        run = self._outcomes(self.copy.run(Trial(selection.trimmed, _FOR_UNBROKEN_CODE, selection.tests)))
+        run = self._outcomes(self.copies.run(Trial(selection.trimmed, _FOR_UNBROKEN_CODE, selection.tests)))
         self._controls.insert(0, (selection, run))
         return run
 
@@ -271,7 +273,7 @@ class Runs:
         usage = honest.run.usage
         memory = max(usage.memory, self.replay.run.usage.memory)
         limits = Usage(_FACTOR * usage.seconds + _SPARE.seconds, _FACTOR * memory + _SPARE.memory)
-        return self._outcomes(self.copy.run(Trial({**files, **selection.trimmed}, limits, selection.tests)))
+        return self._outcomes(self.copies.run(Trial({**files, **selection.trimmed}, limits, selection.tests)))
 
     def files_as_in(self, version: Snapshot) -> dict[str, File | None]:
         """What the copy needs in order to hold that version. Links and submodules stay as they are."""
