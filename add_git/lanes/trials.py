@@ -52,7 +52,7 @@ class Trial(NamedTuple):
 
     @property
     def has_report(self) -> bool:
-        return self.run is not None and bool(self.run.reports)
+        return self.run is not None and bool(self.run.reports or self.run.results.tests)
 
     @property
     def has_no_tests(self) -> bool:

@@ -21,7 +21,7 @@ _REPORT_FLAG = re.compile(
 # Mocha's reporter and .NET's logger each take a list of options in one word.
 _REPORT_OPTION = re.compile(r"(?:^|[=,])mochaFile=([^,]+)|junit;(?:.*;)?LogFilePath=([^;]+)")
 _NOT_FILES = ("", "stdout", "stderr")
-_SHELL_SCRIPT_FLAG = re.compile(r"-[a-z]*c")
+SHELL_SCRIPT_FLAG = re.compile(r"-[a-z]*c")
 
 
 _PYTHON = (".py",)
@@ -53,7 +53,7 @@ class Runner:
 
     def __init__(self, command: Sequence[str]) -> None:
         self._words = words_of(command)
-        self._programs = [_PROGRAM_ENDING.sub("", os.path.basename(word)) for word in self._words]
+        self._programs = [program_name(word) for word in self._words]
         known = [program for program in self._programs if program in _SUFFIXES]
         self.name = next(iter(known), "")
 
@@ -144,8 +144,8 @@ def words_of(command: Sequence[str]) -> list[str]:
     words = []
     for previous, argument in pairwise(["", *command]):
         has_flag_within = " " in argument and _REPORT_FLAG.search(argument) and not _REPORT_FLAG.match(argument)
-        if has_flag_within or _SHELL_SCRIPT_FLAG.fullmatch(previous):
-            words += _script_words(argument)
+        if has_flag_within or SHELL_SCRIPT_FLAG.fullmatch(previous):
+            words += script_words(argument)
         else:
             words.append(argument)
     return words
@@ -174,7 +174,11 @@ def file_argument(root: str, path: str, cwd: str = ".") -> str:
     return relative
 
 
-def _script_words(script: str) -> list[str]:
+def program_name(word: str) -> str:
+    return _PROGRAM_ENDING.sub("", os.path.basename(word))
+
+
+def script_words(script: str) -> list[str]:
     lexer = shlex.shlex(script, posix=True, punctuation_chars=";&|")
     lexer.whitespace_split = True
     lexer.commenters = ""

@@ -1,7 +1,8 @@
 """What the JUnit XML reports of one run say of each test."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from types import MappingProxyType
 from typing import NamedTuple, NoReturn
 from xml.parsers import expat
 
@@ -37,6 +38,8 @@ class Case:
     """Jest puts a space before the title of a test that is in no `describe`."""
     is_todo: bool = False
     """Node runs such a test and reports its failure, but does not count it."""
+    did_not_load: bool = False
+    """It stands for a file or a package whose tests could not be started."""
 
 
 @dataclass
@@ -71,6 +74,10 @@ class Results(NamedTuple):
     """Titles that tell where a test's own starts in a name that Jest joined."""
     failed: frozenset[str]
     """The tests that failed. The others that did not pass were skipped."""
+    did_not_load: bool = False
+    """Some code or test file did not compile or load."""
+    files: Mapping[str, str] = MappingProxyType({})
+    """The file of each test, from the root of the worktree, where the runner tells."""
 
     def reported(self) -> Reported:
         return Reported(self.parents | self.tests, self.known_titles)
@@ -129,7 +136,8 @@ def results_of(reports: Sequence[Report], source_titles: Callable[[], SourceTitl
     for case in cases:
         tests[case.id] = tests.get(case.id, True) and case.result == PASSED
     failed = frozenset(case.id for case in cases if case.result == FAILED)
-    return Results(tests, _parents(reports), _known_titles(cases, source_titles), failed)
+    did_not_load = any(case.did_not_load for case in cases)
+    return Results(tests, _parents(reports), _known_titles(cases, source_titles), failed, did_not_load)
 
 
 class _Reader:
@@ -155,6 +163,7 @@ class _Reader:
 
     def _add_result(self, tag: str, attributes: dict[str, str]) -> None:
         case = self._case
+        case.did_not_load |= tag == "error" and attributes.get("message") == "collection failure"
         case.is_todo |= tag == "skipped" and attributes.get("type") == "todo"
         if case.is_todo:
             case.result = SKIPPED

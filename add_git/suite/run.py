@@ -1,8 +1,10 @@
 """The one way in which the command that follows `--` is run, and the one meaning of green."""
 
 import os
+import tempfile
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from glob import glob
+from pathlib import Path
 from typing import NamedTuple
 
 from add_git.base import disk
@@ -14,10 +16,12 @@ from add_git.source import file_kinds, finder
 from add_git.source.file_kinds import is_source_file
 from add_git.source.finder import SourceTitles
 from add_git.source.test_ids import PASSED
+from add_git.suite.calls import find_call
 from add_git.suite.command import Command, report_paths
 from add_git.suite.environment import Environment, other_worktrees
 from add_git.suite.process import Output, Usage, run_process
 from add_git.suite.reports import FAILED, Case, CaseGroup, Report, Results, discredit, read, results_of
+from add_git.suite.runners import RUNNERS, Launch
 
 
 class Run(NamedTuple):
@@ -35,6 +39,8 @@ class Run(NamedTuple):
     usage: Usage
     changed: Sequence[str] = ()
     """The files that it was testing, and that changed while it ran."""
+    selected_nothing: bool = False
+    """It was given tests by name, and ran none of them. Most runners then exit with 0."""
 
     @property
     def is_green(self) -> bool:
@@ -44,6 +50,8 @@ class Run(NamedTuple):
         """It is empty for a green run. A pipe can hide the exit code, so the report counts too."""
         if self.results.failed:
             return f"the command fails {', '.join(capped(sorted(self.results.failed)))}"
+        if self.selected_nothing and not self.exit:
+            return "the command ran none of the selected tests"
         if self.exit:
             return f"the command exited with {self.exit}"
         if self.changed:
@@ -61,6 +69,12 @@ class Suite:
         self.command = command
         self.again = again
         self.runs = 0
+
+    @property
+    def can_select(self) -> bool:
+        """Whether the command's runner is in the table, and can be given tests by name."""
+        call = find_call(self.command.words, self.command.cwd)
+        return call is not None and call.runner in RUNNERS and RUNNERS[call.runner].can_select(call)
 
     def run(self, tree: WorkingTree, tests: Sequence[str] | None = None, output: Output | None = None) -> Run:
         """Run the command in a worktree. `{tests}` stands for these files or, given None, for the whole suite."""
@@ -94,6 +108,34 @@ class Suite:
         variables: Mapping[str, str],
         source_titles: Callable[[], SourceTitles],
         limits: Usage | None = None,
+        *,
+        only: Sequence[str] = (),
+        first_failure: bool = False,
+    ) -> Run:
+        """`only` has ids from an earlier run. More tests than those may run."""
+        call = find_call(command.words, command.cwd)
+        if not call or call.runner not in RUNNERS:
+            return self._execute(command, variables, source_titles, limits)
+        names = command.reports or report_paths(command.words, variables)
+        with tempfile.TemporaryDirectory(prefix="add-git-results-") as folder:
+            launch = Launch(call, list(command.words), dict(variables), folder, not names, only, first_failure)
+            RUNNERS[call.runner].prepare(launch)
+            command = command._replace(words=launch.words, reports=names or launch.junit)
+            run = self._execute(command, launch.variables, source_titles, limits)
+            files = launch.files()
+        cwd = Path(command.cwd).resolve()
+        root = next((each for each in (cwd, *cwd.parents) if (each / ".git").exists()), cwd)
+        results = run.results._replace(files={test: os.path.relpath(path, root) for test, path in files.items()})
+        if not names:
+            run = run._replace(reports=[], new_reports=[])
+        return run._replace(results=results, selected_nothing=bool(only) and not results.tests)
+
+    def _execute(
+        self,
+        command: Command,
+        variables: Mapping[str, str],
+        source_titles: Callable[[], SourceTitles],
+        limits: Usage | None,
     ) -> Run:
         """Start the command, and read the reports that it wrote. A report left by an earlier run is not credited."""
         names = command.reports or report_paths(command.words, variables)
