@@ -60,7 +60,7 @@ def faults_of(path: str, before: bytes | None, after: bytes) -> FileFaults:
     changed = {number for number, line in enumerate(lines, 1) if line.strip() and line not in old_lines}
     exempt = {number for number in changed if NO_FAULT in lines[number - 1]}
     emptied = []
-    names = {}
+    names: dict[int, tuple[str, int]] = {}
     for each in source.functions:
         name = ".".join([*each.parents, each.name])
         own = range(each.line, each.last_line + 1)
