@@ -8,7 +8,6 @@ from pathlib import PurePosixPath
 from types import MappingProxyType
 from typing import NamedTuple
 
-from add_git.base import disk
 from add_git.base.finding import Finding
 from add_git.base.text import capped, decode
 from add_git.bundle import contract
@@ -229,16 +228,8 @@ class Runs:
         """The one run that the user sees, and whose reports are left behind."""
         self._controls: list[tuple[Selection, RunOutcomes]] = []
         self._clean_up = ExitStack()
-        self._later_reports: set[str] = set()
-        self._first_reports = {path: disk.read(path) for path in replay.reports}
 
     def close(self) -> None:
-        """CI may publish the report, and one that lies outside the worktree is also written from the copy."""
-        for path in self._later_reports - self._first_reports.keys():
-            disk.remove(path)
-        for path, text in self._first_reports.items():
-            if text is not None and disk.read(path) not in (text, None):
-                disk.write(path, text)
         self._clean_up.close()
 
     @cached_property
@@ -286,7 +277,6 @@ class Runs:
         return {path: checked_out(version, path) for path in plain if not is_link_or_submodule(self.tip, path)}
 
     def _outcomes(self, run: Run) -> RunOutcomes:
-        self._later_reports.update(run.new_reports)
         return RunOutcomes(_uninterrupted(run))
 
 

@@ -100,7 +100,7 @@ def other_worktrees(repo: Repository) -> list[str]:
 
 
 class Environment:
-    """For one run: in a `with`, start `words` with `variables`, and call `require_own_code` when it has ended.
+    """In a `with`, start `words` with `variables`, and call `require_own_code` when it has ended.
 
     A scratch copy (`is_copy`) is never refused, since `prove` sees for itself whether its code is loaded.
     """
@@ -140,9 +140,17 @@ class Environment:
         self._use_own_cargo_configuration()
         self.variables.setdefault("PYTHONPATH", "")
         self.variables = {name: self._own_value(name, value) for name, value in self.variables.items()}
-        self.words = [self._own_word(word, before) for before, word in pairwise(["", *self.words])]
         self._write_launchers()
+        self.words = self.own_words(self.words)
         return self
+
+    def own_words(self, command: Sequence[str]) -> list[str]:
+        """For a further run, whose command differs in the tests that it names."""
+        words = [self._own_word(word, before) for before, word in pairwise(["", *command])]
+        # A command that is itself such a program needs no launcher.
+        if words[0] in _PYTHON_PROGRAMS:
+            words[0] = self._find_program(words[0]) or words[0]
+        return words
 
     def __exit__(self, *_: object) -> None:
         if self._hook_folder:
@@ -279,9 +287,6 @@ class Environment:
     def _write_launchers(self) -> None:
         folder = self._hook_folder
         search_path = os.get_exec_path(self.variables)
-        # A command that is itself such a program needs no launcher.
-        if self.words[0] in _PYTHON_PROGRAMS:
-            self.words[0] = self._find_program(self.words[0]) or self.words[0]
         for name in _PYTHON_PROGRAMS:
             program = self._find_program(name)
             if os.path.isabs(program):

@@ -39,7 +39,8 @@ _INSTALL_COMMANDS = {
     "package-lock.json": "npm ci",
 }
 _CACHE_NAMES = (NODE_MODULES, "__pycache__", ".hypothesis", ".tox", ".nox")
-_CACHE_MARKERS = ("CACHEDIR.TAG", _VIRTUALENV_MARKER)
+CACHE_TAG = "CACHEDIR.TAG"
+_CACHE_MARKERS = (CACHE_TAG, _VIRTUALENV_MARKER)
 _CACHES_IN_NODE_MODULES = (".cache", ".vite", ".vite-temp", ".vitest")
 _LONGEST_FIRST_LINE = 127
 
@@ -94,9 +95,16 @@ def is_made_again(root: str, entry: str) -> bool:
     folder = root
     for name in Path(entry).parts:
         folder = os.path.join(folder, name)
-        if name in _CACHE_NAMES or any(os.path.exists(os.path.join(folder, marker)) for marker in _CACHE_MARKERS):
+        if is_cache(folder):
             return True
     return False
+
+
+def is_cache(folder: str) -> bool:
+    """Whether this very folder holds installed packages or a build cache."""
+    if os.path.basename(folder) in _CACHE_NAMES:
+        return True
+    return any(os.path.exists(os.path.join(folder, marker)) for marker in _CACHE_MARKERS)
 
 
 def _is_checkout(folder: str) -> bool:
@@ -430,7 +438,7 @@ def _mirror(source: str, target: str, source_root: str, target_root: str) -> Non
             delete(target)
             shutil.copy2(source, target)
     elif original and stat.S_ISLNK(original.st_mode):
-        leads_to = _link_text(source, source_root, target_root)
+        leads_to = link_text(source, source_root, target_root)
         if not os.path.islink(target) or os.readlink(target) != leads_to:
             delete(target)
             os.symlink(leads_to, target)
@@ -458,7 +466,8 @@ def _version(status: os.stat_result) -> tuple[int, int, int]:
     return status.st_mode, status.st_size, status.st_mtime_ns
 
 
-def _link_text(link: str, source_root: str, target_root: str) -> str:
+def link_text(link: str, source_root: str, target_root: str) -> str:
+    """For the copy of a link. One that stays within the source's worktree leads to the same place in the target's."""
     text = os.readlink(link)
     leads_to = os.path.normpath(os.path.join(os.path.dirname(link), text))
     if not is_within(source_root, leads_to):

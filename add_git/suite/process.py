@@ -25,9 +25,10 @@ _SIGNAL_EXIT_BASE = 128
 _STDERR = 2
 # Windows has no SIGHUP.
 _STOP_SIGNALS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
-_SECONDS_BETWEEN_LOOKS = 0.03
-# Its input closes however add-git ends, even by SIGKILL. Unless it has read a line by then, it kills its own
-# process group, and each process that has left the group but has the run's variable.
+_SECONDS_BETWEEN_LOOKS = 0.1
+_MOST_SECONDS_TO_KILL = 0.5
+# The guard is for an add-git that is killed. Its input closes however add-git ends. Unless it has read a line by
+# then, it kills its own process group, and each process that has left the group but has the run's variable.
 # It looks several times, since Linux shows no variables for a process that is just starting a program.
 _GUARD = """
 trap '' HUP INT TERM
@@ -73,6 +74,8 @@ class _Processes:
         self.variable = f"ADD_GIT_RUN_{os.urandom(8).hex()}"
         self._seen = set(disk.names("/proc"))
         self._members: set[str] = set()
+        self._starting: set[str] = set()
+        """The processes of which it is too early to say whether they are members."""
         self._guard: subprocess.Popen[bytes] | None = None
         self.group: int | None = None
         if os.name == "posix":
@@ -82,38 +85,73 @@ class _Processes:
             self.group = self._guard.pid
 
     def memory(self) -> int:
-        running = set(disk.names("/proc"))
-        self._members |= set(filter(self._is_member, running - self._seen))
-        self._members &= running
-        self._seen = running
+        self._look()
         pages = 0
         for process in self._members:
             with suppress(OSError):
                 pages += int(disk.read_bytes(f"/proc/{process}/statm").split()[1])
         return pages * mmap.PAGESIZE
 
-    def _is_member(self, process: str) -> bool:
-        try:
-            is_in_group = os.getpgid(int(process)) == self.group
-            return is_in_group or self.variable.encode() in disk.read_bytes(f"/proc/{process}/environ")
-        except (OSError, ValueError):
-            return False
-
     def kill(self, command: "subprocess.Popen[bytes]") -> None:
         if sys.platform == "win32":
             subprocess.run(["taskkill", "/F", "/T", "/PID", str(command.pid)], capture_output=True, check=False)
-        self._tell_guard(b"")
+        elif self.group:
+            self._kill_members()
+            # This ends the guard too, so it comes last.
+            with suppress(OSError):
+                os.killpg(self.group, signal.SIGKILL)
         command.kill()
 
     def let_go(self) -> None:
         """What the command has left running on purpose, such as a build server, goes on."""
-        self._tell_guard(b"\n")
+        if self._guard:
+            self._guard.communicate(b"\n")
 
-    def _tell_guard(self, line: bytes) -> None:
-        guard = self._guard
-        self._guard = None
-        if guard:
-            guard.communicate(line)
+    def _kill_members(self) -> None:
+        """A process may start another just before it ends, so this goes on until a look finds none that is new."""
+        deadline = time.monotonic() + _MOST_SECONDS_TO_KILL
+        while True:
+            found_new = self._look()
+            has_members = bool(self._members)
+            while self._members:
+                with suppress(OSError):
+                    os.kill(int(self._members.pop()), signal.SIGKILL)
+            if not (found_new or has_members) or time.monotonic() > deadline:
+                return
+            if self._starting:
+                time.sleep(0.001)
+
+    def _look(self) -> bool:
+        """Find the members among the processes that are new since the last look. Returns whether any was new."""
+        running = set(filter(str.isdigit, disk.names("/proc")))
+        new = (running - self._seen) | (running & self._starting)
+        self._seen = running
+        self._starting = set()
+        self._members &= running
+        for process in new - {str(self.group)}:
+            with suppress(OSError):
+                self._classify(process)
+        return bool(new)
+
+    def _classify(self, process: str) -> None:
+        if os.getpgid(int(process)) == self.group:
+            self._members.add(process)
+            return
+        variables = disk.read_bytes(f"/proc/{process}/environ")
+        if self.variable.encode() in variables:
+            self._members.add(process)
+        elif not variables and _may_yet_show_variables(process):
+            self._starting.add(process)
+
+
+def _may_yet_show_variables(process: str) -> bool:
+    """Linux shows none for a process that is just starting a program, that has ended, or that really has none."""
+    # These are the fields of proc_pid_stat(5), from the third on.
+    fields = dict(enumerate(disk.read_bytes(f"/proc/{process}/stat").rpartition(b")")[2].split(), start=3))
+    has_memory = fields.get(23, b"0") != b"0"
+    has_loaded_its_program = fields.get(27) != b"0"
+    has_variables = fields.get(50) != fields.get(51)
+    return has_memory and (has_variables or not has_loaded_its_program)
 
 
 _this_thread = threading.local()
@@ -139,10 +177,11 @@ def run_process(
     def pass_on(number: int, frame: FrameType | None) -> None:
         received.append(number)
         sent_by_terminal = number == signal.SIGINT and _terminal_interrupts_the_command()
-        if process and limits:
-            process.kill()
-        elif process and not sent_by_terminal:
+        if process and not limits and not sent_by_terminal:
             process.send_signal(number)
+
+    def must_stop() -> bool:
+        return bool(limits and received) or _is_told_to_stop()
 
     group = None
     if limits:
@@ -151,16 +190,15 @@ def run_process(
     try:
         with handling_stop_signals(pass_on):
             process = _start(command, cwd, {**variables, processes.variable: "1"}, output, group)
-            # A signal that came while the command was starting had no process to go to.
-            if received and limits:
-                process.kill()
-            usage, exceeded = _wait(process, processes, limits)
-            if limits:
-                processes.kill(process)
+            try:
+                usage, exceeded = _wait(process, processes, limits, must_stop)
+            finally:
+                if limits:
+                    processes.kill(process)
             process.wait()
     finally:
         processes.let_go()
-    return Ending(_exit_code(process.returncode, received), bool(received), exceeded, usage)
+    return Ending(_exit_code(process.returncode, received), bool(received) or must_stop(), exceeded, usage)
 
 
 @contextmanager
@@ -197,16 +235,20 @@ def _start(
         raise CannotStart(f"cannot start `{command[0]}`: {error.strerror}", fix) from None
 
 
-def _wait(process: "subprocess.Popen[bytes]", processes: _Processes, limits: Usage | None) -> tuple[Usage, str]:
-    """Until the command ends or passes a limit. Returns what it used, and that limit."""
+def _wait(
+    process: "subprocess.Popen[bytes]", processes: _Processes, limits: Usage | None, must_stop: Callable[[], bool]
+) -> tuple[Usage, str]:
+    """Until the command ends, passes a limit or must stop. Returns what it used, and that limit."""
     start = time.monotonic()
     memory = 0
+    # Given a timeout, `Popen.wait` polls, and sees the end late.
+    waiter = threading.Thread(target=process.wait, daemon=True)
+    waiter.start()
     while True:
-        with suppress(subprocess.TimeoutExpired):
-            process.wait(_SECONDS_BETWEEN_LOOKS)
+        waiter.join(_SECONDS_BETWEEN_LOOKS)
         memory = max(memory, processes.memory())
         usage = Usage(time.monotonic() - start, memory)
-        if process.returncode is not None or _is_told_to_stop():
+        if not waiter.is_alive() or must_stop():
             return usage, ""
         if limits and usage.seconds > limits.seconds:
             return usage, TIME

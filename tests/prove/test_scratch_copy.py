@@ -151,7 +151,7 @@ def test_a_copy_in_which_the_checks_fail_is_not_trusted_and_the_cure_works(proje
 
 
 def test_a_large_ignored_file_comes_along_once_it_is_named(project, monkeypatch):
-    monkeypatch.setattr("add_git.suite.scratch_copy.MAX_IGNORED_BYTES", 5_000)
+    monkeypatch.setattr("add_git.suite.copied_files.MAX_IGNORED_BYTES", 5_000)
     project.append(".gitignore", "rates.db\n")
     project.write("rates.db", "1" * 6_000)
     build_price(project, tests=f"{PRICE_TESTS}    assert open('rates.db').read()\n")
