@@ -56,7 +56,7 @@ class Side:
     @cached_property
     def sources(self) -> list[str]:
         """The changed files that have a reader."""
-        return sorted(filter(languages.language_of, self.paths))
+        return sorted(filter(languages.is_in_graph, self.paths))
 
     @cached_property
     def new_needs(self) -> dict[str, list[Need]]:
@@ -167,7 +167,7 @@ def _first_conflict(snapshot: Snapshot, path: str) -> int | None:
 
 
 def _has_no_reader(path: str) -> bool:
-    return is_source_file(path) and not languages.language_of(path)
+    return is_source_file(path) and not languages.is_in_graph(path)
 
 
 def _reached(reach: Reach, paths: set[str], tests: set[str]) -> list[str]:

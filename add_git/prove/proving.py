@@ -445,7 +445,7 @@ def _is_in_job(path: str, only: Sequence[str]) -> bool:
 
 
 def _is_source_without_reader(path: str) -> bool:
-    return is_source_file(path) and not languages.language_of(path)
+    return is_source_file(path) and not languages.is_in_graph(path)
 
 
 def _test_names(check: Check) -> list[str]:

@@ -35,7 +35,6 @@ NO_FAULT = "add-git: no fault"
 _MOST_LINES_SHOWN = 4
 
 # The grammars agree on these names.
-_COMMENTS = frozenset({"comment", "line_comment", "block_comment"})
 _PARENTHESES = "parenthesized_expression"
 _ATTRIBUTE = "attribute_item"
 _RETURNS = ("return_statement", "return_expression")
@@ -52,7 +51,7 @@ _WRAPPERS = (
 )
 
 # A formatter adds, removes and exchanges these.
-_LAYOUT = _COMMENTS | {"line_continuation", "string_end", "empty_statement", ",", ";", '"', "'", "\n"}
+_LAYOUT = {*syntax.COMMENTS, "line_continuation", "string_end", "empty_statement", ",", ";", '"', "'", "\n"}
 _OPTIONAL_BRACKETS = (_PARENTHESES, "formal_parameters", "import_from_statement")
 
 
@@ -634,8 +633,8 @@ def _wrong_result(code: _Code, part: _Part) -> Iterator[_Edit]:
     value = _returned(part)
     template = None
     if value is not None and (declared := _declared_types(part)):
-        # One call may give all of a Go function's results.
-        if len(declared) == 1 or value.next_named_sibling is not None:
+        is_call_for_all_results = len(declared) > 1 and value.next_named_sibling is None
+        if not is_call_for_all_results:
             template = template_for(row.wrong_by_type, declared[0])
     value = value or _assigned(part.node)
     if value is None or value.type in row.strings:

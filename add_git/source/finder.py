@@ -48,7 +48,7 @@ def test_side(snapshot: Snapshot, paths: Iterable[str]) -> set[str]:
 
 def may_hold_tests(path: str) -> bool:
     """By its name, in any language."""
-    if languages.language_of(path):
+    if languages.is_in_graph(path):
         return languages.may_hold_tests(path)
     return file_kinds.is_test_file(path) or file_kinds.is_named_as_any_test(path)
 
@@ -214,7 +214,7 @@ class _Sides:
     def _is_collected(self, path: str) -> bool:
         if languages.is_named_as_test(path) or name_of(path) == "conftest.py":
             return True
-        if not languages.language_of(path):
+        if not languages.is_in_graph(path):
             return file_kinds.is_collected_by_name(path)
         if any(modules.is_configured_test(path) for modules in self._without_imports.modules_for(path)):
             return True

@@ -48,7 +48,7 @@ class ImportGraph:
     def modules_for(self, path: str) -> list[Modules]:
         """The resolver of the file's language. A file without a reader could name a module of any language."""
         language = languages.language_of(path)
-        if language is None:
+        if language is None or language.modules is None:
             return list(self._modules.values())
         return [self._modules[language.modules]]
 
@@ -143,7 +143,7 @@ def _keys(snapshot: Snapshot) -> dict[str, str]:
     """The same bytes mean something else in another language, so the suffix is a part of the key."""
     keys = {}
     for path, entry in snapshot.files("").items():
-        if languages.language_of(path) and entry.mode not in (SYMLINK, SUBMODULE):
+        if languages.is_in_graph(path) and entry.mode not in (SYMLINK, SUBMODULE):
             keys[path] = f"{entry.id}.{path.rpartition('.')[2]}"
     return keys
 

@@ -18,9 +18,10 @@ class Language(NamedTuple):
     suffixes: tuple[str, ...]
     grammar: Grammar
     reader: type[Source]
-    modules: type[Modules]
-    test_file: str
-    """A pattern that is searched for in a path with a `/` put before it."""
+    modules: type[Modules] | None = None
+    """Without it the language is no part of the import graph, and what its tests reach is not known."""
+    test_file: str = ""
+    """For the import graph: a pattern that is searched for in a path with a `/` put before it."""
 
 
 _PYTHON_TEST = r"/(?:test[^/]*|[^/]*_test)\.py$"
@@ -37,9 +38,11 @@ _LANGUAGES = (
     Language(("js", "jsx", "mjs", "cjs"), _JAVASCRIPT, ScriptSource, ScriptModules, _SCRIPT_TEST),
     Language(("ts", "mts", "cts"), _TYPESCRIPT, TypeScriptSource, ScriptModules, _SCRIPT_TEST),
     Language(("tsx",), _TSX, TypeScriptSource, ScriptModules, _SCRIPT_TEST),
+    Language(("go",), Grammar("tree_sitter_go"), Source),
+    Language(("rs",), Grammar("tree_sitter_rust"), Source),
 )
 
-MODULES = tuple(dict.fromkeys(language.modules for language in _LANGUAGES))
+MODULES = tuple(dict.fromkeys(language.modules for language in _LANGUAGES if language.modules))
 _BY_SUFFIX = {suffix: language for language in _LANGUAGES for suffix in language.suffixes}
 
 
@@ -48,6 +51,12 @@ def language_of(path: str) -> Language | None:
     if not dot:
         return None
     return _BY_SUFFIX.get(suffix)
+
+
+def is_in_graph(path: str) -> bool:
+    """Whether the imports of the file's language are read."""
+    language = language_of(path)
+    return language is not None and language.modules is not None
 
 
 def read(path: str, data: bytes) -> Source | None:
@@ -59,9 +68,11 @@ def read(path: str, data: bytes) -> Source | None:
 
 
 def may_hold_tests(path: str) -> bool:
-    """By its name alone."""
+    """By its name alone, in a language of the import graph."""
     language = language_of(path)
-    return language is not None and re.search(language.test_file, f"/{path}") is not None
+    if language is None or not language.test_file:
+        return False
+    return re.search(language.test_file, f"/{path}") is not None
 
 
 def is_named_as_test(path: str) -> bool:

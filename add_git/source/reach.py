@@ -129,7 +129,7 @@ class Reach:
     def _unreadable(self, changed: list[str]) -> dict[str, str]:
         """For the graph only a part of a file may have been parsed. A changed file is parsed whole."""
         found = {path: problem for path, problem in self._graph.unreadable.items() if path in self._tested}
-        sources = read_sources(self._graph.snapshot, changed)
+        sources = read_sources(self._graph.snapshot, filter(languages.is_in_graph, changed))
         for path, source in progress.counted(sources, len(changed), "reading changed files"):
             if source.problem:
                 found[path] = source.problem
@@ -143,7 +143,7 @@ def _groups_of(path: str) -> Iterator[Group]:
     """The groups that a file belongs to."""
     name = name_of(path)
     yield Group(_NAMED, name)
-    is_data = languages.language_of(path) is None
+    is_data = not languages.is_in_graph(path)
     for folder in folders_above(path):
         yield Group(_ALL_BELOW, folder)
         if is_data:
@@ -158,7 +158,7 @@ def _groups_of(path: str) -> Iterator[Group]:
 def _uses_of(graph: ImportGraph, path: str) -> _Uses:
     links = graph.links.get(path) or _links_without_reader(graph, path)
     files = {*graph.imports_of(path), *_named_files(graph, path, links.strings), *_link_target(graph, path)}
-    if languages.language_of(path):
+    if languages.is_in_graph(path):
         files.update(file for modules in graph.modules_for(path) for file in modules.loaded_with(path))
     groups = {*_groups_of_strings(graph, path, links), *_groups_of_unresolved(graph, path, links)}
     if links.has_computed_import:

@@ -6,7 +6,6 @@ Lines count from 1.
 from __future__ import annotations
 
 import re
-from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from functools import cached_property
@@ -128,8 +127,8 @@ class Function(NamedTuple):
         return data[: self.start] + self.empty_body + data[self.end :]
 
 
-class Source(ABC):
-    """A reader must give `read_links`. Each other `read_` method has an answer that claims nothing."""
+class Source:
+    """Each `read_` method has an answer that claims nothing."""
 
     no_test = b""
     """What may stand in the place of a test."""
@@ -194,8 +193,8 @@ class Source(ABC):
         names: set[tuple[str, ...]] = {(name,) for name in self.names.defined | self.names.conditional}
         return names | {(*each.parents, each.name) for each in self.functions if each.name and not each.is_nested}
 
-    @abstractmethod
-    def read_links(self) -> Links: ...
+    def read_links(self) -> Links:
+        return Links()
 
     def read_names(self) -> Names:
         return Names()

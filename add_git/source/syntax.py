@@ -15,8 +15,9 @@ if TYPE_CHECKING:
     from tree_sitter import Node, Parser
 
 
+COMMENTS = ("comment", "line_comment", "block_comment")
 # A formatter adds, removes and exchanges these.
-_LAYOUT = frozenset({"comment", "line_continuation", "string_end", ",", ";", "(", ")", '"', "'"})
+_LAYOUT = frozenset({*COMMENTS, "line_continuation", "string_end", ",", ";", "(", ")", '"', "'"})
 
 
 class Grammar(NamedTuple):
@@ -62,7 +63,7 @@ def parts(node: Node | None) -> list[Node]:
     """The named children, without comments."""
     if node is None:
         return []
-    return [child for child in node.named_children if child.type != "comment"]
+    return [child for child in node.named_children if child.type not in COMMENTS]
 
 
 def has_child(node: Node, kind: str) -> bool:

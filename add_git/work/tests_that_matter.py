@@ -73,7 +73,7 @@ class ReachedTests:
     @cached_property
     def _without_reader(self) -> set[str]:
         named = filter(file_kinds.is_named_as_any_test, self._snapshot.files(""))
-        return {path for path in named if not languages.language_of(path) and is_plain_file(self._snapshot, path)}
+        return {path for path in named if not languages.is_in_graph(path) and is_plain_file(self._snapshot, path)}
 
     def _critical_tests(self) -> list[str]:
         """Empty if they are not to be relied on: the runner can run none, or the change has moved some."""

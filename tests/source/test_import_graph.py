@@ -108,7 +108,7 @@ def test_helper_in_another_file_asserts_for_a_test_unless_it_is_the_code_under_t
     graph = graph_of(empty, {home: "def same(a): assert a", "tests/test_a.py": "import sums\ndef test(): sums.same(1)"})
     [test] = read_source(graph.snapshot, "tests/test_a.py").tests
 
-    assert finder.asserts(graph, "tests/test_a.py", test) == expected
+    assert finder.TestFinder(graph.snapshot).asserts(finder.FoundTest("tests/test_a.py", test)) == expected
 
 
 def test_graph_command_gives_files_as_json_and_names_what_it_cannot_read(empty):
