@@ -45,7 +45,7 @@ def verdicts_without_reason(view: BundleView, change: Change) -> Iterator[Findin
             yield finding._replace(fix=f"add-git gate {remedies.name(node)} {gate.outcome} --reason <why>")
 
 
-def checks_never_red(view: BundleView, change: Change) -> Iterator[Finding]:
+def passes_without_red_receipt(view: BundleView, change: Change) -> Iterator[Finding]:
     for task in change.tasks:
         gate = lifecycle.closing_stamp(task)
         if not gate or gate.outcome != PASS or not change.is_new(task, gate):

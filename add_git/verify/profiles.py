@@ -95,7 +95,7 @@ _POLICY: tuple[ChangeCheck, ...] = (
     check_contracts.removed_checks,
     check_authority.drops_below_floor,
     check_authority.risks_below_floor,
-    check_gates.checks_never_red,
+    check_gates.passes_without_red_receipt,
 )
 
 _REPORTS: tuple[StateCheck, ...] = (

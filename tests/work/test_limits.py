@@ -78,7 +78,8 @@ def test_input_past_a_limit_gets_a_clear_error(repo, path, text, said):
 
 
 def test_long_work_shows_progress_on_a_terminal_and_nowhere_else(repo):
-    script = "from add_git.base import terminal; terminal.QUIET_SECONDS = 0; from add_git.cli.main import main; main(['verify'])"
+    script = "from add_git.base import terminal; terminal.QUIET_SECONDS = 0\n"
+    script += "from add_git.cli.main import main; main(['verify'])"
     ours, theirs = pty.openpty()
     subprocess.run([sys.executable, "-c", script], cwd=repo.path, stdout=subprocess.DEVNULL, stderr=theirs, check=True)
     shown = os.read(ours, 1 << 16)
