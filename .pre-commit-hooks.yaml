@@ -38,6 +38,16 @@
   pass_filenames: false
   verbose: true
   minimum_pre_commit_version: 3.2.0
+- id: add-git-prove
+  name: add-git prove
+  description: Shows which changed lines could be wrong without a test noticing. Give the test command in `args`.
+  entry: add-git hook add-git-prove
+  language: python
+  stages: [pre-push, manual]
+  always_run: true
+  pass_filenames: false
+  verbose: true
+  minimum_pre_commit_version: 3.2.0
 - id: add-git-post-merge
   name: add-git post-merge
   description: Makes the compiled files of a new merge commit exact, and names dependents that went stale.

@@ -463,6 +463,18 @@ _TABLE = [
         required=ERROR,
     ),
     Kind(
+        "code_untested", PROOF, WARN,
+        "No test noticed that a changed function was emptied, or no test loads a changed file.",
+        "That code could do nothing at all, and the tests would pass.",
+        "Add a test that calls it and asserts what it does.",
+    ),
+    Kind(
+        "fault_unnoticed", PROOF, INFO,
+        "No test noticed a small fault in a changed line. It is shown even without `-v`.",
+        "That line could be wrong. Nearly half of honest commits have one, so it blocks only if you raise it.",
+        "Assert what the line does. If no test should, mark it with the comment `add-git: no fault`.",
+    ),
+    Kind(
         "rule_unchallenged", PROOF, INFO,
         "No check of this rule noticed when `prove` broke the code, or there was no code to break.",
         "The rule's checks were not seen to fail. That is normal for a guard against regressions.",

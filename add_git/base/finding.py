@@ -21,8 +21,10 @@ class Finding(NamedTuple):
     """At most a warning, whatever severity the code has."""
     is_advice: bool = False
     """At most an info, whatever severity the code has."""
+    is_always_shown: bool = False
+    """Even as an info, and without -v."""
     severity: str = ERROR
-    """Only `judge/severity.py` sets this."""
+    """Only `verify/severity.py` sets this."""
 
     @property
     def identity(self) -> tuple[str, str, str]:

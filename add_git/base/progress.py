@@ -16,6 +16,11 @@ def listen(listener: Listener | None) -> None:
     _listener = listener
 
 
+def tell(doing: str, done: int, total: int) -> None:
+    if _listener:
+        _listener(doing, done, total)
+
+
 def counted(items: Iterable[T], total: int, doing: str) -> Iterable[T]:
     if _listener is None or total <= 1:
         return items

@@ -14,6 +14,7 @@ QUIET_SECONDS = 1.0
 
 _SEVERITY = r"(?<=\d: )(error|warn|info)(?=\[\w+\] )"
 _COLOURS = {"error": 31, "warn": 33, "info": 36}
+_BAR_WIDTH = 20
 _CLEAR_LINE = "\r\x1b[K"
 
 
@@ -51,19 +52,27 @@ def _write(stream: TextIO, lines: Sequence[str]) -> None:
 
 
 class ProgressLine:
-    """A line on the terminal that appears once the command has taken a second."""
+    """A bar on the terminal, with the time left. It appears once the command has taken a second."""
 
     def __init__(self) -> None:
         self._next_update = time.monotonic() + QUIET_SECONDS
         self._is_shown = False
+        self._starts: dict[str, float] = {}
 
     def show(self, doing: str, done: int, total: int) -> None:
+        start = self._starts.setdefault(doing, time.monotonic())
         if done == total:
+            del self._starts[doing]
             self._clear()
         elif time.monotonic() >= self._next_update:
             self._next_update = time.monotonic() + 0.1
             self._is_shown = True
-            print(f"{_CLEAR_LINE}add-git: {doing} {done:,} of {total:,}", end="", file=sys.stderr, flush=True)
+            bar = "#" * (_BAR_WIDTH * done // total)
+            line = f"add-git: {doing} {done:,} of {total:,} [{bar:{_BAR_WIDTH}}]"
+            if done:
+                seconds_left = (time.monotonic() - start) * (total - done) / done
+                line += f" {seconds_left:.0f} s left"
+            print(f"{_CLEAR_LINE}{line}", end="", file=sys.stderr, flush=True)
 
     def _clear(self) -> None:
         if self._is_shown:

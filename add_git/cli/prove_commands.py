@@ -1,6 +1,7 @@
 """prove."""
 
 import os
+import re
 from typing import Annotated
 
 import typer
@@ -12,12 +13,14 @@ from add_git.cli.verify_commands import RENDER_FOR_HOST, Base, Report, ReportFor
 from add_git.git.repository import Repository
 from add_git.git.uncommitted import WorkingTree
 from add_git.prove import report
-from add_git.prove.prove import MAX_RUNS, Proof, Request, prove
+from add_git.prove.faults import Bounds, default_jobs
+from add_git.prove.prove import Proof, Request, prove
 from add_git.suite.command import Command
 from add_git.suite.process import Output
-from add_git.verify import ci, reports
+from add_git.verify import ci
 
 _Only = Annotated[list[str] | None, typer.Option(metavar="PATH", help="This job runs only the tests there. Repeat it.")]
+_Jobs = Annotated[int | None, typer.Option(min=1, metavar="N", help="Faults at once. By default the cores, up to 4.")]
 _Summary = Annotated[str | None, typer.Option(metavar="FILE", help="Also add the markdown report to this file.")]
 
 
@@ -27,15 +30,18 @@ def prove_command(
     base: Base = None,
     junit: Reports = None,
     only: _Only = None,
-    max_runs: Annotated[int, typer.Option(min=1, metavar="N", help="The most sabotages for one task.")] = MAX_RUNS,
+    max_runs: Annotated[int | None, typer.Option(min=1, metavar="N", help="The most faults to try.")] = None,
+    max_time: Annotated[float, typer.Option(min=0, metavar="SECONDS", help="Then no more faults start.")] = 300,
+    jobs: _Jobs = None,
+    shard: Annotated[str, typer.Option(metavar="I/N", help="Try only this part of the faults.")] = "1/1",
     strict: Strict = False,
     output: ReportFormat = Report.text,
     summary: _Summary = None,
     verbose: Verbose = False,
 ) -> None:
-    """Run the tests, hold every done task to its checks, and break the new code to see that its checks notice.
+    """Show which changed lines could be wrong without a test noticing. It needs no set-up.
 
-    It runs the code of the change, so it belongs where the tests run.
+    With tasks, it also holds each to its checks. It runs the code of the change, so it belongs where the tests run.
     """
     tasks, command = around_dashes(context, words)
     tip = WorkingTree(Repository())
@@ -43,9 +49,9 @@ def prove_command(
     shown = Output.SHOWN
     if output != Report.text:
         shown = Output.TO_STDERR
-    request = Request(tasks, Command(command, junit or []), base, folders, max_runs, shown)
+    bounds = Bounds(max_runs, max_time, *_shard_of(shard), jobs or default_jobs())
+    request = Request(tasks, Command(command, junit or []), base, folders, bounds, strict, shown)
     proof = prove(tip, ci.job(), request, lambda line: terminal.print_warnings(f"prove: {line}"))
-    proof = proof._replace(verdict=proof.verdict._replace(strict=strict))
     # A summary that cannot be written is a failure, and stdout must not have a document by then.
     if summary:
         terminal.append_document(summary, report.as_markdown(proof, verbose=verbose))
@@ -62,17 +68,19 @@ def _from_root(repo: Repository, path: str) -> str:
     return relative
 
 
+def _shard_of(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"(\d{1,6})/(\d{1,6})", text)
+    if not match or not 1 <= int(match[1]) <= int(match[2]):
+        raise Failure(f"--shard {text} names no part", "give the part and the number of parts, as in --shard 1/4")
+    return int(match[1]), int(match[2])
+
+
 def _print(proof: Proof, output: Report, verbose: bool) -> None:
-    verdict = proof.verdict
     if output == Report.text:
-        *findings, tally = reports.verdict_lines(verdict, verbose=verbose)
-        tables = [*report.table_lines(proof.rows), *report.old_test_lines(proof.old_tests)]
-        terminal.print_lines(*findings, *tables, tally)
+        terminal.print_lines(*report.as_lines(proof, verbose=verbose))
     elif output == Report.json:
-        rules = [row._asdict() for row in proof.rows]
-        old_tests = [each._asdict() for each in proof.old_tests]
-        terminal.print_document(reports.verdict_json(verdict, rules=rules, old_tests=old_tests, runs=proof.runs))
+        terminal.print_document(report.as_json(proof))
     elif output == Report.markdown:
         terminal.print_document(report.as_markdown(proof, verbose=verbose))
     else:
-        terminal.print_document(RENDER_FOR_HOST[output](verdict, verbose=verbose))
+        terminal.print_document(RENDER_FOR_HOST[output](report.with_fault_count(proof), verbose=verbose))

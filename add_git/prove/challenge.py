@@ -11,6 +11,7 @@ from add_git.bundle.scope import held
 from add_git.git.checkout_files import is_link_or_submodule
 from add_git.git.snapshot import Snapshot, Tree, is_in_head
 from add_git.prove import replay, sabotages
+from add_git.prove.faults import UNLOADABLE
 from add_git.prove.proving import (
     ABSENT,
     FAILED,
@@ -29,9 +30,6 @@ from add_git.source.file_kinds import is_prose, is_source_file
 from add_git.source.modules import contents, is_plain_file
 from add_git.work import config
 from add_git.work.freshness import shared_files
-
-# No language that has a reader can load a file that holds only this.
-_UNLOADABLE = ")(\n"
 
 
 class Challenge:
@@ -240,7 +238,7 @@ class Challenge:
         return self.promise.finding("checks_not_reached", self.checks[0], message, fix)
 
     def _never_load_the_code(self) -> bool:
-        files = {each.path: each.file._replace(text=_UNLOADABLE) for each in self._emptied}
+        files = {each.path: each.file._replace(text=UNLOADABLE) for each in self._emptied}
         outcomes = self.outcomes_with(f"seeing whether its checks load {count(len(files), 'file')}", files)
         return set(outcomes.values()) == {PASSED}
 

@@ -1,4 +1,4 @@
-"""`prove`: replay, promises, sabotage and red first. It believes no receipt, and writes nothing to the bundle."""
+"""`prove`: replay, promises, red first and faults. It believes no receipt, and writes nothing to the bundle."""
 
 import hashlib
 import json
@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from add_git import __version__
 from add_git.base import disk
-from add_git.base.finding import Finding
+from add_git.base.errors import Failure
+from add_git.base.finding import ERROR, WARN, Finding
 from add_git.base.text import count
 from add_git.bundle import seals
 from add_git.bundle.node import PASS
@@ -18,10 +19,12 @@ from add_git.bundle.scope import within
 from add_git.git.repository import Repository
 from add_git.git.snapshot import Committed, Snapshot, Tree
 from add_git.git.uncommitted import WorkingTree
-from add_git.prove import old_tests, red_first, replay
+from add_git.prove import faults, old_tests, red_first, replay
 from add_git.prove.challenge import Challenge, changed_code, changed_since
+from add_git.prove.faults import UNTRIED, Bounds, ChangedLines, FaultReport, FaultRuns
 from add_git.prove.old_tests import OldTest
 from add_git.prove.proving import PASSED, Check, Promise, Proving, Runs, tests_of_job
+from add_git.source.faults import EMPTIED
 from add_git.source.finder import TestFinder
 from add_git.stores.project import Project
 from add_git.suite.command import Command
@@ -29,7 +32,7 @@ from add_git.suite.process import Output
 from add_git.suite.run import Suite
 from add_git.verify import ranges
 from add_git.verify.ci import Job
-from add_git.verify.severity import Verdict, apply_severities
+from add_git.verify.severity import Verdict, apply_severities, severity_of
 from add_git.verify.verification import Verification
 from add_git.verify.verify import verification_of
 from add_git.work import discovery, resolver
@@ -41,6 +44,8 @@ from add_git.work.unreadable import broken_nodes, require_none
 from add_git.work.view import BundleView
 
 MAX_RUNS = 20
+"""The groups in which a task's functions are emptied, unless `--max-runs` says otherwise."""
+_RED_TESTS = ("check_refuted", "done_broken", "tests_failed", "red_on_base", "check_flaky")
 
 
 class Request(NamedTuple):
@@ -49,7 +54,8 @@ class Request(NamedTuple):
     base: str | None
     only: Sequence[str]
     """From the repository's root."""
-    max_runs: int
+    bounds: Bounds
+    strict: bool
     output: Output
 
 
@@ -70,27 +76,46 @@ class Proof(NamedTuple):
     verdict: Verdict
     rows: list[Row]
     old_tests: list[OldTest]
+    faults: FaultReport | None
+    """None if there is no base."""
     runs: int
 
 
 def prove(tip: WorkingTree, job: Job, request: Request, say: Callable[[str], None]) -> Proof:
     project = Project.of(tip)
-    chosen = verification_of(project, job, request.base)
-    project.require_a_store()
+    chosen = verification_of(project, job, request.base, with_local_work=True)
+    has_store = _has_store(project, chosen.verification)
+    if has_store or request.tasks:
+        project.require_a_store()
+    chosen.verification.proposed.checked()
     change = _ChangeToProve(chosen.verification, tip, request.tasks)
+    if not has_store and not change.base:
+        why = "there is nothing to prove: no change was found, neither against the trunk nor among uncommitted edits"
+        raise Failure(why, "name the commit that the change starts from, as with --base HEAD~")
     suite = Suite(request.command._replace(output=request.output), _again(tip, request))
     say("running the tests")
     first_run = suite.run(tip, tests_of_job(tip, suite, request.only))
     first_run = first_run._replace(changed=sorted(change.without_shared(first_run.changed)))
-    with closing(Runs(tip, suite, first_run, say)) as runs:
-        proof = change.prove(runs, request.only, request.max_runs, chosen.missing_facts)
+    with closing(Runs(tip, suite, first_run, say, request.bounds.jobs)) as runs:
+        proof = change.prove(runs, request.only, request.bounds, chosen.missing_facts, strict=request.strict)
 
     trunk_tip = ranges.newest_merge_base(tip.repo, project.trunk)
     covers_the_lane = change.base and trunk_tip and tip.repo.holds(trunk_tip, change.base.tree)
-    if proof.verdict.ok and covers_the_lane and not request.only:
+    is_whole = not request.only and request.bounds.shards == 1
+    if proof.verdict.ok and covers_the_lane and is_whole and has_store:
         _remember(tip.repo, change.key(suite, trunk_tip))
     notes = (chosen.note, *proof.verdict.notes)
     return proof._replace(verdict=proof.verdict._replace(notes=notes))
+
+
+def _has_store(project: Project, verification: Verification) -> bool:
+    """One that the change has deleted or damaged counts, so that it is not quietly passed over."""
+    versions = [project.snapshot]
+    commit_range = verification.commit_range
+    if commit_range and commit_range.base:
+        versions.append(Committed(project.repo, commit_range.base))
+    has_bundle = any(version.exists(root) for version in versions for root in verification.bundle_roots)
+    return has_bundle or bool(project.ticket_stores)
 
 
 def prove_landing(runs: Runs, before: str, after: str, branch: str) -> Verdict:
@@ -101,7 +126,7 @@ def prove_landing(runs: Runs, before: str, after: str, branch: str) -> Verdict:
     key = change.key(runs.suite, before)
     if _is_remembered(repo, key):
         return Verdict([])
-    verdict = change.prove(runs, (), MAX_RUNS, ()).verdict
+    verdict = change.prove(runs, (), Bounds(), (), only_what_blocks=True).verdict
     if verdict.ok:
         _remember(repo, key)
     return verdict
@@ -123,27 +148,57 @@ class _ChangeToProve:
         self._finder = TestFinder(tip)
         self._judged = _judged_tasks(self._finder, self._views, names)
 
-    def prove(self, runs: Runs, only: Sequence[str], max_runs: int, earlier: Sequence[Finding]) -> Proof:
+    def prove(
+        self,
+        runs: Runs,
+        only: Sequence[str],
+        bounds: Bounds,
+        earlier: Sequence[Finding],
+        *,
+        strict: bool = False,
+        only_what_blocks: bool = False,
+    ) -> Proof:
         changed: set[str] = set()
         if self.base:
             changed = self._changed_since(self.base.tree)
         proving = Proving(runs, self._finder, self.base, self._own, changed, only)
         done = _other_done_tasks(self._finder, self._views, self._judged)
         replay.require_report(proving, [*self._judged, *done])
-        verification = self._verification
-        findings, rows = _judge(proving, self._judged, done, max_runs, is_required=self._is_required)
+        findings, rows = _judge(
+            proving, self._judged, done, bounds.max_faults or MAX_RUNS, is_required=self._is_required
+        )
         withdrawn = _withdrawn_tasks(self._finder, self._views)
         old = old_tests.that_fail(proving, [check for promise in [*done, *withdrawn] for check in promise.checks])
         findings += old_tests.findings(proving, old)
 
-        findings = apply_severities(
-            [*findings, *earlier],
-            verification.settings,
-            verification.proposed,
-            asks_to_merge=verification.is_proposed_change,
-        )
-        notes = [*runs.replay.run.notes, *proving.notes, _summary(proving, self._judged, done)]
-        return Proof(Verdict.of_findings(findings, notes), rows, old, runs.suite.runs)
+        findings = self._with_severities([*findings, *earlier])
+        notes = [*runs.replay.run.notes, *proving.notes]
+
+        report = None
+        blocking = self._blocking_codes(strict)
+        if self.base and (blocking or not only_what_blocks):
+            is_red = any(each.code in _RED_TESTS and each.severity == ERROR for each in findings)
+            every_fault = "fault_unnoticed" in blocking
+            report = _try_faults(proving, self.base, bounds, is_red=is_red, every_fault=every_fault)
+            of_faults = [*faults.findings(report, every_fault=every_fault), *_left_untried(report, blocking)]
+            findings += self._with_severities(of_faults)
+            notes += report.notes
+        if self._views:
+            notes.append(_summary(proving, self._judged, done))
+        return Proof(Verdict.of_findings(findings, notes)._replace(strict=strict), rows, old, report, runs.suite.runs)
+
+    def _with_severities(self, findings: Iterable[Finding]) -> list[Finding]:
+        verification = self._verification
+        asks_to_merge = verification.is_proposed_change
+        return apply_severities(findings, verification.settings, verification.proposed, asks_to_merge=asks_to_merge)
+
+    def _blocking_codes(self, strict: bool) -> list[str]:
+        """Those of the faults' findings that would fail this proof."""
+        failing = [ERROR]
+        if strict:
+            failing.append(WARN)
+        settings = self._verification.settings
+        return [code for code in ("fault_unnoticed", "code_untested") if severity_of(code, settings) in failing]
 
     @property
     def _is_required(self) -> bool:
@@ -166,6 +221,28 @@ class _ChangeToProve:
     def _changed_since(self, commit: str) -> set[str]:
         paths = changed_since(self._own, commit)
         return {path for path in paths if not any(within(path, view.bundle.root) for view in self._views)}
+
+
+def _try_faults(proving: Proving, base: Snapshot, bounds: Bounds, *, is_red: bool, every_fault: bool) -> FaultReport:
+    runs = proving.runs
+    change = ChangedLines(base, proving.tip, proving.changed)
+    if is_red:
+        return change.untried("since the tests fail as they are")
+    green = runs.replay.run
+    if not runs.replay.passed and (green.exit or runs.replay.has_report or runs.suite.can_select):
+        return change.untried("since the command passed no test")
+    fault_runs = FaultRuns(change, runs.suite, green, proving.every_test, runs.copies, bounds, runs.say)
+    return fault_runs.report(every_fault=every_fault)
+
+
+def _left_untried(report: FaultReport, blocking: Sequence[str]) -> Iterator[Finding]:
+    """A bound must not let through what would have blocked."""
+    for code in blocking:
+        untried = [fault for fault in report.those(UNTRIED) if code == "fault_unnoticed" or fault.kind == EMPTIED]
+        if untried:
+            message = f"{count(len(untried), 'fault')} that could block went untried, {report.why_untried}"
+            fix = "have the tests pass, and raise --max-runs or --max-time; or split the work with --shard"
+            yield Finding(code, untried[0].path, untried[0].line, message, fix, "untried")
 
 
 def _views(verification: Verification) -> list[BundleView]:

@@ -21,7 +21,7 @@ from add_git.source.file_kinds import is_source_file
 from add_git.source.finder import FoundTest, TestFinder, may_hold_tests, test_side
 from add_git.source.reader import Asserts
 from add_git.source.test_ids import Reported
-from add_git.suite.process import CannotStart, Output, Usage
+from add_git.suite.process import NO_LIMITS, CannotStart, Output, Usage, limits_from
 from add_git.suite.run import Run, Suite
 from add_git.suite.scratch_copy import Copies, Trial, scratch_copies
 from add_git.work import remedies
@@ -208,12 +208,6 @@ class Selection(NamedTuple):
 
 _EMPTY = File("", is_executable=False)
 
-# A run on other code may use this many times as much as the unbroken runs did, and the spare amount more.
-_FACTOR = 3
-_SPARE = Usage(seconds=5, memory=500_000_000)
-# The first run in the copy may have to build everything, so the user's run does not say how long it takes.
-_FOR_UNBROKEN_CODE = Usage(seconds=float("inf"), memory=2**63)
-
 
 class Runs:
     """The runs of one worktree's tests. Only those on its own, unbroken code happen there."""
@@ -247,7 +241,7 @@ class Runs:
             if earlier == selection and not anew:
                 return run
         self.say("running the tests in a scratch copy")
-        run = self._outcomes(self.copies.run(Trial(selection.trimmed, _FOR_UNBROKEN_CODE, selection.tests)))
+        run = self._outcomes(self.copies.run(Trial(selection.trimmed, NO_LIMITS, selection.tests)))
         self._controls.insert(0, (selection, run))
         return run
 
@@ -263,7 +257,7 @@ class Runs:
         self.say(doing)
         usage = honest.run.usage
         memory = max(usage.memory, self.replay.run.usage.memory)
-        limits = Usage(_FACTOR * usage.seconds + _SPARE.seconds, _FACTOR * memory + _SPARE.memory)
+        limits = limits_from(Usage(usage.seconds, memory))
         return self._outcomes(self.copies.run(Trial({**files, **selection.trimmed}, limits, selection.tests)))
 
     def files_as_in(self, version: Snapshot) -> dict[str, File | None]:

@@ -1,17 +1,69 @@
-"""The table of a proof, for the terminal and for a job summary."""
+"""A proof as text, as JSON and as a job summary."""
 
 from collections.abc import Sequence
 
-from add_git.base.text import capped
+from add_git.base.text import capped, count
+from add_git.prove.faults import NOTICED, UNNOTICED, UNTRIED, UNVIABLE, FaultReport, Outcome
 from add_git.prove.old_tests import OldTest
 from add_git.prove.prove import Proof, Row
 from add_git.prove.proving import PASSED
+from add_git.source.faults import Fault
 from add_git.verify import summary
 from add_git.verify.markup import Section, code, escaped, page, table_head, table_row
-from add_git.verify.reports import tally
+from add_git.verify.reports import tally, verdict_json, verdict_lines
+from add_git.verify.severity import Verdict
 
 
-def table_lines(rows: Sequence[Row]) -> list[str]:
+def as_lines(proof: Proof, *, verbose: bool = False) -> list[str]:
+    *findings, last_line = verdict_lines(proof.verdict, verbose=verbose)
+    lines = [*findings, *_table_lines(proof.rows), *_old_test_lines(proof.old_tests)]
+    if not proof.faults:
+        return [*lines, last_line]
+    exempt = [f"{place} is marked `add-git: no fault`" for place in capped(proof.faults.exempt)]
+    return [*lines, *exempt, last_line, fault_count(proof.faults)]
+
+
+def as_json(proof: Proof) -> str:
+    faults = []
+    if proof.faults:
+        faults = [_fault_keys(fault, outcome) for fault, outcome in proof.faults.outcomes.items()]
+    rules = [row._asdict() for row in proof.rows]
+    old_tests = [each._asdict() for each in proof.old_tests]
+    return verdict_json(with_fault_count(proof), rules=rules, old_tests=old_tests, faults=faults, runs=proof.runs)
+
+
+def with_fault_count(proof: Proof) -> Verdict:
+    """For a format that has only findings and notes."""
+    if not proof.faults:
+        return proof.verdict
+    return proof.verdict._replace(notes=(*proof.verdict.notes, fault_count(proof.faults)))
+
+
+def fault_count(report: FaultReport) -> str:
+    """It never counts as noticed what was not tried."""
+    noticed = report.those(NOTICED)
+    counted = [*noticed, *report.those(UNNOTICED)]
+    lines = {(fault.path, fault.line) for fault in counted}
+    parts = [f"tests noticed {len(noticed)} of {count(len(counted), 'fault')} in {count(len(lines), 'changed line')}"]
+    if not report.outcomes:
+        parts = ["no fault was tried, since no changed line of code can be given one"]
+    elif not counted:
+        parts = ["no fault was tried to the end"]
+    if report.those(UNTRIED):
+        parts.append(f"{len(report.those(UNTRIED))} not tried, {report.why_untried}")
+    if report.those(UNVIABLE):
+        parts.append(f"{len(report.those(UNVIABLE))} did not compile or load")
+    if report.lines_without_fault:
+        parts.append(f"{count(report.lines_without_fault, 'changed line')} got none")
+    return "; ".join(parts)
+
+
+def _fault_keys(fault: Fault, outcome: Outcome) -> dict[str, object]:
+    place = {"path": fault.path, "line": fault.line}
+    return {**place, "before": fault.before, "after": fault.after, "outcome": outcome.name, "by": outcome.by}
+
+
+def _table_lines(rows: Sequence[Row]) -> list[str]:
     lines = []
     width = max((len(row.check) for row in rows), default=0)
     earlier = None
@@ -36,7 +88,7 @@ def _result(row: Row) -> str:
     return passed
 
 
-def old_test_lines(old_tests: Sequence[OldTest]) -> list[str]:
+def _old_test_lines(old_tests: Sequence[OldTest]) -> list[str]:
     if not old_tests:
         return []
     lines = capped([f"{each.test}: {each.fate}" for each in old_tests])
@@ -48,7 +100,24 @@ def as_markdown(proof: Proof, *, verbose: bool = False) -> str:
     table = Section(head, [_markdown_row(row) for row in proof.rows], "row")
     findings = summary.findings_section(proof.verdict, verbose=verbose)
     notes = summary.notes_section(proof.verdict, verbose)
-    return page(f"## add-git prove {tally(proof.verdict)}", [findings, _old_tests(proof.old_tests), table, notes])
+    top = f"## add-git prove {tally(proof.verdict)}"
+    sections = [findings, _old_tests(proof.old_tests), table]
+    if proof.faults:
+        top += f"\n\n**{escaped(fault_count(proof.faults))}**"
+        sections += _fault_sections(proof.faults)
+    return page(top, [*sections, notes])
+
+
+def _fault_sections(report: FaultReport) -> list[Section]:
+    rows = []
+    # The unnoticed come first, so that they are the last to be cut.
+    for fault in [*report.those(UNNOTICED), *report.those(UNTRIED), *report.those(NOTICED)]:
+        outcome = report.outcomes[fault]
+        place = code(f"{fault.path}:{fault.line}")
+        rows.append(table_row(place, code(fault.before), code(fault.after), outcome.name, code(outcome.by or "")))
+    table = Section(f"### Faults\n\n{table_head('Where', 'Before', 'After', 'Outcome', 'By')}", rows, "fault")
+    head = "### Lines that the change marks `add-git: no fault`\n"
+    return [Section(head, [f"- {code(place)}" for place in report.exempt], "marked line"), table]
 
 
 def _old_tests(old_tests: Sequence[OldTest]) -> Section:

@@ -59,6 +59,17 @@ class Usage(NamedTuple):
     """The most bytes that its processes held at one time. It is measured only on Linux."""
 
 
+# A run on other code may use this many times as much as the unbroken runs did, and the spare amount more.
+_FACTOR = 3
+_SPARE = Usage(seconds=5, memory=500_000_000)
+# The first run in the copy may have to build everything, so the user's run does not say how long it takes.
+NO_LIMITS = Usage(seconds=float("inf"), memory=2**63)
+
+
+def limits_from(unbroken: Usage) -> Usage:
+    return Usage(_FACTOR * unbroken.seconds + _SPARE.seconds, _FACTOR * unbroken.memory + _SPARE.memory)
+
+
 class Ending(NamedTuple):
     exit: int
     was_interrupted: bool

@@ -14,7 +14,7 @@ _NOUNS = {ERROR: "error", WARN: "warning", INFO: "info"}
 
 def verdict_lines(verdict: Verdict, *, verbose: bool = False) -> list[str]:
     last_line = tally(verdict)
-    if verdict.of(INFO) and not verbose:
+    if verdict.has_hidden_infos and not verbose:
         last_line += " (-v lists them)"
     return [*shown_lines(verdict, verbose=verbose), *verdict.notes, last_line]
 

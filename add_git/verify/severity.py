@@ -43,7 +43,11 @@ class Verdict(NamedTuple):
         return cls(ordered, tuple(dict.fromkeys(notes)))
 
     def shown(self, verbose: bool = False) -> list[Finding]:
-        return [finding for finding in self.findings if verbose or finding.severity != INFO]
+        return [finding for finding in self.findings if verbose or finding.severity != INFO or finding.is_always_shown]
+
+    @property
+    def has_hidden_infos(self) -> bool:
+        return len(self.shown()) < len(self.findings)
 
     def of(self, severity: str) -> list[Finding]:
         return [finding for finding in self.findings if finding.severity == severity]
@@ -77,6 +81,11 @@ def apply_severities(
             severity = INFO
         kept.append(_apply_waivers(finding._replace(severity=severity), settings, proposed, is_required))
     return kept
+
+
+def severity_of(code: str, settings: Config) -> str:
+    """In a change that asks to be merged, unless the finding is excused."""
+    return dict(settings.severity).get(code) or _own_severity(code, settings.is_required)
 
 
 def settings_of_adoption(base: Config, proposed: Config) -> Config:

@@ -57,7 +57,7 @@ def findings_section(verdict: Verdict, *, verbose: bool = False) -> Section:
 
 def notes_section(verdict: Verdict, verbose: bool) -> Section:
     notes = list(verdict.notes)
-    if verdict.of(INFO) and not verbose:
+    if verdict.has_hidden_infos and not verbose:
         notes.append("infos are listed only with -v")
     return Section("### Notes\n", [f"- {escaped(note)}" for note in notes], "note")
 

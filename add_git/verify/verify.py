@@ -82,7 +82,9 @@ def verification_of(
     history: bool = False,
     branch: str | None = None,
     task: str | None = None,
+    with_local_work: bool = False,
 ) -> Chosen:
+    """With `with_local_work`, what only this clone has is a change too, even if it is not committed."""
     snapshot = project.snapshot
     repo = project.repo
     main = project.trunk_on_host(job.default_branch)
@@ -94,6 +96,10 @@ def verification_of(
     if not commit_range and main.tip and repo.head and activity.names_a_task:
         # A lane is held to its bounds before its first commit too, and in a clone with no remote.
         commit_range = ranges.for_commit(snapshot, main)
+    if not commit_range and with_local_work and repo.head and not job.may_omit_facts:
+        local = ranges.for_commit(snapshot, main)
+        if snapshot.changed_since(local.base):
+            commit_range = local
     if commit_range:
         of_trunk = history or _is_of_trunk(snapshot, main, job, activity.branch)
         commit_range = commit_range._replace(of_trunk=of_trunk)

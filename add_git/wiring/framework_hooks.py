@@ -1,10 +1,12 @@
 """The hooks that the pre-commit framework runs."""
 
 import os
+import sys
 from typing import NamedTuple
 
 from add_git.base import disk, terminal
 from add_git.base.errors import Failure
+from add_git.git.checkout_files import REPOSITORY_VARIABLES
 from add_git.git.repository import Repository
 from add_git.git.restore import stage
 from add_git.git.uncommitted import WorkingTree
@@ -107,6 +109,27 @@ def framework_push(repo: Repository, args: list[str]) -> int:
     if ref:
         _warn_of_other_branches(repo, named)
     return judge_updates(repo, [named])
+
+
+def framework_prove(repo: Repository, args: list[str]) -> int:
+    """The `add-git-prove` hook. `args` are the test command, after any options of `prove` and `--`."""
+    if not args:
+        raise Failure("add-git-prove has no test command", "give it in the hook's settings, as in args: [pytest]")
+    pushed = repo.commit(os.environ.get("PRE_COMMIT_TO_REF") or os.environ.get("PRE_COMMIT_LOCAL_BRANCH") or "HEAD")
+    if pushed != repo.head:
+        fix = "switch to that branch and push from there; or push with SKIP=add-git-prove"
+        raise Failure("the pushed commit is not checked out, so its tests cannot be run", fix)
+    if not args[0].startswith("-"):
+        args = ["--", *args]
+
+    # The framework has put add-git's own environment first, where the user's test runner is not installed.
+    variables = {name: value for name, value in os.environ.items() if name not in REPOSITORY_VARIABLES}
+    own_programs = os.path.dirname(sys.executable)
+    first, _, rest = variables.get("PATH", "").partition(os.pathsep)
+    if first == own_programs and "PRE_COMMIT" in variables:
+        variables["PATH"] = rest
+        variables.pop("VIRTUAL_ENV", None)
+    os.execve(sys.executable, [sys.executable, "-P", "-m", "add_git", "prove", *args], variables)
 
 
 def _named_range() -> _NamedRange | None:

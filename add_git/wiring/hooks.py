@@ -20,6 +20,7 @@ HOOKS = {
     "add-git-verify": ("framework_hooks", "framework_verify"),
     "add-git-sync": ("framework_hooks", "framework_sync"),
     "add-git-push": ("framework_hooks", "framework_push"),
+    "add-git-prove": ("framework_hooks", "framework_prove"),
     "add-git-post-merge": ("merge_hooks", "post_merge"),
     "add-git-drivers": ("framework_hooks", "framework_drivers"),
 }

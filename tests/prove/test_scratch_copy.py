@@ -195,7 +195,7 @@ def test_the_sabotage_of_a_killed_prove_is_not_in_the_next_ones_copy(project):
 
 def test_a_hang_is_ended_with_its_children(project, held_pipe, monkeypatch):
     pipe, have_all_ended = held_pipe
-    monkeypatch.setattr("add_git.prove.proving._SPARE", Usage(1, 500_000_000))
+    monkeypatch.setattr("add_git.suite.process._SPARE", Usage(1, 500_000_000))
     build_price(project)
 
     result = prove(project, runner=runner_that(f"sleep 60 > {pipe} & wait"))
@@ -206,7 +206,7 @@ def test_a_hang_is_ended_with_its_children(project, held_pipe, monkeypatch):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="memory is measured only on Linux")
 def test_a_sabotage_that_eats_memory_is_ended(project, monkeypatch):
-    monkeypatch.setattr("add_git.prove.proving._SPARE", Usage(30, 20_000_000))
+    monkeypatch.setattr("add_git.suite.process._SPARE", Usage(30, 20_000_000))
     mark = project.path.with_name("mark")
     eats = f"""
     kept = []

@@ -1,0 +1,396 @@
+"""Putting a fault into each changed function and statement, and seeing whether a test notices. It needs no bundle."""
+
+import os
+import time
+from collections.abc import Callable, Collection, Iterator, Sequence
+from typing import NamedTuple, TypeVar
+
+from add_git.base import progress
+from add_git.base.errors import Failure
+from add_git.base.finding import Finding
+from add_git.base.text import capped, count, decode, encode
+from add_git.git.checkout_files import File, checked_out
+from add_git.git.snapshot import Snapshot
+from add_git.git.uncommitted import WorkingTree
+from add_git.source import import_graph, reach
+from add_git.source.faults import EMPTIED, Fault, can_have_faults, faults_of
+from add_git.source.file_kinds import is_source_file
+from add_git.source.finder import TestFinder, test_side
+from add_git.suite.process import NO_LIMITS, Usage, limits_from
+from add_git.suite.run import Run, Suite
+from add_git.suite.scratch_copy import Copies, Trial
+
+_Key = TypeVar("_Key")
+
+NOTICED, UNNOTICED, UNVIABLE, UNTRIED = "noticed", "unnoticed", "unviable", "untried"
+
+# No language in which faults are made can load a file that holds only this.
+UNLOADABLE = ")(\n"
+_MOST_JOBS = 4
+_HANG = "a hang"
+_THE_COMMAND = "the command"
+
+
+class Bounds(NamedTuple):
+    max_faults: int | None = None
+    max_seconds: float | None = None
+    shard: int = 1
+    shards: int = 1
+    jobs: int = 1
+
+
+def default_jobs() -> int:
+    """Each copy costs a build, and many runners use several cores themselves."""
+    return min(os.cpu_count() or 1, _MOST_JOBS)
+
+
+class Outcome(NamedTuple):
+    name: str
+    by: str | None = None
+    """The test that noticed."""
+
+
+class FaultReport(NamedTuple):
+    outcomes: dict[Fault, Outcome]
+    unloaded: set[str]
+    """The changed files that no test loads."""
+    lines_without_fault: int
+    exempt: list[str]
+    """The places where the change says `add-git: no fault`."""
+    notes: list[str]
+    why_untried: str
+
+    def those(self, outcome: str) -> list[Fault]:
+        return [fault for fault, each in self.outcomes.items() if each.name == outcome]
+
+
+class ChangedLines:
+    """The faults that a change's code can be given."""
+
+    def __init__(self, base: Snapshot, tip: WorkingTree, changed: Collection[str]) -> None:
+        self.base = base
+        self.tip = tip
+        present = {path for path in changed if tip.entry(path)}
+        self.tests = test_side(tip, present)
+        self.files: dict[str, File] = {}
+        self.faults: list[Fault] = []
+        self.code_lines: set[tuple[str, int]] = set()
+        self.exempt: list[str] = []
+        self.notes: list[str] = []
+        code = sorted(filter(is_source_file, present - self.tests))
+        moved = _moved_files(base, tip, changed)
+        for path in filter(can_have_faults, code):
+            self._add(path, moved.get(path) or path)
+        others = [path for path in code if not can_have_faults(path)]
+        if others:
+            self.notes.append(f"no fault can be made in the language of {', '.join(capped(others))}")
+
+    def _add(self, path: str, path_in_base: str) -> None:
+        file = checked_out(self.tip, path)
+        if file is None:
+            return
+        found = faults_of(path, self.base.read(path_in_base), encode(file.text))
+        if found.problem:
+            self.notes.append(f"{path} got no fault, since it {found.problem}")
+        self.files[path] = file
+        self.faults += sorted([*found.emptied, *found.in_lines], key=lambda fault: fault.line)
+        self.code_lines.update((path, line) for line in found.code_lines)
+        self.exempt += [f"{path}:{line}" for line in sorted(found.exempt_lines)]
+
+    def with_fault(self, fault: Fault) -> dict[str, File | None]:
+        return self.with_text(fault.path, decode(fault.applied(encode(self.files[fault.path].text))))
+
+    def with_text(self, path: str, text: str) -> dict[str, File | None]:
+        return {path: self.files[path]._replace(text=text)}
+
+    def report(self, outcomes: dict[Fault, Outcome], unloaded: set[str], why_untried: str) -> FaultReport:
+        lines = len(self.code_lines - {(fault.path, fault.line) for fault in self.faults})
+        return FaultReport(outcomes, unloaded, lines, self.exempt, self.notes, why_untried)
+
+    def untried(self, why: str) -> FaultReport:
+        return self.report(dict.fromkeys(self.faults, Outcome(UNTRIED)), set(), why)
+
+
+def _moved_files(base: Snapshot, tip: Snapshot, changed: Collection[str]) -> dict[str, str]:
+    """For a new file, the deleted one that had its bytes or else its name. To move code does not change it."""
+    deleted = sorted(path for path in changed if not tip.entry(path))
+    by_blob = {base.blob(path): path for path in deleted}
+    by_name = {path.rpartition("/")[2]: path for path in deleted}
+    new = [path for path in changed if not base.entry(path)]
+    return {path: by_blob.get(tip.blob(path)) or by_name.get(path.rpartition("/")[2], path) for path in new}
+
+
+def findings(report: FaultReport, *, every_fault: bool) -> Iterator[Finding]:
+    """Without `every_fault`, the faults within code that is wholly untested are not told one by one."""
+    for path in sorted(report.unloaded):
+        line = min(fault.line for fault in report.outcomes if fault.path == path)
+        fix = "add a test that uses it; if the tests load a built or installed copy, have the command build it"
+        yield Finding("code_untested", path, line, "no test loads this file", fix)
+    for fault in report.those(UNNOTICED):
+        is_told_already = fault.path in report.unloaded
+        if fault.kind == EMPTIED and not is_told_already:
+            message = f"no test noticed that {fault.function or 'this function'} was emptied"
+            fix = "add a test that calls it and asserts what it does"
+            yield Finding("code_untested", fault.path, fault.line, message, fix, fault.function)
+        if every_fault or not (fault.kind == EMPTIED or is_told_already):
+            yield _unnoticed_finding(fault)
+
+
+def _unnoticed_finding(fault: Fault) -> Finding:
+    diff = [
+        *(f"- {line}" for line in fault.before.splitlines()),
+        *(f"+ {line}" for line in fault.after.splitlines()),
+    ]
+    fix = "assert what this line does; or, if no test should, mark it with the comment `add-git: no fault`"
+    message = "no test noticed this fault"
+    return Finding("fault_unnoticed", fault.path, fault.line, message, fix, details=tuple(diff), is_always_shown=True)
+
+
+class _Tests:
+    """Some of the tests, and what they need in order to be trusted."""
+
+    def __init__(self, trial: Trial, passing: set[str], jobs: int) -> None:
+        self.trial = trial
+        self.passing = passing
+        """Their ids. It is empty if the command reports no tests."""
+        self.jobs = jobs
+        self.is_trusted = False
+
+
+class FaultRuns:
+    """Each fault meets the likeliest tests first. Only one that they miss meets all the tests that reach the change."""
+
+    def __init__(
+        self,
+        change: ChangedLines,
+        suite: Suite,
+        green: Run,
+        every_file: Sequence[str] | None,
+        copies: Copies,
+        bounds: Bounds,
+        say: Callable[[str], None],
+    ) -> None:
+        """`green` is the run in the user's worktree, in which `{tests}` stood for `every_file`."""
+        self._every_file = every_file
+        self._change = change
+        self._suite = suite
+        self._green = green
+        self._copies = copies
+        self._bounds = bounds
+        self._say = say
+        self._passing = {test for test, has_passed in green.results.tests.items() if has_passed}
+        self._outcomes = dict.fromkeys(change.faults[bounds.shard - 1 :: bounds.shards], Outcome(UNTRIED))
+        self._chosen = _spread(list(self._outcomes))[: bounds.max_faults]
+        self._unloaded: set[str] = set()
+        self._settled = 0
+        self._rebuilds = 0
+        self._start = time.monotonic()
+
+    def report(self, *, every_fault: bool) -> FaultReport:
+        if self._chosen:
+            self._say(f"trying {count(len(self._chosen), 'fault')}")
+            progress.tell("trying faults", 0, len(self._chosen))
+            try:
+                self._try_all(every_fault)
+            finally:
+                progress.tell("trying faults", len(self._chosen), len(self._chosen))
+        why = "--max-runs"
+        if self._is_out_of_time:
+            why = "--max-time"
+        return self._change.report(self._outcomes, self._unloaded, f"beyond {why}")
+
+    def _try_all(self, every_fault: bool) -> None:
+        waiting = self._chosen
+        reaching = self._reaching_tests()
+        likely = self._likely_tests(reaching)
+        if likely and self._trust(likely):
+            waiting = self._try(waiting, likely, is_last=False)
+        else:
+            # The first run in a copy may have to build everything, so it cannot be one with a limit.
+            self._require_trust(reaching)
+
+        waiting = self._without_unloaded(waiting, reaching)
+        self._try([fault for fault in waiting if fault.kind == EMPTIED], reaching, is_last=True)
+        in_lines = [fault for fault in waiting if fault.kind != EMPTIED]
+        if not every_fault:
+            in_lines = self._without_untested(in_lines)
+        self._try(in_lines, reaching, is_last=True)
+
+    def _without_unloaded(self, faults: list[Fault], tests: _Tests) -> list[Fault]:
+        """One run shows that no test loads a file, where each of its faults would take one."""
+        loaded = {fault.path for fault, outcome in self._outcomes.items() if outcome.name != UNTRIED}
+        doubtful = sorted({fault.path for fault in faults} - loaded)
+        trials = ((path, tests.trial._replace(files=self._change.with_text(path, UNLOADABLE))) for path in doubtful)
+        for path, run in self._copies.run_all(self._while_there_is_time(trials), tests.jobs):
+            if self._outcome(run, tests).name == UNNOTICED:
+                self._unloaded.add(path)
+        for fault in faults:
+            if fault.path in self._unloaded:
+                self._settle(fault, Outcome(UNNOTICED))
+        return [fault for fault in faults if fault.path not in self._unloaded]
+
+    def _without_untested(self, faults: list[Fault]) -> list[Fault]:
+        """Where no test notices that a function was emptied, a smaller fault in it would say nothing new."""
+        emptied = [fault for fault in self._outcomes if fault.kind == EMPTIED]
+        untested = {_function_of(fault) for fault in emptied if self._outcomes[fault].name == UNNOTICED}
+        for fault in faults:
+            if _function_of(fault) in untested:
+                del self._outcomes[fault]
+                self._settled += 1
+        return [fault for fault in faults if fault in self._outcomes]
+
+    def _try(self, faults: list[Fault], tests: _Tests, *, is_last: bool) -> list[Fault]:
+        """Returns those that these tests did not notice."""
+        missed = set()
+        doubtful: dict[Fault, Run] = {}
+        trials = ((fault, tests.trial._replace(files=self._change.with_fault(fault))) for fault in faults)
+        for fault, run in self._copies.run_all(self._while_there_is_time(trials), tests.jobs):
+            outcome = self._outcome(run, tests)
+            if outcome.name == UNNOTICED and not is_last:
+                missed.add(fault)
+            elif outcome.name == UNNOTICED or (tests.is_trusted and not run.exceeded):
+                self._settle(fault, outcome)
+            else:
+                doubtful[fault] = run
+
+        # A failure shows something only if the same tests pass on unbroken code.
+        if doubtful and not tests.is_trusted and not self._require_trust(tests):
+            return self._try(list(doubtful), tests, is_last=is_last)
+        hung = [fault for fault, run in doubtful.items() if run.exceeded]
+        if hung and self._has_raised_the_limits(hung[0].path, tests):
+            missed.update(self._try(hung, tests, is_last=is_last))
+            doubtful = {fault: run for fault, run in doubtful.items() if not run.exceeded}
+        for fault, run in doubtful.items():
+            self._settle(fault, self._outcome(run, tests))
+        return [fault for fault in faults if fault in missed]
+
+    def _outcome(self, run: Run, tests: _Tests) -> Outcome:
+        if run.was_interrupted:
+            raise KeyboardInterrupt
+        if run.exceeded:
+            return Outcome(NOTICED, _HANG)
+        failed = sorted(run.results.failed & tests.passing)
+        if failed:
+            return Outcome(NOTICED, failed[0])
+        if not tests.passing and run.exit:
+            return Outcome(NOTICED, _THE_COMMAND)
+        if all(test in run.results.tests for test in tests.passing) and not run.results.did_not_load:
+            return Outcome(UNNOTICED)
+        return Outcome(UNVIABLE)
+
+    def _settle(self, fault: Fault, outcome: Outcome) -> None:
+        self._outcomes[fault] = outcome
+        self._settled += 1
+        progress.tell("trying faults", self._settled, len(self._chosen))
+
+    def _while_there_is_time(self, trials: Iterator[tuple[_Key, Trial]]) -> Iterator[tuple[_Key, Trial]]:
+        for trial in trials:
+            if self._is_out_of_time:
+                return
+            yield trial
+
+    @property
+    def _is_out_of_time(self) -> bool:
+        most = self._bounds.max_seconds
+        return most is not None and time.monotonic() - self._start > most
+
+    # Runs on unbroken code.
+
+    def _trust(self, tests: _Tests) -> bool:
+        """Whether the tests pass in the copies. They run side by side only if they pass that way."""
+        for jobs in dict.fromkeys([tests.jobs, 1]):
+            runs = self._copies.run_in_each(tests.trial._replace(limits=NO_LIMITS), jobs)
+            if all(self._outcome(run, tests).name == UNNOTICED for run in runs):
+                if jobs < tests.jobs:
+                    self._say("the tests do not pass side by side, so they run one at a time")
+                tests.jobs = jobs
+                tests.trial = tests.trial._replace(limits=self._limits([run.usage for run in runs]))
+                tests.is_trusted = True
+                return True
+        return False
+
+    def _require_trust(self, tests: _Tests) -> bool:
+        """Leave out the tests that fail only in a copy. Returns whether the tests were right as they were."""
+        jobs = tests.jobs
+        if self._trust(tests):
+            return tests.jobs == jobs
+        every_test = Trial({}, NO_LIMITS, self._every_file)
+        run = self._copies.run(every_test)
+        failing = {test for test in tests.passing if not run.results.tests.get(test)}
+        if failing == tests.passing:
+            why = f"the tests pass here, but not in the scratch copy {self._copies.root}"
+            raise Failure(why, self._copies.advice, *run.notes)
+        if failing:
+            names = ", ".join(capped(sorted(failing)))
+            self._change.notes.append(f"these tests fail in the scratch copy, and so were left out: {names}")
+        tests.passing -= failing
+        tests.trial = every_test._replace(limits=self._limits([run.usage]))
+        tests.jobs = 1
+        tests.is_trusted = True
+        return False
+
+    def _has_raised_the_limits(self, path: str, tests: _Tests) -> bool:
+        """A slow machine or a rebuild is no hang. Unbroken code that is rebuilt just now shows what a run takes."""
+        # Some build caches go by a file's content, so each rebuild needs another.
+        self._rebuilds += 1
+        text = self._change.files[path].text + "\n" * self._rebuilds
+        run = self._copies.run(tests.trial._replace(files=self._change.with_text(path, text), limits=NO_LIMITS))
+        limits = tests.trial.limits
+        is_far_within = 2 * run.usage.seconds < limits.seconds and run.usage.memory < limits.memory
+        if not is_far_within:
+            tests.trial = tests.trial._replace(limits=self._limits([run.usage]))
+        return not is_far_within
+
+    def _limits(self, usages: Sequence[Usage]) -> Usage:
+        seconds = max(usage.seconds for usage in usages)
+        return limits_from(Usage(seconds, max(usage.memory for usage in [self._green.usage, *usages])))
+
+    # Choosing the tests.
+
+    def _reaching_tests(self) -> _Tests:
+        """The tests in the files that the import graph says reach the change, and those whose file is not known."""
+        trial = Trial({}, self._limits([self._green.usage]), self._every_file, first_failure=True)
+        tests = _Tests(trial, set(self._passing), min(self._bounds.jobs, len(self._chosen)))
+        if not self._suite.can_select:
+            return tests
+        selection = reach.select(import_graph.build(self._change.tip), {fault.path for fault in self._chosen})
+        others = set(selection.every_test).difference(selection.to_run())
+        files = self._green.results.files
+        chosen = {test for test in self._passing if files.get(test) not in others}
+        if chosen and chosen != set(self._green.results.tests):
+            tests.trial = trial._replace(only=sorted(chosen))
+            tests.passing = chosen
+        return tests
+
+    def _likely_tests(self, reaching: _Tests) -> _Tests | None:
+        """Those that the change wrote or edited, and those that call a changed function by name."""
+        if not self._suite.can_select:
+            return None
+        change = self._change
+        in_base = {(each.id, each.test.digest) for each in TestFinder(change.base, change.tests).every_test}
+        with_tests = TestFinder(change.tip, [*change.tests, *change.files])
+        found = [each for each in with_tests.every_test if (each.id, each.test.digest) not in in_base]
+
+        finder = TestFinder(change.tip)
+        names = {name for fault in self._chosen for name in fault.function.split(".") if name}
+        files = sorted({path for name in names for path in finder.files_mentioning(name)})
+        found += [each for each in finder.tests_in(files) if names & each.test.outside_calls]
+
+        reported = self._green.results.reported()
+        ids = [test for each in found for test in reported.matching(each.id) if test in reaching.passing]
+        likely = list(dict.fromkeys(ids))
+        saves_time = 0 < 2 * len(likely) <= len(reaching.passing)
+        if not saves_time:
+            return None
+        return _Tests(reaching.trial._replace(only=likely), set(likely), reaching.jobs)
+
+
+def _function_of(fault: Fault) -> tuple[str, int]:
+    return fault.path, fault.function_line
+
+
+def _spread(faults: list[Fault]) -> list[Fault]:
+    """In an order of which every beginning is spread evenly over the change: the first, the middle, the quarters."""
+    digits = len(faults).bit_length()
+    order = sorted(range(len(faults)), key=lambda number: f"{number:0{digits}b}"[::-1])
+    return [faults[number] for number in order]

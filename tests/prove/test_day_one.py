@@ -1,0 +1,222 @@
+"""`prove` in a repository that has never seen add-git."""
+
+import json
+import os
+import sys
+from xml.etree import ElementTree
+
+import pytest
+from support.proved import PYTEST, SMALL_RUNNER, codes, finding
+
+CODE, TESTS = "shop.py", "tests/test_shop.py"
+OLD_CODE = "def tax(cents):\n    return cents // 10\n"
+OLD_TESTS = "import shop\n\n\ndef test_tax():\n    assert shop.tax(19) == 1\n"
+PRICE = "\n\ndef price(cents):\n    if cents < 0:\n        raise ValueError(cents)\n    return cents + 5\n"
+EXACT = "\n\ndef test_price():\n    assert shop.price(2) == 7\n"
+WEAK = EXACT.replace("== 7", "is not None")
+REFUSES = "\n\ndef test_negative():\n    import pytest\n\n    pytest.raises(ValueError, shop.price, -1)\n"
+
+
+@pytest.fixture
+def plain(empty):
+    empty.write(".gitignore", "__pycache__/\nreport.xml\n")
+    empty.write("conftest.py", "")
+    empty.write(CODE, OLD_CODE)
+    empty.write(TESTS, OLD_TESTS)
+    empty.commit()
+    empty.switch("work", "main")
+    return empty
+
+
+def add(repo, code=PRICE, tests=EXACT + REFUSES):
+    repo.write(CODE, OLD_CODE + code)
+    repo.write(TESTS, OLD_TESTS + tests)
+
+
+def prove(repo, *options, command=PYTEST):
+    return repo.add_git("prove", "--format", "json", *options, "--", *command)
+
+
+def outcomes(result):
+    return [(fault["line"], fault["outcome"]) for fault in result.json["faults"]]
+
+
+def test_exact_tests_notice_every_fault_and_nothing_is_left_behind(plain):
+    add(plain)
+    plain.commit()
+
+    result = plain.ok("prove", "--", *PYTEST)
+
+    assert result.stdout.splitlines()[-1] == "tests noticed 4 of 4 faults in 4 changed lines"
+    assert plain.dirty == ""
+
+
+def test_a_weak_assertion_misses_a_wrong_value_in_uncommitted_work(plain):
+    add(plain, tests=WEAK + REFUSES)
+
+    result = plain.ok("prove", "--", *PYTEST)
+
+    assert "shop.py:8: info[fault_unnoticed]" in result.stdout
+    assert "    - return cents + 5\n    + return cents - 5\n" in result.stdout
+    assert plain.read(CODE) == OLD_CODE + PRICE
+
+
+def test_an_old_test_may_be_the_one_that_notices(plain):
+    plain.write(CODE, OLD_CODE.replace("cents // 10", "int(cents / 10)"))
+
+    result = prove(plain)
+
+    assert {fault["by"] for fault in result.json["faults"]} == {"tests.test_shop::test_tax"}
+
+
+def test_a_function_that_no_test_calls_is_untested_until_one_does(plain):
+    add(plain, tests="")
+    assert codes(prove(plain), "error", "warn", "info") == ["code_untested"]
+
+    add(plain)
+    assert codes(prove(plain), "error", "warn", "info") == []
+
+
+def test_a_file_that_no_test_loads_is_one_finding(plain):
+    plain.write("other.py", PRICE + PRICE.replace("price", "fee"))
+
+    result = prove(plain)
+
+    assert [each["message"] for each in result.json["findings"]] == ["no test loads this file"]
+
+
+def test_a_marked_line_gets_no_fault_and_is_listed(plain):
+    add(plain, code=PRICE.replace("+ 5", "+ 5  # add-git: no fault"), tests=WEAK + REFUSES)
+
+    result = plain.ok("prove", "--format", "markdown", "--", *PYTEST)
+
+    assert "fault_unnoticed" not in result.stdout
+    assert "- `shop.py:8`" in result.stdout
+
+
+def test_a_failing_test_fails_the_proof_and_no_fault_is_tried(plain):
+    add(plain, tests=EXACT.replace("7", "8"))
+
+    result = prove(plain)
+
+    assert codes(result) == ["tests_failed"]
+    assert {outcome for _, outcome in outcomes(result)} == {"untried"}
+
+
+def test_with_no_change_it_says_so_and_runs_nothing(plain):
+    result = plain.add_git("prove", "--", "touch", "ran")
+
+    assert result.code == 2
+    assert "nothing to prove" in result.stderr
+    assert plain.dirty == ""
+
+
+def test_a_change_of_prose_claims_no_fault(plain):
+    plain.write("README.md", "A shop.\n")
+    plain.commit()
+
+    assert plain.ok("prove", "--", *PYTEST).stdout.splitlines()[-1].startswith("no fault was tried")
+
+
+def test_a_moved_file_is_no_changed_code(plain):
+    plain.git("mv", CODE, "store.py")
+    plain.write(TESTS, OLD_TESTS.replace("shop", "store"))
+
+    assert outcomes(prove(plain)) == []
+
+
+@pytest.mark.parametrize(("bound", "tried"), [(["--max-runs", "2"], 2), (["--max-time", "0"], 0)])
+def test_a_bound_leaves_faults_untried_and_cannot_pass_what_would_block(plain, bound, tried):
+    plain.git("switch", "-q", "main")
+    plain.write(".add-git.yaml", "severity: { fault_unnoticed: error }\n")
+    plain.commit()
+    plain.git("switch", "-qC", "work")
+    add(plain)
+
+    result = prove(plain, *bound)
+
+    assert sum(outcome != "untried" for _, outcome in outcomes(result)) == tried
+    assert bound[0] in finding(result, "fault_unnoticed")["message"]
+    assert result.code == 1
+
+
+def test_the_shards_together_are_the_whole(plain):
+    add(plain)
+
+    parts = [outcomes(prove(plain, "--shard", shard)) for shard in ("1/2", "2/2")]
+
+    assert sorted(parts[0] + parts[1]) == [(line, "noticed") for line in (5, 6, 7, 8)]
+
+
+def test_tests_that_cannot_run_side_by_side_take_turns(plain, tmp_path):
+    lock = tmp_path / "lock"
+    alone = f"\n\ndef test_alone():\n    import os, time\n\n    os.mkdir('{lock}')\n"
+    alone += f"    time.sleep(1)\n    os.rmdir('{lock}')\n"
+    add(plain, code="\n\ndef price(cents):\n    return cents + 5\n", tests=alone + WEAK)
+
+    result = prove(plain, "--jobs", "2")
+
+    assert outcomes(result) == [(5, "noticed"), (6, "unnoticed")]
+
+
+@pytest.mark.rotated
+def test_a_fault_that_hangs_is_noticed(plain):
+    counts = "\n\ndef price(cents):\n    while cents < 7:\n        cents += 1\n    return cents\n"
+    add(plain, code=counts, tests=EXACT)
+
+    result = prove(plain)
+
+    assert "a hang" in {fault["by"] for fault in result.json["faults"]}
+
+
+def test_a_fault_that_stops_the_code_from_loading_counts_for_nothing(plain):
+    table = '\n\ndef table():\n    return {"two": 2}\n\n\nRATE = table()["two"]\n'
+    add(plain, code=table, tests="\n\ndef test_rate():\n    assert shop.RATE == 2\n")
+
+    result = prove(plain)
+
+    assert outcomes(result)[:2] == [(5, "unviable"), (6, "noticed")]
+
+
+@pytest.mark.parametrize(
+    "command", [[*SMALL_RUNNER, "--junitxml=report.xml"], [sys.executable, "-Sc", "import shop; assert shop.price(2)"]]
+)
+def test_a_command_that_is_not_in_the_table(plain, command):
+    add(plain, tests=WEAK)
+
+    assert outcomes(prove(plain, command=command)) == [
+        (5, "noticed"),
+        (6, "noticed"),
+        (7, "unnoticed"),
+        (8, "unnoticed"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "has_the_line"),
+    [
+        ("github", lambda text: "::notice file=shop.py,line=8,title=fault_unnoticed::" in text),
+        (
+            "sarif",
+            lambda text: [each["ruleId"] for each in json.loads(text)["runs"][0]["results"]] == ["fault_unnoticed"],
+        ),
+        ("junit", lambda text: ElementTree.fromstring(text).find(".//*[@classname='fault_unnoticed']") is not None),
+        ("markdown", lambda text: "| `shop.py:8` | `return cents + 5` | `return cents - 5` | unnoticed |" in text),
+    ],
+)
+@pytest.mark.rotated
+def test_each_format_shows_the_unnoticed_fault(plain, name, has_the_line):
+    add(plain, tests=WEAK + REFUSES)
+
+    assert has_the_line(plain.ok("prove", "--format", name, "--", *PYTEST).stdout)
+
+
+def test_the_frameworks_hook_proves_what_is_checked_out(plain, monkeypatch):
+    add(plain, tests=WEAK + REFUSES)
+    plain.commit()
+    monkeypatch.setenv("GIT_DIR", os.path.join(plain.path, ".git"))
+
+    assert "fault_unnoticed" in plain.sh("add-git", "hook", "add-git-prove", *PYTEST).stdout
+
+    monkeypatch.setenv("PRE_COMMIT_TO_REF", "main")
+    assert "not checked out" in plain.sh("add-git", "hook", "add-git-prove", *PYTEST, check=False).stderr
