@@ -145,7 +145,6 @@ def test_sixteen_processes_lose_no_stamp(frozen):
 
 KILLER = """
 import os, sys
-from add_git import disk
 from add_git.cli.main import main
 
 left = int(sys.argv[1])
