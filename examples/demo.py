@@ -40,6 +40,25 @@ class TipTest(unittest.TestCase):
     def test_tenth(self):
         self.assertEqual(tip(200), tip(200))
 """
+POSTAGE = """\
+def postage(cents):
+    if cents >= 5000:
+        return 0
+    return 400
+"""
+WEAK_TEST = """\
+import unittest
+
+from postage import postage
+
+
+class PostageTest(unittest.TestCase):
+    def test_a_large_order_is_sent_free(self):
+        self.assertEqual(postage(5000), 0)
+
+    def test_a_small_order_pays(self):
+        self.assertIsNotNone(postage(100))
+"""
 TESTS = "python -B -m unittest -q"
 
 
@@ -64,12 +83,30 @@ def commit(folder: Path, message: str, expect: int = 0) -> None:
     run(folder, f"git commit -q -m '{message}'", expect=expect)
 
 
+def find_a_weak_test(shop: Path) -> None:
+    write(shop / "README.md", "A shop.\n")
+    run(shop, "git init -q -b main", shown=False)
+    run(shop, "git add --all", shown=False)
+    run(shop, "git commit -m Start", shown=False)
+
+    print("# In a repository that has never seen add-git, new code has a test that asserts too little.")
+    write(shop / "postage.py", POSTAGE)
+    write(shop / "test_postage.py", WEAK_TEST)
+    run(shop, f"add-git prove -- {TESTS}")
+
+    print("\n# The test now asserts the amount.")
+    write(
+        shop / "test_postage.py", WEAK_TEST.replace("assertIsNotNone(postage(100))", "assertEqual(postage(100), 400)")
+    )
+    run(shop, f"add-git prove -- {TESTS}")
+    commit(shop, "Charge postage")
+
+
 def adopt_add_git(shop: Path) -> None:
     write(shop / ".add/index.md", '---\nabf_version: "1.3"\nname: shop\n---\n')
     write(shop / ".add/PROJECT.md", "---\ntype: Project\ntitle: shop\ngoal: sell things\n---\n")
-    run(shop, "git init -q -b main", shown=False)
 
-    print("# A repository with a bundle adopts add-git.")
+    print("\n# The team now keeps its tasks in .add/, and installs the hooks.")
     run(shop, "add-git install")
     run(shop, "add-git sync")
     commit(shop, "Adopt add-git")
@@ -115,6 +152,7 @@ def catch_a_hollow_test(shop: Path) -> None:
 
 def demo(home: Path) -> None:
     shop = home / "shop"
+    find_a_weak_test(shop)
     adopt_add_git(shop)
     merge_two_worktrees(shop)
     stop_a_bad_commit(shop)

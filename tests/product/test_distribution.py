@@ -129,6 +129,5 @@ def test_installed_outside_the_checkout_it_does_the_main_job(repo, source, tmp_p
 
 def test_the_demo_does_what_it_shows():
     shown = Repo(PROJECT).sh(sys.executable, "examples/demo.py").stdout
-    assert all(
-        words in shown for words in ("Merge made by", "error[type_empty]", "ok: 0 errors", "error[checks_hollow]")
-    )
+    in_order = ["- return 400", "4 of 4 faults", "Merge made by", "error[type_empty]", "error[checks_hollow]"]
+    assert sorted(in_order, key=shown.index) == in_order

@@ -161,7 +161,9 @@ def test_tests_that_cannot_run_side_by_side_take_turns(plain, tmp_path):
 
 @pytest.mark.rotated
 def test_a_fault_that_hangs_is_noticed(plain):
-    counts = "\n\ndef price(cents):\n    while cents < 7:\n        cents += 1\n    return cents\n"
+    counts = (
+        "\n\ndef price(cents):\n    coins = []\n    while len(coins) < 7:\n        coins.append(cents)\n    return 7\n"
+    )
     add(plain, code=counts, tests=EXACT)
 
     result = prove(plain)
