@@ -428,9 +428,17 @@ _TABLE = [
     Kind(
         "checks_hollow", PROOF, ERROR,
         "`prove` broke the task's code, emptying at least one function, and none of the task's checks noticed. "
-        "Or the task changed code, and all its checks plainly assert nothing.",
+        "Or the task changed code, and all its checks plainly assert nothing. "
+        "A task of kind `refactor` is spared if another test notices.",
         "Checks that cannot fail prove nothing.",
         "Have a check call the changed code and assert its result.",
+    ),
+    Kind(
+        "checks_weak", PROOF, ERROR,
+        "Every assertion of the task's checks is of a weak kind: not null, a type, a length above zero, or no error. "
+        "And they noticed none of the wrong values that `prove` put into the task's changed lines.",
+        "Such checks pass over code that returns the wrong answer.",
+        "Have a check compare a result with the value that it should be.",
     ),
     Kind(
         "check_asserts_nothing", PROOF, WARN,

@@ -1,7 +1,7 @@
 """Sabotaging a task's own code until a check of each rule has noticed."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from add_git.base.errors import Failure
@@ -25,14 +25,24 @@ from add_git.prove.proving import (
     RunOutcomes,
     Selection,
 )
-from add_git.prove.sabotages import ChangedCode, ChangedFunction, Sabotage
+from add_git.prove.sabotages import ChangedCode, Sabotage
+from add_git.source.faults import CONSTANT, OPERATOR, VALUE, Fault
 from add_git.source.file_kinds import is_prose, is_source_file
+from add_git.source.languages import may_have_inline_tests
 from add_git.source.modules import contents, is_plain_file
+from add_git.source.reader import Asserts
 from add_git.work import config
 from add_git.work.freshness import shared_files
 
+_WRONG_VALUES = (OPERATOR, CONSTANT, VALUE)
+
 
 class Challenge:
+    """Until the verdict is known, each sabotage has a run of its own, since one could hide another.
+
+    So `max_runs` bounds only the later runs, which look for a sabotage for each rule.
+    """
+
     def __init__(self, proving: Proving, promise: Promise, code: ChangedCode, max_runs: int) -> None:
         self.proving = proving
         self.promise = promise
@@ -42,16 +52,15 @@ class Challenge:
         self.checks = [check for check, outcome in self.outcomes.items() if outcome == PASSED]
         self.noticed: dict[Check, str] = {}
         """What each check noticed first."""
-        self._emptied: list[ChangedFunction] = []
-        """Those whose emptying every check ran through."""
-        self._has_untried_group = False
+        self._emptied: list[Fault] = []
+        """Those emptyings that every check ran through."""
         self._has_missed_a_check = False
 
     def findings(self) -> Iterator[Finding]:
         yield from self._asserting_nothing()
         if not self.checks:
             return
-        if self.code.functions or self.code.earlier_versions:
+        if self._has_sabotages or (self.code.in_lines and self._are_weak):
             if self.flaky:
                 yield from self.flaky
                 return
@@ -59,9 +68,15 @@ class Challenge:
         if self.is_hollow:
             yield self._hollow()
             return
+        if self._are_weak:
+            yield from self._try_wrong_values()
         if self._has_missed_a_check and not self.noticed:
             yield self.not_reached("under a sabotage")
         yield from self._unchallenged_rules()
+
+    @property
+    def _has_sabotages(self) -> bool:
+        return bool(self.code.emptied or self.code.earlier_versions)
 
     # Running the checks on other code.
 
@@ -82,7 +97,7 @@ class Challenge:
         return outcomes
 
     def _can_run_alone(self, check: Check) -> bool:
-        return bool(check.tests) or self._control.has_only(check)
+        return bool(self._selection.only or check.tests) or self._control.has_only(check)
 
     def _outcome_alone(self, check: Check, files: Files) -> str:
         """A slow machine, a rebuild or another test's hang shows nothing of this check."""
@@ -100,9 +115,11 @@ class Challenge:
 
     def _outcome_on_other_code(self, run: RunOutcomes, check: Check) -> str:
         outcome = self._outcome(run, check)
-        if run.only_failed_to_load(check, self._control):
+        has_failed_test = run.has_failed_test_of(self._control)
+        # pytest reports a file that it cannot load as a failed test with the file's name, which a check may have too.
+        if outcome == FAILED and run.run.results.did_not_load and not has_failed_test:
             return ABSENT
-        if outcome == ABSENT and run.has_failed_test_of(self._control):
+        if outcome == ABSENT and has_failed_test:
             return NOT_REACHED
         return outcome
 
@@ -147,32 +164,37 @@ class Challenge:
     # Sabotage.
 
     def _sabotage(self) -> None:
-        """Tries one sabotage after another, until the checks have noticed enough or no run is left."""
-        waiting = self._planned_sabotages()
-        while waiting and self.runs_left and not self._is_settled:
+        # A function that a check calls by name is the likeliest to be noticed, so it goes first.
+        waiting = deque(self.code.one_by_one(self._called_for_unchallenged_rules()))
+        while waiting and not self.noticed and not self._is_settled:
             sabotage = waiting.popleft()
-            had_noticed = bool(self.noticed)
+            if self._try(sabotage):
+                self._emptied += sabotage.faults
+        if self.noticed:
+            self._challenge_other_rules(waiting)
+        elif self._asserting and self._emptied:
+            self._try_until_noticed(self._outside_emptied_functions())
 
-            every_check_ran = sabotages.parses(sabotage) and self._try(sabotage)
-            if every_check_ran:
-                self._emptied += sabotage.functions
-            else:
-                waiting += sabotages.halves(sabotage)
+    def _challenge_other_rules(self, untried: Iterable[Sabotage]) -> None:
+        """In groups, since a rule that only guards old behaviour would use up every run."""
+        waiting = deque(self.code.combined(untried, self._called_for_unchallenged_rules()))
+        while waiting and self.runs_left > 0 and not self._is_settled:
+            sabotage = waiting.popleft()
+            if not self._try(sabotage):
+                waiting += self.code.halves(sabotage)
 
-            is_first_noticed = bool(self.noticed) and not had_noticed
-            if is_first_noticed:
-                waiting = self._in_fewer_runs(waiting)
-        self._has_untried_group = bool(waiting)
+    def _outside_emptied_functions(self) -> Iterator[Sabotage]:
+        """For code that runs at import: it lies in no function, or the tests do not load once that is emptied."""
+        emptied = {(fault.path, fault.function_line) for fault in self._emptied}
+        for fault in self.code.in_lines:
+            if (fault.path, fault.function_line) not in emptied:
+                yield self.code.with_faults([fault])
 
-    def _planned_sabotages(self) -> deque[Sabotage]:
-        """A function that a check calls by name is the likeliest to be noticed, so it goes first."""
-        called = self._called_for_unchallenged_rules()
-        self.code.functions.sort(key=lambda each: each.function.name not in called)
-        return deque(sabotages.planned(self.code, self.runs_left))
-
-    def _in_fewer_runs(self, waiting: deque[Sabotage]) -> deque[Sabotage]:
-        """For checks that are known not to be hollow. A rule that only guards old behaviour would use up every run."""
-        return deque(sabotages.combined(waiting, self._called_for_unchallenged_rules()))
+    def _try_until_noticed(self, waiting: Iterable[Sabotage]) -> None:
+        for sabotage in waiting:
+            self._try(sabotage)
+            if self.noticed:
+                return
 
     def _called_for_unchallenged_rules(self) -> set[str]:
         challenged = self._challenged_rules
@@ -181,15 +203,24 @@ class Challenge:
 
     def _try(self, sabotage: Sabotage) -> bool:
         """Returns whether every check got to run."""
+        outcomes = self._outcomes_under(sabotage)
+        return bool(outcomes) and outcomes <= {PASSED, FAILED, HUNG}
+
+    def _outcomes_under(self, sabotage: Sabotage, *, must_know: bool = False) -> set[str]:
+        """It notes which checks noticed. There are no outcomes for a sabotage that does not parse."""
+        if not sabotages.parses(sabotage):
+            return set()
         self.runs_left -= 1
-        outcomes = self.outcomes_with(sabotage.description, sabotage.files)
+        outcomes = self.outcomes_with(sabotage.description, sabotage.files, must_know=must_know)
         self._has_missed_a_check |= NOT_REACHED in outcomes.values()
+        if not self._asserting:
+            return {PASSED}
         for check in self._asserting:
             if outcomes[check] == HUNG:
                 self.noticed.setdefault(check, f"{sabotage.description}: the run hung")
             elif outcomes[check] == FAILED:
                 self.noticed.setdefault(check, sabotage.description)
-        return not self._asserting or all(outcome in (PASSED, FAILED, HUNG) for outcome in outcomes.values())
+        return set(outcomes.values())
 
     @property
     def _asserting(self) -> list[Check]:
@@ -208,17 +239,74 @@ class Challenge:
 
     # Findings.
 
-    @property
+    @cached_property
     def is_hollow(self) -> bool:
+        """It is asked after the sabotages."""
+        if not self._have_noticed_nothing:
+            return False
+        is_refactoring = self.promise.task.node.word("kind") == "refactor"
+        return not (is_refactoring and self._other_tests_notice())
+
+    @property
+    def _has_run_every_check(self) -> bool:
+        return bool(self.checks) and set(self.outcomes.values()) <= {PASSED, replay.NO_TEST}
+
+    @property
+    def _have_noticed_nothing(self) -> bool:
         """Only where each check has had its chance."""
-        if not self.checks or any(outcome not in (PASSED, replay.NO_TEST) for outcome in self.outcomes.values()):
+        if not self._has_run_every_check:
             return False
         if not self._asserting:
             return self.code.has_source
-        if self.noticed or not self._emptied or self._has_untried_group:
+        if self.noticed or not self._emptied:
             return False
         may_test_unread_code = bool(self.code.without_reader) and not all(check.tests for check in self.checks)
         return not may_test_unread_code
+
+    def _other_tests_notice(self) -> bool:
+        proving = self.proving
+        slug = self.promise.task.slug
+        whole_suite = Selection(proving.every_test)
+        control = proving.runs.control(whole_suite)
+        others = control.passed - {test for check in self.checks for test in control.ids(check)}
+        if not others:
+            return False
+        for sabotage in filter(sabotages.parses, [*self.code.one_by_one(()), *self._outside_emptied_functions()]):
+            doing = f"{slug}: {sabotage.description}, under the whole suite"
+            run = proving.runs.with_files(doing, sabotage.files, whole_suite, control)
+            by = min(run.failed & others, default="")
+            if run.run.exceeded and self._is_quick_again(whole_suite, control):
+                by = "a test that hung"
+            if by:
+                proving.notes.append(f"no check of the refactoring {slug} noticed {sabotage.description}, but {by} did")
+                return True
+        return False
+
+    def _is_quick_again(self, selection: Selection, control: RunOutcomes) -> bool:
+        """If unbroken code is now too slow as well, it was the machine and no hang."""
+        return not self.proving.runs.with_files("running unbroken code again", {}, selection, control).run.exceeded
+
+    @property
+    def _are_weak(self) -> bool:
+        return self._has_run_every_check and max(check.asserts for check in self.checks) == Asserts.WEAK
+
+    def _try_wrong_values(self) -> Iterator[Finding]:
+        unnoticed = []
+        for fault in self.code.in_lines:
+            if fault.kind in _WRONG_VALUES:
+                sabotage = self.code.with_faults([fault])
+                outcomes = self._outcomes_under(sabotage, must_know=True)
+                if outcomes & {FAILED, HUNG}:
+                    return
+                if outcomes == {PASSED}:
+                    unnoticed.append(sabotage.description)
+        if unnoticed:
+            first, *others = unnoticed
+            slug = self.promise.task.slug
+            message = f"the checks of {slug} assert only that a value is there, or its type, and pass with {first}"
+            fix = self.promise.cure("have a check compare a result with the value that it should be")
+            details = [f"and with {other}" for other in others]
+            yield self.promise.finding("checks_weak", self.checks[0], message, fix, *details)
 
     def _hollow(self) -> Finding:
         slug = self.promise.task.slug
@@ -229,7 +317,7 @@ class Challenge:
         if self._asserting and self._never_load_the_code():
             message += ": they never load that code"
             fix += "; or, if they load a built or installed copy, have the test command build or install it"
-        details = [f"emptied {each.name} in {each.path}" for each in self._emptied]
+        details = [f"emptied {fault.function} in {fault.path}" for fault in self._emptied]
         return self.promise.finding("checks_hollow", self.checks[0], message, fix, *details)
 
     def not_reached(self, when: str) -> Finding:
@@ -238,7 +326,7 @@ class Challenge:
         return self.promise.finding("checks_not_reached", self.checks[0], message, fix)
 
     def _never_load_the_code(self) -> bool:
-        files = {each.path: each.file._replace(text=UNLOADABLE) for each in self._emptied}
+        files = {fault.path: self.code.files[fault.path]._replace(text=UNLOADABLE) for fault in self._emptied}
         outcomes = self.outcomes_with(f"seeing whether its checks load {count(len(files), 'file')}", files)
         return set(outcomes.values()) == {PASSED}
 
@@ -251,7 +339,7 @@ class Challenge:
 
     def _unchallenged_rules(self) -> Iterator[Finding]:
         why = "none of its checks noticed a sabotage"
-        if not self.code.functions and not self.code.earlier_versions:
+        if not self._has_sabotages:
             why = "the task changed no code that could be sabotaged"
         first_checks = {rule: check for check in reversed(self.checks) for rule in check.covers}
         for rule, check in first_checks.items():
@@ -265,7 +353,7 @@ def changed_code(proving: Proving, promise: Promise) -> ChangedCode:
     """What the task has changed of its own code since its work started."""
     start = _start_of_work(proving, promise)
     changed = changed_since(proving.own, start.tree)
-    paths = sorted(path for path in own_code(proving, promise, changed) if not is_link_or_submodule(start, path))
+    paths = sorted(path for path in own_code(proving, promise, changed, start) if not is_link_or_submodule(start, path))
     source = [path for path in changed if is_source_file(path) and is_plain_file(proving.tip, path)]
     texts = map(decode, contents(proving.tip, source))
     code = ChangedCode(start, proving.tip, paths, dict(zip(source, texts, strict=True)))
@@ -283,11 +371,14 @@ def changed_since(version: Snapshot, commit: str | None) -> set[str]:
     return {path for path in paths if is_source_file(path) or is_in_head(version.repo, path) or not version.entry(path)}
 
 
-def own_code(proving: Proving, promise: Promise, changed: set[str]) -> list[str]:
+def own_code(proving: Proving, promise: Promise, changed: set[str], since: Snapshot) -> list[str]:
     """Tests, fixtures, prose and shared files are never sabotaged."""
     view = promise.view
     changed = held(view.bundle.scope(promise.task.node.texts("scope")), changed)
-    changed -= {config.FILE, *(test.path for check in promise.checks for test in check.tests)}
+    check_files = {test.path for check in promise.checks for test in check.tests}
+    with_inline_tests = set(filter(may_have_inline_tests, changed))
+    changed -= {config.FILE, *(check_files - with_inline_tests)}
+    changed -= {path for path in with_inline_tests if _has_same_code(since, proving.tip, path)}
     changed -= proving.test_side(changed)
     shared = shared_files(view)
     code = []
@@ -296,6 +387,10 @@ def own_code(proving: Proving, promise: Promise, changed: set[str]) -> list[str]
         if not (is_record or is_prose(path) or shared.holds(path)) and proving.tip.entry(path):
             code.append(path)
     return code
+
+
+def _has_same_code(one: Snapshot, other: Snapshot, path: str) -> bool:
+    return sabotages.code_of(one, path).split() == sabotages.code_of(other, path).split()
 
 
 def _start_of_work(proving: Proving, promise: Promise) -> Tree:

@@ -12,8 +12,8 @@ from add_git.base.finding import Finding
 from add_git.base.text import count, decode
 from add_git.git.snapshot import Snapshot
 from add_git.prove.proving import Check, Proving, RunOutcomes
-from add_git.prove.sabotages import words_in
-from add_git.source import file_kinds, languages
+from add_git.prove.sabotages import code_of, words_in
+from add_git.source import file_kinds, languages, syntax
 from add_git.source.finder import FoundTest, TestFinder, own_name
 from add_git.source.reader import Asserts
 
@@ -75,7 +75,7 @@ def _files_to_put_back(proving: Proving) -> set[str]:
     base = proving.base
     if not base:
         return set()
-    paths = proving.test_side(proving.changed)
+    paths = proving.test_side(proving.changed) | proving.changed_inline_tests
     settings = set(filter(file_kinds.is_runner_settings, proving.changed))
     # Settings also name dependencies, so they are put back only if tests have stopped running.
     if settings and proving.on_base and proving.on_own.lost_since(proving.on_base):
@@ -95,6 +95,7 @@ class _Comparison:
         self._proving = proving
         self._base = base
         self._paths = paths
+        self._code = (proving.changed - paths) | proving.changed_inline_tests
         self._run = run
         self._before = proving.on_base or run
         self._now = proving.on_own
@@ -126,7 +127,9 @@ class _Comparison:
             return WENT_WITH_ITS_CODE
         run = self._run
         was_run = test in run.run.results.tests
-        if not was_run and not found:
+        # In Go and Rust, one test that no longer compiles keeps all those beside it from running.
+        loads_alone = found is not None and languages.is_in_graph(found.path)
+        if not was_run and not loads_alone:
             return NO_LONGER_LOADS
         if not was_run and found:
             # Another file that no longer loads may have kept the runner from this one.
@@ -168,9 +171,9 @@ class _Comparison:
 
     def _has_lost_its_assertions(self, old: FoundTest) -> bool:
         successors = [each for each in self._at_tip.every_test if each.test.name == old.test.name]
-        if not successors or self._in_base.asserts(old) < Asserts.SOMETHING:
+        if not successors or self._in_base.asserts(old) < Asserts.WEAK:
             return False
-        return all(self._at_tip.asserts(each) < Asserts.SOMETHING for each in successors)
+        return all(self._at_tip.asserts(each) < Asserts.WEAK for each in successors)
 
     @cached_property
     def _found(self) -> dict[str, FoundTest]:
@@ -202,31 +205,29 @@ class _Comparison:
             if source and (path == test_file or not languages.is_named_as_test(path)):
                 rest = languages.read(path, source.with_only([]))
                 assert rest
-                yield from (decode(rest.data[each.start : each.end]) for each in rest.functions)
+                yield from (syntax.text(body) for _, body in rest.read_bodies())
 
     @cached_property
     def _removed_names(self) -> set[str]:
         """A name that moves to another file is not removed."""
-        code = self._proving.changed - self._paths
-        removed = _defined(self._base, code) - _defined(self._proving.own, code)
+        removed = _defined(self._base, self._code) - _defined(self._proving.own, self._code)
         return {qualified[-1] for qualified in removed}
 
     @cached_property
     def _removed_words(self) -> set[str]:
         """No reader lists options, so one is removed when the changed code no longer has its word."""
-        code = {path for path in self._proving.changed - self._paths if not file_kinds.is_prose(path)}
+        code = {path for path in self._code if not file_kinds.is_prose(path)}
         return _words(self._base, code) - _words(self._proving.own, code)
 
     @cached_property
     def _removed_files(self) -> set[str]:
         own = self._proving.own
-        code = self._proving.changed - self._paths
-        kept = {PurePosixPath(path).name for path in code if own.entry(path)}
-        return {PurePosixPath(path).name for path in code} - kept
+        kept = {PurePosixPath(path).name for path in self._code if own.entry(path)}
+        return {PurePosixPath(path).name for path in self._code} - kept
 
 
 def _words(version: Snapshot, paths: set[str]) -> set[str]:
-    return {word for path in paths for word in words_in(decode(version.read(path) or b""))}
+    return {word for path in paths for word in words_in(code_of(version, path))}
 
 
 def _defined(version: Snapshot, paths: set[str]) -> set[tuple[str, ...]]:

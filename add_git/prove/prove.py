@@ -44,7 +44,7 @@ from add_git.work.unreadable import broken_nodes, require_none
 from add_git.work.view import BundleView
 
 MAX_RUNS = 20
-"""The groups in which a task's functions are emptied, unless `--max-runs` says otherwise."""
+"""After so many sabotages of a task whose verdict is known, no more are tried for its other rules."""
 _RED_TESTS = ("check_refuted", "done_broken", "tests_failed", "red_on_base", "check_flaky")
 
 
@@ -145,7 +145,7 @@ class _ChangeToProve:
             self.base = Committed(tip.repo, commit_range.base)
         if self._own.commit == tip.repo.head:
             self._own = tip
-        self._finder = TestFinder(tip)
+        self._finder = TestFinder.with_inline_tests(tip)
         self._judged = _judged_tasks(self._finder, self._views, names)
 
     def prove(

@@ -4,12 +4,13 @@ import os
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from functools import cached_property
+from itertools import chain
 from pathlib import PurePosixPath
 from types import MappingProxyType
 from typing import NamedTuple
 
 from add_git.base.finding import Finding
-from add_git.base.text import capped, decode
+from add_git.base.text import capped, decode, encode
 from add_git.bundle import contract
 from add_git.bundle.commit_sealed import NamedCheck
 from add_git.bundle.scope import within
@@ -54,9 +55,13 @@ class Check:
         return sorted({path for name in self.names for path in self._finder.files(name)})
 
     @cached_property
+    def asserts(self) -> Asserts:
+        """The strongest of its assertions. A test that no reader finds may assert anything."""
+        return max(map(self._finder.asserts, self.tests), default=Asserts.SOMETHING)
+
+    @property
     def asserts_nothing(self) -> bool:
-        """Only where a reader finds the test can that be plain."""
-        return bool(self.tests) and all(self._finder.asserts(each) < Asserts.SOMETHING for each in self.tests)
+        return self.asserts < Asserts.WEAK
 
     @property
     def names_whole_files(self) -> bool:
@@ -142,11 +147,6 @@ class RunOutcomes:
             return PASSED
         return next(outcome for outcome in (ABSENT, SKIPPED, PASSED) if outcome in outcomes)
 
-    def only_failed_to_load(self, check: Check, honest: "RunOutcomes") -> bool:
-        """pytest reports a file that it cannot load as a test with the file's name, which a check may have too."""
-        tests = self.ids(check)
-        return bool(tests) and all("::" not in test and test not in honest.run.results.tests for test in tests)
-
     @property
     def passed(self) -> set[str]:
         return {test for test, has_passed in self.run.results.tests.items() if has_passed}
@@ -204,6 +204,11 @@ class Selection(NamedTuple):
     tests: Tests
     trimmed: Files = MappingProxyType({})
     """Test files without the tests that are not wanted. That selects with any command."""
+    only: Sequence[str] = ()
+    """The ids of the tests that are wanted, for a runner that can be given them."""
+
+    def trial(self, files: Files, limits: Usage) -> Trial:
+        return Trial({**files, **self.trimmed}, limits, self.tests, self.only)
 
 
 _EMPTY = File("", is_executable=False)
@@ -241,7 +246,7 @@ class Runs:
             if earlier == selection and not anew:
                 return run
         self.say("running the tests in a scratch copy")
-        run = self._outcomes(self.copies.run(Trial(selection.trimmed, NO_LIMITS, selection.tests)))
+        run = self._outcomes(self.copies.run(selection.trial({}, NO_LIMITS)))
         self._controls.insert(0, (selection, run))
         return run
 
@@ -258,7 +263,7 @@ class Runs:
         usage = honest.run.usage
         memory = max(usage.memory, self.replay.run.usage.memory)
         limits = limits_from(Usage(usage.seconds, memory))
-        return self._outcomes(self.copies.run(Trial({**files, **selection.trimmed}, limits, selection.tests)))
+        return self._outcomes(self.copies.run(selection.trial(files, limits)))
 
     def files_as_in(self, version: Snapshot) -> dict[str, File | None]:
         """What the copy needs in order to hold that version. Links and submodules stay as they are."""
@@ -322,16 +327,22 @@ class Proving:
 
     def files_of(self, checks: Sequence[Check]) -> Tests:
         """What `{tests}` stands for in a run of these checks alone."""
-        if not all(check.files for check in checks):
+        paths = [path for check in checks for path in check.files]
+        if not all(check.files for check in checks) or not all(map(may_hold_tests, paths)):
             return self.every_test
-        return self.selecting([path for check in checks for path in check.files])
+        return self.selecting(paths)
 
     def alone(self, checks: Sequence[Check]) -> Selection:
-        """These checks, without the other tests that a reader finds."""
+        """These checks, by name. For a runner that takes none, the other tests that a reader finds are cut out."""
         tests = self.files_of(checks)
-        if not self.replay.has_report or not all(check.tests for check in checks):
-            return Selection(tests)
+        ids = [self.replay.ids(check) for check in checks]
+        if self.runs.suite.can_select and all(ids):
+            return Selection(tests, only=sorted(set(chain(*ids))))
         wanted = [found for check in checks for found in check.tests]
+        # A file that holds code too is needed for the sabotage.
+        has_inline_test = any(languages.may_have_inline_tests(found.path) for found in wanted)
+        if not self.replay.has_report or not all(check.tests for check in checks) or has_inline_test:
+            return Selection(tests)
         own_files = {found.path for found in wanted}
         trimmed = self._emptied_test_files(tests, self.tip, own_files)
         for path in own_files:
@@ -363,6 +374,8 @@ class Proving:
         key = frozenset(paths)
         if key not in self._with_base_files:
             files = self.runs.files_as_in(self.own) | self.runs.files_of(self.base, paths)
+            for path in key & self.changed_inline_tests:
+                files[path] = with_tests_of(path, checked_out(self.own, path), files.get(path))
             honest = self.runs.slowest_unbroken(Selection(self.every_test))
             doing = f"running the base's {', '.join(capped(sorted(paths)))} on the new code"
             self._with_base_files[key] = self.runs.with_files(doing, files, self._of_base(paths), honest)
@@ -383,7 +396,24 @@ class Proving:
     def changed_base_files(self) -> TestFinder:
         """It looks in the base's versions of the test files that the change edits or deletes."""
         assert self.base
-        return TestFinder(self.base, filter(may_hold_tests, self.changed))
+        return TestFinder(self.base, self.changed_test_files)
+
+    @cached_property
+    def changed_test_files(self) -> set[str]:
+        return self.test_side(list(filter(may_hold_tests, self.changed))) | self.changed_inline_tests
+
+    @cached_property
+    def changed_inline_tests(self) -> set[str]:
+        """The source files in which the change edits or deletes some of the base's tests."""
+        if not self.base:
+            return set()
+        paths = set(filter(languages.may_have_inline_tests, self.changed))
+        changed = set()
+        for path, now in languages.read_sources(self.own, paths - self.test_side(paths)):
+            before = languages.read_source(self.base, path)
+            if before and before.inline_tests and before.inline_tests != now.inline_tests:
+                changed.add(path)
+        return changed
 
     @cached_property
     def base_finder(self) -> TestFinder:
@@ -391,7 +421,7 @@ class Proving:
         assert self.base
         test_files = filter(may_hold_tests, self.base.files(""))
         # Some languages keep their tests in the files that they test.
-        changed_source = filter(_is_source_without_reader, self.changed)
+        changed_source = filter(_is_source_outside_graph, self.changed)
         return TestFinder(self.base, filter(self.is_in_this_job, [*test_files, *changed_source]))
 
     @cached_property
@@ -426,6 +456,15 @@ class Proving:
         return None
 
 
+def with_tests_of(path: str, code: File | None, tests: File | None) -> File | None:
+    """One version of a file, with the inline tests of another in the place of its own."""
+    source = code and languages.read(path, encode(code.text))
+    if not code or not source:
+        return code
+    other = tests and languages.read(path, encode(tests.text))
+    return code._replace(text=decode(source.with_tests_of(other)))
+
+
 def tests_of_job(version: Snapshot, suite: Suite, only: Sequence[str]) -> Tests:
     """What `{tests}` stands for in a run of all that this job tests."""
     command = suite.command
@@ -438,7 +477,7 @@ def _is_in_job(path: str, only: Sequence[str]) -> bool:
     return not only or any(within(path, folder) for folder in only)
 
 
-def _is_source_without_reader(path: str) -> bool:
+def _is_source_outside_graph(path: str) -> bool:
     return is_source_file(path) and not languages.is_in_graph(path)
 
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from add_git.base.finding import Finding
 from add_git.bundle.contract import KINDS_WITHOUT_RED
+from add_git.git.checkout_files import checked_out
 from add_git.git.snapshot import Committed
 from add_git.prove.challenge import Challenge, own_code
 from add_git.prove.proving import (
@@ -18,10 +19,12 @@ from add_git.prove.proving import (
     Promise,
     Proving,
     Selection,
+    with_tests_of,
 )
 from add_git.prove.replay import NO_TEST
 from add_git.source.file_kinds import is_prose
 from add_git.source.finder import TestFinder
+from add_git.source.languages import may_have_inline_tests
 from add_git.suite.process import CannotStart
 from add_git.work import rule_outcomes
 
@@ -87,18 +90,21 @@ def _earlier_code(proving: Proving, promise: Promise, base: Committed) -> Files:
     repo = base.repo
     earlier = base
     freeze = promise.task.first_freeze_commit
-    changes_its_code = own_code(proving, promise, proving.changed)
+    changes_its_code = own_code(proving, promise, proving.changed, base)
     if freeze and not changes_its_code and repo.holds(base.tree, freeze):
         earlier = Committed(repo, freeze)
 
-    check_files = {path for check in promise.checks for path in check.files}
+    check_files = {path for check in promise.checks for path in check.files if not may_have_inline_tests(path)}
     paths = proving.own.changed_since(earlier.commit) - check_files
     code = [path for path in paths - proving.test_side(paths) if not promise.view.bundle.own([path])]
-    return proving.runs.files_as_in(proving.own) | proving.runs.files_of(earlier, code)
+    files = proving.runs.files_of(earlier, code)
+    for path in filter(may_have_inline_tests, files):
+        files[path] = with_tests_of(path, files[path], checked_out(proving.own, path))
+    return proving.runs.files_as_in(proving.own) | files
 
 
 def _has_check_among_the_code(challenge: Challenge, files: Files) -> bool:
-    """As in Rust. To put such a file back would take the check away."""
+    """Outside Rust, to put such a file back would take the check away."""
     among_code = TestFinder(challenge.proving.tip, [path for path in files if not is_prose(path)])
     not_in_test_files = [check for check in challenge.checks if not check.files]
     return any(among_code.files(name) for check in not_in_test_files for name in check.names)

@@ -8,7 +8,7 @@ from add_git.base.errors import Failure
 from add_git.base.finding import Finding
 from add_git.base.text import count
 from add_git.prove.proving import ABSENT, FAILED, PASSED, Check, Promise, Proving
-from add_git.source.finder import FoundTest, TestFinder, may_hold_tests
+from add_git.source.finder import FoundTest, TestFinder
 from add_git.work import remedies
 
 NO_TEST = "unchecked: it names no test"
@@ -226,7 +226,7 @@ def _broken_finding(promise: Promise, check: Check, outcome: str) -> Finding:
 
 def edited_checks(proving: Proving, promises: Sequence[Promise]) -> list[Edited]:
     """Of those that pass at the tip."""
-    if not proving.base or not any(map(may_hold_tests, proving.changed)):
+    if not proving.base or not proving.changed_test_files:
         return []
     finder = proving.changed_base_files
     edited = []
@@ -244,7 +244,7 @@ def rewritten(proving: Proving, edited: Sequence[Edited]) -> Iterator[Finding]:
     edited = [each for each in edited if not each.promise.is_closed_by_the_change]
     if not edited:
         return
-    together = proving.with_base_files(list(filter(may_hold_tests, proving.changed)))
+    together = proving.with_base_files(proving.changed_test_files)
     for each in edited:
         outcome = together.of(each.check)
         # One file that no longer loads may have kept the runner from the others.

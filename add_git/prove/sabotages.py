@@ -1,36 +1,25 @@
-"""The ways to break the code that a task changed: emptying its functions, and putting its files back."""
+"""The ways to break the code that a task changed: putting faults into it, and putting its files back."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple, TypeVar
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 from add_git.base.text import decode, encode
 from add_git.git.checkout_files import File, checked_out
 from add_git.git.snapshot import Snapshot
+from add_git.prove.proving import with_tests_of
 from add_git.source import languages
+from add_git.source.faults import EMPTIED, Fault, faults_of
 from add_git.source.file_kinds import is_source_file
-from add_git.source.reader import Function, Source
-
-T = TypeVar("T")
+from add_git.source.reader import Source
 
 _WORD = re.compile(r"[\w$]+")
-
-
-class ChangedFunction(NamedTuple):
-    path: str
-    file: File
-    function: Function
-
-    @property
-    def name(self) -> str:
-        return ".".join([*self.function.parents, self.function.name or f"the function at line {self.function.line}"])
 
 
 class Sabotage(NamedTuple):
     description: str
     files: dict[str, File | None]
-    functions: Sequence[ChangedFunction] = ()
+    faults: Sequence[Fault] = ()
 
 
 class ChangedCode:
@@ -42,7 +31,10 @@ class ChangedCode:
         """`changed_source` has the text of every source file that has changed since, the tests too."""
         self._changed_source = changed_source
         self.has_source = any(map(is_source_file, paths))
-        self.functions: list[ChangedFunction] = []
+        self.files: dict[str, File] = {}
+        self.emptied: list[Fault] = []
+        """One for each changed function."""
+        self.in_lines: list[Fault] = []
         self.earlier_versions: dict[str, File | None] = {}
         """The files that can be put back without taking away a name that another file uses."""
         self.without_reader: list[str] = []
@@ -52,16 +44,19 @@ class ChangedCode:
                 self._add(path, checked_out(earlier, path), now)
 
     def _add(self, path: str, then: File | None, now: File) -> None:
+        self.files[path] = now
         source = languages.read(path, encode(now.text))
         if source is None or source.problem:
-            self.earlier_versions[path] = then
+            self.earlier_versions[path] = with_tests_of(path, then, now)
             if is_source_file(path):
                 self.without_reader.append(path)
             return
         old = then and languages.read(path, encode(then.text))
-        self.functions += [ChangedFunction(path, now, function) for function in _changed_functions(old, source)]
+        faults = faults_of(path, old.data if old else None, source.data)
+        self.emptied += faults.emptied
+        self.in_lines += faults.in_lines
         if old and not old.problem and not self._is_any_used(_new_names(old, source), path):
-            self.earlier_versions[path] = then
+            self.earlier_versions[path] = with_tests_of(path, then, now)
 
     def _is_any_used(self, names: set[str], own_path: str) -> bool:
         """A test that fails because a name is gone shows only that the name is used."""
@@ -70,47 +65,93 @@ class ChangedCode:
         others = [text for path, text in self._changed_source.items() if path != own_path]
         return any(names & words_in(text) for text in others)
 
+    def one_by_one(self, first: Collection[str]) -> list[Sabotage]:
+        """Emptying each function, beginning with those of these names, and then putting back each file."""
+        emptied = sorted(self.emptied, key=lambda fault: not _is_in_any(fault, first))
+        with_functions = {fault.path for fault in emptied}
+        paths = sorted(self.earlier_versions, key=lambda path: path not in with_functions)
+        put_back = [_putting_back({path: self.earlier_versions[path]}) for path in paths]
+        return [*(self.with_faults([fault]) for fault in emptied), *put_back]
 
-def _changed_functions(old: Source | None, new: Source) -> list[Function]:
-    unchanged = set()
-    if old:
-        unchanged = set(map(_identity, old.functions))
-    return [each for each in new.functions if not each.is_empty and _identity(each) not in unchanged]
+    def combined(self, sabotages: Iterable[Sabotage], names: Collection[str]) -> list[Sabotage]:
+        """One that empties all of their functions, and one for all of their files. Those with `names` stay apart."""
+        apart = []
+        faults: list[Fault] = []
+        files: dict[str, File | None] = {}
+        for sabotage in sabotages:
+            if any(_is_in_any(fault, names) for fault in sabotage.faults):
+                apart.append(sabotage)
+            elif sabotage.faults:
+                faults += sabotage.faults
+            else:
+                files |= sabotage.files
+        if faults:
+            apart.append(self.with_faults(faults))
+        if files:
+            apart.append(_putting_back(files))
+        return apart
+
+    def halves(self, sabotage: Sabotage) -> list[Sabotage]:
+        """Two that each have half of its faults, or none if it has too few to divide."""
+        faults = sabotage.faults
+        if len(faults) < 2:
+            return []
+        middle = len(faults) // 2
+        return [self.with_faults(faults[:middle]), self.with_faults(faults[middle:])]
+
+    def with_faults(self, faults: Sequence[Fault]) -> Sabotage:
+        files: dict[str, File | None] = {}
+        for path in {fault.path for fault in faults}:
+            file = self.files[path]
+            data = _applied(encode(file.text), [fault for fault in faults if fault.path == path])
+            files[path] = file._replace(text=decode(data))
+        first = faults[0]
+        on_one_line = " ".join(first.after.split())
+        description = f"`{on_one_line}` at {first.path}:{first.line}"
+        if first.kind == EMPTIED:
+            description = f"emptying {first.function} in {first.path}"
+        if len(faults) > 1:
+            description += f" and {len(faults) - 1} more"
+        return Sabotage(description, files, faults)
 
 
-def _identity(function: Function) -> tuple[str, ...]:
-    return (*function.parents, function.name, function.digest)
+def parses(sabotage: Sabotage) -> bool:
+    for path in {fault.path for fault in sabotage.faults}:
+        file = sabotage.files[path]
+        source = file and languages.read(path, encode(file.text))
+        if source and source.problem:
+            return False
+    return True
 
 
-def _new_names(old: Source, new: Source) -> set[str]:
-    return {qualified[-1] for qualified in new.defined_names - old.defined_names}
+def code_of(version: Snapshot, path: str) -> str:
+    """The text of a file, without its inline tests."""
+    source = languages.read_source(version, path)
+    if source:
+        return decode(source.with_tests_of(None))
+    return decode(version.read(path) or b"")
 
 
 def words_in(text: str) -> set[str]:
     return set(_WORD.findall(text))
 
 
-def emptying(functions: Sequence[ChangedFunction]) -> Sabotage:
-    by_file = defaultdict(list)
-    for each in functions:
-        by_file[each.path, each.file].append(each.function)
-    files: dict[str, File | None] = {}
-    for (path, file), own in by_file.items():
-        files[path] = file._replace(text=decode(_emptied(encode(file.text), own)))
-    first = functions[0]
-    description = f"emptying {first.name} in {first.path}"
-    if len(functions) > 1:
-        description += f" and {len(functions) - 1} more"
-    return Sabotage(description, files, functions)
+def _new_names(old: Source, new: Source) -> set[str]:
+    return {qualified[-1] for qualified in new.defined_names - old.defined_names}
 
 
-def _emptied(data: bytes, functions: Sequence[Function]) -> bytes:
-    outermost: list[Function] = []
-    for function in sorted(functions, key=lambda each: (each.start, -each.end)):
-        if not outermost or function.start >= outermost[-1].end:
-            outermost.append(function)
-    for function in reversed(outermost):
-        data = function.emptied(data)
+def _is_in_any(fault: Fault, functions: Collection[str]) -> bool:
+    return fault.function.rpartition(".")[2] in functions
+
+
+def _applied(data: bytes, faults: Sequence[Fault]) -> bytes:
+    """A fault that lies within another is left out."""
+    outermost: list[Fault] = []
+    for fault in sorted(faults, key=lambda each: (each.start, -each.end)):
+        if not outermost or fault.start >= outermost[-1].end:
+            outermost.append(fault)
+    for fault in reversed(outermost):
+        data = fault.applied(data)
     return data
 
 
@@ -122,58 +163,3 @@ def _putting_back(files: dict[str, File | None]) -> Sabotage:
     if more:
         description += f" and {len(more)} more"
     return Sabotage(description, files)
-
-
-def planned(code: ChangedCode, max_runs: int) -> list[Sabotage]:
-    """At most `max_runs`, of which the files may take a quarter, or all that the functions leave."""
-    file_runs = min(len(code.earlier_versions), max(max_runs // 4, max_runs - len(code.functions), 1))
-    if code.functions:
-        file_runs = min(file_runs, max_runs - 1)
-    sabotages = [emptying(group) for group in _groups(code.functions, max_runs - file_runs)]
-    with_functions = {each.path for each in code.functions}
-    files = sorted(code.earlier_versions, key=lambda path: path not in with_functions)
-    for group in _groups(files, file_runs):
-        sabotages.append(_putting_back({path: code.earlier_versions[path] for path in group}))
-    return sabotages
-
-
-def combined(sabotages: Iterable[Sabotage], names: set[str]) -> list[Sabotage]:
-    """One that empties all of their functions, and one for all of their files. Those with `names` stay apart."""
-    apart = []
-    functions: list[ChangedFunction] = []
-    files: dict[str, File | None] = {}
-    for sabotage in sabotages:
-        if any(each.function.name in names for each in sabotage.functions):
-            apart.append(sabotage)
-        elif sabotage.functions:
-            functions += sabotage.functions
-        else:
-            files |= sabotage.files
-    if functions:
-        apart.append(emptying(functions))
-    if files:
-        apart.append(_putting_back(files))
-    return apart
-
-
-def halves(sabotage: Sabotage) -> list[Sabotage]:
-    """Two that each empty half of its functions, or none if it has too few to divide."""
-    functions = sabotage.functions
-    if len(functions) < 2:
-        return []
-    middle = len(functions) // 2
-    return [emptying(functions[:middle]), emptying(functions[middle:])]
-
-
-def parses(sabotage: Sabotage) -> bool:
-    for path in {each.path for each in sabotage.functions}:
-        file = sabotage.files[path]
-        source = file and languages.read(path, encode(file.text))
-        if source and source.problem:
-            return False
-    return True
-
-
-def _groups(items: Sequence[T], most: int) -> list[Sequence[T]]:
-    number = min(len(items), most)
-    return [items[len(items) * index // number : len(items) * (index + 1) // number] for index in range(number)]

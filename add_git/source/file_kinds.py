@@ -97,8 +97,6 @@ def is_collected_by_name(path: str) -> bool:
     """For a language whose imports are not read."""
     if path.endswith(".go"):
         return path.endswith("_test.go")
-    if path.endswith(".rs"):
-        return _matches(r"/tests(?:/[^/]*)?\.rs$", path)
     # Maven and Gradle keep the product there, whatever its classes are called.
     if _matches("/src/main/", path):
         return False

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -11,8 +11,9 @@ from add_git.git.snapshot import Snapshot
 from add_git.source import file_kinds, import_graph, languages, test_ids
 from add_git.source.import_graph import ImportGraph
 from add_git.source.languages import read_source, read_sources
-from add_git.source.modules import contents, is_plain_file, name_of
+from add_git.source.modules import contents, folder_of, folders_above, is_plain_file, join, name_of
 from add_git.source.reader import Asserts, Source, Test
+from add_git.source.rust import RustSource
 from add_git.source.test_ids import Reported
 
 # What may stand between a test's own name and its file, class or group.
@@ -28,9 +29,9 @@ class FoundTest(NamedTuple):
     @property
     def id(self) -> str:
         """As a check could name it."""
-        if self.path.endswith(".py"):
-            return "::".join([self.path, *self.test.parents, self.test.name])
-        return f"{self.path}::{' > '.join([*self.test.parents, self.test.name])}"
+        language = languages.language_of(self.path)
+        assert language
+        return language.reader.test_id(self.path, self.test)
 
 
 class SourceTitles(NamedTuple):
@@ -53,6 +54,10 @@ def may_hold_tests(path: str) -> bool:
     return file_kinds.is_test_file(path) or file_kinds.is_named_as_any_test(path)
 
 
+def may_hold_any_tests(path: str) -> bool:
+    return may_hold_tests(path) or languages.may_have_inline_tests(path)
+
+
 def own_name(name: str) -> str:
     last = _BEFORE_OWN_NAME.split(name)[-1]
     return _CASE.sub("", last) or last
@@ -68,6 +73,11 @@ class TestFinder:
         self._with_word: dict[str, set[str]] = {}
         self._sources: dict[str, Source | None] = {}
         self._by_id: dict[tuple[str, ...], Reported] = {}
+
+    @classmethod
+    def with_inline_tests(cls, snapshot: Snapshot) -> "TestFinder":
+        """It also looks in the source files that may hold their own tests."""
+        return cls(snapshot, filter(may_hold_any_tests, snapshot.files("")))
 
     def tests(self, name: str) -> list[FoundTest]:
         """The tests that a name may mean. The name of a file means all of its tests."""
@@ -118,7 +128,18 @@ class TestFinder:
     def asserts(self, found: FoundTest) -> Asserts:
         if found.test.asserts == Asserts.SOMETHING:
             return Asserts.SOMETHING
-        return _asserts_with_helpers(self._graph, found.path, found.test)
+        helpers = [source for _, source in read_sources(self._snapshot, self._support_files(found.path))]
+        return _asserts_with_helpers(found.test, helpers)
+
+    def _support_files(self, test_file: str) -> set[str]:
+        """Where imports are not read, the helper may be in any file of the language that is there for tests."""
+        if languages.is_in_graph(test_file):
+            return _imported_support_files(self._graph, test_file)
+        suffix = posixpath.splitext(test_file)[1]
+        paths = [path for path in self._snapshot.files("") if path.endswith(suffix) and path != test_file]
+        # A Go test must pass `t` to a helper, which its own reader sees.
+        paths = [path for path in paths if file_kinds.is_test_support(path) and not path.endswith("_test.go")]
+        return test_side(self._snapshot, paths)
 
     @cached_property
     def _graph(self) -> import_graph.ImportGraph:
@@ -205,11 +226,40 @@ class _Sides:
         self._snapshot = snapshot
 
     def is_for_tests(self, path: str) -> bool:
+        if path.endswith(".rs"):
+            return self._is_rust_for_tests(path)
         if self._is_collected(path):
             return True
         if not file_kinds.lies_among_tests(path):
             return False
+        if path.endswith(".go"):
+            return not self._is_go_package_of_product(folder_of(path))
         return path not in self._loaded_by_product
+
+    def _is_rust_for_tests(self, path: str) -> bool:
+        """A module is built for tests alone if its `mod` line is, or if the file with that line is."""
+        folder, name = posixpath.split(path.removesuffix(".rs").removesuffix("/mod"))
+        parents = [f"{folder}.rs", *(join(folder, file) for file in ("mod.rs", "lib.rs", "main.rs"))]
+        for parent, source in read_sources(self._snapshot, parents):
+            assert isinstance(source, RustSource)
+            is_for_tests = source.is_module_for_tests(name)
+            if is_for_tests is not None and name not in ("lib", "main"):
+                return is_for_tests or self._is_rust_for_tests(parent)
+        return file_kinds.lies_among_tests(path)
+
+    def _is_go_package_of_product(self, folder: str, seen: Collection[str] = ()) -> bool:
+        """An import path ends with the package's folder, from that of `go.mod`."""
+        if not file_kinds.lies_among_tests(join(folder, "")):
+            return True
+        module = next((above for above in folders_above(folder) if self._snapshot.entry(join(above, "go.mod"))), "")
+        ending = encode(f'/{folder.removeprefix(join(module, ""))}"')
+        importers = {folder_of(path) for path, data in self._go_code.items() if ending in data} - {folder, *seen}
+        return any(self._is_go_package_of_product(importer, {folder, *seen}) for importer in importers)
+
+    @cached_property
+    def _go_code(self) -> dict[str, bytes]:
+        paths = [path for path in self._snapshot.files("") if path.endswith(".go") and not self._is_collected(path)]
+        return {path: source.data for path, source in read_sources(self._snapshot, paths)}
 
     def _is_collected(self, path: str) -> bool:
         if languages.is_named_as_test(path) or name_of(path) == "conftest.py":
@@ -251,15 +301,12 @@ def titles_on_demand(snapshot: Snapshot) -> Callable[[], SourceTitles]:
     return cache(lambda: _source_titles(snapshot))
 
 
-def _asserts_with_helpers(graph: ImportGraph, path: str, test: Test) -> Asserts:
+def _asserts_with_helpers(test: Test, sources: Sequence[Source]) -> Asserts:
     """What a test asserts, with the helpers that it calls in other files.
 
     Helpers are found by name. An `assert` or a `raise` in the code under test is no assertion of the test.
     """
     strongest = test.asserts
-    if strongest == Asserts.SOMETHING:
-        return strongest
-    sources = [source for _, source in read_sources(graph.snapshot, _support_files(graph, path))]
     asked: set[str] = set()
     calls = set(test.outside_calls)
     while calls:
@@ -270,7 +317,7 @@ def _asserts_with_helpers(graph: ImportGraph, path: str, test: Test) -> Asserts:
     return strongest
 
 
-def _support_files(graph: ImportGraph, test_file: str) -> list[str]:
+def _imported_support_files(graph: ImportGraph, test_file: str) -> set[str]:
     waiting = graph.imports_of(test_file)
     for modules in graph.modules_for(test_file):
         waiting += modules.loaded_for_test(test_file)
@@ -280,7 +327,7 @@ def _support_files(graph: ImportGraph, test_file: str) -> list[str]:
         if path not in found and file_kinds.is_test_support(path):
             found.add(path)
             waiting += graph.imports_of(path)
-    return sorted(found)
+    return found
 
 
 def _without_parameters(test: str) -> str:

@@ -5,10 +5,12 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from add_git.git.snapshot import Snapshot
+from add_git.source.go import GoSource
 from add_git.source.modules import Modules, contents, is_plain_file
 from add_git.source.python import PythonSource
 from add_git.source.python_modules import PythonModules
 from add_git.source.reader import Source
+from add_git.source.rust import RustSource
 from add_git.source.script import ScriptSource, TypeScriptSource
 from add_git.source.script_modules import ScriptModules
 from add_git.source.syntax import Grammar
@@ -38,8 +40,8 @@ _LANGUAGES = (
     Language(("js", "jsx", "mjs", "cjs"), _JAVASCRIPT, ScriptSource, ScriptModules, _SCRIPT_TEST),
     Language(("ts", "mts", "cts"), _TYPESCRIPT, TypeScriptSource, ScriptModules, _SCRIPT_TEST),
     Language(("tsx",), _TSX, TypeScriptSource, ScriptModules, _SCRIPT_TEST),
-    Language(("go",), Grammar("tree_sitter_go"), Source),
-    Language(("rs",), Grammar("tree_sitter_rust"), Source),
+    Language(("go",), Grammar("tree_sitter_go"), GoSource),
+    Language(("rs",), Grammar("tree_sitter_rust"), RustSource),
 )
 
 MODULES = tuple(dict.fromkeys(language.modules for language in _LANGUAGES if language.modules))
@@ -78,6 +80,10 @@ def may_hold_tests(path: str) -> bool:
 def is_named_as_test(path: str) -> bool:
     """Such a file is a test file whatever it holds. `testing.py` and `tests/helpers.js` are not named so."""
     return may_hold_tests(path) and _SURE_TEST.search(f"/{path}") is not None
+
+
+def may_have_inline_tests(path: str) -> bool:
+    return path.endswith(".rs")
 
 
 def read_source(snapshot: Snapshot, path: str) -> Source | None:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from add_git.source import reader, syntax
 from add_git.source.reader import BROKEN, Asserts, Function, Import, Links, Names, Source, Test
+from add_git.source.weak_assertions import is_weak_call
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -41,8 +42,12 @@ _CONDITIONS = frozenset(
 _FUNCTION = "function_definition"
 _SCOPES = (_FUNCTION, "class_definition")
 _ASSERTING_CALL = re.compile(r"_?assert|(?:raises|warns|deprecated_call|fail|expect|check_call|check_output)$")
-_COMPARISON = re.compile(r"assert(?:True|False|(?:Not)?(?:Equal|In)|Is(?:Not)?(?:None)?|(?:Greater|Less)(?:Equal)?)")
-_DOES_NOTHING = ("pass", "...", "return", "return None")
+_COMPARISON = re.compile(
+    r"assert(?:True|False|(?:Not)?(?:Equal|In)|Is(?:Not)?(?:None)?|IsInstance|(?:Greater|Less)(?:Equal)?)"
+)
+_WEAK_MATCHER = re.compile(
+    r"^assert_that\((?:[^()]|\([^()]*\))*(?:\)\.is_|,\s*)(?:not_none|not_empty|instance_of|type_of)\([\w.]*\)\)?$"
+)
 _DEFINITIONS = ("function_definition", "class_definition")
 _TARGET_FIELD = {
     "assignment": "left",
@@ -67,7 +72,7 @@ class PythonSource(Source):
         return _read_names(self.root)
 
     def read_functions(self) -> list[Function]:
-        return [_function(definition, body) for definition, body in self._definitions()]
+        return [_function(definition) for definition, _ in self._definitions()]
 
     def read_tests(self) -> list[Test]:
         tests = []
@@ -92,6 +97,10 @@ class PythonSource(Source):
             outside_calls=outside_calls,
         )
 
+    @staticmethod
+    def test_id(path: str, test: Test) -> str:
+        return "::".join([path, *test.parents, test.name])
+
     def read_bodies(self) -> list[tuple[str, Node]]:
         return [(syntax.field(definition, "name"), body) for definition, body in self._definitions()]
 
@@ -107,10 +116,13 @@ class PythonSource(Source):
         if node.type == "raise_statement":
             return Asserts.SOMETHING
         if node.type == "assert_statement":
-            return _asserted(syntax.parts(node)[:1])
+            return _asserted("assert", syntax.parts(node)[:1])
         name = self.read_call(node) or ""
         if _COMPARISON.fullmatch(name):
-            return _asserted(syntax.parts(node.child_by_field_name("arguments")))
+            return _asserted(name, syntax.parts(node.child_by_field_name("arguments")))
+        # In `assert_that(a).is_not_none()` of assertpy, and `assert_that(a, not_none())` of Hamcrest.
+        if name == "assert_that" and _WEAK_MATCHER.search(syntax.text(_statement_of(node))):
+            return Asserts.WEAK
         if _ASSERTING_CALL.match(name):
             return Asserts.SOMETHING
         return Asserts.NOTHING
@@ -122,36 +134,24 @@ class PythonSource(Source):
                 yield node, body
 
 
-def _asserted(operands: list[Node]) -> Asserts:
+def _asserted(name: str, operands: list[Node]) -> Asserts:
+    texts = list(map(syntax.text, operands))
     # `assert False` marks a line that the test must not reach.
-    if [syntax.text(operand) for operand in operands] in (["False"], ["0"]):
+    if texts in (["False"], ["0"]):
         return Asserts.SOMETHING
-    if any(node.type == "identifier" for operand in operands for node in syntax.walk(operand)):
-        return Asserts.SOMETHING
-    return Asserts.CONSTANTS
+    if not any(node.type == "identifier" for operand in operands for node in syntax.walk(operand)):
+        return Asserts.CONSTANTS
+    if is_weak_call(name, texts):
+        return Asserts.WEAK
+    return Asserts.SOMETHING
 
 
-def _function(definition: Node, body: Node) -> Function:
-    statements = _statements(body)
-    return Function(
-        name=syntax.field(definition, "name"),
-        parents=_parents(definition),
-        line=syntax.line(definition),
-        last_line=syntax.last_line(definition),
-        start=body.start_byte,
-        end=body.end_byte,
-        empty_body=_empty_body(body),
-        digest=syntax.digest(statements),
-        is_nested=_is_nested(definition),
-        is_empty=all(_is_stub(syntax.text(statement)) for statement in statements),
-    )
+def _statement_of(call: Node) -> Node:
+    return next((node for node in syntax.ancestors(call) if node.type == "expression_statement"), call)
 
 
-def _empty_body(body: Node) -> bytes:
-    """A generator stays one."""
-    if any(node.type == "yield" for node in syntax.walk(body, not_into=_SCOPES)):
-        return b"return; yield"
-    return b"return None"
+def _function(definition: Node) -> Function:
+    return Function(syntax.field(definition, "name"), _parents(definition), _is_nested(definition))
 
 
 def _statements(body: Node) -> list[Node]:
@@ -169,11 +169,6 @@ def _parents(definition: Node) -> tuple[str, ...]:
 
 def _is_nested(definition: Node) -> bool:
     return any(node.type == _FUNCTION for node in syntax.ancestors(definition))
-
-
-def _is_stub(statement: str) -> bool:
-    """No test is expected to call an abstract method."""
-    return statement in _DOES_NOTHING or statement.partition("(")[0] == "raise NotImplementedError"
 
 
 # Imports and strings.

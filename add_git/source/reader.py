@@ -84,7 +84,9 @@ class Names(NamedTuple):
 class Asserts(IntEnum):
     NOTHING = 0
     CONSTANTS = 1
-    SOMETHING = 2
+    WEAK = 2
+    """Only that a value is not null, is of a type, is not empty or is no error."""
+    SOMETHING = 3
 
 
 class Test(NamedTuple):
@@ -109,22 +111,8 @@ class Function(NamedTuple):
     """It is empty for a function without a name."""
     parents: tuple[str, ...]
     """The enclosing classes and functions, the outermost first."""
-    line: int
-    last_line: int
-    start: int
-    end: int
-    """The body is the bytes from `start` up to `end`."""
-    empty_body: bytes
-    """Put in the body's place, it makes the function do nothing."""
-    digest: str
-    is_nested: bool
+    is_nested: bool = False
     """It lies in another function's body."""
-    is_empty: bool
-    """It does nothing as it is."""
-
-    def emptied(self, data: bytes) -> bytes:
-        """To empty several functions of one file, begin with the last."""
-        return data[: self.start] + self.empty_body + data[self.end :]
 
 
 class Source:
@@ -171,7 +159,7 @@ class Source:
 
     @cached_property
     def functions(self) -> list[Function]:
-        """In the order of the source. A file with a `problem` has none, since their ends would be guesses."""
+        """In the order of the source. A file with a `problem` has none."""
         if self.problem:
             return []
         return self.read_functions()
@@ -192,6 +180,20 @@ class Source:
         """What other code can name, each with the classes that hold it."""
         names: set[tuple[str, ...]] = {(name,) for name in self.names.defined | self.names.conditional}
         return names | {(*each.parents, each.name) for each in self.functions if each.name and not each.is_nested}
+
+    @cached_property
+    def inline_tests(self) -> list[bytes]:
+        """The parts that only a build for tests has, in a language that keeps its tests in the file that they test."""
+        return []
+
+    def with_tests_of(self, other: Source | None) -> bytes:
+        """The file with the inline tests of another version in the place of its own."""
+        return self.data
+
+    @staticmethod
+    def test_id(path: str, test: Test) -> str:
+        """As a check could name it."""
+        return f"{path}::{' > '.join([*test.parents, test.name])}"
 
     def read_links(self) -> Links:
         return Links()

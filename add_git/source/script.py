@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from add_git.base.text import decode
 from add_git.source import reader, syntax
 from add_git.source.reader import Asserts, Function, Import, Links, Names, Source, Test
+from add_git.source.weak_assertions import is_weak_call
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -35,6 +36,7 @@ _ESCAPE = re.compile(r"\\(.)")
 _COMMON_JS = re.compile(rb"\bmodule\.exports\b|\bexports\s*[.\[,]|\bdeclare\s")
 _IDENTIFIERS = ("identifier", "type_identifier", "shorthand_property_identifier_pattern")
 _CALL = "call_expression"
+_LINKS = (_CALL, "member_expression")
 _TEST = re.compile(r"[xf]?(?:it|test|specify)(?:\.(?!describe|step|extend|use|before|after)\w+)*|t\.test")
 _GROUP = re.compile(r"(?:[xf]?describe|context|suite|test\.describe)(?:\.\w+)*")
 _COMPARING_CALL = re.compile(r"(?:expect|assert)(?:\.(?!fail|unreachable)\w+)*")
@@ -42,6 +44,8 @@ _ASSERTING_CALL = re.compile(
     r"(?:^|\.)(?:assert|expect|(?:get|find)(?:All)?By[A-Z])"
     r"|(?:^|\.)(?:fail|ok|throws|rejects|equal|(?:not|deep|strict)\w*Equal)$|^t\.(?!test|log)\w+$"
 )
+# These say whose assertion it is, or only make it read as a sentence.
+_FILLER = re.compile(r"expect|assert|should|chai|t|soft|strict|deep|resolves|to|be|been|is|that|which|have|has|with|at")
 _VARIABLES = ("identifier", "shorthand_property_identifier", "this")
 _FUNCTIONS = (
     "function_declaration",
@@ -64,7 +68,6 @@ _TYPE_STAR = re.compile(rb"(?<=\bexport )type(?= \*)")
 
 
 class ScriptSource(Source):
-    empty_body = b"{}"
     no_test = b"void 0"
 
     def read_links(self) -> Links:
@@ -76,7 +79,7 @@ class ScriptSource(Source):
     def read_functions(self) -> list[Function]:
         """A callback inside another function is only a part of that one."""
         definitions = self._definitions()
-        return [self._function(node, body) for node, body in definitions if _name(node) or not _is_nested(node)]
+        return [_function(node) for node, _ in definitions if _name(node) or not _is_nested(node)]
 
     def read_tests(self) -> list[Test]:
         tests = []
@@ -122,37 +125,17 @@ class ScriptSource(Source):
             is_todo=callee(call).endswith(".todo"),
         )
 
-    def _function(self, definition: Node, body: Node) -> Function:
-        parents = [_name(node) for node in syntax.ancestors(definition) if node.type in _SCOPES]
-        return Function(
-            name=_name(definition),
-            parents=tuple(filter(None, reversed(parents))),
-            line=syntax.line(definition),
-            last_line=syntax.last_line(definition),
-            start=body.start_byte,
-            end=body.end_byte,
-            empty_body=self._empty_body(definition, body),
-            digest=syntax.digest([body]),
-            is_nested=_is_nested(definition),
-            is_empty=body.type == "statement_block" and all(map(_calls_super, syntax.parts(body))),
-        )
-
-    def _empty_body(self, definition: Node, body: Node) -> bytes:
-        """A constructor must still call `super`, and neither it nor a setter may return a value."""
-        if _name(definition) == "constructor" or syntax.has_child(definition, "set"):
-            kept = [statement.text or b"" for statement in syntax.parts(body) if _calls_super(statement)]
-            return b"{" + b"".join(kept) + b"}"
-        return self.empty_body
-
 
 class TypeScriptSource(ScriptSource):
-    # This satisfies any return type, so a runner that checks types still loads the file.
-    empty_body = b"{ return undefined as never; }"
-
     @cached_property
     def root(self) -> Node:
         """The grammar does not know `export type * from`. Spaces in the word's place keep every offset."""
         return syntax.parse(self.grammar, _TYPE_STAR.sub(b"    ", self.data))
+
+
+def _function(definition: Node) -> Function:
+    parents = [_name(node) for node in syntax.ancestors(definition) if node.type in _SCOPES]
+    return Function(_name(definition), tuple(filter(None, reversed(parents))), _is_nested(definition))
 
 
 def _name(definition: Node) -> str:
@@ -165,10 +148,6 @@ def _name(definition: Node) -> str:
 
 def _is_nested(definition: Node) -> bool:
     return any(node.type in _FUNCTIONS for node in syntax.ancestors(definition))
-
-
-def _calls_super(statement: Node) -> bool:
-    return syntax.text(statement).startswith("super(")
 
 
 # Imports and strings.
@@ -307,7 +286,7 @@ def callee(call: Node) -> str:
     """The dotted name that is called. For `it.each(rows)(…)` that is `it.each`."""
     names = []
     node: Node | None = call
-    while node is not None and node.type in (_CALL, "member_expression"):
+    while node is not None and node.type in _LINKS:
         if node.type == _CALL:
             node = node.child_by_field_name("function")
         else:
@@ -346,7 +325,7 @@ def assertion(node: Node) -> Asserts:
     if node.type == "throw_statement":
         return Asserts.SOMETHING
     if node.type == "property_identifier" and node.text == b"should":
-        return Asserts.SOMETHING
+        return _strength(node.parent or node)
     if node.type != _CALL:
         return Asserts.NOTHING
     name = callee(node)
@@ -356,4 +335,36 @@ def assertion(node: Node) -> Asserts:
     variables = sum(part.type in _VARIABLES for part in syntax.walk(node))
     if variables == 1 and _COMPARING_CALL.fullmatch(name):
         return Asserts.CONSTANTS
+    return _strength(node)
+
+
+def _strength(link: Node) -> Asserts:
+    """Of the whole chain, such as `expect(a).not.toBe(b)`, that the node is a link of."""
+    names, operands = _chain(link)
+    words = [name for name in names if name != "not" and not _FILLER.fullmatch(name)]
+    # As in Chai's `expect(a).to.have.length.above(0)`.
+    if len(words) > 1 and words[0] in ("length", "lengthOf") and operands:
+        words.pop(0)
+        operands[0] += ".length"
+    if len(words) <= 1 and is_weak_call("".join(words), operands, is_denied="not" in names):
+        return Asserts.WEAK
     return Asserts.SOMETHING
+
+
+def _chain(link: Node) -> tuple[list[str], list[str]]:
+    """Its names, and the arguments of its calls. What stands before `.should` is an argument."""
+    whole = link
+    while whole.parent is not None and whole.parent.type in _LINKS and whole.parent.children[0] == whole:
+        whole = whole.parent
+    names: list[str] = []
+    operands: list[str] = []
+    node = whole
+    while node.type in _LINKS and names[:1] != ["should"]:
+        if node.type == _CALL:
+            operands[:0] = map(syntax.text, arguments(node))
+        else:
+            names.insert(0, syntax.field(node, "property"))
+        node = node.children[0]
+    if names[:1] == ["should"]:
+        return names, [syntax.text(node), *operands]
+    return [syntax.text(node), *names], operands

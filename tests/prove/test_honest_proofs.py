@@ -28,7 +28,7 @@ EMPTYING = ["emptying price in price.py"] * 2
 PUTTING_BACK = ["putting back price.py"] * 2
 NOTHING = [None] * 2
 WITH_A_FLOOR = "FLOOR = {}\n\n\ndef price(euros):\n    return max(int(euros), FLOOR)\n"
-OTHER_FUNCTIONS = "".join(f"def other_{number}():\n    return {number}\n\n\n" for number in range(30))
+OTHER_FUNCTIONS = "".join(f"def other_{number}():\n    return {number}\n\n\n" for number in range(5))
 WITH_DOCSTRINGS = OTHER_FUNCTIONS.replace(":", ':\n    """A number."""')
 
 # The code on the base, the code at the tip, and what the checks notice.
@@ -141,13 +141,13 @@ def test_checks_of_another_job_are_listed_as_unchecked(project):
 
 
 @pytest.mark.parametrize(("tests", "errors"), [(PRICE_TESTS, []), (HOLLOW.format("assert price"), ["checks_hollow"])])
-def test_many_functions_are_emptied_in_groups(project, tests, errors):
+def test_a_task_may_change_more_functions_than_there_are_runs(project, tests, errors):
     build_price(project, code=OTHER_FUNCTIONS + PRICE, tests=tests)
 
     result = prove(project, "--max-runs", "2")
 
     assert codes(result) == errors
-    assert result.json["runs"] <= 5
+    assert errors or result.json["runs"] <= 4
 
 
 @pytest.mark.parametrize(("code", "errors"), [(PRICE, []), (PRICE.replace("int", "round"), ["check_refuted"])])

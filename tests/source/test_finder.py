@@ -12,7 +12,7 @@ FILES = {
     "tests/helpers.py": "def same(one, other):\n    assert one == other\n",
     "src/price.py": "def price(x):\n    assert x > 0\n    return int(x)\n",
     "web/tax.test.ts": "describe('tax', () => { it('rounds up', () => { expect(tax(1)).toBe(2) }) })\n",
-    "api/fee_test.go": "func TestFee(t *testing.T) {}\n",
+    "api/FeeTest.java": "class FeeTest { void testFee() {} }\n",
 }
 ROUNDS = "tests/test_price.py::TestPrice::test_rounds"
 ROUNDS_UP = "web/tax.test.ts::tax > rounds up"
@@ -36,8 +36,8 @@ def test_each_way_to_name_a_test_finds_it(finder):
 
 
 def test_a_language_without_a_reader_gives_only_the_file(finder):
-    assert finder.tests("TestFee") == []
-    assert finder.files("TestFee") == ["api/fee_test.go"]
+    assert finder.tests("testFee") == []
+    assert finder.files("testFee") == ["api/FeeTest.java"]
     assert finder.files("test_unwritten") == []
 
 

@@ -164,26 +164,6 @@ def test_what_a_test_asserts(path, text, expected):
 
 
 @pytest.mark.parametrize(
-    ("path", "text", "emptied"),
-    [
-        ("a.py", "é = 1\ndef f():\n    a()\n    return 1\nb = 2", "é = 1\ndef f():\n    return None\nb = 2"),
-        ("a.py", "\ufeffasync def f(): yield 1\r\n", "\ufeffasync def f(): return; yield\r\n"),
-        ("a.js", "const f = (x) => x + 1;", "const f = (x) => {};"),
-        (
-            "a.js",
-            "class A extends B { constructor() { super(1); a() } }",
-            "class A extends B { constructor() {super(1);} }",
-        ),
-        ("a.ts", "function f(): number { return 1 }", "function f(): number { return undefined as never; }"),
-    ],
-)
-def test_emptying_a_function(path, text, emptied):
-    [function] = read(path, text).functions
-
-    assert function.emptied(text.encode()).decode() == emptied
-
-
-@pytest.mark.parametrize(
     ("path", "text", "problem"),
     [
         ("a.py", "import a\nx = (", "does not parse"),

@@ -37,3 +37,22 @@ def test_what_lies_among_the_tests_is_theirs_unless_the_product_loads_it(empty):
     }
 
     assert not sides(empty, tests=tests, product=product)
+
+
+def test_a_go_package_among_the_tests_is_theirs_unless_the_product_imports_it(empty):
+    tests = {"api/a_test.go": 'import "x.org/api/testutil"\n', "api/testutil/a.go": "package testutil\n"}
+    product = {
+        "api/go.mod": "module x.org/api\n",
+        "api/a.go": 'import "x.org/api/testing"\n',
+        "api/testing/a.go": 'import "x.org/api/fixtures"\n',
+        "api/fixtures/a.go": "package fixtures\n",
+    }
+
+    assert not sides(empty, tests=tests, product=product)
+
+
+def test_a_rust_module_is_the_tests_if_it_is_built_only_for_them(empty):
+    tests = {"src/checks.rs": "mod deep;\n", "src/checks/deep.rs": "", "tests/common/mod.rs": ""}
+    product = {"src/lib.rs": "pub mod testing;\n#[cfg(test)]\nmod checks;\n", "src/testing/mod.rs": ""}
+
+    assert not sides(empty, tests=tests, product=product)
