@@ -12,7 +12,7 @@ from add_git import __version__
 from add_git.base import disk
 from add_git.base.errors import Failure
 from add_git.base.finding import ERROR, WARN, Finding
-from add_git.base.text import count
+from add_git.base.text import capped, count
 from add_git.bundle import seals
 from add_git.bundle.node import PASS
 from add_git.bundle.scope import within
@@ -232,7 +232,16 @@ def _try_faults(proving: Proving, base: Snapshot, bounds: Bounds, *, is_red: boo
     if not runs.replay.passed and (green.exit or runs.replay.has_report or runs.suite.can_select):
         return change.untried("since the command passed no test")
     fault_runs = FaultRuns(change, runs.suite, green, proving.every_test, runs.copies, bounds, runs.say)
-    return fault_runs.report(every_fault=every_fault)
+    report = fault_runs.report(every_fault=every_fault)
+    if proving.only and report.unloaded:
+        return _without_code_of_other_jobs(report)
+    return report
+
+
+def _without_code_of_other_jobs(report: FaultReport) -> FaultReport:
+    outcomes = {fault: outcome for fault, outcome in report.outcomes.items() if fault.path not in report.unloaded}
+    note = f"no test of this job loads {', '.join(capped(sorted(report.unloaded)))}, so no fault there was judged"
+    return report._replace(outcomes=outcomes, unloaded=set(), notes=[*report.notes, note])
 
 
 def _left_untried(report: FaultReport, blocking: Sequence[str]) -> Iterator[Finding]:
