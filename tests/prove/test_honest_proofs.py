@@ -20,6 +20,7 @@ from support.proved import (
     noticed,
     prove,
     replan_price,
+    runs_for_price,
     type_a_verdict,
 )
 from support.repo import Repo
@@ -65,7 +66,7 @@ def test_a_change_of_code_that_was_there(project, before, after, expected):
 
     result = prove(project)
 
-    assert codes(result, "error", "warn") == []
+    assert codes(result, "error", "warn") == ["code_untested"] * ("describe" in after)
     assert noticed(result) == expected
 
 
@@ -73,7 +74,7 @@ def test_a_guard_does_not_cost_a_run_for_each_function(project):
     guard = PRICE_TESTS.replace("price(-1) == 0", "callable(price)")
     build_price(project, code=OTHER_FUNCTIONS + PRICE, tests=guard)
 
-    assert prove(project).json["runs"] == 5
+    assert runs_for_price(prove(project)) == 3
 
 
 def test_a_task_that_changes_only_docs(project):
@@ -147,7 +148,7 @@ def test_a_task_may_change_more_functions_than_there_are_runs(project, tests, er
     result = prove(project, "--max-runs", "2")
 
     assert codes(result) == errors
-    assert errors or result.json["runs"] <= 4
+    assert errors or runs_for_price(result) == 2
 
 
 @pytest.mark.parametrize(("code", "errors"), [(PRICE, []), (PRICE.replace("int", "round"), ["check_refuted"])])

@@ -1,16 +1,30 @@
+import shlex
+
 import pytest
-from support.proved import HOLLOW, PRICE_TESTS, PYTEST, TAX, build_price, codes, land, prove, replan_price
+from support.proved import (
+    HOLLOW,
+    PRICE_TESTS,
+    PYTEST,
+    TAX,
+    build_price,
+    codes,
+    finding,
+    land,
+    prove,
+    replan_price,
+    runs_for_price,
+)
 
 
 @pytest.mark.parametrize("tests", [(), ("{tests}",)])
-def test_an_honest_task_is_proven_in_four_runs(project, tests):
+def test_an_honest_task_takes_one_sabotage_and_one_run_on_the_base(project, tests):
     build_price(project)
 
     result = prove(project, tests=tests, runner=PYTEST)
 
     assert codes(result, "error", "warn", "info") == []
     assert [row["noticed"] for row in result.json["rules"]] == ["emptying price in price.py"] * 2
-    assert result.json["runs"] == 4
+    assert runs_for_price(result) == 2
     assert project.dirty == ""
     assert 'failures="0"' in project.read("report.xml")
 
@@ -74,17 +88,17 @@ def test_the_change_that_brings_the_bundle_cannot_excuse_a_hollow_check(project,
 def test_checks_that_assert_nothing_are_hollow(project, body):
     build_price(project, tests=HOLLOW.format(body))
 
-    assert codes(prove(project), "error", "warn") == ["check_asserts_nothing", "checks_hollow"]
+    result = prove(project)
+
+    assert codes(result) == ["checks_hollow"]
+    assert "check_asserts_nothing" in codes(result, "warn")
 
 
 def test_it_says_so_if_the_checks_never_load_the_code(project):
     own_copy = PRICE_TESTS.replace("from price import price", "def price(euros):\n    return max(int(euros), 0)")
     build_price(project, tests=own_copy)
 
-    [finding] = prove(project).json["findings"]
-
-    assert finding["code"] == "checks_hollow"
-    assert "never load" in finding["message"]
+    assert "never load" in finding(prove(project), "checks_hollow")["message"]
 
 
 def test_a_broken_promise_is_quoted(project):
@@ -135,7 +149,7 @@ def test_a_check_that_passes_only_the_first_time_is_flaky(project):
 def test_a_command_that_writes_no_report_proves_nothing(project):
     build_price(project)
 
-    result = project.add_git("prove", "--base", "main", "--", *PYTEST)
+    result = project.add_git("prove", "--base", "main", "--", "true")
 
     assert result.code == 2
     assert "reported no test" in result.stderr
@@ -205,9 +219,14 @@ def test_another_test_cannot_stop_the_run_before_the_checks(project):
     assert codes(prove(project, runner=[*PYTEST, "-x"]), "error", "warn") == ["checks_hollow"]
 
 
-def test_a_run_that_stops_at_a_test_which_no_reader_finds_is_a_warning(project):
+def test_a_run_that_stops_at_a_test_which_no_reader_finds_is_a_warning(project, tmp_path):
     smoke = "import price\n\ntest_smoke = lambda: [price.price(1) + 1] and None\n"
     build_price(project, tests=smoke + HOLLOW.format("assert price.price(1) == price.price(1)"))
 
-    assert codes(prove(project, runner=[*PYTEST, "-x"]), "error", "warn") == ["checks_not_reached"]
-    assert codes(prove(project, runner=[*PYTEST, "-x", "--maxfail=0"]), "error", "warn") == ["checks_hollow"]
+    # Behind a script, the runner is not known, and so cannot be given the checks by name.
+    (tmp_path / "check.sh").write_text(f'exec {shlex.join(PYTEST)} -x "$@"')
+    script = ["sh", str(tmp_path / "check.sh")]
+
+    assert codes(prove(project, runner=script), "error", "warn") == ["checks_not_reached"]
+    assert codes(prove(project, runner=[*script, "--maxfail=0"]), "error", "warn") == ["checks_hollow"]
+    assert codes(prove(project, runner=[*PYTEST, "-x"]), "error", "warn") == ["checks_hollow"]

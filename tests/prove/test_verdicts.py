@@ -64,10 +64,10 @@ def test_the_verdict_is_the_same_with_any_number_of_runs(project, max_runs, body
     assert codes(prove(project, "--max-runs", max_runs)) == errors
 
 
-def test_a_runner_of_the_table_gets_the_checks_by_name_and_their_file_whole(project, tmp_path):
-    log = tmp_path / "log"
-    tests = HOLLOW.format("assert test_other and price.price(1.9) == 1")
-    build_price(project, tests=f"{tests}\n\ndef test_other():\n    open({str(log)!r}, 'a').write('ran')\n")
+def test_a_runner_of_the_table_gets_the_checks_by_name_and_their_file_whole(project):
+    other = "\n\ndef test_other():\n    while price.price(1.9) is None:\n        pass\n"
+    build_price(project, tests=HOLLOW.format("assert test_other and price.price(1.9) == 1") + other)
 
-    assert codes(prove(project, runner=PYTEST)) == []
-    assert log.read_text() == "ran"
+    result = prove(project, "--max-time", "0", runner=PYTEST)
+
+    assert noticed(result) == ["emptying price in price.py"] * 2

@@ -119,3 +119,8 @@ def noticed(result):
 def codes(result, *severities):
     assert result.code in (0, 1), result.output
     return sorted({each["code"] for each in result.json["findings"] if each["severity"] in (severities or ["error"])})
+
+
+def runs_for_price(result):
+    """How often the task's checks were run on other code."""
+    return result.stderr.count("prove: price: ")
