@@ -52,7 +52,7 @@ class Trial(NamedTuple):
 
     @property
     def has_report(self) -> bool:
-        return self.run is not None and bool(self.run.reports or self.run.results.tests)
+        return self.run is not None and self.run.has_report
 
     @property
     def has_no_tests(self) -> bool:

@@ -1,7 +1,9 @@
 """Matching the names that people give tests with the ids that runners report."""
 
+import glob
 import re
 from collections.abc import Collection, Mapping
+from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import NamedTuple
 
@@ -23,6 +25,8 @@ _SPACE = re.compile(" ")
 
 _QUALIFIED_FUNCTION = re.compile(r"[\w+]+(?:(?:::|\.)[\w+]+)+")
 _GO_SUBTEST = re.compile(r"(?:Test|Example|Fuzz|Benchmark)\w*/")
+# In the title of `test.each`, or in a template string. A title is spelled with `_` for a space by then.
+_PLACEHOLDER = re.compile(r"%[sdifjoOp#$]|\$\{[^}]*\}|\$[A-Za-z0-9#][A-Za-z0-9.]*")
 _SCRIPT = re.compile(r"\.[cm]?[jt]sx?$")
 
 
@@ -55,6 +59,11 @@ def parse(test: str) -> ReportedId:
     if not separator or is_within_parameters:
         return ReportedId("", test)
     return ReportedId(owner, name)
+
+
+def without_parameters(test: str) -> str:
+    owner, name = parse(test)
+    return f"{owner}::{name.partition('[')[0]}"
 
 
 def canonical(name: str) -> str:
@@ -134,6 +143,7 @@ class Reported:
         name = canonical(test)
         found = [reported for reported, _ in self._by_name.get(name, [])]
         found = found or self._matching_with_owner(test) or self._by_ending.get(name, [])
+        found = found or self._matching_template(test) or self._within_describe(name)
         if self._whole_names_first:
             found = [reported for reported in found if _whole_name(reported) == name] or found
         return list(dict.fromkeys(found))
@@ -150,6 +160,38 @@ class Reported:
                 if has_no_owner or _may_be_same_owner(named_owner, _dotted(owner)):
                     found.append(reported)
         return found
+
+    def _matching_template(self, test: str) -> list[str]:
+        """A title such as `turns %i into %i` stands for all the cases that were made from it."""
+        fixed_parts = _PLACEHOLDER.split(canonical(test))
+        # With no word of its own it would match every test.
+        if len(fixed_parts) == 1 or not any(map(str.isalnum, "".join(fixed_parts))):
+            return []
+        template = "*".join(map(glob.escape, fixed_parts))
+        found = [
+            reported for name in self._by_name if fnmatchcase(name, template) for reported, _ in self._by_name[name]
+        ]
+        return found + [
+            reported for name in self._by_ending if fnmatchcase(name, template) for reported in self._by_ending[name]
+        ]
+
+    def _within_describe(self, name: str) -> list[str]:
+        """The title of a `describe` stands for all the tests in it."""
+        return [test for test in self.passed if name in map(canonical, self._describes(parse(test)))]
+
+    def _describes(self, test: ReportedId) -> list[str]:
+        if not test.is_joined:
+            groups = _DESCRIBE.split(test.name)[:-1]
+            # Mocha gives the `describe` as the owner, where Node gives the word "test".
+            if " " in test.name and test.owner != "test" and not _SCRIPT.search(test.owner):
+                return [test.owner]
+            return [*groups, " ".join(groups)] if groups else []
+        title = known_title(test, self._known_titles)
+        if title:
+            return [test.name.removesuffix(title)]
+        # Jest does not say where a `describe` ends, and this title is computed. It may start at any word.
+        words = test.name.split()[:-1]
+        return [" ".join(words[:end]) for end in range(1, len(words) + 1)]
 
     def outcome(self, test: str) -> str:
         """Every test that the name may mean must have passed."""

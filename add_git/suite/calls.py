@@ -18,11 +18,12 @@ _WRAPPERS = [
 ]
 # The options of those programs, and of Python, whose value is the next word.
 _TAKE_A_VALUE = re.compile(
-    r"-[CWXknprsuw]|--(?:with(?:-\w+)?|extra|group|python|package|project|directory|env-file|from|source|rcfile"
+    r"-[CWXknpruw]|--(?:with(?:-\w+)?|extra|group|python|package|project|directory|env-file|from|source|rcfile"
     r"|include|omit|reporter|prefix|workspace|filter|dir|cwd)"
 )
 _PACKAGE_MANAGERS = ("npm", "pnpm", "yarn")
 _SHELLS = ("sh", "bash", "dash", "zsh")
+_BUILT_IN = ("cd", "export", "set")
 _PYTHON = re.compile(r"(?:python|pypy)[\d.]*|py")
 _ASSIGNMENT = re.compile(r"(\w+)=.*", re.DOTALL)
 _DURATION = re.compile(r"[\d.]+[smh]?")
@@ -33,6 +34,7 @@ _MOST_NESTED_SCRIPTS = 5
 
 class Call(NamedTuple):
     runner: str
+    """It is empty if the command starts none that is known."""
     arguments: Sequence[str]
     """The words that follow the runner's name."""
     start: int | None
@@ -41,10 +43,16 @@ class Call(NamedTuple):
     """What must stand between the command and more flags for the runner. It is None if no flag would reach it."""
     fixed: frozenset[str] = frozenset()
     """The variables that a script sets, or that the runner ignores. No value of ours would count."""
+    is_alone: bool = True
+    """No script starts another program beside it, which would get its variables too."""
 
 
-def find_call(words: Sequence[str], cwd: str, depth: int = 0) -> Call | None:
+def find_call(words: Sequence[str], cwd: str) -> Call:
     """A script is only read. Behind a program that is not known, such as docker or make, no runner is looked for."""
+    return _find(words, cwd, 0) or Call("", [], None, None)
+
+
+def _find(words: Sequence[str], cwd: str, depth: int) -> Call | None:
     position = _after_wrappers(words)
     if position == len(words) or depth > _MOST_NESTED_SCRIPTS:
         return None
@@ -87,7 +95,9 @@ def _runner_at(words: Sequence[str], position: int) -> Call | None:
     start = position + 1
     arguments = words[start:]
     first = _after_options(words, start)
-    if program in ("pytest", "unittest", "vitest", "jest", "mocha"):
+    if program == "unittest" and "-m" in words[:position]:
+        return Call(program, arguments, start)
+    if program in ("pytest", "vitest", "jest", "mocha"):
         return Call(program, arguments, start)
     if program in ("go", "cargo") and "test" in words[first : first + 1]:
         return Call(program, words[first + 1 :], first + 1)
@@ -118,7 +128,13 @@ def _in_shell(arguments: Sequence[str], cwd: str, depth: int) -> Call | None:
     for position, flag in enumerate(arguments[:-1]):
         if SHELL_SCRIPT_FLAG.fullmatch(flag):
             call = _in_script(script_words(arguments[position + 1]), cwd, depth)
-            return call and call._replace(before_flags=None)
+            if not call:
+                return None
+            # The first word after the script is its name, and "$@" stands for the others.
+            after_script = arguments[position + 2 :]
+            if after_script and "$@" in call.arguments[-1:]:
+                return call._replace(arguments=[*call.arguments[:-1], *after_script[1:]])
+            return call._replace(before_flags=None)
     return None
 
 
@@ -166,12 +182,14 @@ def _in_script(words: Sequence[str], cwd: str, depth: int) -> Call | None:
         else:
             commands[-1].append(word)
     assigned = {word.partition("=")[0] for word in words if _ASSIGNMENT.fullmatch(word) and not _keeps_value(word)}
+    programs = [command for command in commands if command and command[0] not in _BUILT_IN]
+    is_alone = len(programs) == 1 and not any(re.search(r"\$\(|`|>", word) for word in words)
     for command in reversed(commands):
-        call = find_call(command, cwd, depth + 1)
+        call = _find(command, cwd, depth + 1)
         if call and command is not commands[-1]:
             call = call._replace(before_flags=None)
         if call:
-            return call._replace(start=None, fixed=call.fixed | assigned)
+            return call._replace(start=None, fixed=call.fixed | assigned, is_alone=call.is_alone and is_alone)
     return None
 
 

@@ -20,6 +20,8 @@ _REPORT_FLAG = re.compile(
 )
 # Mocha's reporter and .NET's logger each take a list of options in one word.
 _REPORT_OPTION = re.compile(r"(?:^|[=,])mochaFile=([^,]+)|junit;(?:.*;)?LogFilePath=([^;]+)")
+_MOCHA_OPTION_FLAGS = ("--reporter-option", "--reporter-options", "-O")
+_XUNIT_OUTPUT = re.compile(r"(?:^|,)output=([^,]+)")
 _NOT_FILES = ("", "stdout", "stderr")
 SHELL_SCRIPT_FLAG = re.compile(r"-[a-z]*c")
 
@@ -134,6 +136,9 @@ def report_paths(command: Sequence[str], variables: Mapping[str, str] = os.envir
         option = _REPORT_OPTION.search(word)
         if option:
             paths.append(option[1] or option[2])
+    if any(flag in ("--reporter", "-R") and value == "xunit" for flag, value in values):
+        options = [value for flag, value in values if flag in _MOCHA_OPTION_FLAGS]
+        paths += _XUNIT_OUTPUT.findall(",".join(options))
     if ("--reporters", "jest-junit") in values:
         paths.append(_jest_report({**variables, **dict(values)}))
     return paths

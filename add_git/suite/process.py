@@ -178,7 +178,12 @@ def _is_told_to_stop() -> bool:
 
 
 def run_process(
-    command: Sequence[str], cwd: str, variables: Mapping[str, str], output: Output, limits: Usage | None
+    command: Sequence[str],
+    cwd: str,
+    variables: Mapping[str, str],
+    output: Output,
+    limits: Usage | None,
+    pipe: int | None = None,
 ) -> Ending:
     """Pass on the signals that ask add-git to stop. A run with limits has no terminal, and leaves no process."""
     received: list[int] = []
@@ -200,7 +205,7 @@ def run_process(
     sys.stdout.flush()
     try:
         with handling_stop_signals(pass_on):
-            process = _start(command, cwd, {**variables, processes.variable: "1"}, output, group)
+            process = _start(command, cwd, {**variables, processes.variable: "1"}, output, group, pipe)
             try:
                 usage, exceeded = _wait(process, processes, limits, must_stop)
             finally:
@@ -227,9 +232,11 @@ def handling_stop_signals(handler: Callable[[int, FrameType | None], object]) ->
 
 
 def _start(
-    command: Sequence[str], cwd: str, variables: Mapping[str, str], output: Output, group: int | None
+    command: Sequence[str], cwd: str, variables: Mapping[str, str], output: Output, group: int | None, pipe: int | None
 ) -> "subprocess.Popen[bytes]":
     stdout, stderr = output.value
+    if pipe is not None:
+        stdout = pipe
     stdin = None
     if output == Output.HIDDEN:
         stdin = subprocess.DEVNULL

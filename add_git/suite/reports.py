@@ -1,6 +1,9 @@
-"""What the JUnit XML reports of one run say of each test."""
+"""What the reports of one run say of each test. They are JUnit XML, or the records of a plugin."""
 
-from collections.abc import Callable, Mapping, Sequence
+import json
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from types import MappingProxyType
 from typing import NamedTuple, NoReturn
@@ -27,19 +30,25 @@ _RESULTS = {
     "disabled": SKIPPED,
     "suppressed": SKIPPED,
 }
+# XML forbids these, but some reporters pass on the colour codes in a test's output.
+_CONTROL_CODE = re.compile(rb"(?:\x1b|&#27;|&#x1[bB];)(?:\[[0-9;]*m)?|[\x01-\x08\x0b\x0c\x0e-\x1f]")
+_NODE_FAILURES = re.compile(r"fail (\d+)")
 
 
 @dataclass
 class Case:
     id: str
     result: str
-    took_no_time: bool
-    is_top_level: bool
+    took_no_time: bool = False
+    is_top_level: bool = False
     """Jest puts a space before the title of a test that is in no `describe`."""
     is_todo: bool = False
     """Node runs such a test and reports its failure, but does not count it."""
     did_not_load: bool = False
     """It stands for a file or a package whose tests could not be started."""
+    file: str = ""
+    group: str = ""
+    """For Node, the outermost test or `describe` that holds it."""
 
 
 @dataclass
@@ -48,7 +57,8 @@ class CaseGroup:
     cases: list[Case] = field(default_factory=list)
     """Its own cases, without those of the suites within it."""
     all_passed: bool = True
-    """This counts the suites within it too."""
+    has_failure: bool = False
+    """These two count the suites within it too."""
 
 
 @dataclass
@@ -56,6 +66,10 @@ class Report:
     suites: list[CaseGroup] = field(default_factory=list)
     root_name: str = ""
     is_from_node: bool = False
+    counted_failures: int = 0
+    """By Node's summary."""
+    parents: list[Case] = field(default_factory=list)
+    """Node's tests that have subtests, and its `describe` blocks."""
 
     @property
     def cases(self) -> list[Case]:
@@ -96,13 +110,43 @@ def read(data: bytes) -> Report:
     parser.EndElementHandler = reader.close_tag
     parser.CommentHandler = reader.comment
     parser.EntityDeclHandler = refuse_entity
+    if b"\0" not in data[:4]:
+        # In UTF-16, which has a zero there, such a byte is half of a character.
+        data = _CONTROL_CODE.sub(b"", data)
     try:
         parser.Parse(data, True)
     except (expat.ExpatError, ValueError, LookupError) as error:
         raise Failure(
             f"it is not XML: {error}", "have the runner write JUnit XML", line=parser.CurrentLineNumber
         ) from None
-    return reader.report
+    report = reader.report
+    if report.is_from_node:
+        _add_node_parents(report)
+    if report.root_name == "vitest tests":
+        _correct_vitest(report)
+    return report
+
+
+def read_records(data: bytes) -> Report:
+    """One line of JSON for each result. A run that was ended may leave half a line."""
+    report = report_of([])
+    for line in data.splitlines():
+        with suppress(ValueError):
+            record = json.loads(line)
+            case = _case({"classname": record.get("owner", ""), "name": record["name"]})
+            case.result = record["result"]
+            case.did_not_load = record.get("did_not_load", False)
+            case.file = record["file"]
+            case.group = record.get("group", "")
+            if record.get("is_parent"):
+                report.parents.append(case)
+            else:
+                report.suites[0].cases.append(case)
+    return report
+
+
+def report_of(cases: list[Case]) -> Report:
+    return Report([CaseGroup({}, cases)])
 
 
 def discredit(
@@ -132,12 +176,10 @@ def results_of(reports: Sequence[Report], source_titles: Callable[[], SourceTitl
     cases = []
     for report in reports:
         cases += report.cases
-    tests: dict[str, bool] = {}
-    for case in cases:
-        tests[case.id] = tests.get(case.id, True) and case.result == PASSED
+    parents = _all_passed(parent for report in reports for parent in report.parents)
     failed = frozenset(case.id for case in cases if case.result == FAILED)
     did_not_load = any(case.did_not_load for case in cases)
-    return Results(tests, _parents(reports), _known_titles(cases, source_titles), failed, did_not_load)
+    return Results(_all_passed(cases), parents, _known_titles(cases, source_titles), failed, did_not_load)
 
 
 class _Reader:
@@ -174,29 +216,35 @@ class _Reader:
         self._open_tags.pop()
         if tag == "testsuite":
             closed = self._open_suites.pop()
+            self._open_suites[-1].has_failure |= closed.has_failure
             self._open_suites[-1].all_passed &= closed.all_passed
         elif tag == "testcase" and self._case.id:
             self._open_suites[-1].cases.append(self._case)
             self._open_suites[-1].all_passed &= self._case.result == PASSED
+            self._open_suites[-1].has_failure |= self._case.result == FAILED
 
     def comment(self, text: str) -> None:
         """Node ends its report with a summary in comments."""
         if text.strip().startswith("duration_ms "):
             self.report.is_from_node = True
+        failures = _NODE_FAILURES.fullmatch(text.strip())
+        if failures:
+            self.report.counted_failures = int(failures[1])
 
 
 def _case(attributes: dict[str, str]) -> Case:
     result = _RESULTS.get(attributes.get("status", "")) or _RESULTS.get(attributes.get("result", ""), PASSED)
     name = attributes.get("name", "")
     return Case(
-        id=_case_id(attributes.get("classname", ""), name),
+        id=case_id(attributes.get("classname", ""), name),
         result=result,
         took_no_time=not attributes.get("time", "").strip("0."),
         is_top_level=name.startswith(" "),
+        file=attributes.get("file", ""),
     )
 
 
-def _case_id(class_name: str, name: str) -> str:
+def case_id(class_name: str, name: str) -> str:
     """The class and the name, on one line. Either may be absent."""
     parts = [class_name.strip(), name.strip()]
     return " ".join("::".join(filter(None, parts)).split())
@@ -239,16 +287,35 @@ def _uncounted(suite: CaseGroup, surplus: int, source_titles: Callable[[], Sourc
     return instant
 
 
-def _parents(reports: Sequence[Report]) -> dict[str, bool]:
-    parents: dict[str, bool] = {}
-    for report in reports:
-        if not report.is_from_node:
-            continue
-        for suite in report.suites:
-            if suite.attributes.get("name"):
-                parent = _case_id("test", suite.attributes["name"])
-                parents[parent] = parents.get(parent, True) and suite.all_passed
-    return parents
+def _add_node_parents(report: Report) -> None:
+    """A parent's own failure shows only in the summary, which does not say whose it is. Then none has passed."""
+    suites = [suite for suite in report.suites if suite.attributes.get("name")]
+    explained = sum(case.result == FAILED for case in report.cases) + sum(suite.has_failure for suite in suites)
+    has_hidden_failure = report.counted_failures > explained
+    for suite in suites:
+        has_passed = suite.all_passed and not has_hidden_failure
+        report.parents.append(Case(case_id("test", suite.attributes["name"]), PASSED if has_passed else SKIPPED))
+    if has_hidden_failure:
+        report.suites[0].cases.append(Case("a test that has subtests", FAILED))
+
+
+def _correct_vitest(report: Report) -> None:
+    """Under --bail it shows a test that it never reached as passed in no time. A file that fails is named as a test."""
+    has_failure = any(case.result == FAILED for case in report.cases)
+    for suite in report.suites:
+        file = suite.attributes.get("name", "")
+        for case in suite.cases:
+            case.file = file
+            case.did_not_load = case.result == FAILED and case.id == case_id(file, file) and len(suite.cases) == 1
+            if has_failure and case.result == PASSED and case.took_no_time:
+                case.result = SKIPPED
+
+
+def _all_passed(cases: Iterable[Case]) -> dict[str, bool]:
+    passed: dict[str, bool] = {}
+    for case in cases:
+        passed[case.id] = passed.get(case.id, True) and case.result == PASSED
+    return passed
 
 
 def _known_titles(cases: Sequence[Case], source_titles: Callable[[], SourceTitles]) -> frozenset[str]:

@@ -12,16 +12,17 @@ from add_git.base.errors import Failure
 from add_git.base.text import capped
 from add_git.git.snapshot import is_in_head
 from add_git.git.uncommitted import WorkingTree
-from add_git.source import file_kinds, finder
+from add_git.source import file_kinds, finder, test_ids
 from add_git.source.file_kinds import is_source_file
 from add_git.source.finder import SourceTitles
 from add_git.source.test_ids import PASSED
 from add_git.suite.calls import find_call
 from add_git.suite.command import Command, report_paths
 from add_git.suite.environment import Environment, other_worktrees
+from add_git.suite.printed import reading
 from add_git.suite.process import Output, Usage, run_process
 from add_git.suite.reports import FAILED, Case, CaseGroup, Report, Results, discredit, read, results_of
-from add_git.suite.runners import RUNNERS, Launch
+from add_git.suite.runners import RUNNERS, Launch, Place
 
 
 class Run(NamedTuple):
@@ -32,7 +33,7 @@ class Run(NamedTuple):
     new_reports: list[str]
     """The reports that did not exist before the command ran."""
     reports: list[str]
-    """All that it wrote."""
+    """All that it wrote, but for temporary ones."""
     was_interrupted: bool
     exceeded: str
     """The limit at which it was ended, if it was."""
@@ -41,6 +42,8 @@ class Run(NamedTuple):
     """The files that it was testing, and that changed while it ran."""
     selected_nothing: bool = False
     """It was given tests by name, and ran none of them. Most runners then exit with 0."""
+    has_report: bool = False
+    """The runner told which tests it ran, even if there were none."""
 
     @property
     def is_green(self) -> bool:
@@ -69,12 +72,14 @@ class Suite:
         self.command = command
         self.again = again
         self.runs = 0
+        self._places: dict[str, frozenset[Place]] = {}
+        """It is replaced and never changed, since several threads read it."""
 
     @property
     def can_select(self) -> bool:
         """Whether the command's runner is in the table, and can be given tests by name."""
         call = find_call(self.command.words, self.command.cwd)
-        return call is not None and call.runner in RUNNERS and RUNNERS[call.runner].can_select(call)
+        return call.runner in RUNNERS and RUNNERS[call.runner].can_select(call)
 
     def run(self, tree: WorkingTree, tests: Sequence[str] | None = None, output: Output | None = None) -> Run:
         """Run the command in a worktree. `{tests}` stands for these files or, given None, for the whole suite."""
@@ -112,51 +117,107 @@ class Suite:
         only: Sequence[str] = (),
         first_failure: bool = False,
     ) -> Run:
-        """`only` has ids from an earlier run. More tests than those may run."""
-        call = find_call(command.words, command.cwd)
-        if not call or call.runner not in RUNNERS:
-            return self._execute(command, variables, source_titles, limits)
-        names = command.reports or report_paths(command.words, variables)
-        with tempfile.TemporaryDirectory(prefix="add-git-results-") as folder:
-            launch = Launch(call, list(command.words), dict(variables), folder, not names, only, first_failure)
-            RUNNERS[call.runner].prepare(launch)
-            command = command._replace(words=launch.words, reports=names or launch.junit)
-            run = self._execute(command, launch.variables, source_titles, limits)
-            files = launch.files()
-        cwd = Path(command.cwd).resolve()
-        root = next((each for each in (cwd, *cwd.parents) if (each / ".git").exists()), cwd)
-        results = run.results._replace(files={test: os.path.relpath(path, root) for test, path in files.items()})
-        if not names:
-            run = run._replace(reports=[], new_reports=[])
-        return run._replace(results=results, selected_nothing=bool(only) and not results.tests)
+        """Start the command, and read its results. `only` has ids from an earlier run; more tests than those may run.
 
-    def _execute(
-        self,
-        command: Command,
-        variables: Mapping[str, str],
-        source_titles: Callable[[], SourceTitles],
-        limits: Usage | None,
-    ) -> Run:
-        """Start the command, and read the reports that it wrote. A report left by an earlier run is not credited."""
-        names = command.reports or report_paths(command.words, variables)
-        wanted = [os.path.join(command.cwd, os.path.expanduser(name)) for name in names]
+        A run with limits is taken to be on code that may be broken.
+        """
+        # Under this variable `node --test` runs nothing.
+        variables = {name: value for name, value in variables.items() if name != "NODE_TEST_CONTEXT"}
+        call = find_call(command.words, command.cwd)
+        flags = [*command.words, *call.arguments]
+        names = command.reports or list(dict.fromkeys(report_paths(flags, variables)))
+        if not self.can_select:
+            only = ()
+        with tempfile.TemporaryDirectory(prefix="add-git-results-", ignore_cleanup_errors=True) as folder:
+            launch = Launch(
+                call,
+                list(command.words),
+                variables,
+                command.cwd,
+                folder,
+                needs_report=not names,
+                only=only,
+                first_failure=first_failure,
+                may_be_broken=limits is not None,
+                places=self._places,
+            )
+            if call.runner:
+                RUNNERS[call.runner].prepare(launch)
+            run, reports = self._start(launch, names, command.output, limits)
+            places = _places_of([*reports, *launch.reports()], launch)
+
+        notes = [*run.notes, *discredit(reports, flags, source_titles)]
+        results = results_of(reports, source_titles)
+        if results.failed and run.exit == 0:
+            notes.append("it exited with 0, but its report has a failed test; does a pipe hide its exit code?")
+        failed_by_itself = run.exit and not run.exceeded and not run.was_interrupted
+        if call.runner and failed_by_itself and not run.has_report:
+            results = results._replace(did_not_load=True)
+        if not only:
+            known = self._places
+            self._places = known | {test: known.get(test, frozenset()) | places[test] for test in places}
+        results = results._replace(files=_files_from_root(places, command.cwd))
+        return run._replace(results=results, notes=notes, selected_nothing=_ran_none(only, results))
+
+    def _start(
+        self, launch: Launch, names: Sequence[str], output: Output, limits: Usage | None
+    ) -> tuple[Run, list[Report]]:
+        """The run has no results yet. A report left by an earlier run is not credited."""
+        wanted = [os.path.join(launch.cwd, os.path.expanduser(name)) for name in names or launch.usual_reports]
         before = _report_states(wanted)
-        ending = run_process(command.words, command.cwd, variables, command.output, limits)
+        with reading(launch.printed, output) as pipe:
+            ending = run_process(launch.words, launch.cwd, launch.variables, output, limits, pipe)
         self.runs += 1
         after = _report_states(wanted)
         written = [path for path in after if after[path] != before.get(path)]
 
-        reports, notes = _read_reports(written)
-        notes += discredit(reports, command.words, source_titles)
-        results = results_of(reports, source_titles)
-        if results.failed and ending.exit == 0:
-            notes.append("it exited with 0, but its report has a failed test; does a pipe hide its exit code?")
+        if wanted:
+            reports, notes = _read_reports(written)
+        else:
+            reports, notes = _read_reports(launch.written("*.xml"))
+            reports += launch.reports()
         if wanted and not written:
             notes.append(f"this run did not write {', '.join(map(os.path.normpath, wanted))}, so no test is credited")
         new_reports = [path for path in written if path not in before]
-        return Run(
-            ending.exit, results, notes, new_reports, written, ending.was_interrupted, ending.exceeded, ending.usage
+        no_results = results_of([], SourceTitles)
+        run = Run(
+            ending.exit, no_results, notes, new_reports, written, ending.was_interrupted, ending.exceeded, ending.usage
         )
+        return run._replace(has_report=bool(written or reports)), reports
+
+
+def _places_of(reports: Sequence[Report], launch: Launch) -> dict[str, frozenset[Place]]:
+    told = {(test, file, "") for test, file in launch.collected().items()}
+    for report in reports:
+        told |= {
+            (case.id, case.file, case.group) for case in (*report.cases, *report.parents) if case.file or case.group
+        }
+    cwd = os.path.realpath(launch.cwd)
+    relative = {}
+    for file in {file for _, file, _ in told}:
+        path = os.path.realpath(os.path.join(cwd, file))
+        relative[file] = os.path.relpath(path, cwd) if os.path.isfile(path) else ""
+    places: dict[str, frozenset[Place]] = {}
+    for test, file, group in told:
+        places[test] = places.get(test, frozenset()) | {Place(relative[file], group)}
+    return places
+
+
+def _files_from_root(places: Mapping[str, frozenset[Place]], cwd: str) -> dict[str, str]:
+    folder = Path(cwd).resolve()
+    root = next((each for each in (folder, *folder.parents) if (each / ".git").exists()), folder)
+    prefix = folder.relative_to(root)
+    files = {test: max(places[test]).file for test in places}
+    from_root = {file: os.path.normpath(prefix / file).replace(os.sep, "/") for file in set(files.values())}
+    return {test: from_root[file] for test, file in files.items() if file}
+
+
+def _ran_none(only: Sequence[str], results: Results) -> bool:
+    if not only or results.failed:
+        return False
+    outcomes = results.parents | results.tests
+    passed = {test_ids.without_parameters(test) for test in outcomes if outcomes[test]}
+    return passed.isdisjoint(map(test_ids.without_parameters, only))
 
 
 def _is_tested(tree: WorkingTree, path: str, run: Run) -> bool:
@@ -204,7 +265,7 @@ def _read_reports(paths: Sequence[str]) -> tuple[list[Report], list[str]]:
             # A glob may also match files that are no reports.
             if path.endswith(".xml"):
                 name = f"the unreadable report {os.path.basename(path)}"
-                unreadable.cases.append(Case(name, FAILED, took_no_time=False, is_top_level=False))
+                unreadable.cases.append(Case(name, FAILED))
     # It may hold a failure, so the reports that can be read must not pass for the whole run.
     if reports and unreadable.cases:
         reports.append(Report([unreadable]))

@@ -32,7 +32,6 @@ OTHER_NAMES = [
     ("tests.test_a.TestA::test_x", "TestB::test_x"),
     ("tests.test_a.TestA::test_x", "TestA"),
     ("a.test.ts::price > never rounds down", "rounds down"),
-    ("a.test.ts::price > rounds down", "price"),
     ("a.test.ts::rounds[1]", "rounds"),
     ("never rounds down::price never rounds down", "rounds down"),
     ("test::never rounds down", "rounds down"),
