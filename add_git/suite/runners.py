@@ -160,9 +160,10 @@ def _takes_unittest_plugin(call: Call) -> bool:
 def _vitest(launch: Launch) -> None:
     if not _takes_flags(launch.call):
         return
-    launch.keep_snapshots("-u", "--update")
     if launch.may_be_broken:
         launch.variables.pop("UPDATE_SNAPSHOT", None)
+        # A script may hold the flag, so it is undone. Only the same spelling does that.
+        launch.append(*(f"--no-{flag.lstrip('-')}" for flag in ("-u", "--update") if launch.has(flag)))
     # On a terminal it would go on to watch the files. Given a flag twice, it crashes.
     if not launch.has("--run", "--watch", "-w", "--no-watch"):
         launch.append("--run")
