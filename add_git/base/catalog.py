@@ -192,7 +192,7 @@ _TABLE = [
         "passes with no run and no FINDINGS; if a new HARD-STOP or RISK-ACCEPTED has no reason; or if a new gate "
         "closes a milestone that was dropped, or has an unmet criterion or an open task.",
         "`add-git gate` refuses each of these. A stamp that is typed by hand must meet the same rule.",
-        "Run the checks with JUnit output, or supply what the message names, and gate again.",
+        "Run the checks, or supply what the message names, and gate again.",
     ),
     Kind(
         "check_unreported", STATE, WARN,
@@ -205,7 +205,7 @@ _TABLE = [
         "covers_coarse", STATE, INFO,
         "A quick task's PASS rests on an exit code alone.",
         "Nothing shows which tests ran.",
-        "Run with JUnit output, and gate again.",
+        "Run the test runner itself, or name a JUnit report with `--junit`, and gate again.",
     ),
     Kind(
         "stamp_removed", CHANGE, ERROR,

@@ -52,7 +52,7 @@ Key = Annotated[
 ]
 Reports = Annotated[
     list[str] | None,
-    typer.Option("--junit", metavar="PATH", help="The JUnit XML file, folder or glob, if no flag of CMD names it."),
+    typer.Option("--junit", metavar="PATH", help="The JUnit XML file, folder or glob, if CMD is no known runner."),
 ]
 
 

@@ -120,9 +120,9 @@ class _Queue:
     def _require_report(self, whole: Trial, on_trunk: Trial) -> None:
         """It is no lane's fault if the command never says which tests it ran."""
         if whole.run and whole.run.is_green and not whole.has_report and not on_trunk.has_report:
-            why = f"the command wrote no JUnit report, so {whole.problem}"
+            why = f"the command reported no test, so {whole.problem}"
             with_report = self.request._replace(reports=["<report>"], command=()).with_command
-            raise decide(why, f"have it write one, as with pytest --junitxml=report.xml; or {with_report}")
+            raise decide(why, f"give the test runner itself, such as pytest; or name a JUnit report: {with_report}")
 
     def _mend_trunk(self, on_trunk: Trial, batch: Batch, merger: Merger) -> None:
         """The trunk alone is red, and so is the whole batch."""

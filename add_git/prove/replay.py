@@ -28,7 +28,7 @@ def require_report(proving: Proving, promises: Sequence[Promise]) -> None:
             run = proving.replay.run
             slug = promise.task.slug
             message = f"the command exited with {run.exit} and reported no test, but {slug} lists checks"
-            fix = "have it write JUnit XML, as with pytest --junitxml=report.xml; or name its report with --junit PATH"
+            fix = "give the test runner itself, such as pytest; or name the command's JUnit report with --junit PATH"
             raise Failure(message, fix, *run.notes)
 
 

@@ -166,8 +166,9 @@ def unproven(view: BundleView, task: Node, gate: Stamp) -> Iterator[Finding]:
         yield objection._replace(details=shortfall_details(receipt, shortfalls))
     else:
         message = f"{receipt.name} names no tests, so no passing check covers {rules}"
-        objection = _objection(view, task, gate, "gate_unproven", message, remedies.run(task, remedies.JUNIT), rules)
-        yield objection._replace(details=("the run reported no test ids: use JUnit XML",))
+        objection = _objection(view, task, gate, "gate_unproven", message, remedies.run(task), rules)
+        advice = "the run reported no test ids: give the test runner itself, or name a JUnit report with --junit PATH"
+        yield objection._replace(details=(advice,))
 
 
 def _shortfalls_and_rules(task: Node, receipt: Receipt) -> tuple[list[tuple[contract.Check, str]], list[str]]:

@@ -9,7 +9,6 @@ from add_git.git.repository import Repository
 from add_git.git.restore import restore, stage
 from add_git.work.bundle import Bundle
 
-JUNIT = "--junit <report.xml>"
 BY_A_PERSON = "a person must run: "
 PRUNE = "add-git lane --prune"
 FINISH_MERGE = "add-git resolve, then settle each conflict that it leaves and commit"
@@ -57,8 +56,8 @@ def at_once(*commands: str) -> str:
     return " && ".join(commands)
 
 
-def run(task: Node, *options: str) -> str:
-    return " ".join(["add-git run", name(task), *options, "-- <test command>"])
+def run(task: Node) -> str:
+    return f"add-git run {name(task)} -- <test command>"
 
 
 def rerun(task: Node, arguments: list[str]) -> str:

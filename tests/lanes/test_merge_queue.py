@@ -377,7 +377,7 @@ def test_a_command_that_reports_no_check_lands_nothing_and_blames_nobody(home):
 
     result = land_all(home, command=["true"])
 
-    assert "the command wrote no JUnit report" in result.json["error"]
+    assert "the command reported no test" in result.json["error"]
     assert result.json["held"] == []
 
 

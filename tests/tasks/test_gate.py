@@ -29,7 +29,7 @@ def test_a_pass_is_refused_and_its_fix_earns_it(frozen, spoil, said):
     assert said in frozen.refused("gate", "price", "PASS")
     for _ in range(3):
         if (result := frozen.add_git("gate", "price", "PASS")).code:
-            frozen.cure(result.stderr.partition("fix: ")[2].replace("--junit <report.xml>", ""))
+            frozen.cure(result.stderr.partition("fix: ")[2])
     assert "status: done" in frozen.read(TASK)
     assert frozen.errors() == []
 
