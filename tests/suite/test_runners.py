@@ -123,6 +123,20 @@ def test_runner_behind_npm_test(repo, name):
     assert start(suite_of(repo, ["npm", "test"])).results.tests[project.doubles]
 
 
+@pytest.mark.rotated
+@pytest.mark.parametrize(("name", "wrapper"), [("pytest", "uv run --offline --no-project"), ("mocha", "npx --offline")])
+def test_runner_behind_a_wrapper(repo, name, wrapper):
+    project = write(repo, name)
+    if not shutil.which(wrapper.split()[0]):
+        pytest.skip(f"{wrapper.split()[0]} is not on PATH; .ci/run installs it")
+    (repo.path / "node_modules/.bin").mkdir(parents=True)
+    (repo.path / "node_modules/.bin" / name).symlink_to(shutil.which(name))
+
+    run = start(suite_of(repo, [*wrapper.split(), name]), only=[project.doubles])
+
+    assert run.results.tests == {project.doubles: True}
+
+
 @pytest.mark.parametrize("name", rows("pytest", "mocha", "node", "go"))
 def test_runner_within_a_shell_script(repo, name):
     project = write(repo, name)
