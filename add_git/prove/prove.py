@@ -34,12 +34,13 @@ from add_git.verify import ranges
 from add_git.verify.ci import Job
 from add_git.verify.severity import Verdict, apply_severities, severity_of
 from add_git.verify.verification import Verification
-from add_git.verify.verify import verification_of
+from add_git.verify.verify import Chosen, verification_of
 from add_git.work import discovery, resolver
 from add_git.work.change import Change, Range
 from add_git.work.floor import drops_done_task
 from add_git.work.freshness import scope_digest, shared_files
 from add_git.work.task import Task
+from add_git.work.trunk import Trunk
 from add_git.work.unreadable import broken_nodes, require_none
 from add_git.work.view import BundleView
 
@@ -90,8 +91,7 @@ def prove(tip: WorkingTree, job: Job, request: Request, say: Callable[[str], Non
     chosen.verification.proposed.checked()
     change = _ChangeToProve(chosen.verification, tip, request.tasks)
     if not has_store and not change.base:
-        why = "there is nothing to prove: no change was found, neither against the trunk nor among uncommitted edits"
-        raise Failure(why, "name the commit that the change starts from, as with --base HEAD~")
+        raise _nothing_to_prove(tip.repo, project.trunk)
     suite = Suite(request.command._replace(output=request.output), _again(tip, request))
     say("running the tests")
     first_run = suite.run(tip, tests_of_job(tip, suite, request.only))
@@ -104,8 +104,28 @@ def prove(tip: WorkingTree, job: Job, request: Request, say: Callable[[str], Non
     is_whole = not request.only and request.bounds.shards == 1
     if proof.verdict.ok and covers_the_lane and is_whole and has_store:
         _remember(tip.repo, change.key(suite, trunk_tip))
-    notes = (chosen.note, *proof.verdict.notes)
+    notes = (_what_was_judged(chosen, project, request), *proof.verdict.notes)
     return proof._replace(verdict=proof.verdict._replace(notes=notes))
+
+
+def _nothing_to_prove(repo: Repository, trunk: Trunk) -> Failure:
+    why = f"nothing differs from {trunk.label}"
+    if not repo.head:
+        why = "this repository has no file yet"
+    elif not trunk.tip:
+        why = "all is committed, and no branch is known as the trunk"
+    fix = "change some code, and run this again"
+    if repo.commit("HEAD~"):
+        fix = "give --base HEAD~ to prove the last commit, or name the branch or commit that the change starts from"
+    return Failure(f"there is nothing to prove: {why}", fix)
+
+
+def _what_was_judged(chosen: Chosen, project: Project, request: Request) -> str:
+    commit_range = chosen.verification.commit_range
+    starts_at_head = commit_range is not None and commit_range.base == project.repo.head
+    if starts_at_head and not project.trunk.tip and not request.base:
+        return "judged only the uncommitted edits, since no branch is known as the trunk: give --base REF"
+    return chosen.note
 
 
 def _has_store(project: Project, verification: Verification) -> bool:

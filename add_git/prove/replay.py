@@ -129,7 +129,10 @@ def _failed_command(proving: Proving) -> Finding:
     exit_code = proving.replay.run.exit
     base = proving.on_base
     is_red_on_base = base is not None and base.run.exit == exit_code and not base.failed
-    return _blamed(_NO_FILE, f"the command exited with {exit_code}", [], is_red_on_base=is_red_on_base)
+    finding = _blamed(_NO_FILE, f"the command exited with {exit_code}", [], is_red_on_base=is_red_on_base)
+    if proving.runs.suite.can_select and not proving.replay.has_report:
+        return finding._replace(fix="no test was run: mend what the command's output names, or write a first test")
+    return finding
 
 
 def _blamed(path: str, what: str, tests: list[str], *, is_red_on_base: bool) -> Finding:

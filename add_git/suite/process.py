@@ -250,6 +250,8 @@ def _start(
             why = f"cannot start `{command[0]}`: its {len(command) - 1:,} arguments are too long for this system"
             raise CannotStart(why, "leave out {tests} or the list of files, and let the runner find them") from None
         fix = "give a program and its arguments after --"
+        if " " in command[0]:
+            fix += ", with no quotes around the whole command"
         raise CannotStart(f"cannot start `{command[0]}`: {error.strerror}", fix) from None
 
 

@@ -96,8 +96,10 @@ def verification_of(
     if not commit_range and main.tip and repo.head and activity.names_a_task:
         # A lane is held to its bounds before its first commit too, and in a clone with no remote.
         commit_range = ranges.for_commit(snapshot, main)
-    if not commit_range and with_local_work and repo.head and not job.may_omit_facts:
-        local = ranges.for_commit(snapshot, main)
+    if not commit_range and with_local_work and not job.may_omit_facts:
+        local = Range("an empty base", repo.empty_tree, None)
+        if repo.head:
+            local = ranges.for_commit(snapshot, main)
         if snapshot.changed_since(local.base):
             commit_range = local
     if commit_range:
@@ -194,6 +196,8 @@ def _first_fetched(repo: Repository, *names: str) -> str:
 def _how_to_get(repo: Repository, name: str) -> str:
     if repo.commit(f"origin/{name}"):
         return shell.join(["give", "--base", f"origin/{name}"])
+    if not repository.remote_names(repo):
+        return "name a branch or commit that `git log --all --oneline --decorate` shows"
     command = ["git", "fetch"]
     if repo.shallow:
         command.append("--unshallow")

@@ -7,7 +7,7 @@ from add_git.git.repository import Ref, Repository
 from add_git.git.snapshot import Committed, Snapshot
 from add_git.work import config
 
-_USUAL_NAMES = ("main", "master", "trunk")
+_USUAL_NAMES = ("main", "master", "trunk", "develop")
 
 
 class Trunk(NamedTuple):

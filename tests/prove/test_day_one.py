@@ -111,6 +111,65 @@ def test_with_no_change_it_says_so_and_runs_nothing(plain):
     assert plain.dirty == ""
 
 
+def test_the_last_commit_is_offered_only_if_it_has_a_parent(plain):
+    plain.git("switch", "-q", "main")
+    assert "HEAD~" not in plain.add_git("prove", "--", "true").stderr
+
+    add(plain)
+    plain.commit()
+
+    assert "--base HEAD~" in plain.add_git("prove", "--", "true").stderr
+    assert outcomes(prove(plain, "--base", "HEAD~", command=["true"]))
+
+
+def test_before_the_first_commit_all_the_code_is_the_change(empty):
+    assert "no file yet" in empty.add_git("prove", "--", "true").stderr
+    empty.write("conftest.py", "")
+    empty.write(CODE, OLD_CODE)
+    empty.write(TESTS, OLD_TESTS.replace("(19) == 1", "(200) == 20"))
+
+    assert outcomes(prove(empty)) == [(1, "noticed"), (2, "noticed")]
+
+
+def test_a_trunk_called_develop_is_found(plain):
+    plain.git("branch", "-m", "main", "develop")
+    add(plain)
+    plain.commit()
+
+    assert "judged the change from develop" in plain.ok("prove", "--", "true").stdout
+
+
+def test_with_no_known_trunk_it_says_that_the_commits_were_left_out(plain):
+    plain.git("branch", "-m", "main", "stable")
+    assert "no branch is known as the trunk" in plain.add_git("prove", "--", "true").stderr
+
+    add(plain)
+
+    assert "judged only the uncommitted edits" in plain.ok("prove", "--", "true").stdout
+    assert "judged the change from stable" in plain.ok("prove", "--base", "stable", "--", "true").stdout
+
+
+def test_an_unknown_base_is_fetched_only_if_there_is_a_remote(plain):
+    assert "git fetch" not in plain.add_git("prove", "--base", "stable", "--", "true").stderr
+
+    plain.git("remote", "add", "origin", "../origin.git")
+
+    assert "git fetch origin" in plain.add_git("prove", "--base", "stable", "--", "true").stderr
+
+
+def test_a_command_in_quotes_is_told_to_drop_them(plain):
+    add(plain)
+
+    assert "no quotes" in plain.add_git("prove", "--", "pytest -q").stderr
+
+
+def test_a_runner_that_finds_no_test_is_told_to_write_one(plain):
+    add(plain)
+    plain.remove(TESTS)
+
+    assert "write a first test" in finding(prove(plain), "tests_failed")["fix"]
+
+
 def test_a_change_of_prose_claims_no_fault(plain):
     plain.write("README.md", "A shop.\n")
     plain.commit()

@@ -130,8 +130,8 @@ def test_the_code_map_merges_and_its_tests_are_derived_again(carded):
 
 def test_ade_toml_names_the_trunk_and_the_protected_paths(carded):
     carded.switch("main")
-    carded.git("branch", "-m", "develop")
-    carded.write("ade.toml", '[git]\nmain = "develop"\n[protected]\npaths = ["src/core.py"]\n')
+    carded.git("branch", "-m", "stable")
+    carded.write("ade.toml", '[git]\nmain = "stable"\n[protected]\npaths = ["src/core.py"]\n')
     carded.commit()
     carded.git("switch", "-qC", "ade/c1")
     carded.write("AGENTS.md", "Allowed now.\n")

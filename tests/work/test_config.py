@@ -103,10 +103,10 @@ def test_each_bundle_of_a_monorepo_has_its_own_scopes(repo):
 
 
 def test_the_trunk_may_have_any_name(installed):
-    installed.git("branch", "-m", "develop")
-    installed.write(CONFIG, "trunk: develop\n")
+    installed.git("branch", "-m", "stable")
+    installed.write(CONFIG, "trunk: stable\n")
     installed.done_task("price")
     installed.commit()
-    installed.switch("work", "develop")
+    installed.switch("work", "stable")
     installed.remove(TASK)
     assert "stamp_removed" in installed.commit(check=False).stderr
