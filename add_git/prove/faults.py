@@ -187,7 +187,7 @@ class FaultRuns:
         self._start = time.monotonic()
 
     def report(self, *, every_fault: bool) -> FaultReport:
-        if self._chosen:
+        if self._chosen and not self._is_out_of_time:
             self._say(f"trying {count(len(self._chosen), 'fault')}")
             progress.tell("trying faults", 0, len(self._chosen))
             try:
