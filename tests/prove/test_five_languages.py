@@ -164,7 +164,7 @@ def test_an_old_test_that_fails_may_be_edited_and_not_deleted(empty, language):
     deleted = shop.prove(language.exact)
     edited = shop.prove(language.exact, {name: language.exact[0]})
 
-    assert codes(deleted) == ["test_lost"]
+    assert codes(deleted, "error", "warn") == ["test_lost"]
     assert finding(deleted, "test_lost")["path"] == list(language.files)[-1]
     assert codes(edited, "error", "warn") == []
     assert [each["fate"] for each in edited.json["old_tests"]] == ["edited"]

@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from support.proved import PYTEST, build_price, codes, finding, land, prove
+from support.proved import NO_FAULTS, PYTEST, build_price, codes, finding, land, prove
 
 CODE, TESTS = "halves.py", "tests/test_halves.py"
 HALF = "def half(n):\n    return n // 2\n"
@@ -85,7 +85,7 @@ def fates(result):
 def test_a_broken_test_is_not_lost_quietly(older, files):
     change(older, {CODE: BROKEN + THIRD} | files)
 
-    result = prove(older, runner=PYTEST)
+    result = prove(older, *NO_FAULTS, runner=PYTEST)
 
     assert codes(result, "error", "warn") == ["test_lost"]
     assert "::test_half:" in finding(result, "test_lost")["message"]
@@ -143,7 +143,7 @@ def test_the_checks_of_a_dropped_task_may_go(project):
     project.ok("drop", "tax", "--reason", "tax is now flat")
     change(project, {"tax.py": "def tax(cents):\n    return 5\n", "tests/test_tax.py": "def test_one():\n    pass\n"})
 
-    assert codes(prove(project), "error", "warn") == []
+    assert codes(prove(project, *NO_FAULTS), "error", "warn") == []
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="needs node")

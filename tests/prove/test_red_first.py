@@ -3,6 +3,7 @@
 import pytest
 from support.proved import (
     HOLLOW,
+    NO_FAULTS,
     PRICE,
     PRICE_TASK,
     PRICE_TESTS,
@@ -109,7 +110,7 @@ def test_checks_that_lie_in_the_code_are_said_to_be_unasked(project):
     project.write("price.py", f"{PRICE}\n\n{PRICE_TESTS.partition('price')[2].partition('price')[2]}")
     claim(project, "price")
 
-    result = prove(project, tests=["price.py", "tests/test_tax.py"])
+    result = prove(project, *NO_FAULTS, tests=["price.py", "tests/test_tax.py"])
 
     assert codes(result, "error", "warn") == []
     assert on_base(result) == ["not asked, its checks lie in the file that they test"] * 2
@@ -161,7 +162,7 @@ def test_a_run_that_is_slow_on_unbroken_code_too_shows_nothing(project, tmp_path
     replan_price(project, kind="refactor")
     build_price(project, tests=HOLLOW.format("assert price"))
 
-    result = prove(project, "--max-runs", "1", runner=["sh", "-c", slow_after_two, "sh", *SMALL_RUNNER])
+    result = prove(project, *NO_FAULTS, runner=["sh", "-c", slow_after_two, "sh", *SMALL_RUNNER])
 
     assert noticed(result) == [None, None]
     assert codes(result, "warn") == ["checks_not_reached"]

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 from support.proved import (
+    NO_FAULTS,
     PRICE,
     PRICE_TESTS,
     REPORT,
@@ -86,7 +87,7 @@ def test_git_in_the_copy_knows_the_history_and_cannot_harm_it(project):
     project.git("tag", "v1")
     needs_git = ["sh", "-c", 'git describe --tags && exec "$@"', "sh", *runner_that("git tag -d v1")]
 
-    assert noticed(prove(project, runner=needs_git)) == EMPTYING
+    assert noticed(prove(project, *NO_FAULTS, runner=needs_git)) == EMPTYING
     assert project.git("tag").stdout == "v1\n"
 
 
@@ -94,7 +95,7 @@ def test_the_user_may_go_on_working(project):
     build_price(project)
     project.path.with_name("edit").write_text(f"echo 'STEP = 2' >> {project.path}/price.py")
 
-    result = prove(project, runner=runner_that(f"sh {project.path.with_name('edit')}"))
+    result = prove(project, *NO_FAULTS, runner=runner_that(f"sh {project.path.with_name('edit')}"))
 
     assert noticed(result) == EMPTYING
     assert project.read("price.py") == f"{PRICE}STEP = 2\n"

@@ -1,7 +1,7 @@
-"""Where `checks_hollow` and `checks_weak` must stay quiet, and that `--max-runs` decides neither."""
+"""Where `checks_hollow` and `checks_weak` must stay quiet, and that a bound decides neither."""
 
 import pytest
-from support.proved import HOLLOW, PRICE, PYTEST, build_price, codes, noticed, prove, replan_price
+from support.proved import HOLLOW, NO_FAULTS, PRICE, PYTEST, build_price, codes, noticed, prove, replan_price
 
 AT_IMPORT = 'def table():\n    return {"two": 2}\n\n\ndef label():\n    return "a"\n\n\nRATE = table()["two"]\n'
 TWO_WAYS = "def price(n):\n    return n * 2\n\n\ndef slow_price(n):\n    return n + n\n\n\n"
@@ -48,7 +48,7 @@ def test_a_weak_check_is_quiet_where_no_wrong_value_could_be_tried(project):
     assert "checks_weak" not in codes(prove(project))
 
 
-@pytest.mark.parametrize("max_runs", ["1", "20"])
+@pytest.mark.parametrize("bound", [["--max-runs", "1"], NO_FAULTS, []])
 @pytest.mark.parametrize(
     ("body", "errors"),
     [
@@ -58,16 +58,16 @@ def test_a_weak_check_is_quiet_where_no_wrong_value_could_be_tried(project):
         ("assert price.price(3) is not None", ["checks_weak"]),
     ],
 )
-def test_the_verdict_is_the_same_with_any_number_of_runs(project, max_runs, body, errors):
+def test_the_verdict_is_the_same_within_any_bound(project, bound, body, errors):
     build_price(project, code=UNUSED + TWO_WAYS, tests=HOLLOW.format(body))
 
-    assert codes(prove(project, "--max-runs", max_runs)) == errors
+    assert codes(prove(project, *bound)) == errors
 
 
 def test_a_runner_of_the_table_gets_the_checks_by_name_and_their_file_whole(project):
     other = "\n\ndef test_other():\n    while price.price(1.9) is None:\n        pass\n"
     build_price(project, tests=HOLLOW.format("assert test_other and price.price(1.9) == 1") + other)
 
-    result = prove(project, "--max-time", "0", runner=PYTEST)
+    result = prove(project, *NO_FAULTS, runner=PYTEST)
 
     assert noticed(result) == ["emptying price in price.py"] * 2

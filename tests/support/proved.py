@@ -9,6 +9,8 @@ from support.repo import Repo
 PYTEST = ["env", "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1", sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider"]
 SMALL_RUNNER = [sys.executable, "-IS", str(TESTS / "support/small_runner.py")]
 REPORT = "--junitxml=report.xml"
+NO_FAULTS = ["--max-time", "0"]
+"""Tasks and old tests are still judged."""
 
 TAX = "def tax(cents):\n    return cents // 10\n"
 TAX_TESTS = """\
