@@ -228,7 +228,9 @@ class Source:
             waiting.append(body)
         while waiting:
             for node in syntax.walk(waiting.pop()):
-                strongest = max(strongest, self.read_assertion(node))
+                # Reading an assertion is slow, and none is stronger than this.
+                if strongest != Asserts.SOMETHING:
+                    strongest = max(strongest, self.read_assertion(node))
                 name = self.read_call(node)
                 if name and name not in called:
                     called.add(name)

@@ -143,7 +143,7 @@ class Reported:
         name = canonical(test)
         found = [reported for reported, _ in self._by_name.get(name, [])]
         found = found or self._matching_with_owner(test) or self._by_ending.get(name, [])
-        found = found or self._matching_template(test) or self._within_describe(name)
+        found = found or self._matching_template(test) or self._by_describe.get(name, [])
         if self._whole_names_first:
             found = [reported for reported in found if _whole_name(reported) == name] or found
         return list(dict.fromkeys(found))
@@ -175,9 +175,14 @@ class Reported:
             reported for name in self._by_ending if fnmatchcase(name, template) for reported in self._by_ending[name]
         ]
 
-    def _within_describe(self, name: str) -> list[str]:
+    @cached_property
+    def _by_describe(self) -> dict[str, list[str]]:
         """The title of a `describe` stands for all the tests in it."""
-        return [test for test in self.passed if name in map(canonical, self._describes(parse(test)))]
+        found: dict[str, list[str]] = {}
+        for test in self.passed:
+            for title in self._describes(parse(test)):
+                found.setdefault(canonical(title), []).append(test)
+        return found
 
     def _describes(self, test: ReportedId) -> list[str]:
         if not test.is_joined:
