@@ -14,8 +14,8 @@ from add_git.git.snapshot import Snapshot
 from add_git.git.uncommitted import WorkingTree
 from add_git.source import import_graph, reach
 from add_git.source.faults import EMPTIED, Fault, can_have_faults, faults_of
-from add_git.source.file_kinds import is_source_file
-from add_git.source.finder import TestFinder, test_side
+from add_git.source.file_kinds import is_beside_the_product, is_source_file
+from add_git.source.finder import FoundTest, TestFinder, may_hold_tests, test_side
 from add_git.suite.process import NO_LIMITS, Usage, limits_from
 from add_git.suite.run import Run, Suite
 from add_git.suite.scratch_copy import Copies, Trial
@@ -78,6 +78,10 @@ class ChangedLines:
         self.exempt: list[str] = []
         self.notes: list[str] = []
         code = sorted(filter(is_source_file, present - self.tests))
+        beside = list(filter(is_beside_the_product, code))
+        if beside:
+            self.notes.append(f"build scripts, build output and examples get no fault: {', '.join(capped(beside))}")
+        code = [path for path in code if path not in beside]
         moved = _moved_files(base, tip, changed)
         for path in filter(can_have_faults, code):
             self._add(path, moved.get(path) or path)
@@ -96,6 +100,15 @@ class ChangedLines:
         self.faults += sorted([*found.emptied, *found.in_lines], key=lambda fault: fault.line)
         self.code_lines.update((path, line) for line in found.code_lines)
         self.exempt += [f"{path}:{line}" for line in sorted(found.exempt_lines)]
+
+    def written_tests(self, finder: TestFinder) -> Iterator[FoundTest]:
+        """Those that are new or edited."""
+        for path in sorted([*self.tests, *self.files]):
+            source = finder.source(path)
+            if source:
+                earlier = self.base.read(path) or b""
+                written = [test for test in source.tests if source.data[test.start : test.end] not in earlier]
+                yield from (FoundTest(path, test) for test in written)
 
     def with_fault(self, fault: Fault) -> dict[str, File | None]:
         return self.with_text(fault.path, decode(fault.applied(encode(self.files[fault.path].text))))
@@ -367,11 +380,9 @@ class FaultRuns:
         if not self._suite.can_select:
             return None
         change = self._change
-        in_base = {(each.id, each.test.digest) for each in TestFinder(change.base, change.tests).every_test}
-        with_tests = TestFinder(change.tip, [*change.tests, *change.files])
-        found = [each for each in with_tests.every_test if (each.id, each.test.digest) not in in_base]
+        finder = TestFinder(change.tip, [*filter(may_hold_tests, change.tip.files("")), *change.tests, *change.files])
+        found = list(change.written_tests(finder))
 
-        finder = TestFinder(change.tip)
         names = {name for fault in self._chosen for name in fault.function.split(".") if name}
         files = sorted({path for name in names for path in finder.files_mentioning(name)})
         found += [each for each in finder.tests_in(files) if names & each.test.outside_calls]

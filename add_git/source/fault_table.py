@@ -298,6 +298,7 @@ _JAVASCRIPT = Row(
         "variable_declarator": rf"{_MESSAGE_NAME}|(?:version|VERSION)\b",
         "assignment_expression": rf"[\w.]+\.(?:{_MESSAGE_NAME}|displayName\b)",
         "pair": _MESSAGE_OR_CAPACITY,
+        "unary_expression": r"void\b",
         "jsx_attribute": r"(?:className|style|key)=",
     },
     idle=(

@@ -604,7 +604,10 @@ def _dropped_statement(code: _Code, part: _Part) -> Iterator[_Edit]:
         sign = "+" if "++" in syntax.text(inner) else "-"
         yield _Edit(_Rank.STATEMENT, CONSTANT, inner, f"{syntax.text(_parts(inner)[0])} {sign}= 2")
     elif "assignment" in inner.type and target is not None and _unwrapped(target).type in (*_MEMBERS, *_INDEXES):
-        yield _dropped(code, _Rank.GUESS, node)
+        # A function that is assigned is emptied, which tells the same.
+        assigned = _assigned(inner)
+        if assigned is None or assigned.type not in code.row.functions:
+            yield _dropped(code, _Rank.GUESS, node)
 
 
 def _dropped_raise(code: _Code, part: _Part) -> Iterator[_Edit]:

@@ -25,6 +25,12 @@ _SETTINGS = r"""(?x)
     )$
 """
 _RUNNER_SETTINGS = r"/(?:package\.json|(?:jest|vitest|vite)\.config\.\w+|\.mocharc\.\w+)$"
+_BESIDE_THE_PRODUCT = r"""(?x)
+    ^/(?: docs? | examples? | benchmarks? | benches | dist | vendor )/
+    | ^/(?: setup\.py | noxfile\.py | build\.rs | [\w.-]+\.config\.[cm]?[jt]s )$
+    | /(?: docs?/(?:source/)?conf\.py | [gG](?:ulp|runt)file\.[cm]?js )$
+    | \.min\.js$
+"""
 _TEST_FOLDER = r"/(?:tests?|testing|specs?|__tests__|__mocks__|__snapshots__|testdata|(?:__)?fixtures(?:__)?)/"
 _TEST_HELPER = r"""(?ix)
     /(?: tests?[-_]?(?:utils?|helpers?|support|setup) | setup[-_]?tests? | (?:jest|vitest)\.setup )(?:/|\.\w+$)
@@ -86,6 +92,11 @@ def is_settings(path: str) -> bool:
 def is_runner_settings(path: str) -> bool:
     """It can say which tests are run."""
     return path.rpartition("/")[2] in PYTEST_SETTINGS or _matches(_RUNNER_SETTINGS, path)
+
+
+def is_beside_the_product(path: str) -> bool:
+    """Code that projects do not write tests for: what builds the product, comes of that build, or shows its use."""
+    return _matches(_BESIDE_THE_PRODUCT, path)
 
 
 def lies_among_tests(path: str) -> bool:

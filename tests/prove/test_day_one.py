@@ -61,6 +61,17 @@ def test_a_weak_assertion_misses_a_wrong_value_in_uncommitted_work(plain):
     assert plain.read(CODE) == OLD_CODE + PRICE
 
 
+def test_build_scripts_and_their_output_get_no_fault_and_are_named(plain):
+    beside = ["dist/shop.py", "docs/conf.py", "setup.py"]
+    for path in [*beside, "shipping/setup.py"]:
+        plain.write(path, "YEAR = 2020\n")
+
+    result = prove(plain)
+
+    assert [fault["path"] for fault in result.json["faults"]] == ["shipping/setup.py"]
+    assert any(note.endswith(", ".join(beside)) for note in result.json["notes"])
+
+
 def test_an_old_test_may_be_the_one_that_notices(plain):
     plain.write(CODE, OLD_CODE.replace("cents // 10", "int(cents / 10)"))
 

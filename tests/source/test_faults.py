@@ -115,6 +115,8 @@ SPARED = [
     ("a.js", 'console.log("took", n + 1);'),
     ("a.js", 'const error = new RangeError("over " + 1);'),
     ("a.js", '/** Gives 1 + 1. */\n"use strict";'),
+    ("a.js", "let nothing = void 0;"),
+    ("a.js", "Cart.prototype.close = function () {};"),
     ("a.ts", 'logger.warn("took", n + 1);'),
     ("a.ts", 'const message = "over " + 1;'),
     ("a.ts", 'type Size = 1 | "big";\nlet size: 1 | "big";'),
