@@ -11,12 +11,14 @@ from benchmarks import (
     broken_modules,
     bundle_size,
     code_graph,
+    fault_speed,
     growth,
     history_length,
     landing,
     many_lanes,
     other_work,
     real_changes,
+    real_faults,
     status_page,
     twenty_lanes,
 )
@@ -33,6 +35,10 @@ PARTS = {
     "code": code_graph.report,
     "selection": broken_modules.report,
     "prove": real_changes.report,
+    "faults": real_faults.report,
+    "peers": fault_speed.report_peers,
+    "unrelated": fault_speed.report_unrelated_tests,
+    "overhead": fault_speed.report_overhead,
 }
 
 GIT_CONFIG = """\

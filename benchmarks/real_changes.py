@@ -14,6 +14,7 @@ from xml.etree import ElementTree
 
 from benchmarks import releases
 from benchmarks.generate import git
+from benchmarks.releases import CACHETOOLS
 from benchmarks.tables import print_table
 
 INDEX = '---\nabf_version: "1.3"\nname: replay\n---\n'
@@ -63,9 +64,9 @@ class Replayed(NamedTuple):
 
 def report(scratch: Path) -> None:
     replayed = []
-    old = releases.unpacked(scratch, releases.VERSIONS[0])
-    for version in releases.VERSIONS[1:]:
-        new = releases.unpacked(scratch, version)
+    old = releases.unpacked(scratch, CACHETOOLS, CACHETOOLS.versions[0])
+    for version in CACHETOOLS.versions[1:]:
+        new = releases.unpacked(scratch, CACHETOOLS, version)
         checks = _changed_tests(old, new)
         if checks:
             replayed.append(_prove(_repository(scratch / version, old, new, checks), old, checks))
