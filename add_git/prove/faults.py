@@ -23,6 +23,7 @@ from add_git.suite.scratch_copy import Copies, Trial
 _Key = TypeVar("_Key")
 
 NOTICED, UNNOTICED, UNVIABLE, UNTRIED = "noticed", "unnoticed", "unviable", "untried"
+FAULT_UNNOTICED, CODE_UNTESTED = "fault_unnoticed", "code_untested"
 
 # No language in which faults are made can load a file that holds only this.
 UNLOADABLE = ")(\n"
@@ -55,10 +56,16 @@ class FaultReport(NamedTuple):
     unloaded: set[str]
     """The changed files that no test loads."""
     lines_without_fault: int
+    files_without_fault: int
+    """Those that cannot be parsed, or are in a language that has no faults."""
     exempt: list[str]
     """The places where the change says `add-git: no fault`."""
     notes: list[str]
     why_untried: str
+    left_to_others: int = 0
+    """The faults of other shards and other CI jobs."""
+    is_by_exit_code: bool = False
+    """The command reports no tests, so a compiler or a linter may be what noticed."""
 
     def those(self, outcome: str) -> list[Fault]:
         return [fault for fault, each in self.outcomes.items() if each.name == outcome]
@@ -83,9 +90,10 @@ class ChangedLines:
             self.notes.append(f"build scripts, build output and examples get no fault: {', '.join(capped(beside))}")
         code = [path for path in code if path not in beside]
         moved = _moved_files(base, tip, changed)
+        others = [path for path in code if not can_have_faults(path)]
+        self._files_without_fault = len(others)
         for path in filter(can_have_faults, code):
             self._add(path, moved.get(path) or path)
-        others = [path for path in code if not can_have_faults(path)]
         if others:
             self.notes.append(f"no fault can be made in the language of {', '.join(capped(others))}")
 
@@ -96,6 +104,7 @@ class ChangedLines:
         found = faults_of(path, self.base.read(path_in_base), encode(file.text))
         if found.problem:
             self.notes.append(f"{path} got no fault, since it {found.problem}")
+            self._files_without_fault += 1
         self.files[path] = file
         self.faults += sorted([*found.emptied, *found.in_lines], key=lambda fault: fault.line)
         self.code_lines.update((path, line) for line in found.code_lines)
@@ -118,7 +127,7 @@ class ChangedLines:
 
     def report(self, outcomes: dict[Fault, Outcome], unloaded: set[str], why_untried: str) -> FaultReport:
         lines = len(self.code_lines - {(fault.path, fault.line) for fault in self.faults})
-        return FaultReport(outcomes, unloaded, lines, self.exempt, self.notes, why_untried)
+        return FaultReport(outcomes, unloaded, lines, self._files_without_fault, self.exempt, self.notes, why_untried)
 
     def untried(self, why: str) -> FaultReport:
         return self.report(dict.fromkeys(self.faults, Outcome(UNTRIED)), set(), why)
@@ -138,25 +147,43 @@ def findings(report: FaultReport, *, every_fault: bool) -> Iterator[Finding]:
     for path in sorted(report.unloaded):
         line = min(fault.line for fault in report.outcomes if fault.path == path)
         fix = "add a test that uses it; if the tests load a built or installed copy, have the command build it"
-        yield Finding("code_untested", path, line, "no test loads this file", fix)
+        yield Finding(CODE_UNTESTED, path, line, "no test loads this file", fix)
     for fault in report.those(UNNOTICED):
         is_told_already = fault.path in report.unloaded
         if fault.kind == EMPTIED and not is_told_already:
             message = f"no test noticed that {fault.function or 'this function'} was emptied"
             fix = "add a test that calls it and asserts what it does"
-            yield Finding("code_untested", fault.path, fault.line, message, fix, fault.function)
+            yield Finding(CODE_UNTESTED, fault.path, fault.line, message, fix, fault.function)
         if every_fault or not (fault.kind == EMPTIED or is_told_already):
             yield _unnoticed_finding(fault)
 
 
+def untried_findings(report: FaultReport, codes: Collection[str]) -> Iterator[Finding]:
+    """For the faults that might have led to one of these codes. Each file has its own, since a waiver goes by path."""
+    tried = _files_of_tried_faults(report.outcomes)
+    for code in codes:
+        by_file: dict[str, list[Fault]] = {}
+        for fault in report.those(UNTRIED):
+            if code == FAULT_UNNOTICED or fault.kind == EMPTIED or fault.path not in tried:
+                by_file.setdefault(fault.path, []).append(fault)
+        for path, untried in by_file.items():
+            message = f"{count(len(untried), 'fault')} went untried, {report.why_untried}"
+            fix = "have the command pass a test, and raise --max-runs or --max-time; or split the work with --shard"
+            yield Finding(code, path, untried[0].line, message, fix, "untried")
+
+
+def _files_of_tried_faults(outcomes: dict[Fault, Outcome]) -> set[str]:
+    return {fault.path for fault, outcome in outcomes.items() if outcome.name != UNTRIED}
+
+
 def _unnoticed_finding(fault: Fault) -> Finding:
     diff = [
-        *(f"- {line}" for line in fault.before.splitlines()),
-        *(f"+ {line}" for line in fault.after.splitlines()),
+        *(f"- {line}" for line in fault.before.split("\n")),
+        *(f"+ {line}" for line in fault.after.split("\n")),
     ]
     fix = "assert what this line does; or, if no test should, mark it with the comment `add-git: no fault`"
     message = "no test noticed this fault"
-    return Finding("fault_unnoticed", fault.path, fault.line, message, fix, details=tuple(diff), is_always_shown=True)
+    return Finding(FAULT_UNNOTICED, fault.path, fault.line, message, fix, details=tuple(diff), is_always_shown=True)
 
 
 class _Tests:
@@ -193,28 +220,35 @@ class FaultRuns:
         self._say = say
         self._passing = {test for test, has_passed in green.results.tests.items() if has_passed}
         self._outcomes = dict.fromkeys(change.faults[bounds.shard - 1 :: bounds.shards], Outcome(UNTRIED))
+        self._of_other_shards = len(change.faults) - len(self._outcomes)
         self._chosen = _spread(list(self._outcomes))[: bounds.max_faults]
         self._unloaded: set[str] = set()
         self._settled = 0
         self._rebuilds = 0
         self._start = time.monotonic()
 
-    def report(self, *, every_fault: bool) -> FaultReport:
+    def report(self, blocking: Collection[str]) -> FaultReport:
+        """`blocking` has the codes that would fail the proof. With any, more runs are spent on being sure."""
         if self._chosen and not self._is_out_of_time:
             self._say(f"trying {count(len(self._chosen), 'fault')}")
             progress.tell("trying faults", 0, len(self._chosen))
             try:
-                self._try_all(every_fault)
+                self._try_all(blocking)
             finally:
                 progress.tell("trying faults", len(self._chosen), len(self._chosen))
         why = "--max-runs"
         if self._is_out_of_time:
             why = "--max-time"
-        return self._change.report(self._outcomes, self._unloaded, f"beyond {why}")
+        report = self._change.report(self._outcomes, self._unloaded, f"beyond {why}")
+        return report._replace(left_to_others=self._of_other_shards, is_by_exit_code=not self._passing)
 
-    def _try_all(self, every_fault: bool) -> None:
+    def _try_all(self, blocking: Collection[str]) -> None:
+        every_fault = FAULT_UNNOTICED in blocking
         waiting = self._chosen
-        reaching = self._reaching_tests()
+        reaching = self._all_tests()
+        # The import graph can miss a test, such as one that starts the code as a program. That must not block.
+        if not blocking:
+            reaching = self._reaching_tests(reaching)
         likely = self._likely_tests(reaching)
         if likely and self._trust(likely):
             waiting = self._try(waiting, likely, is_last=False)
@@ -228,10 +262,28 @@ class FaultRuns:
         if not every_fault:
             in_lines = self._without_untested(in_lines)
         self._try(in_lines, reaching, is_last=True)
+        if blocking:
+            self._confirm([fault for fault in self._outcomes if every_fault or fault.kind == EMPTIED], reaching)
+
+    def _confirm(self, faults: list[Fault], tests: _Tests) -> None:
+        """A test may fail by chance, or on what an earlier fault left behind. So it must pass, and then fail again."""
+        noticed = [fault for fault in faults if self._outcomes[fault].by not in (None, _HANG)]
+        if not noticed:
+            return
+        names = {self._outcomes[fault].by for fault in noticed}
+        noticing = {test for test in self._passing if test in names}
+        again = _Tests(tests.trial._replace(only=sorted(noticing)), noticing, tests.jobs)
+        self._outcomes.update(dict.fromkeys(noticed, Outcome(UNTRIED)))
+        self._settled -= len(noticed)
+        if self._trust(again):
+            noticed = self._try(noticed, again, is_last=False)
+        else:
+            self._require_trust(tests)
+        self._try(noticed, tests, is_last=True)
 
     def _without_unloaded(self, faults: list[Fault], tests: _Tests) -> list[Fault]:
         """One run shows that no test loads a file, where each of its faults would take one."""
-        loaded = {fault.path for fault, outcome in self._outcomes.items() if outcome.name != UNTRIED}
+        loaded = _files_of_tried_faults(self._outcomes)
         doubtful = sorted({fault.path for fault in faults} - loaded)
         trials = ((path, tests.trial._replace(files=self._change.with_text(path, UNLOADABLE))) for path in doubtful)
         for path, run in self._copies.run_all(self._while_there_is_time(trials), tests.jobs):
@@ -282,7 +334,8 @@ class FaultRuns:
             raise KeyboardInterrupt
         if run.exceeded:
             return Outcome(NOTICED, _HANG)
-        failed = sorted(run.results.failed & tests.passing)
+        # A runner may run more tests than it was given, and stop at a failure among those.
+        failed = sorted(run.results.failed & self._passing)
         if failed:
             return Outcome(NOTICED, failed[0])
         if not tests.passing and run.exit:
@@ -329,13 +382,14 @@ class FaultRuns:
             return tests.jobs == jobs
         every_test = Trial({}, NO_LIMITS, self._every_file)
         run = self._copies.run(every_test)
-        failing = {test for test in tests.passing if not run.results.tests.get(test)}
-        if failing == tests.passing:
+        failing = {test for test in self._passing if not run.results.tests.get(test)}
+        if failing >= tests.passing:
             why = f"the tests pass here, but not in the scratch copy {self._copies.root}"
             raise Failure(why, self._copies.advice, *run.notes)
         if failing:
             names = ", ".join(capped(sorted(failing)))
             self._change.notes.append(f"these tests fail in the scratch copy, and so were left out: {names}")
+        self._passing -= failing
         tests.passing -= failing
         tests.trial = every_test._replace(limits=self._limits([run.usage]))
         tests.jobs = 1
@@ -360,10 +414,12 @@ class FaultRuns:
 
     # Choosing the tests.
 
-    def _reaching_tests(self) -> _Tests:
-        """The tests in the files that the import graph says reach the change, and those whose file is not known."""
+    def _all_tests(self) -> _Tests:
         trial = Trial({}, self._limits([self._green.usage]), self._every_file, first_failure=True)
-        tests = _Tests(trial, set(self._passing), min(self._bounds.jobs, len(self._chosen)))
+        return _Tests(trial, set(self._passing), min(self._bounds.jobs, len(self._chosen)))
+
+    def _reaching_tests(self, tests: _Tests) -> _Tests:
+        """Those in the files that the import graph says reach the change, and those whose file is not known."""
         if not self._suite.can_select:
             return tests
         selection = reach.select(import_graph.build(self._change.tip), {fault.path for fault in self._chosen})
@@ -371,8 +427,7 @@ class FaultRuns:
         files = self._green.results.files
         chosen = {test for test in self._passing if files.get(test) not in others}
         if chosen and chosen != set(self._green.results.tests):
-            tests.trial = trial._replace(only=sorted(chosen))
-            tests.passing = chosen
+            return _Tests(tests.trial._replace(only=sorted(chosen)), chosen, tests.jobs)
         return tests
 
     def _likely_tests(self, reaching: _Tests) -> _Tests | None:

@@ -21,10 +21,9 @@ from add_git.git.snapshot import Committed, Snapshot, Tree
 from add_git.git.uncommitted import WorkingTree
 from add_git.prove import faults, old_tests, red_first, replay
 from add_git.prove.challenge import Challenge, changed_code, changed_since
-from add_git.prove.faults import UNTRIED, Bounds, ChangedLines, FaultReport, FaultRuns
+from add_git.prove.faults import CODE_UNTESTED, FAULT_UNNOTICED, Bounds, ChangedLines, FaultReport, FaultRuns
 from add_git.prove.old_tests import OldTest
 from add_git.prove.proving import PASSED, Check, Promise, Proving, Runs, tests_of_job
-from add_git.source.faults import EMPTIED
 from add_git.source.finder import TestFinder
 from add_git.stores.project import Project
 from add_git.suite.command import Command
@@ -198,9 +197,7 @@ class _ChangeToProve:
         blocking = self._blocking_codes(strict)
         if self.base and (blocking or not only_what_blocks):
             is_red = any(each.code in _RED_TESTS and each.severity == ERROR for each in findings)
-            every_fault = "fault_unnoticed" in blocking
-            report = _try_faults(proving, self.base, bounds, is_red=is_red, every_fault=every_fault)
-            of_faults = [*faults.findings(report, every_fault=every_fault), *_left_untried(report, blocking)]
+            report, of_faults = _try_faults(proving, self.base, bounds, blocking, is_red=is_red)
             findings += self._with_severities(of_faults)
             notes += report.notes
         if self._views:
@@ -218,7 +215,7 @@ class _ChangeToProve:
         if strict:
             failing.append(WARN)
         settings = self._verification.settings
-        return [code for code in ("fault_unnoticed", "code_untested") if severity_of(code, settings) in failing]
+        return [code for code in (FAULT_UNNOTICED, CODE_UNTESTED) if severity_of(code, settings) in failing]
 
     @property
     def _is_required(self) -> bool:
@@ -243,35 +240,31 @@ class _ChangeToProve:
         return {path for path in paths if not any(within(path, view.bundle.root) for view in self._views)}
 
 
-def _try_faults(proving: Proving, base: Snapshot, bounds: Bounds, *, is_red: bool, every_fault: bool) -> FaultReport:
+def _try_faults(
+    proving: Proving, base: Snapshot, bounds: Bounds, blocking: Sequence[str], *, is_red: bool
+) -> tuple[FaultReport, list[Finding]]:
     runs = proving.runs
     change = ChangedLines(base, proving.tip, proving.changed)
     if is_red:
-        return change.untried("since the tests fail as they are")
+        return change.untried("since the tests fail as they are"), []
     green = runs.replay.run
     if not runs.replay.passed and (green.exit or runs.replay.has_report or runs.suite.can_select):
-        return change.untried("since the command passed no test")
-    fault_runs = FaultRuns(change, runs.suite, green, proving.every_test, runs.copies, bounds, runs.say)
-    report = fault_runs.report(every_fault=every_fault)
+        report = change.untried("since the command passed no test")
+        return report, list(faults.untried_findings(report, sorted({CODE_UNTESTED, *blocking})))
+    report = FaultRuns(change, runs.suite, green, proving.every_test, runs.copies, bounds, runs.say).report(blocking)
     if proving.only and report.unloaded:
-        return _without_code_of_other_jobs(report)
-    return report
+        report = _without_code_of_other_jobs(report)
+    of_tried = faults.findings(report, every_fault=FAULT_UNNOTICED in blocking)
+    # A bound must not let through what would have blocked.
+    return report, [*of_tried, *faults.untried_findings(report, blocking)]
 
 
 def _without_code_of_other_jobs(report: FaultReport) -> FaultReport:
     outcomes = {fault: outcome for fault, outcome in report.outcomes.items() if fault.path not in report.unloaded}
     note = f"no test of this job loads {', '.join(capped(sorted(report.unloaded)))}, so no fault there was judged"
-    return report._replace(outcomes=outcomes, unloaded=set(), notes=[*report.notes, note])
-
-
-def _left_untried(report: FaultReport, blocking: Sequence[str]) -> Iterator[Finding]:
-    """A bound must not let through what would have blocked."""
-    for code in blocking:
-        untried = [fault for fault in report.those(UNTRIED) if code == "fault_unnoticed" or fault.kind == EMPTIED]
-        if untried:
-            message = f"{count(len(untried), 'fault')} that could block went untried, {report.why_untried}"
-            fix = "have the tests pass, and raise --max-runs or --max-time; or split the work with --shard"
-            yield Finding(code, untried[0].path, untried[0].line, message, fix, "untried")
+    left_to_others = report.left_to_others + len(report.outcomes) - len(outcomes)
+    notes = [*report.notes, note]
+    return report._replace(outcomes=outcomes, unloaded=set(), notes=notes, left_to_others=left_to_others)
 
 
 def _views(verification: Verification) -> list[BundleView]:

@@ -19,8 +19,11 @@ def as_lines(proof: Proof, *, verbose: bool = False) -> list[str]:
     lines = [*findings, *_table_lines(proof.rows), *_old_test_lines(proof.old_tests)]
     if not proof.faults:
         return [*lines, last_line]
-    exempt = [f"{place} is marked `add-git: no fault`" for place in capped(proof.faults.exempt)]
-    return [*lines, *exempt, last_line, fault_count(proof.faults)]
+    return [*lines, *_marked_lines(proof.faults), last_line, fault_count(proof.faults)]
+
+
+def _marked_lines(report: FaultReport) -> list[str]:
+    return capped([f"{place} is marked `add-git: no fault`" for place in report.exempt])
 
 
 def as_json(proof: Proof) -> str:
@@ -36,26 +39,38 @@ def with_fault_count(proof: Proof) -> Verdict:
     """For a format that has only findings and notes."""
     if not proof.faults:
         return proof.verdict
-    return proof.verdict._replace(notes=(*proof.verdict.notes, fault_count(proof.faults)))
+    notes = (*proof.verdict.notes, *_marked_lines(proof.faults), fault_count(proof.faults))
+    return proof.verdict._replace(notes=notes)
 
 
 def fault_count(report: FaultReport) -> str:
     """It never counts as noticed what was not tried."""
-    noticed = report.those(NOTICED)
-    counted = [*noticed, *report.those(UNNOTICED)]
-    lines = {(fault.path, fault.line) for fault in counted}
-    parts = [f"tests noticed {len(noticed)} of {count(len(counted), 'fault')} in {count(len(lines), 'changed line')}"]
-    if not report.outcomes:
-        parts = ["no fault was tried, since no changed line of code can be given one"]
-    elif not counted:
-        parts = ["no fault was tried to the end"]
+    parts = [_tried_count(report)]
     if report.those(UNTRIED):
         parts.append(f"{len(report.those(UNTRIED))} not tried, {report.why_untried}")
     if report.those(UNVIABLE):
         parts.append(f"{len(report.those(UNVIABLE))} did not compile or load")
+    if report.left_to_others:
+        parts.append(f"{report.left_to_others} left to other jobs")
     if report.lines_without_fault:
         parts.append(f"{count(report.lines_without_fault, 'changed line')} got none")
+    if report.files_without_fault:
+        parts.append(f"{count(report.files_without_fault, 'changed file')} got none")
     return "; ".join(parts)
+
+
+def _tried_count(report: FaultReport) -> str:
+    if not report.outcomes and not report.left_to_others:
+        return "no fault was tried, since no changed line of code can be given one"
+    noticed = report.those(NOTICED)
+    counted = [*noticed, *report.those(UNNOTICED)]
+    if not counted:
+        return "no fault was tried to the end"
+    lines = {(fault.path, fault.line) for fault in counted}
+    share = f"{len(noticed)} of {count(len(counted), 'fault')} in {count(len(lines), 'changed line')}"
+    if report.is_by_exit_code:
+        return f"the command failed on {share}; it reports no tests, so a compiler's or linter's error counts too"
+    return f"tests noticed {share}"
 
 
 def _fault_keys(fault: Fault, outcome: Outcome) -> dict[str, object]:
