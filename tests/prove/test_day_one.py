@@ -57,7 +57,7 @@ def test_a_weak_assertion_misses_a_wrong_value_in_uncommitted_work(plain):
     result = plain.ok("prove", "--", *PYTEST)
 
     assert "shop.py:8: info[fault_unnoticed]" in result.stdout
-    assert "    - return cents + 5\n    + return cents - 5\n" in result.stdout
+    assert "    - return cents + 5\n    + return cents + 6\n" in result.stdout
     assert plain.read(CODE) == OLD_CODE + PRICE
 
 
@@ -73,7 +73,7 @@ def test_build_scripts_and_their_output_get_no_fault_and_are_named(plain):
 
 
 def test_an_old_test_may_be_the_one_that_notices(plain):
-    plain.write(CODE, OLD_CODE.replace("cents // 10", "int(cents / 10)"))
+    plain.write(CODE, OLD_CODE.replace("cents // 10", "int(cents * 0.1)"))
 
     result = prove(plain)
 
@@ -273,7 +273,7 @@ def test_a_command_that_is_not_in_the_table(plain, command):
             lambda text: [each["ruleId"] for each in json.loads(text)["runs"][0]["results"]] == ["fault_unnoticed"],
         ),
         ("junit", lambda text: ElementTree.fromstring(text).find(".//*[@classname='fault_unnoticed']") is not None),
-        ("markdown", lambda text: "| `shop.py:8` | `return cents + 5` | `return cents - 5` | unnoticed |" in text),
+        ("markdown", lambda text: "| `shop.py:8` | `return cents + 5` | `return cents + 6` | unnoticed |" in text),
     ],
 )
 @pytest.mark.rotated
