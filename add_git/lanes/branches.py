@@ -41,6 +41,16 @@ class LaneState(NamedTuple):
     is_done_on_trunk: bool
     day: str
     """That of its newest commit. It is empty until there is one."""
+    tip: str
+    base: str | None
+    """Where it parts from the trunk."""
+
+    @property
+    def worktree(self) -> str:
+        """Its path, unless a remote's copy is further on than what is checked out there."""
+        if self.ref == self.branch:
+            return self.path
+        return ""
 
 
 class Branch:
@@ -151,7 +161,7 @@ def lane_states(project: Project, stores: Sequence[Store]) -> list[LaneState]:
     if not copies:
         return []
     landings = Landings(project, {copy.commit for each in copies.values() for copy in each})
-    paths = {checkout.branch: checkout.path for checkout in worktrees.listed(repo)}
+    paths = {checkout.branch: checkout.path for checkout in worktrees.listed(repo) if os.path.isdir(checkout.path)}
     states = []
     for branch, each in sorted(copies.items()):
         tip = furthest(each, landings)
@@ -167,7 +177,10 @@ def lane_states(project: Project, stores: Sequence[Store]) -> list[LaneState]:
         is_local = any(not copy.remote for copy in each)
         path = paths.get(branch, "")
         is_done = landings.is_done(branch)
-        states.append(LaneState(branch, tip.label, is_local, path, owner, state, landed_on, is_done, day))
+        base = landings.base(tip.commit)
+        states.append(
+            LaneState(branch, tip.label, is_local, path, owner, state, landed_on, is_done, day, tip.commit, base)
+        )
     return states
 
 

@@ -44,6 +44,12 @@ class Landings:
         """What a lane has that the local trunk lacks, or the remote's if there is no local one."""
         return self._trunks[0].work[tip]
 
+    def base(self, tip: str) -> str | None:
+        """Where a lane parts from the trunk, if there is one."""
+        if not self._trunks:
+            return None
+        return self.work(tip).base
+
     def own_commits(self, tip: str) -> set[str]:
         """Those that neither trunk has."""
         if not self._trunks:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from add_git.base import shell
 from add_git.base.errors import Failure
 from add_git.base.text import safe, visible
 from add_git.bundle import contract
@@ -19,12 +18,11 @@ from add_git.source import import_graph, reach
 from add_git.source.import_graph import ImportGraph
 from add_git.source.reach import select
 from add_git.status.affected import files_at, owners_and_rails
+from add_git.status.copies import Copies
 from add_git.status.standing import Standing
-from add_git.status.status import Status, status
+from add_git.status.status import Status, gate_summary, status
 from add_git.stores.project import Project
-from add_git.verify import ranges
 from add_git.verify.reports import document
-from add_git.work import remedies, resolver
 from add_git.work.active import Activity, active_item
 from add_git.work.bundle_store import BundleStore, bundle_stores
 from add_git.work.change import Version
@@ -43,7 +41,7 @@ _TAG_LINE = re.compile(r"\s*</?\w+>\s*")
 _ITEM_STARTS = ("- ", "* ")
 
 _LISTS = ("RULES", "CHECKS", "EDGES", "ASSUMPTIONS", "QUESTIONS", "FINDINGS", "NOTES", "LOG", "LESSONS")
-_IN_OTHER_WORKTREE = "The work is in the worktree under `lane`, so this may be out of date. Run add-git brief there."
+_IN_OTHER_WORKTREE = "The work is in the worktree under `lane`. Go there to change it."
 
 _NO_GRAPH = "Callers and tests were not looked up, as that would take long. add-git brief --file PATH gives them."
 
@@ -106,7 +104,7 @@ class _Entry(NamedTuple):
 
 
 def handover(project: Project) -> Briefing:
-    stores = project.stores
+    stores = Copies(project).stores
     active = active_item(stores, [], Activity(project.repo.branch))
     if active.found:
         store, item = active.found
@@ -141,6 +139,9 @@ def _under_way(standing: Standing) -> str:
     lines = [f"{standing.name}: {standing.item.title} ({standing.beat})"]
     if standing.lane:
         lines.append(f"lane: {standing.lane.path or standing.lane.ref}, {standing.lane.state}")
+    if standing.is_closed_only_in_lane and standing.gate:
+        lines.append(f"gate: {gate_summary(standing)}")
+    lines += [f"blocked: {blocker}" for blocker in standing.blockers[:1]]
     if standing.next:
         lines.append(f"next: {standing.next}")
     return "\n".join(lines)
@@ -157,20 +158,20 @@ def _next_command(ready: Sequence[Standing], under_way: Sequence[Standing]) -> s
 
 
 def task_brief(project: Project, name: str) -> Briefing:
-    stores = project.stores
-    store, item = resolver.find_item(stores, name)
     result = status(project, name)
+    stores = result.stores
+    home, _ = result.copies.find(name)
     [standing] = result.standings
+    store, item = standing.store, standing.item
     main = project.trunk
 
-    work = _work_so_far(project.snapshot, main)
+    work = _work_so_far(store.snapshot, main)
     is_checked_out = project.repo.branch == item.branch
-    if not is_checked_out:
+    is_read_from_lane = standing.lane is not None and store is not home
+    if not is_checked_out and not is_read_from_lane:
         work = work.within(item.scope)
     facts = {"task": item.id, "next": standing.next, "beat": standing.beat, "path": item.path, "lane": ""}
-    facts |= {"title": item.title, "goal": standing.goal}
-    if is_checked_out and not standing.next:
-        facts["next"] = _how_to_land(item, work)
+    facts |= {"title": item.title, "goal": standing.goal, "gate": gate_summary(standing)}
 
     on_trunk = None
     if main.tip:
@@ -181,10 +182,9 @@ def task_brief(project: Project, name: str) -> Briefing:
         "scope": [entry.written for entry in allowed.scope],
         "rails": list(dict.fromkeys(entry.written for entry in allowed.rails)),
         "card": list(filter(None, [item.text])),
-        "waits_for": [_card_of(store, other) for other in standing.waits_for],
+        "waits_for": [_card_of(result.copies, home, other) for other in standing.waits_for],
     }
-    if isinstance(store, BundleStore):
-        assert standing.receipt_state
+    if isinstance(store, BundleStore) and standing.receipt_state:
         parts |= _parts_of_task(store, standing.receipt_state)
     parts |= work._asdict()
     parts["decisions"] = _decisions(stores, store, allowed)
@@ -193,23 +193,14 @@ def task_brief(project: Project, name: str) -> Briefing:
 
 def _work_so_far(snapshot: Snapshot, main: Trunk) -> _WorkSoFar:
     repo = snapshot.repo
-    uncommitted = snapshot.changed_since(repo.head)
-    base = ranges.newest_merge_base(repo, main)
-    if not base or not repo.head:
+    head = snapshot.commit or repo.head
+    uncommitted = snapshot.changed_since(head)
+    trunks = list(filter(None, [main.remote, main.local]))
+    base = head and trunks and repo.merge_base(head, *trunks)
+    if not base or not head:
         return _WorkSoFar([], [], sorted(uncommitted))
     changed = snapshot.changed_since(base) - uncommitted
-    return _WorkSoFar(repository.subjects_after(repo, base, repo.head), sorted(changed), sorted(uncommitted))
-
-
-def _how_to_land(item: Item, work: _WorkSoFar) -> str:
-    """`status` has no next step for a task that is closed, but its lane is not finished until it has landed."""
-    land = f"{remedies.for_item('land', item.id)} -- <test command>"
-    if work.uncommitted:
-        commit = shell.join(["git", "commit", "-m", f"Close {item.id}"])
-        return remedies.steps(remedies.at_once("git add --all", commit), land)
-    if work.commits:
-        return land
-    return ""
+    return _WorkSoFar(repository.subjects_after(repo, base, head), sorted(changed), sorted(uncommitted))
 
 
 def _blocks(result: Status) -> list[str]:
@@ -222,9 +213,8 @@ def _blocks(result: Status) -> list[str]:
     return entries
 
 
-def _card_of(store: Store, name: str) -> str:
-    item = store.item(name)
-    assert item
+def _card_of(copies: Copies, home: Store, name: str) -> str:
+    store, item = copies.newest(home, next(item for item in copies.items(home) if item.id == name))
     lines = [f"{item.id}: {item.title}"]
     task = store.node_of(item)
     if task:

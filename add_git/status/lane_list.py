@@ -5,18 +5,13 @@ from textwrap import wrap
 from typing import NamedTuple
 
 from add_git.git import repository, worktrees
-from add_git.git.repository import Repository
-from add_git.git.snapshot import Committed, Snapshot
-from add_git.git.uncommitted import WorkingTree
-from add_git.lanes.branches import Branch, lanes, local_trunk
-from add_git.lanes.landed import Landings
+from add_git.lanes.branches import lanes, local_trunk
 from add_git.lanes.removal import Pruned
-from add_git.status.standing import NO_RECEIPTS, standings
+from add_git.status.copies import Copies
+from add_git.status.standing import NO_RECEIPTS, Standing, standings
 from add_git.status.status import WIDTH
 from add_git.stores.project import Project
-from add_git.work import remedies, resolver
-from add_git.work.freshness import FRESH
-from add_git.work.trunk import Trunk
+from add_git.work import remedies
 
 
 class LaneRow(NamedTuple):
@@ -33,41 +28,24 @@ class LaneRow(NamedTuple):
 
 def lane_rows(project: Project) -> list[LaneRow]:
     repo = project.repo
-    main, trunk_tip = local_trunk(project)
-    found = lanes(repo, project.stores, worktrees.listed(repo)).values()
-    landings = Landings(project, {lane.tip for lane in found})
+    _, trunk_tip = local_trunk(project)
+    copies = Copies(project)
+    found = lanes(repo, copies.stores, worktrees.listed(repo))
+    by_branch: dict[str, Standing] = {}
+    for store in reversed(copies.stores):
+        items = [item for item in copies.items(store) if item.branch in found]
+        by_branch |= {standing.item.branch: standing for standing in standings(copies, store, items)}
+
     rows = []
-    for lane in found:
+    for lane in found.values():
         distance = repository.distance(repo, trunk_tip, lane.tip)
         row = LaneRow("", lane.name, lane.path, distance.ahead, distance.behind, NO_RECEIPTS, "")
-        row = _with_its_item(row, project.at(_snapshot_of(repo, lane)), lane, main)
-        landed_on = landings.landed_on(lane.name, lane.tip)
-        if landed_on:
+        if standing := by_branch.get(lane.name):
+            row = row._replace(task=standing.item.id, freshness=standing.freshness, next=standing.next)
+        if landed_on := copies.lanes[lane.name].landed_on:
             row = row._replace(landed_on=landed_on, next=remedies.PRUNE)
         rows.append(row)
     return rows
-
-
-def _snapshot_of(repo: Repository, lane: Branch) -> Snapshot:
-    if lane.path:
-        return WorkingTree(lane.checkout)
-    return Committed(repo, lane.tip)
-
-
-def _with_its_item(row: LaneRow, in_lane: Project, lane: Branch, main: Trunk) -> LaneRow:
-    found = resolver.items_of_branch(in_lane.present_stores, lane.name)
-    if not found:
-        return row
-    store, item = found[0]
-    [standing] = standings(store, [item], main)
-    command = standing.next
-    if not command:
-        command = remedies.for_item("land", item.id)
-        if standing.freshness != FRESH:
-            command += " -- <test command>"
-        if in_lane.snapshot.changed_since(lane.tip):
-            command = f"commit the work, then {command}"
-    return row._replace(task=item.id, freshness=standing.freshness, next=command)
 
 
 def lane_lines(rows: Sequence[LaneRow]) -> list[str]:

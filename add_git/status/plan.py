@@ -76,7 +76,7 @@ def overview(status: Status) -> Overview:
     all_standings = []
     all_groups = []
     for store in status.stores:
-        found = with_finished(store, items_of(store, status.milestone), status.standings)
+        found = with_finished(status.copies, store, items_of(status.copies, store, status.milestone), status.standings)
         all_standings += found
         all_groups += groups(store, found)
 
@@ -102,6 +102,8 @@ def groups(store: Store, standings: Sequence[Standing]) -> list[Group]:
     for milestone in bundle.nodes(members):
         paths = map(bundle.full, members[milestone.path])
         own = [by_path[path] for path in paths if path in by_path]
+        # A task that only its lane has is not among this checkout's members.
+        own += [each for each in standings if each.item.group == milestone.slug and each not in own]
         group = _of_milestone(milestone, bundle.full(milestone.path), own)
         found.append(group._replace(next=_how_to_close(store.view, milestone, group)))
     others = [standing for standing in standings if not standing.item.group]

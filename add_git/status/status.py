@@ -5,31 +5,24 @@ from collections.abc import Sequence
 from textwrap import wrap
 from typing import Any, NamedTuple
 
-from add_git.base import shell
 from add_git.base.finding import Finding
-from add_git.bundle import lifecycle, milestones
-from add_git.bundle.node import PASS, Node
-from add_git.git import operation
-from add_git.git.repository import Repository
-from add_git.lanes.branches import AWAITS_MERGE, LANDED, LaneState, lane_states
+from add_git.bundle import milestones
+from add_git.bundle.node import Node
+from add_git.lanes.branches import AWAITS_MERGE, LANDED, LaneState
 from add_git.merge.log import entry
 from add_git.status.blocks import Block, as_keys, as_lines, blocks
+from add_git.status.copies import Copies
 from add_git.status.evidence import state_keys
 from add_git.status.standing import Standing, standings
 from add_git.stores.project import Project
-from add_git.verify import ranges
 from add_git.verify.reports import document
-from add_git.work import remedies, resolver
+from add_git.work import resolver
 from add_git.work.bundle_store import BundleStore, bundle_stores
 from add_git.work.change import Version
-from add_git.work.freshness import receipt_state
 from add_git.work.next_step import is_finished
-from add_git.work.pass_rule import closing_gate_holds
 from add_git.work.remedies import PRUNE
 from add_git.work.rule_outcomes import RuleStatus
-from add_git.work.store import DONE, Item, Store, require_readable
-from add_git.work.task import Task
-from add_git.work.trunk import Trunk
+from add_git.work.store import Item, Store, require_readable
 
 WIDTH = 80
 _MAX_NAME_WIDTH = 24
@@ -44,6 +37,7 @@ class Status(NamedTuple):
     stores: list[Store]
     milestone: Version | None
     """The one that was asked for."""
+    copies: Copies
 
 
 def status(project: Project, name: str | None) -> Status:
@@ -51,117 +45,53 @@ def status(project: Project, name: str | None) -> Status:
 
     The name of a milestone keeps them to its tasks.
     """
-    snapshot = project.snapshot
-    stores = project.stores
+    copies = Copies(project)
+    stores = copies.stores
     require_readable(stores)
-    main = project.trunk
-    found = blocks(snapshot, main)
+    found = blocks(project.snapshot, project.trunk)
     errors = [block.cause for block in found if isinstance(block.cause, Finding)]
-    milestone = _milestone_named(stores, name)
-    lanes = {lane.branch: lane for lane in lane_states(project, stores)}
-    renewals = _renewals(stores, lanes.get(snapshot.repo.branch or ""), main)
+    milestone = _milestone_named(copies, name)
     if name is None or milestone:
-        blocking = {error.path for error in errors} | renewals.keys()
-        to_read = [(store, _items_to_list(store, blocking, milestone)) for store in stores]
+        blocking = {error.path for error in errors}
+        to_read = [(store, _items_to_list(copies, store, blocking, milestone)) for store in stores]
+        listed = [each for store, items in to_read for each in standings(copies, store, items, errors)]
+        listed = [standing for standing in listed if not standing.is_finished]
     else:
-        store, named = resolver.find_item(stores, name)
-        # Only the store's full list knows each item's milestone.
-        to_read = [(store, [item for item in store.items if item.id == named.id])]
+        store, named = copies.find(name)
+        listed = standings(copies, store, [named], errors)
 
-    listed = [standing for store, items in to_read for standing in standings(store, items, main)]
-    for standing in listed:
-        _add_lane(standing, lanes.get(standing.item.branch), snapshot.repo.branch)
-        _add_errors(standing, errors)
-        _add_renewal(standing, renewals.get(standing.item.path))
-        _add_conflict(standing, snapshot.repo)
+    lanes = copies.lanes | {standing.lane.branch: standing.lane for standing in listed if standing.lane}
     notes = [note for store in stores for note in store.notes]
-    return Status(listed, notes, found, list(lanes.values()), stores, milestone)
+    return Status(listed, notes, found, list(lanes.values()), stores, milestone, copies)
 
 
-def _milestone_named(stores: Sequence[Store], name: str | None) -> Version | None:
+def _milestone_named(copies: Copies, name: str | None) -> Version | None:
     """A task comes before a milestone of the same slug."""
-    if name is None or resolver.look_up_item(stores, name):
+    if name is None or copies.look_up(name):
         return None
-    bundles = [store.bundle for store in bundle_stores(stores)]
+    bundles = [store.bundle for store in bundle_stores(copies.stores)]
     return resolver.look_up_node(bundles, name, ("Milestone",))
 
 
-def _items_to_list(store: Store, blocking: set[str], milestone: Version | None) -> list[Item]:
-    """Many tickets may share one file, so a path names only a task."""
+def _items_to_list(copies: Copies, store: Store, blocking: set[str], milestone: Version | None) -> list[Item]:
+    """A finished task may block a push, or have a lane that has yet to land. Many tickets may share one file."""
+    items = items_of(copies, store, milestone)
     if not store.has_receipts:
-        blocking = set()
-    return [item for item in items_of(store, milestone) if item.path in blocking or not _is_finished(store, item)]
+        return [item for item in items if not store.is_finished(item)]
+    live = {lane.branch for lane in copies.lanes.values() if lane.state != LANDED}
+    return [item for item in items if item.path in blocking or item.branch in live or not _is_finished(store, item)]
 
 
-def items_of(store: Store, milestone: Version | None) -> list[Item]:
+def items_of(copies: Copies, store: Store, milestone: Version | None) -> list[Item]:
     """The milestone's tasks or, with none given, all the store's items."""
+    items = copies.items(store)
     if milestone is None:
-        return store.items
+        return items
     bundle, node = milestone
+    if store.name != bundle.root:
+        return []
     members = set(map(bundle.full, milestones.members(bundle.main_nodes)[node.path]))
-    return [item for item in store.items if item.path in members]
-
-
-def _add_errors(standing: Standing, errors: Sequence[Finding]) -> None:
-    """An open task has its own blockers and next step. A finished one has only what the judge finds."""
-    own = [error for error in errors if error.path == standing.item.path]
-    if own and standing.task and not standing.next:
-        standing.blockers = list(dict.fromkeys(error.message for error in own))
-        standing.next = own[0].fix
-
-
-def _renewals(stores: Sequence[Store], own_lane: LaneState | None, main: Trunk) -> dict[str, str]:
-    """The cure for this lane's task, by its path, if its code has changed since its PASS. No hook blocks that."""
-    if own_lane is None or own_lane.state != AWAITS_MERGE or own_lane.is_done_on_trunk:
-        return {}
-    cures = {}
-    for store, item in resolver.items_of_branch(stores, own_lane.branch):
-        if isinstance(store, BundleStore) and item.state == DONE:
-            view = ranges.view_for_commit(store.bundle, main)
-            task = store.task(item)
-            gate = lifecycle.closing_stamp(task)
-            if gate and gate.outcome == PASS and not closing_gate_holds(receipt_state(view, task)):
-                cures[item.path] = Task(view, task).renew_cure()
-    return cures
-
-
-def _add_renewal(standing: Standing, cure: str | None) -> None:
-    if cure and not standing.next:
-        standing.blockers = ["its PASS no longer speaks for the code"]
-        standing.next = cure
-
-
-def _add_conflict(standing: Standing, repo: Repository) -> None:
-    """Any other step would test or commit the conflict markers."""
-    if standing.item.branch == repo.branch and operation.unmerged(repo):
-        standing.next = remedies.FINISH_MERGE
-
-
-def _add_lane(standing: Standing, lane: LaneState | None, current_branch: str | None) -> None:
-    """Where another branch has the work, the step that this checkout's files call for is out of date."""
-    standing.lane = lane
-    if lane is None or not standing.next:
-        return
-    is_local_ticket = lane.is_local and not standing.task
-    is_elsewhere = lane.state != LANDED and lane.branch != current_branch
-    if lane.state == LANDED and lane.is_done_on_trunk:
-        standing.blockers = []
-        standing.next = shell.join(["git", "merge", lane.landed_on])
-    elif lane.state == LANDED and is_local_ticket:
-        standing.blockers = []
-        standing.next = remedies.PRUNE
-    elif is_elsewhere and lane.state == AWAITS_MERGE:
-        standing.blockers = []
-        standing.next = _how_to_merge(standing, lane)
-    elif is_elsewhere and not is_local_ticket:
-        standing.next = remedies.for_item("lane", standing.name)
-
-
-def _how_to_merge(standing: Standing, lane: LaneState) -> str:
-    """A branch that someone else has pushed is merged on the host."""
-    if lane.ref != lane.branch:
-        return ""
-    return remedies.for_item("land", standing.name)
+    return [item for item in items if item.path in members or item.group == node.slug]
 
 
 def _is_finished(store: Store, item: Item) -> bool:
@@ -203,6 +133,7 @@ def standing_keys(standing: Standing) -> dict[str, Any]:
         "next": standing.next,
         "ready": not standing.waits_for,
         "lane": standing.lane and _lane_keys(standing.lane),
+        "gate": standing.gate and standing.gate._asdict(),
     }
 
 
@@ -289,10 +220,19 @@ def _row_lines(standing: Standing, name: str, name_width: int) -> list[str]:
     lines = [f"  {name:{name_width}}{state}{first}", *(" " * column + line for line in rest)]
     if standing.lane:
         lines += hanging("      lane: ", _lane_summary(standing.lane))
+    if standing.is_closed_only_in_lane:
+        lines += hanging("      gate: ", gate_summary(standing))
     # A command is never cut, so that it can be copied.
     if standing.next:
         lines.append(f"      next: {standing.next}")
     return lines
+
+
+def gate_summary(standing: Standing) -> str:
+    gate = standing.gate
+    if gate is None:
+        return ""
+    return ": ".join(filter(None, [gate.verdict, gate.reason]))
 
 
 def _first_blocker(standing: Standing) -> str:
@@ -323,6 +263,7 @@ def item_as_lines(status: Status) -> list[str]:
         ("file", standing.item.path),
         ("beat", standing.beat),
         ("evidence", standing.freshness),
+        ("gate", gate_summary(standing)),
         (group_label, standing.group),
         ("waits for", ", ".join(standing.waits_for)),
         *(("blocked", blocker) for blocker in standing.blockers),
