@@ -25,6 +25,7 @@ from add_git.status.graph import (
     warnings,
 )
 from add_git.status.plan import overview
+from add_git.status.standing import hide_worktrees
 from add_git.status.status import Status, item_as_json, item_as_lines, list_as_json, list_as_lines, status
 from add_git.stores.project import Project
 from add_git.verify import reports
@@ -83,6 +84,7 @@ def _print_page(result: Status) -> None:
     # Only the page pays for importing the template library.
     from add_git.status import page
 
+    hide_worktrees(result.standings)
     terminal.print_document(page.as_html(overview(result)))
 
 

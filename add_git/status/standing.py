@@ -43,6 +43,8 @@ class Standing:
         self.waits_for: list[str] = []
         self.blockers: list[str] = []
         self.next = ""
+        self.step_in_lane = ""
+        """Where `next` starts by going to the lane's worktree, the rest of it."""
         self.freshness = NO_RECEIPTS
         self.receipt_state: ReceiptState | None = None
         """None unless a task's scope was hashed."""
@@ -279,10 +281,18 @@ def _in_lane(standing: Standing, lane: LaneState, step: str) -> str:
     """A step that must be taken in the lane. With no worktree for it, opening one comes first."""
     if not lane.worktree:
         return remedies.for_item("lane", standing.name)
+    standing.step_in_lane = step
     go_there = shell.join(["cd", lane.worktree])
     if step.startswith(("add-git ", "git ")):
         return remedies.at_once(go_there, step)
     return remedies.steps(go_there, step)
+
+
+def hide_worktrees(found: Sequence[Standing]) -> None:
+    """For the page, which is read on other machines and may be public."""
+    for standing in found:
+        if standing.step_in_lane:
+            standing.next = f"in its lane, {standing.step_in_lane}"
 
 
 def with_finished(copies: Copies, store: Store, items: Sequence[Item], listed: Sequence[Standing]) -> list[Standing]:

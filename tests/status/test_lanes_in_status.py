@@ -43,6 +43,8 @@ def test_an_uncommitted_red_run_and_a_stop_show_on_the_trunk(shop):
 
     assert price["freshness"] == "red"
     assert "HARD-STOP: leaks a key" in price["blockers"]
+    assert str(lane.path) in price["next"]
+    assert str(lane.path) not in shop.ok("status", "--format", "html").stdout
 
 
 @pytest.mark.rotated
