@@ -1,5 +1,6 @@
 """Reading, locking and atomically writing files."""
 
+import errno
 import os
 import sys
 import time
@@ -49,6 +50,19 @@ def names(folder: str) -> list[str]:
     if not os.path.isdir(folder):
         return []
     return os.listdir(folder)
+
+
+def is_writable(folder: str) -> bool:
+    """It makes a file to find out, since permissions do not show all that a sandbox forbids."""
+    probe = os.path.join(folder, f"{os.urandom(8).hex()}{_DRAFT_SUFFIX}")
+    try:
+        open(probe, "xb").close()
+    except OSError as error:
+        if error.errno in (errno.EROFS, errno.EACCES, errno.EPERM):
+            return False
+        raise
+    remove(probe)
+    return True
 
 
 def write(path: str, text: str, *, executable: bool = False) -> None:
@@ -129,6 +143,23 @@ def lock(path: str, waiting: Callable[[], None] = lambda: None) -> Iterator[None
             while not _try_lock(file.fileno()):
                 time.sleep(0.01)
         yield
+
+
+@contextmanager
+def lock_folder(folder: str) -> Iterator[None]:
+    """It writes nothing, so processes that may only read the folder take turns with those that may write there."""
+    if sys.platform == "win32":
+        # Windows locks only files.
+        with lock(os.path.join(folder, "add-git.lock")):
+            yield
+        return
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        while not _try_lock(descriptor):
+            time.sleep(0.01)
+        yield
+    finally:
+        os.close(descriptor)
 
 
 @contextmanager

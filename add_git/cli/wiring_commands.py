@@ -14,7 +14,7 @@ from add_git.lanes.trials import remove_queue_worktree
 from add_git.merge.journal import Resolution
 from add_git.merge.resolve import resolve
 from add_git.merge.sync import moved_lines, recompile_warnings, sync, unmarked_files
-from add_git.suite.scratch_copy import remove_copies
+from add_git.suite.temporary_folder import remove_copies
 from add_git.tasks.editor import Done
 from add_git.verify import reports
 from add_git.verify.reports import document

@@ -169,6 +169,7 @@ def merged_tree(repo: Repository, ours: str, theirs: str) -> Tree:
 
 def _merge_tree(repo: Repository, ours: str, theirs: str) -> list[str]:
     """The merged tree's id, and then the paths that conflict."""
+    repo.allow_throwaway_objects()
     options = ("--write-tree", "-z", "--name-only", "--no-messages")
     return repo.git.records("merge-tree", *options, ours, theirs, allow=[1])
 

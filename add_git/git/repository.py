@@ -168,6 +168,7 @@ class Repository:
         absolute = {"GIT_DIR": self.git_dir, "GIT_INDEX_FILE": self.index_file, "GIT_WORK_TREE": self.root}
         self.git = Git(self.root, {name: path for name, path in absolute.items() if name in os.environ})
         self.objects = Objects(self.git)
+        self._has_throwaway_objects = False
 
     def path(self, relative: str) -> str:
         return os.path.join(self.root, relative)
@@ -182,6 +183,32 @@ class Repository:
     def need_work_tree(self) -> None:
         if self.is_bare:
             raise Failure("there is no working tree here", "run this in a checkout, or read a commit with --rev REV")
+
+    @cached_property
+    def is_writable(self) -> bool:
+        """Whether git's own folders are. Codex's sandbox lets a command write only the worktree's files."""
+        return all(disk.is_writable(folder) for folder in {self.git_dir, self.common_dir})
+
+    def require_writable(self) -> None:
+        """A command that makes a commit, a branch or a worktree asks this before it runs or writes anything."""
+        if not self.is_writable:
+            why = f"this command has to write to {self.common_dir}, which is read-only here, as it is in a sandbox"
+            raise Failure(why, "allow it to write there; in Codex, ask for approval to run it outside the sandbox")
+
+    def allow_throwaway_objects(self) -> None:
+        """If the repository is read-only, have git keep new objects in a temporary folder until this process ends."""
+        if self.is_writable or self._has_throwaway_objects:
+            return
+        # A hook does not pay for these imports.
+        import shutil
+        import tempfile
+
+        folder = tempfile.mkdtemp(prefix="add-git-objects-")
+        weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
+        disk.write(os.path.join(folder, "info", "alternates"), self.git_path("objects"))
+        self.git = self.git.with_env(GIT_OBJECT_DIRECTORY=folder)
+        self.objects = Objects(self.git)
+        self._has_throwaway_objects = True
 
     def commit(self, revision: str) -> str | None:
         question = ("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")

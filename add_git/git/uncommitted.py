@@ -280,7 +280,7 @@ def index_copy(repo: Repository) -> Iterator[Git]:
     repo.need_work_tree()
     # Importing tempfile would cost a quick hook a tenth of its time.
     folder = repo.git_dir
-    if not os.access(folder, os.W_OK):
+    if not repo.is_writable:
         folder = os.environ.get("TMPDIR", "/tmp")
     copy = os.path.join(folder, f"add-git-index-{os.urandom(8).hex()}")
     try:

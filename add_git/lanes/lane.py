@@ -59,6 +59,7 @@ def open_next_lane(project: Project, path: str | None) -> OpenedLane:
 
 def _one_at_a_time(repo: Repository) -> AbstractContextManager[None]:
     """All worktrees share this lock, so no two callers see the same task as free."""
+    repo.require_writable()
     return disk.lock(os.path.join(repo.common_dir, "add-git-lane.lock"))
 
 

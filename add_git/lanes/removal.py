@@ -38,6 +38,7 @@ class Pruned(NamedTuple):
 
 def prune(project: Project) -> list[Pruned]:
     here = project.repo
+    here.require_writable()
     stores = project.stores
     with disk.lock(landing_lock(here), lambda: None):
         checkouts = worktrees.listed(here)

@@ -29,6 +29,7 @@ from add_git.work.store import Store
 @contextmanager
 def trunk_move(here: Repository, request: Request, listener: Listener) -> Iterator["TrunkMove"]:
     """One landing at a time has the trunk."""
+    here.require_writable()
     # The current folder may be a lane, which is about to go.
     if request.plan:
         request = request._replace(plan=os.path.realpath(request.plan))

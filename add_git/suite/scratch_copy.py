@@ -4,13 +4,9 @@ The copy lies in the temporary folder. It stays there between calls, so that bui
 again.
 """
 
-import hashlib
 import os
 import re
-import shutil
 import signal
-import stat
-import tempfile
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
@@ -21,12 +17,12 @@ from typing import NamedTuple, TypeVar
 
 from add_git.base import disk, shell
 from add_git.base.errors import Failure
-from add_git.base.text import encode
 from add_git.git.checkout_files import REPOSITORY_VARIABLES, File, init_like
 from add_git.git.repository import Repository
 from add_git.git.uncommitted import WorkingTree
 from add_git.source import finder
 from add_git.source.finder import SourceTitles
+from add_git.suite import temporary_folder
 from add_git.suite.command import Command, report_paths
 from add_git.suite.copied_files import CopiedFiles, make_folder
 from add_git.suite.environment import Environment, other_worktrees
@@ -35,7 +31,6 @@ from add_git.suite.process import Output, Usage, end_runs_of_thread_at, handling
 from add_git.suite.python_hook import is_within
 from add_git.suite.run import Run, Suite
 
-_OWNER = "owner"
 _REPORTS = ".add-git-reports"
 _Key = TypeVar("_Key")
 
@@ -156,12 +151,7 @@ def _titles_for_threads(root: str) -> Callable[[], SourceTitles]:
 @contextmanager
 def _free_folder(repo: Repository) -> Iterator[str]:
     """Calls that overlap get a folder each."""
-    home = _home(repo)
-    if home.startswith(repo.path("")):
-        raise Failure(f"the temporary folder lies in {repo.root}", "set TMPDIR to a folder outside it")
-    _require_private(os.path.dirname(home))
-    _remove_orphans(os.path.dirname(home))
-    disk.write(os.path.join(home, _OWNER), repo.common_dir)
+    home = temporary_folder.of_clone(repo)
     for number in count(1):
         with disk.lock_if_free(os.path.join(home, f"{number}.lock")) as is_ours:
             if is_ours:
@@ -169,42 +159,9 @@ def _free_folder(repo: Repository) -> Iterator[str]:
                 return
 
 
-def remove_copies(repo: Repository) -> list[str]:
-    """Returns a line for the user, if there were any."""
-    home = _home(repo)
-    if not os.path.exists(home):
-        return []
-    _require_private(os.path.dirname(home))
-    delete(home)
-    return [f"removed the scratch copy in {home}"]
-
-
-def _home(repo: Repository) -> str:
-    """The folder of this clone's copies."""
-    user = getattr(os, "getuid", str)()
-    clone = hashlib.sha256(encode(repo.common_dir)).hexdigest()[:12]
-    return os.path.join(os.path.realpath(tempfile.gettempdir()), f"add-git-{user}", clone)
-
-
 def _name_of_clone(repo: Repository) -> str:
     """All its worktrees are copied to one place, and so share the builds there."""
     return os.path.basename(repo.common_dir.removesuffix(".git").rstrip("/"))
-
-
-def _require_private(folder: str) -> None:
-    """Anyone can make a folder of this name, and could then read the source or change what is run."""
-    os.makedirs(folder, mode=0o700, exist_ok=True)
-    found = os.lstat(folder)
-    if os.name == "posix" and (found.st_uid != os.getuid() or stat.S_IMODE(found.st_mode) & 0o077):
-        raise Failure(f"others can reach into {folder}", "remove it, or set TMPDIR to a folder of your own")
-
-
-def _remove_orphans(folder: str) -> None:
-    """No copy outlasts its clone for long."""
-    for name in os.listdir(folder):
-        owner = disk.read(os.path.join(folder, name, _OWNER))
-        if owner and not os.path.exists(owner):
-            shutil.rmtree(os.path.join(folder, name), ignore_errors=True)
 
 
 class _ScratchCopy:

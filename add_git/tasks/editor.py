@@ -54,7 +54,7 @@ def stamp_facts(bundle: Bundle, node: Node) -> dict[str, Any]:
 @contextmanager
 def locked(repo: Repository) -> Iterator[None]:
     """One lock for all worktrees, so that no two of them give out one number."""
-    with disk.lock(os.path.join(repo.common_dir, "add-git.lock")):
+    with disk.lock_folder(repo.common_dir):
         yield
 
 

@@ -17,6 +17,7 @@ from add_git.git.repository import Repository
 from add_git.git.snapshot import Committed
 from add_git.git.uncommitted import Staged, WorkingTree
 from add_git.stores.project import Project
+from add_git.suite import temporary_folder
 from add_git.suite.command import TESTS, Command, report_paths
 from add_git.suite.run import Run, Suite
 from add_git.tasks import receipt_text
@@ -88,6 +89,7 @@ def observe(
         digest = scope_digest(view.bundle, task)
         # A run that could not be recorded is refused before the tests have run, not after.
         edits.with_stamp(task, {"act": "run"})
+        _pending_note(repo)
         receipt_text.require_room(task, invocation, digest)
         before.append((invocation, digest))
     if command.selects_tests and not whole:
@@ -160,12 +162,13 @@ def record(observed: Observed) -> Done:
     bundle = observed.view.bundle
     repo = bundle.repo
     with locked(repo):
-        _undo_unfinished(repo)
+        note = _pending_note(repo)
+        _undo_unfinished(repo, note)
         editor = NodeEditor(bundle, observed.task)
         task = editor.node
         path = next_receipt(bundle, task)
         text = receipt_text.render(task, observed.invocation, observed.run, observed.digest)
-        with _pending(repo, bundle.full(path), editor.path):
+        with _pending(note, bundle.full(path), editor.path):
             # The receipt goes first: a stamp must never cite what is not there.
             disk.write(repo.path(bundle.full(path)), text)
             editor.write(edits.with_stamp(task, _run_stamp(observed.run, path)))
@@ -174,9 +177,12 @@ def record(observed: Observed) -> Done:
     return done._replace(facts=facts)
 
 
-def _undo_unfinished(repo: Repository) -> None:
+def _pending_note(repo: Repository) -> str:
+    return temporary_folder.for_note(repo, os.path.join(repo.git_dir, _PENDING_NOTE))
+
+
+def _undo_unfinished(repo: Repository, note: str) -> None:
     """Remove the drafts of a killed run, and its receipt unless a stamp cites it or someone has added it to git."""
-    note = os.path.join(repo.git_dir, _PENDING_NOTE)
     disk.sweep(note)
     text = disk.read(note)
     if not text:
@@ -192,12 +198,11 @@ def _undo_unfinished(repo: Repository) -> None:
 
 
 @contextmanager
-def _pending(repo: Repository, receipt: str, task: str) -> Iterator[None]:
-    """Note in git's folder which receipt is being written, so that after a kill the next run can undo that.
+def _pending(note: str, receipt: str, task: str) -> Iterator[None]:
+    """Note which receipt is being written, so that after a kill the next run can undo that.
 
     The paths are from the repository's root. The caller holds the lock.
     """
-    note = os.path.join(repo.git_dir, _PENDING_NOTE)
     disk.write(note, f"{receipt}\0{task}")
     yield
     disk.remove(note)
