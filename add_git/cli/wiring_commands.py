@@ -37,12 +37,12 @@ def install_command(
 ) -> None:
     """Install the hooks, the merge driver and the attributes. Hooks that you have keep running."""
     result = install(Repository(), server=server, agents=agent or ())
-    lines = [*(result.changes or _NO_CHANGE)]
+    lines = [*(result.changes or _NO_CHANGE), *result.notes]
     if not result.has_bundle:
         lines.append("there is no bundle here yet; the hooks do nothing until there is")
     if result.to_commit:
         lines.append(f"commit this for your team: {stage(*result.to_commit)}")
-    facts: dict[str, object] = {"changes": result.changes, "to_commit": result.to_commit}
+    facts: dict[str, object] = {"changes": result.changes, "to_commit": result.to_commit, "notes": result.notes}
     facts["findings"] = [reports.finding_keys(finding) for finding in result.findings]
     if result.findings:
         facts |= {"ok": False, "error": result.findings[0].message, "fix": result.findings[0].fix}

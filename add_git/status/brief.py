@@ -107,12 +107,7 @@ def handover(project: Project) -> Briefing:
     stores = Copies(project).stores
     active = active_item(stores, [], Activity(project.repo.branch))
     if active.found:
-        store, item = active.found
-        name = item.id
-        # Two bundles may each have a task of that name.
-        if store.has_receipts:
-            name = f":/{item.path}"
-        return task_brief(project, name)
+        return task_brief(project, unambiguous_name(*active.found))
     if active.findings:
         raise active.findings[0].as_failure()
 
@@ -133,6 +128,13 @@ def handover(project: Project) -> Briefing:
     if not standings:
         note = _NO_OPEN_TASK
     return Briefing(_HANDOVER, {"task": "", "next": _next_command(ready, under_way)}, parts, (note,))
+
+
+def unambiguous_name(store: Store, item: Item) -> str:
+    """Two bundles may each have a task of one name."""
+    if store.has_receipts:
+        return f":/{item.path}"
+    return item.id
 
 
 def _under_way(standing: Standing) -> str:

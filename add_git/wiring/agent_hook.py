@@ -1,4 +1,4 @@
-"""`hook agent`: the handover at a session's start, and a guard and a briefing before an edit.
+"""`hook agent`: the handover at a session's start, a guard and a briefing before an edit, and a reminder at a stop.
 
 It never allows an edit, since that would skip the agent's own permissions. Most calls only check a path, so what
 makes a briefing is imported where it is needed.
@@ -9,7 +9,7 @@ import os
 import sys
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import chdir, suppress
 from typing import Any, NamedTuple
 from zlib import crc32
@@ -24,9 +24,11 @@ from add_git.verify.hook_verdicts import refusals
 
 _SESSION_START = "SessionStart"
 _BEFORE_TOOL = "PreToolUse"
+_STOP = "Stop"
 
 _PATH_KEYS = {"Edit": "file_path", "MultiEdit": "file_path", "Write": "file_path", "NotebookEdit": "notebook_path"}
-_PATCH_HEADERS = ("*** Update File: ", "*** Add File: ", "*** Delete File: ", "*** Move to: ")
+_UPDATE_HEADERS = ("*** Update File: ", "*** Move to: ")
+_PATCH_HEADERS = (*_UPDATE_HEADERS, "*** Add File: ", "*** Delete File: ")
 
 _KEPT_SECONDS = 7 * 24 * 3600
 
@@ -40,74 +42,115 @@ class _Event(NamedTuple):
     name: str
     folder: str
     session: str
-    """A subagent has its own, since it does not see what the main agent was told. Empty if none was given."""
-    is_resumed: bool
+    """Empty if none was given."""
+    subagent: str
+    """Empty for the main agent."""
+    source: str
+    """Why a session starts."""
+    may_remind: bool
+    """Not if a hook has held this stop already, if the agent only waits for its own jobs, or if it may not edit."""
     is_review: bool
     """Codex only asks for a verdict, and will not make the edit."""
     files: list[str]
     """The absolute paths that the tool is about to write, with links followed."""
 
 
-class _BriefedFiles:
-    """Which files an agent has been briefed on in its session. If this is lost, a briefing is only given again."""
+class _Notes:
+    """One list of what the hook remembers of a session. All the worktrees of a clone share it."""
 
-    def __init__(self, repo: Repository, session: str) -> None:
-        self._repo = repo
-        self._folder = os.path.join(repo.cache_folder, "briefed")
+    def __init__(self, repo: Repository, kind: str, session: str) -> None:
+        self._folder = os.path.join(repo.cache_folder, kind)
+        if not repo.is_writable:
+            from add_git.suite import temporary_folder
+
+            self._folder = temporary_folder.for_note(repo, self._folder)
         self._file = os.path.join(self._folder, f"{crc32(json.dumps(session).encode()):08x}")
 
-    def not_yet(self, paths: Sequence[str]) -> list[str]:
-        known = (disk.read(self._file) or "").split("\n")
-        return [path for path in paths if self._line(path) not in known]
+    def read(self) -> list[str]:
+        notes = []
+        for line in (disk.read(self._file) or "").splitlines():
+            with suppress(ValueError):
+                notes.append(str(json.loads(line)))
+        return notes
 
-    def add(self, paths: Sequence[str]) -> None:
-        """It appends, because an agent may make several edits at once."""
+    def add(self, note: str) -> bool:
+        """Says whether it is new. It appends, because an agent may make several edits at once."""
+        if note in self.read():
+            return False
         os.makedirs(self._folder, exist_ok=True)
         with open(self._file, "a", encoding="ascii") as file:
-            file.write("".join(f"{self._line(path)}\n" for path in paths))
+            file.write(f"{json.dumps(note)}\n")
+        return True
 
     def forget(self) -> None:
-        """Forget this session's files, and those of sessions that have long been idle."""
         with suppress(OSError):
             disk.remove(self._file)
+
+    def forget_idle_sessions(self) -> None:
+        with suppress(OSError):
             for name in disk.names(self._folder):
                 file = os.path.join(self._folder, name)
                 if os.path.getmtime(file) < time.time() - _KEPT_SECONDS:
                     disk.remove(file)
 
-    def _line(self, path: str) -> str:
-        return json.dumps(self._repo.path(path))
+
+class _Memory:
+    def __init__(self, repo: Repository, event: _Event) -> None:
+        self.briefed = _Notes(repo, "briefed", event.session + event.subagent)
+        """The files. A subagent has its own list, since it does not see what the main agent was told."""
+        self.edited = _Notes(repo, "edited", event.session)
+        """The worktrees. An agent may work in a lane while its own folder stays the main checkout."""
+        self.inherited = _Notes(repo, "inherited", event.session)
+        """The digest of the work that was there when the session began."""
+        self.reminded = _Notes(repo, "reminded", event.session)
+        """The tasks."""
+
+    def forget_idle_sessions(self) -> None:
+        for notes in (self.briefed, self.edited, self.inherited, self.reminded):
+            notes.forget_idle_sessions()
 
 
 def agent() -> None:
     event = _parse_event(sys.stdin.buffer.read())
     if event is None:
         return
-    answer: dict[str, str] = {}
-    if event.name == _SESSION_START:
-        answer = _at_start(event)
-    elif event.name == _BEFORE_TOOL:
-        answer = _before_edit(event)
+    answer = _answer(event)
     if answer:
-        terminal.print_document(json.dumps({"hookSpecificOutput": {"hookEventName": event.name, **answer}}))
+        terminal.print_document(json.dumps(answer))
+
+
+def _answer(event: _Event) -> Mapping[str, object]:
+    if event.name == _STOP:
+        return _at_stop(event)
+    specific: dict[str, str] = {}
+    if event.name == _SESSION_START:
+        specific = _at_start(event)
+    elif event.name == _BEFORE_TOOL:
+        specific = _before_edit(event)
+    if not specific:
+        return {}
+    return {"hookSpecificOutput": {"hookEventName": event.name, **specific}}
 
 
 def _parse_event(data: bytes) -> _Event | None:
-    """None if it is no event, if the folder that the agent works in is gone, or if the edit is on another machine."""
+    """None if it is no event, or if the edit is on another machine. The agent's own folder may be gone."""
     try:
         values = json.loads(data)
     except ValueError:
         return None
     folder = _text(values, "cwd")
-    if not os.path.isdir(folder) or values.get("tool_target_is_remote"):
+    if not folder or values.get("tool_target_is_remote"):
         return None
     names = _edited_names(_text(values, "tool_name"), values.get("tool_input"))
     files = [os.path.realpath(os.path.join(folder, name)) for name in names if name and "\0" not in name]
+    is_planning = _text(values, "permission_mode") == "plan"
     return _Event(
         name=_text(values, "hook_event_name"),
         folder=folder,
-        session=_text(values, "session_id") + _text(values, "agent_id"),
-        is_resumed=_text(values, "source") == "resume",
+        session=_text(values, "session_id"),
+        subagent=_text(values, "agent_id"),
+        source=_text(values, "source"),
+        may_remind=not (values.get("stop_hook_active") or values.get("background_tasks") or is_planning),
         is_review=bool(values.get("review_only")),
         files=list(dict.fromkeys(files)),
     )
@@ -124,21 +167,64 @@ def _edited_names(tool: str, arguments: Any) -> list[str]:
         return [_text(arguments, _PATH_KEYS[tool])]
     if tool != "apply_patch":
         return []
-    # A line of a file's text starts with a space, a plus or a minus, and so is never taken for a header.
-    headers = [line for line in _text(arguments, "command").split("\n") if line.startswith(_PATCH_HEADERS)]
-    return [header.partition(": ")[2].strip() for header in headers]
+    return _patched_names(_text(arguments, "command"))
+
+
+def _patched_names(patch: str) -> list[str]:
+    """Codex accepts an indented header, except within an update, where a space starts a line of context."""
+    names = []
+    is_in_update = False
+    for line in patch.split("\n"):
+        is_context = is_in_update and line.startswith(" ")
+        header = line.strip()
+        if header.startswith(_PATCH_HEADERS) and not is_context:
+            names.append(header.partition(": ")[2].strip())
+            is_in_update = header.startswith(_UPDATE_HEADERS)
+    return names
 
 
 def _at_start(event: _Event) -> dict[str, str]:
     from add_git.status import brief
     from add_git.stores.project import Project
+    from add_git.wiring.agent_stop import work_on_active_task
 
     with chdir(event.folder):
-        repo = Repository()
-        # After a compaction or a clearing, the agent no longer has the briefings that it was given.
-        if not event.is_resumed:
-            _BriefedFiles(repo, event.session).forget()
-        return {"additionalContext": brief.as_text(brief.handover(Project(repo)))}
+        project = Project(Repository())
+        handover = brief.as_text(brief.handover(project))
+        # The handover is given even where nothing can be noted.
+        with suppress(OSError, Failure):
+            memory = _Memory(project.repo, event)
+            memory.forget_idle_sessions()
+            # After a compaction or a clearing, the agent no longer has the briefings that it was given.
+            if event.source != "resume":
+                memory.briefed.forget()
+            is_new_session = event.source not in ("resume", "compact")
+            if is_new_session and (work := work_on_active_task(project)):
+                memory.inherited.add(work.digest)
+    return {"additionalContext": handover}
+
+
+def _at_stop(event: _Event) -> dict[str, str]:
+    """An agent is held once for a task, and only after that has been noted. So it is never held in a loop."""
+    if not event.may_remind:
+        return {}
+
+    from add_git.stores.project import Project
+    from add_git.wiring.agent_stop import reminder, work_on_active_task
+
+    repo = Repository(event.folder)
+    memory = _Memory(repo, event)
+    for root in dict.fromkeys([repo.root, *memory.edited.read()]):
+        # A lane that has landed is gone.
+        with suppress(OSError, Failure), chdir(root):
+            project = Project(Repository())
+            work = work_on_active_task(project)
+            if work is None or work.digest in memory.inherited.read():
+                continue
+            reason = reminder(project, work)
+            if reason and memory.reminded.add(work.task):
+                return {"decision": "block", "reason": reason}
+    return {}
 
 
 def _before_edit(event: _Event) -> dict[str, str]:
@@ -148,8 +234,10 @@ def _before_edit(event: _Event) -> dict[str, str]:
         return {"permissionDecision": "deny", "permissionDecisionReason": _reason(refused)}
     if not edits or not event.session or event.is_review:
         return {}
+    for repo, _ in edits:
+        _Memory(repo, event).edited.add(repo.root)
     repo, paths = edits[0]
-    briefings = _first_briefings(repo, paths, event.session)
+    briefings = _first_briefings(repo, paths, _Memory(repo, event).briefed)
     if not briefings:
         return {}
     return {"additionalContext": "\n\n".join(briefings)}
@@ -190,13 +278,14 @@ def _reason(refused: Sequence[Finding]) -> str:
     return "\n".join([heading, *map(brief.quoted, capped(lines)), advice])
 
 
-def _first_briefings(repo: Repository, paths: Sequence[str], session: str) -> list[str]:
-    briefed = _BriefedFiles(repo, session)
-    paths = briefed.not_yet(paths)[:_MAX_BRIEFINGS]
+def _first_briefings(repo: Repository, paths: Sequence[str], briefed: _Notes) -> list[str]:
+    known = briefed.read()
+    paths = [path for path in paths if repo.path(path) not in known][:_MAX_BRIEFINGS]
     if not paths:
         return []
     # This comes first, so that a briefing that fails is not tried before every edit.
-    briefed.add(paths)
+    for path in paths:
+        briefed.add(repo.path(path))
 
     from add_git.status import brief
 

@@ -16,7 +16,7 @@ from add_git.git.repository import Repository
 from add_git.git.uncommitted import WorkingTree, has_uncommitted_changes
 from add_git.stores import registry
 from add_git.verify.reports import document
-from add_git.wiring.agents import agent_pieces
+from add_git.wiring.agents import agent_notes, agent_pieces
 from add_git.wiring.attributes import LocalAttributes, TrackedAttributes, bundle_lines
 from add_git.wiring.hook_managers import find_manager, framework_runs
 from add_git.wiring.pieces import Driver, Executable, HooksFolder, Piece
@@ -35,6 +35,7 @@ class Installed(NamedTuple):
     to_commit: list[str]
     """What install wrote into the working tree, which the team needs too."""
     has_bundle: bool
+    notes: list[str]
 
 
 class Diagnosis(NamedTuple):
@@ -42,6 +43,7 @@ class Diagnosis(NamedTuple):
     checks: dict[str, Finding | None]
     """What is wrong with each piece, by its name. A piece that is in order has None."""
     hasher: Backend
+    notes: list[str]
 
     @property
     def ok(self) -> bool:
@@ -122,8 +124,9 @@ def install(repo: Repository, *, server: bool, agents: Collection[str] = ()) -> 
     pieces = wiring.pieces()
     changes = install_pieces(repo, pieces)
     if server:
-        return Installed(changes, _findings(pieces), to_commit=[], has_bundle=True)
-    return Installed(changes, _findings(pieces), _paths_to_commit(wiring), wiring.has_bundle_or_store())
+        return Installed(changes, _findings(pieces), to_commit=[], has_bundle=True, notes=[])
+    to_commit = _paths_to_commit(wiring)
+    return Installed(changes, _findings(pieces), to_commit, wiring.has_bundle_or_store(), agent_notes(pieces))
 
 
 def uninstall(repo: Repository) -> list[str]:
@@ -143,7 +146,8 @@ def doctor(repo: Repository, *, fix: bool) -> Diagnosis:
     changes = []
     if fix:
         changes = install_pieces(repo, pieces)
-    return Diagnosis(changes, {piece.name: piece.check() for piece in pieces}, hasher.backend(repo))
+    checks = {piece.name: piece.check() for piece in pieces}
+    return Diagnosis(changes, checks, hasher.backend(repo), agent_notes(pieces))
 
 
 def install_pieces(repo: Repository, pieces: Iterable[Piece]) -> list[str]:
@@ -178,6 +182,7 @@ def wire_worktree(repo: Repository) -> list[str]:
 
 def _setup_lock(repo: Repository) -> AbstractContextManager[None]:
     """Without it, one of two installs could take the other's new hook for the user's, and move it aside."""
+    repo.require_writable()
     os.makedirs(repo.cache_folder, exist_ok=True)
     return disk.lock(os.path.join(repo.cache_folder, "setup.lock"))
 
@@ -213,7 +218,8 @@ def doctor_json(diagnosis: Diagnosis) -> str:
         if finding:
             check |= {"problem": finding.message, "fix": finding.fix}
         checks.append(check)
-    return document(ok=diagnosis.ok, checks=checks, changes=diagnosis.changes, hasher=diagnosis.hasher._asdict())
+    backend = diagnosis.hasher._asdict()
+    return document(ok=diagnosis.ok, checks=checks, changes=diagnosis.changes, hasher=backend, notes=diagnosis.notes)
 
 
 def doctor_lines(diagnosis: Diagnosis) -> list[str]:
@@ -226,4 +232,4 @@ def doctor_lines(diagnosis: Diagnosis) -> list[str]:
     hasher = f"ok     hasher: {diagnosis.hasher.name}"
     if diagnosis.hasher.reason:
         hasher += f", since {diagnosis.hasher.reason}"
-    return [*lines, hasher]
+    return [*lines, hasher, *(f"note   {note}" for note in diagnosis.notes)]

@@ -128,17 +128,21 @@ def test_the_open_lane_lands(stored):
 
 
 @pytest.mark.parametrize("cure", ["install", "doctor --fix"])
-def test_doctor_reports_outdated_scripts_until_they_are_replaced(stored, cure):
+def test_doctor_reports_outdated_wiring_until_it_is_replaced(stored, cure):
     def has_todays_scripts():
         scripts = (stored.path / ".git/hooks").iterdir()
         return all(script.read_bytes() == (PROJECT / "hooks" / script.name).read_bytes() for script in scripts)
 
     before = stored.add_git("doctor")
-    assert (before.code == 0) == has_todays_scripts(), before.output
+    assert before.code == 1, before.output
 
     stored.ok(*cure.split())
 
     assert has_todays_scripts()
+    if (stored.path / "CLAUDE.md").exists():
+        assert "@AGENTS.md" in stored.read("CLAUDE.md")
+        assert all("add-git finish" in stored.read(name) for name in ("CLAUDE.md", "AGENTS.md"))
+        assert all('"Stop"' in stored.read(name) for name in (".claude/settings.json", ".codex/hooks.json"))
     stored.ok("doctor")
     assert "the team hook ran" in stored.commit().stderr
 

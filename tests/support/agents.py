@@ -21,6 +21,10 @@ def patch(repo, *lines):
     return event(repo, tool_name="apply_patch", tool_input={"command": command})
 
 
+def stop(repo, **keys):
+    return event(repo, "Stop", **{"stop_hook_active": False, **keys})
+
+
 def send(repo, sent):
     """The hook's answer, which is empty if it is silent. It never fails, and never complains."""
     if not isinstance(sent, bytes):
@@ -31,6 +35,8 @@ def send(repo, sent):
     assert result.stderr == ""
     if not result.stdout:
         return {}
+    if "decision" in result.json:
+        return result.json
     assert list(result.json) == ["hookSpecificOutput"]
     return result.json["hookSpecificOutput"]
 

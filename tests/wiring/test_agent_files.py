@@ -23,7 +23,7 @@ def test_install_is_idempotent_and_uninstall_gives_every_byte_back(repo, instruc
     repo.ok("uninstall")
 
     assert installed.count("add-git: begin") == 1
-    assert installed.count("hook agent") == 2
+    assert installed.count("hook agent") == 3
     assert installed.count("\r\n") in (0, installed.count("\n"))
     assert "nothing to change" in again.stdout
     assert repo.read("CLAUDE.md") == instructions
@@ -96,3 +96,32 @@ def test_doctor_misses_the_hook_and_its_cure_works(repo):
 
     assert "FAULT  .codex/hooks.json: it lacks add-git's hook" in result.stdout
     assert "ok     .codex/hooks.json" in repo.ok("doctor").stdout
+
+
+def test_install_and_doctor_say_that_codex_must_trust_the_hook(repo):
+    assert "/hooks" not in repo.ok("install", "--agent", "claude").stdout.replace(".git/hooks", "")
+    assert "run /hooks" in repo.ok("install", "--agent", "codex").stdout
+    assert "run /hooks" in repo.ok("doctor").stdout
+
+
+def test_only_a_claude_md_that_install_made_imports_agents_md(repo):
+    repo.write("AGENTS.md", "Ours\n")
+    repo.ok("install", "--agent", "claude")
+    made = repo.read("CLAUDE.md")
+    repo.ok("uninstall")
+    assert not (repo.path / "CLAUDE.md").exists()
+
+    repo.write("CLAUDE.md", "Only this\n")
+    repo.ok("install", "--agent", "claude")
+
+    assert "\n@AGENTS.md\n" in made
+    assert "@AGENTS.md" not in repo.read("CLAUDE.md")
+    assert repo.read("AGENTS.md") == "Ours\n"
+
+
+def test_a_block_that_the_team_reworded_stays(repo):
+    repo.ok("install", "--agent", "claude")
+    repo.edit("CLAUDE.md", "## Tasks", "## Our tasks")
+
+    assert "nothing to change" in repo.ok("install").stdout
+    assert "## Our tasks" in repo.read("CLAUDE.md")

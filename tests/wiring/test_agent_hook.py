@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support.agents import edit, event, is_denied, patch, send
+from support.agents import edit, event, is_denied, patch, send, stop
 from support.repo import Repo
 
 from add_git.source.import_graph import QUICK_FILES
@@ -89,6 +89,26 @@ def test_each_path_of_a_patch_is_judged(lane, header):
     assert "text.py" not in reason
 
 
+def test_an_indented_header_is_judged_and_a_line_of_context_is_not(lane):
+    added = ["  *** Add File: first.py", "+text"]
+    updated = [" *** Update File: second.py", "@@", " *** Add File: context.py", "+text"]
+
+    reason = send(lane, patch(lane, *added, *updated, "\t*** Delete File: third.py"))["permissionDecisionReason"]
+
+    assert all(f"| {name}.py:" in reason for name in ("first", "second", "third"))
+    assert "context.py" not in reason
+
+
+def test_an_edit_is_judged_after_the_agents_own_folder_is_gone(lane, tmp_path):
+    gone = tmp_path / "gone"
+    gone.mkdir()
+    sent = json.dumps(edit(lane, "other.py", cwd=str(gone)))
+
+    answer = lane.sh("sh", "-c", 'cd "$0" && rmdir "$0" && exec add-git hook agent', gone, input=sent)
+
+    assert answer.json["hookSpecificOutput"]["permissionDecision"] == "deny"
+
+
 def test_a_file_is_judged_by_the_worktree_that_holds_it(lane):
     trunk = lane.worktree("elsewhere")
 
@@ -125,6 +145,72 @@ def test_a_large_graph_is_not_built_while_the_agent_waits(lane):
     assert "| tests/test_price.py" in after
 
 
+@pytest.fixture
+def frozen(repo):
+    repo.task("price")
+    repo.ok("freeze", "price")
+    repo.commit()
+    repo.switch("task/price", "main")
+    return repo
+
+
+def test_a_stop_on_unfinished_work_is_held_once_with_the_next_command(frozen):
+    assert send(frozen, stop(frozen)) == {}
+    frozen.write("src/price/new.py", "ONE = 1\n")
+    frozen.commit()
+    for keys in ({"stop_hook_active": True}, {"permission_mode": "plan"}, {"background_tasks": [{"id": "1"}]}):
+        assert send(frozen, stop(frozen, **keys)) == {}
+
+    answer = send(frozen, stop(frozen))
+    frozen.write("src/price/new.py", "ONE = 2\n")
+    send(frozen, event(frozen, "SessionStart", source="compact"))
+
+    assert answer["decision"] == "block"
+    assert f"| next: {frozen.ok('brief', '--format', 'json').json['next']}\n" in answer["reason"]
+    assert send(frozen, stop(frozen)) == {}
+    assert send(frozen, stop(frozen, session="two")) != {}
+
+
+def test_an_agent_that_only_read_another_ones_work_may_stop(frozen):
+    frozen.write("src/price/new.py", "ONE = 1\n")
+    send(frozen, event(frozen, "SessionStart", source="startup"))
+    assert send(frozen, stop(frozen)) == {}
+
+    frozen.write("src/price/new.py", "ONE = 2\n")
+    assert send(frozen, stop(frozen)) != {}
+
+
+def test_a_stop_in_another_checkout_is_held_for_the_lane_that_the_agent_edited(frozen):
+    trunk = frozen.worktree("elsewhere")
+    send(trunk, edit(frozen, "src/price/new.py", cwd=str(trunk.path)))
+    frozen.write("src/price/new.py", "ONE = 1\n")
+
+    assert send(trunk, stop(trunk, session="two")) == {}
+    assert f"| folder: {frozen.path}\n" in send(trunk, stop(trunk))["reason"]
+
+
+def test_an_agent_may_stop_where_a_person_is_needed(lane):
+    lane.write("src/price/keys/new.py", "ONE = 1\n")
+    assert "| next: a person must run:" in lane.ok("brief").stdout
+
+    assert send(lane, stop(lane)) == {}
+
+
+def test_an_agent_may_stop_after_a_hard_stop(frozen):
+    frozen.write("src/price/new.py", "ONE = 1\n")
+    frozen.ok("gate", "price", "HARD-STOP", "--reason", "the rule is wrong")
+
+    assert send(frozen, stop(frozen)) == {}
+
+
+def held_stop(lane, sent):
+    lane.ok("freeze", "price", "--by", "ann", "--authority", "human")
+    lane.write("src/price/new.py", "ONE = 1\n")
+    answer = send(lane, sent)
+    assert answer["decision"] == "block"
+    return answer
+
+
 def test_in_doubt_it_is_silent(lane, tmp_path, monkeypatch):
     outside = Repo(tmp_path)
     denied = edit(lane, "other.py")
@@ -134,7 +220,7 @@ def test_in_doubt_it_is_silent(lane, tmp_path, monkeypatch):
         denied | {"tool_name": "Read"},
         denied | {"tool_target_is_remote": True},
         denied | {"hook_event_name": "PostToolUse"},
-        denied | {"cwd": str(tmp_path / "removed")},
+        stop(lane, cwd=str(tmp_path / "removed")),
         edit(lane, ".git/config"),
         edit(outside, "other.py"),
         event(outside, "SessionStart"),
@@ -169,6 +255,8 @@ def test_events_answers_and_settings_have_the_types_that_claude_code_publishes(l
     modules = Path(os.environ["AGENT_TYPES"], "node_modules")
     events = [event(lane, "SessionStart", source="startup"), edit(lane, "other.py"), edit(lane, "src/price/code.py")]
     answers = [{"hookSpecificOutput": send(lane, sent)} for sent in events]
+    events.append(stop(lane))
+    answers.append(held_stop(lane, stop(lane)))
     lane.ok("install", "--agent", "claude", "--agent", "codex")
     sdk = json.dumps(str(modules / "@anthropic-ai/claude-agent-sdk/sdk"))
     lines = [
@@ -199,6 +287,8 @@ def test_events_and_answers_fit_the_schemas_that_codex_ships(lane):
     documents = {"session-start.command.input": [start], "pre-tool-use.command.input": edits}
     documents["session-start.command.output"] = [{"hookSpecificOutput": send(lane, start)}]
     documents["pre-tool-use.command.output"] = [{"hookSpecificOutput": send(lane, sent)} for sent in edits]
+    stopping = stop(lane, turn_id="1", last_assistant_message=None, **common)
+    documents |= {"stop.command.input": [stopping], "stop.command.output": [held_stop(lane, stopping)]}
 
     for title, values in documents.items():
         files = [lane.write(f"../{number}.json", json.dumps(value)) for number, value in enumerate(values)]
