@@ -14,9 +14,22 @@ from add_git.verify import reports
 
 # Each module has a function `<command>_command` for each of its commands.
 _MODULES = {
-    "task_commands": ("init", "new", "freeze", "run", "gate", "renew", "reopen", "drop", "learn", "lessons", "fold"),
+    "task_commands": (
+        "start",
+        "init",
+        "new",
+        "freeze",
+        "run",
+        "gate",
+        "renew",
+        "reopen",
+        "drop",
+        "learn",
+        "lessons",
+        "fold",
+    ),
     "verify_commands": ("verify", "check", "explain"),
-    "prove_commands": ("prove",),
+    "prove_commands": ("prove", "finish"),
     "status_commands": ("status", "brief", "graph", "hash", "fresh", "stale"),
     "lane_commands": ("preflight", "lane", "affected", "land"),
     "wiring_commands": ("install", "uninstall", "doctor", "sync", "resolve", "hook", "merge-driver"),
@@ -24,10 +37,11 @@ _MODULES = {
 _MODULE_OF = {command: module for module, commands in _MODULES.items() for command in commands}
 
 _GROUPS = {
-    "Start here: a task, from its plan to done": ("new", "freeze", "run", "gate", "status"),
-    "Set up": ("init", "install", "doctor", "uninstall"),
-    "Judge a change, as CI does": ("verify", "prove", "check", "explain"),
-    "Work in parallel": ("lane", "land", "preflight", "brief", "affected"),
+    "Start here": ("prove", "start", "finish", "land", "status"),
+    "Set up": ("install", "doctor", "uninstall", "init"),
+    "Judge a change, as CI does": ("verify", "check", "explain"),
+    "A task, step by step": ("new", "freeze", "lane", "run", "gate"),
+    "Work in parallel": ("preflight", "brief", "affected"),
     "When things change": ("renew", "reopen", "drop", "resolve", "sync"),
     "Look closer": ("graph", "fresh", "stale", "hash"),
     "Keep lessons": ("learn", "lessons", "fold"),
@@ -131,7 +145,4 @@ _Version = Annotated[bool, typer.Option("--version", callback=_show_version, is_
 
 
 def _options(version: _Version = False) -> None:
-    """Keep tasks and their test results in git, and check that what is called done really is.
-
-    In a new repository, run add-git init and add-git install first.
-    """
+    """Show that the tests can fail, and land only work that is green and proven."""

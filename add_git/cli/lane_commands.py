@@ -13,6 +13,7 @@ from add_git.cli.options import (
     ClaimedAuthority,
     Format,
     Key,
+    LanePath,
     Output,
     Plan,
     Reports,
@@ -61,7 +62,7 @@ def preflight_command(
 
 def lane_command(
     task: AnyTask = None,
-    path: Annotated[str | None, typer.Option(metavar="DIR", help="By default, <checkout>.lanes/<task>.")] = None,
+    path: LanePath = None,
     next_: Annotated[bool, typer.Option("--next", help="Take the oldest task that is ready and free.")] = False,
     list_: Annotated[bool, typer.Option("--list", help="Show how each lane stands.")] = False,
     prune_: Annotated[bool, typer.Option("--prune", help="Remove the lanes that have landed.")] = False,

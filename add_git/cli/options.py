@@ -43,6 +43,7 @@ Format = Annotated[Output, typer.Option("--format", help="For people or for prog
 Staged = Annotated[bool, typer.Option("--staged", help="Read the index, not the working tree.")]
 Rev = Annotated[str | None, typer.Option("--rev", metavar="REV", help="Read a commit, not the working tree.")]
 Plan = Annotated[str | None, typer.Option("--plan", metavar="PLAN.json", help="An agb plan that is not ./plan.json.")]
+LanePath = Annotated[str | None, typer.Option(metavar="DIR", help="By default, <checkout>.lanes/<task>.")]
 By = Annotated[str | None, typer.Option(metavar="NAME", help="Who stamps. At the process floor, git's user name.")]
 ClaimedAuthority = Annotated[
     Authority | None, typer.Option(case_sensitive=False, help="Needed above the process floor.")

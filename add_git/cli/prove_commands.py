@@ -1,4 +1,4 @@
-"""prove."""
+"""prove and finish."""
 
 import os
 import re
@@ -8,7 +8,19 @@ import typer
 
 from add_git.base import terminal
 from add_git.base.errors import Failure
-from add_git.cli.options import Reports, around_dashes, finish, slugs
+from add_git.cli import options
+from add_git.cli.options import (
+    By,
+    ClaimedAuthority,
+    Format,
+    Key,
+    Reports,
+    Steps,
+    around_dashes,
+    command_output,
+    finish,
+    slugs,
+)
 from add_git.cli.verify_commands import RENDER_FOR_HOST, Base, Report, ReportFormat, Strict, Verbose
 from add_git.git.repository import Repository
 from add_git.git.uncommitted import WorkingTree
@@ -17,10 +29,13 @@ from add_git.prove.faults import Bounds, default_jobs
 from add_git.prove.prove import Proof, Request, prove
 from add_git.suite.command import Command
 from add_git.suite.process import Output
+from add_git.tasks.signing import Signer
 from add_git.verify import ci
 
 _Only = Annotated[list[str] | None, typer.Option(metavar="PATH", help="This job runs only the tests there. Repeat it.")]
 _Jobs = Annotated[int | None, typer.Option(min=1, metavar="N", help="Faults at once. By default the cores, up to 4.")]
+_MaxTime = Annotated[float, typer.Option(min=0, metavar="SECONDS", help="Then no more faults start.")]
+_MAX_SECONDS = 300
 _Summary = Annotated[str | None, typer.Option(metavar="FILE", help="Also add the markdown report to this file.")]
 
 
@@ -31,7 +46,7 @@ def prove_command(
     junit: Reports = None,
     only: _Only = None,
     max_runs: Annotated[int | None, typer.Option(min=1, metavar="N", help="The most faults to try.")] = None,
-    max_time: Annotated[float, typer.Option(min=0, metavar="SECONDS", help="Then no more faults start.")] = 300,
+    max_time: _MaxTime = _MAX_SECONDS,
     jobs: _Jobs = None,
     shard: Annotated[str, typer.Option(metavar="I/N", help="Try only this part of the faults.")] = "1/1",
     strict: Strict = False,
@@ -57,6 +72,33 @@ def prove_command(
         terminal.append_document(summary, report.as_markdown(proof, verbose=verbose))
     _print(proof, output, verbose)
     finish(proof.verdict.ok)
+
+
+def finish_command(
+    context: typer.Context,
+    words: Annotated[list[str] | None, typer.Argument(metavar="[TASK] -- CMD...", autocompletion=slugs)] = None,
+    message: Annotated[str | None, typer.Option("--message", "-m", help="By default, the task's title.")] = None,
+    junit: Reports = None,
+    max_time: _MaxTime = _MAX_SECONDS,
+    by: By = None,
+    authority: ClaimedAuthority = None,
+    key: Key = None,
+    output: Format = options.Output.text,
+) -> None:
+    """Finish the task at hand: run the tests, prove them, record a PASS and commit. Run it again after any change."""
+    # `prove` needs none of the verbs that write.
+    from add_git.tasks import finish as verb
+
+    tasks, command = around_dashes(context, words)
+    if len(tasks) > 1:
+        raise Failure("finish takes one task", "add-git finish [TASK] -- CMD...")
+    to_run = Command(command, junit or [], output=command_output(output))
+    bounds = Bounds(max_seconds=max_time, jobs=default_jobs())
+    request = verb.Request(next(iter(tasks), None), to_run, message, Signer(by, str(authority or ""), key), bounds)
+    steps = Steps(output)
+    with steps.kept_on_failure():
+        done = verb.finish(Repository(), request, lambda line: terminal.print_warnings(f"finish: {line}"), steps.add)
+    steps.print_result(done)
 
 
 def _from_root(repo: Repository, path: str) -> str:

@@ -1,11 +1,12 @@
 """The verbs of a task's life, and of lessons."""
 
+import os
 from enum import StrEnum
 from typing import Annotated
 
 import typer
 
-from add_git.base import terminal
+from add_git.base import shell, terminal
 from add_git.bundle import templates
 from add_git.bundle.values import Values
 from add_git.cli.options import (
@@ -13,6 +14,7 @@ from add_git.cli.options import (
     ClaimedAuthority,
     Format,
     Key,
+    LanePath,
     Output,
     Reports,
     Steps,
@@ -24,14 +26,16 @@ from add_git.cli.options import (
     print_result,
     slugs,
 )
+from add_git.cli.options import Plan as AgbPlan
 from add_git.git.repository import Repository
 from add_git.git.uncommitted import snapshot
+from add_git.stores.project import Project
 from add_git.suite.command import Command
 from add_git.tasks import run
 from add_git.tasks.freeze import freeze
 from add_git.tasks.gate import drop, gate, reopen
 from add_git.tasks.lessons import fold, learn, list_lessons
-from add_git.tasks.new import init, new
+from add_git.tasks.new import Plan, init, new
 from add_git.tasks.renew import renew
 from add_git.tasks.signing import Signer
 from add_git.verify import reports
@@ -44,6 +48,18 @@ Outcome = StrEnum("Outcome", {"PASS": "PASS", "RISK-ACCEPTED": "RISK-ACCEPTED", 
 _RULE = "'TEXT => TEST'"
 _Reason = Annotated[str, typer.Option(metavar="WHY", help="It goes on the record.")]
 _Goal = Annotated[str, typer.Option(help="What is true when it is done.")]
+
+_Scope = Annotated[list[str] | None, typer.Option(metavar="GLOB", help="What it may change. Repeat it.")]
+_Rails = Annotated[list[str] | None, typer.Option(metavar="GLOB", help="What it must not change. Repeat it.")]
+_Depth = Annotated[Depth | None, typer.Option(case_sensitive=False)]
+_Milestone = Annotated[str, typer.Option(metavar="SLUG")]
+_Kind = Annotated[str, typer.Option(help="feature, fix, refactor, test, docs or explore.")]
+_Sensitivity = Annotated[str, typer.Option(help="mechanical, data, architecture or security.")]
+_Gives = Annotated[list[str] | None, typer.Option(metavar="TEXT", help="An interface that it offers.")]
+_Needs = Annotated[list[str] | None, typer.Option(metavar="TASK", help="Whose interface it relies on.")]
+_DependsOn = Annotated[list[str] | None, typer.Option(metavar="TASK", help="What comes first.")]
+_Rules = Annotated[list[str] | None, typer.Option(metavar=_RULE, help="What must hold, and its test. Repeat it.")]
+_Rejects = Annotated[list[str] | None, typer.Option(metavar=_RULE, help="What must never happen, and its test.")]
 
 
 class LessonStatus(StrEnum):
@@ -67,39 +83,72 @@ def init_command(
 
 
 def new_command(
+    context: typer.Context,
     node: Annotated[NodeType, typer.Argument(case_sensitive=False)],
     slug: str,
     title: str | None = None,
     goal: _Goal = "",
-    scope: Annotated[list[str] | None, typer.Option(metavar="GLOB", help="What it may change. Repeat it.")] = None,
-    rails: Annotated[list[str] | None, typer.Option(metavar="GLOB", help="What it must not. Repeat it.")] = None,
-    depth: Annotated[Depth | None, typer.Option(case_sensitive=False)] = None,
-    milestone: Annotated[str, typer.Option(metavar="SLUG")] = "",
-    kind: Annotated[str, typer.Option(help="feature, fix, explore and so on.")] = "",
-    sensitivity: Annotated[str, typer.Option(help="mechanical, data, architecture or security.")] = "",
-    gives: Annotated[list[str] | None, typer.Option(metavar="TEXT", help="An interface that it offers.")] = None,
-    needs: Annotated[list[str] | None, typer.Option(metavar="TASK", help="Whose interface it relies on.")] = None,
-    depends_on: Annotated[list[str] | None, typer.Option(metavar="TASK", help="What comes first.")] = None,
-    rule: Annotated[
-        list[str] | None, typer.Option(metavar=_RULE, help="What must hold, and its test. Repeat it.")
-    ] = None,
-    reject: Annotated[
-        list[str] | None, typer.Option(metavar=_RULE, help="What must never happen, and its test.")
-    ] = None,
+    scope: _Scope = None,
+    rails: _Rails = None,
+    depth: _Depth = None,
+    milestone: _Milestone = "",
+    kind: _Kind = "",
+    sensitivity: _Sensitivity = "",
+    gives: _Gives = None,
+    needs: _Needs = None,
+    depends_on: _DependsOn = None,
+    rule: _Rules = None,
+    reject: _Rejects = None,
     output: Format = Output.text,
 ) -> None:
     """Write a task: its goal, the files that it may change, and its rules. Or a milestone, a persona or a prompt."""
-    keys: Values = {
-        "depth": str(depth or ""),
-        "kind": kind.lower(),
-        "sensitivity": sensitivity.lower(),
-        "milestone": milestone,
-    }
-    lists = {"depends_on": depends_on, "needs": needs, "gives": gives, "scope": scope, "rails": rails}
-    for key, items in lists.items():
-        keys[key] = list(items or [])
-    rules = templates.parse_rules(rule or [], reject or [])
-    print_result(new(Repository(), str(node), slug, title, goal, keys, rules), output)
+    plan = _plan_of(context)
+    print_result(new(Repository(), str(node), slug, plan), output)
+
+
+def start_command(
+    context: typer.Context,
+    slug: Annotated[str, typer.Argument(autocompletion=slugs)],
+    scope: _Scope = None,
+    rule: _Rules = None,
+    reject: _Rejects = None,
+    here: Annotated[bool, typer.Option("--here", help="Make the branch in this checkout, and no worktree.")] = False,
+    path: LanePath = None,
+    title: str | None = None,
+    goal: _Goal = "",
+    rails: _Rails = None,
+    depth: _Depth = None,
+    milestone: _Milestone = "",
+    kind: _Kind = "",
+    sensitivity: _Sensitivity = "",
+    gives: _Gives = None,
+    needs: _Needs = None,
+    depends_on: _DependsOn = None,
+    by: By = None,
+    authority: ClaimedAuthority = None,
+    key: Key = None,
+    plan: AgbPlan = None,
+    output: Format = Output.text,
+) -> None:
+    """Start a task: write and freeze its plan, and open a branch and a worktree for it."""
+    # The other verbs of this file need neither lanes nor hooks.
+    from add_git.lanes.start import Request, start
+    from add_git.wiring.install import wire_for_commit
+
+    signer = Signer(by, str(authority or ""), key and os.path.abspath(os.path.expanduser(key)))
+    request = Request(slug, _plan_of(context), signer, here, path, shell.join(["add-git", *context.obj]))
+    print_result(start(Project(Repository(), plan and os.path.abspath(plan)), request, wire_for_commit), output)
+
+
+def _plan_of(context: typer.Context) -> Plan:
+    """From the options that `new` and `start` share."""
+    given = context.params
+    keys: Values = {name: str(given[name] or "").lower() for name in ("depth", "kind", "sensitivity")}
+    keys["milestone"] = given["milestone"]
+    for name in ("depends_on", "needs", "gives", "scope", "rails"):
+        keys[name] = list(given[name] or [])
+    rules = templates.parse_rules(given["rule"] or [], given["reject"] or [])
+    return Plan(given["title"], given["goal"], keys, rules)
 
 
 def freeze_command(

@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import NamedTuple
 
 from add_git.base.errors import Failure, Refusal
-from add_git.bundle.scope import is_bytecode
 from add_git.git import landing, uncommitted, worktrees
 from add_git.git.branches import BranchTip, branch_tips
 from add_git.git.command import GitFailed
@@ -17,8 +16,9 @@ from add_git.git.worktrees import Worktree
 from add_git.lanes.landed import Landings
 from add_git.lanes.request import decide, wait
 from add_git.stores.project import Project
+from add_git.suite.furnish import is_by_product
 from add_git.work import resolver
-from add_git.work.store import DONE, OPEN, Store
+from add_git.work.store import DONE, OPEN, Store, lane_prefixes
 from add_git.work.trunk import Trunk
 
 IN_PROGRESS = "in-progress"
@@ -121,7 +121,7 @@ class Branch:
 
 def lanes(repo: Repository, stores: Sequence[Store], checkouts: Sequence[Worktree]) -> dict[str, Branch]:
     """Every local branch that is named like a lane, by its name."""
-    tips = branch_tips(repo, {prefix for store in stores for prefix in store.branch_prefixes})
+    tips = branch_tips(repo, lane_prefixes(stores))
     found = {tip.name: Branch(repo, tip.name, tip.commit, checkouts) for tip in tips if not tip.remote}
     for tip in tips:
         if tip.remote and tip.name in found:
@@ -149,9 +149,10 @@ def landing_lock(repo: Repository) -> str:
     return os.path.join(repo.common_dir, "add-git-land.lock")
 
 
-def work_in(uncommitted: uncommitted.Uncommitted) -> list[str]:
-    """The uncommitted paths that a person could miss, which leaves out untracked bytecode."""
-    return [*uncommitted.tracked, *(path for path in uncommitted.untracked if not is_bytecode(path))]
+def work_in(lane: Branch) -> list[str]:
+    """The uncommitted paths that a person could miss, which leaves out what only running the tests has left."""
+    found = lane.uncommitted()
+    return [*found.tracked, *(path for path in found.untracked if not is_by_product(lane.path, path))]
 
 
 def lane_states(project: Project, stores: Sequence[Store]) -> list[LaneState]:
@@ -196,7 +197,7 @@ def furthest(copies: Sequence[BranchTip], landings: Landings) -> BranchTip:
 
 def _copies_by_branch(repo: Repository, stores: Sequence[Store]) -> dict[str, list[BranchTip]]:
     copies = defaultdict(list)
-    for tip in branch_tips(repo, {prefix for store in stores for prefix in store.branch_prefixes}):
+    for tip in branch_tips(repo, lane_prefixes(stores)):
         copies[tip.name].append(tip)
     return {branch: each for branch, each in copies.items() if not _is_left_on_remote(stores, each)}
 

@@ -19,9 +19,10 @@ from add_git.lanes.landed import Landings
 from add_git.lanes.overlap import ScopeComparer
 from add_git.stores.project import Project
 from add_git.suite.furnish import furnish
-from add_git.work import resolver
+from add_git.tasks.new import require_slug
+from add_git.work import remedies, resolver
 from add_git.work.resolver import StoredItem
-from add_git.work.store import DONE, OPEN, Ancestry, Item, Store, require_readable, waiting
+from add_git.work.store import DONE, OPEN, Ancestry, Item, Store, lane_prefixes, require_readable, waiting
 
 
 class OpenedLane(NamedTuple):
@@ -30,6 +31,7 @@ class OpenedLane(NamedTuple):
     path: str
     is_new: bool
     warnings: list[str]
+    has_new_branch: bool = False
 
 
 class _Pushed(NamedTuple):
@@ -46,7 +48,25 @@ def open_lane(project: Project, name: str, path: str | None) -> OpenedLane:
         stores = project.stores
         task, branch = _id_and_branch(name, stores, _lane_tips(repo, stores))
         opened = _open(project, stores, task, branch, path)
-    return _furnished(repo, opened)
+    return furnished(repo, opened)
+
+
+def open_for_plan(project: Project, name: str, path: str | None) -> OpenedLane:
+    """The task, and even the bundle, may be yet to be written there. The caller furnishes the lane."""
+    with _one_at_a_time(project.repo):
+        task, branch = lane_branch(project, name)
+        return _open(project, project.present_stores, task, branch, path, may_be_unplanned=True)
+
+
+def lane_branch(project: Project, name: str) -> tuple[str, str]:
+    """The id and the branch of an item of this worktree or of the trunk, or else of a new task."""
+    _, trunk_tip = local_trunk(project)
+    for version in (project, project.at_commit(trunk_tip)):
+        found = resolver.look_up_item(version.present_stores, name)
+        if found:
+            return found.item.id, found.item.branch
+    require_slug(name, "add-git start")
+    return name, Store.branch_prefix + name
 
 
 def open_next_lane(project: Project, path: str | None) -> OpenedLane:
@@ -54,7 +74,7 @@ def open_next_lane(project: Project, path: str | None) -> OpenedLane:
     with _one_at_a_time(repo):
         stores, item = _next_item(project)
         opened = _open(project, stores, item.id, item.branch, path)
-    return _furnished(repo, opened)
+    return furnished(repo, opened)
 
 
 def _one_at_a_time(repo: Repository) -> AbstractContextManager[None]:
@@ -74,10 +94,12 @@ def _id_and_branch(name: str, stores: list[Store], tips: list[BranchTip]) -> tup
 
 
 def _lane_tips(repo: Repository, stores: list[Store]) -> list[BranchTip]:
-    return branch_tips(repo, {prefix for store in stores for prefix in store.branch_prefixes})
+    return branch_tips(repo, lane_prefixes(stores))
 
 
-def _open(project: Project, stores: list[Store], task: str, branch: str, path: str | None) -> OpenedLane:
+def _open(
+    project: Project, stores: list[Store], task: str, branch: str, path: str | None, *, may_be_unplanned: bool = False
+) -> OpenedLane:
     repo = project.repo
     main, trunk_tip = local_trunk(project)
     tips = _lane_tips(repo, stores)
@@ -90,6 +112,7 @@ def _open(project: Project, stores: list[Store], task: str, branch: str, path: s
 
     on_trunk = resolver.items_of_branch(project.at_commit(trunk_tip).present_stores, branch)
     folder = _free_folder(checkouts, branch, path)
+    has_new_branch = False
     if existing:
         existing.forget_missing_worktree()
         worktrees.add(repo, folder, branch, None)
@@ -97,14 +120,16 @@ def _open(project: Project, stores: list[Store], task: str, branch: str, path: s
         worktrees.add(repo, folder, branch, pushed.tip.commit)
         worktrees.set_upstream(repo, branch, pushed.tip.remote)
     else:
-        _require_open(on_trunk, task, main.name)
+        if on_trunk or not may_be_unplanned:
+            _require_open(on_trunk, task, main.name)
         if pushed and pushed.is_done_on_trunk:
             raise Refusal(f"{task} has landed on {main.remote_name}", f"pull on {main.name}")
         worktrees.add(repo, folder, branch, trunk_tip)
+        has_new_branch = True
 
     if on_trunk:
         warnings += _warnings(on_trunk[0], trunk_tip)
-    return OpenedLane(task, branch, folder, is_new=True, warnings=warnings)
+    return OpenedLane(task, branch, folder, is_new=True, warnings=warnings, has_new_branch=has_new_branch)
 
 
 def _pushed(project: Project, copies: list[BranchTip]) -> _Pushed | None:
@@ -145,7 +170,7 @@ def _free_folder(checkouts: list[Worktree], branch: str, path: str | None) -> st
 
 def _require_open(on_trunk: list[StoredItem], name: str, trunk: str) -> None:
     if not on_trunk:
-        raise Refusal(f"{trunk} does not have {name} yet, so its lane would lack it", f"commit it on {trunk} first")
+        raise Refusal(f"{trunk} does not have {name} yet, so its lane would lack it", remedies.for_item("start", name))
     item = on_trunk[0].item
     if item.state != OPEN:
         raise Refusal(f"{item.id} is {item.state}", "reopen it, and commit that")
@@ -164,7 +189,7 @@ def _warnings(found: StoredItem, trunk_tip: str) -> list[str]:
     return lines + store.notes
 
 
-def _furnished(repo: Repository, opened: OpenedLane) -> OpenedLane:
+def furnished(repo: Repository, opened: OpenedLane) -> OpenedLane:
     """Its files come from the main worktree. A bare repository has none, and then they come from the current one."""
     if not opened.is_new:
         return opened

@@ -12,7 +12,7 @@ from add_git.lanes.landed import Landings
 from add_git.lanes.request import decide, wait
 from add_git.lanes.trunk_move import TrunkMove
 from add_git.work import remedies, resolver
-from add_git.work.store import DONE, Ancestry, Item, Store, require_readable
+from add_git.work.store import DONE, Ancestry, Item, Store, lane_prefixes, require_readable
 
 
 class Queued(NamedTuple):
@@ -47,7 +47,7 @@ def named_lane(move: TrunkMove) -> Found:
     stores = move.stores()
     task = move.request.task
     # A task that was planned in its lane is not on the trunk yet.
-    names = [store.branch_prefix + task for store in stores]
+    names = [prefix + task for prefix in lane_prefixes(stores)]
     on_trunk = resolver.look_up_item(stores, task)
     if on_trunk:
         task = on_trunk.item.id

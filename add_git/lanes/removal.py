@@ -9,7 +9,6 @@ from typing import NamedTuple
 from add_git.base import disk, shell
 from add_git.base.errors import Failure
 from add_git.bundle import layout
-from add_git.bundle.scope import is_bytecode
 from add_git.git import landing, worktrees
 from add_git.git.command import GitFailed
 from add_git.git.repository import Repository
@@ -80,12 +79,12 @@ def _remove_worktree(repo: Repository, lane: Branch, home: str) -> list[str]:
     if os.path.samefile(lane.path, repo.root):
         raise LaneStays("the main worktree has it")
     uncommitted = lane.uncommitted()
-    if work_in(uncommitted) or worktrees.is_busy(lane.path) or _has_overlooked_edits(lane):
+    if work_in(lane) or worktrees.is_busy(lane.path) or _has_overlooked_edits(lane, uncommitted.untracked):
         raise LaneStays(f"it has work that the trunk lacks: {lane.path}")
 
-    notes = _keep_ignored_files(repo, lane, home, uncommitted.ignored)
-    for bytecode in uncommitted.untracked:
-        disk.remove(os.path.join(lane.path, bytecode))
+    notes = _keep_ignored_files(repo, lane, home, [*uncommitted.ignored, *uncommitted.untracked])
+    for by_product in uncommitted.untracked:
+        disk.remove(os.path.join(lane.path, by_product))
     try:
         worktrees.remove(repo, lane.path)
     except GitFailed as error:
@@ -93,9 +92,9 @@ def _remove_worktree(repo: Repository, lane: Branch, home: str) -> list[str]:
     return notes
 
 
-def _has_overlooked_edits(lane: Branch) -> bool:
+def _has_overlooked_edits(lane: Branch, untracked: Collection[str]) -> bool:
     """`git status` and `git worktree remove` both overlook a file that is marked assume-unchanged or skip-worktree."""
-    return any(not is_bytecode(path) for path in WorkingTree(lane.checkout).changed_since(lane.tip))
+    return bool(WorkingTree(lane.checkout).changed_since(lane.tip).difference(untracked))
 
 
 def _keep_ignored_files(repo: Repository, lane: Branch, home: str, ignored: list[str]) -> list[str]:

@@ -49,7 +49,7 @@ class TrunkMove:
         self.trunk = Branch(self.repo, self.main.name, trunk_tip, self.checkouts)
 
     def stores(self) -> list[Store]:
-        return self.project.at_commit(self.trunk.tip).present_stores or self.project.stores
+        return self.project.at_commit(self.trunk.tip).present_stores or self.project.present_stores
 
     @cached_property
     def is_behind_remote(self) -> bool:
@@ -61,7 +61,7 @@ class TrunkMove:
 
     def require_lane_at_rest(self, lane: Branch) -> None:
         self._undo_unfinished_move(lane)
-        self._require_at_rest(lane, work_in(lane.uncommitted()))
+        self._require_at_rest(lane, work_in(lane))
         self._require_pushed_work(lane)
 
     def _require_pushed_work(self, lane: Branch) -> None:

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
 from add_git.base import progress
@@ -82,6 +82,7 @@ class ChangedLines:
         self.files: dict[str, File] = {}
         self.faults: list[Fault] = []
         self.code_lines: set[tuple[str, int]] = set()
+        self.syntax: dict[str, Mapping[int, str]] = {}
         self.exempt: list[str] = []
         self.notes: list[str] = []
         code = sorted(filter(is_source_file, present - self.tests))
@@ -106,6 +107,7 @@ class ChangedLines:
             self.notes.append(f"{path} got no fault, since it {found.problem}")
             self._files_without_fault += 1
         self.files[path] = file
+        self.syntax[path] = found.syntax
         self.faults += sorted([*found.emptied, *found.in_lines], key=lambda fault: fault.line)
         self.code_lines.update((path, line) for line in found.code_lines)
         self.exempt += [f"{path}:{line}" for line in sorted(found.exempt_lines)]
@@ -226,6 +228,10 @@ class FaultRuns:
         self._settled = 0
         self._rebuilds = 0
         self._start = time.monotonic()
+
+    def take_as_known(self, outcomes: Mapping[Fault, Outcome]) -> None:
+        self._outcomes.update(outcomes)
+        self._chosen = [fault for fault in self._chosen if fault not in outcomes]
 
     def report(self, blocking: Collection[str]) -> FaultReport:
         """`blocking` has the codes that would fail the proof. With any, more runs are spent on being sure."""

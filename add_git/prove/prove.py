@@ -21,6 +21,7 @@ from add_git.git.snapshot import Committed, Snapshot, Tree
 from add_git.git.uncommitted import WorkingTree
 from add_git.prove import faults, old_tests, red_first, replay
 from add_git.prove.challenge import Challenge, changed_code, changed_since
+from add_git.prove.fault_memory import FaultMemory
 from add_git.prove.faults import CODE_UNTESTED, FAULT_UNNOTICED, Bounds, ChangedLines, FaultReport, FaultRuns
 from add_git.prove.old_tests import OldTest
 from add_git.prove.proving import PASSED, Check, Promise, Proving, Runs, tests_of_job
@@ -137,6 +138,20 @@ def _has_store(project: Project, verification: Verification) -> bool:
     return has_bundle or bool(project.ticket_stores)
 
 
+def prove_finished(runs: Runs, verification: Verification, names: Sequence[str], bounds: Bounds) -> Proof | None:
+    """Proves tasks that are about to be gated. The command has just been green. None if that proof has been made."""
+    repo = runs.tip.repo
+    assert verification.commit_range
+    change = _ChangeToProve(verification, runs.tip, names)
+    key = change.key(runs.suite, verification.commit_range.base)
+    if _is_remembered(repo, key):
+        return None
+    proof = change.prove(runs, (), bounds, (), remembers_faults=True)
+    if proof.verdict.ok:
+        _remember(repo, key)
+    return proof
+
+
 def prove_landing(runs: Runs, before: str, after: str, branch: str) -> Verdict:
     """Proves the lane that the merge commit `after` adds to its first parent. The command has just been green."""
     repo = runs.tip.repo
@@ -176,6 +191,7 @@ class _ChangeToProve:
         *,
         strict: bool = False,
         only_what_blocks: bool = False,
+        remembers_faults: bool = False,
     ) -> Proof:
         changed: set[str] = set()
         if self.base:
@@ -197,7 +213,9 @@ class _ChangeToProve:
         blocking = self._blocking_codes(strict)
         if self.base and (blocking or not only_what_blocks):
             is_red = any(each.code in _RED_TESTS and each.severity == ERROR for each in findings)
-            report, of_faults = _try_faults(proving, self.base, bounds, blocking, is_red=is_red)
+            report, of_faults = _try_faults(
+                proving, self.base, bounds, blocking, is_red=is_red, remembers=remembers_faults
+            )
             findings += self._with_severities(of_faults)
             notes += report.notes
         if self._views:
@@ -241,7 +259,7 @@ class _ChangeToProve:
 
 
 def _try_faults(
-    proving: Proving, base: Snapshot, bounds: Bounds, blocking: Sequence[str], *, is_red: bool
+    proving: Proving, base: Snapshot, bounds: Bounds, blocking: Sequence[str], *, is_red: bool, remembers: bool
 ) -> tuple[FaultReport, list[Finding]]:
     runs = proving.runs
     change = ChangedLines(base, proving.tip, proving.changed)
@@ -251,7 +269,15 @@ def _try_faults(
     if not runs.replay.passed and (green.exit or runs.replay.has_report or runs.suite.can_select):
         report = change.untried("since the command passed no test")
         return report, list(faults.untried_findings(report, sorted({CODE_UNTESTED, *blocking})))
-    report = FaultRuns(change, runs.suite, green, proving.every_test, runs.copies, bounds, runs.say).report(blocking)
+    fault_runs = FaultRuns(change, runs.suite, green, proving.every_test, runs.copies, bounds, runs.say)
+    # A fault's outcome also rests on other code, so one that could block is always tried.
+    if remembers and not blocking:
+        memory = FaultMemory(change, runs.suite, green)
+        fault_runs.take_as_known(memory.outcomes())
+        report = fault_runs.report(blocking)
+        memory.keep(report)
+    else:
+        report = fault_runs.report(blocking)
     if proving.only and report.unloaded:
         report = _without_code_of_other_jobs(report)
     of_tried = faults.findings(report, every_fault=FAULT_UNNOTICED in blocking)

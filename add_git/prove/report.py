@@ -27,12 +27,17 @@ def _marked_lines(report: FaultReport) -> list[str]:
 
 
 def as_json(proof: Proof) -> str:
-    faults = []
-    if proof.faults:
-        faults = [_fault_keys(fault, outcome) for fault, outcome in proof.faults.outcomes.items()]
     rules = [row._asdict() for row in proof.rows]
     old_tests = [each._asdict() for each in proof.old_tests]
-    return verdict_json(with_fault_count(proof), rules=rules, old_tests=old_tests, faults=faults, runs=proof.runs)
+    return verdict_json(
+        with_fault_count(proof), rules=rules, old_tests=old_tests, faults=fault_rows(proof), runs=proof.runs
+    )
+
+
+def fault_rows(proof: Proof) -> list[dict[str, object]]:
+    if not proof.faults:
+        return []
+    return [_fault_keys(fault, outcome) for fault, outcome in proof.faults.outcomes.items()]
 
 
 def with_fault_count(proof: Proof) -> Verdict:

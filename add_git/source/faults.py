@@ -10,10 +10,11 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cache
+from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple
 
 from add_git.base.text import decode, encode
@@ -84,6 +85,8 @@ class FileFaults(NamedTuple):
     """The changed lines that have the comment `add-git: no fault`."""
     problem: str = ""
     """Why the file has no faults, as in "does not parse"."""
+    syntax: Mapping[int, str] = MappingProxyType({})
+    """Each function without its layout and comments, by its line. Under 0 is the whole file."""
 
 
 def can_have_faults(path: str) -> bool:
@@ -119,7 +122,9 @@ def faults_of(path: str, before: bytes | None, after: bytes) -> FileFaults:
 
     functions = [each for each in _changed_functions(old, new) if syntax.line(each.node) not in marked]
     emptied = [fault for each in functions if (fault := _emptied(path, new, each))]
-    return FileFaults(emptied, in_lines, code_lines, _new_lines(marked, earlier.data, after))
+    return FileFaults(
+        emptied, in_lines, code_lines, _new_lines(marked, earlier.data, after), syntax=_syntax_by_line(new)
+    )
 
 
 def _row_of(path: str) -> Row | None:
@@ -412,6 +417,11 @@ def _changed_functions(old: _Code, new: _Code) -> list[_Function]:
 def _identity(code: _Code, function: _Function) -> Hashable:
     statements = code.within(function.body)
     return function.names, *((statement.depth - function.depth, statement.key) for statement in statements)
+
+
+def _syntax_by_line(code: _Code) -> dict[int, str]:
+    by_line = {syntax.line(function.node): repr(_identity(code, function)) for function in code.functions}
+    return {**by_line, 0: repr([statement.key for statement in code.statements])}
 
 
 def _new_lines(lines: set[int], before: bytes, after: bytes) -> set[int]:

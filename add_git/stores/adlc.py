@@ -8,6 +8,7 @@ from typing import Any
 from add_git.base import disk, jsontext
 from add_git.base.errors import Failure
 from add_git.base.finding import Finding
+from add_git.base.text import styled_like
 from add_git.base.threeway import Sides
 from add_git.bundle.scope import within
 from add_git.git.repository import Repository
@@ -70,6 +71,17 @@ class Adlc(Store):
             branch = self.branch_prefix + branch_names[name]
             items.append(tickets.item(self.name, by_id[name], after[name], branch))
         return items
+
+    def completed(self, item: Item) -> dict[str, str]:
+        """To complete a ticket lifts its rails, which its own branch may not do."""
+        ticket = self._ticket_files.by_id[item.id]
+        if item.state != OPEN or item.rails:
+            return {}
+        document = jsontext.read(ticket.text)
+        for each in tickets.listed(ticket.path, ticket.text, document) or [ticket._replace(value=document)]:
+            if each.id == item.id:
+                each.value["completed"] = True
+        return {ticket.path: styled_like(ticket.text, jsontext.pretty(document))}
 
     def unreadable(self) -> list[Finding]:
         return self._ticket_files.unreadable
@@ -181,7 +193,10 @@ def _claim_of_pointer(text: str, tickets: Mapping[str, Ticket]) -> Claim | Findi
         return _invalid_pointer("it names no ticket")
     if name not in tickets:
         return _invalid_pointer(f"it names `{name}`, which is not in the store")
-    if "ticketHash" in pointer and pointer["ticketHash"] != adlc_files.ticket_hash(tickets[name].value):
+    ticket = tickets[name].value
+    while_open = {key: value for key, value in ticket.items() if key != "completed"}
+    versions = (ticket, while_open, {**while_open, "completed": False})
+    if "ticketHash" in pointer and pointer["ticketHash"] not in map(adlc_files.ticket_hash, versions):
         return _invalid_pointer(f"{name} is no longer the ticket that it pins")
     return Claim(adlc_files.POINTER, name)
 

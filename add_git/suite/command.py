@@ -93,10 +93,15 @@ class Command(NamedTuple):
 
     def after(self, *verb: str) -> str:
         """The command line that runs it through a verb of add-git."""
-        words = ["add-git", *verb]
+        return shell.join(["add-git", *verb, *self.arguments])
+
+    @property
+    def arguments(self) -> list[str]:
+        """What ends such a line."""
+        words = []
         for path in self.reports:
             words += ["--junit", path]
-        return shell.join([*words, "--", *self.words])
+        return [*words, "--", *self.words]
 
     @property
     def selects_tests(self) -> bool:

@@ -19,6 +19,7 @@ from add_git.base.text import capped, count, decode, encode
 from add_git.git import uncommitted, worktrees
 from add_git.git.repository import Repository
 from add_git.git.uncommitted import WorkingTree
+from add_git.source.file_kinds import is_lock_file
 from add_git.suite import python_hook
 from add_git.suite.python_hook import is_within
 
@@ -98,6 +99,11 @@ def is_made_again(root: str, entry: str) -> bool:
         if is_cache(folder):
             return True
     return False
+
+
+def is_by_product(root: str, untracked: str) -> bool:
+    """Running the tests leaves these even where git ignores none of them. Cargo writes a lock file."""
+    return is_made_again(root, untracked) or is_lock_file(untracked)
 
 
 def is_cache(folder: str) -> bool:

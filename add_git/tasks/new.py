@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from add_git.base import disk
 from add_git.base.errors import Failure, Refusal
@@ -22,6 +23,19 @@ _IGNORE_FILE = ".gitignore"
 
 _MAX_SLUG = 100
 _SLUG = r"[a-z0-9]+(?:-[a-z0-9]+)*"
+
+
+class Plan(NamedTuple):
+    """What the options of `new` and `start` say."""
+
+    title: str | None
+    goal: str
+    keys: Values
+    rules: Sequence[GivenRule]
+
+    @property
+    def is_given(self) -> bool:
+        return bool(self.title or self.goal or self.rules or any(self.keys.values()))
 
 
 def init(repo: Repository, name: str | None, goal: str) -> Done:
@@ -66,10 +80,9 @@ def _ignore_rule_for_graph(bundle: Bundle, rules: str | None) -> dict[str, str]:
     return {_IGNORE_FILE: with_more_lines(rules or "", [layout.GRAPH])}
 
 
-def new(
-    repo: Repository, kind: str, slug: str, title: str | None, goal: str, keys: Values, rules: Sequence[GivenRule] = ()
-) -> Done:
-    _require_slug(kind, slug)
+def new(repo: Repository, kind: str, slug: str, plan: Plan) -> Done:
+    title, goal, keys, rules = plan
+    require_slug(slug, f"add-git new {kind}")
     if rules:
         _require_place_for_rules(kind, keys)
     with locked(repo):
@@ -93,13 +106,13 @@ def new(
     return Done([f"wrote {bundle.full(path)}"], next_step, node_facts(bundle, node))
 
 
-def _require_slug(kind: str, slug: str) -> None:
+def require_slug(slug: str, command: str) -> None:
     if re.fullmatch(_SLUG, slug) and len(slug) <= _MAX_SLUG:
         return
     words = re.findall(r"[a-z0-9]+", slug.lower())
     nearest = "-".join(words)[:_MAX_SLUG].rstrip("-") or "<slug>"
     message = f"`{slug}` is no slug: use up to {_MAX_SLUG} lower-case letters, digits and hyphens"
-    raise Refusal(message, f"add-git new {kind} {nearest}")
+    raise Refusal(message, f"{command} {nearest}")
 
 
 def _require_place_for_rules(kind: str, keys: Values) -> None:

@@ -46,7 +46,7 @@ def renew(
     problem = runs[0].run.why_not_green()
     if problem:
         raise Refusal(f"{problem}, so nothing was gated", f"make it pass, then {again}")
-    _gate_each(states, signer, report)
+    gate_each(states, signer, report)
     return Done([], "commit it together with the code")
 
 
@@ -69,7 +69,7 @@ def gate_again(state: ReceiptState, signer: Signer) -> Done | None:
         raise
 
 
-def _gate_each(states: Sequence[ReceiptState], signer: Signer, report: Callable[[Done], None]) -> None:
+def gate_each(states: Sequence[ReceiptState], signer: Signer, report: Callable[[Done], None]) -> None:
     """One task's refusal does not keep the others from their PASS."""
     refusals = []
     for state in states:
@@ -104,7 +104,7 @@ def _named(snapshot: WorkingTree, main: Trunk, names: Sequence[str]) -> list[Rec
         bundle, task = resolver.find_node(bundles, name)
         _require_renewable(views[bundle.root], task)
         states[bundle.full(task.path)] = receipt_state(views[bundle.root], task)
-    return [state for state in states.values() if _needs_a_run(state)]
+    return [state for state in states.values() if needs_a_run(state)]
 
 
 def _require_renewable(view: BundleView, task: Node) -> None:
@@ -115,7 +115,7 @@ def _require_renewable(view: BundleView, task: Node) -> None:
         raise Refusal(why, f"add-git status {remedies.name(task)}")
 
 
-def _needs_a_run(state: ReceiptState) -> bool:
+def needs_a_run(state: ReceiptState) -> bool:
     closing = lifecycle.closing_stamp(state.task)
     if not closing or state.task.status != "done":
         return True
@@ -136,7 +136,7 @@ def _of_branch(snapshot: WorkingTree, main: Trunk) -> list[ReceiptState]:
         view = BundleView(change.tip, change)
         tasks = {task.path: task for task in change.tip.nodes(change.tip.own(out_of_date)) if task.stamps}
         tasks.update({task.path: task for task in change.tasks if change.closes(task) and _has_other_verdict(task)})
-        states += filter(_needs_a_run, receipt_states(view, list(tasks.values())))
+        states += filter(needs_a_run, receipt_states(view, list(tasks.values())))
     return states
 
 

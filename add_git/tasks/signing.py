@@ -31,6 +31,10 @@ class Signer(NamedTuple):
     key: str | None = None
     """The path of an SSH key."""
 
+    def has(self, least: str) -> bool:
+        """Whether it claims at least this authority."""
+        return rank(self.authority or PROCESS) >= rank(least)
+
     @property
     def options(self) -> list[str]:
         """As they were given on the command line."""
@@ -51,7 +55,7 @@ def today() -> str:
 def new_stamp(repo: Repository, act: str, slug: str, signer: Signer, least: str = PROCESS) -> Values:
     """The keys that every stamp has. Only at process authority may git's user name stand in for `--by`."""
     claimed = signer.authority or PROCESS
-    if rank(claimed) < rank(least):
+    if not signer.has(least):
         why = f"its floor is {least}, which is never assumed"
         if signer.authority:
             why = f"its floor is {least}, above {claimed}"

@@ -13,6 +13,7 @@ from add_git.bundle.scope import ScopeEntry, held
 from add_git.git import history
 from add_git.git.restore import undo
 from add_git.git.snapshot import Committed, Snapshot
+from add_git.git.uncommitted import WorkingTree, uncommitted
 from add_git.source import file_kinds
 from add_git.source.file_kinds import is_prose
 from add_git.work import bundle, config
@@ -137,7 +138,7 @@ class LaneBounds:
     @cached_property
     def own_paths(self) -> set[str]:
         assert self._range
-        return _own_paths(self._snapshot, self._range, self._changed)
+        return _own_paths(self._snapshot, self._range, _without_by_products(self._snapshot, self._changed))
 
     @cached_property
     def _in_target(self) -> dict[str, Store]:
@@ -156,6 +157,19 @@ class LaneBounds:
             return free
         shared = shared_among(self._stores, self._settings)
         return free | set(filter(shared.holds, paths))
+
+
+def _without_by_products(snapshot: Snapshot, changed: set[str]) -> set[str]:
+    """What running the tests has left in a worktree is no work, even if git does not ignore it."""
+    if not isinstance(snapshot, WorkingTree) or snapshot.unwritten:
+        return changed
+    # A hook reads the index, and should not pay for this import.
+    from add_git.suite.furnish import is_by_product
+
+    likely = [path for path in changed if is_by_product(snapshot.repo.root, path)]
+    if not likely:
+        return changed
+    return changed - set(uncommitted(snapshot.repo).untracked).intersection(likely)
 
 
 def _own_paths(snapshot: Snapshot, commit_range: Range, changed: Collection[str]) -> set[str]:

@@ -33,6 +33,13 @@ def for_commit(snapshot: Snapshot, trunk: Trunk) -> Range:
     return Range("HEAD", head, head, trunk.remote)
 
 
+def for_landing(snapshot: Snapshot, trunk: Trunk) -> Range:
+    """As `land` will judge it: what the local trunk has gained and not yet pushed is no part of the change."""
+    if trunk.local and trunk.remote and snapshot.repo.holds(trunk.local, trunk.remote):
+        return towards(snapshot, trunk, trunk.name, trunk.local) or for_commit(snapshot, trunk)
+    return for_commit(snapshot, trunk)
+
+
 def newest_merge_base(repo: Repository, trunk: Trunk) -> str | None:
     """The newest commit that HEAD has of the trunk, local or remote."""
     if not repo.head:

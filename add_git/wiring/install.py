@@ -82,6 +82,12 @@ class Wiring:
             for folder, lines in self._attribute_lines(roots).items()
         ]
 
+    def bundle_attributes(self) -> list[TrackedAttributes]:
+        """Only those of bundles that the last commit lacks."""
+        head = self.repo.head or self.repo.empty_tree
+        roots = [bundle.root for bundle in discovery.present(self._snapshot) if not bundle.at(head).is_abf]
+        return [TrackedAttributes(self.repo, root, bundle_lines(), optional=False) for root in roots]
+
     def hooks(self) -> list[Hook]:
         if self.repo.is_bare:
             return [Hook(self.hooks_folder, name) for name in _SERVER_HOOKS]
@@ -162,6 +168,12 @@ def install_push_recorder(repo: Repository) -> list[str]:
     """Let the pre-commit framework's push hook see every ref."""
     with _setup_lock(repo):
         return Hook(HooksFolder(repo), "pre-push").install_recorder()
+
+
+def wire_for_commit(repo: Repository) -> list[str]:
+    """Like `wire_worktree`, with the tracked files that name the merge driver. The caller commits those."""
+    install_pieces(repo, Wiring(repo).bundle_attributes())
+    return wire_worktree(repo)
 
 
 def wire_worktree(repo: Repository) -> list[str]:

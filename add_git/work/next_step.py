@@ -119,7 +119,18 @@ def _awaits_verify_commit(view: BundleView, task: Node) -> bool:
     return seal is not None and seal.node.status == "done" and not view.is_verified_since_seal(task)
 
 
-def _commit_sealed_step(view: BundleView, task: Node) -> _Step:
+class DueSeal(NamedTuple):
+    """The commit that would seal a task."""
+
+    subject: str
+    paths: list[str]
+    reasons: list[str]
+    """Why its last seal no longer holds."""
+    faults: list[str]
+    """What must be mended first."""
+
+
+def due_seal(view: BundleView, task: Node) -> DueSeal | None:
     now = Version(view.bundle, task)
     seal = _seal(view, task)
     if not seal:
@@ -127,7 +138,22 @@ def _commit_sealed_step(view: BundleView, task: Node) -> _Step:
     reasons = _reasons_to_refreeze(view, seal, now)
     if reasons:
         return _sealing(now, "refreeze", reasons)
+    return None
 
+
+def has_work_since_verdict(view: BundleView, task: Node) -> bool:
+    return not commit_sealed.tested_commit(task) or bool(seal_rule.untested_work(view, Version(view.bundle, task)))
+
+
+def _commit_sealed_step(view: BundleView, task: Node) -> _Step:
+    now = Version(view.bundle, task)
+    due = due_seal(view, task)
+    if due:
+        blockers = [*due.reasons, *due.faults, *_set_status(task, "build")]
+        return _Step("direction", blockers, _commit(now, due.subject, due.paths, "--allow-empty"))
+
+    seal = _seal(view, task)
+    assert seal
     head = view.bundle.snapshot.tips[0]
     work = seal_rule.work_since(head, now)
     if not work.is_fresh:
@@ -166,15 +192,14 @@ def _reasons_to_refreeze(view: BundleView, seal: Version, now: Version) -> list[
     return []
 
 
-def _sealing(now: Version, verb: str, reasons: list[str]) -> _Step:
+def _sealing(now: Version, verb: str, reasons: list[str]) -> DueSeal:
     task = now.node
     files = seal_rule.check_files(now)
     faults = [(line, f"{blank} is still a placeholder") for line, blank in contract.placeholders(task)]
     faults += [(rule.line, f"{rule.id} is in no check") for rule in commit_sealed.rules_without_check(task)]
     faults += [(spot.line, spot.message) for spot in files.blind_spots]
-    blockers = [*reasons, *(f"line {line}: {fault}" for line, fault in sorted(faults)), *_set_status(task, "build")]
     paths = [now.bundle.full(task.path), *files.paths]
-    return _Step("direction", blockers, _commit(now, _subject(verb, task), paths, "--allow-empty"))
+    return DueSeal(_subject(verb, task), paths, reasons, [f"line {line}: {fault}" for line, fault in sorted(faults)])
 
 
 def _what_evidence_lacks(view: BundleView, seal: Version, now: Version, head: str) -> str:

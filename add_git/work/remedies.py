@@ -27,7 +27,7 @@ def name(task: Node | None) -> str:
     return shell.quote(f"/{task.path}")
 
 
-def _signing(authority: str) -> str:
+def signing(authority: str) -> str:
     if authority == PROCESS:
         return "--by <name>"
     return f"--by <name> --authority {authority}"
@@ -69,15 +69,15 @@ def in_folder(folder: str, command: str) -> str:
 
 
 def freeze(task: Node | None, authority: str = PROCESS) -> str:
-    return for_whom(authority, f"add-git freeze {name(task)} {_signing(authority)}")
+    return for_whom(authority, f"add-git freeze {name(task)} {signing(authority)}")
 
 
 def gate(task: Node, authority: str = PROCESS) -> str:
-    return for_whom(authority, f"add-git gate {name(task)} PASS {_signing(authority)}")
+    return for_whom(authority, f"add-git gate {name(task)} PASS {signing(authority)}")
 
 
 def accept_risk(task: Node) -> str:
-    return for_whom(HUMAN, f"add-git gate {name(task)} RISK-ACCEPTED --reason <why> {_signing(HUMAN)}")
+    return for_whom(HUMAN, f"add-git gate {name(task)} RISK-ACCEPTED --reason <why> {signing(HUMAN)}")
 
 
 def with_key(command: str) -> str:
@@ -101,7 +101,7 @@ def renew(task: Node, authority: str) -> str:
         return close(task, authority)
     if authority == PROCESS:
         return f"add-git renew {name(task)} -- <test command>"
-    return for_whom(authority, f"add-git renew {name(task)} {_signing(authority)} -- <test command>")
+    return for_whom(authority, f"add-git renew {name(task)} {signing(authority)} -- <test command>")
 
 
 def _is_sealed(task: Node) -> bool:
@@ -131,7 +131,7 @@ def drop_command(task: Node, authority: str) -> str:
     command = f"add-git drop {name(task)} --reason <why>"
     if authority == PROCESS:
         return command
-    return f"{command} {_signing(authority)}"
+    return f"{command} {signing(authority)}"
 
 
 def seal_commit(task: Node, verb: str) -> str:

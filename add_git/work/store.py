@@ -210,6 +210,10 @@ class Store(ABC):
         """Whether doing the item's work must write this path, so that no rail can forbid it."""
         return False
 
+    def completed(self, item: Item) -> dict[str, str]:
+        """The new text of each file that would record a ticket as done. With none, its merge is the record."""
+        return {}
+
     def baseline(self, item: Item) -> str | None:
         """The commit that the item was planned on."""
         return None
@@ -261,6 +265,11 @@ class Store(ABC):
     def settle(self, path: str, texts: Sides[str]) -> str | None:
         """A merge that needs to know the upstream, which is `ours`. None leaves it to the driver's. Raises Clash."""
         return None
+
+
+def lane_prefixes(stores: Iterable[Store]) -> set[str]:
+    """With no store yet, a lane may be bringing the first bundle."""
+    return {prefix for store in stores for prefix in store.branch_prefixes} or {Store.branch_prefix}
 
 
 def require_readable(stores: Iterable[Store]) -> None:

@@ -234,6 +234,9 @@ class BundleView:
         commits = self.verify_commits(task)
         if not commits:
             return None
+        # The commit that is being made may be the verify commit of a new seal.
+        if not self.bundle.snapshot.commit and not self.is_verified_since_seal(task):
+            return None
         version = self.version_at(commits[0], task)
         if version and version.node.status == "done":
             return version

@@ -1,0 +1,271 @@
+"""`start`: open a task's lane, with its frozen plan as the first commit. It never commits to the trunk."""
+
+import os
+from collections.abc import Callable
+from contextlib import chdir
+from typing import NamedTuple
+
+from add_git.base import disk, shell
+from add_git.base.errors import Failure, Refusal
+from add_git.bundle import contract, edits, lifecycle, seals
+from add_git.bundle.node import Node
+from add_git.bundle.scope import within
+from add_git.bundle.values import as_texts
+from add_git.git import committing, landing, worktrees
+from add_git.git.command import GitFailed
+from add_git.git.repository import Repository
+from add_git.git.uncommitted import uncommitted
+from add_git.lanes.branches import local_trunk
+from add_git.lanes.lane import OpenedLane, furnished, lane_branch, open_for_plan
+from add_git.stores.project import Project
+from add_git.tasks import new
+from add_git.tasks.editor import Done, open_editor
+from add_git.tasks.freeze import freeze
+from add_git.tasks.signing import Signer, Unsigned
+from add_git.verify import ranges
+from add_git.work import next_step, remedies, resolver
+from add_git.work.bundle_store import BundleStore, bundle_stores
+from add_git.work.store import OPEN
+
+FINISH = "add-git finish -- <test command>"
+
+
+class Request(NamedTuple):
+    name: str
+    plan: new.Plan
+    signer: Signer
+    here: bool
+    path: str | None
+    again: str
+    """The command line, as it was typed."""
+
+
+def start(project: Project, request: Request, wire: Callable[[Repository], list[str]]) -> Done:
+    """`wire` installs the hooks and the merge driver in a worktree, and says what it did."""
+    repo = project.repo
+    repo.need_work_tree()
+    if not repo.head:
+        raise Refusal("this repository has no commit yet", f"git commit --allow-empty -m Start, then {request.again}")
+    if request.here:
+        lane, undo = _branch_here(project, request.name)
+        drafts = {}
+    else:
+        _require_committed_plan(project, request)
+        lane = open_for_plan(project, request.name, request.path)
+        drafts = _drafts(project, lane)
+        undo = _remover(repo, lane)
+
+    with chdir(_same_folder_in(repo, lane.path)):
+        there = project.reopened(Repository(lane.path))
+        try:
+            disk.write_all({there.repo.path(path): text for path, text in drafts.items()})
+            lines, next_command = _write_and_freeze(there, lane, request)
+        except Failure:
+            if lane.is_new:
+                undo()
+            raise
+        if not request.here:
+            lane = furnished(repo, lane)
+        lines += wire(there.repo)
+        lines += _commit_plan(project.reopened(Repository(lane.path)), lane, request)
+    _remove_moved(drafts, repo)
+
+    opening = f"{lane.branch} is open in {lane.path}"
+    if lane.path != repo.root:
+        next_command = remedies.steps(shell.join(["cd", lane.path]), next_command)
+    facts = {"task": lane.task, "branch": lane.branch, "path": lane.path, "new": lane.is_new}
+    return Done([*lines, opening, *lane.warnings], next_command, facts)
+
+
+# The lane.
+
+
+def _branch_here(project: Project, name: str) -> tuple[OpenedLane, Callable[[], None]]:
+    """The branch starts where this checkout is, unless that is another task's lane."""
+    repo = project.repo
+    task, branch = lane_branch(project, name)
+    earlier = repo.branch
+    is_new = repo.commit(f"refs/heads/{branch}") is None
+    first = None
+    if is_new:
+        first = repo.head
+    if is_new and earlier and resolver.items_of_branch(project.present_stores, earlier):
+        _, first = local_trunk(project)
+    if earlier != branch:
+        committing.switch(repo, branch, first)
+
+    def undo() -> None:
+        if earlier and first:
+            committing.switch(repo, earlier)
+            landing.delete_branch(repo, branch, first)
+
+    return OpenedLane(task, branch, repo.root, is_new, [], has_new_branch=is_new), undo
+
+
+def _remover(repo: Repository, lane: OpenedLane) -> Callable[[], None]:
+    """For a worktree that has just been made, and holds only what this call wrote."""
+    tip = repo.need_commit(f"refs/heads/{lane.branch}")
+
+    def undo() -> None:
+        os.chdir(repo.root)
+        landing.remove_scratch(repo, lane.path)
+        if lane.has_new_branch:
+            landing.delete_branch(repo, lane.branch, tip)
+
+    return undo
+
+
+def _same_folder_in(repo: Repository, worktree: str) -> str:
+    """The current folder says which of several bundles is meant."""
+    folder = os.path.join(worktree, repo.relative(os.path.realpath(".")))
+    if os.path.isdir(folder):
+        return folder
+    return worktree
+
+
+# A plan or a bundle that was written here, and never committed.
+
+
+def _require_committed_plan(project: Project, request: Request) -> None:
+    """The lane would have another version of it."""
+    repo = project.repo
+    found = resolver.look_up_item(project.present_stores, request.name)
+    if found and found.item.branch != repo.branch and uncommitted(repo, found.item.path).tracked:
+        why = f"{found.item.path} has uncommitted edits, which its lane would lack"
+        raise Refusal(why, f"commit them on the trunk, then {request.again}; or {request.again} --here")
+
+
+def _drafts(project: Project, lane: OpenedLane) -> dict[str, str]:
+    """Their texts by path. They move into the lane, since a copy that stayed here would stop its landing."""
+    repo = project.repo
+    drafts: dict[str, str] = {}
+    if not lane.has_new_branch:
+        return drafts
+    for bundle in project.bundles:
+        found = uncommitted(repo, bundle.root)
+        own = bundle.full(f"tasks/{lane.task}.md")
+        is_new_bundle = not os.path.isdir(os.path.join(lane.path, bundle.root))
+        for path in found.untracked:
+            is_of_another_task = within(path, bundle.full("tasks")) and not path.startswith(own.removesuffix("md"))
+            if not is_of_another_task and (is_new_bundle or within(path, bundle.full("tasks"))):
+                drafts[path] = disk.read(repo.path(path)) or ""
+    return drafts
+
+
+def _remove_moved(drafts: dict[str, str], repo: Repository) -> None:
+    for path, text in drafts.items():
+        if disk.read(repo.path(path)) == text:
+            disk.remove(repo.path(path))
+
+
+# The plan.
+
+
+def _write_and_freeze(project: Project, lane: OpenedLane, request: Request) -> tuple[list[str], str]:
+    """Returns what was done, and the next command."""
+    repo = project.repo
+    lines = []
+    found = resolver.look_up_item(project.present_stores, lane.task)
+    if not found:
+        lines += _write(project, request)
+    elif request.plan.is_given:
+        _require_same_plan(found.store.node_of(found.item), found.item.path, request)
+    store, item = resolver.find_item(project.reopened(repo).stores, lane.task)
+    if item.state != OPEN and lane.has_new_branch:
+        raise Refusal(f"{item.id} is {item.state}", "reopen it, and commit that")
+
+    for bundle_store in bundle_stores([store]):
+        task = bundle_store.task(item)
+        if next_step.is_led_by_commits(bundle_store.view, task):
+            return lines, FINISH
+        seal = lifecycle.standing_seal(task)
+        if not seal or not seals.matches(task, seal):
+            lines += _freeze(repo, item.path, request, is_from_options=not found)
+    return lines, f"write the tests and the code, then {FINISH}"
+
+
+def _write(project: Project, request: Request) -> list[str]:
+    repo = project.repo
+    plan = request.plan
+    if not plan.is_given:
+        example = shell.join(["add-git", "start", request.name, "--scope", "<path>", "--rule", "<text> => <test>"])
+        raise Failure(f"there is no task `{request.name}` yet", f"{example}; add-git status lists the planned ones")
+    lines = []
+    if not project.bundles:
+        # A lane's folder is named after its task.
+        made = new.init(repo, os.path.basename(worktrees.listed(repo)[0].path).removesuffix(".git"), "")
+        lines.append(f"set up {made.facts['bundle']}/, which holds the tasks")
+    return [*lines, *new.new(repo, "task", request.name, plan).lines]
+
+
+def _require_same_plan(task: Node | None, path: str, request: Request) -> None:
+    """The same command may be run again, but it changes no plan that is there."""
+    plan = request.plan
+    if task:
+        tests = {check.test for check in contract.checks(task)}
+        has_rules = all(rule.test in tests and rule.text in task.plain for rule in plan.rules)
+        given = [word for value in plan.keys.values() for word in as_texts(value)]
+        if has_rules and all(word in task.plain for word in [*given, plan.title or "", plan.goal]):
+            return
+    why = f"{path} is there already, and it is the contract; the options say something else"
+    raise Refusal(why, f"{remedies.for_item('start', request.name)}; to change the plan, edit that file in the lane")
+
+
+def _freeze(repo: Repository, path: str, request: Request, *, is_from_options: bool) -> list[str]:
+    """A plan that the options gave is not kept if it is refused, so that other options can be given."""
+    try:
+        return freeze(repo, f":/{path}", request.signer).lines
+    except Refusal as refusal:
+        if isinstance(refusal, Unsigned):
+            with open_editor(repo, f":/{path}", ("Task",)) as editor:
+                refusal.fix = remedies.for_whom(editor.floor, f"{request.again} {remedies.signing(editor.floor)}")
+        elif is_from_options and not request.plan.rules:
+            refusal.message = f"cannot start {request.name}: it has no rule"
+            refusal.details = ()
+            refusal.fix = f"{request.again} --rule '<what must hold> => <its test>'"
+        if is_from_options:
+            disk.remove(repo.path(path))
+        raise
+
+
+def _commit_plan(project: Project, lane: OpenedLane, request: Request) -> list[str]:
+    repo = project.repo
+    store, item = resolver.find_item(project.stores, lane.task)
+    if not isinstance(store, BundleStore):
+        return []
+    view = ranges.view_for_commit(store.bundle, project.trunk)
+    task = store.task(item)
+    subject = f"Plan {item.id}"
+    paths = _uncommitted_plan(store, item.path)
+    if next_step.is_led_by_commits(view, task):
+        seal = next_step.due_seal(view, task)
+        if not seal:
+            return []
+        if seal.faults:
+            return [f"it is not sealed yet; once this is mended, {remedies.for_item('start', item.id)}", *seal.faults]
+        with open_editor(repo, f":/{item.path}", ("Task",)) as editor:
+            editor.write(edits.with_value(editor.node, "status", "build"))
+        subject = seal.subject
+        paths += seal.paths
+    if not paths:
+        return []
+    committing.stage(repo, paths)
+    try:
+        commit = committing.commit(repo, subject, only=paths)
+    except GitFailed as error:
+        why = f"the plan is in {lane.path}, but git refused to commit it"
+        raise Refusal(why, f"mend what git says, then {request.again}", *error.details) from None
+    return [f"committed {commit[:10]}: {subject}"]
+
+
+def _uncommitted_plan(store: BundleStore, task: str) -> list[str]:
+    """The task's file, and what the bundle has gained apart from other tasks."""
+    bundle = store.bundle
+    found = uncommitted(bundle.repo, bundle.root)
+    is_new_bundle = not bundle.at(bundle.repo.head or "").is_abf
+    paths = []
+    for path in [*found.tracked, *found.untracked]:
+        is_set_up = is_new_bundle and not within(path, bundle.full("tasks"))
+        if is_set_up or path.startswith(task.removesuffix("md")):
+            paths.append(path)
+    return paths

@@ -1,0 +1,464 @@
+"""`finish`: run, prove, gate and commit a task, from one green run. Each step is that of the verb of the same name."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from typing import NamedTuple
+
+from add_git.base import disk, shell
+from add_git.base.errors import Failure, Refusal
+from add_git.base.finding import ERROR, Finding
+from add_git.base.text import capped
+from add_git.bundle import commit_sealed, edits, lifecycle
+from add_git.bundle.node import HARD_STOP, PASS, Node
+from add_git.bundle.scope import held
+from add_git.git import committing, worktrees
+from add_git.git.command import GitFailed
+from add_git.git.repository import Repository
+from add_git.git.snapshot import Committed
+from add_git.git.uncommitted import WorkingTree, uncommitted
+from add_git.prove import report
+from add_git.prove.faults import Bounds
+from add_git.prove.prove import prove_finished
+from add_git.prove.proving import Runs
+from add_git.stores.project import Project
+from add_git.suite.command import Command, report_paths
+from add_git.suite.furnish import is_by_product
+from add_git.suite.run import Run, Suite
+from add_git.tasks import renew
+from add_git.tasks.editor import Done, NodeEditor, locked
+from add_git.tasks.run import Observed, observe, record
+from add_git.tasks.signing import Signer, Unsigned, new_stamp
+from add_git.verify import profiles, ranges, reports
+from add_git.verify.severity import Verdict
+from add_git.verify.verification import Verification
+from add_git.work import active, config, next_step, pass_rule, remedies, resolver
+from add_git.work.active import Activity
+from add_git.work.bundle_store import BundleStore, bundle_stores
+from add_git.work.freshness import ReceiptState, receipt_state
+from add_git.work.resolver import StoredItem
+from add_git.work.store import DROPPED, OPEN, shared_among
+from add_git.work.task import Task
+
+
+class Request(NamedTuple):
+    task: str | None
+    """None is the active one."""
+    command: Command
+    message: str | None
+    signer: Signer
+    bounds: Bounds
+
+    def again(self) -> str:
+        line = self.command.after("finish", *self._words, *self.signer.options)
+        return remedies.for_whom(self.signer.authority or "", line)
+
+    def again_with(self, authority: str) -> str:
+        verb = shell.join(["add-git", "finish", *self._words])
+        line = f"{verb} {remedies.signing(authority)} {shell.join(self.command.arguments)}"
+        return remedies.for_whom(authority, line)
+
+    @property
+    def _words(self) -> list[str]:
+        words = [*filter(None, [self.task])]
+        if self.message:
+            words += ["-m", self.message]
+        return words
+
+
+def finish(repo: Repository, request: Request, say: Callable[[str], None], tell: Callable[[Done], None]) -> Done:
+    """`say` hears what is under way, and `tell` what each step has done."""
+    work = _Work(repo, request, tell)
+    work.require_within_bounds()
+    closer = _closer_for(work)
+    closer.require_ready()
+
+    suite = Suite(request.command, request.again())
+    say("running the tests")
+    run = closer.run(suite)
+    work.remove_new_reports(run)
+    if run.was_interrupted:
+        raise KeyboardInterrupt
+    if not run.is_green:
+        closer.record_red_run()
+        raise work.refusal(run.why_not_green(), "make the tests pass", *run.notes)
+
+    with closing(Runs(work.tree, suite, run, say, request.bounds.jobs)) as runs:
+        work.prove(runs, closer.tasks_to_prove())
+    closer.close()
+    return work.result()
+
+
+class _Work:
+    """The item that is being finished, and the files in this worktree that belong to it."""
+
+    def __init__(self, repo: Repository, request: Request, tell: Callable[[Done], None]) -> None:
+        repo.need_work_tree()
+        if worktrees.is_busy(repo.root):
+            fix = remedies.steps(remedies.FINISH_MERGE, request.again())
+            raise Refusal("cannot finish in the middle of a merge or a rebase", fix)
+        self.repo = repo
+        self.request = request
+        self.tell = tell
+        self.tree = WorkingTree(repo)
+        self.tree.prepare([""])
+        self.project = Project.of(self.tree)
+        self.range = ranges.for_landing(self.tree, self.project.trunk)
+        self._require_its_lane()
+        self.stores = self.project.stores_towards(self.range.target)
+        self.commits: list[str] = []
+
+        self._of_branch = self._active_item()
+        self.store, self.item = self._named_item() or self._of_branch or self._only_item_in_change()
+        # A task that is named in another's lane, such as a dependent, is renewed within that lane's bounds.
+        self._owner = self._of_branch or StoredItem(self.store, self.item)
+        self.verification = Verification(self.project, self.range, Activity(repo.branch))
+        self._verdict = self.verification.verdict(profiles.OUT_OF_DATE)
+        if self.item.state == DROPPED:
+            raise Refusal(f"cannot finish {self.item.id}: it is dropped", remedies.for_item("status", self.item.id))
+
+    def _active_item(self) -> StoredItem | None:
+        found = active.active_item(self.stores, [], Activity(self.repo.branch))
+        for finding in found.findings:
+            raise finding.as_failure()
+        return found.found
+
+    def _require_its_lane(self) -> None:
+        """The trunk may have neither the task nor a bundle yet."""
+        name = self.request.task
+        if not name:
+            return
+        found = resolver.look_up_item(self.project.present_stores, name)
+        if found and found.item.state != OPEN:
+            return
+        branch = found.item.branch if found else BundleStore.branch_prefix + name
+        for checkout in worktrees.listed(self.repo):
+            if checkout.branch == branch != self.repo.branch:
+                fix = remedies.at_once(shell.join(["cd", checkout.path]), self.request.again())
+                raise Refusal(f"the work on {name} is in its lane", fix)
+
+    def _named_item(self) -> StoredItem | None:
+        if not self.request.task:
+            return None
+        return resolver.find_item(self.stores, self.request.task)
+
+    def _only_item_in_change(self) -> StoredItem:
+        """On a branch that names no task, it is the one frozen task whose file the change touches."""
+        changed = self.tree.changed_since(self.range.base)
+        found = [
+            StoredItem(store, store.item_of(node))
+            for store in bundle_stores(self.stores)
+            for node in store.bundle.nodes(store.bundle.own(changed))
+            if node.type == "Task" and node.status in ("build", "verify", "done")
+        ]
+        if len(found) == 1:
+            return found[0]
+        fix = "run this in the task's lane, or name the task: add-git finish <task> -- <test command>"
+        raise Failure("no task is active here", fix, *(each.item.id for each in found))
+
+    def refusal(self, why: str, mend: str, *details: str) -> Refusal:
+        return Refusal(f"cannot finish {self.item.id}: {why}", remedies.steps(mend, self.request.again()), *details)
+
+    def require_no_objection(self, objections: Sequence[Finding]) -> None:
+        if not objections:
+            return
+        first = objections[0]
+        places = [f"{each.path}:{each.line}: {each.severity}[{each.code}] {each.message}" for each in objections]
+        refusal = self.refusal(f"{first.path}: {first.message}", first.fix, *capped(places))
+        refusal.code = first.code
+        refusal.facts["findings"] = [reports.finding_keys(each) for each in objections]
+        raise refusal
+
+    # The files.
+
+    def require_within_bounds(self) -> None:
+        paths, by_products = self._uncommitted()
+        errors = [each for each in self._verdict.of(ERROR) if each.code not in profiles.CURED_BY_A_RUN]
+        self.require_no_objection([each for each in errors if each.path not in by_products])
+        self._require_own(paths)
+
+    def _uncommitted(self) -> tuple[list[str], set[str]]:
+        """The paths to commit, and what only running the tests has left."""
+        found = uncommitted(self.repo)
+        command = self.request.command
+        names = command.reports or report_paths(command.words)
+        its_reports = {self.repo.relative(os.path.realpath(os.path.join(command.cwd, name))) for name in names}
+        by_products = {path for path in found.untracked if is_by_product(self.repo.root, path) or path in its_reports}
+        # The scope may name a lock file.
+        by_products -= {entry.written for entry in self._owner.item.scope}
+        return [*found.tracked, *(path for path in found.untracked if path not in by_products)], by_products
+
+    def _require_own(self, paths: Sequence[str]) -> None:
+        """Whatever the settings excuse, no other file is committed: it may be a secret, or another task's work."""
+        store, item = self._owner
+        shared = shared_among(self.stores, self.verification.settings)
+        others = set(paths) - held(store.allowance(item, None).scope, paths) - {config.FILE}
+        others = {path for path in others if not shared.holds(path) and not store.owns(path)}
+        mend = f"{store.how_to_widen(item)}; or move it out of this change, or have git ignore it"
+        message = f"this is outside the scope of {item.id}"
+        self.require_no_objection([Finding("out_of_scope", path, 1, message, mend) for path in sorted(others)])
+
+    def remove_new_reports(self, run: Run) -> None:
+        """The receipt has what they say, and `land` would stop at a file that git does not ignore."""
+        if run.new_reports:
+            untracked = {self.repo.path(path) for path in uncommitted(self.repo).untracked}
+            for path in untracked.intersection(map(os.path.realpath, run.new_reports)):
+                disk.remove(path)
+
+    def paths_to_commit(self) -> list[str]:
+        """The user may have gone on working during the proof."""
+        paths, _ = self._uncommitted()
+        self._require_own(paths)
+        self._require_as_tested(WorkingTree(self.repo), paths, "changed after the tests had started")
+        return paths
+
+    def _require_as_tested(self, now: WorkingTree | Committed, paths: Sequence[str], why: str) -> None:
+        shared = shared_among(self.stores, self.verification.settings)
+        tested = [path for path in paths if not shared.holds(path) and not self.store.owns(path)]
+        now.prepare(tested)
+        changed = [path for path in tested if now.blob(path) != self.tree.blob(path)]
+        if changed:
+            raise Refusal(f"cannot finish {self.item.id}: {', '.join(capped(changed))} {why}", self.request.again())
+
+    def commit(self, subject: str, paths: Sequence[str]) -> None:
+        committing.stage(self.repo, paths)
+        try:
+            commit = committing.commit(self.repo, subject)
+        except GitFailed as error:
+            mend = "your work is intact; mend what git says, if a hook has not done so"
+            raise self.refusal("git refused the commit", mend, *error.details) from None
+        self.commits.append(commit)
+        self.tell(Done([f"committed {commit[:10]}: {subject}"]))
+
+    def require_committed_as_tested(self, paths: Sequence[str]) -> None:
+        for commit in self.commits[-1:]:
+            self._require_as_tested(Committed(self.repo, commit), paths, "was changed by a commit hook")
+
+    # The proof, and the result.
+
+    def out_of_date(self) -> set[str]:
+        """The files of the tasks whose PASS this change has made stale."""
+        return {finding.path for finding in self._verdict.findings if finding.code in profiles.CURED_BY_A_RUN}
+
+    def prove(self, runs: Runs, tasks: Sequence[str]) -> None:
+        proof = prove_finished(runs, self.verification, tasks, self.request.bounds)
+        if proof is None:
+            self.tell(Done(["these very files have been proven already"]))
+            return
+        findings = [reports.finding_keys(finding) for finding in proof.verdict.findings]
+        self.tell(Done(report.as_lines(proof), facts={"findings": findings, "faults": report.fault_rows(proof)}))
+        errors = Verdict(proof.verdict.of(ERROR))
+        if errors.findings:
+            codes = ", ".join(dict.fromkeys(finding.code for finding in errors.findings))
+            refusal = self.refusal(f"its proof fails with {codes}", "follow the fix above")
+            refusal.facts["findings"] = findings
+            raise refusal
+
+    @property
+    def subject(self) -> str:
+        return self.request.message or " ".join(self.item.title.split()) or self.item.id
+
+    def result(self) -> Done:
+        lines = [f"finished {self.item.id}"]
+        facts = {"task": self.item.id, "path": self.item.path, "commit": self.repo.head, "commits": self.commits}
+        if not self._of_branch:
+            return Done(lines, facts=facts)
+        command = self.request.command
+        return Done(lines, command.after("land", self._of_branch.item.id), facts)
+
+
+# Each kind of item records in its own way that it is done.
+
+
+class _Closer(ABC):
+    def __init__(self, work: _Work) -> None:
+        self.work = work
+
+    def require_ready(self) -> None:  # noqa: B027
+        """What can be refused before the tests run."""
+
+    def run(self, suite: Suite) -> Run:
+        run = suite.run(self.work.tree)
+        shared = shared_among(self.work.stores, self.work.verification.settings)
+        return run._replace(changed=[path for path in run.changed if not shared.holds(path)])
+
+    def record_red_run(self) -> None:  # noqa: B027
+        """For a store that records runs."""
+
+    def tasks_to_prove(self) -> list[str]:
+        return []
+
+    @abstractmethod
+    def close(self) -> None:
+        """Record that the work is done, and commit it."""
+
+    def commit_with(self, subject: str, write_verdict: Callable[[], None], files: Sequence[str]) -> None:
+        """If no commit is made, the files are left as they were before the verdict was written into them."""
+        work = self.work
+        repo = work.repo
+        work.paths_to_commit()
+        before = {repo.path(path): disk.read(repo.path(path)) or "" for path in files}
+        head = repo.head
+        try:
+            write_verdict()
+            paths = work.paths_to_commit()
+            if paths:
+                work.commit(subject, paths)
+        except (Failure, KeyboardInterrupt):
+            if repo.commit("HEAD") == head:
+                disk.write_all(before)
+                committing.stage(repo, files)
+            raise
+        work.require_committed_as_tested(paths)
+
+    def stop_for_authority(self, least: str) -> Refusal:
+        request = self.work.request
+        why = f"{self.work.item.id} is tested and proven; its floor is {least}, so it stops before the gate"
+        return Unsigned(why, request.again_with(least))
+
+
+def _closer_for(work: _Work) -> _Closer:
+    for store in bundle_stores([work.store]):
+        node = store.task(work.item)
+        view = ranges.view_for_commit(store.bundle, work.project.trunk)
+        if next_step.is_led_by_commits(view, node):
+            return _ByCommits(work, Task(view, node))
+        return _ByStamps(work, Task(view, node))
+    return _Ticket(work)
+
+
+class _Ticket(_Closer):
+    """A ticket or a card. Most stores take the merge of its branch for the record."""
+
+    def close(self) -> None:
+        work = self.work
+        texts = work.store.completed(work.item)
+        places = {work.repo.path(path): text for path, text in texts.items()}
+        self.commit_with(work.subject, lambda: disk.write_all(places), list(texts))
+
+
+class _ByStamps(_Closer):
+    """A receipt and a gate. The same run renews each task that the change has made stale."""
+
+    def __init__(self, work: _Work, task: Task) -> None:
+        super().__init__(work)
+        self._task = task
+        self._states = [receipt_state(task.view, task.node), *self._stale_states()]
+        self._observed: list[Observed] = []
+
+    def _stale_states(self) -> list[ReceiptState]:
+        """One that needs more authority than the signer has is left for whoever has it."""
+        view = self._task.view
+        others = view.bundle.nodes(view.bundle.own(self.work.out_of_date() - {self.work.item.path}))
+        renewable = [node for node in others if node.stamps and self.work.request.signer.has(Task(view, node).floor)]
+        return [receipt_state(view, node) for node in renewable]
+
+    def require_ready(self) -> None:
+        task = self._task
+        gate = pass_rule.next_gate(self._states[0])
+        against_seal = [*pass_rule.unsealed(task.view, task.node, gate), *pass_rule.drifted(task.view, task.node)]
+        self.work.require_no_objection(against_seal)
+        standing = lifecycle.standing_gate(task.node)
+        if standing and standing.outcome == HARD_STOP:
+            why = f"it has a HARD-STOP, which only a new verdict lifts: {standing.text('reason')}"
+            raise self.work.refusal(why, remedies.steps(remedies.run(task.node), task.gate_cure()))
+
+    def run(self, suite: Suite) -> Run:
+        work = self.work
+        tasks = [(state.view, state.task) for state in self._states]
+        base = ranges.newest_merge_base(work.repo, work.project.trunk)
+        self._observed = observe(tasks, suite, base, work.request.again(), whole=True)
+        return self._observed[0].run
+
+    def record_red_run(self) -> None:
+        self.work.tell(record(self._observed[0]))
+
+    def tasks_to_prove(self) -> list[str]:
+        return [f":/{path}" for path in self._paths]
+
+    @property
+    def _paths(self) -> list[str]:
+        return [state.bundle.full(state.task.path) for state in self._states]
+
+    def close(self) -> None:
+        work = self.work
+        # A green receipt is written only now, so that no `gate` follows a proof that failed.
+        due = []
+        for state, observed in zip(self._states, self._observed, strict=True):
+            if renew.needs_a_run(state):
+                work.tell(record(observed))
+                due.append(state)
+        subject = work.subject
+        if self._task.node.status == "done" and not work.request.message:
+            subject = f"Renew {work.item.id}"
+        self.commit_with(subject, lambda: self._gate(due), self._paths)
+
+    def _gate(self, states: Sequence[ReceiptState]) -> None:
+        signer = self.work.request.signer
+        try:
+            renew.gate_each(states, signer, self.work.tell)
+        except Refusal:
+            if not signer.has(self._task.floor):
+                raise self.stop_for_authority(self._task.floor) from None
+            raise
+
+
+class _ByCommits(_Closer):
+    """A task of ADD 4.x: a commit of the work, and then one of the verdict, which names the first."""
+
+    def __init__(self, work: _Work, task: Task) -> None:
+        super().__init__(work)
+        self._task = task
+
+    def require_ready(self) -> None:
+        task = self._task
+        [progress] = next_step.progress(task.view, [task.node])
+        if progress.beat == "direction":
+            raise self.work.refusal("its contract is not sealed as it stands", progress.next, *progress.blockers)
+
+    def tasks_to_prove(self) -> list[str]:
+        return [f":/{self.work.item.path}"]
+
+    def close(self) -> None:
+        work = self.work
+        task = self._task
+        paths = work.paths_to_commit()
+        if paths:
+            work.commit(f"build({task.slug}): {work.subject}", paths)
+            work.require_committed_as_tested(paths)
+        if next_step.is_finished(task.view, task.node) and not next_step.has_work_since_verdict(task.view, task.node):
+            return
+        try:
+            new_stamp(work.repo, "gate", task.slug, work.request.signer, task.floor)
+        except Unsigned:
+            raise self.stop_for_authority(task.floor) from None
+
+        seal = task.view.freeze_commits(task.node)[0]
+        # The verdict that stands speaks for its own commit, so a new one needs a new seal.
+        if task.view.is_verified_since_seal(task.node) and task.node.status == "done":
+            self._commit_edit(f"refreeze({task.slug}): to verify it again", _reopened)
+            seal = work.commits[-1]
+        tested = work.repo.head or ""
+        self._commit_edit(f"verify({task.slug}): {PASS}", lambda node: _with_verdict(node, seal, tested))
+
+    def _commit_edit(self, subject: str, edit: Callable[[Node], Node]) -> None:
+        def write() -> None:
+            with locked(self.work.repo):
+                editor = NodeEditor(self._task.view.bundle, self._task.node)
+                editor.write(edit(editor.node))
+
+        self.commit_with(subject, write, [self.work.item.path])
+
+
+def _reopened(task: Node) -> Node:
+    return edits.with_value(task, "status", "build")
+
+
+def _with_verdict(task: Node, seal: str, tested: str) -> Node:
+    lines = {"freeze": f"{seal[:10]} · head: {tested[:10]}", "verdict": PASS}
+    task = edits.with_value(edits.with_recorded(task, "EVIDENCE", lines), "status", "done")
+    if commit_sealed.verdict(task) != PASS or not tested.startswith(commit_sealed.tested_commit(task)):
+        why = f"cannot finish {task.slug}: its EVIDENCE has another `verdict:` or `head:` further down"
+        raise Refusal(why, "move that line to LOG, and run the command again")
+    return task
