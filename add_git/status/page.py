@@ -3,7 +3,7 @@
 import base64
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from datetime import date
 from functools import partial
 from importlib.resources import files
@@ -39,6 +39,7 @@ class Stage(NamedTuple):
     meaning: str
 
 
+BLOCKED = Stage("blocked", "Blocked", "red, stopped or out of date")
 DONE = Stage("done", "Done", "")
 MERGE = Stage("merge", "Awaits merging", "gated in its lane, and not yet on the trunk")
 VERIFY = Stage("verify", "Verify", "the tests have run, and a gate is due")
@@ -49,13 +50,15 @@ TODO = Stage("todo", "To do", "not started")
 WITHDRAWN = Stage("dropped", "Dropped", "")
 
 # From the furthest on to the least.
-IN_ORDER = (DONE, MERGE, VERIFY, BUILD, IN_A_LANE, DIRECTION, TODO, WITHDRAWN)
+IN_ORDER = (DONE, MERGE, VERIFY, BUILD, IN_A_LANE, BLOCKED, DIRECTION, TODO, WITHDRAWN)
+NOT_BEGUN = (DIRECTION, TODO)
 
 _OF_BEAT = {"todo": TODO, "open": TODO, "direction": DIRECTION, "build": BUILD}
 
 
 def as_html(overview: Overview) -> str:
-    by_id = {(standing.item.store, standing.item.id): standing for standing in overview.standings}
+    known = overview.standings + overview.outside
+    by_id = {(standing.item.store, standing.item.id): standing for standing in known}
     risks = {risk.path: risk for group in overview.groups for risk in group.risks}
     style = _asset("page.css")
     script = _asset("page.js")
@@ -63,12 +66,18 @@ def as_html(overview: Overview) -> str:
     environment.globals |= {
         "stage_of": stage_of,
         "sorted_by_stage": by_stage,
+        "trouble": trouble,
+        "BLOCKED": BLOCKED,
         "DONE": DONE,
+        "NOT_BEGUN": NOT_BEGUN,
         "WITHDRAWN": WITHDRAWN,
-        "box": {"width": page_graph.BOX_WIDTH, "height": page_graph.BOX_HEIGHT},
+        "box_height": page_graph.BOX_HEIGHT,
         "by_id": by_id,
         "by_path": {standing.item.path: standing for standing in overview.standings},
-        "anchor": partial(_anchor, len({standing.item.store for standing in overview.standings}) > 1),
+        "group_of": {standing: group for group in overview.groups for standing in group.standings},
+        "by_branch": {standing.item.branch: standing for standing in overview.standings},
+        "anchor": partial(_anchor, len({standing.item.store for standing in known}) > 1),
+        "group_anchor": _group_anchor,
         "age": partial(_age, overview.today),
         "drawing": partial(drawing, every_standing=by_id),
         "outcome_classes": _OUTCOME_CLASSES,
@@ -80,7 +89,6 @@ def as_html(overview: Overview) -> str:
         overview=overview,
         open_groups=[group for group in overview.groups if not _is_closed(group)],
         closed_groups=[group for group in overview.groups if _is_closed(group)],
-        blocked=_blocked(overview.standings),
         block_lines=blocks.as_lines(overview.blocks)[1:],
         risks=sorted(risks.values(), key=lambda risk: risk.gate.day, reverse=True),
         version=__version__,
@@ -123,6 +131,10 @@ def _anchor(has_several_stores: bool, standing: Standing) -> str:
     return "task-" + quote(encode(name))
 
 
+def _group_anchor(group: Group) -> str:
+    return "milestone-" + quote(encode(group.path or group.title))
+
+
 def _age(today: str, day: str) -> str:
     try:
         days = (date.fromisoformat(today) - date.fromisoformat(day)).days
@@ -139,26 +151,36 @@ def _is_closed(group: Group) -> bool:
     return not has_open_work and group.status in CLOSED
 
 
-def _blocked(standings: Sequence[Standing]) -> list[Standing]:
-    return [standing for standing in standings if standing.waits_for or standing.blockers]
-
-
 def _hash(text: str) -> str:
     """The page's content security policy lets nothing run or load but what has this hash."""
     return base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
+
+
+def trouble(standing: Standing) -> str:
+    """What is wrong with it, in a word. What a contract lacks before its first freeze is only work to do."""
+    is_draft = _OF_BEAT.get(standing.beat) in NOT_BEGUN and standing.task and not standing.freeze and not standing.gate
+    if not standing.blockers or is_draft:
+        return ""
+    if standing.gate and standing.gate.stops:
+        return "stopped"
+    if standing.freshness in ("red", "stale"):
+        return standing.freshness
+    return "blocked"
 
 
 def stage_of(standing: Standing) -> Stage:
     """A lane is ahead of what this checkout's copy of its task says."""
     if standing.item.state == DROPPED:
         return WITHDRAWN
+    if trouble(standing):
+        return BLOCKED
     if standing.is_finished:
         return DONE
     stage = _OF_BEAT.get(standing.beat, VERIFY)
     lane = standing.lane
     if lane and lane.state == AWAITS_MERGE:
         return MERGE
-    if lane and lane.state == IN_PROGRESS and stage in (TODO, DIRECTION):
+    if lane and lane.state == IN_PROGRESS and stage in NOT_BEGUN:
         return IN_A_LANE
     return stage
 

@@ -1,19 +1,24 @@
 """Which of a milestone's tasks the page draws, where, and the arrows between them. What comes first is on the left."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from graphlib import TopologicalSorter
 from itertools import pairwise
 from statistics import fmean
 from typing import NamedTuple
+from unicodedata import east_asian_width
 
+from add_git.base.text import visible
 from add_git.status.plan import Group
 from add_git.status.standing import Standing
 from add_git.work.store import Ancestry, Item, acyclic
 
-BOX_WIDTH = 176
 BOX_HEIGHT = 48
-_COLUMN = BOX_WIDTH + 36
+_MIN_BOX_WIDTH = 168
+_BOX_PADDING = 12
+# That of the fixed-width font which page.css gives to a name.
+_LETTER_WIDTH = 8
+_COLUMN_GAP = 36
 _ROW = BOX_HEIGHT + 14
 _MARGIN = 4
 _UNLINKED_PER_ROW = 4
@@ -23,9 +28,10 @@ _MAX_WHOLE = 60
 _MAX_DRAWN = 200
 
 
-class Point(NamedTuple):
+class Box(NamedTuple):
     x: int
     y: int
+    width: int
 
 
 class Arrow(NamedTuple):
@@ -38,8 +44,8 @@ class Arrow(NamedTuple):
 class Layout(NamedTuple):
     width: int
     height: int
-    corners: dict[str, Point]
-    """The top left corner of each item's box, by id."""
+    boxes: dict[str, Box]
+    """By id."""
     arrows: list[Arrow]
 
 
@@ -83,23 +89,23 @@ def lay_out(items: Sequence[Item]) -> Layout:
     columns = _columns(waits_for)
     routes = {(first, then): _route(first, then, columns) for then in waits_for for first in waits_for[then]}
 
-    corners: dict[_Cell, Point] = {}
+    rows: dict[_Cell, int] = {}
     top = 0
     for linked in _linked_sets(list(routes.values())):
-        rows = _rows(linked)
-        corners |= {cell: _corner(cell.column, top + row) for cell, row in rows.items()}
-        top += max(rows.values()) + 1
+        rows |= {cell: top + row for cell, row in _rows(linked).items()}
+        top = max(rows.values()) + 1
 
-    unlinked = [name for name in waits_for if _Cell(name, columns[name]) not in corners]
+    unlinked = [name for name in waits_for if _Cell(name, columns[name]) not in rows]
     for position, name in enumerate(unlinked):
         row, column = divmod(position, _UNLINKED_PER_ROW)
-        corners[_Cell(name, 0)] = _corner(column, top + row)
+        rows[_Cell(name, column)] = top + row
 
+    boxes = _boxes(rows)
     return Layout(
-        width=max((corner.x for corner in corners.values()), default=0) + BOX_WIDTH + _MARGIN,
-        height=max((corner.y for corner in corners.values()), default=0) + BOX_HEIGHT + _MARGIN,
-        corners={cell.name: corner for cell, corner in corners.items() if not cell.passing},
-        arrows=[Arrow(*ends, _path([corners[cell] for cell in route])) for ends, route in routes.items()],
+        width=max((box.x + box.width for box in boxes.values()), default=0) + _MARGIN,
+        height=max((box.y + BOX_HEIGHT for box in boxes.values()), default=0) + _MARGIN,
+        boxes={cell.name: box for cell, box in boxes.items() if not cell.passing},
+        arrows=[Arrow(*ends, _path([boxes[cell] for cell in route])) for ends, route in routes.items()],
     )
 
 
@@ -143,12 +149,9 @@ def _rows(routes: Sequence[list[_Cell]]) -> dict[_Cell, int]:
     for route in routes:
         for earlier, later in pairwise(route):
             comes_from.setdefault(later, []).append(earlier)
-    by_column = defaultdict(list)
-    for cell in comes_from:
-        by_column[cell.column].append(cell)
 
     rows: dict[_Cell, int] = {}
-    for _, cells in sorted(by_column.items()):
+    for cells in _by_column(comes_from):
         wanted = {cell: fmean([rows[earlier] for earlier in comes_from[cell]] or [0]) for cell in cells}
         first_free = 0
         for cell in sorted(cells, key=wanted.__getitem__):
@@ -157,15 +160,36 @@ def _rows(routes: Sequence[list[_Cell]]) -> dict[_Cell, int]:
     return rows
 
 
-def _corner(column: int, row: int) -> Point:
-    return Point(_MARGIN + column * _COLUMN, _MARGIN + row * _ROW)
+def _boxes(rows: Mapping[_Cell, int]) -> dict[_Cell, Box]:
+    """A column is as wide as its longest name, so that no name is cut."""
+    boxes = {}
+    left = _MARGIN
+    for cells in _by_column(rows):
+        width = max(_box_width(cell) for cell in cells)
+        boxes |= {cell: Box(left, _MARGIN + rows[cell] * _ROW, width) for cell in cells}
+        left += width + _COLUMN_GAP
+    return boxes
 
 
-def _path(corners: Sequence[Point]) -> str:
+def _box_width(cell: _Cell) -> int:
+    if cell.passing:
+        return _MIN_BOX_WIDTH
+    letters = sum(2 if east_asian_width(letter) in ("W", "F") else 1 for letter in visible(cell.name))
+    return max(_MIN_BOX_WIDTH, letters * _LETTER_WIDTH + 2 * _BOX_PADDING)
+
+
+def _by_column(cells: Iterable[_Cell]) -> list[list[_Cell]]:
+    found = defaultdict(list)
+    for cell in cells:
+        found[cell.column].append(cell)
+    return [found[column] for column in sorted(found)]
+
+
+def _path(boxes: Sequence[Box]) -> str:
     """From the right edge of the first box to the left edge of the last, with a curve between each two columns."""
     steps = []
-    for start, end in pairwise(corners):
-        start_x = start.x + BOX_WIDTH
+    for start, end in pairwise(boxes):
+        start_x = start.x + start.width
         start_y = start.y + BOX_HEIGHT // 2
         end_y = end.y + BOX_HEIGHT // 2
         middle_x = (start_x + end.x) // 2

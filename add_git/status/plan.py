@@ -19,7 +19,7 @@ from add_git.work import remedies
 from add_git.work.bundle_store import BundleStore, bundle_stores
 from add_git.work.floor import floor
 from add_git.work.store import DROPPED, Store
-from add_git.work.task import Decision, gate_of
+from add_git.work.task import Decision, drop_of, gate_of
 from add_git.work.view import BundleView
 
 
@@ -42,6 +42,7 @@ class Group(NamedTuple):
     status: str = ""
     criteria: Sequence[Criterion] = ()
     gate: Decision | None = None
+    drop: Decision | None = None
     next: str = ""
     """What closes it, once its tasks are all done."""
 
@@ -52,6 +53,11 @@ class Group(NamedTuple):
     @property
     def done(self) -> list[Standing]:
         return [standing for standing in self.planned if standing.is_finished]
+
+    @property
+    def stop(self) -> Decision | None:
+        """The HARD-STOP that stands."""
+        return self.gate if self.gate and self.gate.stops else None
 
     @property
     def risks(self) -> list[Risk]:
@@ -68,6 +74,8 @@ class Overview(NamedTuple):
     today: str
     groups: list[Group]
     standings: list[Standing]
+    outside: list[Standing]
+    """In the overview of one milestone, the tasks of others that its own wait for."""
     lanes: list[LaneState]
     blocks: list[Block]
 
@@ -82,14 +90,19 @@ def overview(status: Status) -> Overview:
 
     title, goal = _project(status.stores)
     lanes = status.lanes
+    outside = []
     if status.milestone:
         bundle, node = status.milestone
         all_groups = [group for group in all_groups if group.path == bundle.full(node.path)]
         title = f"{title}: {all_groups[0].title}"
         goal = all_groups[0].goal
+        outside = [standing for standing in all_standings if standing not in all_groups[0].standings]
+        all_standings = all_groups[0].standings
         lanes = [standing.lane for standing in all_standings if standing.lane]
     repo = status.stores[0].snapshot.repo
-    return Overview(title, goal, repo.branch, repo.head, today(), all_groups, all_standings, lanes, status.blocks)
+    return Overview(
+        title, goal, repo.branch, repo.head, today(), all_groups, all_standings, outside, lanes, status.blocks
+    )
 
 
 def groups(store: Store, standings: Sequence[Standing]) -> list[Group]:
@@ -130,16 +143,23 @@ def _of_milestone(milestone: Node, path: str, standings: list[Standing]) -> Grou
         path=path,
         goal=contract.goal(milestone),
         status=milestone.status,
-        criteria=criteria(milestone),
+        criteria=[criterion for criterion in criteria(milestone) if not _is_template(criterion)],
         gate=gate_of(milestone),
+        drop=drop_of(milestone),
     )
+
+
+def _is_template(criterion: Criterion) -> bool:
+    """Whether it is still only the blank that `new milestone` left."""
+    words = milestones.NAMED_TASKS.sub("", criterion.text)
+    return contract.bracketed(words) == words
 
 
 def _how_to_close(view: BundleView, milestone: Node, group: Group) -> str:
     if milestone.status in CLOSED or not group.planned or len(group.done) < len(group.planned):
         return ""
     gate = remedies.gate(milestone, floor(view, milestone))
-    if all(criterion.ticked or criterion.struck for criterion in group.criteria):
+    if all(criterion.ticked or criterion.struck for criterion in criteria(milestone)):
         return gate
     return remedies.steps(f"tick each criterion that is met in {group.path}", gate)
 
@@ -208,6 +228,7 @@ def _facts(milestone: Group) -> list[tuple[str, str]]:
         ("file", milestone.path),
         ("goal", milestone.goal),
         ("status", milestone.status),
+        ("stopped", milestone.stop.reason if milestone.stop else ""),
         ("progress", f"{len(milestone.done)} of {count(len(milestone.planned), 'task')} done"),
         ("done", ", ".join(standing.name for standing in milestone.done)),
         ("dropped", ", ".join(dropped)),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from add_git.bundle import commit_sealed, contract, lifecycle
 from add_git.bundle.commit_sealed import NamedCheck, named_checks
 from add_git.bundle.lifecycle import claimed
-from add_git.bundle.node import RISK_ACCEPTED, SEALS, Node, Stamp, latest
+from add_git.bundle.node import HARD_STOP, RISK_ACCEPTED, SEALS, Node, Stamp, latest
 from add_git.bundle.receipts import Receipt
 from add_git.work import remedies
 from add_git.work.floor import floor
@@ -18,7 +18,7 @@ _OVERRIDE = "override of the gate"
 
 
 class Decision(NamedTuple):
-    """A freeze or a gate. A commit-sealed task has no stamp to say who made it, or when."""
+    """A freeze, a gate or a drop. A commit-sealed task has no stamp to say who made it, or when."""
 
     verdict: str
     reason: str
@@ -29,6 +29,10 @@ class Decision(NamedTuple):
     @property
     def accepts_a_risk(self) -> bool:
         return self.verdict in (RISK_ACCEPTED, _OVERRIDE)
+
+    @property
+    def stops(self) -> bool:
+        return self.verdict == HARD_STOP
 
 
 class Task:
@@ -85,6 +89,10 @@ class Task:
     @property
     def gate(self) -> Decision | None:
         return gate_of(self.node)
+
+    @property
+    def drop(self) -> Decision | None:
+        return drop_of(self.node)
 
     @property
     def first_freeze_commit(self) -> str | None:
@@ -244,6 +252,14 @@ def gate_of(node: Node) -> Decision | None:
     if node.stamps or node.status == "dropped" or not commit_sealed.verdict(node):
         return None
     return Decision(commit_sealed.verdict(node), commit_sealed.verdict_reason(node))
+
+
+def drop_of(node: Node) -> Decision | None:
+    """None unless it is dropped, and a stamp says why."""
+    stamp = latest(node.stamps, "drop")
+    if stamp and node.status == "dropped":
+        return decision_of(stamp)
+    return None
 
 
 def decision_of(stamp: Stamp) -> Decision:

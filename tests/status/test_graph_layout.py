@@ -3,10 +3,10 @@ from itertools import combinations
 from hypothesis import given
 from hypothesis import strategies as st
 
-from add_git.status.page_graph import BOX_HEIGHT, BOX_WIDTH, lay_out
+from add_git.status.page_graph import BOX_HEIGHT, lay_out
 from add_git.work.store import OPEN, Item
 
-NAMES = "abcdefghij"
+NAMES = [*"abcdefgh", "i" * 30, "j" * 60]
 
 
 def items(waits_for):
@@ -17,15 +17,15 @@ def items(waits_for):
 def test_any_plan_is_drawn_whole_with_no_overlap_even_if_it_has_cycles(waits_for):
     layout = lay_out(items(waits_for))
 
-    assert layout.corners.keys() == waits_for.keys()
-    for one, other in combinations(layout.corners.values(), 2):
-        assert abs(one.x - other.x) > BOX_WIDTH or abs(one.y - other.y) > BOX_HEIGHT
-    for corner in layout.corners.values():
-        assert corner.x + BOX_WIDTH <= layout.width
-        assert corner.y + BOX_HEIGHT <= layout.height
+    assert layout.boxes.keys() == waits_for.keys()
+    for left, right in combinations(sorted(layout.boxes.values()), 2):
+        assert left.x + left.width < right.x or abs(left.y - right.y) > BOX_HEIGHT
+    for box in layout.boxes.values():
+        assert box.x + box.width <= layout.width
+        assert box.y + BOX_HEIGHT <= layout.height
     for arrow in layout.arrows:
         assert arrow.first in waits_for[arrow.then]
-        assert layout.corners[arrow.first].x < layout.corners[arrow.then].x
+        assert layout.boxes[arrow.first].x < layout.boxes[arrow.then].x
 
 
 def test_an_arrow_that_others_imply_is_left_out():

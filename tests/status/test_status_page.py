@@ -9,6 +9,7 @@ from playwright.sync_api import expect, sync_playwright
 pytestmark = pytest.mark.xdist_group("browser")
 
 MARKUP = "</script></title><img src=https://example.invalid/x onerror=alert(1)> {{ 7*7 }} &amp; <b>"
+LOW_WINDOW = {"width": 1000, "height": 450}
 
 
 @pytest.fixture(scope="module")
@@ -97,7 +98,7 @@ def test_the_graph_shows_one_milestone_and_leads_to_its_tasks(planned_shop, open
     expect(page.locator("figure:not([hidden]) .arrow")).to_have_count(2)
 
     page.select_option("#drawn", "Shipping")
-    expect(drawn(page)).to_have_text(["fee", "parcel", "label"])
+    expect(drawn(page)).to_have_text(["fee", "label", "parcel"])
     expect(page.locator("figure:not([hidden]) .outside")).to_contain_text("fee")
 
     page.click("figure:not([hidden]) a[href='#task-parcel']")
@@ -121,6 +122,91 @@ def test_the_keyboard_alone_finds_and_opens_a_task(planned_shop, open_page):
     page.keyboard.type("/nothing")
     page.keyboard.press("Escape")
     expect(page.locator("#graph")).to_be_visible()
+
+
+def test_search_finds_a_milestone_shows_its_hits_and_ends_where_it_began(planned_shop, open_page):
+    page = open_page(planned_shop, viewport=LOW_WINDOW)
+    page.click("nav >> text=Graph")
+    top = page.evaluate("scrollY")
+
+    page.keyboard.type("/paying")
+    expect(page.locator(".milestone:visible .heading b")).to_have_text(["Paying"])
+    expect(page.locator(".milestone:visible")).to_be_in_viewport(ratio=1)
+    expect(listed(page)).to_have_text(["fee", "price", "tax", "tip"])
+
+    page.keyboard.press("Escape")
+    expect(listed(page)).to_have_text(["fee", "label", "parcel"])
+    assert page.evaluate("scrollY") == top
+
+
+def test_back_and_forward_return_to_where_the_reader_was(planned_shop, open_page):
+    page = open_page(planned_shop, viewport=LOW_WINDOW)
+    box = page.locator("figure:visible a[href='#task-price']")
+    box.scroll_into_view_if_needed()
+    top = page.evaluate("scrollY")
+
+    box.click()
+    expect(page.locator("#task-price table")).to_be_in_viewport()
+    page.go_back()
+    expect(page.locator("#task-price")).to_be_hidden()
+    expect(box).to_be_in_viewport()
+    assert page.evaluate("scrollY") == top
+
+    page.go_forward()
+    expect(page.locator("#task-price table")).to_be_in_viewport()
+
+
+def test_back_and_a_reload_keep_the_search(planned_shop, open_page):
+    page = open_page(planned_shop)
+    page.fill("#search", "parcel")
+    page.click("#task-parcel > summary")
+    page.click("#task-parcel a[href='#task-fee']")
+    expect(page.locator("#search")).to_have_value("")
+
+    for step in (page.go_back, page.reload):
+        step()
+        expect(page.locator("#search")).to_have_value("parcel")
+        expect(listed(page)).to_have_text(["parcel"])
+        expect(page.locator("#task-parcel table")).to_be_visible()
+
+
+def test_trouble_stands_out_and_a_draft_is_no_trouble(planned_shop, open_page):
+    planned_shop.ok("new", "task", "draft", "--milestone", "ship")
+    page = open_page(planned_shop, viewport=LOW_WINDOW)
+    shipping = page.locator(".milestone", has_text="Shipping")
+
+    expect(page.locator(".milestone.troubled > summary")).to_contain_text(["1 blocked"])
+    expect(page.locator("figure:visible .blocked text")).to_have_text(["fee", "Red · cy"])
+    expect(shipping.locator(".bar rect")).to_have_count(0)
+    expect(shipping).not_to_contain_text("criteria")
+
+    page.click("#summary >> text=blocked")
+    expect(page.locator("#blocked .name")).to_have_text(["fee"])
+    expect(page.locator("#task-fee")).to_be_in_viewport()
+
+
+def test_the_reasons_for_a_stop_and_a_drop_are_shown(planned_shop, open_page):
+    planned_shop.ok("gate", "ship", "HARD-STOP", "--by", "bob", "--reason", MARKUP)
+    page = open_page(planned_shop)
+
+    page.click("#summary >> text=stopped milestone")
+
+    expect(page.locator(".milestone.troubled[open] > summary")).to_contain_text(MARKUP)
+    expect(page.locator("#task-tip > summary")).to_contain_text("not wanted")
+
+
+def test_the_graph_has_whole_names_and_uses_a_wide_window(empty, open_page):
+    names = [f"payment-provider-webhook-{verb}" for verb in ("accept", "verify", "retry", "store", "report")]
+    tickets = [{"id": name, "title": "Work", "body": "x", "scope": [name]} for name in names]
+    for ticket, later in zip(tickets, names[1:], strict=False):
+        ticket["edges"] = [{"to": later}]
+    empty.write("plan.json", json.dumps({"repo": ".", "gate": {"test": "npm test"}, "tickets": tickets}))
+    page = open_page(empty, viewport={"width": 1800, "height": 1400})
+
+    expect(drawn(page)).to_have_text(names)
+    box = page.locator("figure rect").last
+    expect(box).to_be_in_viewport(ratio=1)
+    assert drawn(page).last.bounding_box()["width"] < box.bounding_box()["width"] - 12
 
 
 def test_a_link_opens_a_done_task(planned_shop, open_page):
@@ -179,11 +265,43 @@ def test_a_lane_shows_who_has_its_task_but_not_where_its_worktree_is(planned_sho
     assert str(lane.path) not in page.content().replace(f"{lane.path}-junit.xml", "")
 
 
+def test_the_trunks_page_tells_how_each_lane_stands(planned_shop, open_page):
+    slugs = ("red", "risky", "stale", "stopped")
+    for slug in slugs:
+        planned_shop.task(slug, milestone="ship")
+    planned_shop.commit()
+    lanes = {slug: planned_shop.worktree(slug) for slug in slugs}
+    for slug, lane in lanes.items():
+        lane.git("switch", "-qc", f"task/{slug}")
+        lane.ok("freeze", slug)
+        lane.record_run(slug, exit=int(slug == "red"))
+    lanes["risky"].ok("gate", "risky", "RISK-ACCEPTED", "--by", "bob", "--reason", "no load test")
+    lanes["stopped"].ok("gate", "stopped", "HARD-STOP", "--reason", "it leaks a key")
+    lanes["stale"].ok("gate", "stale", "PASS")
+    lanes["stale"].write("src/stale/code.py", "STALE = 2\n")
+    for lane in lanes.values():
+        lane.commit()
+    page = open_page(planned_shop)
+
+    expect(page.locator("#lanes .text")).to_contain_text(["red", "risk accepted", "stale", "it leaks a key"])
+    expect(page.locator("#blocked .name")).to_have_text(["fee", "red", "stale", "stopped"])
+    expect(page.locator("#merge .name")).to_have_text(["risky"])
+    expect(page.locator(".figures li")).to_have_text(
+        ["2 of 9 done", "7 open, 1 waiting", "4 blocked", "2 accepted risks"]
+    )
+    expect(page.locator("#risks")).to_contain_text("no load test")
+    expect(page.locator("#task-stale .steps .warning")).to_contain_text(["on other code", "PASS"])
+    assert "cd /" not in page.content()
+
+
 def test_a_milestones_page_has_only_its_tasks(planned_shop, open_page):
     page = open_page(planned_shop, "ship")
 
     expect(page.locator("h1")).to_have_text("Shop: Shipping")
     expect(page.locator(".task .name")).to_have_text(["label", "parcel"])
+    expect(page.locator("figure .outside.blocked")).to_contain_text("fee")
+    expect(page.locator("figure .arrow")).to_have_count(1)
+    expect(page.locator("a[href='#task-fee']")).to_have_count(0)
 
 
 def test_an_empty_bundle_says_how_to_start(empty, open_page):

@@ -1,49 +1,120 @@
-// The page can be read without this script. It adds search, links into folds, and the choice of a graph.
+// The page can be read without this script. It adds search, links into folds, the way back, and the choice of a graph.
 "use strict";
+
+const REMEMBER_AFTER_MS = 200;
 
 const search = document.getElementById("search");
 const found = document.getElementById("found");
 const drawn = document.getElementById("drawn");
-const folds = [...document.querySelectorAll("#tasks .fold")];
+const folds = [...document.querySelectorAll(".fold")];
 const tasks = [...document.querySelectorAll(".task")];
+const milestones = [...document.querySelectorAll(".milestone")];
 const searchableText = new Map();
-// Which folds were open before the search began.
-const wasOpen = new Map();
+// Where the reader was when the search began. It is null while there is no search.
+let beforeSearch = null;
+let rememberTimer;
+
+// The reader's place
+
+function currentPlace() {
+  return {
+    words: search?.value ?? "",
+    beforeSearch,
+    open: [...document.querySelectorAll("details[open]")].map((details) => details.id),
+    graph: drawn?.selectedIndex,
+    graphLeft: shownGraph()?.scrollLeft,
+    top: window.scrollY,
+  };
+}
+
+function returnTo(place) {
+  beforeSearch = place.beforeSearch;
+  if (search) {
+    search.value = place.words;
+    showHits();
+  }
+  const open = new Set(place.open);
+  for (const details of document.querySelectorAll("details")) {
+    details.open = open.has(details.id);
+  }
+  if (drawn) {
+    drawn.selectedIndex = drawn.options[place.graph] ? place.graph : 0;
+    showChosenGraph();
+    shownGraph()?.scrollTo(place.graphLeft, 0);
+  }
+  window.scrollTo(0, place.top);
+}
+
+function rememberPlace() {
+  history.replaceState(currentPlace(), "");
+}
+
+// A page is not told before Back or Forward leaves a place, and browsers limit how often it may write its history.
+function rememberPlaceSoon() {
+  clearTimeout(rememberTimer);
+  rememberTimer = setTimeout(rememberPlace, REMEMBER_AFTER_MS);
+}
+
+function arrive() {
+  if (history.state) {
+    returnTo(history.state);
+  } else {
+    reveal(location.hash);
+  }
+}
+
+function followLink(event) {
+  const fragment = event.target.closest("a")?.getAttribute("href");
+  const opensElsewhere = event.ctrlKey || event.metaKey || event.shiftKey;
+  if (!fragment || opensElsewhere) {
+    return;
+  }
+  event.preventDefault();
+  rememberPlace();
+  history.pushState(null, "", fragment);
+  reveal(fragment);
+}
+
+function reveal(fragment) {
+  const target = document.getElementById(fragment.slice(1));
+  if (!target) {
+    return;
+  }
+  endSearch();
+  if (target.matches("details")) {
+    target.closest(".fold")?.setAttribute("open", "");
+    target.open = true;
+    target.querySelector("summary").focus({ preventScroll: true });
+  }
+  target.scrollIntoView();
+}
+
+// Search
 
 function plain(text) {
   return text.normalize("NFKD").replace(/\p{Mark}/gu, "").toLowerCase();
 }
 
-function matches(task, words) {
-  if (!searchableText.has(task)) {
-    // Labels such as "Rule" stand in every task, and are left out.
-    const parts = [...task.querySelectorAll("summary, dd, td, .steps span")];
-    searchableText.set(task, plain(parts.map((part) => part.textContent).join(" ")));
+function matches(entry, words) {
+  if (!searchableText.has(entry)) {
+    // Labels such as "Rule" and "open" stand in every entry, and are left out.
+    const parts = entry.matches(".task") ? "summary, dd, td, .steps span" : ".heading b, .remark, .aim, .criteria";
+    const texts = [...entry.querySelectorAll(parts)].map((part) => part.textContent);
+    searchableText.set(entry, plain(texts.join(" ")));
   }
-  return words.every((word) => searchableText.get(task).includes(word));
+  return words.every((word) => searchableText.get(entry).includes(word));
 }
 
-function filterFold(fold, isSearching) {
-  const shown = fold.querySelectorAll(".task:not([hidden])").length;
-  fold.hidden = shown === 0;
-  fold.querySelector(".total").textContent = shown;
-  if (isSearching && !wasOpen.has(fold)) {
-    wasOpen.set(fold, fold.open);
-    fold.open = true;
-  } else if (!isSearching && wasOpen.has(fold)) {
-    fold.open = wasOpen.get(fold);
-    wasOpen.delete(fold);
-  }
-}
-
-function filterTasks() {
+function showHits() {
   const words = plain(search.value).split(/\s+/).filter(Boolean);
   const isSearching = words.length > 0;
-  for (const task of tasks) {
-    task.hidden = isSearching && !matches(task, words);
+  for (const entry of [...milestones, ...tasks]) {
+    entry.hidden = isSearching && !matches(entry, words);
   }
   for (const fold of folds) {
-    filterFold(fold, isSearching);
+    const shown = fold.querySelectorAll("details:not([hidden])").length;
+    fold.hidden = shown === 0;
+    fold.querySelector(".total").textContent = shown;
   }
   document.body.classList.toggle("searching", isSearching);
   found.textContent = "";
@@ -52,26 +123,26 @@ function filterTasks() {
   }
 }
 
-function clearSearch() {
-  if (search?.value) {
-    search.value = "";
-    filterTasks();
+function onSearchInput() {
+  if (!search.value.trim()) {
+    endSearch();
+    return;
+  }
+  beforeSearch ??= { ...currentPlace(), words: "" };
+  showHits();
+  for (const fold of folds) {
+    fold.open = true;
+  }
+  window.scrollTo(0, 0);
+}
+
+function endSearch() {
+  if (beforeSearch) {
+    returnTo(beforeSearch);
   }
 }
 
-function reveal(fragment) {
-  const target = document.getElementById(fragment.slice(1));
-  if (!target) {
-    return;
-  }
-  clearSearch();
-  if (target.matches(".task")) {
-    target.closest(".fold").open = true;
-    target.open = true;
-    target.querySelector("summary").focus({ preventScroll: true });
-  }
-  target.scrollIntoView();
-}
+// Keys
 
 function shownHeadings() {
   return tasks
@@ -98,10 +169,16 @@ function onKey(event) {
     search.focus();
     event.preventDefault();
   } else if (event.key === "Escape") {
-    clearSearch();
+    endSearch();
   } else {
     moveFocus(event);
   }
+}
+
+// The graph
+
+function shownGraph() {
+  return document.querySelector("figure:not([hidden]) .scroller");
 }
 
 function showChosenGraph() {
@@ -117,17 +194,15 @@ function markArrows(event) {
   }
 }
 
-search?.addEventListener("input", filterTasks);
+search?.addEventListener("input", onSearchInput);
 drawn?.addEventListener("change", showChosenGraph);
 document.getElementById("graph")?.addEventListener("mouseover", markArrows);
 document.getElementById("graph")?.addEventListener("focusin", markArrows);
 document.addEventListener("keydown", onKey);
-// A second click on the same link changes no hash, so clicks are followed too.
-document.addEventListener("click", (event) => {
-  const link = event.target.closest("a");
-  if (link) {
-    setTimeout(reveal, 0, link.getAttribute("href"));
-  }
-});
-window.addEventListener("hashchange", () => reveal(location.hash));
-reveal(location.hash);
+document.addEventListener("click", followLink);
+for (const change of ["scroll", "input", "toggle"]) {
+  document.addEventListener(change, rememberPlaceSoon, { capture: true });
+}
+window.addEventListener("popstate", arrive);
+history.scrollRestoration = "manual";
+arrive();
