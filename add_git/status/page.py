@@ -157,9 +157,10 @@ def _hash(text: str) -> str:
 
 
 def trouble(standing: Standing) -> str:
-    """What is wrong with it, in a word. What a contract lacks before its first freeze is only work to do."""
-    is_draft = _OF_BEAT.get(standing.beat) in NOT_BEGUN and standing.task and not standing.freeze and not standing.gate
-    if not standing.blockers or is_draft:
+    """What is wrong with it, in a word, or the empty string."""
+    if standing.is_lane_unreadable:
+        return "unreadable"
+    if not standing.blockers or _is_draft(standing):
         return ""
     if standing.gate and standing.gate.stops:
         return "stopped"
@@ -168,8 +169,14 @@ def trouble(standing: Standing) -> str:
     return "blocked"
 
 
+def _is_draft(standing: Standing) -> bool:
+    """What a contract lacks before its first freeze is only work to do."""
+    if not standing.task or standing.freeze or standing.gate:
+        return False
+    return _OF_BEAT.get(standing.beat) in NOT_BEGUN
+
+
 def stage_of(standing: Standing) -> Stage:
-    """A lane is ahead of what this checkout's copy of its task says."""
     if standing.item.state == DROPPED:
         return WITHDRAWN
     if trouble(standing):

@@ -49,6 +49,7 @@ class Standing:
         self.receipt_state: ReceiptState | None = None
         """None unless a task's scope was hashed."""
         self.lane: LaneState | None = None
+        self.is_lane_unreadable = False
         self.last_edited = ""
         """The day of the last commit to its file. Only `with_finished` asks git for it."""
 
@@ -170,6 +171,7 @@ def _fill_in_from_elsewhere(store: Store, found: Sequence[Standing], main: Trunk
         _fill_in(store, found, main)
     except Failure as failure:
         for standing in found:
+            standing.is_lane_unreadable = True
             standing.blockers = [f"its lane cannot be read: {failure.message}"]
             standing.next = failure.fix
 
@@ -220,6 +222,7 @@ def _add_lane(standing: Standing, copies: Copies) -> None:
     repo = copies.project.repo
     is_here = lane.branch == repo.branch
     if lane.branch in copies.faults:
+        standing.is_lane_unreadable = True
         standing.blockers = [f"its lane cannot be read: {copies.faults[lane.branch]}"]
         standing.next = _in_lane(standing, lane, "add-git status")
     elif is_here and operation.unmerged(repo):

@@ -83,7 +83,7 @@ def _items_to_list(copies: Copies, store: Store, blocking: set[str], milestone: 
 
 
 def items_of(copies: Copies, store: Store, milestone: Version | None) -> list[Item]:
-    """The milestone's tasks or, with none given, all the store's items."""
+    """The milestone's tasks and those that they wait for or, with none given, all the store's items."""
     items = copies.items(store)
     if milestone is None:
         return items
@@ -91,7 +91,9 @@ def items_of(copies: Copies, store: Store, milestone: Version | None) -> list[It
     if store.name != bundle.root:
         return []
     members = set(map(bundle.full, milestones.members(bundle.main_nodes)[node.path]))
-    return [item for item in items if item.path in members or item.group == node.slug]
+    own = [item for item in items if item.path in members or item.group == node.slug]
+    wanted = {name for item in own for name in (item.id, *item.after)}
+    return [item for item in items if item.id in wanted]
 
 
 def _is_finished(store: Store, item: Item) -> bool:

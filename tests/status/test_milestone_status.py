@@ -96,3 +96,12 @@ def test_a_milestone_whose_tasks_are_done_says_how_to_close_it(planned_shop):
 
     assert status(planned_shop)["status"] == "done"
     assert status(planned_shop)["next"] == ""
+
+
+def test_a_stop_is_shown_and_a_template_line_is_no_criterion(planned_shop):
+    planned_shop.ok("gate", "ship", "HARD-STOP", "--reason", "no carrier will sign")
+
+    shown = planned_shop.ok("status", "ship").stdout
+
+    assert "stopped    no carrier will sign" in shown
+    assert "Criteria" not in shown

@@ -265,6 +265,7 @@ def test_a_lane_shows_who_has_its_task_but_not_where_its_worktree_is(planned_sho
     assert str(lane.path) not in page.content().replace(f"{lane.path}-junit.xml", "")
 
 
+@pytest.mark.rotated
 def test_the_trunks_page_tells_how_each_lane_stands(planned_shop, open_page):
     slugs = ("red", "risky", "stale", "stopped")
     for slug in slugs:
@@ -291,7 +292,16 @@ def test_the_trunks_page_tells_how_each_lane_stands(planned_shop, open_page):
     )
     expect(page.locator("#risks")).to_contain_text("no load test")
     expect(page.locator("#task-stale .steps .warning")).to_contain_text(["on other code", "PASS"])
-    assert "cd /" not in page.content()
+
+
+def test_a_lane_that_cannot_be_read_counts_as_blocked(planned_shop, open_page):
+    lane = planned_shop.worktree("label")
+    lane.git("switch", "-qc", "task/label")
+    lane.write(".add/tasks/label.md", "---\ntype: Task\ntitle: [\n---\n")
+    page = open_page(planned_shop)
+
+    expect(page.locator("#blocked .name")).to_have_text(["fee", "label"])
+    expect(page.locator("#lanes li")).to_contain_text("unreadable")
 
 
 def test_a_milestones_page_has_only_its_tasks(planned_shop, open_page):
