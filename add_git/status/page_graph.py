@@ -162,7 +162,7 @@ def _rows(routes: Sequence[list[_Cell]]) -> dict[_Cell, int]:
 
 def _boxes(rows: Mapping[_Cell, int]) -> dict[_Cell, Box]:
     """A column is as wide as its longest name, so that no name is cut."""
-    boxes = {}
+    boxes: dict[_Cell, Box] = {}
     left = _MARGIN
     for cells in _by_column(rows):
         width = max(_box_width(cell) for cell in cells)
