@@ -1,5 +1,6 @@
 """preflight, lane, affected and land."""
 
+import os
 from enum import StrEnum
 from typing import Annotated
 
@@ -23,6 +24,7 @@ from add_git.cli.options import (
     finish,
     print_result,
 )
+from add_git.git import worktrees
 from add_git.git.repository import Repository
 from add_git.lanes.land import facts, land, queue_lines, warning_lines
 from add_git.lanes.lane import OpenedLane, open_lane, open_next_lane
@@ -153,9 +155,11 @@ def land_command(
     signer = Signer(by, str(authority or ""), key)
     request = Request(task, words, junit or [], signer, push, plan, command_output(output))
 
+    here = Repository()
+    main_checkout = worktrees.listed(here)[0].path
     steps = Steps(output)
     with steps.kept_on_failure():
-        landing = land(Repository(), request, _PrintingListener(steps))
+        landing = land(here, request, _PrintingListener(steps))
         failure = landing.failure
         lines = warning_lines(landing)
         if all_:
@@ -166,7 +170,11 @@ def land_command(
             steps.progress(*lines)
             failure.facts |= facts(landing)
             raise failure
-    steps.print_result(Done(lines, facts={"ok": not landing.held, **facts(landing)}))
+    way_out = ""
+    if not here.is_bare and not os.path.isdir(here.root):
+        lines.append("this folder was the lane's, and is gone")
+        way_out = shell.join(["cd", main_checkout])
+    steps.print_result(Done(lines, way_out, facts={"ok": not landing.held, **facts(landing)}))
     finish(not landing.held)
 
 

@@ -195,6 +195,9 @@ def furnished(repo: Repository, opened: OpenedLane) -> OpenedLane:
         return opened
     furnished = furnish(opened.path, list(dict.fromkeys([worktrees.listed(repo)[0].path, repo.root])))
     notes = list(furnished.notes)
+    for path in furnished.virtualenvs:
+        activate = shell.join([".", f"{path}/bin/activate"])
+        notes.append(f"to use it, in the lane: {activate}")
     if furnished.install:
         notes.append(f"warning: its packages differ from the checkout's; to install them: {furnished.install}")
     return opened._replace(warnings=[*notes, *opened.warnings])

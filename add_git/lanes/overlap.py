@@ -6,7 +6,7 @@ A set of items is an integer with a bit for the position of each, so that thousa
 import os
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, islice, product
 from typing import NamedTuple
 
@@ -52,15 +52,23 @@ class _Collision(NamedTuple):
     has_earlier_rival: bool
 
 
-def overlaps(stores: Sequence[Store], snapshot: Snapshot, settings: Config) -> Iterator[Finding]:
-    """One finding for each path, with all the items that could collide there."""
+def overlaps(
+    stores: Sequence[Store], snapshot: Snapshot, settings: Config, built: Collection[str]
+) -> Iterator[Finding]:
+    """One finding for each path, with all the items that could collide there.
+
+    `built` are the branches that have work. Two of those are judged by merging them, and not by their scopes.
+    """
     items_by_store = [[item for item in store.items if item.state == OPEN] for store in stores]
     items = list(chain.from_iterable(items_by_store))
     file_names = _FileNames(items, snapshot)
     shared = shared_among(stores, settings)
     entries: dict[tuple[str, str], _OwnedEntry] = {}
+    built_items = sum(1 << position for position, item in enumerate(items) if item.branch in built)
     for position, rivals in enumerate(_rivals(items_by_store)):
         item = items[position]
+        if item.branch in built:
+            rivals &= ~built_items
         for entry in item.scope:
             key = (item.store, entry.written)
             if key not in entries:

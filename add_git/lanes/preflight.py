@@ -56,8 +56,9 @@ def preflight(project: Project) -> Preflight:
     for store in stores:
         findings += [*faults_of_store(store), *store.source_problems()]
     settings = project.settings.checked()
-    findings += overlaps(stores, project.snapshot, settings)
     pairs = _LanePairs(project, stores)
+    built = {lane.name for lane in pairs.lanes if _is_built(lane, stores)}
+    findings += overlaps(stores, project.snapshot, settings, built)
     findings += _lane_conflicts(pairs, stores)
     findings += _broken_imports(pairs)
     findings += _undeclared_needs(pairs.lanes, stores, settings)
@@ -120,6 +121,11 @@ class _LanePairs:
     def merged(self, one: Side, other: Side) -> CodeVersion:
         """Git's merge, in memory. A file that conflicts has markers, and so does not parse."""
         return CodeVersion(self.repo, operation.merged_tree(self.repo, one.commit, other.commit).tree)
+
+
+def _is_built(lane: Side, stores: Sequence[Store]) -> bool:
+    """A lane that has committed only its plan shows nothing yet of how it will merge."""
+    return any(not any(store.owns(path) for store in stores) for path in lane.paths)
 
 
 def _lane_conflicts(pairs: _LanePairs, stores: Sequence[Store]) -> Iterator[Finding]:

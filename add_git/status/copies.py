@@ -7,8 +7,8 @@ from add_git.base.errors import Failure
 from add_git.bundle import layout, milestones
 from add_git.git.branches import branch_tips
 from add_git.git.repository import Repository
-from add_git.git.snapshot import Committed, Snapshot
-from add_git.git.uncommitted import WorkingTree
+from add_git.git.snapshot import CheckedOut, Committed, Snapshot
+from add_git.git.uncommitted import WorkingTree, has_uncommitted_changes
 from add_git.lanes.branches import LANDED, LaneState, lane_states
 from add_git.stores.project import Project
 from add_git.work import discovery, resolver
@@ -157,9 +157,16 @@ def _read_lane(store: BundleStore, lane: LaneState) -> StoredItem | None:
 
 
 def _snapshot_of(repo: Repository, lane: LaneState) -> Snapshot:
-    if lane.worktree:
-        return WorkingTree(Repository(lane.worktree))
-    return Committed(repo, lane.tip)
+    if not lane.worktree:
+        return Committed(repo, lane.tip)
+    checkout = Repository(lane.worktree)
+    # A commit is far quicker to read, since it needs no list of all its files.
+    if not has_uncommitted_changes(checkout):
+        return CheckedOut(checkout, lane.tip)
+    tree = WorkingTree(checkout)
+    # One listing serves for the bundle and the scope.
+    tree.prepare([""])
+    return tree
 
 
 def _milestone_of(in_lane: StoredItem, store: BundleStore) -> str:

@@ -22,9 +22,10 @@ from add_git.work.freshness import ReceiptState
 from add_git.work.next_step import progress
 from add_git.work.pass_rule import closing_gate_holds
 from add_git.work.rule_outcomes import RuleStatus
-from add_git.work.store import DONE, OPEN, Item, Store, waiting
+from add_git.work.store import DONE, DROPPED, OPEN, Item, Store, waiting
 from add_git.work.task import Decision, Task
 from add_git.work.trunk import Trunk
+from add_git.work.view import Lineage
 
 NO_RECEIPTS = "-"
 
@@ -178,6 +179,8 @@ def _fill_in_from_elsewhere(store: Store, found: Sequence[Standing], main: Trunk
 
 def _fill_in_tasks(store: BundleStore, found: Sequence[Standing], main: Trunk) -> None:
     view = ranges.view_for_commit(store.bundle, main)
+    # One task's own history is far shorter than the bundle's.
+    view.lineage = Lineage(store.bundle, few=len(found) == 1)
     tasks = [store.task(standing.item) for standing in found]
     for standing, step in zip(found, progress(view, tasks), strict=True):
         state = step.receipt_state
@@ -232,6 +235,11 @@ def _add_lane(standing: Standing, copies: Copies) -> None:
         _after_landing(standing, lane)
     elif standing.is_closed_only_in_lane and not standing.next:
         _before_landing(standing, lane, is_here=is_here)
+    elif standing.item.state == DROPPED and not is_here and lane.tip in standing.store.snapshot.tips:
+        standing.blockers = ["it is dropped only in its lane"]
+        standing.next = shell.join(["git", "merge", lane.ref])
+        if standing.store.snapshot.changed_since(lane.tip):
+            standing.next = _in_lane(standing, lane, "commit that")
     elif standing.next and not is_here and (standing.task or not lane.is_local):
         standing.next = _in_lane(standing, lane, standing.next)
     if standing.next and standing.item.state == OPEN and lane.state == AWAITS_MERGE:

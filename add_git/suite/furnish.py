@@ -52,6 +52,8 @@ class Furnished(NamedTuple):
     """The command, for any folder, that installs what could not be copied. It is empty if nothing is lacking."""
     files: list[str]
     """The single files that the worktree is to have."""
+    virtualenvs: list[str]
+    """Those that were made, by their paths in the worktree."""
 
 
 def furnish(worktree: str, sources: Sequence[str], *, kept: bool = False) -> Furnished:
@@ -66,7 +68,8 @@ def furnish(worktree: str, sources: Sequence[str], *, kept: bool = False) -> Fur
     furnisher.copy_node_modules()
     furnisher.make_virtualenvs()
     furnisher.finish()
-    return Furnished([*furnisher.done, *capped(furnisher.warnings)], " && ".join(furnisher.install_commands), files)
+    notes = [*furnisher.done, *capped(furnisher.warnings)]
+    return Furnished(notes, " && ".join(furnisher.install_commands), files, furnisher.virtualenvs)
 
 
 def delete_changed_copies(worktree: str) -> None:
@@ -122,6 +125,7 @@ class _Furnisher:
         self.done: list[str] = []
         self.warnings: list[str] = []
         self.install_commands: list[str] = []
+        self.virtualenvs: list[str] = []
         self._root = worktree
         self._kept = kept
         self._tree = WorkingTree(Repository(worktree))
@@ -264,7 +268,8 @@ class _Furnisher:
         linked = [os.path.realpath(each.path) for each in worktrees.listed(self._sources[source].repo)]
         original = os.path.join(source, path)
         make = partial(make_thin_virtualenv, original, self._place(path), self._root, [*self._sources, *linked])
-        self._bring(path, make, f"made {path}, with the packages of {original} and this worktree's code")
+        if self._bring(path, make, f"made {path}, with the packages of {original} and this worktree's code"):
+            self.virtualenvs.append(path)
 
     def finish(self) -> None:
         """Delete the earlier copies that nothing stands behind any more."""

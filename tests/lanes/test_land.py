@@ -13,12 +13,14 @@ def test_four_lanes_are_opened_built_gated_and_landed(shop):
     lanes = [build(shop, slug) for slug in SLUGS]
     rows = shop.ok("lane", "--list", "--format", "json").json["lanes"]
     assert {(row["ahead"], row["freshness"], row["next"]) for row in rows} == {
-        (1, "fresh", f"add-git land {slug}") for slug in SLUGS
+        (1, "fresh", f"add-git land {slug} -- <test command>") for slug in SLUGS
     }
 
     for slug, lane in zip(SLUGS, lanes, strict=True):
         assert shop.path not in lane.path.parents
-        assert lane.ok("land", slug, "--", *shop.test_command()).stdout.splitlines()[-1] == "land: landed on main"
+        said = lane.ok("land", slug, "--", *shop.test_command()).stdout
+        assert "land: landed on main\n" in said
+        assert said.endswith(f"  next: cd {shop.path}\n")
 
     assert_landed(shop, *SLUGS)
     assert "open_deltas: 4" in shop.read(".add/specs/domain.md")

@@ -137,3 +137,29 @@ def test_affected_names_owners_rails_receipts_dependents_and_checks(repo):
         ["price", "price", "tax", "tax"],
     ]
     assert "no pytest test is named test_rounds" in repo.ok("affected", "--format", "ids").stderr
+
+
+def test_two_built_lanes_are_judged_by_their_merge_and_not_by_their_scopes(empty):
+    def build(slug, text):
+        empty.git("switch", "-q", f"task/{slug}")
+        empty.write("m.txt", text)
+        empty.commit(hooks=False)
+        empty.git("switch", "-q", "main")
+
+    def codes():
+        return {finding["code"] for finding in empty.add_git("preflight", "--format", "json").json["findings"]}
+
+    empty.ok("init")
+    empty.write("m.txt", "a\n1\n2\n3\nb\n")
+    for slug in "ab":
+        empty.ok("new", "task", slug, "--scope", "m.txt")
+    empty.commit(hooks=False)
+    for slug in "ab":
+        empty.git("branch", f"task/{slug}")
+
+    build("a", "A\n1\n2\n3\nb\n")
+    assert "scope_overlap" in codes()
+    build("b", "a\n1\n2\n3\nB\n")
+    assert codes().isdisjoint({"scope_overlap", "lane_conflict"})
+    build("b", "other\n1\n2\n3\nB\n")
+    assert "lane_conflict" in codes()

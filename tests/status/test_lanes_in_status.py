@@ -107,3 +107,14 @@ def test_a_broken_lane_hides_no_other_task(shop):
 
     assert "its lane cannot be read" in tasks["price"]["blockers"][0]
     assert "tax" in tasks
+
+
+@pytest.mark.rotated
+def test_a_task_that_only_its_lane_has_dropped_stays_listed(shop):
+    lane = open_lane(shop, "price")
+    lane.ok("drop", "price", "--reason", "not needed")
+    lane.commit()
+
+    shop.cure(listed(shop)["price"]["next"])
+
+    assert "price" not in listed(shop)

@@ -127,3 +127,14 @@ def test_caches_and_installed_packages_are_made_again(home):
     entries = ["target", "env/bin", "a/node_modules", "a/__pycache__", "dist", ".env"]
 
     assert [entry for entry in entries if not is_made_again(str(home.path), entry)] == ["dist", ".env"]
+
+
+def test_a_lane_says_how_to_use_its_virtualenv(shop):
+    shop.append(".git/info/exclude", ".venv/\n")
+    shop.sh(sys.executable, "-m", "venv", "--without-pip", ".venv")
+
+    said = shop.ok("lane", "price").stdout
+
+    activate = said.partition("to use it, in the lane: ")[2].splitlines()[0]
+    lane = said.partition("next: cd ")[2].strip()
+    assert shop.sh("sh", "-c", f"cd {lane} && {activate} && command -v python").stdout == f"{lane}/.venv/bin/python\n"
