@@ -49,7 +49,7 @@ def test_status_knows_each_task_and_the_lane(stored):
     status = stored.ok("status", *JSON).json
 
     beats = {task["task"]: task["beat"] for task in status["tasks"]}
-    assert beats == {"fee": "verify", "gift": "direction", "ship": "build"}
+    assert beats == {"fee": "verify", "gift": "direction", "ship": "done"}
     assert [lane["branch"] for lane in status["lanes"]] == ["task/ship"]
     assert stored.ok("status", "price", *JSON).json["beat"] == "done"
 
