@@ -170,7 +170,7 @@ def untried_findings(report: FaultReport, codes: Collection[str]) -> Iterator[Fi
                 by_file.setdefault(fault.path, []).append(fault)
         for path, untried in by_file.items():
             message = f"{count(len(untried), 'fault')} went untried, {report.why_untried}"
-            fix = "have the command pass a test, and raise --max-runs or --max-time; or split the work with --shard"
+            fix = "have the command pass a test, and raise --max-time or --max-runs; in CI, split the work with --shard"
             yield Finding(code, path, untried[0].line, message, fix, "untried")
 
 
@@ -197,6 +197,8 @@ class _Tests:
         """Their ids. It is empty if the command reports no tests."""
         self.jobs = jobs
         self.is_trusted = False
+        self.exit_with_0 = True
+        """On unbroken code. A threshold on coverage, for one, fails any selection."""
 
 
 class FaultRuns:
@@ -347,6 +349,8 @@ class FaultRuns:
         if not tests.passing and run.exit:
             return Outcome(NOTICED, _THE_COMMAND)
         if all(test in run.results.tests for test in tests.passing) and not run.results.did_not_load:
+            if run.exit and tests.exit_with_0:
+                return Outcome(NOTICED, _THE_COMMAND)
             return Outcome(UNNOTICED)
         return Outcome(UNVIABLE)
 
@@ -372,6 +376,7 @@ class FaultRuns:
         """Whether the tests pass in the copies. They run side by side only if they pass that way."""
         for jobs in dict.fromkeys([tests.jobs, 1]):
             runs = self._copies.run_in_each(tests.trial._replace(limits=NO_LIMITS), jobs)
+            tests.exit_with_0 = not any(run.exit for run in runs)
             if all(self._outcome(run, tests).name == UNNOTICED for run in runs):
                 if jobs < tests.jobs:
                     self._say("the tests do not pass side by side, so they run one at a time")
@@ -397,6 +402,7 @@ class FaultRuns:
             self._change.notes.append(f"these tests fail in the scratch copy, and so were left out: {names}")
         self._passing -= failing
         tests.passing -= failing
+        tests.exit_with_0 = not run.exit
         tests.trial = every_test._replace(limits=self._limits([run.usage]))
         tests.jobs = 1
         tests.is_trusted = True

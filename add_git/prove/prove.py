@@ -180,6 +180,7 @@ class _ChangeToProve:
         if self._own.commit == tip.repo.head:
             self._own = tip
         self._finder = TestFinder.with_inline_tests(tip)
+        self._are_named = bool(names)
         self._judged = _judged_tasks(self._finder, self._views, names)
 
     def prove(
@@ -244,7 +245,7 @@ class _ChangeToProve:
         repo = self._own.repo
         earlier = Tree(repo, start or repo.empty_tree)
         edited = self._own.changed_since(start)
-        judged = [promise for promise in self._judged if promise.path in edited]
+        judged = [promise for promise in self._judged if self._are_named or promise.path in edited]
         paths = self.without_shared(self._changed_since(earlier.tree))
         return _proof_key(suite.command, self._verification, earlier, self._own, paths, judged)
 

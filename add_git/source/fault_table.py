@@ -380,7 +380,10 @@ _RUST = Row(
     numbers={"integer_literal", "float_literal"},
     strings={"string_literal", "raw_string_literal"},
     not_code={
-        "attribute_item": r"#\[(?:(?:\w+::)*(?:\w*test|test_case|bench)\b|cfg\((?:all\((?:[^()]*, *)?)?test\b)",
+        "attribute_item": (
+            r"#\[(?:(?:\w+::)*(?:\w*test|test_case|quickcheck|bench)\b"
+            r"|cfg\((?:all\((?:[^()]*, *)?)?test\b)"
+        ),
         "source_file": r"(?:\s*//[^\n]*\n)*\s*#!\[cfg\(test\)\]",
     },
     spared={
