@@ -94,7 +94,9 @@ def finish_command(
         raise Failure("finish takes one task", "add-git finish [TASK] -- CMD...")
     to_run = Command(command, junit or [], output=command_output(output))
     bounds = Bounds(max_seconds=max_time, jobs=default_jobs())
-    request = verb.Request(next(iter(tasks), None), to_run, message, Signer(by, str(authority or ""), key), bounds)
+    typed = context.obj[1 : context.obj.index("--")]
+    signer = Signer(by, str(authority or ""), key)
+    request = verb.Request(next(iter(tasks), None), to_run, message, signer, bounds, typed)
     steps = Steps(output)
     with steps.kept_on_failure():
         done = verb.finish(Repository(), request, lambda line: terminal.print_warnings(f"finish: {line}"), steps.add)

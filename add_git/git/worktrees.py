@@ -31,6 +31,14 @@ def listed(repo: Repository) -> list[Worktree]:
     return found
 
 
+def same_folder_in(repo: Repository, worktree: str) -> str:
+    """The current folder's place in another worktree, or else its root."""
+    folder = os.path.normpath(os.path.join(worktree, repo.relative(os.path.realpath("."))))
+    if os.path.isdir(folder):
+        return folder
+    return worktree
+
+
 def add(repo: Repository, path: str, branch: str, start: str | None) -> None:
     """With `start`, the branch is new and begins there."""
     if start:

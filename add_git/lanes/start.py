@@ -1,7 +1,7 @@
 """`start`: open a task's lane, with its frozen plan as the first commit. It never commits to the trunk."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import chdir
 from typing import NamedTuple
 
@@ -24,7 +24,8 @@ from add_git.tasks.freeze import freeze
 from add_git.tasks.signing import Signer, Unsigned
 from add_git.verify import ranges
 from add_git.work import next_step, remedies, resolver
-from add_git.work.bundle_store import BundleStore, bundle_stores
+from add_git.work.bundle import Bundle
+from add_git.work.bundle_store import BundleStore
 from add_git.work.store import OPEN
 
 FINISH = "add-git finish -- <test command>"
@@ -46,33 +47,38 @@ def start(project: Project, request: Request, wire: Callable[[Repository], list[
     repo.need_work_tree()
     if not repo.head:
         raise Refusal("this repository has no commit yet", f"git commit --allow-empty -m Start, then {request.again}")
+    repo.require_writable()
+    drafts: dict[str, str] = {}
     if request.here:
         lane, undo = _branch_here(project, request.name)
-        drafts = {}
     else:
         _require_committed_plan(project, request)
         lane = open_for_plan(project, request.name, request.path)
-        drafts = _drafts(project, lane)
         undo = _remover(repo, lane)
+        if lane.has_new_branch:
+            drafts = _drafts(project, lane)
 
-    with chdir(_same_folder_in(repo, lane.path)):
+    # The current folder says which of several bundles is meant.
+    folder = worktrees.same_folder_in(repo, lane.path)
+    with chdir(folder):
         there = project.reopened(Repository(lane.path))
         try:
             disk.write_all({there.repo.path(path): text for path, text in drafts.items()})
+            _require_known_plan(project, there, lane, request)
             lines, next_command = _write_and_freeze(there, lane, request)
-        except Failure:
+            if not request.here:
+                lane = furnished(repo, lane)
+        except (Failure, KeyboardInterrupt):
             if lane.is_new:
                 undo()
             raise
-        if not request.here:
-            lane = furnished(repo, lane)
+        _remove_moved(drafts, repo)
         lines += wire(there.repo)
         lines += _commit_plan(project.reopened(Repository(lane.path)), lane, request)
-    _remove_moved(drafts, repo)
 
     opening = f"{lane.branch} is open in {lane.path}"
     if lane.path != repo.root:
-        next_command = remedies.steps(shell.join(["cd", lane.path]), next_command)
+        next_command = remedies.steps(shell.join(["cd", folder]), next_command)
     facts = {"task": lane.task, "branch": lane.branch, "path": lane.path, "new": lane.is_new}
     return Done([*lines, opening, *lane.warnings], next_command, facts)
 
@@ -115,14 +121,6 @@ def _remover(repo: Repository, lane: OpenedLane) -> Callable[[], None]:
     return undo
 
 
-def _same_folder_in(repo: Repository, worktree: str) -> str:
-    """The current folder says which of several bundles is meant."""
-    folder = os.path.join(worktree, repo.relative(os.path.realpath(".")))
-    if os.path.isdir(folder):
-        return folder
-    return worktree
-
-
 # A plan or a bundle that was written here, and never committed.
 
 
@@ -130,7 +128,7 @@ def _require_committed_plan(project: Project, request: Request) -> None:
     """The lane would have another version of it."""
     repo = project.repo
     found = resolver.look_up_item(project.present_stores, request.name)
-    if found and found.item.branch != repo.branch and uncommitted(repo, found.item.path).tracked:
+    if found and found.item.branch != repo.branch and found.item.path in uncommitted(repo).tracked:
         why = f"{found.item.path} has uncommitted edits, which its lane would lack"
         raise Refusal(why, f"commit them on the trunk, then {request.again}; or {request.again} --here")
 
@@ -138,18 +136,22 @@ def _require_committed_plan(project: Project, request: Request) -> None:
 def _drafts(project: Project, lane: OpenedLane) -> dict[str, str]:
     """Their texts by path. They move into the lane, since a copy that stayed here would stop its landing."""
     repo = project.repo
-    drafts: dict[str, str] = {}
-    if not lane.has_new_branch:
-        return drafts
-    for bundle in project.bundles:
-        found = uncommitted(repo, bundle.root)
-        own = bundle.full(f"tasks/{lane.task}.md")
-        is_new_bundle = not os.path.isdir(os.path.join(lane.path, bundle.root))
-        for path in found.untracked:
-            is_of_another_task = within(path, bundle.full("tasks")) and not path.startswith(own.removesuffix("md"))
-            if not is_of_another_task and (is_new_bundle or within(path, bundle.full("tasks"))):
-                drafts[path] = disk.read(repo.path(path)) or ""
-    return drafts
+    found = resolver.look_up_item(project.present_stores, lane.task)
+    bundles = [bundle for bundle in project.bundles if not found or bundle.root == found.store.name]
+    if not bundles:
+        return {}
+    bundle = resolver.nearest_bundle(bundles)
+    is_new_bundle = not os.path.isdir(os.path.join(lane.path, bundle.root))
+    paths = _plan_among(uncommitted(repo, bundle.root).untracked, bundle, lane.task, is_new_bundle=is_new_bundle)
+    return {path: disk.read(repo.path(path)) or "" for path in paths}
+
+
+def _plan_among(paths: Sequence[str], bundle: Bundle, slug: str, *, is_new_bundle: bool) -> list[str]:
+    """The task's files and, of a new bundle, all that belongs to no other task."""
+    tasks = bundle.full("tasks")
+    return [
+        path for path in paths if path.startswith(f"{tasks}/{slug}.") or (is_new_bundle and not within(path, tasks))
+    ]
 
 
 def _remove_moved(drafts: dict[str, str], repo: Repository) -> None:
@@ -159,6 +161,18 @@ def _remove_moved(drafts: dict[str, str], repo: Repository) -> None:
 
 
 # The plan.
+
+
+def _require_known_plan(here: Project, there: Project, lane: OpenedLane, request: Request) -> None:
+    """A plan that one branch has must not be written a second time on another."""
+    if resolver.look_up_item(there.present_stores, lane.task):
+        return
+    trunk, tip = local_trunk(here)
+    if resolver.look_up_item(here.at_commit(tip).present_stores, lane.task):
+        fix = remedies.steps(shell.join(["git", "merge", trunk.name]), request.again)
+        raise Refusal(f"{trunk.name} has the plan of {lane.task}, and this branch lacks it", fix)
+    if not request.here and resolver.look_up_item(here.present_stores, lane.task):
+        raise Refusal(f"only this branch has the plan of {lane.task}", f"{request.again} --here")
 
 
 def _write_and_freeze(project: Project, lane: OpenedLane, request: Request) -> tuple[list[str], str]:
@@ -174,9 +188,9 @@ def _write_and_freeze(project: Project, lane: OpenedLane, request: Request) -> t
     if item.state != OPEN and lane.has_new_branch:
         raise Refusal(f"{item.id} is {item.state}", "reopen it, and commit that")
 
-    for bundle_store in bundle_stores([store]):
-        task = bundle_store.task(item)
-        if next_step.is_led_by_commits(bundle_store.view, task):
+    if isinstance(store, BundleStore):
+        task = store.task(item)
+        if next_step.is_led_by_commits(store.view, task):
             return lines, FINISH
         seal = lifecycle.standing_seal(task)
         if not seal or not seals.matches(task, seal):
@@ -204,8 +218,9 @@ def _require_same_plan(task: Node | None, path: str, request: Request) -> None:
     if task:
         tests = {check.test for check in contract.checks(task)}
         has_rules = all(rule.test in tests and rule.text in task.plain for rule in plan.rules)
+        has_paths = all(set(as_texts(plan.keys[key])) <= set(task.texts(key)) for key in ("scope", "rails"))
         given = [word for value in plan.keys.values() for word in as_texts(value)]
-        if has_rules and all(word in task.plain for word in [*given, plan.title or "", plan.goal]):
+        if has_rules and has_paths and all(word in task.plain for word in [*given, plan.title or "", plan.goal]):
             return
     why = f"{path} is there already, and it is the contract; the options say something else"
     raise Refusal(why, f"{remedies.for_item('start', request.name)}; to change the plan, edit that file in the lane")
@@ -236,7 +251,7 @@ def _commit_plan(project: Project, lane: OpenedLane, request: Request) -> list[s
     view = ranges.view_for_commit(store.bundle, project.trunk)
     task = store.task(item)
     subject = f"Plan {item.id}"
-    paths = _uncommitted_plan(store, item.path)
+    paths = _uncommitted_plan(store, task)
     if next_step.is_led_by_commits(view, task):
         seal = next_step.due_seal(view, task)
         if not seal:
@@ -258,14 +273,13 @@ def _commit_plan(project: Project, lane: OpenedLane, request: Request) -> list[s
     return [f"committed {commit[:10]}: {subject}"]
 
 
-def _uncommitted_plan(store: BundleStore, task: str) -> list[str]:
-    """The task's file, and what the bundle has gained apart from other tasks."""
+def _uncommitted_plan(store: BundleStore, task: Node) -> list[str]:
+    """Nothing once its seal is committed: a later receipt or gate belongs with the code."""
     bundle = store.bundle
+    at_head = bundle.at(bundle.repo.head or "")
+    committed = at_head.node(task.path)
+    seal = lifecycle.standing_seal(task)
+    if committed and (not seal or seal.position < len(committed.stamps)):
+        return []
     found = uncommitted(bundle.repo, bundle.root)
-    is_new_bundle = not bundle.at(bundle.repo.head or "").is_abf
-    paths = []
-    for path in [*found.tracked, *found.untracked]:
-        is_set_up = is_new_bundle and not within(path, bundle.full("tasks"))
-        if is_set_up or path.startswith(task.removesuffix("md")):
-            paths.append(path)
-    return paths
+    return _plan_among([*found.tracked, *found.untracked], bundle, task.slug, is_new_bundle=not at_head.is_abf)

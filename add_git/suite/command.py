@@ -93,15 +93,10 @@ class Command(NamedTuple):
 
     def after(self, *verb: str) -> str:
         """The command line that runs it through a verb of add-git."""
-        return shell.join(["add-git", *verb, *self.arguments])
-
-    @property
-    def arguments(self) -> list[str]:
-        """What ends such a line."""
-        words = []
+        words = ["add-git", *verb]
         for path in self.reports:
             words += ["--junit", path]
-        return [*words, "--", *self.words]
+        return shell.join([*words, "--", *self.words])
 
     @property
     def selects_tests(self) -> bool:

@@ -16,19 +16,18 @@ from add_git.bundle.scope import held
 from add_git.git import committing, worktrees
 from add_git.git.command import GitFailed
 from add_git.git.repository import Repository
-from add_git.git.snapshot import Committed
 from add_git.git.uncommitted import WorkingTree, uncommitted
 from add_git.prove import report
 from add_git.prove.faults import Bounds
 from add_git.prove.prove import prove_finished
 from add_git.prove.proving import Runs
 from add_git.stores.project import Project
-from add_git.suite.command import Command, report_paths
+from add_git.suite.command import Command
 from add_git.suite.furnish import is_by_product
 from add_git.suite.run import Run, Suite
 from add_git.tasks import renew
 from add_git.tasks.editor import Done, NodeEditor, locked
-from add_git.tasks.run import Observed, observe, record
+from add_git.tasks.run import Observed, observe, record, reports_of
 from add_git.tasks.signing import Signer, Unsigned, new_stamp
 from add_git.verify import profiles, ranges, reports
 from add_git.verify.severity import Verdict
@@ -49,28 +48,25 @@ class Request(NamedTuple):
     message: str | None
     signer: Signer
     bounds: Bounds
+    options: Sequence[str]
+    """What was typed between `finish` and `--`."""
 
     def again(self) -> str:
-        line = self.command.after("finish", *self._words, *self.signer.options)
-        return remedies.for_whom(self.signer.authority or "", line)
+        return remedies.for_whom(self.signer.authority or "", self._line())
 
     def again_with(self, authority: str) -> str:
-        verb = shell.join(["add-git", "finish", *self._words])
-        line = f"{verb} {remedies.signing(authority)} {shell.join(self.command.arguments)}"
-        return remedies.for_whom(authority, line)
+        """Of an option that is given twice, the last counts."""
+        return remedies.for_whom(authority, self._line(remedies.signing(authority)))
 
-    @property
-    def _words(self) -> list[str]:
-        words = [*filter(None, [self.task])]
-        if self.message:
-            words += ["-m", self.message]
-        return words
+    def _line(self, *more: str) -> str:
+        verb = shell.join(["add-git", "finish", *self.options])
+        return " ".join([verb, *more, "--", shell.join(self.command.words)])
 
 
 def finish(repo: Repository, request: Request, say: Callable[[str], None], tell: Callable[[Done], None]) -> Done:
     """`say` hears what is under way, and `tell` what each step has done."""
     work = _Work(repo, request, tell)
-    work.require_within_bounds()
+    work.require_within_scope()
     closer = _closer_for(work)
     closer.require_ready()
 
@@ -86,7 +82,9 @@ def finish(repo: Repository, request: Request, say: Callable[[str], None], tell:
 
     with closing(Runs(work.tree, suite, run, say, request.bounds.jobs)) as runs:
         work.prove(runs, closer.tasks_to_prove())
+    work.require_unchanged()
     closer.close()
+    work.require_committed_as_tested()
     return work.result()
 
 
@@ -95,6 +93,7 @@ class _Work:
 
     def __init__(self, repo: Repository, request: Request, tell: Callable[[Done], None]) -> None:
         repo.need_work_tree()
+        repo.require_writable()
         if worktrees.is_busy(repo.root):
             fix = remedies.steps(remedies.FINISH_MERGE, request.again())
             raise Refusal("cannot finish in the middle of a merge or a rebase", fix)
@@ -114,6 +113,8 @@ class _Work:
         # A task that is named in another's lane, such as a dependent, is renewed within that lane's bounds.
         self._owner = self._of_branch or StoredItem(self.store, self.item)
         self.verification = Verification(self.project, self.range, Activity(repo.branch))
+        self.shared = shared_among(self.stores, self.verification.settings)
+        self._reports = reports_of(self.tree, request.command)
         self._verdict = self.verification.verdict(profiles.OUT_OF_DATE)
         if self.item.state == DROPPED:
             raise Refusal(f"cannot finish {self.item.id}: it is dropped", remedies.for_item("status", self.item.id))
@@ -135,7 +136,9 @@ class _Work:
         branch = found.item.branch if found else BundleStore.branch_prefix + name
         for checkout in worktrees.listed(self.repo):
             if checkout.branch == branch != self.repo.branch:
-                fix = remedies.at_once(shell.join(["cd", checkout.path]), self.request.again())
+                fix = remedies.at_once(
+                    shell.join(["cd", worktrees.same_folder_in(self.repo, checkout.path)]), self.request.again()
+                )
                 raise Refusal(f"the work on {name} is in its lane", fix)
 
     def _named_item(self) -> StoredItem | None:
@@ -172,29 +175,33 @@ class _Work:
 
     # The files.
 
-    def require_within_bounds(self) -> None:
-        paths, by_products = self._uncommitted()
+    def require_within_scope(self) -> None:
         errors = [each for each in self._verdict.of(ERROR) if each.code not in profiles.CURED_BY_A_RUN]
-        self.require_no_objection([each for each in errors if each.path not in by_products])
-        self._require_own(paths)
+        self.require_no_objection([each for each in errors if each.path not in self._reports])
+        paths = self.paths_to_commit()
+        owner = self._owner.item
+        if owner.path != self.item.path and not all(map(self._is_in_every_scope, paths)):
+            fix = remedies.steps(self.request.command.after("finish"), self.request.again())
+            raise Refusal(f"cannot finish {self.item.id}: this lane has uncommitted work on {owner.id}", fix)
 
-    def _uncommitted(self) -> tuple[list[str], set[str]]:
-        """The paths to commit, and what only running the tests has left."""
+    def paths_to_commit(self) -> list[str]:
         found = uncommitted(self.repo)
-        command = self.request.command
-        names = command.reports or report_paths(command.words)
-        its_reports = {self.repo.relative(os.path.realpath(os.path.join(command.cwd, name))) for name in names}
-        by_products = {path for path in found.untracked if is_by_product(self.repo.root, path) or path in its_reports}
-        # The scope may name a lock file.
-        by_products -= {entry.written for entry in self._owner.item.scope}
-        return [*found.tracked, *(path for path in found.untracked if path not in by_products)], by_products
+        paths = [*found.tracked, *(path for path in found.untracked if not self._is_by_product(path))]
+        self._require_own(paths)
+        return paths
+
+    def _is_by_product(self, untracked: str) -> bool:
+        is_named_by_the_scope = any(entry.written == untracked for entry in self._owner.item.scope)
+        return untracked in self._reports or (is_by_product(self.repo.root, untracked) and not is_named_by_the_scope)
+
+    def _is_in_every_scope(self, path: str) -> bool:
+        return path == config.FILE or self.shared.holds(path) or any(store.owns(path) for store in self.stores)
 
     def _require_own(self, paths: Sequence[str]) -> None:
         """Whatever the settings excuse, no other file is committed: it may be a secret, or another task's work."""
         store, item = self._owner
-        shared = shared_among(self.stores, self.verification.settings)
-        others = set(paths) - held(store.allowance(item, None).scope, paths) - {config.FILE}
-        others = {path for path in others if not shared.holds(path) and not store.owns(path)}
+        in_scope = held(store.allowance(item, None).scope, paths)
+        others = [path for path in paths if path not in in_scope and not self._is_in_every_scope(path)]
         mend = f"{store.how_to_widen(item)}; or move it out of this change, or have git ignore it"
         message = f"this is outside the scope of {item.id}"
         self.require_no_objection([Finding("out_of_scope", path, 1, message, mend) for path in sorted(others)])
@@ -206,20 +213,23 @@ class _Work:
             for path in untracked.intersection(map(os.path.realpath, run.new_reports)):
                 disk.remove(path)
 
-    def paths_to_commit(self) -> list[str]:
+    def require_unchanged(self) -> None:
         """The user may have gone on working during the proof."""
-        paths, _ = self._uncommitted()
-        self._require_own(paths)
-        self._require_as_tested(WorkingTree(self.repo), paths, "changed after the tests had started")
-        return paths
+        now = Repository(self.repo.root)
+        if (now.head, now.branch) != (self.repo.head, self.repo.branch):
+            raise Refusal(f"cannot finish {self.item.id}: HEAD has moved meanwhile", self.request.again())
+        tested, on_disk = self.tree.files(""), WorkingTree(self.repo).files("")
+        changed = {path for path in tested.keys() | on_disk.keys() if tested.get(path) != on_disk.get(path)}
+        self._require_none_tested(changed, "changed after the tests had started", "have git ignore what they write")
 
-    def _require_as_tested(self, now: WorkingTree | Committed, paths: Sequence[str], why: str) -> None:
-        shared = shared_among(self.stores, self.verification.settings)
-        tested = [path for path in paths if not shared.holds(path) and not self.store.owns(path)]
-        now.prepare(tested)
-        changed = [path for path in tested if now.blob(path) != self.tree.blob(path)]
-        if changed:
-            raise Refusal(f"cannot finish {self.item.id}: {', '.join(capped(changed))} {why}", self.request.again())
+    def require_committed_as_tested(self) -> None:
+        changed = self.tree.changed_since(self.repo.head)
+        self._require_none_tested(changed, "was not committed as it was tested", "see whether a hook changed it")
+
+    def _require_none_tested(self, paths: set[str], why: str, mend: str) -> None:
+        tested = sorted(path for path in paths if not self._is_in_every_scope(path) and not self._is_by_product(path))
+        if tested:
+            raise self.refusal(f"{', '.join(capped(tested))} {why}", mend)
 
     def commit(self, subject: str, paths: Sequence[str]) -> None:
         committing.stage(self.repo, paths)
@@ -230,10 +240,6 @@ class _Work:
             raise self.refusal("git refused the commit", mend, *error.details) from None
         self.commits.append(commit)
         self.tell(Done([f"committed {commit[:10]}: {subject}"]))
-
-    def require_committed_as_tested(self, paths: Sequence[str]) -> None:
-        for commit in self.commits[-1:]:
-            self._require_as_tested(Committed(self.repo, commit), paths, "was changed by a commit hook")
 
     # The proof, and the result.
 
@@ -280,8 +286,7 @@ class _Closer(ABC):
 
     def run(self, suite: Suite) -> Run:
         run = suite.run(self.work.tree)
-        shared = shared_among(self.work.stores, self.work.verification.settings)
-        return run._replace(changed=[path for path in run.changed if not shared.holds(path)])
+        return run._replace(changed=[path for path in run.changed if not self.work.shared.holds(path)])
 
     def record_red_run(self) -> None:  # noqa: B027
         """For a store that records runs."""
@@ -294,23 +299,24 @@ class _Closer(ABC):
         """Record that the work is done, and commit it."""
 
     def commit_with(self, subject: str, write_verdict: Callable[[], None], files: Sequence[str]) -> None:
-        """If no commit is made, the files are left as they were before the verdict was written into them."""
+        """If no commit is made, the verdict is taken out of each file again, unless a hook has rewritten that."""
         work = self.work
         repo = work.repo
-        work.paths_to_commit()
-        before = {repo.path(path): disk.read(repo.path(path)) or "" for path in files}
+        before = {path: disk.read(repo.path(path)) or "" for path in files}
         head = repo.head
+        written = None
         try:
             write_verdict()
+            written = {path: disk.read(repo.path(path)) for path in files}
             paths = work.paths_to_commit()
             if paths:
                 work.commit(subject, paths)
         except (Failure, KeyboardInterrupt):
             if repo.commit("HEAD") == head:
-                disk.write_all(before)
-                committing.stage(repo, files)
+                ours = [path for path in files if not written or disk.read(repo.path(path)) == written[path]]
+                disk.write_all({repo.path(path): before[path] for path in ours})
+                committing.stage(repo, ours)
             raise
-        work.require_committed_as_tested(paths)
 
     def stop_for_authority(self, least: str) -> Refusal:
         request = self.work.request
@@ -319,13 +325,14 @@ class _Closer(ABC):
 
 
 def _closer_for(work: _Work) -> _Closer:
-    for store in bundle_stores([work.store]):
-        node = store.task(work.item)
-        view = ranges.view_for_commit(store.bundle, work.project.trunk)
-        if next_step.is_led_by_commits(view, node):
-            return _ByCommits(work, Task(view, node))
-        return _ByStamps(work, Task(view, node))
-    return _Ticket(work)
+    node = work.store.node_of(work.item)
+    if not node:
+        return _Ticket(work)
+    [bundle] = [each for each in work.project.bundles if each.root == work.store.name]
+    task = Task(ranges.view_for_commit(bundle, work.project.trunk), node)
+    if next_step.is_led_by_commits(task.view, node):
+        return _ByCommits(work, task)
+    return _ByStamps(work, task)
 
 
 class _Ticket(_Closer):
@@ -333,7 +340,8 @@ class _Ticket(_Closer):
 
     def close(self) -> None:
         work = self.work
-        texts = work.store.completed(work.item)
+        store, item = resolver.find_item(Project(work.repo).ticket_stores, work.item.id)
+        texts = store.completed(item)
         places = {work.repo.path(path): text for path, text in texts.items()}
         self.commit_with(work.subject, lambda: disk.write_all(places), list(texts))
 
@@ -349,10 +357,15 @@ class _ByStamps(_Closer):
 
     def _stale_states(self) -> list[ReceiptState]:
         """One that needs more authority than the signer has is left for whoever has it."""
-        view = self._task.view
-        others = view.bundle.nodes(view.bundle.own(self.work.out_of_date() - {self.work.item.path}))
-        renewable = [node for node in others if node.stamps and self.work.request.signer.has(Task(view, node).floor)]
-        return [receipt_state(view, node) for node in renewable]
+        work = self.work
+        paths = work.out_of_date() - {work.item.path}
+        states = []
+        for bundle in work.project.bundles:
+            for node in bundle.nodes(bundle.own(paths)):
+                view = ranges.view_for_commit(bundle, work.project.trunk)
+                if node.stamps and work.request.signer.has(Task(view, node).floor):
+                    states.append(receipt_state(view, node))
+        return states
 
     def require_ready(self) -> None:
         task = self._task
@@ -386,11 +399,15 @@ class _ByStamps(_Closer):
         # A green receipt is written only now, so that no `gate` follows a proof that failed.
         due = []
         for state, observed in zip(self._states, self._observed, strict=True):
-            if renew.needs_a_run(state):
+            if not renew.needs_a_run(state):
+                continue
+            due.append(state)
+            # The receipt of an attempt that stopped at the gate or at a hook still serves.
+            if pass_rule.objections(state.view, state.task, pass_rule.next_gate(state), state.difference):
                 work.tell(record(observed))
-                due.append(state)
         subject = work.subject
-        if self._task.node.status == "done" and not work.request.message:
+        committed = self._task.view.bundle.at(work.repo.head or work.repo.empty_tree).node(self._task.node.path)
+        if committed and committed.status == "done" and not work.request.message:
             subject = f"Renew {work.item.id}"
         self.commit_with(subject, lambda: self._gate(due), self._paths)
 
@@ -398,7 +415,7 @@ class _ByStamps(_Closer):
         signer = self.work.request.signer
         try:
             renew.gate_each(states, signer, self.work.tell)
-        except Refusal:
+        except Unsigned:
             if not signer.has(self._task.floor):
                 raise self.stop_for_authority(self._task.floor) from None
             raise
@@ -426,7 +443,7 @@ class _ByCommits(_Closer):
         paths = work.paths_to_commit()
         if paths:
             work.commit(f"build({task.slug}): {work.subject}", paths)
-            work.require_committed_as_tested(paths)
+        work.require_committed_as_tested()
         if next_step.is_finished(task.view, task.node) and not next_step.has_work_since_verdict(task.view, task.node):
             return
         try:

@@ -81,7 +81,7 @@ def gate_each(states: Sequence[ReceiptState], signer: Signer, report: Callable[[
         return
     first, *more = refusals
     fix = remedies.steps(*(refusal.fix for refusal in refusals))
-    raise Refusal(first.message, fix, *first.details, *(refusal.message for refusal in more))
+    raise type(first)(first.message, fix, *first.details, *(refusal.message for refusal in more))
 
 
 def _verdict_kept(state: ReceiptState) -> Done:

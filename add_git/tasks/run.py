@@ -140,11 +140,12 @@ def _changed(tree: WorkingTree, tasks: Sequence[tuple[BundleView, Node]], comman
         for view, task in tasks:
             changed |= held(view.bundle.scope(task.texts("scope")), tree.files(""))
     # No test reaches the report of an earlier run, so it would select them all.
-    reports = _report_paths(tree, command)
+    reports = reports_of(tree, command)
     return {path for path in changed if not (path.endswith(".xml") and any(within(path, each) for each in reports))}
 
 
-def _report_paths(tree: WorkingTree, command: Command) -> list[str]:
+def reports_of(tree: WorkingTree, command: Command) -> list[str]:
+    """The reports that the command names, from the root."""
     names = command.reports or report_paths(command.words)
     places = [os.path.realpath(os.path.join(command.cwd, name)) for name in names]
     return [tree.repo.relative(place) for place in places]

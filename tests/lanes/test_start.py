@@ -120,3 +120,16 @@ def test_a_commit_seals_a_task_of_add_4_once_its_test_is_there(repo):
 
     assert subjects(lane) == ["freeze(fee): The fee"]
     assert lane.dirty == ""
+
+
+def test_here_on_a_branch_that_is_older_than_the_plan_it_writes_no_second_one(repo):
+    repo.git("branch", "old")
+    repo.ok("new", "task", "price", *SCOPE, *RULE)
+    repo.commit()
+    repo.switch("old")
+
+    fix = repo.add_git("start", "price", "--here", *SCOPE, *RULE, "--format", "json").json["fix"]
+
+    assert fix.startswith("git merge main")
+    repo.cure(fix)
+    assert subjects(repo) == ["Plan price"]

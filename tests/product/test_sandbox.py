@@ -83,7 +83,9 @@ def test_the_agent_hook_guards_briefs_and_holds_a_stop_once(lane, boxed):
     assert "| task: double" in ask(boxed, lane, event(lane, "SessionStart", source="resume"))
 
 
-@pytest.mark.parametrize("command", ["lane --next", "lane --prune", "land double -- touch ran", "install"])
+@pytest.mark.parametrize(
+    "command", ["lane --next", "lane --prune", "land double -- touch ran", "install", "start x", "finish -- touch ran"]
+)
 def test_a_command_that_must_write_there_says_so_first(lane, boxed, command):
     before = lane.dirty
 

@@ -274,3 +274,24 @@ def test_a_card_is_committed_and_its_records_are_left_alone(shop):
 
     assert subjects(lane) == ["Prices"]
     assert lane.git("diff", "--name-only", "main").stdout.split() == ["price.py", "test_price.py"]
+
+
+def test_a_proof_that_judged_no_task_does_not_stand_for_this_one(shop):
+    shop.ok("init")
+    shop.ok("new", "task", "price", *SCOPE, *RULE)
+    shop.ok("freeze", "price")
+    shop.commit()
+    lane = build(start(shop), tests=TESTS.replace("[1, 2]", "[price(199), price(200)]"))
+    lane.ok("prove", "--max-time", "0", "--", *PYTEST)
+
+    assert "checks_hollow" in finish(lane).output
+
+
+@pytest.mark.rotated
+def test_a_file_that_a_hook_slips_into_the_commit_is_named(shop, lane):
+    shop.script(".git/hooks/post-commit", "[ -f extra.py ] || { touch extra.py; git add extra.py; git commit -qnm x; }")
+
+    result = finish(build(lane))
+
+    assert result.code == 1
+    assert "extra.py was not committed as it was tested" in result.stderr
