@@ -1,6 +1,7 @@
 """A verdict in the formats of CI hosts. No hook imports this, since its libraries are slow to load."""
 
 import json
+from collections import Counter
 from typing import Any
 from urllib.parse import quote
 from xml.etree import ElementTree
@@ -45,8 +46,14 @@ def as_junit(verdict: Verdict, *, verbose: bool = False) -> str:
     """A test case for each finding, which fails if the finding fails the run."""
     suites = ElementTree.Element("testsuites")
     suite = ElementTree.SubElement(suites, "testsuite", name="add-git")
+    times_named: Counter[str] = Counter()
     for finding in verdict.shown(verbose):
-        _add_case(suite, finding, strict=verdict.strict)
+        # GitLab keeps only the first test case of a name.
+        name = f"{finding.code} at {visible(finding.path)}:{finding.line}"
+        times_named[name] += 1
+        if times_named[name] > 1:
+            name += f" ({times_named[name]})"
+        _add_case(suite, finding, name, strict=verdict.strict)
 
     # A report with no test case reads as a job that did not run.
     summary = ElementTree.SubElement(suite, "testcase", classname="add-git", name="summary")
@@ -59,9 +66,8 @@ def as_junit(verdict: Verdict, *, verbose: bool = False) -> str:
     return str(ElementTree.tostring(suites, encoding="us-ascii", xml_declaration=True), "ascii")
 
 
-def _add_case(suite: ElementTree.Element, finding: Finding, *, strict: bool) -> None:
-    path = visible(finding.path)
-    case = ElementTree.SubElement(suite, "testcase", classname=finding.code, name=f"{path}:{finding.line}", file=path)
+def _add_case(suite: ElementTree.Element, finding: Finding, name: str, *, strict: bool) -> None:
+    case = ElementTree.SubElement(suite, "testcase", classname=finding.code, name=name, file=visible(finding.path))
     if finding.severity == ERROR or (strict and finding.severity == WARN):
         body = ElementTree.SubElement(case, "failure", type=finding.code, message=visible(finding.message))
     else:
