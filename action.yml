@@ -1,5 +1,5 @@
 name: add-git verify
-description: Judges the .add/ bundle of a pull request, a merge queue or a push. Check out with fetch-depth 0.
+description: Verifies and proves a pull request, a merge queue or a push. Check out with fetch-depth 0.
 inputs:
   base:
     description: The ref to judge from. By default it comes from the event.
@@ -37,8 +37,8 @@ runs:
       run: |
         # Without its own library path, this Python does not start on a self-hosted runner.
         export LD_LIBRARY_PATH="${PYTHON%/*/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
-        "$PYTHON" -m venv "$RUNNER_TEMP/add-git"
-        "$RUNNER_TEMP"/add-git/[bS]*/python -m pip install --quiet "$GITHUB_ACTION_PATH"
+        "$PYTHON" -m venv --without-pip "$RUNNER_TEMP/add-git"
+        "$PYTHON" -m pip --python "$RUNNER_TEMP/add-git" install --quiet "$GITHUB_ACTION_PATH"
     - name: Verify
       shell: bash
       env:
@@ -46,19 +46,21 @@ runs:
         BASE: ${{ inputs.base }}
         NEW: ${{ inputs.new }}
         STRICT: ${{ inputs.strict }}
+        PROVES: ${{ inputs.test != '' }}
       run: |
         export LD_LIBRARY_PATH="${PYTHON%/*/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         verify=("$RUNNER_TEMP"/add-git/[bS]*/python -I -m add_git verify --rev HEAD)
         if [ -n "$BASE" ]; then verify+=("--base=$BASE"); fi
         if [ "$NEW" = true ]; then verify+=(--new); fi
         if [ "$STRICT" = true ]; then verify+=(--strict); fi
-        "${verify[@]}" --format markdown >> "$GITHUB_STEP_SUMMARY" || true
-        "${verify[@]}" --format github
+        # Where there is no bundle, `prove` still judges the change.
+        if [ "$PROVES" = true ]; then verify+=(--if-present); fi
+        "${verify[@]}" --format github --summary "$GITHUB_STEP_SUMMARY"
     - name: Prove
       if: ${{ !cancelled() && inputs.test != '' }}
       shell: bash
       env:
-        PYTHON: ${{ steps.python.outputs.python-path }}
+        ADD_GIT_PYTHON: ${{ steps.python.outputs.python-path }}
         ADD_GIT_BASE: ${{ inputs.base }}
         ADD_GIT_STRICT: ${{ inputs.strict }}
         ADD_GIT_TEST: ${{ inputs.test }}
@@ -66,14 +68,19 @@ runs:
         ADD_GIT_ONLY: ${{ inputs.only }}
       run: |
         # The tests get the job's own library path, and not this step's Python.
-        tests=(env -u PYTHON "LD_LIBRARY_PATH=${LD_LIBRARY_PATH:-}" "$BASH" -e -o pipefail -c)
-        export LD_LIBRARY_PATH="${PYTHON%/*/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
-        # The files that {tests} stands for reach the script as its arguments, so no file's name is read as code.
-        if [[ "$ADD_GIT_TEST" == *'{tests}'* ]]; then
+        tests=(env "LD_LIBRARY_PATH=${LD_LIBRARY_PATH:-}")
+        export LD_LIBRARY_PATH="${ADD_GIT_PYTHON%/*/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        script=${ADD_GIT_TEST%$'\n'}
+        shell_syntax=$'[][$`|&;<>(){}*?~!#\\\n]'
+        if [[ ! "${script//'{tests}'/}" =~ $shell_syntax ]]; then
+          # It has only words and quotes. Given as words, its runner can be asked for results and for single tests.
+          eval "tests+=($script)"
+        elif [[ "$script" == *'{tests}'* ]]; then
+          # The files that {tests} stands for reach the script as its arguments, so no file's name is read as code.
           arguments='"$@"'
-          tests+=("${ADD_GIT_TEST//'{tests}'/$arguments}" bash '{tests}')
+          tests+=("$BASH" -e -o pipefail -c "${script//'{tests}'/$arguments}" bash '{tests}')
         else
-          tests+=("$ADD_GIT_TEST")
+          tests+=("$BASH" -e -o pipefail -c "$script")
         fi
         prove=("$RUNNER_TEMP"/add-git/[bS]*/python -I -m add_git prove --format github)
         if [ -n "$ADD_GIT_BASE" ]; then prove+=("--base=$ADD_GIT_BASE"); fi

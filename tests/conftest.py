@@ -5,7 +5,7 @@ import shutil
 import pytest
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis.internal.conjecture import providers
-from support import proved, signers, tiers
+from support import ci_runners, proved, signers, tiers
 from support.environment import isolated_environment
 from support.lanes import SLUGS
 from support.planned_shop import plan_shop
@@ -168,3 +168,9 @@ def planned_template(isolated, tmp_path_factory):
 @pytest.fixture
 def planned_shop(planned_template, tmp_path):
     return Repo(shutil.copytree(planned_template.path, tmp_path / "shop"))
+
+
+@pytest.fixture(scope="session")
+def source(isolated, tmp_path_factory):
+    """A git repository of this checkout as it stands."""
+    return ci_runners.copy_of_add_git(tmp_path_factory.mktemp("source"))

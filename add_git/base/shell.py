@@ -5,11 +5,13 @@ from collections.abc import Iterable
 
 from add_git.base.text import encode
 
+# A CI runner takes `##[` in a log for a command, and fills in `${{` and `$[[` in a workflow, whatever quotes they have.
+_READ_BY_CI = ("##", "${{", "$[[")
+
 
 def quote(word: str) -> str:
     """One word. What our output would show as an escape goes in `$'...'`, where the shell reads escapes too."""
-    # A CI runner takes `##[` for a command, so our output breaks that up as well.
-    if word.isprintable() and "##" not in word:
+    if word.isprintable() and not any(mark in word for mark in _READ_BY_CI):
         return shlex.quote(word)
     return f"$'{''.join(_escaped(character) for character in word)}'"
 
@@ -19,6 +21,6 @@ def join(words: Iterable[str]) -> str:
 
 
 def _escaped(character: str) -> str:
-    if character.isprintable() and character not in "\\'#!":
+    if character.isprintable() and character not in "\\'#!$":
         return character
     return "".join(f"\\{byte:03o}" for byte in encode(character))

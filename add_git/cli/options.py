@@ -57,13 +57,13 @@ Reports = Annotated[
 ]
 
 
-def after_dashes(context: typer.Context, command: list[str] | None) -> list[str]:
+def after_dashes(context: typer.Context, command: list[str] | None, usage: str = "") -> list[str]:
     """Only what follows `--` is ever run."""
     if not command:
         return []
     args: list[str] = context.obj
     if "--" not in args or args[args.index("--") + 1 :] != command:
-        raise Failure("the command must follow `--`", f"add-git {args[0]} TASK -- CMD...")
+        raise Failure("the command must follow `--`", usage or f"add-git {args[0]} TASK -- CMD...")
     require_usable_tests(command)
     return command
 

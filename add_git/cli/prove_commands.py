@@ -21,7 +21,7 @@ from add_git.cli.options import (
     finish,
     slugs,
 )
-from add_git.cli.verify_commands import RENDER_FOR_HOST, Base, Report, ReportFormat, Strict, Verbose
+from add_git.cli.verify_commands import RENDER_FOR_HOST, Base, Report, ReportFormat, Strict, Summary, Verbose
 from add_git.git.repository import Repository
 from add_git.git.uncommitted import WorkingTree
 from add_git.prove import report
@@ -36,7 +36,6 @@ _Only = Annotated[list[str] | None, typer.Option(metavar="PATH", help="This job 
 _Jobs = Annotated[int | None, typer.Option(min=1, metavar="N", help="Faults at once. By default the cores, up to 4.")]
 _MaxTime = Annotated[float, typer.Option(min=0, metavar="SECONDS", help="Then no more faults start.")]
 _MAX_SECONDS = 300
-_Summary = Annotated[str | None, typer.Option(metavar="FILE", help="Also add the markdown report to this file.")]
 
 
 def prove_command(
@@ -51,7 +50,7 @@ def prove_command(
     shard: Annotated[str, typer.Option(metavar="I/N", help="Try only this part of the faults.")] = "1/1",
     strict: Strict = False,
     output: ReportFormat = Report.text,
-    summary: _Summary = None,
+    summary: Summary = None,
     verbose: Verbose = False,
 ) -> None:
     """Show which changed lines could be wrong without a test noticing. It needs no set-up.

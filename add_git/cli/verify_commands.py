@@ -38,6 +38,8 @@ Verbose = Annotated[bool, typer.Option("--verbose", "-v", help="List the infos t
 Base = Annotated[str | None, typer.Option(metavar="REF", help="Judge the commits since the merge base with REF.")]
 _Branch = Annotated[str | None, typer.Option(metavar="NAME", help="The branch's name, where HEAD is detached.")]
 Strict = Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")]
+Summary = Annotated[str | None, typer.Option(metavar="FILE", help="Also add the markdown report to this file.")]
+_IfPresent = Annotated[bool, typer.Option("--if-present", help="Pass where neither side has a bundle or a store.")]
 _ActiveTask = Annotated[
     str | None,
     typer.Option("--task", metavar="TASK", help="Hold the change to its scope and rails.", autocompletion=slugs),
@@ -54,12 +56,14 @@ def verify_command(
     history: Annotated[bool, typer.Option("--history", help="Audit all commits since the bundle's first.")] = False,
     new: Annotated[bool, typer.Option("--new", help="Report only what the change brings.")] = False,
     strict: Strict = False,
+    if_present: _IfPresent = False,
     branch: _Branch = None,
     task: _ActiveTask = None,
     plan: Plan = None,
     staged: Staged = False,
     rev: Rev = None,
     output: ReportFormat = Report.text,
+    summary: Summary = None,
     verbose: Verbose = False,
 ) -> None:
     """Judge the bundle, its evidence and the change. This is the command for CI.
@@ -67,8 +71,13 @@ def verify_command(
     Without --base, the base is the pull request's or the push's, else the trunk's remote branch.
     """
     project = Project.of(snapshot(staged, rev), plan)
-    result = verify(project, ci.job(), base, history=history, only_new=new, branch=branch, task=task)
+    result = verify(
+        project, ci.job(), base, history=history, only_new=new, if_present=if_present, branch=branch, task=task
+    )
     verdict = result.verdict._replace(strict=strict)
+    # A summary that cannot be written is a failure, and stdout must not have a document by then.
+    if summary:
+        terminal.append_document(summary, _as_markdown(verdict, verbose, result.verification))
     _print_verdict(verdict, output, verbose, result.verification)
     finish(verdict.ok)
 
@@ -88,14 +97,18 @@ def _print_verdict(verdict: Verdict, output: Report, verbose: bool, verification
     elif output == Report.json:
         terminal.print_document(reports.verdict_json(verdict))
     elif output == Report.markdown:
-        # These are slow to import, and no other format needs them.
-        from add_git.verify import summary
-        from add_git.verify.review import review_of
-
-        review = review_of(verification) if verification else None
-        terminal.print_document(summary.render(verdict, review, verbose=verbose))
+        terminal.print_document(_as_markdown(verdict, verbose, verification))
     else:
         terminal.print_document(RENDER_FOR_HOST[output](verdict, verbose=verbose))
+
+
+def _as_markdown(verdict: Verdict, verbose: bool, verification: Verification | None) -> str:
+    # These are slow to import, and no other format needs them.
+    from add_git.verify import summary
+    from add_git.verify.review import review_of
+
+    review = review_of(verification) if verification else None
+    return summary.render(verdict, review, verbose=verbose)
 
 
 def explain_command(

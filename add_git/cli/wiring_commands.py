@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from add_git.base import terminal
-from add_git.cli.options import Format, Output, finish, print_result
+from add_git.base.errors import Failure
+from add_git.cli.options import Format, Output, after_dashes, finish, print_result
 from add_git.git.repository import Repository
 from add_git.git.restore import stage
 from add_git.git.uncommitted import snapshot
@@ -23,6 +24,7 @@ from add_git.wiring.install import doctor, doctor_json, doctor_lines, install, u
 from add_git.wiring.merge_driver import merge_driver
 
 _NO_CHANGE = ["nothing to change"]
+_CI_USAGE = "add-git install --ci github|gitlab|forgejo -- CMD..."
 
 
 class Agent(StrEnum):
@@ -30,12 +32,35 @@ class Agent(StrEnum):
     codex = "codex"
 
 
+class CiHost(StrEnum):
+    github = "github"
+    gitlab = "gitlab"
+    forgejo = "forgejo"
+
+
+_Ci = Annotated[CiHost | None, typer.Option(help="Only write this host's workflow, which runs CMD as the tests.")]
+_Source = Annotated[
+    str | None, typer.Option("--from", metavar="URL@COMMIT", help="Where the workflow gets add-git, if not as you did.")
+]
+
+
 def install_command(
+    context: typer.Context,
+    words: Annotated[list[str] | None, typer.Argument(metavar="[-- CMD...]")] = None,
     server: Annotated[bool, typer.Option("--server", help="Install pre-receive in a bare repository.")] = False,
     agent: Annotated[list[Agent] | None, typer.Option(help="Also brief and guard this coding agent.")] = None,
+    ci: _Ci = None,
+    source: _Source = None,
     output: Format = Output.text,
 ) -> None:
     """Install the hooks, the merge driver and the attributes. Hooks that you have keep running."""
+    if ci and (server or agent):
+        raise Failure("--ci only writes a workflow", "run install again for --agent or --server")
+    if ci:
+        _install_workflow(ci, after_dashes(context, words, _CI_USAGE), source, output)
+        return
+    if words or source:
+        raise Failure("install takes a command and --from only with --ci", _CI_USAGE)
     result = install(Repository(), server=server, agents=agent or ())
     lines = [*(result.changes or _NO_CHANGE), *result.notes]
     if not result.has_bundle:
@@ -50,6 +75,19 @@ def install_command(
     for finding in result.findings:
         terminal.print_warnings(f"add-git: {finding.path}: {finding.message}", f"  fix: {finding.fix}")
     finish(not result.findings)
+
+
+def _install_workflow(host: CiHost, command: list[str], source: str | None, output: Output) -> None:
+    # It is slow to import, and no other command needs it.
+    from add_git.wiring.workflows import write_workflow
+
+    if not command:
+        raise Failure("a test command must follow `--`", _CI_USAGE)
+    written = write_workflow(Repository(), host, command, source)
+    lines = [*(written.changes or _NO_CHANGE), *written.notes]
+    if written.to_commit:
+        lines.append(f"commit this for your team: {stage(*written.to_commit)}")
+    print_result(Done(lines, facts={**written._asdict(), "findings": []}), output)
 
 
 def uninstall_command(output: Format = Output.text) -> None:

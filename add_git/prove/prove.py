@@ -85,7 +85,7 @@ class Proof(NamedTuple):
 def prove(tip: WorkingTree, job: Job, request: Request, say: Callable[[str], None]) -> Proof:
     project = Project.of(tip)
     chosen = verification_of(project, job, request.base, with_local_work=True)
-    has_store = _has_store(project, chosen.verification)
+    has_store = chosen.verification.has_store
     if has_store or request.tasks:
         project.require_a_store()
     chosen.verification.proposed.checked()
@@ -126,16 +126,6 @@ def _what_was_judged(chosen: Chosen, project: Project, request: Request) -> str:
     if starts_at_head and not project.trunk.tip and not request.base:
         return "judged only the uncommitted edits, since no branch is known as the trunk: give --base REF"
     return chosen.note
-
-
-def _has_store(project: Project, verification: Verification) -> bool:
-    """One that the change has deleted or damaged counts, so that it is not quietly passed over."""
-    versions = [project.snapshot]
-    commit_range = verification.commit_range
-    if commit_range and commit_range.base:
-        versions.append(Committed(project.repo, commit_range.base))
-    has_bundle = any(version.exists(root) for version in versions for root in verification.bundle_roots)
-    return has_bundle or bool(project.ticket_stores)
 
 
 def prove_finished(runs: Runs, verification: Verification, names: Sequence[str], bounds: Bounds) -> Proof | None:

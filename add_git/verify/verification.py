@@ -76,6 +76,21 @@ class Verification:
         """A bundle that the change takes off the list is still judged, until that change lands."""
         return tuple(dict.fromkeys([*self.settings.bundles, *self.proposed.bundles]))
 
+    @property
+    def has_store(self) -> bool:
+        """One that the change has deleted or damaged counts, so that it is not quietly passed over."""
+        versions = [self.snapshot]
+        if self.commit_range and self.commit_range.base:
+            versions.append(Committed(self.snapshot.repo, self.commit_range.base))
+        has_bundle = any(version.exists(root) for version in versions for root in self.bundle_roots)
+        return has_bundle or bool(self.ticket_stores)
+
+    @property
+    def expects_a_store(self) -> bool:
+        """Whether the change, its base or its target has one, or has settings that ask for one."""
+        is_asked_for = self.settings.is_required or self.bundle_roots != Config().bundles
+        return is_asked_for or self.has_store or bool(self.base_ticket_stores or self._stores_of_target)
+
     def verdict(self, profile: Profile) -> Verdict:
         changed: set[str] = set()
         if self.commit_range:

@@ -45,6 +45,7 @@ def verify(
     *,
     history: bool = False,
     only_new: bool = False,
+    if_present: bool = False,
     branch: str | None = None,
     task: str | None = None,
     profile: Profile = profiles.VERIFY,
@@ -53,6 +54,10 @@ def verify(
         raise Failure("--history judges every commit, and --new only what one change brings", "give one of them")
     chosen = verification_of(project, job, base, history=history, branch=branch, task=task)
     verification = chosen.verification
+    if if_present and not verification.expects_a_store:
+        verification.proposed.checked()
+        note = "nothing was verified, since there is no bundle and no ticket store"
+        return Verified(Verdict.of_findings([], [note]), verification)
     if only_new:
         _require_base(verification.commit_range)
         profile = profiles.VERIFY_NEW

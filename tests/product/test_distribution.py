@@ -1,7 +1,6 @@
 """The project as users get it: through the pre-commit framework, from a wheel and from a git URL."""
 
 import os
-import shutil
 import sys
 
 import pytest
@@ -15,19 +14,6 @@ pytestmark = pytest.mark.xdist_group("distribution")
 TASK = ".add/tasks/price.md"
 IDS = ("add-git-verify", "add-git-sync", "add-git-push", "add-git-post-merge", "add-git-drivers")
 STAGES = "pre-commit, pre-merge-commit, post-merge, pre-push"
-
-
-@pytest.fixture(scope="session")
-def source(isolated, tmp_path_factory):
-    """A git repository of this checkout as it stands."""
-    source = Repo(tmp_path_factory.mktemp("source"))
-    for name in ("add_git", "hooks", "merge_drivers"):
-        shutil.copytree(PROJECT / name, source.path / name, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("pyproject.toml", "README.md", "LICENSE", ".pre-commit-hooks.yaml"):
-        shutil.copy(PROJECT / name, source.path)
-    source.git("init", "-q")
-    source.commit()
-    return source
 
 
 @pytest.fixture

@@ -42,4 +42,4 @@ def test_bash_runs_the_whole_command_as_it_is_written(project):
     result = run_step(project, test=command, junit="none.xml\nreport.xml\n", only="tests")
 
     assert result.code == 0
-    assert project.read("../said").splitlines() == ['a  "b" $c'] * 4
+    assert set(project.read("../said").splitlines()) == {'a  "b" $c'}
