@@ -184,7 +184,9 @@ def program_name(word: str) -> str:
 
 
 def script_words(script: str) -> list[str]:
-    lexer = shlex.shlex(script, posix=True, punctuation_chars=";&|")
+    """The end of a line ends a command, and is a word as `;` is."""
+    lexer = shlex.shlex(script.replace("\\\n", "").strip(), posix=True, punctuation_chars=";&|\n")
+    lexer.whitespace = " \t\r"
     lexer.whitespace_split = True
     lexer.commenters = ""
     try:
