@@ -26,7 +26,8 @@ _FULL_ID_LENGTH = 40
 
 class Verified(NamedTuple):
     verdict: Verdict
-    verification: Verification
+    verification: Verification | None
+    """None if there was nothing to verify."""
 
 
 class Chosen(NamedTuple):
@@ -57,7 +58,7 @@ def verify(
     if if_present and not verification.expects_a_store:
         verification.proposed.checked()
         note = "nothing was verified, since there is no bundle and no ticket store"
-        return Verified(Verdict.of_findings([], [note]), verification)
+        return Verified(Verdict.of_findings([], [note]), None)
     if only_new:
         _require_base(verification.commit_range)
         profile = profiles.VERIFY_NEW

@@ -1,25 +1,17 @@
 """The step of the GitHub action that runs `prove`."""
 
-import os
 import shlex
-import sys
 
 import pytest
-import yaml
-from support.paths import PROJECT
+from support.ci_runners import run_action_step
 from support.proved import HOLLOW, PRICE_TESTS, SMALL_RUNNER, build_price
 
 RUNNER = shlex.join(SMALL_RUNNER)
 
 
 def run_step(repo, **inputs):
-    temp = repo.path.parent
-    (temp / "add-git").symlink_to(sys.prefix)
-    steps = yaml.safe_load((PROJECT / "action.yml").read_text())["runs"]["steps"]
-    [script] = [step["run"] for step in steps if step.get("name") == "Prove"]
-    given = {"RUNNER_TEMP": str(temp), "GITHUB_STEP_SUMMARY": str(temp / "summary"), "ADD_GIT_BASE": "main"}
-    given |= {f"ADD_GIT_{name.upper()}": value for name, value in inputs.items()}
-    return repo.sh("bash", "-e", "-o", "pipefail", "-c", script, env=os.environ | given, check=False)
+    given = {f"ADD_GIT_{name.upper()}": value for name, value in inputs.items()}
+    return run_action_step(repo, "Prove", ADD_GIT_BASE="main", **given)
 
 
 @pytest.mark.parametrize(("tests", "code"), [(PRICE_TESTS, 0), (HOLLOW.format("assert True"), 1)])

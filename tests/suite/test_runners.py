@@ -7,6 +7,7 @@ import shutil
 import sys
 
 import pytest
+from support.ci_runners import run_action_step
 from support.runners import NODE_IMPORT, PROJECTS
 
 from add_git.source.finder import SourceTitles
@@ -283,3 +284,29 @@ def test_selection_is_ignored_by_a_command_that_is_not_in_the_table(repo):
 
     assert not suite.can_select
     assert start(suite, only=["a::b"], first_failure=True).is_green
+
+
+@pytest.mark.parametrize(
+    ("name", "test"),
+    [
+        ("pytest", "pytest -q -k 'not slow'\n"),
+        pytest.param("pytest", "echo $HOME\npytest \\\n  -q\n", marks=pytest.mark.rotated),
+        pytest.param("jest", "npm test", marks=pytest.mark.rotated),
+        pytest.param("go", "go test ./...", marks=pytest.mark.rotated),
+        pytest.param("cargo", "cargo test", marks=pytest.mark.rotated),
+    ],
+)
+def test_the_actions_command_gives_results_and_single_tests(empty, name, test):
+    project = write(empty, name)
+    empty.write("package.json", json.dumps({"scripts": {"test": "jest --runInBand"}}))
+    # This takes the place of add-git, to show the words that the action gives it.
+    empty.script("../add-git/bin/python", """printf '%s\\0' "$@" """)
+    words = run_action_step(empty, "Prove", ADD_GIT_TEST=test).stdout.split("\0")[:-1]
+    suite = suite_of(empty, words[words.index("--") + 1 :])
+
+    whole = start(suite)
+    selected = start(suite, only=[project.doubles])
+
+    assert any("other" in test.lower() for test in whole.results.tests)
+    assert selected.results.tests[project.doubles]
+    assert not any("other" in test.lower() for test in selected.results.tests)

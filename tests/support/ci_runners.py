@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
+import yaml
 
 from support.paths import PROJECT
 from support.repo import Repo
@@ -47,6 +48,17 @@ def copy_of_add_git(path):
 def install_workflow(repo, host, source, *command):
     """`source` is the fixture of that name."""
     return repo.ok("install", "--ci", host, "--from", f"{source.path.as_uri()}@{source.rev()}", "--", *command)
+
+
+def run_action_step(repo, name, **variables):
+    """One script of action.yml, with no runner. It finds add-git, and writes `summary`, beside the repository."""
+    temp = repo.path.parent
+    if not (temp / "add-git").exists():
+        (temp / "add-git").symlink_to(sys.prefix)
+    steps = yaml.safe_load((PROJECT / "action.yml").read_text())["runs"]["steps"]
+    [script] = [step["run"] for step in steps if step.get("name") == name]
+    variables |= {"RUNNER_TEMP": str(temp), "GITHUB_STEP_SUMMARY": str(temp / "summary")}
+    return repo.sh("bash", "-e", "-o", "pipefail", "-c", script, env=os.environ | variables, check=False)
 
 
 def run_workflow(clone, host, branch, target="main", *, action=None):

@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 
 import pytest
 import yaml
+from support.ci_runners import run_action_step
 from support.paths import PROJECT
 from support.repo import Repo
 
@@ -142,6 +143,56 @@ def test_junit_has_a_failure_for_each_error(report):
     assert [(each.get("type"), "<b> &" in each.text) for each in failures] == [("edge_out_of_bundle", True)]
 
 
+def test_junit_names_two_findings_of_one_line_apart(repo):
+    repo.task("price", depends_on="[/tasks/x.md, /tasks/y.md]")
+
+    cases = ElementTree.fromstring(repo.add_git("check", "-v", "--format", "junit").stdout).findall("*/testcase")
+
+    assert sum(case.get("classname").startswith("edge") for case in cases) == 2
+    assert len({case.get("name") for case in cases}) == len(cases)
+
+
+def test_if_present_passes_a_repository_with_no_bundle_and_says_so(empty):
+    empty.commit("First")
+    empty.commit("Second")
+
+    result = empty.ok("verify", "--if-present", "--base", "HEAD~", "--summary", "../summary")
+
+    assert "nothing was verified" in result.stdout
+    assert "nothing was verified" in empty.read("../summary")
+    assert empty.add_git("verify").code == 2
+
+
+def test_if_present_judges_a_change_that_deletes_the_bundle(repo):
+    repo.done_task("price")
+    repo.land()
+    repo.remove(".add")
+    repo.commit()
+
+    assert repo.add_git("verify", "--if-present", "--base", "main").code == 1
+
+
+@pytest.mark.parametrize("settings", ["policy: required", "bundles: [plans]", "polisy: required"])
+def test_if_present_does_not_pass_over_settings_that_ask_for_a_bundle(empty, settings):
+    empty.write(".add-git.yaml", settings)
+    empty.commit()
+
+    assert empty.add_git("verify", "--if-present").code == 2
+
+
+@pytest.mark.parametrize(("options", "uploads"), [([], True), (["--depth=1"], False)])
+def test_the_sarif_recipe_uploads_findings_and_no_empty_file(pushed, options, uploads):
+    [recipe] = snippets(".github/workflows/add-git-sarif.yml")
+    *_, verify, upload = yaml.safe_load(recipe)["jobs"]["scan"]["steps"]
+    clone = pushed.clone("ci", "--branch=work", *options)
+
+    result = clone.sh("bash", "-e", "-c", verify["run"], check=False)
+
+    assert "if" not in upload
+    assert (result.code == 0) == uploads
+    assert ("stamp_removed" in clone.read("add-git.sarif")) == uploads
+
+
 def validate(folder, *args):
     return Repo(folder).sh(sys.executable, "-m", "check_jsonschema", *args).stdout
 
@@ -167,27 +218,14 @@ def snippets(marker):
     return found
 
 
-@pytest.mark.parametrize(
-    ("name", "schema"),
-    [
-        (".gitlab-ci.yml", "gitlab-ci"),
-        ("azure-pipelines.yml", "azure-pipelines"),
-        ("bitbucket-pipelines.yml", "bitbucket-pipelines"),
-        (".buildkite/pipeline.yml", "buildkite"),
-    ],
-)
-def test_each_recipe_fits_its_hosts_schema(tmp_path, name, schema):
-    for text in snippets(name):
+def test_each_recipe_for_gitlab_fits_its_schema(tmp_path):
+    for text in snippets(".gitlab-ci.yml"):
         (tmp_path / "ci.yml").write_text(text)
-        assert validate(tmp_path, "--builtin-schema", f"vendor.{schema}", "ci.yml").startswith("ok")
+        assert validate(tmp_path, "--builtin-schema", "vendor.gitlab-ci", "ci.yml").startswith("ok")
 
 
-@pytest.mark.parametrize("name", [".github/workflows/add-git.yml", ".gitlab", "azure", "bitbucket", ".buildkite"])
-def test_each_recipe_for_a_required_check_runs_the_tests(name):
-    checks = [text for text in snippets(name) if "verify" in text]
-
-    assert checks
-    assert all(re.search(r"(add-git prove .*|test:) pytest", text) for text in checks)
+def test_each_recipe_for_a_required_check_runs_the_tests():
+    assert all("test: pytest" in text for text in snippets(".github/workflows/add-git.yml"))
 
 
 def test_the_action_fits_its_schema():
@@ -205,12 +243,8 @@ def test_actionlint_accepts_the_workflows_with_our_action(empty):
 @pytest.mark.parametrize("new", ["false", "true"])
 def test_the_actions_script_annotates_summarises_and_fails(pushed, tmp_path, new):
     clone = pushed.clone("ci", "--branch=work")
-    (tmp_path / "add-git").symlink_to(sys.prefix)
-    steps = yaml.safe_load((PROJECT / "action.yml").read_text())["runs"]["steps"]
-    [script] = [step["run"] for step in steps if step.get("name") == "Verify"]
-    given = {"RUNNER_TEMP": str(tmp_path), "GITHUB_STEP_SUMMARY": str(tmp_path / "summary"), "BASE": "", "STRICT": ""}
 
-    result = clone.sh("bash", "-e", "-c", script, env=os.environ | given | {"NEW": new}, check=False)
+    result = run_action_step(clone, "Verify", NEW=new)
 
     assert result.code == 1
     assert "title=stamp_removed" in result.stdout

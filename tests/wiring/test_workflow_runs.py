@@ -56,6 +56,21 @@ def test_the_workflow_fails_a_false_done(project, source, host):
     assert "checks_hollow" in result.output
 
 
+@pytest.mark.parametrize("host", ["github", "gitlab"])
+def test_the_workflow_fails_code_that_changed_after_its_gate(project, source, host):
+    project.write(".add-git.yaml", "policy: required\n")
+    install_workflow(project, host, source, *SMALL_RUNNER, REPORT)
+    land(project)
+    build_price(project)
+    project.append("price.py", "UNTESTED = 1\n")
+    project.commit()
+
+    result = run_pull_request(project, host)
+
+    assert result.code == 1
+    assert "changed_after_gate" in result.output
+
+
 def test_the_action_fails_a_false_done(project, source):
     project.write(WORKFLOWS["github"], WITH_THE_ACTION)
     land(project)
