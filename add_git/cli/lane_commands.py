@@ -26,7 +26,7 @@ from add_git.cli.options import (
 )
 from add_git.git import worktrees
 from add_git.git.repository import Repository
-from add_git.lanes.land import facts, land, queue_lines, warning_lines
+from add_git.lanes.land import facts, land, proposal_lines, queue_lines, warning_lines
 from add_git.lanes.lane import OpenedLane, open_lane, open_next_lane
 from add_git.lanes.preflight import preflight
 from add_git.lanes.removal import prune
@@ -140,7 +140,8 @@ def land_command(
     by: By = None,
     authority: ClaimedAuthority = None,
     key: Key = None,
-    push: Annotated[bool, typer.Option("--push", help="Push the trunk afterwards.")] = False,
+    push: Annotated[bool, typer.Option("--push", help="Push the result, and then move the local trunk.")] = False,
+    pr: Annotated[bool, typer.Option("--pr", help="Open a pull request with the result, and move no trunk.")] = False,
     plan: Plan = None,
     output: Format = Output.text,
 ) -> None:
@@ -152,8 +153,10 @@ def land_command(
         words = _command_of_landing(context, task, command)
     else:
         raise Failure("land takes a task or --all", "add-git land TASK, or add-git land --all -- CMD...")
+    if push and pr:
+        raise Failure("--push moves the remote's trunk, and --pr leaves that to a pull request", "give one of them")
     signer = Signer(by, str(authority or ""), key)
-    request = Request(task, words, junit or [], signer, push, plan, command_output(output))
+    request = Request(task, words, junit or [], signer, push, plan, command_output(output), pr)
 
     here = Repository()
     main_checkout = worktrees.listed(here)[0].path
@@ -161,7 +164,7 @@ def land_command(
     with steps.kept_on_failure():
         landing = land(here, request, _PrintingListener(steps))
         failure = landing.failure
-        lines = warning_lines(landing)
+        lines = [*warning_lines(landing), *proposal_lines(landing)]
         if all_:
             lines += queue_lines(landing)
         elif landing.held:

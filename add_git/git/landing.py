@@ -67,7 +67,7 @@ def stage_all(repo: Repository, folder: str) -> None:
     repo.git.text("add", "--all", "--", folder)
 
 
-def commit_tree(repo: Repository, tree: str, parents: Sequence[str], message: str, *, signed: bool) -> str:
+def commit_tree(git: Git, tree: str, parents: Sequence[str], message: str, *, signed: bool) -> str:
     options = []
     if signed:
         options.append("-S")
@@ -75,7 +75,7 @@ def commit_tree(repo: Repository, tree: str, parents: Sequence[str], message: st
         options += ["-p", parent]
     # The message is UTF-8, whatever encoding the user writes theirs in.
     utf8 = ("-c", "i18n.commitEncoding=UTF-8")
-    return repo.git.text(*utf8, "commit-tree", *options, f"{tree}^{{tree}}", stdin=f"{message}\n")
+    return git.text(*utf8, "commit-tree", *options, f"{tree}^{{tree}}", stdin=f"{message}\n")
 
 
 def reset_scratch(repo: Repository, commit: str) -> None:
@@ -120,8 +120,73 @@ def delete_branch(repo: Repository, branch: str, tip: str) -> None:
     repo.git.as_user().text("update-ref", "-d", f"refs/heads/{branch}", tip)
 
 
-def push(repo: Repository, remote: str, branch: str) -> None:
-    repo.git.as_user().text("push", "--quiet", "--", remote, f"refs/heads/{branch}")
+# The remote.
+
+
+def remote_url(repo: Repository, remote: str) -> str:
+    return repo.git.text("remote", "get-url", "--", remote)
+
+
+def fetch(repo: Repository, remote: str, branch: str) -> str:
+    """Fetch one branch, and return its commit. That is empty if the remote has no such branch."""
+    git = repo.git.as_user()
+    ref = f"refs/heads/{branch}"
+    if ref not in git.text("ls-remote", "--", remote, ref).split():
+        return ""
+    copy = f"refs/remotes/{remote}/{branch}"
+    only_that = ("--no-tags", "--no-prune", "--no-recurse-submodules", "--no-write-fetch-head")
+    git.text("fetch", "--quiet", *only_that, "--", remote, f"+{ref}:{copy}")
+    return repo.git.text("rev-parse", "--verify", copy)
+
+
+def push(repo: Repository, remote: str, branch: str, commit: str) -> None:
+    repo.git.as_user().text("push", "--quiet", "--", remote, f"{commit}:refs/heads/{branch}")
+
+
+def push_over(repo: Repository, remote: str, branch: str, commit: str, old: str) -> None:
+    """Git refuses unless the remote's branch is still at `old`, or still missing if that is empty."""
+    ref = f"refs/heads/{branch}"
+    repo.git.as_user().text("push", "--quiet", f"--force-with-lease={ref}:{old}", "--", remote, f"{commit}:{ref}")
+
+
+def was_declined(error: GitFailed) -> bool:
+    """Whether the server itself turned a push down. Git does not translate these words."""
+    return "[remote rejected]" in error.said
+
+
+# The branch of a pull request.
+
+
+def parents_of(repo: Repository, commit: str) -> list[str]:
+    return repo.git.text("rev-parse", f"{commit}^@").split()
+
+
+def first_parent_line(repo: Repository, base: str, tip: str) -> list[str]:
+    """The oldest is first."""
+    return repo.git.text("rev-list", "--first-parent", "--reverse", tip, f"^{base}", "--").split()
+
+
+def copy_commit(repo: Repository, original: str, tree: str, parent: str, *, signed: bool) -> str:
+    """A commit with the author and the message of `original`."""
+    fields = repo.git.text("log", "-1", "--date=raw", "--format=%an%x00%ae%x00%ad%x00%B", original, "--")
+    name, email, date, message = fields.split("\0", 3)
+    git = repo.git.with_env(GIT_AUTHOR_NAME=name, GIT_AUTHOR_EMAIL=email, GIT_AUTHOR_DATE=f"@{date}")
+    return commit_tree(git, tree, [parent], message.rstrip("\n"), signed=signed)
+
+
+def commits_without_a_copy(repo: Repository, old: str, new: str, known: Sequence[str]) -> list[str]:
+    """One line for each commit of `old` that `known` do not hold, and whose change no commit of `new` makes."""
+    options = ("--left-only", "--cherry-pick", "--no-commit-header", "--format=%h %an: %s")
+    listing = repo.git.text("rev-list", *options, f"{old}...{new}", "--not", *known, "--")
+    return listing.splitlines()
+
+
+def set_ref(repo: Repository, ref: str, commit: str) -> None:
+    repo.git.text("update-ref", ref, commit)
+
+
+def delete_ref(repo: Repository, ref: str) -> None:
+    repo.git.text("update-ref", "-d", ref)
 
 
 # Moving a checkout, so that a move which is cut short can be undone.

@@ -124,7 +124,7 @@ class Scratch:
 
     def copy(self, tree: str, message: str, parents: Sequence[str]) -> str:
         """A new commit with the files of this tree or commit. The worktree stays where it is."""
-        return landing.commit_tree(self.repo, tree, parents, message, signed=self.settings.signs_commits)
+        return landing.commit_tree(self.repo.git, tree, parents, message, signed=self.settings.signs_commits)
 
 
 @contextmanager
@@ -153,8 +153,8 @@ class Merger:
     def merge(self, queue: Sequence[Queued]) -> Batch:
         """Start from the trunk, and leave out each lane that could not land whatever a run says."""
         scratch = self.scratch
-        if scratch.tip != self._move.trunk.tip:
-            scratch.go_back(self._move.trunk.tip)
+        if scratch.tip != self._move.tip:
+            scratch.go_back(self._move.tip)
         batch = Batch([], [])
         for queued in queue:
             before = scratch.tip
@@ -164,7 +164,16 @@ class Merger:
             except Failure as failure:
                 batch.stopped.append(Stopped(Held(queued.task, queued.lane, failure), len(batch.merged)))
                 scratch.go_back(before)
+        if self._request.pr:
+            batch.merged[:-1] = map(self._as_part_of_one_change, batch.merged[:-1])
         return batch
+
+    def _as_part_of_one_change(self, merged: Merged) -> Merged:
+        """In a pull request each PASS must hold for the last tree, in which a later lane may have changed its scope."""
+        work = self._work(merged.queued.lane, merged.onto)
+        if self._may_renew(work) and _lack_of_evidence(work, self._request):
+            return merged._replace(needs_receipt=True)
+        return merged
 
     def _require_none_held(self, queued: Queued, held: Collection[Held]) -> None:
         for other in held:

@@ -1,22 +1,26 @@
 """`land`: the trunk moves only to a tree that verifies, on which the command was green, and whose lanes are proven.
 
 `land TASK` is a queue of one. Each round merges the waiting lanes, and then lands or holds at least one of them.
+With `--pr` the rounds move no branch, and their result is pushed at the end.
 """
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from itertools import chain
 from typing import Any, NamedTuple
 
+from add_git.base import shell
 from add_git.base.errors import Failure
 from add_git.base.text import capped, count
 from add_git.git.repository import Repository
 from add_git.lanes.batch import Batch, Merged, Merger, scratch_worktree
 from add_git.lanes.branches import Branch
+from add_git.lanes.pull_request import Proposed, open_pull_request, push_branch
 from add_git.lanes.queued import Held, Queued, gated_lanes, named_lane
 from add_git.lanes.removal import carry_ignored_receipts
 from add_git.lanes.request import Listener, Request, Stop, decide, require_ok, wait
 from add_git.lanes.trials import Trial, Trials, count_green, mending_lanes
-from add_git.lanes.trunk_move import TrunkMove, trunk_move
+from add_git.lanes.trunk_move import Overtaken, TrunkMove, trunk_move
 from add_git.prove.prove import prove_landing
 from add_git.prove.proving import Runs
 from add_git.suite.run import Run
@@ -25,10 +29,13 @@ from add_git.verify import reports
 from add_git.work import remedies
 from add_git.work.task import Task
 
+_MAX_PUSHES_LOST = 5
+
 
 class Landing(NamedTuple):
     trunk: str
     landed: list[str]
+    proposed: Proposed
     held: list[Held]
     red_on_trunk: list[str]
     """The tests that failed without any lane."""
@@ -60,23 +67,105 @@ class _Queue:
         self.landed_on = move.trunk.name
         self.waiting: list[Queued] = []
         self.landed: list[str] = []
+        self.accepted: list[Sequence[Queued]] = []
+        """For a pull request, the lanes that each round has let through."""
+        self.proposed = Proposed()
         self.held: list[Held] = []
         self.red_on_trunk: list[str] = []
 
     def result(self, failure: Failure | None) -> Landing:
         flaky = sorted(self.trials.flaky)
         runs = self.trials.suite.runs
-        return Landing(self.landed_on, self.landed, self.held, self.red_on_trunk, flaky, runs, failure)
+        return Landing(self.landed_on, self.landed, self.proposed, self.held, self.red_on_trunk, flaky, runs, failure)
 
     def run(self) -> None:
+        if self.request.pr:
+            self._propose()
+        elif self.request.push:
+            self._land_on_remote()
+        else:
+            self._fill()
+            self._play_rounds()
+
+    def _land_on_remote(self) -> None:
         move = self.move
-        self._fill()
-        while self.waiting:
-            with scratch_worktree(move.repo, move.settings, move.trunk.tip) as scratch:
-                self._play_round(Merger(move, scratch, self.held))
+        move.fetch_trunk()
+        for _ in range(_MAX_PUSHES_LOST):
+            try:
+                self._start_from_both_trunks()
+                self._fill()
+                self._play_rounds()
+                self._push_earlier_landings()
+            except Overtaken:
+                self.listener.stage(f"another push reached {move.main.remote_name} first; merging and testing again")
+                self.waiting = []
+                self.held = []
+            else:
+                return
+        raise wait(f"other pushes reached {move.main.remote_name} first, {_MAX_PUSHES_LOST} times", self.request.again)
+
+    def _start_from_both_trunks(self) -> None:
+        """The local trunk stays where it is until the push has gone through."""
+        move = self.move
+        local = move.trunk
+        remote = move.main.remote
+        if not remote or not move.is_behind_remote:
+            move.tip = local.tip
+        elif move.repo.holds(remote, local.tip):
+            move.tip = remote
+        else:
+            with scratch_worktree(move.repo, move.settings, remote) as scratch:
+                left = scratch.merge(local.tip, f"Merge {local.name} into {move.main.remote_name}")
+            if left:
+                raise decide(f"{local.name} conflicts with {move.main.remote_name}", self._pull_cure, *left)
+            move.tip = scratch.tip
+
+    @property
+    def _pull_cure(self) -> str:
+        return f"pull on {self.move.trunk.name}, then {self.request.again}"
+
+    def _push_earlier_landings(self) -> None:
+        """A call without `--push` may have left the local trunk ahead."""
+        move = self.move
+        remote = move.main.remote
         is_refused = bool(self.request.task and self.held)
-        if self.request.push and self.landed_on == move.trunk.name and not is_refused:
-            move.push()
+        if is_refused or (remote and move.repo.holds(remote, move.trunk.tip)):
+            return
+        if move.is_behind_remote:
+            raise wait(f"{move.trunk.name} and {move.main.remote_name} have diverged", self._pull_cure)
+        move.push(move.trunk.tip)
+
+    def _propose(self) -> None:
+        move = self.move
+        name = move.trunk.name
+        start = move.fetch_trunk()
+        if not start:
+            push = shell.join(["git", "push", move.remote, name])
+            raise decide(f"{move.remote} has no branch {name}", remedies.steps(push, self.request.again))
+        if not move.repo.holds(start, move.trunk.tip):
+            ahead = f"{name} has commits that {move.main.remote_name} lacks"
+            self.listener.stage(f"warning: {ahead}; only those that a lane has too are proposed")
+        move.tip = start
+        self._fill()
+        self._play_rounds()
+        if len(self.accepted) > 1:
+            # A lane of a later round may have made the PASS of an earlier one stale.
+            self.waiting = list(chain(*self.accepted))
+            self.accepted = []
+            move.tip = start
+            self._play_rounds()
+
+        lanes = list(chain(*self.accepted))
+        if lanes:
+            pull = push_branch(move, lanes)
+            self.proposed = Proposed([queued.task for queued in lanes], pull.head)
+            self.proposed = self.proposed._replace(link=open_pull_request(move, pull))
+
+    def _play_rounds(self) -> None:
+        move = self.move
+        while self.waiting:
+            with scratch_worktree(move.repo, move.settings, move.tip) as scratch:
+                self._play_round(Merger(move, scratch, self.held))
 
     def _fill(self) -> None:
         move = self.move
@@ -90,6 +179,8 @@ class _Queue:
         self.waiting += found.queued
         self.held += found.held
         for task, lane, trunk in found.landed:
+            if task in self.landed:
+                continue
             self.landed_on = trunk
             self._say_of(task, f"{trunk} has it already")
             self._finish(task, lane)
@@ -150,7 +241,7 @@ class _Queue:
         state = culprit.work.receipt_state
         if state:
             steps.append(Task(state.view, state.task).renew_cure())
-        why = f"merged with {self.move.trunk.name}, {trial.problem}"
+        why = f"merged with {self.move.tip_name}, {trial.problem}"
         self._hold(culprit.queued, decide(why, self.move.cure_in_lane(*steps, "commit"), self._where_it_ran))
 
     @property
@@ -187,6 +278,8 @@ class _Queue:
         if not self._are_waiting(lanes):
             return False
 
+        if self.request.push:
+            move.push(scratch.tip)
         has_own_receipts = any(merged.needs_receipt or not merged.queued.lane.path for merged in lanes)
         if has_own_receipts and not move.repo.is_bare:
             carry_ignored_receipts(scratch.committed, scratch.path, move.repo.root)
@@ -198,6 +291,11 @@ class _Queue:
             self.listener.verb_done(done)
         for merged in lanes:
             self.waiting.remove(merged.queued)
+        if self.request.pr:
+            self.accepted.append([merged.queued for merged in lanes])
+            return True
+        self.landed_on = move.trunk.name
+        for merged in lanes:
             self._finish(merged.queued.task, merged.queued.lane)
         return True
 
@@ -295,13 +393,28 @@ def queue_lines(landing: Landing) -> list[str]:
         lines += [f"    {detail}" for detail in capped(held.failure.details)]
         if held.failure.fix:
             lines.append(f"  fix: {held.failure.fix}")
-    lines.append(f"{len(landing.landed)} landed, {len(landing.held)} held, {count(landing.runs, 'run')} of the command")
-    return lines
+    tally = f"{len(landing.landed)} landed, {len(landing.held)} held, {count(landing.runs, 'run')} of the command"
+    if landing.proposed.tasks:
+        tally = f"{len(landing.proposed.tasks)} proposed, {tally}"
+    return [*lines, tally]
+
+
+def proposal_lines(landing: Landing) -> list[str]:
+    tasks, branch, link = landing.proposed
+    if not tasks:
+        return []
+    lines = [f"pushed {branch}, with {', '.join(capped(tasks))}"]
+    if link:
+        lines.append(f"pull request: {link}")
+    return [*lines, "once it is merged: git fetch, then add-git lane --prune"]
 
 
 def facts(landing: Landing) -> dict[str, Any]:
     return {
         "landed": landing.landed,
+        "proposed": list(landing.proposed.tasks),
+        "branch": landing.proposed.branch or None,
+        "pull_request": landing.proposed.link or None,
         "held": [_held_keys(held) for held in landing.held],
         "trunk": landing.trunk,
         "red_on_trunk": landing.red_on_trunk,

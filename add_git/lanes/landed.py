@@ -1,13 +1,14 @@
 """Which lanes have landed, by a merge, a squash or a rebase."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 
 from add_git.base.text import decode
 from add_git.bundle import layout
-from add_git.git import branches, history, operation, repository
+from add_git.git import branches, history, landing, operation, repository
 from add_git.git.branches import BranchWork, branch_work, commit_time
 from add_git.git.history import Commit
+from add_git.git.repository import Repository
 from add_git.git.snapshot import Committed, Tree
 from add_git.merge.bundle_merge import fix_up_merge
 from add_git.merge.shared_prose import only_adds
@@ -17,12 +18,37 @@ from add_git.work import config, resolver
 from add_git.work.resolver import StoredItem
 from add_git.work.store import DONE, OPEN
 
+PULL_REQUEST_PREFIX = "land/"
+_RECORDS = "refs/add-git/proposed"
+
+
+def record_proposal(repo: Repository, branch: str, commit: str, lane_tips: Mapping[str, str]) -> None:
+    """The branch of a pull request has only copies of the lanes' commits, and a forge may delete it.
+
+    So each lane gets a record in this clone: a commit whose parents are what was pushed, and the lane's tip.
+    """
+    for lane, tip in lane_tips.items():
+        parents = list(dict.fromkeys([commit, tip]))
+        record = landing.commit_tree(repo.git, commit, parents, f"Propose {lane} as {branch}", signed=False)
+        landing.set_ref(repo, f"{_RECORDS}/{branch}/{lane}", record)
+
+
+def proposals_as(repo: Repository, branch: str) -> list[str]:
+    """Commits that hold what this clone has pushed to that branch."""
+    return [ref.commit for ref in repo.refs(f"{_RECORDS}/{branch}").values()]
+
+
+def forget_proposals(repo: Repository, lane: str) -> None:
+    for ref in repo.refs(f"{_RECORDS}/{PULL_REQUEST_PREFIX}*/{lane}"):
+        landing.delete_ref(repo, ref)
+
 
 class Landings:
     """How some lanes stand to the trunk: the local one, and the remote's as last fetched."""
 
     def __init__(self, project: Project, tips: Collection[str]) -> None:
         main = project.trunk
+        self._repo = project.repo
         self._trunks = []
         if main.local:
             self._trunks.append(_TrunkTip(project, main.local, main.name, tips))
@@ -34,7 +60,28 @@ class Landings:
         for trunk in self._trunks:
             if trunk.has_work_of(branch, tip) or trunk.has_work_of_successor(branch, tip):
                 return trunk.label
+        proposals = self._proposals(branch, tip)
+        for trunk in self._trunks:
+            if any(map(trunk.has_proposal, proposals)):
+                return trunk.label
         return ""
+
+    def _proposals(self, branch: str, tip: str) -> set[str]:
+        """What `land --pr` has pushed with this lane in it, and what others have made of that."""
+        repo = self._repo
+        proposals = set()
+        for ref, record in self._records.items():
+            if not ref.endswith(f"/{branch}") or not repo.holds(record, tip):
+                continue
+            pushed = landing.parents_of(repo, record)[0]
+            name = ref.removeprefix(f"{_RECORDS}/").removesuffix(f"/{branch}")
+            copies = [copy.commit for copy in repo.refs(f"refs/remotes/*/{name}").values()]
+            proposals |= {pushed, *(commit for commit in copies if repo.holds(commit, pushed))}
+        return proposals
+
+    @cached_property
+    def _records(self) -> dict[str, str]:
+        return {name: ref.commit for name, ref in self._repo.refs(_RECORDS).items()}
 
     def is_done(self, branch: str) -> bool:
         """Whether either trunk has the lane's item as done."""
@@ -63,6 +110,15 @@ class _TrunkTip:
         self._snapshot = Committed(project.repo, commit)
         self._project = project.at(self._snapshot)
         self.work = branch_work(project.repo, tips, self._snapshot.tree)
+        self._has_proposal: dict[str, bool] = {}
+
+    def has_proposal(self, commit: str) -> bool:
+        """All the lanes of one pull request ask this."""
+        if commit not in self._has_proposal:
+            work = branch_work(self._snapshot.repo, [commit], self._snapshot.tree)[commit]
+            is_copied = bool(work.base and work.commits) and _SquashSearch(self._snapshot, work).finds_the_work()
+            self._has_proposal[commit] = is_copied or not work.commits
+        return self._has_proposal[commit]
 
     def has_work_of(self, branch: str, tip: str) -> bool:
         work = self.work[tip]

@@ -95,7 +95,7 @@ class MergedCode:
         self._merged = CodeVersion(repo, commit)
         base = CodeVersion(repo, repo.merge_base(onto, lane.tip) or "")
         self._lane = Side(lane.name, base, CodeVersion(repo, lane.tip))
-        self._trunk = Side(move.trunk.name, base, CodeVersion(repo, onto))
+        self._trunk = Side(move.tip_name, base, CodeVersion(repo, onto))
         self._settings = config.read(self._trunk.tip.snapshot)
 
     def require_no_markers(self) -> None:

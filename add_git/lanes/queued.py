@@ -58,10 +58,10 @@ def named_lane(move: TrunkMove) -> Found:
     landed_on = lane and _landed_on(move, stores, lane)
     if landed_on:
         return Found([], [], [Landed(task, lane, landed_on)])
-    if lane and not move.repo.holds(move.trunk.tip, lane.tip):
+    if lane and not move.repo.holds(move.tip, lane.tip):
         return Found([Queued(task, lane)], [], [])
     _require_landed(move, stores, lane)
-    return Found([], [], [Landed(task, lane, move.trunk.name)])
+    return Found([], [], [Landed(task, lane, move.tip_name)])
 
 
 def _landed_on(move: TrunkMove, stores: list[Store], lane: Branch) -> str:
@@ -89,7 +89,7 @@ def _require_landed(move: TrunkMove, stores: list[Store], lane: Branch | None) -
 
 
 def _has_landing_commit(move: TrunkMove, item: Item, lane: Branch | None) -> bool:
-    for merge in repository.merges_into(move.repo, move.trunk.tip):
+    for merge in repository.merges_into(move.repo, move.tip):
         if merge.subject == f"Land {item.branch}" and (lane is None or merge.merged == lane.tip):
             return True
     return False
@@ -106,8 +106,8 @@ def gated_lanes(move: TrunkMove) -> Found:
     not_done = []
     for lane in found:
         done = [each for each in resolver.items_of_branch(stores, lane.name) if each.item.state == DONE]
-        if done and landings.landed_on(lane.name, lane.tip):
-            landed.append(Landed(done[0].item.id, lane, move.trunk.name))
+        if done and (trunk := landings.landed_on(lane.name, lane.tip)):
+            landed.append(Landed(done[0].item.id, lane, trunk))
             continue
         # A ticket that the trunk has as done says nothing of what its branch has gained since.
         has_no_verdict = bool(done) and not done[0].store.has_receipts

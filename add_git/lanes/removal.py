@@ -15,7 +15,7 @@ from add_git.git.repository import Repository
 from add_git.git.snapshot import Committed, Snapshot
 from add_git.git.uncommitted import WorkingTree
 from add_git.lanes.branches import Branch, landing_lock, lanes, local_trunk, main_worktree, work_in
-from add_git.lanes.landed import Landings
+from add_git.lanes.landed import Landings, forget_proposals
 from add_git.stores.project import Project
 from add_git.suite import command, reports
 from add_git.suite.furnish import is_made_again
@@ -72,6 +72,7 @@ def remove_lane(repo: Repository, lane: Branch, trunk: Branch) -> list[str]:
     if lane.path:
         notes = _remove_worktree(repo, lane, _home(repo, trunk))
     landing.delete_branch(repo, lane.name, lane.tip)
+    forget_proposals(repo, lane.name)
     return notes
 
 

@@ -22,6 +22,7 @@ class Request(NamedTuple):
     push: bool
     plan: str | None
     output: Output = Output.SHOWN
+    pr: bool = False
 
     @property
     def again(self) -> str:
@@ -43,6 +44,8 @@ class Request(NamedTuple):
             options += ["--junit", path]
         if self.push:
             options.append("--push")
+        if self.pr:
+            options.append("--pr")
         if self.plan:
             options += ["--plan", self.plan]
         line = shell.join(["add-git", "land", "--all", *options])

@@ -105,11 +105,12 @@ class Trials:
     def _commit(self, lanes: Sequence[Merged]) -> str:
         if lanes:
             return lanes[-1].commit
-        return self._move.trunk.tip
+        return self._move.tip
 
     def _key(self, lanes: Sequence[Merged]) -> tuple[str, ...]:
+        """A run observes only the lanes that need a receipt."""
         tree = self._move.repo.objects.ref_target(f"{self._commit(lanes)}^{{tree}}") or ""
-        return (tree, *(merged.queued.lane.name for merged in lanes))
+        return (tree, *(f"{merged.queued.lane.name} {merged.needs_receipt}" for merged in lanes))
 
     def _try(self, lanes: Sequence[Merged]) -> Trial:
         move = self._move
@@ -151,7 +152,7 @@ class Trials:
                 tasks[merged.queued.lane.name] = (BundleView(bundle), bundle.node(state.task.path) or state.task)
         observed = []
         if tasks:
-            observed = observe(list(tasks.values()), self.suite, move.trunk.tip, move.request.again, whole=True)
+            observed = observe(list(tasks.values()), self.suite, move.tip, move.request.again, whole=True)
             run = observed[0].run
         else:
             run = self._with_shared_files_left_out(self.suite.run(tree))
@@ -167,7 +168,7 @@ class Trials:
         if not run.changed:
             return run
         move = self._move
-        shared = shared_among(move.stores(), config.read(Committed(move.repo, move.trunk.tip)))
+        shared = shared_among(move.stores(), config.read(Committed(move.repo, move.tip)))
         return run._replace(changed=[path for path in run.changed if not shared.holds(path)])
 
 
@@ -248,7 +249,7 @@ class QueueWorktree:
             rename = shell.join(["mv", self.path, f"{self.path}.old"])
             why = f"the queue runs its command in {self.path}, but it did not make that folder"
             raise Refusal(why, f"{rename}, then {move.request.again}")
-        landing.add_empty_worktree(move.settings.git_for(move.repo), self.path, move.trunk.tip)
+        landing.add_empty_worktree(move.settings.git_for(move.repo), self.path, move.tip)
         disk.write(self._in_git_folder(_MARK), "")
 
     def at(self, commit: str, lanes: Sequence[Branch]) -> WorkingTree:

@@ -3,9 +3,9 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property
 
 from add_git.base import disk, shell
+from add_git.base.errors import Failure
 from add_git.git import landing, worktrees
 from add_git.git.branches import has_ever_held
 from add_git.git.command import GitFailed
@@ -14,7 +14,7 @@ from add_git.git.repository import Repository
 from add_git.lanes.branches import Branch, landing_lock, local_trunk, main_worktree, work_in
 from add_git.lanes.landed import Landings
 from add_git.lanes.removal import LaneStays, remove_lane
-from add_git.lanes.request import Listener, Request, decide, require_ok, wait
+from add_git.lanes.request import Listener, Request, Stop, decide, require_ok, wait
 from add_git.merge.journal import OUTSIDE
 from add_git.merge.sync import refresh_ignored_graphs
 from add_git.stores.project import Project
@@ -37,6 +37,10 @@ def trunk_move(here: Repository, request: Request, listener: Listener) -> Iterat
         yield TrunkMove(here, request, listener)
 
 
+class Overtaken(Exception):
+    """Another push reached the remote's trunk first, so what was tested is no longer what would land."""
+
+
 class TrunkMove:
     def __init__(self, here: Repository, request: Request, listener: Listener) -> None:
         self.checkouts = worktrees.listed(here)
@@ -47,16 +51,40 @@ class TrunkMove:
         self.project = Project(self.repo, request.plan)
         self.main, trunk_tip = local_trunk(self.project)
         self.trunk = Branch(self.repo, self.main.name, trunk_tip, self.checkouts)
+        self.tip = trunk_tip
+        """The commit onto which the next lane is merged."""
+
+    @property
+    def tip_name(self) -> str:
+        """The branch to merge into a lane, to see what the queue saw."""
+        if self.request.pr or self.tip != self.trunk.tip:
+            return self.main.remote_name
+        return self.trunk.name
+
+    def fetch(self, branch: str) -> str:
+        """The remote's commit of a branch. It is empty if there is no such branch."""
+        try:
+            return landing.fetch(self.repo, self.remote, branch)
+        except GitFailed as error:
+            fix = f"see that git fetch {shell.quote(self.remote)} works, then {self.request.again}"
+            raise decide(f"git could not fetch {branch} from {self.remote}", fix, *error.details) from None
+
+    def fetch_trunk(self) -> str:
+        name = self.trunk.name
+        commit = self.fetch(name)
+        self.project = self.project.reopened(self.repo)
+        self.main = self.main._replace(remote=commit or None, remote_name=f"{self.remote}/{name}")
+        return commit
 
     def stores(self) -> list[Store]:
-        return self.project.at_commit(self.trunk.tip).present_stores or self.project.present_stores
+        return self.project.at_commit(self.tip).present_stores or self.project.present_stores
 
-    @cached_property
+    @property
     def is_behind_remote(self) -> bool:
         return self.main.remote is not None and not self.repo.holds(self.trunk.tip, self.main.remote)
 
     @property
-    def _remote(self) -> str:
+    def remote(self) -> str:
         return self.main.remote_name.removesuffix(f"/{self.trunk.name}") or "origin"
 
     def require_lane_at_rest(self, lane: Branch) -> None:
@@ -66,7 +94,7 @@ class TrunkMove:
 
     def _require_pushed_work(self, lane: Branch) -> None:
         """Once the task is done on the trunk, nothing would show that a teammate's commit was left out."""
-        label = f"{self._remote}/{lane.name}"
+        label = f"{self.remote}/{lane.name}"
         commit = lane.pushed.get(label, lane.tip)
         if commit == lane.tip or has_ever_held(self.repo, lane.name, commit):
             return
@@ -78,10 +106,12 @@ class TrunkMove:
             raise decide(f"{label} has commits that {lane.name} lacks", fix, f"to land without them: {forget}")
 
     def require_trunk_ready(self) -> None:
+        if self.request.pr:
+            return
         trunk = self.trunk
         self._undo_unfinished_move(trunk)
         self._require_at_rest(trunk, trunk.uncommitted().tracked)
-        if self.is_behind_remote:
+        if self.is_behind_remote and not self.request.push:
             why = f"{trunk.name} is behind {self.main.remote_name}"
             raise wait(why, f"pull on {trunk.name}, then {self.request.again}")
 
@@ -103,17 +133,17 @@ class TrunkMove:
             return
         fix = self.cure_in_lane(remedies.FINISH_MERGE)
         places = [path if why == OUTSIDE else f"{path}: {why}" for path, why in left.items()]
-        raise decide(f"{lane.name} conflicts with {self.trunk.name}", fix, *places)
+        raise decide(f"{lane.name} conflicts with {self.tip_name}", fix, *places)
 
     def cure_in_lane(self, *steps: str) -> str:
         """For a fault that shows only on the merged tree."""
-        merge = shell.join(["git", "merge", self.trunk.name])
+        merge = shell.join(["git", "merge", self.tip_name])
         return remedies.steps(f"in the lane, {merge}", *steps, self.request.again)
 
     def verify(self, landed: str, lane: Branch, onto: str, to_be_renewed: str = "") -> None:
         """Judge what the lane adds to the commit `onto`. `to_be_renewed` is the path of a task whose run is to come."""
         commit_range = Range(self.trunk.name, onto, onto, self.main.remote)
-        commit_range = commit_range._replace(target_ref=self.trunk.name)
+        commit_range = commit_range._replace(target_ref=self.tip_name)
         activity = Activity(lane.name, here=False)
         verification = Verification(self.project.at_commit(landed), commit_range, activity, on_trunk=True)
         verdict = verification.verdict(profiles.LAND)
@@ -126,21 +156,42 @@ class TrunkMove:
         require_ok(verdict, self.listener, "the merged tree does not verify", self.request.again)
 
     def move_to(self, commit: str) -> None:
+        """For a pull request no branch moves."""
+        self.tip = commit
+        if self.request.pr:
+            return
         trunk = self.trunk
         self.listener.stage(f"moving {trunk.name}")
-        trunk.fast_forward(commit, self.settings, self.request.again)
+        try:
+            trunk.fast_forward(commit, self.settings, self.request.again)
+        except Failure as failure:
+            if not self.request.push:
+                raise
+            why = f"it has landed on {self.main.remote_name}, but {trunk.name} could not follow"
+            fix = remedies.steps(f"pull on {trunk.name}", "add-git lane --prune")
+            raise decide(why, fix, *failure.details) from None
         if trunk.path:
             refresh_ignored_graphs(trunk.checkout)
 
-    def push(self) -> None:
+    def push(self, commit: str) -> None:
+        """Move the remote's trunk. Raises Overtaken."""
         name = self.trunk.name
-        remote = self._remote
-        self.listener.stage(f"pushing {name} to {remote}")
+        self.listener.stage(f"pushing {name} to {self.remote}")
         try:
-            landing.push(self.repo, remote, name)
+            landing.push(self.repo, self.remote, name, commit)
         except GitFailed as error:
-            fix = f"pull on {name}, then {self.request.again}"
-            raise wait("it has landed here, but the push was refused", fix, *error.details) from None
+            theirs = self.fetch_trunk()
+            if theirs and not self.repo.holds(commit, theirs):
+                raise Overtaken from None
+            raise self._refusal_of_push(error, has_lanes=commit != self.trunk.tip) from None
+        self.main = self.main._replace(remote=commit)
+
+    def _refusal_of_push(self, error: GitFailed, *, has_lanes: bool) -> Stop:
+        name = self.trunk.name
+        if has_lanes and landing.was_declined(error):
+            why = f"{self.remote} declined the push, as it does if {name} is protected; {name} has not moved"
+            return decide(why, self.request._replace(push=False, pr=True).again, *error.details)
+        return decide(f"the push of {name} failed", f"correct that, then {self.request.again}", *error.details)
 
     def remove(self, lane: Branch, landed_on: str) -> list[str]:
         """Remove a lane that has landed, if nothing is lost by that, and return what a person should know."""

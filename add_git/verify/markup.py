@@ -8,8 +8,8 @@ from add_git.base.text import count, encode, safe, visible
 
 # GitHub drops a job summary of more than 1 MiB. The rest is left for the notices of what was cut.
 MAX_BYTES = 1_000_000
-# However long the more important sections are, each other one keeps this much.
-_RESERVED_BYTES = 30_000
+# However long the more important sections are, each other one keeps this share of the page.
+_RESERVED_PERCENT = 3
 
 _SIGNIFICANT = re.compile(
     r"""[\\`*\[\]<>&|~\#$]
@@ -77,11 +77,11 @@ class Section(NamedTuple):
     """What one entry is."""
 
 
-def page(top: str, sections: Sequence[Section]) -> str:
+def page(top: str, sections: Sequence[Section], max_bytes: int = MAX_BYTES) -> str:
     """The sections are in the order of their importance. One with no entries is left out."""
     sections = [section for section in sections if section.entries]
-    reserves = [min(_size(section.entries), _RESERVED_BYTES) for section in sections]
-    room = MAX_BYTES - _size([top, *(section.head for section in sections)]) - sum(reserves)
+    reserves = [min(_size(section.entries), max_bytes * _RESERVED_PERCENT // 100) for section in sections]
+    room = max_bytes - _size([top, *(section.head for section in sections)]) - sum(reserves)
     parts = [top]
     for section, reserve in zip(sections, reserves, strict=True):
         kept = _fitting(section.entries, room + reserve)

@@ -6,7 +6,7 @@ from difflib import unified_diff
 from add_git.base.finding import ERROR, INFO, WARN, Finding
 from add_git.base.text import capped, count
 from add_git.git.repository import Committer
-from add_git.verify.markup import Section, code, code_block, escaped, page, table_head, table_row
+from add_git.verify.markup import MAX_BYTES, Section, code, code_block, escaped, page, table_head, table_row
 from add_git.verify.reports import tally
 from add_git.verify.review import (
     Act,
@@ -35,7 +35,7 @@ _WHAT_THE_RUN_SAW = {
 }
 
 
-def render(verdict: Verdict, review: Review | None = None, *, verbose: bool = False) -> str:
+def render(verdict: Verdict, review: Review | None = None, *, verbose: bool = False, max_bytes: int = MAX_BYTES) -> str:
     """`check` judges no change, and so has no review."""
     top = f"## add-git {tally(verdict)}"
     if not review:
@@ -45,7 +45,8 @@ def render(verdict: Verdict, review: Review | None = None, *, verbose: bool = Fa
     if not verdict.ok:
         top += " The check fails until its findings are cured."
     tasks = Section("### Tasks\n", [_task_block(trace, review.committers) for trace in review.tasks], "task")
-    return page(top, [*to_decide, findings_section(verdict, verbose=verbose), tasks, notes_section(verdict, verbose)])
+    sections = [*to_decide, findings_section(verdict, verbose=verbose), tasks, notes_section(verdict, verbose)]
+    return page(top, sections, max_bytes)
 
 
 def findings_section(verdict: Verdict, *, verbose: bool = False) -> Section:
