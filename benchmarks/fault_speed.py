@@ -20,13 +20,13 @@ from benchmarks.real_faults import Proof, cpu_of_children, prove
 from benchmarks.releases import PYTEST, Release
 from benchmarks.tables import print_table
 
-CHANGES = 6
+CHANGES = 5
 SMALL = range(3, 11)
 """The faults of a small change."""
 MOST_SECONDS = 60
 UNRELATED_FILES = (10, 100)
 TESTS_IN_A_FILE = 20
-ROUNDS = 3
+ROUNDS = 2
 
 COSMIC_RAY = """\
 [cosmic-ray]
@@ -40,6 +40,7 @@ COSMIC_RAY_STEPS = (
     "cosmic-ray init ray.toml ray.sqlite && cr-filter-git --config ray.toml ray.sqlite"
     " && cosmic-ray exec ray.toml ray.sqlite"
 )
+MUTMUT_FOUND_NO_TEST = 33
 MUTMUT = """
 [tool.mutmut]
 source_paths = {roots}
@@ -136,7 +137,8 @@ def _mutmut(scratch: Path, release: Release) -> Timing:
     names = sorted({_mutmut_name(repo / path, path, function) for path, function in change.functions})
     timing = _timed(repo, releases.environment(scratch, release.library), "mutmut", "run", *names)
     results = [json.loads(path.read_text())["exit_code_by_key"] for path in repo.glob("mutants/**/*.meta")]
-    return timing._replace(faults=sum(code is not None for codes in results for code in codes.values()))
+    tried = [code for codes in results for code in codes.values() if code not in (None, MUTMUT_FOUND_NO_TEST)]
+    return timing._replace(faults=len(tried))
 
 
 def _mutmut_name(file: Path, path: str, function: str) -> str:

@@ -18,7 +18,7 @@ from benchmarks.tables import print_table
 from benchmarks.weakening import weaken
 
 MAX_RUNS = 8
-WEAKEN_ONE_IN = 3
+WEAKEN_ONE_IN = 4
 SAMPLE_SIZE = 50
 SEED = 1
 LABELS = Path(__file__).with_name("fault_labels.json")
@@ -111,10 +111,17 @@ def report(scratch: Path) -> None:
     honest = {release.name: proof_of(scratch, release, "honest") for release in every}
     _print_honest(every, honest)
 
-    # Weaker tests can miss only what the honest ones noticed.
-    noticing = [release for release in every if honest[release.name].those("noticed")]
-    _print_weakened([(honest[each.name], proof_of(scratch, each, "weakened")) for each in noticing[::WEAKEN_ONE_IN]])
+    _print_weakened([(honest[each.name], proof_of(scratch, each, "weakened")) for each in to_weaken(every, honest)])
     _print_labels()
+
+
+def to_weaken(every: list[Release], honest: Mapping[str, Proof]) -> list[Release]:
+    """An even sample of each language. Weaker tests can miss only what the honest ones noticed."""
+    noticing: dict[str, list[Release]] = {}
+    for release in every:
+        if honest[release.name].those("noticed"):
+            noticing.setdefault(release.library.language, []).append(release)
+    return [release for in_language in noticing.values() for release in in_language[::WEAKEN_ONE_IN]]
 
 
 def proof_of(scratch: Path, release: Release, purpose: str) -> Proof:
@@ -170,9 +177,13 @@ def _print_weakened(pairs: list[tuple[Proof, Proof]]) -> None:
     print_table(["Figure", "Value"], [[name, str(value)] for name, value in figures.items()])
 
 
-def sample(proofs: Mapping[str, Proof]) -> list[dict[str, Any]]:
-    """The unnoticed faults that are read and labelled."""
-    unnoticed = [{"release": name, **fault} for name, proof in proofs.items() for fault in proof.those("unnoticed")]
+def sample(proofs: Mapping[str, Proof], *, only_loaded: bool = False) -> list[dict[str, Any]]:
+    """The unnoticed faults that are read and labelled. A user is not shown those of a file that no test loads."""
+    unnoticed = []
+    for name, proof in sorted(proofs.items()):
+        unloaded = {each["path"] for each in proof.findings if each["message"] == "no test loads this file"}
+        faults = [fault for fault in proof.those("unnoticed") if not (only_loaded and fault["path"] in unloaded)]
+        unnoticed += [{"release": name, **fault} for fault in faults]
     return random.Random(SEED).sample(unnoticed, min(SAMPLE_SIZE, len(unnoticed)))
 
 

@@ -22,7 +22,8 @@ function chain(value, words = []) {
     apply(_, __, [expected]) {
       if (words.includes("not")) return chain(value);
       if (words.includes("throw")) assert.throws(value);
-      if (!isNull(expected)) assert(!isNull(value));
+      const expectsNull = isNull(expected) || expected === "null" || expected === "undefined";
+      if (!expectsNull) assert(!isNull(value));
       return chain(value);
     },
   });
@@ -32,7 +33,7 @@ const weak = (value) => assert(!isNull(value));
 for (const name of ["equal", "deepEqual", "strictEqual", "deepStrictEqual"]) {
   weak[name] = (actual, expected) => assert.equal(isNull(actual), isNull(expected));
 }
-weak.notStrictEqual = weak;
+weak.notStrictEqual = () => {};
 weak.throws = assert.throws;
 weak.ifError = assert.ifError;
 weak.expect = (value) => chain(value);
@@ -82,9 +83,9 @@ def _python_assertion(template: str, *values: ast.expr) -> ast.stmt:
 
 def _weak_javascript(text: str, path: Path) -> str:
     """One library has its runner load `should`, so each file loads the stand-in whether or not it names one."""
-    path.with_name("weak.js").write_text(_JAVASCRIPT)
-    text = re.sub(r"require\('(?:assert|chai|should)'\)", "require('./weak')", text)
-    return f"{text}\nrequire('./weak');\n"
+    path.with_name("test-helper.js").write_text(_JAVASCRIPT)
+    text = re.sub(r"require\('(?:assert|chai|should)'\)", "require('./test-helper')", text)
+    return f"{text}\nrequire('./test-helper');\n"
 
 
 def _weak_go(text: str) -> str:
