@@ -177,10 +177,12 @@ def _timed(repo: Path, environment: Mapping[str, str], *command: str) -> Timing:
 def report_unrelated_tests(scratch: Path) -> None:
     release = _small_changes(scratch)[0]
     environment = releases.environment(scratch, release.library)
-    repos = {files: _with_unrelated_tests(scratch, release, files) for files in UNRELATED_FILES}
-    proofs: dict[int, list[Proof]] = {files: [] for files in repos}
-    for _ in range(ROUNDS):
-        for files, repo in repos.items():
+    proofs: dict[int, list[Proof]] = {files: [] for files in UNRELATED_FILES}
+    for turn in range(ROUNDS):
+        for files in UNRELATED_FILES:
+            # Each run has a new repository, so that it finds no earlier result.
+            repo = releases.repository(scratch, release, f"unrelated-{files}-{turn}")
+            _add_unrelated_tests(repo, files)
             proofs[files].append(_passing(prove(repo, environment, PYTEST, "--jobs=1")))
 
     rows = []
@@ -194,9 +196,8 @@ def report_unrelated_tests(scratch: Path) -> None:
     print_table([f"Unrelated tests in {release.name}", "Faults", "Their wall time", "Their CPU", "All CPU"], rows)
 
 
-def _with_unrelated_tests(scratch: Path, release: Release, files: int) -> Path:
+def _add_unrelated_tests(repo: Path, files: int) -> None:
     """Both commits get them, each file with a module of its own."""
-    repo = releases.repository(scratch, release, f"unrelated-{files}")
     git(repo, "tag", "release")
     git(repo, "reset", "--quiet", "--hard", "HEAD~")
     for number in range(files):
@@ -206,7 +207,6 @@ def _with_unrelated_tests(scratch: Path, release: Release, files: int) -> Path:
     git(repo, "add", "--all")
     git(repo, "commit", "--quiet", "--message", "Add unrelated tests")
     git(repo, "cherry-pick", "release")
-    return repo
 
 
 def report_overhead(scratch: Path) -> None:

@@ -34,10 +34,10 @@ def tell():
     children = resource.getrusage(resource.RUSAGE_CHILDREN)
     print("\\nused", time.monotonic(), time.process_time(), children.ru_utime + children.ru_stime, file=sys.stderr)
 
-def report(self, **options):
+def report(*arguments, **options):
     tell()
     atexit.register(tell)
-    return untimed(self, **options)
+    return untimed(*arguments, **options)
 
 untimed, FaultRuns.report = FaultRuns.report, report
 sys.exit(main(sys.argv[1:]))
