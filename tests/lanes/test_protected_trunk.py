@@ -305,3 +305,52 @@ def test_without_a_remote_no_test_is_run(shop):
 
 def test_push_and_pr_exclude_each_other(shop):
     assert shop.add_git("land", "price", "--push", "--pr").code == 2
+
+
+@pytest.mark.rotated
+@pytest.mark.parametrize("button", ["merge", "squash", "rebase"])
+@pytest.mark.parametrize("which", ["b", "--all"])
+def test_a_lane_whose_scope_the_trunk_keeps_changing_is_renewed_each_time(home, which, button):
+    home.write(".add-git.yaml", "policy: required\n")
+    home.write("src/both.py", "VALUE = 0\n")
+    plan(home, "b", also="src/both.py")
+    home.commit("Plan", hooks=False)
+    home.with_origin()
+    lane = finish(open_lane(home, "b"), "b")
+    bob = teammate(home)
+    for number in (1, 2):
+        bob.write("src/both.py", f"VALUE = {number}\n")
+        bob.commit()
+        bob.git("push", "-q")
+        branch = home.ok("land", which, "--pr", *JSON, "--", *SUITE).json["branch"]
+    lane.git("merge", "-q", "--no-verify", "origin/main")
+    home.ok("land", which, "--pr", "--", *SUITE)
+    assert_check_passes(home, branch)
+
+    forge = press(home, button, branch)
+    home.ok("lane", "--prune")
+
+    assert lane_names(home) == []
+    assert forge.errors("--history") == []
+
+
+@pytest.mark.rotated
+@pytest.mark.parametrize("button", ["merge", "squash", "rebase"])
+def test_stacked_lanes_land_in_one_pull_request_under_the_strictest_policy(home, button):
+    home.write(".add-git.yaml", "policy: required\n")
+    plan(home, "a")
+    plan(home, "b", depends_on="[ /tasks/a.md ]")
+    home.commit("Plan", hooks=False)
+    home.with_origin()
+    finish(open_lane(home, "a"), "a")
+    stacked = open_lane(home, "b")
+    stacked.git("merge", "-q", "--no-verify", "task/a")
+    finish(stacked, "b")
+
+    branch = home.ok("land", "--all", "--pr", *JSON, "--", *SUITE).json["branch"]
+    assert_check_passes(home, branch)
+    forge = press(home, button, branch)
+    home.ok("lane", "--prune")
+
+    assert lane_names(home) == []
+    assert forge.codes("--history") == []
