@@ -156,14 +156,14 @@ _TABLE = [
         "seal came after it. An override makes this a warning. A commit-sealed task needs a closing verdict under "
         "EVIDENCE instead.",
         "Anyone can type `status: done`. A gate records who decided that, and on what evidence.",
-        "Run and gate the task, or set its status back.",
+        "`add-git finish` the task, or set its status back.",
     ),
     Kind(
         "contract_drift", STATE, ERROR,
         "The contract has changed since its latest freeze. With a base, it is also reported if the scope or needs "
         "were narrowed since that freeze, the sensitivity or depth was lowered, or the kind was changed to `explore`.",
         "What was approved is no longer what is being built.",
-        "Undo the edit, or freeze again. A done task then needs a new run and gate. A formatter's changes count "
+        "Undo the edit, or freeze again. A done task then needs `add-git finish`. A formatter's changes count "
         "as edits. `add-git init` keeps Prettier off the bundle.",
     ),
     Kind(
@@ -192,20 +192,20 @@ _TABLE = [
         "passes with no run and no FINDINGS; if a new HARD-STOP or RISK-ACCEPTED has no reason; or if a new gate "
         "closes a milestone that was dropped, or has an unmet criterion or an open task.",
         "`add-git gate` refuses each of these. A stamp that is typed by hand must meet the same rule.",
-        "Run the checks, or supply what the message names, and gate again.",
+        "Supply what the message names, then `add-git finish`.",
     ),
     Kind(
         "check_unreported", STATE, WARN,
         "One of a task's checks did not pass, or is absent, in the receipt that its gate cites, though other checks "
         "prove the same rules.",
         "It may have been skipped or renamed.",
-        "Run all of the checks, and gate again.",
+        "`add-git finish`, with a command that runs all of the checks.",
     ),
     Kind(
         "covers_coarse", STATE, INFO,
         "A quick task's PASS rests on an exit code alone.",
         "Nothing shows which tests ran.",
-        "Run the test runner itself, or name a JUnit report with `--junit`, and gate again.",
+        "Give `add-git finish` the test runner itself, or name a JUnit report with `--junit`.",
     ),
     Kind(
         "stamp_removed", CHANGE, ERROR,
@@ -233,14 +233,14 @@ _TABLE = [
         "A new PASS cites a receipt whose files differ from the scope's, both in the commit that adds the gate and in "
         "each later commit of the range. It is only a warning once the trunk's remote branch has that commit.",
         "No test saw the code that was passed.",
-        "Run and gate again, and commit the code with the gate.",
+        "`add-git finish`, which commits the code with its gate.",
     ),
     Kind(
         "changed_after_gate", CHANGE, WARN,
         "A task has a new PASS, and a file in its scope has changed since the run, on the trunk or later in the "
         "range. A shared file does not count, nor does a change that another task has tested or is making.",
         "What is merged is not what was tested.",
-        "Merge the trunk if it changed the file, then `add-git renew`.",
+        "Merge the trunk if it changed the file, then `add-git finish`.",
         required=ERROR,
     ),
     Kind(
@@ -254,13 +254,13 @@ _TABLE = [
         "A new gate closes a task that has no file in its scope; or it closes an explore task without a run, "
         "though that task lists checks and a file in its scope has changed.",
         "Its evidence is tied to no code, so it can never go stale.",
-        "List the files under `scope`, then freeze, run and gate again.",
+        "List the files under `scope`, freeze again, then `add-git finish`.",
     ),
     Kind(
         "gate_unsealed", CHANGE, ERROR,
         "A new gate closes a task that was never frozen, or was dropped or sent back to direction since its freeze.",
         "There was no approved contract to pass.",
-        "Freeze, run and gate.",
+        "Freeze it, then `add-git finish`.",
     ),
     Kind(
         "gate_below_floor", CHANGE, ERROR,
@@ -290,13 +290,13 @@ _TABLE = [
         "gate_on_stale_needs", CHANGE, ERROR,
         "A task has a new PASS, but something that it `needs` has changed since the run.",
         "The tests ran against the old interface.",
-        "Run and gate again.",
+        "`add-git finish` the task again.",
     ),
     Kind(
         "dependent_unverified", CHANGE, ERROR,
         "The change alters something that a done task `needs`. In a commit hook this is a warning.",
         "The task stays done on evidence for an interface that is gone.",
-        "Run and gate it again, or reopen it.",
+        "`add-git finish` it again, or reopen it.",
     ),
     Kind(
         "base_unknown", CHANGE, WARN,
@@ -335,13 +335,13 @@ _TABLE = [
         "commit; or that commit lacks a file that a check names. It is only a warning for an open task, for a check "
         "that names no file, and in a commit hook.",
         "The checks that passed are not the ones that were approved.",
-        "Commit as `refreeze(<slug>)`, run the checks, and commit as `verify(<slug>)`.",
+        "Commit as `refreeze(<slug>)`, then `add-git finish`.",
     ),
     Kind(
         "task_unfinished", POLICY, INFO,
         "The change leaves the active task neither done nor dropped.",
         "Its code would reach the trunk with no verdict.",
-        "Run and gate it, or drop it. A change that only plans belongs on a branch that names no task.",
+        "`add-git finish` it, or drop it. A change that only plans belongs on a branch that names no task.",
         required=ERROR,
     ),
     Kind(
@@ -351,7 +351,7 @@ _TABLE = [
         "outside. Under `policy: required`, also code that it brings in the scope of a task that it drops, archives, "
         "deletes, leaves open or closes without a run, unless it gates another task that owns the file.",
         "The path would be merged on the strength of a PASS that says nothing of it.",
-        "Undo that part and propose it separately; or widen the scope, then freeze and gate again.",
+        "Undo that part and propose it separately; or widen the scope, freeze again, then `add-git finish`.",
         required=ERROR,
     ),
     Kind(
@@ -422,7 +422,7 @@ _TABLE = [
         "The base's version of a done task's check fails on the new code, and the task was not gated again. For a "
         "commit-sealed task it is at most a warning.",
         "The test was changed to fit the code, so the old promise may be broken.",
-        "Keep the old behaviour, or run and gate the task again.",
+        "Keep the old behaviour, or `add-git finish` the task again.",
         required=ERROR,
     ),
     Kind(

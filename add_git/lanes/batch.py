@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from add_git.base.errors import Failure, Refusal
 from add_git.bundle import lifecycle
-from add_git.bundle.node import HARD_STOP, PASS
+from add_git.bundle.node import PASS
 from add_git.git import landing, operation
 from add_git.git.branches import merged_into
 from add_git.git.landing import LandingSettings
@@ -33,6 +33,7 @@ from add_git.tasks.run import Observed
 from add_git.tasks.signing import Unsigned
 from add_git.work import discovery, pass_rule, remedies, resolver
 from add_git.work.freshness import ReceiptState
+from add_git.work.remedies import TestCommand
 from add_git.work.store import DONE, Ancestry, Item, Store, waiting
 from add_git.work.task import Task
 
@@ -251,7 +252,7 @@ class Merger:
 
     def _may_renew(self, work: Work) -> bool:
         state = work.receipt_state
-        return bool(self._request.command) and state is not None and not _has_hard_stop(state)
+        return bool(self._request.command) and state is not None and not Task(state.view, state.task).has_hard_stop
 
     def renew(self, merged: Merged, observed: Observed) -> list[Done]:
         """Commit the receipt of a green run, and a PASS, on top of what the scratch worktree has."""
@@ -297,7 +298,7 @@ class Merger:
                 # It takes another key or signer, and no change to the lane.
                 fix = remedies.steps(refusal.fix, request.again)
             else:
-                fix = self._move.cure_in_lane(refusal.fix, "commit")
+                fix = self._move.cure_in_lane(refusal.fix)
             raise decide(f"the merged tree needs a new PASS: {refusal.message}", fix, *refusal.details) from None
 
 
@@ -307,7 +308,8 @@ def _lack_of_evidence(work: Work, request: Request) -> Stop | None:
         return _lack_of_gate(state, request)
     has_verdict = item.state == DONE and store.is_finished(item)
     if store.has_receipts and not has_verdict:
-        return decide(f"{item.id} has no closing verdict", f"verify it in the lane, then {request.again}")
+        finish = TestCommand().after(remedies.for_item("finish", item.id))
+        return decide(f"{item.id} has no closing verdict", remedies.steps(f"in the lane, {finish}", request.again))
     if not request.command:
         return decide(f"{item.id} has no receipts, so only a run can show that the merge works", request.with_command)
     return None
@@ -317,12 +319,12 @@ def _lack_of_gate(state: ReceiptState, request: Request) -> Stop | None:
     view, task, receipt, difference = state
 
     def in_the_lane(commands: str) -> str:
-        return remedies.steps(f"in the lane, {commands}", "commit", request.again)
+        return remedies.steps(f"in the lane, {commands}", request.again)
 
     closing = lifecycle.closing_stamp(task)
     if not closing or task.status != "done":
         why = f"{task.slug} has not been gated"
-        if _has_hard_stop(state):
+        if Task(view, task).has_hard_stop:
             why = f"{task.slug} has a HARD-STOP"
         return decide(why, in_the_lane(Task(view, task).close_cure()))
 
@@ -334,14 +336,9 @@ def _lack_of_gate(state: ReceiptState, request: Request) -> Stop | None:
     for objection in pass_rule.objections(view, task, pass_rule.next_gate(state), difference):
         return decide(f"on the merged tree, {objection.message}", request.with_command, *objection.details)
     if receipt and not pass_rule.closing_gate_holds(state):
-        fix = in_the_lane(Task(view, task).gate_cure())
+        fix = in_the_lane(Task(view, task).renew_cure())
         return decide("its PASS is for other code than the merged tree has", fix)
     return None
-
-
-def _has_hard_stop(state: ReceiptState) -> bool:
-    standing = lifecycle.standing_gate(state.task)
-    return standing is not None and standing.outcome == HARD_STOP
 
 
 def _checks_that_must_pass(work: Work) -> list[str]:

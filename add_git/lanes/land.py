@@ -27,6 +27,7 @@ from add_git.suite.run import Run
 from add_git.tasks.editor import Done
 from add_git.verify import reports
 from add_git.work import remedies
+from add_git.work.remedies import TestCommand
 from add_git.work.task import Task
 
 _MAX_PUSHES_LOST = 5
@@ -237,12 +238,9 @@ class _Queue:
         raise decide(why, fix, not_landed, with_lanes, self._where_it_ran)
 
     def _blame(self, culprit: Merged, trial: Trial) -> None:
-        steps = ["make it pass"]
-        state = culprit.work.receipt_state
-        if state:
-            steps.append(Task(state.view, state.task).renew_cure())
         why = f"merged with {self.move.tip_name}, {trial.problem}"
-        self._hold(culprit.queued, decide(why, self.move.cure_in_lane(*steps, "commit"), self._where_it_ran))
+        fix = self.move.cure_in_lane("make it pass", _finish_again(culprit))
+        self._hold(culprit.queued, decide(why, fix, self._where_it_ran))
 
     @property
     def _where_it_ran(self) -> str:
@@ -306,7 +304,7 @@ class _Queue:
             flaky = sorted(own_tests & self.trials.flaky)
             if flaky:
                 why = f"its own check is flaky: {', '.join(capped(flaky))} failed, and then passed on the same tree"
-                fix = remedies.steps("in the lane, make it pass every time", "commit", self.request.again)
+                fix = remedies.steps("in the lane, make it pass every time", _finish_again(merged), self.request.again)
                 self._hold(merged.queued, decide(why, fix))
 
     def _renew(self, lanes: Sequence[Merged], green: Trial, merger: Merger) -> list[Done]:
@@ -436,3 +434,10 @@ def _reason(held: Held) -> str:
     if isinstance(held.failure, Stop):
         return held.failure.why
     return held.failure.message
+
+
+def _finish_again(merged: Merged) -> str:
+    state = merged.work.receipt_state
+    if state:
+        return Task(state.view, state.task).renew_cure()
+    return TestCommand().after(remedies.for_item("finish", merged.queued.task))

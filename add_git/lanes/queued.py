@@ -85,7 +85,7 @@ def _require_landed(move: TrunkMove, stores: list[Store], lane: Branch | None) -
     if lane:
         why = f"{lane.name} has no commit that {move.trunk.name} lacks"
         raise wait(why, f"commit the work, then {move.request.again}")
-    raise decide(f"{item.id} has no lane", remedies.for_item("lane", item.id))
+    raise decide(f"{item.id} has no lane", remedies.for_item("start", item.id))
 
 
 def _has_landing_commit(move: TrunkMove, item: Item, lane: Branch | None) -> bool:

@@ -233,7 +233,7 @@ def _freeze(repo: Repository, path: str, request: Request, *, is_from_options: b
     except Refusal as refusal:
         if isinstance(refusal, Unsigned):
             with open_editor(repo, f":/{path}", ("Task",)) as editor:
-                refusal.fix = remedies.for_whom(editor.floor, f"{request.again} {remedies.signing(editor.floor)}")
+                refusal.fix = remedies.for_whom(editor.floor, remedies.signed(request.again, editor.floor))
         elif is_from_options and not request.plan.rules:
             refusal.message = f"cannot start {request.name}: it has no rule"
             refusal.details = ()

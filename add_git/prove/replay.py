@@ -265,7 +265,7 @@ def _rewritten_finding(edited: Edited) -> Finding:
     if not task.records_runs:
         fix = "keep what the rule says; or have a reviewer agree to the new behaviour"
     else:
-        gate_again = remedies.run_and_gate(task.node, task.floor)
+        gate_again = task.close_cure()
         if task.node.is_withdrawn:
             gate_again = remedies.steps(remedies.reopen(task.node), gate_again)
         fix = f"{gate_again}; or keep the old behaviour, if the rule is not meant to change"

@@ -12,7 +12,7 @@ from add_git.git.snapshot import Snapshot
 from add_git.stores.project import Project
 from add_git.verify.reports import document, finding_keys, finding_lines
 from add_git.verify.severity import apply_severities
-from add_git.work import config, discovery, needs, remedies, resolver
+from add_git.work import config, discovery, needs, resolver
 from add_git.work.freshness import (
     FRESH,
     NO_RECEIPT,
@@ -24,6 +24,7 @@ from add_git.work.freshness import (
     scope_digest,
 )
 from add_git.work.needs import StaleNeed
+from add_git.work.task import Task
 from add_git.work.unreadable import broken_nodes, require_none
 from add_git.work.view import BundleView
 
@@ -102,11 +103,11 @@ def state_keys(state: ReceiptState) -> dict[str, Any]:
 def _state_lines(state: ReceiptState) -> list[str]:
     task = state.task
     if not state.receipt:
-        return [f"{task.slug}: no receipt", f"  next: {remedies.run(task)}"]
+        return [f"{task.slug}: no receipt", f"  next: {Task(state.view, task).renew_cure()}"]
     lines = [f"{task.slug}: {state.receipt.name} {_STATE_WORDS[state.state]}"]
     lines += [f"    {line}" for line in state.difference.lines()]
     if state.state == STALE:
-        lines.append(f"  fix: {remedies.run(task)}")
+        lines.append(f"  fix: {Task(state.view, task).renew_cure()}")
     return lines
 
 

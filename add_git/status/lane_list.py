@@ -50,7 +50,7 @@ def lane_rows(project: Project) -> list[LaneRow]:
 
 def lane_lines(rows: Sequence[LaneRow]) -> list[str]:
     if not rows:
-        return ["no lane is open", "  next: add-git lane <task>"]
+        return ["no lane is open", "  next: add-git start <task>"]
     width = max(len(row.branch) for row in rows)
     lines = [f"{'LANE':{width}}  AHEAD  BEHIND  EVIDENCE"]
     for row in rows:

@@ -9,9 +9,10 @@ from add_git.base.errors import Failure
 from add_git.base.finding import Finding
 from add_git.base.text import count
 from add_git.bundle import contract, lifecycle
+from add_git.bundle.lifecycle import PROCESS
 from add_git.bundle.node import CLOSED, PASS, Node
 from add_git.bundle.receipts import Receipt, cited
-from add_git.bundle.scope import is_bytecode
+from add_git.bundle.scope import held, is_bytecode
 from add_git.git import history, operation
 from add_git.lanes.branches import AWAITS_MERGE, IN_PROGRESS, LANDED, LaneState
 from add_git.status.copies import Copies
@@ -156,7 +157,31 @@ def standings(copies: Copies, store: Store, items: Sequence[Item], errors: Seque
         if standing.next or not standing.task:
             standing.waits_for = waiting(standing.item, by_id)
         _add_lane(standing, copies)
+    # On a branch of any other name, the work may be meant for that branch.
+    branch = store.snapshot.repo.branch or ""
+    if branch == main.name or branch.startswith(tuple(store.branch_prefixes)):
+        _offer_start(store, found)
     return found
+
+
+def _offer_start(store: Store, found: Sequence[Standing]) -> None:
+    """For each task that is only planned. Work that has begun in this checkout would be missing from a lane."""
+    planned = [each for each in found if each.task and each.item.state == OPEN and not each.lane and not each.receipt]
+    if not planned:
+        return
+    repo = store.snapshot.repo
+    changed = store.snapshot.changed_since(repo.head)
+    for standing in planned:
+        state = standing.receipt_state
+        assert state
+        if next_step.has_begun(state.view, state.task) or held(standing.item.scope, changed):
+            continue
+        if standing.item.path in changed and repo.head and state.bundle.at(repo.head).has(state.task.path):
+            continue
+        authority = PROCESS
+        if standing.beat != "build":
+            authority = Task(state.view, state.task).floor
+        standing.next = remedies.start(state.task, authority)
 
 
 def _fill_in(store: Store, found: Sequence[Standing], main: Trunk) -> None:
@@ -205,7 +230,7 @@ def _fill_in_tickets(store: Store, found: Sequence[Standing], main: Trunk) -> No
             standing.beat = "build"
             standing.next = f"{remedies.for_item('land', item.id)} -- <test command>"
         elif item.state == OPEN:
-            standing.next = remedies.for_item("lane", item.id)
+            standing.next = remedies.for_item("start", item.id)
 
 
 def _add_errors(found: Sequence[Standing], errors: Sequence[Finding]) -> None:
@@ -264,8 +289,7 @@ def _before_landing(standing: Standing, lane: LaneState, *, is_here: bool) -> No
         standing.blockers = ["its PASS no longer speaks for the code"]
         step = Task(state.view, state.task).renew_cure()
     elif (lane.worktree or is_here) and not all(map(is_bytecode, uncommitted)):
-        commit = shell.join(["git", "commit", "-m", f"Close {standing.item.id}"])
-        step = remedies.steps(remedies.at_once("git add --all", commit), _land(standing, lane))
+        step = Task(state.view, state.task).finish_cure(PROCESS)
     else:
         # A branch that someone else has pushed is merged on the host.
         if lane.ref == lane.branch:

@@ -20,7 +20,7 @@ from add_git.work import resolver
 from add_git.work.bundle_store import BundleStore, bundle_stores
 from add_git.work.change import Version
 from add_git.work.next_step import is_finished
-from add_git.work.remedies import PRUNE
+from add_git.work.remedies import FIRST_TASK, PRUNE
 from add_git.work.rule_outcomes import RuleStatus
 from add_git.work.store import Item, Store, require_readable
 
@@ -187,7 +187,7 @@ def lane_state(lane: LaneState) -> str:
 
 def table_lines(standings: Sequence[Standing]) -> list[str]:
     if not standings:
-        return ["no task is open", "  next: add-git new task <slug>"]
+        return ["no task is open", f"  next: {FIRST_TASK}"]
     longest_name = max(len("TASK"), *(len(standing.name) for standing in standings))
     name_width = min(longest_name, _MAX_NAME_WIDTH)
     names = _shown_names(standings, name_width)

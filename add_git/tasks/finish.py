@@ -11,7 +11,9 @@ from add_git.base.errors import Failure, Refusal
 from add_git.base.finding import ERROR, Finding
 from add_git.base.text import capped
 from add_git.bundle import commit_sealed, edits, lifecycle
+from add_git.bundle.lifecycle import PROCESS
 from add_git.bundle.node import HARD_STOP, PASS, Node
+from add_git.bundle.receipts import cited
 from add_git.bundle.scope import held
 from add_git.git import committing, worktrees
 from add_git.git.command import GitFailed
@@ -32,9 +34,10 @@ from add_git.tasks.signing import Signer, Unsigned, new_stamp
 from add_git.verify import profiles, ranges, reports
 from add_git.verify.severity import Verdict
 from add_git.verify.verification import Verification
-from add_git.work import active, config, next_step, pass_rule, remedies, resolver
+from add_git.work import active, config, needs, next_step, pass_rule, remedies, resolver
 from add_git.work.active import Activity
 from add_git.work.bundle_store import BundleStore, bundle_stores
+from add_git.work.floor import shortfall
 from add_git.work.freshness import ReceiptState, receipt_state
 from add_git.work.resolver import StoredItem
 from add_git.work.store import DROPPED, OPEN, shared_among
@@ -56,11 +59,11 @@ class Request(NamedTuple):
 
     def again_with(self, authority: str) -> str:
         """Of an option that is given twice, the last counts."""
-        return remedies.for_whom(authority, self._line(remedies.signing(authority)))
+        return remedies.for_whom(authority, self._line(authority))
 
-    def _line(self, *more: str) -> str:
+    def _line(self, authority: str = PROCESS) -> str:
         verb = shell.join(["add-git", "finish", *self.options])
-        return " ".join([verb, *more, "--", shell.join(self.command.words)])
+        return f"{remedies.signed(verb, authority)} -- {shell.join(self.command.words)}"
 
 
 def finish(repo: Repository, request: Request, say: Callable[[str], None], tell: Callable[[Done], None]) -> Done:
@@ -375,7 +378,7 @@ class _ByStamps(_Closer):
         standing = lifecycle.standing_gate(task.node)
         if standing and standing.outcome == HARD_STOP:
             why = f"it has a HARD-STOP, which only a new verdict lifts: {standing.text('reason')}"
-            raise self.work.refusal(why, remedies.steps(remedies.run(task.node), task.gate_cure()))
+            raise self.work.refusal(why, task.run_and_gate_cure())
 
     def run(self, suite: Suite) -> Run:
         work = self.work
@@ -399,11 +402,10 @@ class _ByStamps(_Closer):
         # A green receipt is written only now, so that no `gate` follows a proof that failed.
         due = []
         for state, observed in zip(self._states, self._observed, strict=True):
-            if not renew.needs_a_run(state):
+            if not _is_due(state, observed.run):
                 continue
             due.append(state)
-            # The receipt of an attempt that stopped at the gate or at a hook still serves.
-            if pass_rule.objections(state.view, state.task, pass_rule.next_gate(state), state.difference):
+            if not _has_unused_receipt(state):
                 work.tell(record(observed))
         subject = work.subject
         committed = self._task.view.bundle.at(work.repo.head or work.repo.empty_tree).node(self._task.node.path)
@@ -421,6 +423,29 @@ class _ByStamps(_Closer):
             raise
 
 
+def _is_due(state: ReceiptState, run: Run) -> bool:
+    """A PASS is left alone if this run adds nothing to it, and the change has earned it or is empty."""
+    view, task, receipt, difference = state
+    closing = lifecycle.closing_stamp(task)
+    if not closing or renew.needs_a_run(state):
+        return True
+    if closing.outcome != PASS:
+        return False
+    is_unsound = pass_rule.objections(view, task, closing, difference) or shortfall(closing, Task(view, task).floor)
+    names_more_tests = run.results.tests and receipt and not receipt.reports_ids
+    is_from_before = view.change and view.change.paths and not view.change.is_new(task, closing)
+    return bool(is_unsound or names_more_tests or is_from_before)
+
+
+def _has_unused_receipt(state: ReceiptState) -> bool:
+    """That of an attempt that stopped at the gate or at a hook still serves."""
+    view, task, receipt, difference = state
+    if not receipt or pass_rule.objections(view, task, pass_rule.next_gate(state), difference):
+        return False
+    closing = lifecycle.closing_stamp(task)
+    return not closing or cited(task, closing) != receipt.path
+
+
 class _ByCommits(_Closer):
     """A task of ADD 4.x: a commit of the work, and then one of the verdict, which names the first."""
 
@@ -433,6 +458,9 @@ class _ByCommits(_Closer):
         [progress] = next_step.progress(task.view, [task.node])
         if progress.beat == "direction":
             raise self.work.refusal("its contract is not sealed as it stands", progress.next, *progress.blockers)
+        if progress.next and next_step.has_other_verdict(task.view, task.node):
+            why = f"cannot finish {task.slug}: its EVIDENCE has the verdict {task.typed_verdict}"
+            raise Refusal(why, f"{progress.next}; or take that verdict out", *progress.blockers)
 
     def tasks_to_prove(self) -> list[str]:
         return [f":/{self.work.item.path}"]
@@ -444,7 +472,7 @@ class _ByCommits(_Closer):
         if paths:
             work.commit(f"build({task.slug}): {work.subject}", paths)
         work.require_committed_as_tested()
-        if next_step.is_finished(task.view, task.node) and not next_step.has_work_since_verdict(task.view, task.node):
+        if self._verdict_holds():
             return
         try:
             new_stamp(work.repo, "gate", task.slug, work.request.signer, task.floor)
@@ -458,6 +486,12 @@ class _ByCommits(_Closer):
             seal = work.commits[-1]
         tested = work.repo.head or ""
         self._commit_edit(f"verify({task.slug}): {PASS}", lambda node: _with_verdict(node, seal, tested))
+
+    def _verdict_holds(self) -> bool:
+        view, node = self._task.view, self._task.node
+        if not next_step.is_finished(view, node):
+            return False
+        return not next_step.has_work_since_verdict(view, node) and not needs.stale_needs(view, node, None)
 
     def _commit_edit(self, subject: str, edit: Callable[[Node], Node]) -> None:
         def write() -> None:

@@ -1,12 +1,14 @@
 """`freeze`: sealing a contract."""
 
 from add_git.bundle import edits, lifecycle, pins, seals
+from add_git.bundle.lifecycle import PROCESS
 from add_git.bundle.node import SEALS, Node, latest
 from add_git.bundle.values import Values
 from add_git.git.repository import Repository
 from add_git.tasks.editor import Done, NodeEditor, open_editor, stamp_facts
 from add_git.tasks.signing import Signer, new_stamp, stamped
 from add_git.work import freeze_rule, needs, remedies
+from add_git.work.task import Task
 
 
 def freeze(repo: Repository, name: str, signer: Signer) -> Done:
@@ -35,7 +37,7 @@ def freeze(repo: Repository, name: str, signer: Signer) -> Done:
         lines = [summary, *editor.warning_lines(), *_dependents_made_stale(editor)]
         facts = stamp_facts(editor.bundle, frozen)
         if frozen.is_open_task:
-            return Done(lines, remedies.run(node), facts)
+            return Done(lines, Task(editor.view, frozen).finish_cure(PROCESS), facts)
         return Done(lines, facts=facts)
 
 

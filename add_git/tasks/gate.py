@@ -80,13 +80,13 @@ def _require_allowed_verdict(editor: NodeEditor, verdict: str, reason: str) -> N
         return
     why = shortfall(best_case, editor.enforced_floor)
     if why:
-        raise editor.refusal("gate", why, remedies.close(editor.node, editor.floor))
+        raise editor.refusal("gate", why, Task(editor.view, editor.node).close_cure())
 
 
 def _gate_task(editor: NodeEditor, verdict: str, signer: Signer, reason: str) -> Done:
     state = receipt_state(editor.view, editor.node)
     if verdict != HARD_STOP:
-        proposed = pass_rule.next_gate(state, verdict)
+        proposed = pass_rule.next_gate(state, verdict, signer.authority or PROCESS)
         objections = pass_rule.objections(editor.view, editor.node, proposed, state.difference)
         editor.refuse_unless_excused("gate", objections)
         hidden = hidden_edits(editor.bundle, editor.node)

@@ -54,7 +54,7 @@ def init(repo: Repository, name: str | None, goal: str) -> Done:
         disk.write_all(texts, as_read=as_read)
     written = [bundle.full(path) for path in files]
     lines = [f"wrote {path}" for path in written] or ["the bundle is complete; nothing to write"]
-    return Done(lines, "add-git install, then add-git new task <slug>", {"bundle": bundle.root, "written": written})
+    return Done(lines, remedies.FIRST_TASK, {"bundle": bundle.root, "written": written})
 
 
 def _place(bundle: Bundle, path: str) -> str:
@@ -100,9 +100,9 @@ def new(repo: Repository, kind: str, slug: str, plan: Plan) -> Done:
         editor.save("create", node, must_be_clean=True)
     next_step = "fill in its <placeholders>"
     if rules:
-        next_step = remedies.freeze(node, editor.floor)
+        next_step = remedies.start(node, editor.floor)
     elif kind == "task":
-        next_step = remedies.steps(next_step, remedies.freeze(node))
+        next_step = remedies.steps(next_step, remedies.start(node))
     return Done([f"wrote {bundle.full(path)}"], next_step, node_facts(bundle, node))
 
 

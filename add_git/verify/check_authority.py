@@ -71,7 +71,7 @@ def stamp_below_floor(view: BundleView, node: Node, stamp: Stamp) -> Iterator[Fi
     if stamp.act in SEALS:
         fix = remedies.freeze(node, least)
     elif node.type == "Task":
-        fix = remedies.run_and_gate(node, least)
+        fix = Task(view, node).close_cure()
     else:
         fix = remedies.gate(node, least)
     yield view.finding("gate_below_floor", node.path, stamp.line, why, fix, subject=str(stamp.position))
@@ -114,7 +114,7 @@ def ungated_sensitive_paths(view: BundleView, change: Change) -> Iterator[Findin
         if change.active_task in tasks:
             task = change.active_task
         message = f"this path is sensitive; {task.slug} has it in its scope, but no gate in this change closes that"
-        fix = remedies.close(task, HUMAN)
+        fix = Task(view, task).close_cure()
         if change.base:
             fix += f"; or {undo(change.base.snapshot, path)}"
         if task.path in revert().paths:

@@ -200,7 +200,8 @@ def stale_receipts(view: BundleView) -> Iterator[Finding]:
         if run:
             line = run.line
         message = f"{state.receipt.name} no longer matches the scope"
-        yield view.finding("receipt_stale", task.path, line, message, remedies.run(task), *state.difference.lines())
+        fix = Task(view, task).renew_cure()
+        yield view.finding("receipt_stale", task.path, line, message, fix, *state.difference.lines())
 
 
 def _citations_of(view: BundleView, node: Node) -> Iterator[Finding]:

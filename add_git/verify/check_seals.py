@@ -187,13 +187,12 @@ def _broken(view: BundleView, task: Node, parts: list[str], why_fixed: str) -> I
     if parts:
         message = f"{', '.join(parts)} changed, but {why_fixed}"
         yield view.finding(
-            "seal_broken", task.path, task.line("status"), message, _seal_commit_cure(task), subject=message
+            "seal_broken", task.path, task.line("status"), message, _seal_commit_cure(view, task), subject=message
         )
 
 
-def _seal_commit_cure(task: Node) -> str:
-    commits = remedies.steps(remedies.seal_commit(task, "refreeze"), remedies.seal_commit(task, "verify"))
-    return f"with its checks passing, {commits}"
+def _seal_commit_cure(view: BundleView, task: Node) -> str:
+    return remedies.steps(remedies.refreeze_commit(task), Task(view, task).finish_cure())
 
 
 def _newly_closed(view: BundleView, change: Change, task: Node) -> Iterator[Finding]:
@@ -209,7 +208,7 @@ def _newly_closed(view: BundleView, change: Change, task: Node) -> Iterator[Find
         # A squash merge erases the subjects, after its pull request was judged.
         lenient = is_published and not change.commit_range.audit
         yield view.finding(
-            "seal_broken", task.path, task.line("status"), message, _seal_commit_cure(task), lenient=lenient
+            "seal_broken", task.path, task.line("status"), message, _seal_commit_cure(view, task), lenient=lenient
         )
 
     if commit_sealed.verdict(task) == RISK_ACCEPTED:
@@ -249,7 +248,7 @@ def _against_seal(view: BundleView, task: Node, seal: Version, verified: Version
         line, blank = placeholders[0]
         message = f"it was sealed and verified with {blank} still a placeholder"
         yield view.finding(
-            "seal_broken", task.path, line, message, f"write it out; then {_seal_commit_cure(task)}", lenient=True
+            "seal_broken", task.path, line, message, f"write it out; then {_seal_commit_cure(view, task)}", lenient=True
         )
 
 
@@ -257,7 +256,7 @@ def _blind_spots(view: BundleView, task: Node, seal: Version) -> Iterator[Findin
     """A check that names no file at all is only a warning: a test may lie in the very file that is built."""
     fix = f"give the file's path from the root in CHECKS, and commit both as refreeze({task.slug})"
     if task.status == "done":
-        fix += f"; then {remedies.seal_commit(task, 'verify')}"
+        fix += f"; then {Task(view, task).finish_cure()}"
     for spot in seal_rule.check_files(seal).blind_spots:
         message = f"its seal cannot show that a check is unchanged: {spot.message}"
         finding = view.finding("seal_broken", task.path, spot.line, message, fix, subject=spot.message)

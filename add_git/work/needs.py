@@ -10,7 +10,6 @@ from add_git.bundle.receipts import cited
 from add_git.bundle.refs import Edge, edges, fragment, ref_path
 from add_git.bundle.values import as_text
 from add_git.git import history
-from add_git.work import remedies
 from add_git.work.bundle import Bundle
 from add_git.work.cache import Summary, summaries
 from add_git.work.change import Version
@@ -113,18 +112,18 @@ def stale_needs(view: BundleView, task: Node, evidence: Stamp | None) -> list[St
 
 def stale_finding(view: BundleView, stale: StaleNeed) -> Finding:
     message = f"{stale.description} since its evidence"
-    finding = need_finding(view, "dependent_stale", stale, message, remedies.run(stale.task))
+    finding = need_finding(view, "dependent_stale", stale, message, Task(view, stale.task).renew_cure())
     return finding._replace(details=tuple(stale.old_and_new_lines()))
 
 
 def need_finding(view: BundleView, code: str, stale: StaleNeed, message: str, fix: str) -> Finding:
-    """`fix` is the cure where the provider still stands and the task has stamps."""
+    """`fix` is the cure where the provider still stands."""
     task = stale.task
     need = stale.need
     if need.dropped or need.text is None:
         fix = f"take `{need.edge.ref}` out of needs; then {Task(view, task).freeze_cure()}"
     elif not task.stamps:
-        fix = f"check it against the new text; then {remedies.seal_commit(task, 'verify')}"
+        fix = f"check it against the new text; then {fix}"
     line = task.line("needs", need.edge.item)
     return view.finding(code, task.path, line, message, fix, subject=f"{need.fragment} {need.text} {need.dropped}")
 

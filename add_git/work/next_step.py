@@ -6,9 +6,10 @@ from typing import NamedTuple
 from add_git.base import shell
 from add_git.base.finding import Finding
 from add_git.bundle import commit_sealed, contract, lifecycle
-from add_git.bundle.node import HARD_STOP, Node
+from add_git.bundle.lifecycle import PROCESS
+from add_git.bundle.node import HARD_STOP, PASS, SEALS, Node
 from add_git.git.restore import spec
-from add_git.work import freeze_rule, pass_rule, remedies, seal_rule
+from add_git.work import freeze_rule, pass_rule, seal_rule
 from add_git.work.change import Version
 from add_git.work.freshness import ReceiptState, receipt_states
 from add_git.work.task import Task
@@ -38,6 +39,13 @@ def is_finished(view: BundleView, task: Node) -> bool:
     return not _awaits_verify_commit(view, task)
 
 
+def has_begun(view: BundleView, task: Node) -> bool:
+    """Whether more has happened to it than a freeze that still holds. Commits do not tell, once one has sealed it."""
+    if is_led_by_commits(view, task):
+        return bool(view.freeze_commits(task))
+    return any(stamp.act not in SEALS for stamp in task.stamps) or any(pass_rule.drifted(view, task))
+
+
 def _progress_of(view: BundleView, state: ReceiptState) -> Progress:
     task = state.task
     if is_finished(view, task):
@@ -51,10 +59,17 @@ def _progress_of(view: BundleView, state: ReceiptState) -> Progress:
 
     blockers = _hard_stop(task)
     if not objections:
-        return Progress(state, "verify", blockers, Task(view, task).gate_cure())
+        return Progress(state, "verify", blockers, _closing_step(Task(view, task), state))
     if state.receipt:
         blockers += [_as_blocker(objection) for objection in objections]
-    return Progress(state, "build", blockers, _with_last_command(state, objections[0].fix))
+    return Progress(state, "build", blockers, objections[0].fix)
+
+
+def _closing_step(task: Task, state: ReceiptState) -> str:
+    """`finish` lifts no HARD-STOP, and a task that rests on its sources has no tests to run."""
+    if task.has_hard_stop or not state.receipt:
+        return task.gate_cure()
+    return task.finish_cure()
 
 
 def _before_freeze(view: BundleView, state: ReceiptState, objection: Finding) -> Progress:
@@ -81,18 +96,7 @@ def _as_blocker(objection: Finding) -> str:
     return objection.message
 
 
-def _with_last_command(state: ReceiptState, fix: str) -> str:
-    """Where the next step is a run, name the command and the folder that the last run had."""
-    any_run = remedies.run(state.task)
-    if not state.receipt or not state.receipt.arguments or not fix.endswith(any_run):
-        return fix
-    same_run = remedies.rerun(state.task, state.receipt.arguments)
-    if state.receipt.folder not in ("", "."):
-        same_run = remedies.in_folder(state.bundle.repo.path(state.receipt.folder), same_run)
-    return fix.removesuffix(any_run) + same_run
-
-
-# Commit-sealed tasks. People write their files; the commands here commit them or run their checks.
+# Commit-sealed tasks. A commit seals one. `finish` writes a PASS, and people write any other verdict.
 
 
 def is_led_by_commits(view: BundleView, task: Node) -> bool:
@@ -152,18 +156,28 @@ def _commit_sealed_step(view: BundleView, task: Node) -> _Step:
         blockers = [*due.reasons, *due.faults, *_set_status(task, "build")]
         return _Step("direction", blockers, _commit(now, due.subject, due.paths, "--allow-empty"))
 
-    seal = _seal(view, task)
-    assert seal
-    head = view.bundle.snapshot.tips[0]
-    work = seal_rule.work_since(head, now)
-    if not work.is_fresh:
-        paths = work.paths
-        return _Step("build", [], _commit(now, _subject("build", task), paths))
+    if has_other_verdict(view, task):
+        return _verifying(now)
+    if not _has_new_verdict(view, task):
+        return _Step("build", [], Task(view, task).finish_cure(PROCESS))
+    if not commit_sealed.has_checks(task):
+        return _verifying(now)
+    if seal_rule.untested_work(view, now):
+        return _Step("build", ["its scope has changed since the verdict"], Task(view, task).finish_cure(PROCESS))
+    return _Step("verify", [], Task(view, task).finish_cure())
 
-    missing = _what_evidence_lacks(view, seal, now, head)
-    if missing:
-        return _Step("build", [missing], _run_checks(now))
-    return _verifying(now)
+
+def has_other_verdict(view: BundleView, task: Node) -> bool:
+    """Whether someone has written a verdict other than PASS since the seal."""
+    return commit_sealed.verdict(task) != PASS and _has_new_verdict(view, task)
+
+
+def _has_new_verdict(view: BundleView, task: Node) -> bool:
+    """After a refreeze, the verdict on the earlier contract may still be there."""
+    seal = _seal(view, task)
+    if not seal or not commit_sealed.verdict(task):
+        return False
+    return task.section("EVIDENCE").lines != seal.node.section("EVIDENCE").lines
 
 
 def _seal(view: BundleView, task: Node) -> Version | None:
@@ -202,19 +216,6 @@ def _sealing(now: Version, verb: str, reasons: list[str]) -> DueSeal:
     return DueSeal(_subject(verb, task), paths, reasons, [f"line {line}: {fault}" for line, fault in sorted(faults)])
 
 
-def _what_evidence_lacks(view: BundleView, seal: Version, now: Version, head: str) -> str:
-    task = now.node
-    seal_commit = seal.bundle.snapshot.commit or ""
-    commits = f"`freeze: {seal_commit[:10]} · head: {head[:10]}`"
-    # After a refreeze, the verdict on the earlier contract may still be there.
-    is_written_since = task.section("EVIDENCE").lines != seal.node.section("EVIDENCE").lines
-    if not commit_sealed.verdict(task) or not is_written_since:
-        return f"no verdict: once its checks pass, write {commits} and `verdict: PASS` under EVIDENCE"
-    if commit_sealed.verdict(task) != HARD_STOP and seal_rule.untested_work(view, now):
-        return f"its scope has changed since the verdict: once its checks pass, write {commits} under EVIDENCE"
-    return ""
-
-
 def _verifying(now: Version) -> _Step:
     task = now.node
     verdict = commit_sealed.verdict(task)
@@ -234,16 +235,6 @@ def _set_status(task: Node, status: str) -> list[str]:
     if task.status == status:
         return []
     return [f"line {task.line('status')}: set `status: {status}`"]
-
-
-def _run_checks(now: Version) -> str:
-    """The task's own command, or else the project's. It stays one quoted word, like all text from a file."""
-    commands = [commit_sealed.check_command(now.node)]
-    commands += [node.text("test_cmd") for node in now.bundle.main_nodes if node.type == "Project"]
-    for command in commands:
-        if command and not contract.bracketed(command):
-            return shell.join(["sh", "-c", command])
-    return "<test command>"
 
 
 def _subject(verb: str, task: Node) -> str:

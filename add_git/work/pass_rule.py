@@ -9,6 +9,7 @@ from add_git.base.finding import Finding
 from add_git.base.text import capped
 from add_git.bundle import contract, lifecycle, seals
 from add_git.bundle.contract import Check
+from add_git.bundle.lifecycle import PROCESS, is_above_process
 from add_git.bundle.node import PASS, SEALS, Node, Stamp, latest
 from add_git.bundle.receipts import Receipt, cited, ref_to
 from add_git.source.test_ids import ABSENT
@@ -31,8 +32,8 @@ def objections(view: BundleView, task: Node, gate: Stamp, difference: Freshness)
     return found
 
 
-def next_gate(state: ReceiptState, outcome: str = PASS) -> Stamp:
-    """The stamp that `gate` would add now, without its signer."""
+def next_gate(state: ReceiptState, outcome: str = PASS, authority: str = PROCESS) -> Stamp:
+    """The stamp that `gate` would add now, without its signer's name."""
     task = state.task
     run = latest(task.stamps, "run")
 
@@ -41,7 +42,8 @@ def next_gate(state: ReceiptState, outcome: str = PASS) -> Stamp:
             return run.line
         return task.line("verified")
 
-    return Stamp({"act": "gate", "outcome": outcome, **basis(state, outcome)}, len(task.stamps), line)
+    keys = {"act": "gate", "authority": authority, "outcome": outcome}
+    return Stamp({**keys, **basis(state, outcome)}, len(task.stamps), line)
 
 
 def basis(state: ReceiptState, outcome: str) -> dict[str, str]:
@@ -137,7 +139,7 @@ def unseen(view: BundleView, task: Node, gate: Stamp, difference: Freshness) -> 
         is_stamped = gate.position < len(task.stamps)
         if is_stamped:
             message = f"the PASS cites {receipt.name}, which did not see this code"
-        objection = _objection(view, task, gate, "gate_stale", message, remedies.run(task))
+        objection = _objection(view, task, gate, "gate_stale", message, _new_run_cure(view, task, gate))
         yield objection._replace(details=tuple(difference.lines()))
 
 
@@ -156,17 +158,17 @@ def unproven(view: BundleView, task: Node, gate: Stamp) -> Iterator[Finding]:
     if not rules:
         for check, result in shortfalls:
             message = f"{check.test} {result} in {receipt.name}"
-            fix = _shortfall_cure(view, task, [(check, result)])
+            fix = _shortfall_cure(view, task, gate, [(check, result)])
             objection = _objection(view, task, gate, "check_unreported", message, fix, check.test)
             yield objection._replace(line=check.line, details=_reported_names(receipt, check))
     elif receipt.reports_ids:
         message = f"in {receipt.name} no passing check covers {rules}"
-        fix = _shortfall_cure(view, task, shortfalls)
+        fix = _shortfall_cure(view, task, gate, shortfalls)
         objection = _objection(view, task, gate, "gate_unproven", message, fix, rules)
         yield objection._replace(details=shortfall_details(receipt, shortfalls))
     else:
         message = f"{receipt.name} names no tests, so no passing check covers {rules}"
-        objection = _objection(view, task, gate, "gate_unproven", message, remedies.run(task), rules)
+        objection = _objection(view, task, gate, "gate_unproven", message, _new_run_cure(view, task, gate), rules)
         advice = "the run reported no test ids: give the test runner itself, or name a JUnit report with --junit PATH"
         yield objection._replace(details=(advice,))
 
@@ -183,7 +185,17 @@ def _shortfalls_and_rules(task: Node, receipt: Receipt) -> tuple[list[tuple[cont
 
 
 def _unproven(view: BundleView, task: Node, gate: Stamp, message: str) -> Finding:
-    return _objection(view, task, gate, "gate_unproven", message, remedies.run(task))
+    return _objection(view, task, gate, "gate_unproven", message, _new_run_cure(view, task, gate))
+
+
+def _new_run_cure(view: BundleView, node: Node, gate: Stamp) -> str:
+    """Whoever claims no authority is not asked for any, since `finish` can test and prove without it."""
+    task = Task(view, node)
+    if task.has_hard_stop:
+        return remedies.run(node, task.test_command)
+    if is_above_process(gate):
+        return task.finish_cure()
+    return task.finish_cure(PROCESS)
 
 
 def _objection(
@@ -211,12 +223,12 @@ def _reported_names(receipt: Receipt, check: Check) -> tuple[str, ...]:
     return tuple(capped([f"  failed or did not run: {test}" for test in matches if not receipt.outcomes[test]]))
 
 
-def _shortfall_cure(view: BundleView, task: Node, shortfalls: Sequence[tuple[Check, str]]) -> str:
+def _shortfall_cure(view: BundleView, task: Node, gate: Stamp, shortfalls: Sequence[tuple[Check, str]]) -> str:
     """The same run again would end the same way, so the cure starts with what must change."""
     if not shortfalls:
         first = "add a check under CHECKS for each rule"
     elif any(result == ABSENT for _, result in shortfalls):
         first = "write the missing test, have the command run it, or correct its name under CHECKS"
     else:
-        return remedies.steps("make each of these tests run and pass", remedies.run(task))
-    return remedies.steps(first, Task(view, task).freeze_cure(), remedies.run(task))
+        return remedies.steps("make each of these tests run and pass", _new_run_cure(view, task, gate))
+    return remedies.steps(first, Task(view, task).freeze_cure(), _new_run_cure(view, task, gate))

@@ -1,7 +1,9 @@
 """The commands that cure findings, quoted so that a name from a file stays one word."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 from add_git.base import shell
-from add_git.bundle import lifecycle, seals
 from add_git.bundle.lifecycle import HUMAN, PROCESS
 from add_git.bundle.node import Node
 from add_git.git import history, repository
@@ -10,8 +12,27 @@ from add_git.git.restore import restore, stage
 from add_git.work.bundle import Bundle
 
 BY_A_PERSON = "a person must run: "
+FIRST_TASK = "add-git start <slug> --scope <path> --rule '<text> => <test>'"
 PRUNE = "add-git lane --prune"
 FINISH_MERGE = "add-git resolve, then settle each conflict that it leaves and commit"
+
+
+class TestCommand(NamedTuple):
+    """The command that a cure gives to `run` or `finish`. Without arguments it is a blank to fill in."""
+
+    arguments: Sequence[str] = ()
+    """Any `--junit`, then `--` and the command's words."""
+    folder: str = ""
+    """Where it runs, from the root of the worktree."""
+
+    def after(self, verb: str) -> str:
+        if not self.arguments:
+            return f"{verb} -- <test command>"
+        line = f"{verb} {shell.join(self.arguments)}"
+        if self.folder in ("", "."):
+            return line
+        # The cure may be followed in another checkout than the one that prints it.
+        return f'(cd "$(git rev-parse --show-toplevel)"/{shell.quote(self.folder)} && {line})'
 
 
 def name(task: Node | None) -> str:
@@ -27,10 +48,11 @@ def name(task: Node | None) -> str:
     return shell.quote(f"/{task.path}")
 
 
-def signing(authority: str) -> str:
+def signed(command: str, authority: str) -> str:
+    """At process authority, git's user name signs."""
     if authority == PROCESS:
-        return "--by <name>"
-    return f"--by <name> --authority {authority}"
+        return command
+    return f"{command} --by <name> --authority {authority}"
 
 
 def for_whom(authority: str, command: str) -> str:
@@ -41,7 +63,7 @@ def for_whom(authority: str, command: str) -> str:
 
 
 def for_item(verb: str, item_id: str, *options: str) -> str:
-    """`lane` or `land`. An id that starts with a dash is taken for an option, unless it follows `--`."""
+    """An id that starts with a dash is taken for an option, unless it follows `--`."""
     if item_id.startswith("-"):
         return shell.join(["add-git", verb, *options, "--", item_id])
     return shell.join(["add-git", verb, item_id, *options])
@@ -56,57 +78,33 @@ def at_once(*commands: str) -> str:
     return " && ".join(commands)
 
 
-def run(task: Node) -> str:
-    return f"add-git run {name(task)} -- <test command>"
+def start(task: Node, authority: str = PROCESS) -> str:
+    """`authority` is that of the freeze, if the task needs one."""
+    return for_whom(authority, signed(f"add-git start {name(task)}", authority))
 
 
-def rerun(task: Node, arguments: list[str]) -> str:
-    return f"add-git run {name(task)} {shell.join(arguments)}"
-
-
-def in_folder(folder: str, command: str) -> str:
-    return f"(cd {shell.quote(folder)} && {command})"
+def finish(task: Node, tests: TestCommand, authority: str = PROCESS) -> str:
+    return for_whom(authority, tests.after(signed(f"add-git finish {name(task)}", authority)))
 
 
 def freeze(task: Node | None, authority: str = PROCESS) -> str:
-    return for_whom(authority, f"add-git freeze {name(task)} {signing(authority)}")
+    return for_whom(authority, signed(f"add-git freeze {name(task)}", authority))
+
+
+def run(task: Node, tests: TestCommand) -> str:
+    return tests.after(f"add-git run {name(task)}")
 
 
 def gate(task: Node, authority: str = PROCESS) -> str:
-    return for_whom(authority, f"add-git gate {name(task)} PASS {signing(authority)}")
+    return for_whom(authority, signed(f"add-git gate {name(task)} PASS", authority))
 
 
 def accept_risk(task: Node) -> str:
-    return for_whom(HUMAN, f"add-git gate {name(task)} RISK-ACCEPTED --reason <why> {signing(HUMAN)}")
+    return for_whom(HUMAN, signed(f"add-git gate {name(task)} RISK-ACCEPTED --reason <why>", HUMAN))
 
 
 def with_key(command: str) -> str:
     return f"{command} --key <path>"
-
-
-def run_and_gate(task: Node, authority: str) -> str:
-    return steps(run(task), gate(task, authority))
-
-
-def close(task: Node, authority: str, *, freeze_first: bool = False) -> str:
-    """All that it takes to earn a new PASS."""
-    if _is_sealed(task) and not freeze_first:
-        return run_and_gate(task, authority)
-    return steps(freeze(task, authority), run_and_gate(task, authority))
-
-
-def renew(task: Node, authority: str) -> str:
-    """All that it takes to replace a PASS that no longer speaks for the code."""
-    if not _is_sealed(task) or lifecycle.closing_stamp(task) is None:
-        return close(task, authority)
-    if authority == PROCESS:
-        return f"add-git renew {name(task)} -- <test command>"
-    return for_whom(authority, f"add-git renew {name(task)} {signing(authority)} -- <test command>")
-
-
-def _is_sealed(task: Node) -> bool:
-    seal = lifecycle.standing_seal(task)
-    return seal is not None and seals.matches(task, seal)
 
 
 def merge(repo: Repository, ref: str) -> str:
@@ -128,15 +126,12 @@ def drop(task: Node, authority: str = PROCESS) -> str:
 
 def drop_command(task: Node, authority: str) -> str:
     """For a longer line, which says once whose it is."""
-    command = f"add-git drop {name(task)} --reason <why>"
-    if authority == PROCESS:
-        return command
-    return f"{command} {signing(authority)}"
+    return signed(f"add-git drop {name(task)} --reason <why>", authority)
 
 
-def seal_commit(task: Node, verb: str) -> str:
-    """The commit by which ADD 4.x seals or verifies a task."""
-    return shell.join(["git", "commit", "--allow-empty", "-m", f"{verb}({task.slug})"])
+def refreeze_commit(task: Node) -> str:
+    """The commit by which ADD 4.x seals a task anew."""
+    return shell.join(["git", "commit", "--allow-empty", "-m", f"refreeze({task.slug})"])
 
 
 def recover(bundle: Bundle, path: str) -> str:

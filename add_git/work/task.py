@@ -4,13 +4,14 @@ from abc import ABC, abstractmethod
 from functools import cached_property
 from typing import NamedTuple
 
-from add_git.bundle import commit_sealed, contract, lifecycle
+from add_git.bundle import commit_sealed, contract, lifecycle, seals
 from add_git.bundle.commit_sealed import NamedCheck, named_checks
-from add_git.bundle.lifecycle import claimed
-from add_git.bundle.node import HARD_STOP, RISK_ACCEPTED, SEALS, Node, Stamp, latest
+from add_git.bundle.lifecycle import PROCESS, claimed
+from add_git.bundle.node import HARD_STOP, PASS, RISK_ACCEPTED, SEALS, Node, Stamp, latest
 from add_git.bundle.receipts import Receipt
 from add_git.work import remedies
 from add_git.work.floor import floor
+from add_git.work.remedies import TestCommand
 from add_git.work.rule_outcomes import RuleStatus, rules_of
 from add_git.work.view import BundleView
 
@@ -145,14 +146,35 @@ class Task:
     def gate_cure(self) -> str:
         return remedies.gate(self.node, self.floor)
 
+    @property
+    def test_command(self) -> TestCommand:
+        return self.sealing.test_command()
+
+    def finish_cure(self, authority: str | None = None) -> str:
+        """With less authority than the floor, `finish` stops before the gate."""
+        return remedies.finish(self.node, self.test_command, authority or self.floor)
+
+    def run_and_gate_cure(self) -> str:
+        """Only `gate` puts a PASS in the place of another verdict."""
+        return remedies.steps(remedies.run(self.node, self.test_command), self.gate_cure())
+
     def refreeze_and_close_cure(self) -> str:
-        return remedies.close(self.node, self.floor, freeze_first=True)
+        return remedies.steps(self.freeze_cure(), self.finish_cure())
 
     def close_cure(self) -> str:
+        """All that it takes to earn a new PASS, and to commit it."""
         return self.sealing.close_cure()
 
     def renew_cure(self) -> str:
-        return self.sealing.renew_cure()
+        """All that it takes to make a verdict speak for the code again."""
+        if self.outcome == RISK_ACCEPTED:
+            return self.finish_cure()
+        return self.close_cure()
+
+    @property
+    def has_hard_stop(self) -> bool:
+        standing = lifecycle.standing_gate(self.node)
+        return standing is not None and standing.outcome == HARD_STOP
 
     def drop_cure(self) -> str:
         return self.sealing.drop_cure()
@@ -179,12 +201,11 @@ class Sealing(ABC):
         """What a task lacks that is done without a closing verdict, and the cure."""
 
     @abstractmethod
-    def close_cure(self) -> str:
-        """All that it takes to earn a new PASS."""
+    def test_command(self) -> TestCommand:
+        """The one that the task's records name."""
 
     @abstractmethod
-    def renew_cure(self) -> str:
-        """All that it takes to replace a PASS that no longer speaks for the code."""
+    def close_cure(self) -> str: ...
 
     @abstractmethod
     def drop_cure(self) -> str: ...
@@ -210,11 +231,26 @@ class StampSealing(Sealing):
             why = f"its last gate is {gate.outcome or 'empty'}"
         return why, self.close_cure()
 
-    def close_cure(self) -> str:
-        return remedies.close(self._node, self._task.floor)
+    def test_command(self) -> TestCommand:
+        receipt = self._task.view.bundle.latest_receipt(self._node)
+        if not receipt or self._left_out_a_check(receipt):
+            return TestCommand()
+        return TestCommand(receipt.arguments, receipt.folder)
 
-    def renew_cure(self) -> str:
-        return remedies.renew(self._node, self._task.floor)
+    def _left_out_a_check(self, receipt: Receipt) -> bool:
+        """Then the fault may be in the command."""
+        return receipt.is_green and bool(contract.shortfalls(self._node, receipt.reported))
+
+    def close_cure(self) -> str:
+        task = self._task
+        steps = []
+        seal = lifecycle.standing_seal(self._node)
+        if not seal or not seals.matches(self._node, seal):
+            steps.append(task.freeze_cure())
+        standing = lifecycle.standing_gate(self._node)
+        if standing and standing.outcome != PASS:
+            return remedies.steps(*steps, task.run_and_gate_cure(), task.finish_cure(PROCESS))
+        return remedies.steps(*steps, task.finish_cure())
 
     def drop_cure(self) -> str:
         return remedies.drop(self._node, self._task.floor)
@@ -229,13 +265,18 @@ class CommitSealing(Sealing):
         return self._task.typed_verdict in commit_sealed.CLOSING
 
     def why_not_closed(self) -> tuple[str, str]:
-        return "its EVIDENCE has no closing verdict", "set status: build, or verify it and record the verdict"
+        return "its EVIDENCE has no closing verdict", f"set status: build; or {self.close_cure()}"
+
+    def test_command(self) -> TestCommand:
+        """The project's, since that of its PLAN runs only its own checks. Text from a file stays one quoted word."""
+        for node in self._task.view.bundle.main_nodes:
+            command = node.text("test_cmd")
+            if node.type == "Project" and command and not contract.bracketed(command):
+                return TestCommand(["--", "sh", "-c", command])
+        return TestCommand()
 
     def close_cure(self) -> str:
-        return f"verify {self._node.slug} in this change"
-
-    def renew_cure(self) -> str:
-        return remedies.steps(remedies.seal_commit(self._node, "refreeze"), remedies.seal_commit(self._node, "verify"))
+        return self._task.finish_cure()
 
     def drop_cure(self) -> str:
         return "set its status to dropped"

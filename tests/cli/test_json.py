@@ -43,7 +43,7 @@ def test_each_verb_of_a_life_gives_its_facts(empty):
     assert empty.ok("new", "task", "tax", *JSON).json["path"] == ".add/tasks/tax.md"
     assert empty.ok("drop", "tax", "--reason", "no", *JSON).json["status"] == "dropped"
     empty.task("price")
-    assert empty.ok("freeze", "price", *JSON).json["next"].startswith("add-git run price")
+    assert empty.ok("freeze", "price", *JSON).json["next"].startswith("add-git finish price")
     ran = empty.ok("run", "price", *JSON, "--", *empty.test_command()).json
     assert ran["receipt"] == ".add/tasks/price.d/runs/1.md"
     assert empty.ok("gate", "price", "PASS", *JSON).json["stamp"]["outcome"] == "PASS"

@@ -111,6 +111,7 @@ def test_an_edit_outside_the_scope_keeps_evidence_fresh_and_the_printed_fix_cure
     repo.write("src/pricey.py", "x\n")
     assert repo.lacks("receipt_stale")
 
+    repo.remove("src/pricey.py")
     repo.write("src/price/code.py", "changed\n")
     repo.cure(repo.finding("receipt_stale")["fix"])
     assert repo.lacks("receipt_stale")

@@ -148,11 +148,10 @@ def test_the_newer_of_two_lanes_that_are_red_together_is_held_with_what_waits_fo
     assert made["newer"].rev() == tip
     assert red_positions(home) == []
 
-    merge, _, renew, _, again = result.json["held"][0]["fix"].removeprefix("in the lane, ").split(", then ")
+    merge, _, finish_it, again = result.json["held"][0]["fix"].removeprefix("in the lane, ").split(", then ")
     made["newer"].cure(merge)
     made["newer"].drop_lines("src/newer.py", "HEAVY")
-    made["newer"].cure(renew.replace("<test command>", shlex.join(SUITE)))
-    made["newer"].commit()
+    made["newer"].cure(finish_it, SUITE)
     home.cure(again)
     assert home.git("log", "--first-parent", "-2", "--format=%s").stdout == "Land task/after\nLand task/newer\n"
 

@@ -1,11 +1,11 @@
 """A bundle from ADD 4.x's own installer, and a task that `status` leads through the hooks."""
 
 import os
-import re
 import sys
 
 import pytest
-from support.sealed_task import CHECK, CODE, TASK, TEXT
+from support.proved import REPORT, SMALL_RUNNER
+from support.sealed_task import CHECK, CODE, STRICT, TASK, TEXT
 
 PLANNED = TEXT.replace("status: build", "status: direction").replace("## RULES", "## CARD\ngoal: charge\n\n## RULES")
 PLANNED = PLANNED.replace(
@@ -58,7 +58,7 @@ def test_status_leads_a_task_from_freeze_to_done(shop, branch):
     shop.commit("Plan the launch")
     shop.switch(branch, "main")
     shop.write(TASK, PLANNED)
-    shop.write(CHECK, "def test_flat(): assert fee(1) == fee(2)\n")
+    shop.write(CHECK, STRICT)
     assert shown(shop)["blockers"] == ["line 4: set `status: build`"]
 
     shop.edit(TASK, "status: direction", "status: build")
@@ -66,17 +66,8 @@ def test_status_leads_a_task_from_freeze_to_done(shop, branch):
     assert shop.dirty == ""
 
     shop.write(CODE, "FEE = 5\n")
-    assert paste(shop).stderr == ""
-    assert shown(shop)["next"] == f"sh -c 'grep -q FEE {CODE}'"
-    paste(shop)
-
-    evidence = re.findall("`(.*?)`", shown(shop)["blockers"][0])
-    shop.append(TASK, "\n".join(evidence))
-    assert shown(shop)["blockers"] == ["line 4: set `status: done`"]
-
-    shop.edit(TASK, "status: build", "status: done")
-    assert "verify(fee): PASS" in shop.ok("status").stdout
-    assert paste(shop).stderr == ""
+    shop.cure(shown(shop)["next"], [*SMALL_RUNNER, REPORT])
+    assert shop.git("log", "-1", "--format=%s").stdout == "verify(fee): PASS\n"
     assert shown(shop)["beat"] == "done"
 
     shop.edit(".add/milestones/launch.md", "[ ] a fee", "[x] a fee")

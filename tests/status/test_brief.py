@@ -122,11 +122,11 @@ def test_in_a_conflict_the_next_step_is_not_to_commit_the_markers(shop):
     assert "next: add-git resolve" in lane.ok("status").stdout
 
 
-def test_an_edit_after_the_gate_leads_to_renew_and_then_to_land(shop):
+def test_an_edit_after_the_gate_leads_to_finish_and_then_to_land(shop):
     lane = build(shop, "price")
     lane.append("src/price/code.py", "REVIEWED = 1\n")
     lane.commit()
-    assert "next: add-git renew price" in lane.ok("status").stdout
+    assert "next: add-git finish price" in lane.ok("status").stdout
 
     lane.cure(brief(lane)["next"])
     lane.commit()

@@ -17,7 +17,7 @@ def test_a_milestone_shows_its_criteria_tasks_and_risks(planned_shop):
     assert "[ ] fees are charged" in shown
     assert "[-] tips are taken" in shown
     assert f"tax: one rate is unconfirmed (bob, {datetime.date.today()})" in shown
-    assert "next: add-git run fee -- " in shown
+    assert "next: add-git finish fee -- " in shown
     assert "parcel" not in shown
 
 

@@ -4,6 +4,7 @@ import re
 import shlex
 
 import pytest
+from support.repo import Repo
 
 
 @pytest.fixture
@@ -28,24 +29,35 @@ def test_the_table_fits_80_columns_and_has_the_open_tasks_by_milestone(shop):
     assert "fee" not in "\n".join(lines)
 
 
-def test_the_next_command_takes_a_task_to_done(shop):
-    for beat in ("direction", "build", "verify"):
-        (row,) = (row for row in shop.ok("status", "--format", "json").json["tasks"] if row["task"] == "tax")
-        assert row["beat"] == beat
-        assert row["ready"] is False
-        shop.cure(row["next"])
-    assert shop.ok("status", "tax", "--format", "json").json["beat"] == "done"
+def test_the_next_commands_take_a_planned_task_to_its_landing(installed):
+    def follow(repo):
+        next_step = repo.ok("status", "tax", "--format", "json").json["next"]
+        repo.cure(next_step)
+        return next_step.split()[1]
+
+    installed.task("tax")
+    installed.commit("Plan tax")
+
+    assert follow(installed) == "start"
+    lane = Repo(installed.ok("lane", "tax", "--format", "json").json["path"])
+    lane.write("src/tax/code.py", "TAX = 2\n")
+    assert follow(lane) == "finish"
+    assert installed.ok("status", "tax", "--format", "json").json["next"].startswith("add-git land tax")
+
+
+def test_work_that_has_begun_on_the_trunk_is_not_sent_to_a_lane(frozen):
+    assert frozen.ok("status", "price", "--format", "json").json["next"] == "add-git finish price -- <test command>"
 
 
 def test_one_task_shows_each_rule_its_checks_and_its_stamps(shop):
     shown = shop.ok("status", "price").stdout
     assert "M1 price rounds down\n      test_rounds: passed\n" in shown
-    assert all(words in shown for words in ("test_negative: did not pass", "run FAIL", "add-git run price -- sh -c "))
+    assert all(words in shown for words in ("test_negative: did not pass", "run FAIL", "finish price -- sh -c "))
 
 
 def test_the_next_command_repeats_the_last_run_exactly(shop):
     words = shlex.split(shop.ok("status", "price", "--format", "json").json["next"])
-    assert words == ["add-git", "run", "price", "--", *shop.test_command(1, test_negative="fail")]
+    assert words == ["add-git", "finish", "price", "--", *shop.test_command(1, test_negative="fail")]
 
 
 def test_a_task_that_was_typed_done_is_still_listed(shop):

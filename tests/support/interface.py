@@ -118,6 +118,7 @@ class Tour:
         self.plan()
         self.look()
         self.build_and_land()
+        self.start_and_finish()
         self.change_course()
         self.damage()
         self.conflict()
@@ -166,6 +167,15 @@ class Tour:
         lane.commit("Explain the price")
         assert self.ask("land price", runner)["ok"]
         self.ask("lane --prune")
+
+    def start_and_finish(self):
+        lane = Repo(self.ask("start net --scope net.py --scope tests --rule rounds=>test_net_rounds")["path"])
+        runner = [*proved.SMALL_RUNNER, proved.REPORT]
+        lane.write("net.py", proved.PRICE)
+        lane.write("tests/test_net.py", proved.HOLLOW.format("pass").replace("price", "net"))
+        self.ask("finish", runner, inside=lane)
+        lane.write("tests/test_net.py", proved.PRICE_TESTS.replace("from price", "from net").replace("_price", "_net"))
+        assert self.ask("finish", runner, inside=lane)["ok"]
 
     def change_course(self):
         self.ask_each("fold ddd D1", "new task wrap", "drop wrap --reason no", "reopen price --to build --reason more")

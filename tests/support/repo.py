@@ -12,6 +12,13 @@ from support.process import Result, run_in_process
 from support.samples import BODY, junit
 
 
+def steps_of(fix):
+    """What stands within a quoted word, such as a test command's script, parts no steps."""
+    quoted = r"(?<= )'(?:'\"'\"'|[^'])*'"
+    between = r" && |, then |; then |; or |, (?=(?:add-git|git) )"
+    return re.sub(f"({quoted})|{between}", lambda found: found[1] or "\0", fix).split("\0")
+
+
 class Repo:
     def __init__(self, path):
         self.path = Path(path)
@@ -173,10 +180,19 @@ class Repo:
 
     def test_command_needing(self, path, text, **outcomes):
         """Like `test_command`, but every test fails where that file lacks the text."""
+        return self._test_command_if(shlex.join(["grep", "-qsF", text, path]), **outcomes)
+
+    def test_command_for_this_code(self):
+        """Like `test_command`, but every test fails on any other code than `src` has now. So it can be proven."""
+        checksum = "find src -type f | sort | xargs -r cksum | cksum"
+        now = self.sh("sh", "-c", checksum).stdout.strip()
+        return self._test_command_if(f'test "$({checksum})" = "{now}"')
+
+    def _test_command_if(self, condition, **outcomes):
         shell, flag, green, report = self.test_command(**outcomes)
         all_failing = dict.fromkeys(["test_rounds", "test_negative", *self.reported, *outcomes], "fail")
         red = self.test_command(1, **all_failing)[2]
-        return [shell, flag, f"if {shlex.join(['grep', '-qsF', text, path])}; then {green}; else {red}; fi", report]
+        return [shell, flag, f"if {condition}; then {green}; else {red}; fi", report]
 
     def run(self, slug, exit=0, **outcomes):
         self.engine("brief", slug, check=False)
@@ -234,17 +250,21 @@ class Repo:
     def lacks(self, code, *args, **options):
         return code not in [found["code"] for found in self.findings(*args, **options)]
 
-    def cure(self, fix):
-        """Run the commands that a fix prints, filling in its blanks as a person would."""
-        blanks = {"<test command>": shlex.join(self.test_command()), "<name>": "ann", "<why>": "correction"}
+    def cure(self, fix, tests=None):
+        """Run the commands that a fix prints, filling in its blanks as a person would.
+
+        `finish` would not take a command that always passes, so one that can fail stands in for `test_command`.
+        """
+        blanks = {"<test command>": shlex.join(tests or self.test_command()), "<name>": "ann", "<why>": "correction"}
         fix = fix.replace("a person must run: ", "")
-        steps = re.split(r" && |, then |; then |; or |, (?=(?:add-git|git) )", fix)
-        commands = [step for step in steps if step.split()[0] in ("add-git", "git")]
+        commands = [step for step in steps_of(fix) if step.split()[0] in ("add-git", "git")]
         assert commands, fix
         for command in commands:
             for blank, value in blanks.items():
                 command = command.replace(blank, value)
             program, *args = shlex.split(command)
+            if args[0] == "finish" and args[-1] == self.test_command()[-1]:
+                args[args.index("--") + 1 :] = tests or self.test_command_for_this_code()
             result = {"add-git": self.add_git, "git": self.git}[program](*args)
             assert result.code == 0, result.output
 

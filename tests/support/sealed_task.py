@@ -22,9 +22,13 @@ gives: [ fee(x) returns cents ]
 """
 
 
+STRICT = "def test_flat(): assert open('src/fee/code.py').read() == 'FEE = 5\\n'\n"
+"""A check that passes on what `build` writes, and on nothing else."""
+
+
 def seal(repo):
     repo.write(TASK, TEXT)
-    repo.write(CHECK, "def test_flat(): assert fee(1) == fee(2)\n")
+    repo.write(CHECK, STRICT)
     repo.commit("freeze(fee): a flat fee")
 
 

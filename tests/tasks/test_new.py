@@ -43,7 +43,8 @@ RULES = ("--rule", "it rounds => test_rounds", "--rule", "to cents => test_round
 def test_given_rules_freeze_with_no_editor_and_hold_the_gate(repo, depth):
     repo.write("price.py", "")
     made = repo.ok("new", "task", "price", "--depth", depth, "--scope", "price.py", *RULES, "--format", "json")
-    repo.cure(made.json["next"])
+    assert made.json["next"] == "add-git start price"
+    repo.ok("freeze", "price")
 
     repo.ok("run", "price", "--", *repo.test_command(test_negative="skip"))
     assert "test_negative" in repo.refused("gate", "price", "PASS")

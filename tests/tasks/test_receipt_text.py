@@ -42,6 +42,7 @@ def test_results_that_do_not_fit_are_cut_to_those_that_decide_each_check(frozen,
 
 def test_status_repeats_a_run_in_the_folder_that_it_ran_in(frozen):
     frozen.write("my tests/ready", "")
+    frozen.write(".git/info/exclude", "ready\n")
     frozen.add_git("run", "price", "--", "sh", "-c", "cat ready; exit 1", cwd="my tests")
     frozen.write("my tests/ready", "found here\n")
 
@@ -62,7 +63,7 @@ def test_a_misspelt_check_is_shown_the_nearest_name_and_a_cure_that_works(repo):
     assert "correct its name under CHECKS" in refusal
     repo.edit(TASK, "test_round", "test_rounds")
     repo.cure(refusal.partition("  fix: ")[2].strip())
-    repo.ok("gate", "price", "PASS")
+    assert "status: done" in repo.show(TASK)
 
 
 @pytest.mark.parametrize("flag", ["--assume-unchanged", "--skip-worktree"])

@@ -152,6 +152,7 @@ def test_changed_after_gate(repo):
 
 
 def test_risk_accepted(frozen):
+    frozen.append(CODE, "BUILT = 1\n")
     frozen.run("price")
     frozen.gate("price", "RISK-ACCEPTED")
     found = cured(frozen, "risk_accepted")

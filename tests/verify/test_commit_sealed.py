@@ -1,7 +1,8 @@
 """Tasks of ADD 4.x, which commits seal."""
 
 import pytest
-from support.sealed_task import CHECK, CODE, TASK, TEXT, build, seal, verify
+from support.proved import REPORT, SMALL_RUNNER
+from support.sealed_task import CHECK, CODE, STRICT, TASK, TEXT, build, seal, verify
 
 BASE = ("--base", "main")
 
@@ -45,7 +46,7 @@ def test_seal_broken(work, path, old, new):
     assert found["severity"] == "error"
     assert "warn[seal_broken]" in warned.stderr
 
-    work.cure(found["fix"])
+    work.cure(found["fix"], [*SMALL_RUNNER, REPORT])
     assert work.errors(*BASE) == []
 
 
@@ -70,7 +71,7 @@ def test_a_hard_stop_is_followed_by_a_refreeze_and_another_verify(work):
     seal(work)
     build(work)
     verify(work, "HARD-STOP")
-    work.edit(CHECK, "fee(2)", "fee(3)")
+    work.append(CHECK, "# A better check.\n")
     work.commit("refreeze(fee): a better check")
     work.commit("Correct")
     verify(work)
@@ -165,9 +166,9 @@ def test_a_check_file_that_cannot_be_found_is_an_error_until_a_refreeze_holds_it
     assert work.errors(*BASE) == ["seal_broken"]
 
     fix = work.finding("seal_broken", *BASE)["fix"]
-    work.write(CHECK, "strict\n")
+    work.write(CHECK, STRICT)
     work.commit("refreeze(fee)")
-    work.cure(fix)
+    work.cure(fix, [*SMALL_RUNNER, REPORT])
     assert work.codes(*BASE) == []
 
 

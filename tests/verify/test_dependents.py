@@ -27,6 +27,7 @@ def test_stale_shows_the_old_and_new_text_and_a_new_run_cures_it(shop):
     assert dependent["provider"] == "/tasks/price.md"
 
     shop.commit()
+    shop.append("src/cart/code.py", "IN_EUROS = 1\n")
     shop.cure(shop.finding("dependent_stale")["fix"])
     assert shop.lacks("dependent_stale")
     shop.commit()

@@ -41,6 +41,7 @@ def test_an_open_task_on_its_own_branch(repo, settings, severity):
 def test_finishing_the_task_cures_it(repo):
     plan(repo, price={})
     repo.switch("task/price", "main")
+    repo.append("src/price/code.py", "BUILT = 1\n")
 
     repo.cure(repo.finding("task_unfinished", *BASE)["fix"])
 
@@ -103,6 +104,7 @@ def test_a_change_that_closes_a_task_keeps_to_its_bounds_on_any_branch(repo, pat
 def test_widening_the_scope_on_the_record_cures_an_unowned_path(repo):
     plan(repo, price={})
     repo.write("README", "how to price\n")
+    repo.append("src/price/code.py", "BUILT = 1\n")
     finish(repo, "price")
     fix = repo.finding("unowned_change", *BASE)["fix"]
 

@@ -22,7 +22,7 @@ def test_what_the_trunk_changed_gets_one_verdict(gated, how):
     join(gated, how)
 
     assert gated.errors(*BASE) == ["changed_after_gate"]
-    assert gated.finding("changed_after_gate", *BASE)["fix"].startswith("git merge main, then add-git renew price")
+    assert gated.finding("changed_after_gate", *BASE)["fix"].startswith("git merge main, then add-git finish price")
 
 
 @pytest.mark.rotated

@@ -25,6 +25,6 @@ def test_a_cure_names_the_right_one_of_two_tasks_from_any_folder(repo, root, fol
     printed = repo.ok("freeze", "price", cwd=root).stdout.partition("next: add-git ")[2]
     arguments = shlex.split(printed.partition("<test command>")[0])
 
-    repo.ok(*arguments, *repo.test_command(), cwd=folder)
+    repo.add_git(*arguments, *repo.test_command(1), cwd=folder)
 
     assert "act: run" in repo.read(f"{root}/tasks/price.md")

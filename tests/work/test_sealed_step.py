@@ -66,17 +66,17 @@ def test_an_edited_check_leads_to_a_refreeze(work):
 def test_a_hard_stop_is_committed_then_sealed_anew_and_needs_a_new_verdict(work):
     seal(work)
     work.append(TASK, "verdict: HARD-STOP\n")
+    assert "has the verdict HARD-STOP" in work.refused("finish", "fee", "--", "true")
     assert paste(work) == "verify(fee): HARD-STOP"
     assert paste(work) == "refreeze(fee): The fee"
-    assert shown(work)["blockers"][0].startswith("no verdict")
+    assert shown(work)["next"] == "add-git finish fee -- <test command>"
 
 
-def test_code_removed_after_the_verdict_is_committed_and_must_be_tested(work):
+def test_code_removed_after_the_verdict_must_be_tested(work):
     seal(work)
     build(work)
     work.append(TASK, f"head: {work.rev()}\nverdict: PASS\n")
     work.git("rm", "-q", CODE)
-    assert paste(work) == "build(fee): The fee"
     assert "changed since the verdict" in shown(work)["blockers"][0]
 
 
