@@ -9,7 +9,7 @@ from pathlib import Path
 from support import week
 from support.environment import isolated_environment
 
-COUNTS = ["weeks", "tasks", "runs", "blocks", "conflicts resolved"]
+COUNTS = ["weeks", "tasks", "runs", "runs in a lane", "blocks", "conflicts resolved"]
 FAULTS = ["wrong blocks", "failed cures", "false passes", "needless runs", "lanes left", "losses"]
 
 

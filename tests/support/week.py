@@ -17,6 +17,17 @@ WAYS = ("land", "merge", "rebase", "squash", "queue")
 MISHAPS = ("formatter", "review", "hotfix", "handover", "none")
 LOG = "CHANGELOG.md"
 CODE = "".join(f"LINE_{number} = 0\n" for number in range(20))
+TESTS = """\
+from src.{slug} import code
+
+
+def test_{slug}_rounds():
+    assert code.LINE_1 == "built"
+
+
+def test_{slug}_negative():
+    assert code.LINE_5 == 0
+"""
 SETTINGS = f"""\
 policy: required
 compiled: trunk
@@ -37,6 +48,7 @@ def start(folder):
     lead.git("init", "-q")
     lead.ok("init")
     lead.write(".add-git.yaml", SETTINGS)
+    lead.write(".gitignore", "__pycache__/\nreport.xml\n")
     lead.write(LOG, "# Changes\n\n- the first release\n")
     lead.write("requirements/dev.txt", "a==1\n")
     lead.ok("install")
@@ -109,17 +121,16 @@ class Week:
             lane.save("A first draft")
         yield
 
-        tests = [f"def test_{slug}_{name}():\n    assert {slug}({name!r})\n" for name in ("rounds", "negative")]
-        lane.write(f"tests/test_{slug}.py", "\n\n".join(tests))
-        lane.require(lane.add_git("run", slug, "--", *lane.test_command()), "wrong blocks")
-        lane.require(lane.add_git("gate", slug, "PASS"), "wrong blocks")
+        lane.write(f"tests/test_{slug}.py", TESTS.format(slug=slug))
+        lane.finish()
         if mishap == "formatter":
             lane.edit(code_path(slug), "'built'", '"built"')
-        lane.save(f"Build {slug}", may_block=mishap == "formatter")
+            lane.save("Format it", may_block=True)
         yield
 
         if mishap == "review":
             lane.edit(code_path(slug), "LINE_5 = 0", "LINE_5 = 'as the reviewer asks'")
+            lane.edit(f"tests/test_{slug}.py", "== 0", "== 'as the reviewer asks'")
             lane.save("Answer the review")
         if mishap == "hotfix":
             self.hotfix(slug)
@@ -130,9 +141,11 @@ class Week:
         else:
             yield from self.pull_request(lane, way)
         self.figures["tasks"] += 1
-        self.figures["runs"] += lane.runs
-        if lane.runs > 1 and mishap in ("none", "handover"):
-            raise Fault("needless runs", f"{slug} took {lane.runs} runs by {way}")
+        in_the_lane = lane.runs.count(str(lane.path))
+        self.figures["runs"] += len(lane.runs)
+        self.figures["runs in a lane"] += in_the_lane
+        if in_the_lane > 1 and mishap in ("none", "handover"):
+            raise Fault("needless runs", f"{slug} took {in_the_lane} runs in its lane by {way}")
 
     def hotfix(self, slug):
         branch = self.branch_of_trunk(f"hotfix/{slug}")
@@ -175,8 +188,8 @@ class Week:
 
     def open_lane(self, home, slug):
         self.pull(home)
-        opened = home.require(home.add_git("lane", slug), "wrong blocks")
-        return Checkout(opened.stdout.partition("next: cd ")[2].strip(), self.figures, slug)
+        opened = home.require(home.add_git("start", slug, "--format", "json"), "wrong blocks")
+        return Checkout(opened.json["path"], self.figures, slug)
 
     def branch_of_trunk(self, name, slug=""):
         self.lead.git("fetch", "-q")
@@ -195,10 +208,7 @@ class Week:
         self.pull(home)
         before = home.rev("main")
         slug = lane.slug
-        is_tested = lane.tests_saw(lane.read(code_path(slug))) and "urgent" not in home.read(code_path(slug))
-        attempt = home.add_git("land", slug)
-        if attempt.code:
-            Checkout(home.path, self.figures, slug).answer(attempt.stderr, not is_tested)
+        attempt = home.require(home.add_git("land", slug, "--", *lane.test_command()), "wrong blocks")
         if not lane.tests_saw(home.read(code_path(slug))):
             raise Fault("false passes", attempt.output)
         home.push("main")
@@ -227,7 +237,8 @@ class Week:
         if not verdict.code:
             return
         lane.answer(verdict.output, not lane.tests_saw(self.host.read(code_path(lane.slug))))
-        lane.save("Renew")
+        if lane.dirty:
+            raise Fault("failed cures", f"it left uncommitted work:\n{lane.dirty}")
         lane.require(self.check(lane, way), "failed cures")
 
     def check(self, branch, way):

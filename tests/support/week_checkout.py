@@ -3,7 +3,8 @@
 import re
 import shlex
 
-from support.repo import Repo
+from support.proved import REPORT, SMALL_RUNNER
+from support.repo import Repo, steps_of
 
 FIX = re.compile(r"^ *fix: (.*)", re.M)
 
@@ -28,34 +29,24 @@ class Checkout(Repo):
         self.records = figures.folder / slug
 
     def test_command(self):
-        """It passes on code that is built, and keeps a copy of the last such code. It counts all its runs.
-
-        `land` also runs it on the base's code, and that run must not replace the copy.
-        """
-        code = code_path(self.slug)
-        report = f"{self.records}.xml"
+        """It runs the real tests. It notes the folder of each run, and the task's code if the run was green."""
         script = [
-            f"echo run >> {shlex.quote(f'{self.records}.runs')}",
-            f"echo {shlex.quote(self._report('<failure/>'))} > {shlex.quote(report)}",
-            f"grep -q built {code}",
-            f"cp {code} {shlex.quote(f'{self.records}.seen')}",
-            f"echo {shlex.quote(self._report(''))} > {shlex.quote(report)}",
+            f"pwd >> {shlex.quote(f'{self.records}.runs')}",
+            shlex.join(SMALL_RUNNER),
+            f"cat {code_path(self.slug)} >> {shlex.quote(f'{self.records}.seen')}",
         ]
-        return ["sh", "-c", " && ".join(script), f"--junitxml={report}"]
-
-    def _report(self, outcome):
-        cases = "".join(
-            f'<testcase classname="tests.test_{self.slug}" name="test_{self.slug}_{name}">{outcome}</testcase>'
-            for name in ("rounds", "negative")
-        )
-        return f"<testsuite>{cases}</testsuite>"
+        return ["sh", "-c", " && ".join(script), REPORT]
 
     def tests_saw(self, code):
-        return self.records.with_suffix(".seen").read_text() == code
+        return code in self.records.with_suffix(".seen").read_text()
 
     @property
     def runs(self):
-        return len(self.records.with_suffix(".runs").read_text().split())
+        """The folder of each. Those of a proof and of a landing are in scratch copies."""
+        return self.records.with_suffix(".runs").read_text().splitlines()
+
+    def finish(self):
+        self.require(self.add_git("finish", "--", *self.test_command()), "wrong blocks")
 
     def save(self, message, *, may_block=False):
         """Commit. If the hook rightly blocks that, follow its cure and commit again."""
@@ -83,15 +74,12 @@ class Checkout(Repo):
         fix = FIX.search(said, error)[1]
         blanks = {"<test command>": shlex.join(self.test_command()), "<name>": "ann", "<why>": "reverted"}
         first_way = fix.partition("; or ")[0].removeprefix("a person must run: ")
-        for step in re.split(r" && |, then |; then ", first_way):
+        for step in steps_of(first_way):
             for blank, value in blanks.items():
                 step = step.replace(blank, value)
             self._follow(step, said)
 
     def _follow(self, step, said):
-        if step == "commit":
-            self.require(self.commit("Follow the cure", check=False), "failed cures")
-            return
         program, *args = shlex.split(step)
         if program == "add-git":
             self.require(self.add_git(*args), "failed cures")
