@@ -203,7 +203,7 @@ def test_above_the_process_floor_it_stops_before_the_gate(shop):
 
     fix = finish(build(lane), "--format", "json").json["fix"]
 
-    assert fix.startswith("a person must run: add-git finish --by <name> --authority human -- ")
+    assert fix.startswith("a person must run: add-git finish --format json --by <name> --authority human -- ")
     assert (passes(lane), subjects(lane)) == ([], ["Plan price"])
     lane.cure(fix)
     assert "authority: human" in passes(lane)[0]
