@@ -78,7 +78,8 @@ class Batch(NamedTuple):
 class Scratch:
     """The throwaway worktree in which a landing is put together, so that a stop or a kill harms no one's files."""
 
-    def __init__(self, path: str, settings: LandingSettings, tip: str) -> None:
+    def __init__(self, path: str, settings: LandingSettings, tip: str, *, compiles: bool) -> None:
+        self._compiles = compiles
         self.path = path
         self.settings = settings
         self.tip = tip
@@ -117,9 +118,9 @@ class Scratch:
         landing.stage_all(self.repo, folder)
 
     def commit(self, message: str, parents: Sequence[str]) -> None:
-        """Commit what is staged, compiled as on the trunk."""
+        """Commit what is staged."""
         staged = staged_tree(self.repo)
-        bundle_roots = {bundle.root for bundle in discovery.present(staged)}
+        bundle_roots = {bundle.root for bundle in discovery.present(staged) if self._compiles}
         self.tip = self.copy(fix_up_merge(staged, parents, bundle_roots).tree.tree, message, parents)
         landing.reset_scratch(self.repo, self.tip)
 
@@ -129,12 +130,14 @@ class Scratch:
 
 
 @contextmanager
-def scratch_worktree(repo: Repository, settings: LandingSettings, commit: str) -> Iterator[Scratch]:
+def scratch_worktree(move: TrunkMove, commit: str) -> Iterator[Scratch]:
+    repo = move.repo
+    settings = move.settings
     path = os.path.join(repo.common_dir, _SCRATCH_FOLDER)
     _remove_scratch(repo)
     try:
         landing.add_detached_worktree(settings.git_for(repo), path, commit)
-        yield Scratch(path, settings, commit)
+        yield Scratch(path, settings, commit, compiles=move.compiles)
     finally:
         _remove_scratch(repo)
 

@@ -115,7 +115,7 @@ class _Queue:
         elif move.repo.holds(remote, local.tip):
             move.tip = remote
         else:
-            with scratch_worktree(move.repo, move.settings, remote) as scratch:
+            with scratch_worktree(move, remote) as scratch:
                 left = scratch.merge(local.tip, f"Merge {local.name} into {move.main.remote_name}")
             if left:
                 raise decide(f"{local.name} conflicts with {move.main.remote_name}", self._pull_cure, *left)
@@ -165,7 +165,7 @@ class _Queue:
     def _play_rounds(self) -> None:
         move = self.move
         while self.waiting:
-            with scratch_worktree(move.repo, move.settings, move.tip) as scratch:
+            with scratch_worktree(move, move.tip) as scratch:
                 self._play_round(Merger(move, scratch, self.held))
 
     def _fill(self) -> None:

@@ -52,7 +52,7 @@ def push_branch(move: TrunkMove, lanes: Sequence[Queued]) -> PullRequest:
     start = move.main.remote
     assert start
     branch = _branch_name(move)
-    with scratch_worktree(move.repo, move.settings, start) as scratch:
+    with scratch_worktree(move, start) as scratch:
         commit = _without_merges(scratch, start, move.tip)
     body = _summary(move, branch, commit)
     theirs = move.fetch(branch)
@@ -151,6 +151,7 @@ def _summary(move: TrunkMove, branch: str, commit: str) -> str:
     """The queue has judged one lane at a time, and the forge's check will judge them as one change."""
     project = move.project.at_commit(commit)
     verdict, verification = verify(project, Job(), move.main.remote_name, branch=branch)
+    assert verification
     if not verdict.ok:
         move.listener.verified(verdict)
         fix = f"fix that in its lane, or propose one lane at a time, then {move.request.again}"

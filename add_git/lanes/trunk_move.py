@@ -61,6 +61,11 @@ class TrunkMove:
             return self.main.remote_name
         return self.trunk.name
 
+    @property
+    def compiles(self) -> bool:
+        """Under `compiled: trunk` a pull request leaves the compiled files alone, as any other branch does."""
+        return not self.request.pr or self.project.at_commit(self.tip).settings.compiles(on_trunk=False)
+
     def fetch(self, branch: str) -> str:
         """The remote's commit of a branch. It is empty if there is no such branch."""
         try:
@@ -145,7 +150,7 @@ class TrunkMove:
         commit_range = Range(self.trunk.name, onto, onto, self.main.remote)
         commit_range = commit_range._replace(target_ref=self.tip_name)
         activity = Activity(lane.name, here=False)
-        verification = Verification(self.project.at_commit(landed), commit_range, activity, on_trunk=True)
+        verification = Verification(self.project.at_commit(landed), commit_range, activity, on_trunk=self.compiles)
         verdict = verification.verdict(profiles.LAND)
         findings = [
             finding

@@ -5,7 +5,7 @@ import shlex
 import subprocess
 
 import pytest
-from support import queued
+from support import queued, sealed_task
 from support.queued import JSON, SUITE, finish, gated_lanes, held, land_all, open_lane, plan
 from support.repo import Repo
 
@@ -354,3 +354,63 @@ def test_stacked_lanes_land_in_one_pull_request_under_the_strictest_policy(home,
 
     assert lane_names(home) == []
     assert forge.codes("--history") == []
+
+
+@pytest.mark.rotated
+def test_two_pull_requests_do_not_conflict_where_only_the_trunk_compiles(home):
+    home.write(".add-git.yaml", "compiled: trunk\n")
+    published_lanes(home, "a", "b")
+    for slug in "ab":
+        home.ok("land", slug, "--pr", "--", *SUITE)
+
+    press(home, "squash", "land/a")
+    press(home, "rebase", "land/b")
+    home.ok("lane", "--prune")
+
+    assert lane_names(home) == []
+
+
+@pytest.mark.rotated
+@pytest.mark.parametrize("button", ["merge", "rebase"])
+def test_a_task_that_commits_seal_verifies_although_they_were_copied(home, button):
+    home.commit("Start", hooks=False)
+    home.with_origin()
+    lane = home.worktree("fee")
+    lane.git("branch", "-m", "task/fee")
+    lane.write(sealed_task.TASK, sealed_task.TEXT)
+    lane.write(sealed_task.CHECK, "from src.fee.code import FEE\n\n\ndef test_flat():\n    assert FEE == 5\n")
+    lane.commit("freeze(fee): a flat fee")
+    sealed_task.build(lane)
+    sealed_task.verify(lane)
+    bob = teammate(home)
+    bob.write("NOTES.md", "The trunk has moved.\n")
+    bob.commit()
+    bob.git("push", "-q")
+
+    home.ok("land", "fee", "--pr", "--", *SUITE)
+    assert_check_passes(home, "land/fee")
+    forge = press(home, button, "land/fee")
+    home.ok("lane", "--prune")
+
+    assert lane_names(home) == []
+    assert forge.errors("--history") == []
+
+
+@pytest.mark.rotated
+@pytest.mark.parametrize("button", ["merge", "squash"])
+def test_the_lane_of_a_ticket_has_landed_once_its_pull_request_is_merged(empty, button):
+    empty.write(".adlc/tickets.json", '{"tickets": [{"id": "T1", "title": "x", "scope": ["src/**"]}]}\n')
+    empty.commit()
+    empty.with_origin()
+    lane = open_lane(empty, "T1")
+    lane.write("src/a.js", "")
+    lane.commit()
+    bob = teammate(empty)
+    bob.git("commit", "-q", "--allow-empty", "-m", "The trunk has moved")
+    bob.git("push", "-q")
+
+    empty.ok("land", "T1", "--pr", "--", "true")
+    press(empty, button, "land/T1")
+    empty.ok("lane", "--prune")
+
+    assert not lane.path.exists()
