@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from add_git.git.command import nul_joined
+from add_git.git.command import GitFailed, nul_joined
 from add_git.git.repository import Repository
 from add_git.git.restore import spec
 from add_git.git.uncommitted import WorkingTree
@@ -20,8 +20,23 @@ def stage(repo: Repository, paths: Sequence[str]) -> None:
         repo.git.text("update-index", "--add", "--replace", "-z", "--stdin", stdin=nul_joined(present))
 
 
-def commit(repo: Repository, message: str, *, only: Sequence[str] | None = None) -> str:
-    """Commit the index or, with `only`, those staged paths alone. Returns the new commit."""
+def commit(repo: Repository, message: str, *, only: Sequence[str] | None = None, compiled: Sequence[str] = ()) -> str:
+    """Commit the index or, with `only`, those staged paths alone. Returns the new commit.
+
+    A hook of the pre-commit framework fails if it rewrites a file. If it rewrote only `compiled` ones, they join in.
+    """
+    try:
+        return _commit_once(repo, message, only)
+    except GitFailed:
+        among = [] if only is None else [*only, *compiled]
+        rewritten = repo.git.records("diff", "--name-only", "-z", "--", *among)
+        if not rewritten or not set(rewritten) <= set(compiled):
+            raise
+    stage(repo, rewritten)
+    return _commit_once(repo, message, only and [*only, *rewritten])
+
+
+def _commit_once(repo: Repository, message: str, only: Sequence[str] | None) -> str:
     words = ["commit", "--quiet", "--allow-empty", f"--message={message}"]
     if only is not None:
         words += ["--only", "--", *map(spec, only)]

@@ -1,13 +1,14 @@
 """`start`: open a task's lane, with its frozen plan as the first commit. It never commits to the trunk."""
 
 import os
+import shutil
 from collections.abc import Callable, Sequence
 from contextlib import chdir
 from typing import NamedTuple
 
 from add_git.base import disk, shell
 from add_git.base.errors import Failure, Refusal
-from add_git.bundle import contract, edits, lifecycle, seals
+from add_git.bundle import contract, edits, layout, lifecycle, seals
 from add_git.bundle.node import Node
 from add_git.bundle.scope import within
 from add_git.bundle.values import as_texts
@@ -48,22 +49,21 @@ def start(project: Project, request: Request, wire: Callable[[Repository], list[
     if not repo.head:
         raise Refusal("this repository has no commit yet", f"git commit --allow-empty -m Start, then {request.again}")
     repo.require_writable()
-    drafts: dict[str, str] = {}
+    drafts: list[str] = []
     if request.here:
         lane, undo = _branch_here(project, request.name)
     else:
         _require_committed_plan(project, request)
         lane = open_for_plan(project, request.name, request.path)
         undo = _remover(repo, lane)
-        if lane.has_new_branch:
-            drafts = _drafts(project, lane)
+        drafts = _drafts(project, lane)
 
     # The current folder says which of several bundles is meant.
     folder = worktrees.same_folder_in(repo, lane.path)
     with chdir(folder):
         there = project.reopened(Repository(lane.path))
         try:
-            disk.write_all({there.repo.path(path): text for path, text in drafts.items()})
+            copied = _copy(drafts, repo, there.repo)
             _require_known_plan(project, there, lane, request)
             lines, next_command = _write_and_freeze(there, lane, request)
             if not request.here:
@@ -72,7 +72,7 @@ def start(project: Project, request: Request, wire: Callable[[Repository], list[
             if lane.is_new:
                 undo()
             raise
-        _remove_moved(drafts, repo)
+        _remove_moved(copied)
         lines += wire(there.repo)
         lines += _commit_plan(project.reopened(Repository(lane.path)), lane, request)
 
@@ -133,17 +133,18 @@ def _require_committed_plan(project: Project, request: Request) -> None:
         raise Refusal(why, f"commit them on the trunk, then {request.again}; or {request.again} --here")
 
 
-def _drafts(project: Project, lane: OpenedLane) -> dict[str, str]:
-    """Their texts by path. They move into the lane, since a copy that stayed here would stop its landing."""
+def _drafts(project: Project, lane: OpenedLane) -> list[str]:
+    """They move into the lane, since a copy that stayed here would stop its landing."""
     repo = project.repo
     found = resolver.look_up_item(project.present_stores, lane.task)
     bundles = [bundle for bundle in project.bundles if not found or bundle.root == found.store.name]
     if not bundles:
-        return {}
+        return []
     bundle = resolver.nearest_bundle(bundles)
     is_new_bundle = not os.path.isdir(os.path.join(lane.path, bundle.root))
     paths = _plan_among(uncommitted(repo, bundle.root).untracked, bundle, lane.task, is_new_bundle=is_new_bundle)
-    return {path: disk.read(repo.path(path)) or "" for path in paths}
+    # A lane that is not new may be left from a call that was killed, or may have work of its own.
+    return [path for path in paths if not os.path.lexists(os.path.join(lane.path, path))]
 
 
 def _plan_among(paths: Sequence[str], bundle: Bundle, slug: str, *, is_new_bundle: bool) -> list[str]:
@@ -154,10 +155,20 @@ def _plan_among(paths: Sequence[str], bundle: Bundle, slug: str, *, is_new_bundl
     ]
 
 
-def _remove_moved(drafts: dict[str, str], repo: Repository) -> None:
-    for path, text in drafts.items():
-        if disk.read(repo.path(path)) == text:
-            disk.remove(repo.path(path))
+def _copy(drafts: Sequence[str], here: Repository, there: Repository) -> dict[str, int]:
+    """Links and permissions are kept. Returns when each original was last changed, by its place."""
+    copied = {}
+    for path in drafts:
+        copied[here.path(path)] = os.lstat(here.path(path)).st_ctime_ns
+        os.makedirs(os.path.dirname(there.path(path)), exist_ok=True)
+        shutil.copy(here.path(path), there.path(path), follow_symlinks=False)
+    return copied
+
+
+def _remove_moved(copied: dict[str, int]) -> None:
+    for place, changed in copied.items():
+        if os.path.lexists(place) and os.lstat(place).st_ctime_ns == changed:
+            disk.remove(place)
 
 
 # The plan.
@@ -266,7 +277,7 @@ def _commit_plan(project: Project, lane: OpenedLane, request: Request) -> list[s
         return []
     committing.stage(repo, paths)
     try:
-        commit = committing.commit(repo, subject, only=paths)
+        commit = committing.commit(repo, subject, only=paths, compiled=_compiled_files(store.bundle))
     except GitFailed as error:
         why = f"the plan is in {lane.path}, but git refused to commit it"
         raise Refusal(why, f"mend what git says, then {request.again}", *error.details) from None
@@ -282,4 +293,10 @@ def _uncommitted_plan(store: BundleStore, task: Node) -> list[str]:
     if committed and (not seal or seal.position < len(committed.stamps)):
         return []
     found = uncommitted(bundle.repo, bundle.root)
-    return _plan_among([*found.tracked, *found.untracked], bundle, task.slug, is_new_bundle=not at_head.is_abf)
+    plan = _plan_among([*found.tracked, *found.untracked], bundle, task.slug, is_new_bundle=not at_head.is_abf)
+    # A hook may have recompiled them in an attempt that failed.
+    return [*plan, *(path for path in _compiled_files(bundle) if path in found.tracked)]
+
+
+def _compiled_files(bundle: Bundle) -> list[str]:
+    return [bundle.full(name) for name in layout.COMPILED]

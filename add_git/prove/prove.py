@@ -246,6 +246,10 @@ class _ChangeToProve:
 
     def _changed_since(self, commit: str) -> set[str]:
         paths = changed_since(self._own, commit)
+        if self._are_named:
+            # Any new file of their scopes will be committed, and the landing then counts it.
+            in_scopes = {path for each in self._judged for path in scope_digest(each.view.bundle, each.task.node)}
+            paths |= self._own.changed_since(commit) & in_scopes
         return {path for path in paths if not any(within(path, view.bundle.root) for view in self._views)}
 
 

@@ -10,7 +10,7 @@ from add_git.base import disk, shell
 from add_git.base.errors import Failure, Refusal
 from add_git.base.finding import ERROR, Finding
 from add_git.base.text import capped
-from add_git.bundle import commit_sealed, edits, lifecycle
+from add_git.bundle import commit_sealed, edits, layout, lifecycle
 from add_git.bundle.lifecycle import PROCESS
 from add_git.bundle.node import HARD_STOP, PASS, Node
 from add_git.bundle.receipts import cited
@@ -18,6 +18,7 @@ from add_git.bundle.scope import held
 from add_git.git import committing, worktrees
 from add_git.git.command import GitFailed
 from add_git.git.repository import Repository
+from add_git.git.snapshot import Committed, Snapshot
 from add_git.git.uncommitted import WorkingTree, uncommitted
 from add_git.prove import report
 from add_git.prove.faults import Bounds
@@ -221,23 +222,25 @@ class _Work:
         now = Repository(self.repo.root)
         if (now.head, now.branch) != (self.repo.head, self.repo.branch):
             raise Refusal(f"cannot finish {self.item.id}: HEAD has moved meanwhile", self.request.again())
-        tested, on_disk = self.tree.files(""), WorkingTree(self.repo).files("")
-        changed = {path for path in tested.keys() | on_disk.keys() if tested.get(path) != on_disk.get(path)}
-        self._require_none_tested(changed, "changed after the tests had started", "have git ignore what they write")
+        on_disk = WorkingTree(self.repo)
+        self._require_as_tested(on_disk, "changed after the tests had started", "have git ignore what they write")
 
     def require_committed_as_tested(self) -> None:
-        changed = self.tree.changed_since(self.repo.head)
-        self._require_none_tested(changed, "was not committed as it was tested", "see whether a hook changed it")
+        committed = Committed(self.repo, self.repo.need_commit("HEAD"))
+        self._require_as_tested(committed, "was not committed as it was tested", "see whether a hook changed it")
 
-    def _require_none_tested(self, paths: set[str], why: str, mend: str) -> None:
+    def _require_as_tested(self, version: Snapshot, why: str, mend: str) -> None:
+        before, now = self.tree.files(""), version.files("")
+        paths = [path for path in before.keys() | now.keys() if before.get(path) != now.get(path)]
         tested = sorted(path for path in paths if not self._is_in_every_scope(path) and not self._is_by_product(path))
         if tested:
             raise self.refusal(f"{', '.join(capped(tested))} {why}", mend)
 
     def commit(self, subject: str, paths: Sequence[str]) -> None:
         committing.stage(self.repo, paths)
+        compiled = [bundle.full(name) for bundle in self.project.bundles for name in layout.COMPILED]
         try:
-            commit = committing.commit(self.repo, subject)
+            commit = committing.commit(self.repo, subject, compiled=compiled)
         except GitFailed as error:
             mend = "your work is intact; mend what git says, if a hook has not done so"
             raise self.refusal("git refused the commit", mend, *error.details) from None

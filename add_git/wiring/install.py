@@ -181,7 +181,8 @@ def wire_worktree(repo: Repository) -> list[str]:
     wiring = Wiring(repo)
     missing = [piece for piece in [*wiring.merge_pieces(), *wiring.hooks()] if piece.check()]
     # A hooks folder within the worktree is tracked, or is another tool's to generate.
-    hooks_are_tracked = wiring.hooks_folder.path.is_relative_to(repo.root)
+    folder = wiring.hooks_folder.path
+    hooks_are_tracked = folder.is_relative_to(repo.root) and not folder.is_relative_to(repo.common_dir)
     wanted = [piece for piece in missing if not (hooks_are_tracked and isinstance(piece, Hook))]
 
     lines = []

@@ -133,3 +133,33 @@ def test_here_on_a_branch_that_is_older_than_the_plan_it_writes_no_second_one(re
     assert fix.startswith("git merge main")
     repo.cure(fix)
     assert subjects(repo) == ["Plan price"]
+
+
+def test_here_it_installs_the_hooks(shop):
+    result = shop.ok("start", "price", *SCOPE, *RULE, "--here")
+
+    assert "warning" not in result.output
+    assert (shop.path / ".git/hooks/pre-push").exists()
+
+
+def test_a_link_and_a_script_move_into_the_lane_as_they_are(shop):
+    shop.ok("init")
+    shop.script(".add/check.sh", "true")
+    (shop.path / ".add/about.txt").symlink_to("../README.md")
+
+    lane = start(shop, *SCOPE, *RULE)
+
+    staged = lane.git("ls-files", "--stage", ".add/about.txt", ".add/check.sh").stdout
+    assert [line.split()[0] for line in staged.splitlines()] == ["120000", "100755"]
+
+
+def test_a_draft_moves_into_the_lane_that_a_killed_call_left(shop):
+    shop.ok("init")
+    shop.ok("new", "task", "price", *SCOPE, *RULE)
+    shop.git("worktree", "add", "-b", "task/price", f"{shop.path}.lanes/price")
+
+    lane = start(shop)
+
+    assert subjects(lane) == ["Plan price"]
+    assert shop.dirty == ""
+    assert start(lane).dirty == ""

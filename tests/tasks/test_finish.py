@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import subprocess
 
 import pytest
 from support import sealed_task
@@ -295,3 +296,48 @@ def test_a_file_that_a_hook_slips_into_the_commit_is_named(shop, lane):
 
     assert result.code == 1
     assert "extra.py was not committed as it was tested" in result.stderr
+
+
+def test_a_hook_that_reformats_a_staged_file_and_stages_it_again_is_noticed(shop, lane):
+    reformat = "grep -q formatted price.py || { echo '# formatted' >> price.py; git add price.py; }"
+    shop.script(".git/hooks/pre-commit", reformat)
+    build(lane).git("add", "price.py")
+
+    result = finish(lane)
+
+    assert result.code == 1
+    assert "price.py was not committed as it was tested" in result.output
+    assert_finishes(lane)
+    assert lane.errors("--base", "main") == []
+
+
+SYNC_HOOK = """\
+repos:
+- repo: local
+  hooks:
+  - {id: sync, name: sync, entry: add-git hook add-git-sync, language: system, always_run: true, pass_filenames: false}
+"""
+
+
+@pytest.mark.rotated
+def test_the_frameworks_sync_hook_stops_neither_start_nor_finish(shop, tmp_path, monkeypatch):
+    monkeypatch.setenv("PRE_COMMIT_HOME", str(tmp_path / "framework"))
+    shop.ok("init")
+    shop.write(".pre-commit-config.yaml", SYNC_HOOK)
+    shop.commit()
+    subprocess.run(["pre-commit", "install"], cwd=shop.path, check=True, capture_output=True)
+
+    lane = start(shop, *SCOPE, *RULE)
+    assert lane.dirty == ""
+
+    assert_finishes(build(lane))
+    lane.ok("sync", "--check")
+
+
+@pytest.mark.rotated
+def test_a_new_data_file_is_part_of_the_proof_so_that_land_does_not_repeat_it(shop):
+    lane = build(start(shop, *SCOPE, "--scope", "rates.json", *RULE))
+    lane.write("rates.json", "{}\n")
+    assert_finishes(lane)
+
+    assert "emptying" not in shop.ok("land", "price", "--", *PYTEST).output
