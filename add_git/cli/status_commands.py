@@ -57,7 +57,7 @@ def status_command(
     output: Annotated[View, typer.Option("--format", help="html is one page that needs no server.")] = View.text,
 ) -> None:
     """Show what is open, what blocks it and its next command; or one task or milestone in full."""
-    result = status(Project(Repository(), plan), name)
+    result = status(Project(Repository(), plan), name, at_a_glance=name is None)
     if name and not result.milestone:
         _print_task(result, output)
     elif output == View.html:

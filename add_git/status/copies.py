@@ -6,12 +6,14 @@ from functools import cached_property
 from add_git.base.errors import Failure
 from add_git.bundle import layout, milestones
 from add_git.git.branches import branch_tips
+from add_git.git.listing import can_exist
 from add_git.git.repository import Repository
 from add_git.git.snapshot import CheckedOut, Committed, Snapshot
 from add_git.git.uncommitted import WorkingTree, has_uncommitted_changes
 from add_git.lanes.branches import LANDED, LaneState, lane_states
 from add_git.stores.project import Project
 from add_git.work import discovery, resolver
+from add_git.work.bundle import Bundle
 from add_git.work.bundle_store import BundleStore, bundle_stores
 from add_git.work.resolver import StoredItem
 from add_git.work.store import OPEN, Item, Store
@@ -21,8 +23,10 @@ from add_git.work.view import BundleView
 class Copies:
     """A lane is read only when its task is asked for."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, *, at_a_glance: bool = False) -> None:
+        """`at_a_glance` looks for uncommitted edits only in the files that decide how each lane's task stands."""
         self.project = project
+        self._at_a_glance = at_a_glance
         self.faults: dict[str, str] = {}
         """Why a lane's copy could not be read, by its branch."""
         self._in_lanes: dict[tuple[str, str], StoredItem | None] = {}
@@ -136,7 +140,7 @@ class Copies:
         if key not in self._in_lanes:
             self._in_lanes[key] = None
             try:
-                self._in_lanes[key] = _read_lane(store, lane)
+                self._in_lanes[key] = _read_lane(store, lane, at_a_glance=self._at_a_glance)
             except Failure as failure:
                 self.faults[lane.branch] = failure.message
         return self._in_lanes[key]
@@ -146,27 +150,41 @@ def _is_in_a_lane(store: BundleStore) -> bool:
     return any(store.at(tip.commit) for tip in branch_tips(store.snapshot.repo, store.branch_prefixes))
 
 
-def _read_lane(store: BundleStore, lane: LaneState) -> StoredItem | None:
-    bundle = store.bundle.in_snapshot(_snapshot_of(store.snapshot.repo, lane))
-    there = BundleStore(BundleView(bundle))
+def _read_lane(store: BundleStore, lane: LaneState, *, at_a_glance: bool) -> StoredItem | None:
+    if not lane.worktree:
+        return _task_in(Committed(store.snapshot.repo, lane.tip), store, lane)
+    checkout = Repository(lane.worktree)
+    # A commit is far quicker to read, since it needs no list of all its files.
+    committed = CheckedOut(checkout, lane.tip)
+    watched = []
+    if at_a_glance:
+        watched = _deciding_paths(store.bundle.in_snapshot(committed), lane.branch.removeprefix(store.branch_prefix))
+    if not has_uncommitted_changes(checkout, *watched):
+        return _task_in(committed, store, lane)
+    tree = WorkingTree(checkout)
+    # One listing serves for the bundle and the scope.
+    tree.prepare([""])
+    return _task_in(tree, store, lane)
+
+
+def _deciding_paths(bundle: Bundle, slug: str) -> list[str]:
+    """The task's own files and, once its code counts, its scope. With none, every path may decide."""
+    task = bundle.node(f"tasks/{slug}.md")
+    if not task or not task.stamps:
+        return []
+    paths = [bundle.full(task.path), bundle.full(layout.runs_folder(task.path))]
+    if any(stamp.act == "run" for stamp in task.stamps):
+        paths += [entry.folder or "." for entry in bundle.scope(task.texts("scope")) if can_exist(entry.folder)]
+    return paths
+
+
+def _task_in(snapshot: Snapshot, store: BundleStore, lane: LaneState) -> StoredItem | None:
+    there = BundleStore(BundleView(store.bundle.in_snapshot(snapshot)))
     resolver.require_no_absence(there, lane.branch.removeprefix(store.branch_prefix))
     item = there.item_of_branch(lane.branch)
     if item is None:
         return None
     return StoredItem(there, item)
-
-
-def _snapshot_of(repo: Repository, lane: LaneState) -> Snapshot:
-    if not lane.worktree:
-        return Committed(repo, lane.tip)
-    checkout = Repository(lane.worktree)
-    # A commit is far quicker to read, since it needs no list of all its files.
-    if not has_uncommitted_changes(checkout):
-        return CheckedOut(checkout, lane.tip)
-    tree = WorkingTree(checkout)
-    # One listing serves for the bundle and the scope.
-    tree.prepare([""])
-    return tree
 
 
 def _milestone_of(in_lane: StoredItem, store: BundleStore) -> str:

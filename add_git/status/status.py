@@ -40,12 +40,12 @@ class Status(NamedTuple):
     copies: Copies
 
 
-def status(project: Project, name: str | None) -> Status:
+def status(project: Project, name: str | None, *, at_a_glance: bool = False) -> Status:
     """The standing of the item that is named, or else those of all that are not finished or that block something.
 
     The name of a milestone keeps them to its tasks.
     """
-    copies = Copies(project)
+    copies = Copies(project, at_a_glance=at_a_glance)
     stores = copies.stores
     require_readable(stores)
     found = blocks(project.snapshot, project.trunk)

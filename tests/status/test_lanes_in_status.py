@@ -118,3 +118,11 @@ def test_a_task_that_only_its_lane_has_dropped_stays_listed(shop):
     shop.cure(listed(shop)["price"]["next"])
 
     assert "price" not in listed(shop)
+
+
+def test_only_the_list_overlooks_an_uncommitted_file_outside_the_scope(shop):
+    build(shop, "price").write("notes.txt", "later\n")
+
+    assert listed(shop)["price"]["lane"]["state"] == "awaits-merge"
+    assert shop.ok("status", "price", "--format", "json").json["lane"]["state"] == "in-progress"
+    assert "awaits merging" not in shop.ok("brief").stdout
