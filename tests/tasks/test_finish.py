@@ -1,6 +1,7 @@
 """`finish`, and the whole way from `start` to the trunk."""
 
 import json
+import shlex
 import shutil
 import subprocess
 
@@ -8,6 +9,7 @@ import pytest
 from support import sealed_task
 from support.daily import CODE, RULE, SCOPE, TASK, TESTS, build, finish, never_seen, start, subjects
 from support.proved import FEE_CHECK, PYTEST
+from support.repo import Repo
 
 
 @pytest.fixture
@@ -341,3 +343,15 @@ def test_a_new_data_file_is_part_of_the_proof_so_that_land_does_not_repeat_it(sh
     assert_finishes(lane)
 
     assert "emptying" not in shop.ok("land", "price", "--", *PYTEST).output
+
+
+@pytest.mark.rotated
+def test_from_a_subfolder_it_prints_a_landing_that_works(shop):
+    lane = start(shop, "--scope", "api/", *RULE)
+    lane.write("api/price.py", CODE)
+    lane.write("api/test_price.py", TESTS)
+
+    finished = finish(Repo(lane.path / "api"), "--format", "json", command=[*PYTEST, "test_price.py"])
+
+    shop.ok(*shlex.split(finished.json["next"])[1:])
+    assert "status: done" in shop.read(TASK)
