@@ -129,6 +129,7 @@ class RunOutcomes:
         self.failed = run.results.failed
         self._tests = Reported(run.results.tests, run.results.known_titles)
         self._parents = Reported(run.results.parents)
+        self._outcomes: dict[Check, str] = {}
 
     @property
     def has_report(self) -> bool:
@@ -139,6 +140,11 @@ class RunOutcomes:
         return [test for name in _test_names(check) for test in self._tests.matching(name)]
 
     def of(self, check: Check) -> str:
+        if check not in self._outcomes:
+            self._outcomes[check] = self._of_check(check)
+        return self._outcomes[check]
+
+    def _of_check(self, check: Check) -> str:
         outcomes = {self._of_name(name) for name in _test_names(check)} or {ABSENT}
         if FAILED in outcomes:
             return FAILED

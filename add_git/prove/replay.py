@@ -232,6 +232,8 @@ def edited_checks(proving: Proving, promises: Sequence[Promise]) -> list[Edited]
     if not proving.base or not proving.changed_test_files:
         return []
     finder = proving.changed_base_files
+    if not finder.paths:
+        return []
     edited = []
     for promise in promises:
         for check in promise.checks:

@@ -4,7 +4,7 @@ import glob
 import re
 from collections.abc import Collection, Mapping
 from fnmatch import fnmatchcase
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 # What a runner adds to a function's name for one of its cases.
@@ -114,15 +114,15 @@ class Reported:
         """
         self._whole_names_first = whole_names_first
         self.passed = passed
-        self._known_titles = {canonical(title) for title in known_titles}
+        self._known_titles = frozenset(map(canonical, known_titles))
 
     @cached_property
     def _by_name(self) -> dict[str, list[tuple[str, str]]]:
         """For each name, the ids of the tests that it may mean, and the owner of each."""
         found: dict[str, list[tuple[str, str]]] = {}
         for test in self.passed:
-            for owner, name in set(names(parse(test), self._known_titles)):
-                found.setdefault(canonical(name), []).append((test, owner))
+            for owner, name in _canonical_names(test, self._known_titles):
+                found.setdefault(name, []).append((test, owner))
         return found
 
     @cached_property
@@ -218,6 +218,12 @@ class Reported:
         close = get_close_matches(own_name, ids, n=_MAX_NEAREST * 3)
         close = close or get_close_matches(own_name, ids, n=_MAX_NEAREST * 3, cutoff=0)
         return list(dict.fromkeys(ids[name] for name in close))[:_MAX_NEAREST]
+
+
+# Each run of a proof reports the same tests again.
+@lru_cache(maxsize=100_000)
+def _canonical_names(test: str, known_titles: frozenset[str]) -> tuple[tuple[str, str], ...]:
+    return tuple((owner, canonical(name)) for owner, name in set(names(parse(test), known_titles)))
 
 
 def _function_names(test: ReportedId) -> list[ReportedId]:
