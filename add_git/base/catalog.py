@@ -478,7 +478,8 @@ _TABLE = [
     ),
     Kind(
         "fault_unnoticed", PROOF, INFO,
-        "No test noticed a small fault in a changed line. It is shown even without `-v`.",
+        "No test noticed a small fault in a changed line. It is shown even without `-v`. It is also given, and then "
+        "never blocks, where only tests that the change wrote with weak assertions noticed a function's faults.",
         "That line could be wrong. Nearly half of honest commits have one, so it blocks only if you raise it.",
         "Assert what the line does. If no test should, mark it with the comment `add-git: no fault`.",
     ),

@@ -26,15 +26,13 @@ from add_git.prove.proving import (
     Selection,
 )
 from add_git.prove.sabotages import ChangedCode, Sabotage
-from add_git.source.faults import CONSTANT, OPERATOR, VALUE, Fault
+from add_git.source.faults import WRONG_VALUES, Fault
 from add_git.source.file_kinds import is_prose, is_source_file
 from add_git.source.languages import may_have_inline_tests
 from add_git.source.modules import contents, is_plain_file
 from add_git.source.reader import Asserts
 from add_git.work import config
 from add_git.work.freshness import shared_files
-
-_WRONG_VALUES = (OPERATOR, CONSTANT, VALUE)
 
 
 class Challenge:
@@ -293,7 +291,7 @@ class Challenge:
     def _try_wrong_values(self) -> Iterator[Finding]:
         unnoticed = []
         for fault in self.code.in_lines:
-            if fault.kind in _WRONG_VALUES:
+            if fault.kind in WRONG_VALUES:
                 sabotage = self.code.with_faults([fault])
                 outcomes = self._outcomes_under(sabotage, must_know=True)
                 if outcomes & {FAILED, HUNG}:

@@ -1,6 +1,7 @@
 """Putting a fault into each changed function and statement, and seeing whether a test notices. It needs no bundle."""
 
 import os
+import re
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeVar
@@ -16,6 +17,7 @@ from add_git.source import import_graph, reach
 from add_git.source.faults import EMPTIED, Fault, can_have_faults, faults_of
 from add_git.source.file_kinds import is_beside_the_product, is_source_file
 from add_git.source.finder import FoundTest, TestFinder, may_hold_tests, test_side
+from add_git.source.reader import Asserts
 from add_git.suite.process import NO_LIMITS, Usage, limits_from
 from add_git.suite.run import Run, Suite
 from add_git.suite.scratch_copy import Copies, Trial
@@ -30,6 +32,8 @@ UNLOADABLE = ")(\n"
 _MOST_JOBS = 4
 _HANG = "a hang"
 _THE_COMMAND = "the command"
+# A comment in the first ten lines.
+_GENERATED = re.compile(rb"(?:.*\n){0,9}?(?:\xef\xbb\xbf)?[ \t]*(?:#|//|/?\*).*(?:DO NOT EDIT|@generated)")
 
 
 class Bounds(NamedTuple):
@@ -90,6 +94,10 @@ class ChangedLines:
         if beside:
             self.notes.append(f"build scripts, build output and examples get no fault: {', '.join(capped(beside))}")
         code = [path for path in code if path not in beside]
+        generated = _generated_files(base, tip, code, changed)
+        if generated:
+            self.notes.append(f"generated files get no fault: {', '.join(capped(sorted(generated)))}")
+        code = [path for path in code if path not in generated]
         moved = _moved_files(base, tip, changed)
         others = [path for path in code if not can_have_faults(path)]
         self._files_without_fault = len(others)
@@ -135,6 +143,20 @@ class ChangedLines:
         return self.report(dict.fromkeys(self.faults, Outcome(UNTRIED)), set(), why)
 
 
+def _generated_files(base: Snapshot, tip: WorkingTree, paths: Sequence[str], changed: Collection[str]) -> set[str]:
+    """By a comment or by `linguist-generated`. A change cannot spare a file of the base by marking it."""
+    generated = set()
+    for path in paths:
+        versions = [version for version in (tip, base) if version.entry(path)]
+        if all(_GENERATED.match(version.read(path) or b"") for version in versions):
+            generated.add(path)
+    changes_attributes = any(path.rpartition("/")[2] == ".gitattributes" for path in changed)
+    if paths and not changes_attributes:
+        words = tip.repo.git.records("check-attr", "-z", "--stdin", "linguist-generated", stdin="\0".join(paths))
+        generated.update(path for path, value in zip(words[::3], words[2::3], strict=True) if value in ("set", "true"))
+    return generated
+
+
 def _moved_files(base: Snapshot, tip: Snapshot, changed: Collection[str]) -> dict[str, str]:
     """For a new file, the deleted one that had its bytes or else its name. To move code does not change it."""
     deleted = sorted(path for path in changed if not tip.entry(path))
@@ -158,6 +180,37 @@ def findings(report: FaultReport, *, every_fault: bool) -> Iterator[Finding]:
             yield Finding(CODE_UNTESTED, fault.path, fault.line, message, fix, fault.function)
         if every_fault or not (fault.kind == EMPTIED or is_told_already):
             yield _unnoticed_finding(fault)
+
+
+def weakly_noticed(change: ChangedLines, report: FaultReport, green: Run) -> Iterator[Finding]:
+    """One for each function whose faults were all noticed, but only by weak tests that the change wrote or edited."""
+    if not report.those(NOTICED):
+        return
+    finder = TestFinder.with_inline_tests(change.tip)
+    reported = green.results.reported()
+    weak: set[str] = set()
+    called_by_exact_tests: set[str] = set()
+    for each in change.written_tests(finder):
+        asserts = finder.asserts(each)
+        if asserts == Asserts.WEAK:
+            weak.update(reported.matching(each.id))
+        elif asserts == Asserts.SOMETHING:
+            called_by_exact_tests |= each.test.outside_calls
+
+    by_function: dict[tuple[str, int], list[Fault]] = {}
+    for fault in [*report.those(NOTICED), *report.those(UNNOTICED)]:
+        by_function.setdefault(_function_of(fault), []).append(fault)
+    for faults in by_function.values():
+        first = faults[0]
+        tests = {report.outcomes[fault].by for fault in faults}
+        if tests <= weak and first.function.rpartition(".")[2] not in called_by_exact_tests:
+            name = first.function or "this code"
+            message = f"the tests that noticed the faults in {name} assert only that a value is there, or its type"
+            fix = "have one compare a result with the value that it should be"
+            details = tuple(sorted(weak & tests))
+            finding = Finding(FAULT_UNNOTICED, first.path, first.line, message, fix, details=details)
+            # A test may rightly ask only that the code does not crash, so this never blocks.
+            yield finding._replace(is_always_shown=True, is_advice=True)
 
 
 def untried_findings(report: FaultReport, codes: Collection[str]) -> Iterator[Finding]:
@@ -225,7 +278,7 @@ class FaultRuns:
         self._passing = {test for test, has_passed in green.results.tests.items() if has_passed}
         self._outcomes = dict.fromkeys(change.faults[bounds.shard - 1 :: bounds.shards], Outcome(UNTRIED))
         self._of_other_shards = len(change.faults) - len(self._outcomes)
-        self._chosen = _spread(list(self._outcomes))[: bounds.max_faults]
+        self._chosen = _most_telling_first(list(self._outcomes))[: bounds.max_faults]
         self._unloaded: set[str] = set()
         self._settled = 0
         self._rebuilds = 0
@@ -290,11 +343,18 @@ class FaultRuns:
         self._try(noticed, tests, is_last=True)
 
     def _without_unloaded(self, faults: list[Fault], tests: _Tests) -> list[Fault]:
-        """One run shows that no test loads a file, where each of its faults would take one."""
+        """Where a file's first fault goes unnoticed, one run shows whether any test loads the file at all."""
         loaded = _files_of_tried_faults(self._outcomes)
-        doubtful = sorted({fault.path for fault in faults} - loaded)
+        first_faults: dict[str, Fault] = {}
+        for fault in sorted(faults, key=lambda fault: fault.kind != EMPTIED):
+            if fault.path not in loaded:
+                first_faults.setdefault(fault.path, fault)
+        self._try(list(first_faults.values()), tests, is_last=True)
+        faults = [fault for fault in faults if fault != first_faults.get(fault.path)]
+
+        doubtful = [path for path, fault in first_faults.items() if self._outcomes[fault].name == UNNOTICED]
         trials = ((path, tests.trial._replace(files=self._change.with_text(path, UNLOADABLE))) for path in doubtful)
-        for path, run in self._copies.run_all(self._while_there_is_time(trials), tests.jobs):
+        for path, run in self._copies.run_all(trials, tests.jobs):
             if self._outcome(run, tests).name == UNNOTICED:
                 self._unloaded.add(path)
         for fault in faults:
@@ -465,6 +525,13 @@ class FaultRuns:
 
 def _function_of(fault: Fault) -> tuple[str, int]:
     return fault.path, fault.function_line
+
+
+def _most_telling_first(faults: list[Fault]) -> list[Fault]:
+    """A wrong value for each function comes first, since most other faults crash, which even a weak test notices."""
+    wrong_values = {_function_of(fault): fault for fault in faults if fault.is_wrong_value and fault.function}
+    others = [fault for fault in faults if fault != wrong_values.get(_function_of(fault))]
+    return [*_spread(list(wrong_values.values())), *_spread(others)]
 
 
 def _spread(faults: list[Fault]) -> list[Fault]:

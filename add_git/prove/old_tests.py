@@ -1,6 +1,8 @@
 """The base's tests on the new code. A change may edit one that it breaks, but may not just be rid of it."""
 
+import json
 import re
+import tomllib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -31,6 +33,14 @@ _ONLY = re.compile(rb"\b(?:it|test|describe|suite)\.only\b")
 _COMMENT = re.compile(r"(?:^|\s)(?:#|//) .*")
 # A keyword argument, a key of an object, or a flag.
 _OPTIONS = (re.compile(r"[(,]\s*(\w+)=(?!=)"), re.compile(r"[{,]\s*(\w+):"), re.compile(r"""["' ]--(\w+)"""))
+# The parts of package.json and pyproject.toml that describe or build the package. No runner reads them.
+_NOT_FOR_RUNNERS = re.compile(
+    r"""name | version | description | keywords | author | contributors | license | homepage | repository | bugs
+    | funding | files | engines | \w*[dD]ependencies
+    | project | build-system | dependency-groups | tool\.(?:setuptools\w*|poetry|ruff|mypy|pyright|black|isort)
+    """,
+    re.VERBOSE,
+)
 
 
 class OldTest(NamedTuple):
@@ -76,13 +86,34 @@ def _files_to_put_back(proving: Proving) -> set[str]:
     if not base:
         return set()
     paths = proving.test_side(proving.changed) | proving.changed_inline_tests
-    settings = set(filter(file_kinds.is_runner_settings, proving.changed))
+    settings = {
+        path
+        for path in filter(file_kinds.is_runner_settings, proving.changed)
+        if _for_runners(base, path) != _for_runners(proving.own, path)
+    }
     # Settings also name dependencies, so they are put back only if tests have stopped running.
     if settings and proving.on_base and proving.on_own.lost_since(proving.on_base):
         return paths | settings
     if any(base.entry(path) or _may_hide_others(proving.own, path) for path in paths):
         return paths
     return set()
+
+
+def _for_runners(version: Snapshot, path: str) -> object:
+    """What a runner may read in a file of settings. Of one that is not understood, that is all of it."""
+    data = version.read(path) or b""
+    name = PurePosixPath(path).name
+    try:
+        if name == "package.json":
+            parts = dict(json.loads(data))
+        elif name == "pyproject.toml":
+            parts = tomllib.loads(data.decode("utf-8-sig"))
+            parts |= {f"tool.{tool}": table for tool, table in dict(parts.pop("tool", {})).items()}
+        else:
+            return data
+    except (ValueError, TypeError, RecursionError):
+        return data
+    return {key: part for key, part in parts.items() if not _NOT_FOR_RUNNERS.fullmatch(str(key))}
 
 
 def _may_hide_others(version: Snapshot, path: str) -> bool:

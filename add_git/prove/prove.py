@@ -193,17 +193,20 @@ class _ChangeToProve:
         findings, rows = _judge(
             proving, self._judged, done, bounds.max_faults or MAX_RUNS, is_required=self._is_required
         )
-        withdrawn = _withdrawn_tasks(self._finder, self._views)
-        old = old_tests.that_fail(proving, [check for promise in [*done, *withdrawn] for check in promise.checks])
-        findings += old_tests.findings(proving, old)
-
         findings = self._with_severities([*findings, *earlier])
+        is_red = any(each.code in _RED_TESTS and each.severity == ERROR for each in findings)
+
+        old = []
+        # A suite that fails must be mended first, and the search for lost tests would only delay that news.
+        if not (is_red and runs.replay.run.exit):
+            withdrawn = _withdrawn_tasks(self._finder, self._views)
+            old = old_tests.that_fail(proving, [check for each in [*done, *withdrawn] for check in each.checks])
+            findings += self._with_severities(old_tests.findings(proving, old))
         notes = [*runs.replay.run.notes, *proving.notes]
 
         report = None
         blocking = self._blocking_codes(strict)
         if self.base and (blocking or not only_what_blocks):
-            is_red = any(each.code in _RED_TESTS and each.severity == ERROR for each in findings)
             report, of_faults = _try_faults(
                 proving, self.base, bounds, blocking, is_red=is_red, remembers=remembers_faults
             )
@@ -275,7 +278,10 @@ def _try_faults(
         report = fault_runs.report(blocking)
     if proving.only and report.unloaded:
         report = _without_code_of_other_jobs(report)
-    of_tried = faults.findings(report, every_fault=FAULT_UNNOTICED in blocking)
+    of_tried = [
+        *faults.findings(report, every_fault=FAULT_UNNOTICED in blocking),
+        *faults.weakly_noticed(change, report, green),
+    ]
     # A bound must not let through what would have blocked.
     return report, [*of_tried, *faults.untried_findings(report, blocking)]
 

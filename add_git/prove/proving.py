@@ -382,9 +382,13 @@ class Proving:
             files = self.runs.files_as_in(self.own) | self.runs.files_of(self.base, paths)
             for path in key & self.changed_inline_tests:
                 files[path] = with_tests_of(path, checked_out(self.own, path), files.get(path))
-            honest = self.runs.slowest_unbroken(Selection(self.every_test))
             doing = f"running the base's {', '.join(capped(sorted(paths)))} on the new code"
-            self._with_base_files[key] = self.runs.with_files(doing, files, self._of_base(paths), honest)
+            run = self.runs.with_files(doing, files, self._of_base(paths), self.replay)
+            if run.run.exceeded:
+                # The copy may have had to build everything first, which is no hang.
+                honest = self.runs.slowest_unbroken(Selection(self.every_test))
+                run = self.runs.with_files(doing, files, self._of_base(paths), honest)
+            self._with_base_files[key] = run
         return self._with_base_files[key]
 
     def _of_base(self, paths: Collection[str]) -> Selection:

@@ -69,8 +69,10 @@ def _tried_count(report: FaultReport) -> str:
         return "no fault was tried, since no changed line of code can be given one"
     noticed = report.those(NOTICED)
     counted = [*noticed, *report.those(UNNOTICED)]
-    if not counted:
+    if not counted and report.those(UNVIABLE):
         return "no fault was tried to the end"
+    if not counted:
+        return "no fault was tried"
     lines = {(fault.path, fault.line) for fault in counted}
     share = f"{len(noticed)} of {count(len(counted), 'fault')} in {count(len(lines), 'changed line')}"
     if report.is_by_exit_code:

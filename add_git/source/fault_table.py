@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Collection, Mapping
+from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple
 
 from add_git.source import syntax
@@ -74,6 +75,8 @@ class Row(NamedTuple):
     """A wrong value in the place of `{}`, by the declared type of the function that returns it."""
     wrong_by_call: Templates
     """The same, by the name of the function that `{}` calls."""
+    wrong_by_literal: Templates = MappingProxyType({})
+    """The same, by the node type of the literal that the variable `{}` is set to."""
     is_compiled: bool = False
     """The compiler refuses a value of another type, and a function that can end without a result."""
     spared_files: str = NONE
@@ -258,6 +261,7 @@ _PYTHON = Row(
         "sorted": "{}[::-1]",
         "list|tuple|split|splitlines": "{}[1:]",
     },
+    wrong_by_literal={"integer|float": _PLUS_ONE, "string": _PLUS_TEXT, "list|list_comprehension": "{}[1:]"},
     spared_files=r"\.pyi$",
 )
 
@@ -307,6 +311,7 @@ _JAVASCRIPT = Row(
     ),
     platform=(
         r"\b(?:process\.(?:platform|version|env\.NODE_ENV)|require\.main|import\.meta\.main|__DEV__"
+        r"|(?:Array\.isArray|Object\.(?:assign|create|keys))\Z"
         r"|typeof (?:window|self|global|globalThis|document|process|module|exports|define|Symbol)\b)"
     ),
     spared_arguments=rf"{_EXCEPTION}|require|import|Symbol|debug",
@@ -324,6 +329,7 @@ _JAVASCRIPT = Row(
         "sort|toSorted": "{}.reverse()",
         "split": "{}.slice(1)",
     },
+    wrong_by_literal={"number": _PLUS_ONE, "string|template_string": _PLUS_TEXT, "array": "{}.slice(1)"},
     spared_files=r"\.d\.[cm]?ts$",
 )
 

@@ -31,9 +31,11 @@ OPERATOR = "operator"
 CONSTANT = "constant"
 DROPPED = "dropped"
 VALUE = "value"
+WRONG_VALUES = (OPERATOR, CONSTANT, VALUE)
 
 NO_FAULT = "add-git: no fault"
 _MOST_LINES_SHOWN = 4
+_LONE_CR = re.compile(rb"\r(?!\n)")
 
 # The grammars agree on these names.
 _PARENTHESES = "parenthesized_expression"
@@ -70,6 +72,8 @@ class Fault(NamedTuple):
     end: int
     replacement: bytes
     """It takes the place of the bytes from `start` up to `end`."""
+    is_wrong_value: bool = False
+    """It gives a wrong value of the right type, so it is unlikely to crash."""
 
     def applied(self, data: bytes) -> bytes:
         """To apply several faults that do not overlap, begin with the last."""
@@ -96,6 +100,9 @@ def can_have_faults(path: str) -> bool:
 def faults_of(path: str, before: bytes | None, after: bytes) -> FileFaults:
     """`before` is None for a new file. The faults are in the order of the source."""
     row = _row_of(path)
+    if row and not row.is_compiled:
+        # Python and JavaScript end a line there, but their grammars do not. Every byte keeps its position.
+        before, after = _LONE_CR.sub(b"\n", before or b""), _LONE_CR.sub(b"\n", after)
     source = languages.read(path, after)
     if row is None or source is None:
         return FileFaults([], [], set(), set(), "is in no language that has faults")
@@ -111,13 +118,14 @@ def faults_of(path: str, before: bytes | None, after: bytes) -> FileFaults:
     new = _Code(row, after, source.root, untouched)
     marked = _marked_lines(after, source.root)
 
-    in_lines = []
+    choices = []
     code_lines: set[int] = set()
     for statement, lines in _changed_statements(old, new):
         code_lines |= lines
         edits = [edit for edit in _edits(new, statement) if _fits(edit, lines, marked)]
         if edits:
-            in_lines.append(_fault(path, after, min(edits, key=lambda edit: edit.rank)))
+            choices.append(sorted(edits, key=lambda edit: edit.rank))
+    in_lines = [_fault(path, after, edit) for edit in _one_of_each(choices)]
     in_lines.sort(key=lambda fault: fault.start)
 
     functions = [each for each in _changed_functions(old, new) if syntax.line(each.node) not in marked]
@@ -487,6 +495,19 @@ class _Edit(NamedTuple):
     text: str
     """It takes the node's place."""
     function: _Function | None = None
+    is_wrong_value: bool = False
+
+
+def _one_of_each(choices: list[list[_Edit]]) -> list[_Edit]:
+    """Each statement's best edit. In a function that would get no wrong value, the last that can give one does."""
+    chosen = [edits[0] for edits in choices]
+    with_wrong_value = {edit.function for edit in chosen if edit.is_wrong_value}
+    for number in reversed(range(len(choices))):
+        edit = next((each for each in choices[number] if each.is_wrong_value), None)
+        if edit and edit.function and edit.function not in with_wrong_value:
+            chosen[number] = edit
+            with_wrong_value.add(edit.function)
+    return chosen
 
 
 def _edits(code: _Code, statement: _Statement) -> Iterator[_Edit]:
@@ -500,10 +521,12 @@ def _edits(code: _Code, statement: _Statement) -> Iterator[_Edit]:
         makers, parts = [_dropped_raise], parts[:1]
     if _decides_nothing(code, statement):
         return
+    is_condition = statement.node.type in code.row.conditionals
     for part in parts:
         for maker in makers:
             for edit in maker(code, part):
-                yield edit._replace(function=part.place.function)
+                is_wrong_value = edit.kind in WRONG_VALUES and edit.rank < _Rank.ARGUMENT and not is_condition
+                yield edit._replace(function=part.place.function, is_wrong_value=is_wrong_value)
 
 
 def _decides_nothing(code: _Code, statement: _Statement) -> bool:
@@ -555,11 +578,17 @@ def _swapped_operator(code: _Code, part: _Part) -> Iterator[_Edit]:
         returns_text = bool({"str", "string", "String"} & set(_declared_types(part)))
         if has_number or joins_text or (returns_text and operator.type.startswith("+")):
             return
+    rank = _Rank.EXPRESSION
+    if operator.type in ("||", "or"):
+        # What follows is mostly a default or a rare case, so a fault within an operand tells more.
+        if code.matches(r"""(?:\{\}|\[\]|\(\)|""|'')\Z""", operands[1]):
+            return
+        rank = _Rank.GUESS
     swapped = code.row.operators[operator.type]
     # `a+-b` must not become `a--b`.
     if code.data[operator.end_byte] in b"+-*&|":
         swapped += " "
-    yield _Edit(_Rank.EXPRESSION, OPERATOR, operator, swapped)
+    yield _Edit(rank, OPERATOR, operator, swapped)
 
 
 def _changed_constant(code: _Code, part: _Part) -> Iterator[_Edit]:
@@ -572,7 +601,7 @@ def _changed_constant(code: _Code, part: _Part) -> Iterator[_Edit]:
         # In a Rust macro, the `0` of `pair.0` looks like any number.
         is_field = code.data[node.start_byte - 1 : node.start_byte] == b"." and parent.type == "token_tree"
         changed = None if is_field else _other_number(syntax.text(node))
-    elif node.type in code.row.strings:
+    elif node.type in code.row.strings and not code.matches(_PRIVATE_NAME, node):
         rank = _Rank.STRING
         changed = re.sub(r"""\"{3}|'{3}|["'`]""", r"\g<0>X", syntax.text(node), count=1)
     if changed is None:
@@ -582,6 +611,7 @@ def _changed_constant(code: _Code, part: _Part) -> Iterator[_Edit]:
     yield _Edit(rank, CONSTANT, node, changed)
 
 
+_PRIVATE_NAME = r"""["']_\w*[^\W_]["']\Z"""
 _OTHER_BOOLEAN = {"true": "false", "false": "true", "True": "False", "False": "True"}
 _DECIMAL = re.compile(r"(0|[1-9][\d_]*?)((?:\.[\d_]*)?(?:_?[iuf](?:\d+|size)|n)?)")
 _HEXADECIMAL = re.compile(r"0x[\da-fA-F]+")
@@ -656,10 +686,25 @@ def _wrong_result(code: _Code, part: _Part) -> Iterator[_Edit]:
         template = template_for(row.wrong_by_call, _called_name(value))
     if template is None and value.type == "list_comprehension":
         template = template_for(row.wrong_by_call, "list")
+    if template is None and value.type == "identifier" and _returned(part):
+        template = _template_for_variable(code, part, syntax.text(value))
     if template is not None:
         yield _Edit(_Rank.RESULT, VALUE, value, _filled(code, template, value))
     elif value.type in row.calls and not row.is_compiled and _returned(part):
         yield from _wrong_call(code, value)
+
+
+def _template_for_variable(code: _Code, part: _Part, name: str) -> str | None:
+    """Its type is known if the function sets it only to literals of one kind."""
+    if part.place.function is None:
+        return None
+    templates = set()
+    for statement in code.within(part.place.function.body):
+        for node, _, _ in statement.parts:
+            is_set_here = node.type in code.row.named and syntax.field(node, code.row.named[node.type]) == name
+            if is_set_here and (value := _assigned(node)):
+                templates.add(template_for(code.row.wrong_by_literal, value.type))
+    return templates.pop() if len(templates) == 1 else None
 
 
 def _wrong_call(code: _Code, call: Node) -> Iterator[_Edit]:
@@ -752,6 +797,7 @@ def _fault(path: str, data: bytes, edit: _Edit) -> Fault:
         start=start,
         end=end,
         replacement=replacement,
+        is_wrong_value=edit.is_wrong_value,
     )
 
 

@@ -27,7 +27,7 @@ _SETTINGS = r"""(?x)
 _RUNNER_SETTINGS = r"/(?:package\.json|(?:jest|vitest|vite)\.config\.\w+|\.mocharc\.\w+)$"
 _BESIDE_THE_PRODUCT = r"""(?x)
     ^/(?: docs? | examples? | benchmarks? | benches | dist | vendor )/
-    | ^/(?: setup\.py | noxfile\.py | build\.rs | [\w.-]+\.config\.[cm]?[jt]s )$
+    | ^/(?: setup\.py | noxfile\.py | build\.rs | bench(?:marks?)?\.\w+ | [\w.-]+\.config\.[cm]?[jt]s )$
     | /(?: docs?/(?:source/)?conf\.py | [gG](?:ulp|runt)file\.[cm]?js )$
     | \.min\.js$
 """

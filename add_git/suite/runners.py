@@ -128,7 +128,8 @@ def _pytest(launch: Launch) -> None:
     launch.keep_snapshots("--snapshot-update", "--force-regen", "--regen-all")
     options = []
     if launch.first_failure:
-        options.append("-x")
+        # Nobody reads this run's output, and pytest parses every file of a traceback in order to show it.
+        options += ["-x", "--tb=no"]
     if _takes_pytest_plugin(launch.call):
         options += ["-p", "add_git_pytest"]
         launch.offer_python_plugins(options=shlex.join(options), needs_report=launch.needs_report)

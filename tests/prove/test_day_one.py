@@ -62,7 +62,7 @@ def test_a_weak_assertion_misses_a_wrong_value_in_uncommitted_work(plain):
 
 
 def test_build_scripts_and_their_output_get_no_fault_and_are_named(plain):
-    beside = ["dist/shop.py", "docs/conf.py", "setup.py"]
+    beside = ["benchmark.js", "dist/shop.py", "docs/conf.py", "setup.py"]
     for path in [*beside, "shipping/setup.py"]:
         plain.write(path, "YEAR = 2020\n")
 
@@ -70,6 +70,52 @@ def test_build_scripts_and_their_output_get_no_fault_and_are_named(plain):
 
     assert [fault["path"] for fault in result.json["faults"]] == ["shipping/setup.py"]
     assert any(note.endswith(", ".join(beside)) for note in result.json["notes"])
+
+
+def test_generated_files_get_no_fault_unless_the_change_marks_an_old_one(plain):
+    plain.write(".gitattributes", "tables.py linguist-generated\n")
+    plain.commit()
+    plain.write("tables.py", "YEAR = 2020\n")
+    plain.write("made.py", "# Made by protoc. DO NOT EDIT.\nYEAR = 2020\n")
+    plain.write(CODE, f"# @generated\n{OLD_CODE}YEAR = 2020\n")
+
+    result = prove(plain, "--base", "HEAD", command=["true"])
+
+    assert [fault["path"] for fault in result.json["faults"]] == [CODE]
+    assert "generated files get no fault: made.py, tables.py" in result.json["notes"]
+
+
+def test_faults_that_only_weak_tests_notice_are_told_until_a_test_is_exact(plain):
+    plain.write(CODE, OLD_CODE + "PRICES = [7]\n")
+    plain.commit()
+    add(plain, code="PRICES = [7]\n\n\ndef price(cents):\n    return PRICES[0]\n", tests=WEAK)
+
+    result = prove(plain, "--base", "HEAD", "--strict")
+
+    assert {outcome for _, outcome in outcomes(result)} == {"noticed"}
+    assert "assert only that a value is there" in finding(result, "fault_unnoticed")["message"]
+    assert result.code == 0
+
+    plain.write(TESTS, OLD_TESTS + EXACT)
+    assert prove(plain, "--base", "HEAD").json["findings"] == []
+
+
+def test_a_bound_tries_a_wrong_value_first(plain):
+    add(plain, tests=WEAK + REFUSES)
+
+    assert (8, "unnoticed") in outcomes(prove(plain, "--max-runs", "1"))
+
+
+@pytest.mark.parametrize(
+    ("settings", "runs"),
+    [("[project]\nversion = '2'\n", 1), ("[tool.pytest.ini_options]\naddopts = '-q'\n", 3)],
+    ids=["a version", "the runner's"],
+)
+def test_only_settings_that_a_runner_reads_have_the_base_run(plain, settings, runs):
+    plain.write("pyproject.toml", settings)
+    plain.commit()
+
+    assert prove(plain).json["runs"] == runs
 
 
 def test_an_old_test_may_be_the_one_that_notices(plain):
@@ -112,6 +158,7 @@ def test_a_failing_test_fails_the_proof_and_no_fault_is_tried(plain):
 
     assert codes(result) == ["tests_failed"]
     assert {outcome for _, outcome in outcomes(result)} == {"untried"}
+    assert result.json["notes"][-1] == "no fault was tried; 4 not tried, since the tests fail as they are"
 
 
 def test_with_no_change_it_says_so_and_runs_nothing(plain):

@@ -107,7 +107,7 @@ def test_the_last_line_counts_what_was_left_to_others(empty):
 
     last_line = empty.ok("prove", "--shard", "3/3", "--", *LOADS_NOTHING).stdout.splitlines()[-1]
 
-    assert last_line == "no fault was tried to the end; 2 left to other jobs; 2 changed files got none"
+    assert last_line == "no fault was tried; 2 left to other jobs; 2 changed files got none"
 
 
 def test_a_marked_line_is_listed_in_the_formats_for_programs(empty):

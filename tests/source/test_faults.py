@@ -107,6 +107,9 @@ EXPECTED = {
     ],
 }
 SPARED = [
+    ("a.py", 'KEY = "__shop_cache"'),
+    ("a.js", "options = given || {};"),
+    ("a.js", "const isList = Array.isArray || function (x) { return kind(x) === 1; };"),
     ("a.py", 'logger.info("took %d", n + 1)'),
     ("a.py", 'if n > 1:\n    logger.debug("many")'),
     ("a.py", 'error = ValueError("over " + str(n + 1))'),
@@ -199,3 +202,30 @@ def test_every_process_chooses_the_same_faults():
 
 def test_a_file_that_does_not_parse_says_so():
     assert faults_of("a.go", None, b"package a\nfunc f( {\n").problem == "does not parse"
+
+
+def line_faults(path, text):
+    return [fault.after for fault in faults_of(path, None, text.encode()).in_lines]
+
+
+def test_lines_may_end_with_a_lone_cr():
+    text = "# Prices.\n" + SAMPLES["a.py"]
+
+    assert line_faults("a.py", text.replace("\n", "\r")) == EXPECTED["a.py"][1:]
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "expected"),
+    [
+        ("a.py", "def f(n):\n    out = []\n    out.append(n)\n    return out\n", ["pass", "return out[1:]"]),
+        ("a.py", "def f(n):\n    out = []\n    out = n\n    return out\n", []),
+        ("a.py", "def f(n):\n    add(n)\n    add(n + 1)\n", ["pass", "add(n + 2)"]),
+        ("a.js", "function f() {\n  const out = [];\n  return out;\n}", ["return out.slice(1);"]),
+    ],
+)
+def test_a_function_gets_a_wrong_value_where_its_type_is_known(path, text, expected):
+    assert line_faults(path, text) == expected
+
+
+def test_an_alternative_gets_its_fault_within_an_operand():
+    assert line_faults("a.py", "ok = a == b or c\n") == ["ok = a != b or c"]
