@@ -8,6 +8,7 @@ import statistics
 import subprocess
 import sys
 import time
+from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import closing
 from pathlib import Path
@@ -55,6 +56,9 @@ class Timing(NamedTuple):
     faults: int
     was_stopped: bool = False
 
+    def for_each_fault(self) -> "Timing":
+        return Timing(self.seconds / self.faults, self.cpu / self.faults, 1)
+
     def __str__(self) -> str:
         if self.was_stopped:
             return f"stopped at {self.seconds:.0f} s, {self.faults}"
@@ -63,21 +67,31 @@ class Timing(NamedTuple):
 
 def report_peers(scratch: Path) -> None:
     rows = []
-    ratios = []
-    cpu_ratios = []
+    ratios: dict[str, list[tuple[float, float]]] = defaultdict(list)
     tools = [_add_git, _mutmut, _cosmic_ray]
     for release in _small_changes(scratch):
         # Each tool is first in its turn.
         tools = [*tools[1:], tools[0]]
         timings = {tool: tool(scratch, release) for tool in tools}
         ours, *peers = timings[_add_git], timings[_mutmut], timings[_cosmic_ray]
-        faster = min(peers, key=lambda peer: peer.seconds)
-        ratios.append(ours.seconds / faster.seconds)
-        cpu_ratios.append(ours.cpu / faster.cpu)
-        rows.append([release.name, *map(str, [ours, *peers]), f"{ratios[-1]:.2f} ({cpu_ratios[-1]:.2f})"])
+        working = [peer for peer in peers if peer.faults]
+        ratios["The faster peer"].append(_over_the_fastest(ours, peers))
+        ratios["The faster peer that tried a fault"].append(_over_the_fastest(ours, working))
+        each = [peer.for_each_fault() for peer in working]
+        ratios["The faster peer, for each fault tried"].append(_over_the_fastest(ours.for_each_fault(), each))
+        rows.append([release.name, *map(str, [ours, *peers])])
         print(rows[-1], file=sys.stderr)
-    rows.append(["Median", "", "", "", f"{statistics.median(ratios):.2f} ({statistics.median(cpu_ratios):.2f})"])
-    print_table(["Wall time (CPU), faults", "add-git", "mutmut", "cosmic-ray", "Over the faster peer"], rows)
+    print_table(["Wall time (CPU), faults", "add-git", "mutmut", "cosmic-ray"], rows)
+    medians = [
+        [name, *(f"{statistics.median(column):.2f}" for column in zip(*pairs, strict=True))]
+        for name, pairs in ratios.items()
+    ]
+    print_table(["add-git, at the median, over", "Wall time", "CPU"], medians)
+
+
+def _over_the_fastest(ours: Timing, peers: list[Timing]) -> tuple[float, float]:
+    fastest = min(peers, key=lambda peer: peer.seconds)
+    return ours.seconds / fastest.seconds, ours.cpu / fastest.cpu
 
 
 def _small_changes(scratch: Path) -> list[Release]:

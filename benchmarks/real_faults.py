@@ -68,10 +68,10 @@ class Proof(NamedTuple):
         return len(self.those("noticed", "unnoticed", "unviable"))
 
     @property
-    def places(self) -> set[tuple[str, str, int]]:
-        """Of the findings that faults give."""
+    def places(self) -> set[tuple[str, int, str]]:
+        """Of the findings that faults give, with their messages."""
         codes = ("fault_unnoticed", "code_untested")
-        return {(each["code"], each["path"], each["line"]) for each in self.findings if each["code"] in codes}
+        return {(each["path"], each["line"], each["message"]) for each in self.findings if each["code"] in codes}
 
 
 def prove(repo: Path, environment: Mapping[str, str], command: Sequence[str], *options: str) -> Proof:
