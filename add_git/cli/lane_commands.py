@@ -136,6 +136,9 @@ def land_command(
     task: AnyTask = None,
     command: Annotated[list[str] | None, typer.Argument(metavar="[-- CMD...]", help="Runs the tests.")] = None,
     all_: Annotated[bool, typer.Option("--all", help="Land every gated lane, with one run of CMD.")] = False,
+    folder: Annotated[
+        str | None, typer.Option("--folder", metavar="DIR", help="Where CMD runs, from the repository's root.")
+    ] = None,
     junit: Reports = None,
     by: By = None,
     authority: ClaimedAuthority = None,
@@ -156,7 +159,7 @@ def land_command(
     if push and pr:
         raise Failure("--push moves the remote's trunk, and --pr leaves that to a pull request", "give one of them")
     signer = Signer(by, str(authority or ""), key)
-    request = Request(task, words, junit or [], signer, push, plan, command_output(output), pr)
+    request = Request(task, words, junit or [], signer, push, plan, command_output(output), pr, folder or "")
 
     here = Repository()
     main_checkout = worktrees.listed(here)[0].path

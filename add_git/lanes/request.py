@@ -23,6 +23,8 @@ class Request(NamedTuple):
     plan: str | None
     output: Output = Output.SHOWN
     pr: bool = False
+    folder: str = ""
+    """Where the command runs, from the root of the repository."""
 
     @property
     def again(self) -> str:
@@ -40,6 +42,8 @@ class Request(NamedTuple):
 
     def _followed_by(self, ending: str) -> str:
         options = self.signer.options
+        if self.folder:
+            options += ["--folder", self.folder]
         for path in self.reports:
             options += ["--junit", path]
         if self.push:

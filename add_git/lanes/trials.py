@@ -67,7 +67,7 @@ class Trials:
         request = move.request
         self._move = move
         self._trials: dict[tuple[str, ...], Trial] = {}
-        self.folder = _queue_path(move.repo)
+        self.folder = os.path.normpath(os.path.join(_queue_path(move.repo), request.folder))
         self.suite = Suite(Command(request.command, request.reports, self.folder, request.output), request.again)
         self.flaky: set[str] = set()
         self._worktree: QueueWorktree | None = None
@@ -121,6 +121,9 @@ class Trials:
         except GitFailed as failure:
             # A lane may name a commit of a submodule that was never pushed.
             return Trial(f"git could not check it out: {' '.join(failure.details)}")
+        is_in_tree = is_within(os.path.realpath(tree.repo.root), os.path.realpath(self.folder))
+        if not is_in_tree or not os.path.isdir(self.folder):
+            return Trial(f"the repository has no folder {move.request.folder}")
         try:
             trial = self._run(tree, lanes)
         except CannotStart as failure:

@@ -302,10 +302,13 @@ def _before_landing(standing: Standing, lane: LaneState, *, is_here: bool) -> No
 
 
 def _land(standing: Standing, lane: LaneState) -> str:
-    """With the command of the task's last run, unless that depends on the folder that it ran in."""
-    land = remedies.for_item("land", standing.item.id)
+    """With the command of the task's last run, unless that names the lane's own folder."""
     receipt = standing.receipt
-    if receipt and receipt.arguments and receipt.folder in ("", "."):
+    options = []
+    if receipt and receipt.folder not in ("", "."):
+        options = ["--folder", receipt.folder]
+    land = remedies.for_item("land", standing.item.id, *options)
+    if receipt and receipt.arguments:
         names_the_lane = lane.path and any(lane.path in word for word in receipt.arguments)
         if not names_the_lane:
             return f"{land} {shell.join(receipt.arguments)}"

@@ -25,7 +25,7 @@ from add_git.prove.faults import Bounds
 from add_git.prove.prove import prove_finished
 from add_git.prove.proving import Runs
 from add_git.stores.project import Project
-from add_git.suite.command import TESTS, Command
+from add_git.suite.command import Command
 from add_git.suite.furnish import is_by_product
 from add_git.suite.run import Run, Suite
 from add_git.tasks import renew
@@ -276,19 +276,15 @@ class _Work:
         facts = {"task": self.item.id, "path": self.item.path, "commit": self.repo.head, "commits": self.commits}
         if not self._of_branch:
             return Done(lines, facts=facts)
-        return Done(lines, self._command_from_root().after("land", self._of_branch.item.id), facts)
+        return Done(lines, self._landing(self._of_branch.item.id), facts)
 
-    def _command_from_root(self) -> Command:
-        """`land` runs its command in the root, wherever it is called."""
+    def _landing(self, task: str) -> str:
+        """`land` runs its command in the root, wherever it is called, unless it is given a folder."""
         command = self.request.command
         folder = self.repo.relative(os.path.realpath(command.cwd))
         if folder == ".":
-            return command
-        # `land` runs every test, and fills in no placeholder within a script.
-        words = [word for word in command.words if word != TESTS]
-        script = remedies.at_once(shell.join(["cd", folder]), shell.join(words))
-        in_folder = [os.path.join(folder, path) for path in command.reports]
-        return command._replace(words=["sh", "-c", script], reports=in_folder)
+            return command.after("land", task)
+        return command.after("land", task, "--folder", folder)
 
 
 # Each kind of item records in its own way that it is done.

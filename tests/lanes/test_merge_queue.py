@@ -592,3 +592,12 @@ def test_land_takes_a_task_or_all_with_a_command(empty, words):
 
     assert result.code == 2
     assert "add-git land --all -- CMD" in result.stderr
+
+
+def test_the_command_never_runs_in_a_folder_outside_the_merged_tree(home):
+    [lane] = gated_lanes(home, "a")
+
+    result = land_all(home, "--folder", str(lane.path))
+
+    assert (result.code, result.json["runs"]) == (1, 0)
+    assert "the repository has no folder" in result.json["error"]

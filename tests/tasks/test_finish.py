@@ -353,5 +353,7 @@ def test_from_a_subfolder_it_prints_a_landing_that_works(shop):
 
     finished = finish(Repo(lane.path / "api"), "--format", "json", command=[*PYTEST, "test_price.py"])
 
-    shop.ok(*shlex.split(finished.json["next"])[1:])
+    assert finished.json["next"] in shop.ok("status").stdout
+    landed = shop.ok(*shlex.split(finished.json["next"])[1:])
     assert "status: done" in shop.read(TASK)
+    assert "emptying" not in landed.output
