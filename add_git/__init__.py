@@ -1,3 +1,3 @@
 """Git hooks, merge drivers and a CI judge for `.add/` bundles. Only `__version__` is public."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
