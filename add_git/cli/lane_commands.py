@@ -135,7 +135,7 @@ def land_command(
     context: typer.Context,
     task: AnyTask = None,
     command: Annotated[list[str] | None, typer.Argument(metavar="[-- CMD...]", help="Runs the tests.")] = None,
-    all_: Annotated[bool, typer.Option("--all", help="Land every gated lane, with one run of CMD.")] = False,
+    all_: Annotated[bool, typer.Option("--all", help="Land every finished lane, with one run of CMD.")] = False,
     folder: Annotated[
         str | None, typer.Option("--folder", metavar="DIR", help="Where CMD runs, from the repository's root.")
     ] = None,

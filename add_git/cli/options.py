@@ -36,7 +36,7 @@ def slugs(incomplete: str) -> list[str]:
     return [layout.slug(path) for path in nodes if layout.slug(path).startswith(incomplete)]
 
 
-_TASK_HELP = "A slug, a concept id or a path."
+_TASK_HELP = "A slug such as price, or its file's path."
 Task = Annotated[str, typer.Argument(metavar="TASK", help=_TASK_HELP, autocompletion=slugs)]
 AnyTask = Annotated[str | None, typer.Argument(metavar="[TASK]", help=_TASK_HELP, autocompletion=slugs)]
 Format = Annotated[Output, typer.Option("--format", help="For people or for programs.")]
@@ -44,12 +44,12 @@ Staged = Annotated[bool, typer.Option("--staged", help="Read the index, not the 
 Rev = Annotated[str | None, typer.Option("--rev", metavar="REV", help="Read a commit, not the working tree.")]
 Plan = Annotated[str | None, typer.Option("--plan", metavar="PLAN.json", help="An agb plan that is not ./plan.json.")]
 LanePath = Annotated[str | None, typer.Option(metavar="DIR", help="By default, <checkout>.lanes/<task>.")]
-By = Annotated[str | None, typer.Option(metavar="NAME", help="Who stamps. At the process floor, git's user name.")]
+By = Annotated[str | None, typer.Option(metavar="NAME", help="Who approves. By default, git's user name.")]
 ClaimedAuthority = Annotated[
-    Authority | None, typer.Option(case_sensitive=False, help="Needed above the process floor.")
+    Authority | None, typer.Option(case_sensitive=False, help="Needed only for a sensitive task.")
 ]
 Key = Annotated[
-    str | None, typer.Option(metavar="PATH", help="The SSH key that signs the stamp. By default, user.signingkey.")
+    str | None, typer.Option(metavar="PATH", help="The SSH key that signs for them. By default, user.signingkey.")
 ]
 Reports = Annotated[
     list[str] | None,

@@ -51,8 +51,9 @@ _Goal = Annotated[str, typer.Option(help="What is true when it is done.")]
 
 _Scope = Annotated[list[str] | None, typer.Option(metavar="GLOB", help="What it may change. Repeat it.")]
 _Rails = Annotated[list[str] | None, typer.Option(metavar="GLOB", help="What it must not change. Repeat it.")]
-_Depth = Annotated[Depth | None, typer.Option(case_sensitive=False)]
-_Milestone = Annotated[str, typer.Option(metavar="SLUG")]
+_Title = Annotated[str | None, typer.Option(help="By default, from the slug.")]
+_Depth = Annotated[Depth | None, typer.Option(case_sensitive=False, help="How much its file spells out.")]
+_Milestone = Annotated[str, typer.Option(metavar="SLUG", help="The group that it belongs to.")]
 _Kind = Annotated[str, typer.Option(help="feature, fix, refactor, test, docs or explore.")]
 _Sensitivity = Annotated[str, typer.Option(help="mechanical, data, architecture or security.")]
 _Gives = Annotated[list[str] | None, typer.Option(metavar="TEXT", help="An interface that it offers.")]
@@ -84,9 +85,9 @@ def init_command(
 
 def new_command(
     context: typer.Context,
-    node: Annotated[NodeType, typer.Argument(case_sensitive=False)],
+    node: Annotated[NodeType, typer.Argument(case_sensitive=False, metavar="task|milestone|persona|prompt")],
     slug: str,
-    title: str | None = None,
+    title: _Title = None,
     goal: _Goal = "",
     scope: _Scope = None,
     rails: _Rails = None,
@@ -114,7 +115,7 @@ def start_command(
     reject: _Rejects = None,
     here: Annotated[bool, typer.Option("--here", help="Make the branch in this checkout, and no worktree.")] = False,
     path: LanePath = None,
-    title: str | None = None,
+    title: _Title = None,
     goal: _Goal = "",
     rails: _Rails = None,
     depth: _Depth = None,
@@ -212,7 +213,7 @@ def reopen_command(
     by: By = None,
     output: Format = Output.text,
 ) -> None:
-    """Take a task back to an earlier beat. Its gate lapses, and at direction its seal too."""
+    """Take a task back to an earlier stage. It needs a new verdict and, from direction, a new freeze."""
     print_result(reopen(Repository(), task, str(to), reason, by), output)
 
 
