@@ -1,4 +1,4 @@
-"""Prints the tables of docs/performance.md, and draws its plot. Arguments choose among the parts."""
+"""Prints the tables of docs/limits.md, and draws its plot. Arguments choose among the parts."""
 
 import os
 import platform

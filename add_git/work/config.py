@@ -42,18 +42,31 @@ def _glob(pattern: str) -> Glob:
 
 
 class Config(NamedTuple):
+    """The manual's table of settings is written from these fields and their texts."""
+
     bundles: tuple[str, ...] = (".add",)
+    """The folders that hold tasks. Run `add-git install` again after adding one."""
     trunk: str = ""
+    """By default the remote's default branch, or else `main`, `master`, `trunk` or `develop`."""
     compiled: str = "always"
+    """With `trunk`, only the trunk rewrites the compiled files."""
     draft_branches: tuple[str, ...] = ("wip/*", "draft/*")
+    """Only a conformance error blocks a push to one of these."""
     ignore: tuple[str, ...] = ()
+    """Markdown in `.add/` that add-git should not read."""
     policy: str = "advisory"
+    """With `required`, more findings block a merge."""
     shared: tuple[str, ...] = ()
+    """Files, folders or globs that every task may change."""
+    # Each entry has its line.
     critical_tests: tuple[tuple[str, int], ...] = ()
-    """Each entry, with its line."""
+    """The test files to select, in place of all, when no test reaches a changed file."""
     severity: tuple[tuple[str, str], ...] = ()
+    """For a finding's code: `error`, `warn`, `info` or `off`."""
     waivers: tuple[Waiver, ...] = ()
+    """Each has a `code`, a `path` or glob, and a `reason`. That finding becomes an info there."""
     signers: tuple[ListedSigner, ...] = ()
+    """Each has a `name`, an `authority` and a public SSH `key`."""
     problems: tuple[Failure, ...] = ()
     """What could not be read. The rest still holds, so that a change can correct a broken file in its base."""
 

@@ -1,13 +1,19 @@
 """interface.txt holds what scripts rely on. A line that goes needs an upgrade step in CHANGELOG.md.
 
-To write the file again: REWRITE=1 python3 dev.py test tests/cli/test_interface.py
+To write it and the manual's tables again: REWRITE=1 python3 dev.py test tests/cli
 """
 
 import os
 from pathlib import Path
 
-from support import interface
+import pytest
+from support import interface, reference
 from support.paths import PROJECT
+
+from add_git.verify import explain
+
+# The manual's tables are written from interface.txt, so these tests run in order.
+pytestmark = pytest.mark.xdist_group("interface")
 
 GOLDEN = Path(__file__).with_name("interface.txt")
 
@@ -36,3 +42,13 @@ def test_the_keys_of_every_command_that_prints_json_are_recorded():
     recorded = {line.split()[1] for line in lines if line.startswith("json ")}
 
     assert recorded == offering
+
+
+def test_the_manuals_tables_are_those_of_the_code():
+    pages = {path: reference.with_current_tables(path.read_text("utf-8")) for path in PROJECT.glob("docs/*.md")}
+    pages[PROJECT / "docs/findings.md"] = f"{explain.page()}\n"
+    if "REWRITE" in os.environ:
+        for path, text in pages.items():
+            path.write_text(text, "utf-8")
+
+    assert [path.name for path, text in pages.items() if path.read_text("utf-8") != text] == []

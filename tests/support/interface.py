@@ -130,6 +130,7 @@ class Tour:
         self.ask_each("init", "install", "new milestone launch")
         repo.write(".gitignore", "__pycache__/\nreport.xml*\n")
         repo.write("conftest.py", "")
+        repo.edit(".add/milestones/launch.md", "<what is true when it is reached> (← <task>)", "there is a fee (← fee)")
         repo.write("src/money.py", "CENT = 1\n")
         repo.write("src/fee/rate.py", "from src import money\n")
         repo.task("fee", rails="[ src/money.py ]", milestone="/milestones/launch.md")
@@ -166,7 +167,6 @@ class Tour:
         self.ask("land price", runner)
         lane.commit("Explain the price")
         assert self.ask("land price", runner)["ok"]
-        self.ask("lane --prune")
 
     def start_and_finish(self):
         lane = Repo(self.ask("start net --scope net.py --scope tests --rule rounds=>test_net_rounds")["path"])
@@ -176,10 +176,18 @@ class Tour:
         self.ask("finish", runner, inside=lane)
         lane.write("tests/test_net.py", proved.PRICE_TESTS.replace("from price", "from net").replace("_price", "_net"))
         assert self.ask("finish", runner, inside=lane)["ok"]
+        self.repo.git("merge", "task/net")
+        self.ask("lane --prune")
+
+        self.repo.edit("net.py", "int(", "round(")
+        self.repo.edit("tests/test_net.py", "== 1", "== 2")
+        assert self.ask("prove", runner)["old_tests"]
+        self.repo.git("restore", ".")
 
     def change_course(self):
         self.ask_each("fold ddd D1", "new task wrap", "drop wrap --reason no", "reopen price --to build --reason more")
-        self.ask("sync")
+        self.ask_each("new persona buyer", "new prompt review", "reopen fee --to verify --reason more")
+        self.ask_each("gate fee RISK-ACCEPTED --reason late", "status launch", "sync")
         self.repo.commit("Change course")
 
     def damage(self):

@@ -252,7 +252,7 @@ def test_the_actions_script_annotates_summarises_and_fails(pushed, tmp_path, new
     assert ("only what the change brings" in (tmp_path / "summary").read_text()) == (new == "true")
 
 
-def test_explain_and_the_docs_page_come_from_one_table(repo):
+def test_explain_knows_each_code_and_writes_the_manuals_page(repo):
     assert all(code in repo.add_git("explain", code).stdout for code in CATALOG)
     assert "did you mean `gate_stale`" in repo.add_git("explain", "gate_stail").stderr
     assert repo.add_git("explain", "--format", "markdown").stdout == (PROJECT / "docs/findings.md").read_text()

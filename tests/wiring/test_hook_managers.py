@@ -54,12 +54,12 @@ def lefthook_without_input(repo):
 
 @pytest.fixture(params=["pre-commit", "prek"])
 def framework(request, repo):
-    """The README's configuration, with the add-git under test in place of one that the framework would install."""
+    """The README's hooks for tasks, with the add-git under test in place of one that the framework would install."""
     if not shutil.which(request.param):
         pytest.skip(f"{request.param} is not on PATH")
     readme = re.search(r"# .pre-commit-config.yaml\n(.*?)```", (PROJECT / "README.md").read_text(), re.S)
     configuration = yaml.safe_load(readme[1])
-    ids = [hook["id"] for hook in configuration["repos"][0]["hooks"]]
+    ids = [hook["id"] for hook in configuration["repos"][0]["hooks"] if hook["id"] != "add-git-prove"]
     offered = yaml.safe_load((PROJECT / ".pre-commit-hooks.yaml").read_text())
     hooks = [hook | {"language": "system"} for hook in offered if hook["id"] in ids]
     for hook in hooks:
