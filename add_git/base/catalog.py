@@ -217,7 +217,7 @@ _TABLE = [
     ),
     Kind(
         "receipt_edited", CHANGE, ERROR,
-        "A receipt that the base has, or one of the engine's interview records, was changed or deleted. It may be "
+        "A receipt that the base has, or an interview record of the ADD tool, was changed or deleted. It may be "
         "renumbered, if the stamps that cite it are changed to match.",
         "A receipt records what one run saw, which cannot change afterwards.",
         "Restore it, and run again for a new one.",
@@ -231,7 +231,8 @@ _TABLE = [
     Kind(
         "gate_stale", CHANGE, ERROR,
         "A new PASS cites a receipt whose files differ from the scope's, both in the commit that adds the gate and in "
-        "each later commit of the range. It is only a warning once the trunk's remote branch has that commit.",
+        "each later commit of the range. It is only a warning once the trunk's remote branch has that commit. A "
+        "squash brings this about if the branch changed its code after the gate; `policy: required` prevents that.",
         "No test saw the code that was passed.",
         "`add-git finish`, which commits the code with its gate.",
     ),
@@ -275,7 +276,8 @@ _TABLE = [
         "stamp_unsigned", CHANGE, ERROR,
         "The base lists `signers`, and a new stamp claims more than process authority without a valid signature from "
         "the signer that it names. This applies to a task's last freeze, its closing gate, and the drop of a done "
-        "task. A copied signature does not count.",
+        "task. A copied signature does not count. `verify --history` goes by the signers that the trunk listed just "
+        "before the stamp reached it.",
         "Anyone can type a name and an authority.",
         "Have a signer with that authority stamp it again, with `--key` or git's `user.signingkey`.",
     ),
@@ -347,9 +349,10 @@ _TABLE = [
     Kind(
         "unowned_change", POLICY, INFO,
         "The change closes a task, and also alters a path that is under that task's rails, or outside the scopes of "
-        "all the tasks that it works on. Shared files, and a predecessor's work within its own scope, do not count as "
-        "outside. Under `policy: required`, also code that it brings in the scope of a task that it drops, archives, "
-        "deletes, leaves open or closes without a run, unless it gates another task that owns the file.",
+        "all the tasks that it works on. Shared files do not count as outside, nor does the work of a task that one "
+        "of them waits for, within that task's scope. Under `policy: required`, also code that the change brings "
+        "in the scope of a task that it drops, archives, deletes, leaves open or closes without a run, unless it "
+        "gates another task that owns the file.",
         "The path would be merged on the strength of a PASS that says nothing of it.",
         "Undo that part and propose it separately; or widen the scope, freeze again, then `add-git finish`.",
         required=ERROR,
@@ -449,7 +452,7 @@ _TABLE = [
     Kind(
         "checks_not_reached", PROOF, WARN,
         "On broken code or on the base's code, another test's failure or hang ended the run before the task's checks, "
-        "and no reader can leave that test out.",
+        "and add-git could not leave that test out.",
         "The checks did not run, so they may be unable to fail.",
         "Have the command run every test, as with `--maxfail=0`, or put the checks in a file of their own.",
         required=ERROR,
@@ -457,29 +460,32 @@ _TABLE = [
     Kind(
         "checks_never_red", PROOF, ERROR,
         "A task is closed with a PASS, and all its checks pass on the base's code too. A check that cannot load there "
-        "is red. Tasks of kind `refactor`, `test`, `docs` or `explore` are exempt. Under `policy: required`, a task "
-        "that changes source and lists no test is asked the same of the whole command.",
+        "counts as failing. Tasks of kind `refactor`, `test`, `docs` or `explore` are exempt. So is a task that the "
+        "base has as done, and, outside Rust, one whose checks lie in the file that they test. Under "
+        "`policy: required`, if a task changes source and lists no test, the whole command must fail on the base.",
         "Nothing shows that the change does what the task says.",
         "Have a check that fails without the change. If no behaviour is meant to change, give the task such a kind.",
     ),
     Kind(
         "test_lost", PROOF, WARN,
         "The change deletes, skips or empties a test that passed on the base, and the base's version of it fails on "
-        "the new code. Not if the code that it tested went with it.",
+        "the new code. A test does not count if it uses a name, an option or a file that the change removes.",
         "The change breaks what the test held, and hides that.",
-        "Put the test back, and mend the code. If the new behaviour is meant, edit the test to say so.",
+        "Put the test back, and mend the code. If the new behaviour is meant, edit the test and keep its name.",
         required=ERROR,
     ),
     Kind(
         "code_untested", PROOF, WARN,
-        "No test noticed that a changed function was emptied, or no test loads a changed file.",
+        "No test noticed that a changed function was emptied, or no test loads a changed file. It is also given for "
+        "faults that went untried, if this code would block or if the command passed no test.",
         "That code could do nothing at all, and the tests would pass.",
         "Add a test that calls it and asserts what it does.",
     ),
     Kind(
         "fault_unnoticed", PROOF, INFO,
         "No test noticed a small fault in a changed line. It is shown even without `-v`. It is also given, and then "
-        "never blocks, where only tests that the change wrote with weak assertions noticed a function's faults.",
+        "never blocks, where only tests that the change wrote with weak assertions noticed a function's faults. "
+        "If you have made this code block, it is given for untried faults too.",
         "That line could be wrong. Nearly half of honest commits have one, so it blocks only if you raise it.",
         "Assert what the line does. If no test should, mark it with the comment `add-git: no fault`.",
     ),
@@ -492,7 +498,8 @@ _TABLE = [
     Kind(
         "out_of_scope", LANES, ERROR,
         "A changed path is outside the active task's scope, as it was frozen. The bundle, shared files and "
-        "`.add-git.yaml` are always allowed, and so is a predecessor's own work in a stacked lane.",
+        "`.add-git.yaml` are always allowed. So are the changes that a lane has taken from a task that it waits for, "
+        "within that task's scope, as long as the clone has that task's branch. Both ends of a rename count.",
         "Another lane may be changing the same file, and no receipt of this task covers it.",
         "Undo the change, or widen the scope and freeze again.",
     ),
@@ -510,9 +517,12 @@ _TABLE = [
     ),
     Kind(
         "scope_overlap", LANES, ERROR,
-        "In `preflight`: two open tasks could change the same path, and neither waits for the other.",
+        "In `preflight`: two open tasks could change the same path, and neither waits for the other. Two lanes that "
+        "both have committed work are judged by merging them instead. After 5,000 pairs of globs, every task that "
+        "overlaps is still named, but perhaps not every path.",
         "Their lanes would conflict, or make each other's receipts stale.",
-        "Narrow a scope, or make one depend on the other.",
+        "Narrow a scope, or make one depend on the other. A scope entry that does not exist yet is taken for a file "
+        "if it has an extension; end it with `/` to mean a folder.",
     ),
     Kind(
         "lane_conflict", LANES, WARN,
@@ -525,7 +535,8 @@ _TABLE = [
         "In `preflight` and `land`: an import works on its own branch, and is sure to fail after the merge.",
         "If one branch renames something and another starts to use the old name, git sees no conflict and both "
         "receipts stay fresh.",
-        "Merge the trunk into the lane. Then change the import, or keep the old name.",
+        "Merge the trunk into the lane. Then change the import, or keep the old name. To waive it, give the "
+        "importing file as the waiver's `path`.",
     ),
     Kind(
         "undeclared_need", LANES, INFO,

@@ -88,6 +88,7 @@ _CHANGES: tuple[ChangeCheck, ...] = (
     *_CHANGES_TO_SOURCE,
 )
 
+# No hook runs these, so that unfinished work can be committed and pushed.
 _POLICY: tuple[ChangeCheck, ...] = (
     check_gates.unfinished_active_task,
     check_authority.ungated_sensitive_paths,
