@@ -96,7 +96,7 @@ class _Queue:
                 self._start_from_both_trunks()
                 self._fill()
                 self._play_rounds()
-                self._push_earlier_landings()
+                self._level_trunks()
             except Overtaken:
                 self.listener.stage(f"another push reached {move.main.remote_name} first; merging and testing again")
                 self.waiting = []
@@ -118,23 +118,36 @@ class _Queue:
             with scratch_worktree(move, remote) as scratch:
                 left = scratch.merge(local.tip, f"Merge {local.name} into {move.main.remote_name}")
             if left:
-                raise decide(f"{local.name} conflicts with {move.main.remote_name}", self._pull_cure, *left)
+                fix = f"pull on {local.name}, then {self.request.again}"
+                raise decide(f"{local.name} conflicts with {move.main.remote_name}", fix, *left)
             move.tip = scratch.tip
 
-    @property
-    def _pull_cure(self) -> str:
-        return f"pull on {self.move.trunk.name}, then {self.request.again}"
-
-    def _push_earlier_landings(self) -> None:
-        """A call without `--push` may have left the local trunk ahead."""
+    def _level_trunks(self) -> None:
+        """Where no lane has moved them now, an earlier call may have moved only one of the two."""
         move = self.move
-        remote = move.main.remote
         is_refused = bool(self.request.task and self.held)
-        if is_refused or (remote and move.repo.holds(remote, move.trunk.tip)):
+        if is_refused or move.trunk.tip == move.main.remote:
             return
-        if move.is_behind_remote:
-            raise wait(f"{move.trunk.name} and {move.main.remote_name} have diverged", self._pull_cure)
-        move.push(move.trunk.tip)
+        move.require_trunk_ready()
+        if move.tip != move.main.remote:
+            self._require_green_trunk()
+            move.push(move.tip, if_declined=move.cure_by_proposing_trunk)
+        if move.tip != move.trunk.tip:
+            move.move_to(move.tip)
+
+    def _require_green_trunk(self) -> None:
+        move = self.move
+        trunk = move.trunk.name
+        if not self.request.command:
+            if move.is_behind_remote:
+                why = f"no run has seen {trunk} merged with {move.main.remote_name}"
+                raise decide(why, self.request.with_command)
+            return
+        alone = self.trials.confirmed([])
+        if alone.problem:
+            self.red_on_trunk = sorted(alone.failed)
+            fix = f"correct the command, or correct {trunk}, then {self.request.again}"
+            raise decide(f"{trunk} was not pushed, since {alone.problem}", fix, self._where_it_ran)
 
     def _propose(self) -> None:
         move = self.move
@@ -277,7 +290,7 @@ class _Queue:
             return False
 
         if self.request.push:
-            move.push(scratch.tip)
+            move.push(scratch.tip, if_declined=self.request._replace(push=False, pr=True).again)
         has_own_receipts = any(merged.needs_receipt or not merged.queued.lane.path for merged in lanes)
         if has_own_receipts and not move.repo.is_bare:
             carry_ignored_receipts(scratch.committed, scratch.path, move.repo.root)

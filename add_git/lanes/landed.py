@@ -17,6 +17,7 @@ from add_git.stores.project import Project
 from add_git.work import config, resolver
 from add_git.work.resolver import StoredItem
 from add_git.work.store import DONE, OPEN
+from add_git.work.trunk import Trunk
 
 PULL_REQUEST_PREFIX = "land/"
 _RECORDS = "refs/add-git/proposed"
@@ -46,8 +47,8 @@ def forget_proposals(repo: Repository, lane: str) -> None:
 class Landings:
     """How some lanes stand to the trunk: the local one, and the remote's as last fetched."""
 
-    def __init__(self, project: Project, tips: Collection[str]) -> None:
-        main = project.trunk
+    def __init__(self, project: Project, tips: Collection[str], main: Trunk | None = None) -> None:
+        main = main or project.trunk
         self._repo = project.repo
         self._trunks = []
         if main.local:
@@ -60,24 +61,18 @@ class Landings:
         for trunk in self._trunks:
             if trunk.has_work_of(branch, tip) or trunk.has_work_of_successor(branch, tip):
                 return trunk.label
-        proposals = self._proposals(branch, tip)
-        for trunk in self._trunks:
-            if any(map(trunk.has_proposal, proposals)):
-                return trunk.label
+        for pushed, name in self._proposals(branch, tip):
+            for trunk in self._trunks:
+                if trunk.has_proposal(pushed) or trunk.has_amended_proposal(branch, pushed, name):
+                    return trunk.label
         return ""
 
-    def _proposals(self, branch: str, tip: str) -> set[str]:
-        """What `land --pr` has pushed with this lane in it, and what others have made of that."""
-        repo = self._repo
-        proposals = set()
+    def _proposals(self, branch: str, tip: str) -> Iterator[tuple[str, str]]:
+        """Each commit that `land --pr` has pushed with this lane in it, and the branch that it went to."""
         for ref, record in self._records.items():
-            if not ref.endswith(f"/{branch}") or not repo.holds(record, tip):
-                continue
-            pushed = landing.parents_of(repo, record)[0]
-            name = ref.removeprefix(f"{_RECORDS}/").removesuffix(f"/{branch}")
-            copies = [copy.commit for copy in repo.refs(f"refs/remotes/*/{name}").values()]
-            proposals |= {pushed, *(commit for commit in copies if repo.holds(commit, pushed))}
-        return proposals
+            if ref.endswith(f"/{branch}") and self._repo.holds(record, tip):
+                pushed = landing.parents_of(self._repo, record)[0]
+                yield pushed, ref.removeprefix(f"{_RECORDS}/").removesuffix(f"/{branch}")
 
     @cached_property
     def _records(self) -> dict[str, str]:
@@ -119,6 +114,14 @@ class _TrunkTip:
             is_copied = bool(work.base and work.commits) and _SquashSearch(self._snapshot, work).finds_the_work()
             self._has_proposal[commit] = is_copied or not work.commits
         return self._has_proposal[commit]
+
+    def has_amended_proposal(self, branch: str, pushed: str, name: str) -> bool:
+        """Others have added commits to the pull request's branch. One of those may have taken this lane out again."""
+        if not self._is_closed(branch):
+            return False
+        repo = self._snapshot.repo
+        copies = [copy.commit for copy in repo.refs(f"refs/remotes/*/{name}").values()]
+        return any(self.has_proposal(commit) for commit in copies if repo.holds(commit, pushed))
 
     def has_work_of(self, branch: str, tip: str) -> bool:
         work = self.work[tip]

@@ -8,7 +8,6 @@ from add_git.base.text import capped
 from add_git.git import repository
 from add_git.git.branches import commit_time
 from add_git.lanes.branches import Branch, lanes
-from add_git.lanes.landed import Landings
 from add_git.lanes.request import decide, wait
 from add_git.lanes.trunk_move import TrunkMove
 from add_git.work import remedies, resolver
@@ -60,6 +59,8 @@ def named_lane(move: TrunkMove) -> Found:
         return Found([], [], [Landed(task, lane, landed_on)])
     if lane and not move.repo.holds(move.tip, lane.tip):
         return Found([Queued(task, lane)], [], [])
+    if move.request.pr and not lane:
+        _require_not_only_landed_here(move, task)
     _require_landed(move, stores, lane)
     return Found([], [], [Landed(task, lane, move.tip_name)])
 
@@ -70,10 +71,21 @@ def _landed_on(move: TrunkMove, stores: list[Store], lane: Branch) -> str:
     may_be_done = any(item.state == DONE or not store.has_receipts for store, item in found)
     if not may_be_done and not move.is_behind_remote:
         return ""
-    landings = Landings(move.project, [lane.tip])
+    landings = move.landings([lane.tip])
     if not may_be_done and not landings.is_done(lane.name):
         return ""
     return landings.landed_on(lane.name, lane.tip)
+
+
+def _require_not_only_landed_here(move: TrunkMove, task: str) -> None:
+    if _is_done_at(move, move.trunk.tip, task) and not _is_done_at(move, move.tip, task):
+        why = f"{task} has landed on {move.trunk.name} but not on {move.main.remote_name}, and its lane is gone"
+        raise decide(why, move.cure_by_proposing_trunk)
+
+
+def _is_done_at(move: TrunkMove, commit: str, task: str) -> bool:
+    found = resolver.look_up_item(move.project.at_commit(commit).present_stores, task)
+    return found is not None and found.item.state == DONE
 
 
 def _require_landed(move: TrunkMove, stores: list[Store], lane: Branch | None) -> None:
@@ -99,7 +111,7 @@ def gated_lanes(move: TrunkMove) -> Found:
     """The lanes of `land --all`: each whose last commit has its task as done, or has a HARD-STOP on it."""
     stores = move.stores()
     found = lanes(move.repo, stores, move.checkouts).values()
-    landings = Landings(move.project, {lane.tip for lane in found})
+    landings = move.landings({lane.tip for lane in found})
     gated = {}
     held = []
     landed = []

@@ -38,7 +38,10 @@ class Pruned(NamedTuple):
 def prune(project: Project) -> list[Pruned]:
     here = project.repo
     here.require_writable()
-    stores = project.stores
+    stores = project.present_stores
+    if not stores:
+        # The first bundle may have landed on the remote alone.
+        stores = project.at_commit(project.trunk.tip or here.empty_tree).stores
     with disk.lock(landing_lock(here), lambda: None):
         checkouts = worktrees.listed(here)
         repo = main_worktree(here, checkouts)

@@ -1,8 +1,9 @@
 """What must hold before the trunk moves, the move, and what follows."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from functools import cached_property
 
 from add_git.base import disk, shell
 from add_git.base.errors import Failure
@@ -10,11 +11,11 @@ from add_git.git import landing, worktrees
 from add_git.git.branches import has_ever_held
 from add_git.git.command import GitFailed
 from add_git.git.landing import undo_unfinished_move
-from add_git.git.repository import Repository
+from add_git.git.repository import Repository, remote_names
 from add_git.lanes.branches import Branch, landing_lock, local_trunk, main_worktree, work_in
-from add_git.lanes.landed import Landings
+from add_git.lanes.landed import PULL_REQUEST_PREFIX, Landings
 from add_git.lanes.removal import LaneStays, remove_lane
-from add_git.lanes.request import Listener, Request, Stop, decide, require_ok, wait
+from add_git.lanes.request import Listener, Request, decide, require_ok, wait
 from add_git.merge.journal import OUTSIDE
 from add_git.merge.sync import refresh_ignored_graphs
 from add_git.stores.project import Project
@@ -88,9 +89,21 @@ class TrunkMove:
     def is_behind_remote(self) -> bool:
         return self.main.remote is not None and not self.repo.holds(self.trunk.tip, self.main.remote)
 
-    @property
+    @cached_property
     def remote(self) -> str:
-        return self.main.remote_name.removesuffix(f"/{self.trunk.name}") or "origin"
+        """The one that has the trunk, or else the only one, or else origin."""
+        if self.main.remote_name:
+            return self.main.remote_name.removesuffix(f"/{self.trunk.name}")
+        names = list(remote_names(self.repo))
+        if len(names) == 1:
+            return names[0]
+        return "origin"
+
+    def landings(self, tips: Collection[str]) -> Landings:
+        """For a pull request, what only the local trunk has is yet to land."""
+        if self.request.pr:
+            return Landings(self.project, tips, self.main._replace(local=None))
+        return Landings(self.project, tips)
 
     def require_lane_at_rest(self, lane: Branch) -> None:
         self._undo_unfinished_move(lane)
@@ -145,6 +158,13 @@ class TrunkMove:
         merge = shell.join(["git", "merge", self.tip_name])
         return remedies.steps(f"in the lane, {merge}", *steps, self.request.again)
 
+    @property
+    def cure_by_proposing_trunk(self) -> str:
+        """For work that has landed only here, and so has no lane that `--pr` could take."""
+        branch = PULL_REQUEST_PREFIX + self.trunk.name
+        push = shell.join(["git", "push", self.remote, f"{self.trunk.name}:refs/heads/{branch}"])
+        return remedies.steps(push, f"open a pull request for {branch}")
+
     def verify(self, landed: str, lane: Branch, onto: str, to_be_renewed: str = "") -> None:
         """Judge what the lane adds to the commit `onto`. `to_be_renewed` is the path of a task whose run is to come."""
         commit_range = Range(self.trunk.name, onto, onto, self.main.remote)
@@ -178,8 +198,8 @@ class TrunkMove:
         if trunk.path:
             refresh_ignored_graphs(trunk.checkout)
 
-    def push(self, commit: str) -> None:
-        """Move the remote's trunk. Raises Overtaken."""
+    def push(self, commit: str, *, if_declined: str) -> None:
+        """Move the remote's trunk. `if_declined` is the cure where that is protected. Raises Overtaken."""
         name = self.trunk.name
         self.listener.stage(f"pushing {name} to {self.remote}")
         try:
@@ -188,15 +208,12 @@ class TrunkMove:
             theirs = self.fetch_trunk()
             if theirs and not self.repo.holds(commit, theirs):
                 raise Overtaken from None
-            raise self._refusal_of_push(error, has_lanes=commit != self.trunk.tip) from None
+            if landing.was_declined(error):
+                why = f"{self.remote} declined the push, as it does if {name} is protected; {name} has not moved"
+                raise decide(why, if_declined, *error.details) from None
+            fix = f"correct that, then {self.request.again}"
+            raise decide(f"the push of {name} failed", fix, *error.details) from None
         self.main = self.main._replace(remote=commit)
-
-    def _refusal_of_push(self, error: GitFailed, *, has_lanes: bool) -> Stop:
-        name = self.trunk.name
-        if has_lanes and landing.was_declined(error):
-            why = f"{self.remote} declined the push, as it does if {name} is protected; {name} has not moved"
-            return decide(why, self.request._replace(push=False, pr=True).again, *error.details)
-        return decide(f"the push of {name} failed", f"correct that, then {self.request.again}", *error.details)
 
     def remove(self, lane: Branch, landed_on: str) -> list[str]:
         """Remove a lane that has landed, if nothing is lost by that, and return what a person should know."""

@@ -78,6 +78,9 @@ def _errors_of_push(working_tree: Snapshot, main: Trunk, update: RefUpdate) -> l
     on_trunk = update.branch == main.name
     if update.new == main.remote or (on_trunk and not repository.remote_names(repo)):
         return []
+    # A trunk that is behind is pulled before it is pushed.
+    if update.old and not repo.holds(update.new, update.old):
+        return []
     errors = judge_update(repo, main, update).of(ERROR)
     if not errors or not working_tree.changed_since(repo.head):
         return errors

@@ -145,6 +145,7 @@ def write_workflow(repo: Repository, host_name: str, command: Sequence[str], sou
     if path == _GITLAB_PIPELINE and _has_another_pipeline(repo):
         path = _GITLAB_INCLUDED
         notes.append(f"it does not run until {_GITLAB_PIPELINE} has this: include: [{{ local: {path} }}]")
+        notes.append(f"if the `stages` of {_GITLAB_PIPELINE} lack `test`, add that, or give the job a `stage`")
     notes.append(f"add the step that installs what your tests need, where the comment in {path} shows")
     notes.append(f"to have it block a merge, {host.how_to_require} in the repository's settings")
 

@@ -181,6 +181,69 @@ def test_two_clones_that_push_at_the_same_moment_both_land_on_a_tested_tree(home
     assert set(pushed) <= tested
 
 
+def test_a_red_trunk_is_not_pushed_where_no_lane_lands(home):
+    home.commit("Start", hooks=False)
+    origin = home.with_origin()
+    start = origin.rev("main")
+    home.write("src/mine.py", "BROKEN = 1\n")
+    home.commit(hooks=False)
+
+    result = land_all(home, "--push")
+
+    assert result.code == 1
+    assert result.json["red_on_trunk"] == ["tests.test_weight::test_nothing_is_broken"]
+    assert origin.rev("main") == start
+
+
+@pytest.mark.rotated
+def test_an_earlier_landing_is_merged_with_the_remotes_trunk_and_tested_before_it_is_pushed(home):
+    published_lanes(home, "a")
+    home.ok("land", "a", "--", *SUITE)
+    bob = teammate(home)
+    bob.commit()
+    bob.git("push", "-q")
+    assert "-- <test command>" in home.add_git("land", "a", "--push").stderr
+
+    result = home.ok("land", "a", "--push", *JSON, "--", *SUITE)
+
+    assert result.json["runs"] == 1
+    assert home.rev("main") == origin_of(home).rev("main")
+    assert origin_of(home).show("src/a.py", "main")
+
+
+def test_after_a_stop_between_the_push_and_the_move_the_local_trunk_follows(home):
+    published_lanes(home, "a")
+    home.git("push", "-q", "--no-verify", "origin", "task/a:main")
+
+    result = home.ok("land", "a", "--push", *JSON, "--", *SUITE)
+
+    assert result.json["runs"] == 0
+    assert home.rev("main") == origin_of(home).rev("main")
+
+
+@pytest.mark.rotated
+@pytest.mark.parametrize("option", ["--push", "--pr"])
+def test_work_that_has_landed_only_here_has_a_way_to_a_protected_trunk(home, option):
+    published_lanes(home, "a")
+    protect(home)
+    home.ok("land", "a", "--", *SUITE)
+
+    refused = home.add_git("land", "a", option, "--", *SUITE)
+
+    home.cure(refused.stderr.partition("fix: ")[2].strip())
+    assert origin_of(home).rev("land/main") == home.rev("main")
+
+
+def test_the_only_remote_gets_the_first_push_whatever_its_name(home):
+    gated_lanes(home, "a")
+    home.git("init", "-q", "--bare", origin_of(home).path)
+    home.git("remote", "add", "forge", origin_of(home).path)
+
+    home.ok("land", "a", "--push", "--", *SUITE)
+
+    assert origin_of(home).rev("main") == home.rev("main")
+
+
 # --pr
 
 
@@ -294,6 +357,69 @@ def test_a_plan_that_was_never_pushed_goes_with_its_lane_and_other_commits_stay_
     assert "main has commits that origin/main lacks" in result.output
     assert "PRIVATE.md" not in origin_of(home).git("ls-tree", "land/a").stdout
     assert_check_passes(home, "land/a")
+
+
+def test_a_lane_that_only_the_local_trunk_has_merged_is_proposed(home):
+    published_lanes(home, "a")
+    home.git("merge", "-q", "--no-verify", "task/a")
+
+    assert land_all(home, "--pr").json["proposed"] == ["a"]
+
+
+@pytest.mark.rotated
+def test_a_lane_that_a_reviewer_took_out_of_the_pull_request_stays(home):
+    published_lanes(home, "a", "b")
+    branch = land_all(home, "--pr").json["branch"]
+    bob = origin_of(home).clone("bob", "--branch", branch)
+    bob.git("rm", "-qr", "src/b.py", "tests/test_b.py", ".add/tasks/b.md", ".add/tasks/b.d")
+    bob.commit("Leave b out")
+    bob.git("push", "-q")
+    home.git("fetch", "-q")
+    forge = teammate(home, "forge")
+    forge.git("merge", "-q", "--squash", f"origin/{branch}")
+    forge.commit("Squash")
+    forge.git("push", "-q")
+    home.git("fetch", "-q")
+
+    home.ok("lane", "--prune")
+
+    assert lane_names(home) == ["task/b"]
+
+
+@pytest.fixture
+def first_task_merged(empty):
+    """Only the remote's trunk has a bundle."""
+    empty.commit("Start")
+    empty.with_origin()
+    lane = empty.worktree("first")
+    lane.git("branch", "-m", "task/a")
+    plan(queued.start(lane), "a")
+    finish(lane, "a")
+    lane.git("push", "-q", "--no-verify", "origin", "task/a:land/a")
+    press(empty, "squash", "land/a")
+    return empty
+
+
+def test_the_lane_that_brought_the_first_bundle_is_pruned(first_task_merged):
+    first_task_merged.ok("lane", "--prune")
+
+    assert lane_names(first_task_merged) == []
+
+
+def test_a_trunk_that_is_behind_is_not_taken_for_a_revert(first_task_merged):
+    assert "would be blocked" not in first_task_merged.ok("status").stdout
+
+
+def test_a_new_lane_warns_of_a_trunk_that_is_behind(home):
+    plan(home, "a")
+    home.commit("Plan", hooks=False)
+    home.with_origin()
+    bob = teammate(home)
+    bob.commit()
+    bob.git("push", "-q")
+    home.git("fetch", "-q")
+
+    assert "main, which is behind" in home.ok("lane", "a").output
 
 
 def test_without_a_remote_no_test_is_run(shop):

@@ -99,6 +99,7 @@ def test_a_gitlab_pipeline_is_left_as_it_is_and_told_what_to_include(empty):
 
     assert empty.read(".gitlab-ci.yml") == "lint: { script: ruff }\n"
     assert "include: [{ local: .gitlab/add-git.yml }]" in result.stdout
+    assert "lack `test`" in result.stdout
     assert "add-git" in yaml.safe_load(empty.read(".gitlab/add-git.yml"))
 
 
