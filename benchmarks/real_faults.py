@@ -28,7 +28,7 @@ LABELS = Path(__file__).with_name("fault_labels.json")
 _TIMED = """
 import atexit, os, resource, sys, time
 from add_git.cli.main import main
-from add_git.prove.faults import FaultRuns
+from add_git.prove.fault_runs import FaultRuns
 
 def tell():
     children = resource.getrusage(resource.RUSAGE_CHILDREN)

@@ -11,7 +11,7 @@ from add_git.bundle.scope import held
 from add_git.git.checkout_files import is_link_or_submodule
 from add_git.git.snapshot import Snapshot, Tree, is_in_head
 from add_git.prove import replay, sabotages
-from add_git.prove.faults import UNLOADABLE
+from add_git.prove.faults import unloadable
 from add_git.prove.proving import (
     ABSENT,
     FAILED,
@@ -106,8 +106,8 @@ class Challenge:
             run = runs.with_files(f"running {check.label} alone", files, alone, self._control)
             if not run.run.exceeded:
                 return self._outcome_on_other_code(run, check)
-        unbroken = runs.with_files(f"running {check.label} alone on unbroken code", {}, alone, self._control)
-        if not unbroken.run.exceeded and self._outcome(unbroken, check) == PASSED and unbroken.has_only(check):
+        unbroken = runs.confirming_hang(f"running {check.label} alone on unbroken code", alone, self._control)
+        if unbroken and self._outcome(unbroken, check) == PASSED and unbroken.has_only(check):
             return HUNG
         return NOT_REACHED
 
@@ -183,10 +183,10 @@ class Challenge:
 
     def _outside_emptied_functions(self) -> Iterator[Sabotage]:
         """For code that runs at import: it lies in no function, or the tests do not load once that is emptied."""
-        emptied = {(fault.path, fault.function_line) for fault in self._emptied}
+        emptied = {fault.function_place for fault in self._emptied}
         for fault in self.code.in_lines:
-            if (fault.path, fault.function_line) not in emptied:
-                yield self.code.with_faults([fault])
+            if fault.function_place not in emptied:
+                yield self.code.sabotage_with([fault])
 
     def _try_until_noticed(self, waiting: Iterable[Sabotage]) -> None:
         for sabotage in waiting:
@@ -273,16 +273,12 @@ class Challenge:
             doing = f"{slug}: {sabotage.description}, under the whole suite"
             run = proving.runs.with_files(doing, sabotage.files, whole_suite, control)
             by = min(run.failed & others, default="")
-            if run.run.exceeded and self._is_quick_again(whole_suite, control):
+            if run.run.exceeded and proving.runs.confirming_hang("running unbroken code again", whole_suite, control):
                 by = "a test that hung"
             if by:
                 proving.notes.append(f"no check of the refactoring {slug} noticed {sabotage.description}, but {by} did")
                 return True
         return False
-
-    def _is_quick_again(self, selection: Selection, control: RunOutcomes) -> bool:
-        """If unbroken code is now too slow as well, it was the machine and no hang."""
-        return not self.proving.runs.with_files("running unbroken code again", {}, selection, control).run.exceeded
 
     @property
     def _are_weak(self) -> bool:
@@ -292,7 +288,7 @@ class Challenge:
         unnoticed = []
         for fault in self.code.in_lines:
             if fault.kind in WRONG_VALUES:
-                sabotage = self.code.with_faults([fault])
+                sabotage = self.code.sabotage_with([fault])
                 outcomes = self._outcomes_under(sabotage, must_know=True)
                 if outcomes & {FAILED, HUNG}:
                     return
@@ -324,7 +320,7 @@ class Challenge:
         return self.promise.finding("checks_not_reached", self.checks[0], message, fix)
 
     def _never_load_the_code(self) -> bool:
-        files = {fault.path: self.code.files[fault.path]._replace(text=UNLOADABLE) for fault in self._emptied}
+        files = unloadable(self.code.files, [fault.path for fault in self._emptied])
         outcomes = self.outcomes_with(f"seeing whether its checks load {count(len(files), 'file')}", files)
         return set(outcomes.values()) == {PASSED}
 

@@ -19,10 +19,11 @@ from add_git.bundle.scope import within
 from add_git.git.repository import Repository
 from add_git.git.snapshot import Committed, Snapshot, Tree
 from add_git.git.uncommitted import WorkingTree
-from add_git.prove import faults, old_tests, red_first, replay
+from add_git.prove import fault_findings, old_tests, red_first, replay
 from add_git.prove.challenge import Challenge, changed_code, changed_since
 from add_git.prove.fault_memory import FaultMemory
-from add_git.prove.faults import CODE_UNTESTED, FAULT_UNNOTICED, Bounds, ChangedLines, FaultReport, FaultRuns
+from add_git.prove.fault_runs import FaultRuns
+from add_git.prove.faults import CODE_UNTESTED, FAULT_UNNOTICED, Bounds, ChangedLines, FaultReport
 from add_git.prove.old_tests import OldTest
 from add_git.prove.proving import PASSED, Check, Promise, Proving, Runs, tests_of_job
 from add_git.source.finder import TestFinder
@@ -266,7 +267,7 @@ def _try_faults(
     green = runs.replay.run
     if not runs.replay.passed and (green.exit or runs.replay.has_report or runs.suite.can_select):
         report = change.untried("since the command passed no test")
-        return report, list(faults.untried_findings(report, sorted({CODE_UNTESTED, *blocking})))
+        return report, list(fault_findings.untried(report, sorted({CODE_UNTESTED, *blocking})))
     fault_runs = FaultRuns(change, runs.suite, green, proving.every_test, runs.copies, bounds, runs.say)
     # A fault's outcome also rests on other code, so one that could block is always tried.
     if remembers and not blocking:
@@ -279,11 +280,11 @@ def _try_faults(
     if proving.only and report.unloaded:
         report = _without_code_of_other_jobs(report)
     of_tried = [
-        *faults.findings(report, every_fault=FAULT_UNNOTICED in blocking),
-        *faults.weakly_noticed(change, report, green),
+        *fault_findings.unnoticed(report, every_fault=FAULT_UNNOTICED in blocking),
+        *fault_findings.weakly_noticed(change, report, green),
     ]
     # A bound must not let through what would have blocked.
-    return report, [*of_tried, *faults.untried_findings(report, blocking)]
+    return report, [*of_tried, *fault_findings.untried(report, blocking)]
 
 
 def _without_code_of_other_jobs(report: FaultReport) -> FaultReport:

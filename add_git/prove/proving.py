@@ -155,7 +155,7 @@ class RunOutcomes:
 
     @property
     def passed(self) -> set[str]:
-        return {test for test, has_passed in self.run.results.tests.items() if has_passed}
+        return self.run.results.passed
 
     def has_failed_test_of(self, honest: "RunOutcomes") -> bool:
         """A file that cannot be loaded is no test of the honest run."""
@@ -266,10 +266,15 @@ class Runs:
     def with_files(self, doing: str, files: Files, selection: Selection, honest: RunOutcomes) -> RunOutcomes:
         """`honest` is a run of unbroken code, from which the limits are taken."""
         self.say(doing)
-        usage = honest.run.usage
-        memory = max(usage.memory, self.replay.run.usage.memory)
-        limits = limits_from(Usage(usage.seconds, memory))
+        limits = limits_from([honest.run.usage], self.replay.run.usage)
         return self._outcomes(self.copies.run(selection.trial(files, limits)))
+
+    def confirming_hang(self, doing: str, selection: Selection, honest: RunOutcomes) -> RunOutcomes | None:
+        """Unbroken code, under the limits that a run has just exceeded. None if so does this: the machine is slow."""
+        run = self.with_files(doing, {}, selection, honest)
+        if run.run.exceeded:
+            return None
+        return run
 
     def files_as_in(self, version: Snapshot) -> dict[str, File | None]:
         """What the copy needs in order to hold that version. Links and submodules stay as they are."""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from add_git.base.text import decode, encode
 from add_git.git.checkout_files import File, checked_out
 from add_git.git.snapshot import Snapshot
+from add_git.prove.faults import with_faults
 from add_git.prove.proving import with_tests_of
 from add_git.source import languages
 from add_git.source.faults import EMPTIED, Fault, faults_of
@@ -67,11 +68,11 @@ class ChangedCode:
 
     def one_by_one(self, first: Collection[str]) -> list[Sabotage]:
         """Emptying each function, beginning with those of these names, and then putting back each file."""
-        emptied = sorted(self.emptied, key=lambda fault: not _is_in_any(fault, first))
+        emptied = sorted(self.emptied, key=lambda fault: not fault.is_in_any(first))
         with_functions = {fault.path for fault in emptied}
         paths = sorted(self.earlier_versions, key=lambda path: path not in with_functions)
         put_back = [_putting_back({path: self.earlier_versions[path]}) for path in paths]
-        return [*(self.with_faults([fault]) for fault in emptied), *put_back]
+        return [*(self.sabotage_with([fault]) for fault in emptied), *put_back]
 
     def combined(self, sabotages: Iterable[Sabotage], names: Collection[str]) -> list[Sabotage]:
         """One that empties all of their functions, and one for all of their files. Those with `names` stay apart."""
@@ -79,14 +80,14 @@ class ChangedCode:
         faults: list[Fault] = []
         files: dict[str, File | None] = {}
         for sabotage in sabotages:
-            if any(_is_in_any(fault, names) for fault in sabotage.faults):
+            if any(fault.is_in_any(names) for fault in sabotage.faults):
                 apart.append(sabotage)
             elif sabotage.faults:
                 faults += sabotage.faults
             else:
                 files |= sabotage.files
         if faults:
-            apart.append(self.with_faults(faults))
+            apart.append(self.sabotage_with(faults))
         if files:
             apart.append(_putting_back(files))
         return apart
@@ -97,14 +98,9 @@ class ChangedCode:
         if len(faults) < 2:
             return []
         middle = len(faults) // 2
-        return [self.with_faults(faults[:middle]), self.with_faults(faults[middle:])]
+        return [self.sabotage_with(faults[:middle]), self.sabotage_with(faults[middle:])]
 
-    def with_faults(self, faults: Sequence[Fault]) -> Sabotage:
-        files: dict[str, File | None] = {}
-        for path in {fault.path for fault in faults}:
-            file = self.files[path]
-            data = _applied(encode(file.text), [fault for fault in faults if fault.path == path])
-            files[path] = file._replace(text=decode(data))
+    def sabotage_with(self, faults: Sequence[Fault]) -> Sabotage:
         first = faults[0]
         on_one_line = " ".join(first.after.split())
         description = f"`{on_one_line}` at {first.path}:{first.line}"
@@ -112,7 +108,7 @@ class ChangedCode:
             description = f"emptying {first.function} in {first.path}"
         if len(faults) > 1:
             description += f" and {len(faults) - 1} more"
-        return Sabotage(description, files, faults)
+        return Sabotage(description, with_faults(self.files, faults), faults)
 
 
 def parses(sabotage: Sabotage) -> bool:
@@ -138,21 +134,6 @@ def words_in(text: str) -> set[str]:
 
 def _new_names(old: Source, new: Source) -> set[str]:
     return {qualified[-1] for qualified in new.defined_names - old.defined_names}
-
-
-def _is_in_any(fault: Fault, functions: Collection[str]) -> bool:
-    return fault.function.rpartition(".")[2] in functions
-
-
-def _applied(data: bytes, faults: Sequence[Fault]) -> bytes:
-    """A fault that lies within another is left out."""
-    outermost: list[Fault] = []
-    for fault in sorted(faults, key=lambda each: (each.start, -each.end)):
-        if not outermost or fault.start >= outermost[-1].end:
-            outermost.append(fault)
-    for fault in reversed(outermost):
-        data = fault.applied(data)
-    return data
 
 
 def _putting_back(files: dict[str, File | None]) -> Sabotage:

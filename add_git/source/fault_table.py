@@ -10,7 +10,7 @@ from collections.abc import Callable, Collection, Mapping
 from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple
 
-from add_git.source import syntax
+from add_git.source import script, syntax
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -268,23 +268,10 @@ _PYTHON = Row(
 _JAVASCRIPT = Row(
     blocks={"program", "statement_block", "class_body", "switch_body"},
     clauses={"if_statement", "expression_statement", "lexical_declaration", "return_statement", "throw_statement"},
-    functions={
-        "function_declaration",
-        "function_expression",
-        "generator_function_declaration",
-        "generator_function",
-        "arrow_function",
-        "method_definition",
-    },
+    functions=script.FUNCTIONS,
     closures=(),
-    classes=dict.fromkeys(["class", "class_declaration", "abstract_class_declaration"], "name"),
-    named={
-        "variable_declarator": "name",
-        "public_field_definition": "name",
-        "field_definition": "property",
-        "pair": "key",
-        "assignment_expression": "left",
-    },
+    classes=dict.fromkeys(script.CLASSES, "name"),
+    named=script.NAME_FIELD,
     conditionals={"if_statement", "while_statement", "do_statement", "for_statement", "ternary_expression"},
     calls={"call_expression", "new_expression"},
     operations={"binary_expression", "augmented_assignment_expression", "unary_expression"},

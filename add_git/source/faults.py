@@ -10,7 +10,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cache
@@ -74,6 +74,15 @@ class Fault(NamedTuple):
     """It takes the place of the bytes from `start` up to `end`."""
     is_wrong_value: bool = False
     """It gives a wrong value of the right type, so it is unlikely to crash."""
+
+    @property
+    def function_place(self) -> tuple[str, int]:
+        """It tells functions of one name apart."""
+        return self.path, self.function_line
+
+    def is_in_any(self, functions: Collection[str]) -> bool:
+        """By their own names, as a call has them."""
+        return self.function.rpartition(".")[2] in functions
 
     def applied(self, data: bytes) -> bytes:
         """To apply several faults that do not overlap, begin with the last."""

@@ -47,7 +47,7 @@ _ASSERTING_CALL = re.compile(
 # These say whose assertion it is, or only make it read as a sentence.
 _FILLER = re.compile(r"expect|assert|should|chai|t|soft|strict|deep|resolves|to|be|been|is|that|which|have|has|with|at")
 _VARIABLES = ("identifier", "shorthand_property_identifier", "this")
-_FUNCTIONS = (
+FUNCTIONS = (
     "function_declaration",
     "function_expression",
     "generator_function_declaration",
@@ -55,9 +55,10 @@ _FUNCTIONS = (
     "arrow_function",
     "method_definition",
 )
-_SCOPES = (*_FUNCTIONS, "class", "class_declaration", "abstract_class_declaration")
+CLASSES = ("class", "class_declaration", "abstract_class_declaration")
+_SCOPES = (*FUNCTIONS, *CLASSES)
 # A function without a name is known by what it is assigned to.
-_NAME_FIELD = {
+NAME_FIELD = {
     "variable_declarator": "name",
     "public_field_definition": "name",
     "field_definition": "property",
@@ -103,12 +104,12 @@ class ScriptSource(Source):
     def _definitions(self) -> Iterator[tuple[Node, Node]]:
         for node in syntax.walk(self.root):
             body = node.child_by_field_name("body")
-            if node.type in _FUNCTIONS and body is not None:
+            if node.type in FUNCTIONS and body is not None:
                 yield node, body
 
     def _test(self, call: Node, title: str) -> Test:
         after_title = arguments(call)[1:]
-        functions = [node for node in after_title if node.type in _FUNCTIONS]
+        functions = [node for node in after_title if node.type in FUNCTIONS]
         bodies = [node.child_by_field_name("body") or node for node in functions]
         # The body may be given by name, as in `it("adds", checkSum)`.
         by_name = [syntax.text(node) for node in after_title if node.type == "identifier"]
@@ -141,13 +142,13 @@ def _function(definition: Node) -> Function:
 def _name(definition: Node) -> str:
     own = syntax.field(definition, "name")
     parent = definition.parent
-    if own or parent is None or parent.type not in _NAME_FIELD:
+    if own or parent is None or parent.type not in NAME_FIELD:
         return own
-    return syntax.field(parent, _NAME_FIELD[parent.type]).rpartition(".")[2]
+    return syntax.field(parent, NAME_FIELD[parent.type]).rpartition(".")[2]
 
 
 def _is_nested(definition: Node) -> bool:
-    return any(node.type in _FUNCTIONS for node in syntax.ancestors(definition))
+    return any(node.type in FUNCTIONS for node in syntax.ancestors(definition))
 
 
 # Imports and strings.

@@ -66,8 +66,11 @@ _SPARE = Usage(seconds=5, memory=500_000_000)
 NO_LIMITS = Usage(seconds=float("inf"), memory=2**63)
 
 
-def limits_from(unbroken: Usage) -> Usage:
-    return Usage(_FACTOR * unbroken.seconds + _SPARE.seconds, _FACTOR * unbroken.memory + _SPARE.memory)
+def limits_from(unbroken: Sequence[Usage], whole_suite: Usage) -> Usage:
+    """`unbroken` are runs of the same tests. A short run can end before its memory has been measured."""
+    seconds = max(usage.seconds for usage in unbroken)
+    memory = max(usage.memory for usage in [*unbroken, whole_suite])
+    return Usage(_FACTOR * seconds + _SPARE.seconds, _FACTOR * memory + _SPARE.memory)
 
 
 class Ending(NamedTuple):

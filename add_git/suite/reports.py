@@ -93,6 +93,10 @@ class Results(NamedTuple):
     files: Mapping[str, str] = MappingProxyType({})
     """The file of each test, from the root of the worktree, where the runner tells."""
 
+    @property
+    def passed(self) -> set[str]:
+        return {test for test, has_passed in self.tests.items() if has_passed}
+
     def reported(self) -> Reported:
         return Reported(self.parents | self.tests, self.known_titles)
 
