@@ -1,8 +1,8 @@
 """Running the tests on each fault of a change, and seeing whether one notices. It needs no bundle."""
 
 import time
+from collections import deque
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from typing import TypeVar
 
 from add_git.base import progress
 from add_git.base.errors import Failure
@@ -29,8 +29,6 @@ from add_git.suite.process import NO_LIMITS, Usage, limits_from
 from add_git.suite.run import Run, Suite
 from add_git.suite.scratch_copy import Copies, Trial
 
-_Key = TypeVar("_Key")
-
 _HANG = "a hang"
 _THE_COMMAND = "the command"
 
@@ -44,12 +42,21 @@ class _Tests:
         """Their ids. It is empty if the command reports no tests."""
         self.jobs = jobs
         self.is_trusted = False
+        """They have passed on unbroken code in the copies, so a failure of theirs shows something."""
         self.exit_with_0 = True
         """On unbroken code. A threshold on coverage, for one, fails any selection."""
 
+    def trust(self, trial: Trial, jobs: int) -> None:
+        self.trial = trial
+        self.jobs = jobs
+        self.is_trusted = True
+
 
 class FaultRuns:
-    """Each fault meets the likeliest tests first. Only one that they miss meets all the tests that reach the change."""
+    """Each fault meets the likeliest tests first. Only one that they miss meets all the tests that reach the change.
+
+    Once the time is up no run starts, whether on a fault or on unbroken code. What that leaves open stays untried.
+    """
 
     def __init__(
         self,
@@ -105,7 +112,7 @@ class FaultRuns:
         if not blocking:
             reaching = self._reaching_tests(reaching)
         likely = self._likely_tests(reaching)
-        if likely and self._trust(likely):
+        if likely and self._can_trust(likely):
             waiting = self._try(waiting, likely, is_last=False)
         else:
             # The first run in a copy may have to build everything, so it cannot be one with a limit.
@@ -130,7 +137,7 @@ class FaultRuns:
         again = _Tests(tests.trial._replace(only=sorted(noticing)), noticing, tests.jobs)
         self._outcomes.update(dict.fromkeys(noticed, Outcome(UNTRIED)))
         self._settled -= len(noticed)
-        if self._trust(again):
+        if self._can_trust(again):
             noticed = self._try(noticed, again, is_last=False)
         else:
             self._require_trust(tests)
@@ -144,17 +151,26 @@ class FaultRuns:
             if fault.path not in loaded:
                 first_faults.setdefault(fault.path, fault)
         self._try(list(first_faults.values()), tests, is_last=True)
-        faults = [fault for fault in faults if fault != first_faults.get(fault.path)]
+        self._find_unloaded([each for each in first_faults.values() if self._outcomes[each].name == UNNOTICED], tests)
 
-        doubtful = [path for path, fault in first_faults.items() if self._outcomes[fault].name == UNNOTICED]
-        trials = ((path, tests.trial._replace(files=unloadable(self._change.files, [path]))) for path in doubtful)
-        for path, run in self._copies.run_all(trials, tests.jobs):
-            if self._outcome(run, tests).name == UNNOTICED:
-                self._unloaded.add(path)
-        for fault in faults:
+        others = [fault for fault in faults if fault != first_faults.get(fault.path)]
+        for fault in others:
             if fault.path in self._unloaded:
                 self._settle(fault, Outcome(UNNOTICED))
-        return [fault for fault in faults if fault.path not in self._unloaded]
+        return [fault for fault in others if fault.path not in self._unloaded]
+
+    def _find_unloaded(self, unnoticed: list[Fault], tests: _Tests) -> None:
+        def trials() -> Iterator[tuple[Fault, Trial]]:
+            while waiting and not self._is_out_of_time:
+                fault = waiting.popleft()
+                yield fault, tests.trial._replace(files=unloadable(self._change.files, [fault.path]))
+
+        waiting = deque(unnoticed)
+        for fault, run in self._copies.run_all(trials(), tests.jobs):
+            if self._outcome(run, tests).name == UNNOTICED:
+                self._unloaded.add(fault.path)
+        # No time was left for these. Only an emptied function is told as untested either way.
+        self._outcomes.update({fault: Outcome(UNTRIED) for fault in waiting if fault.kind != EMPTIED})
 
     def _without_untested(self, faults: list[Fault]) -> list[Fault]:
         """Where no test notices that a function was emptied, a smaller fault in it would say nothing new."""
@@ -167,29 +183,38 @@ class FaultRuns:
         return [fault for fault in faults if fault in self._outcomes]
 
     def _try(self, faults: list[Fault], tests: _Tests, *, is_last: bool) -> list[Fault]:
-        """Returns those that these tests did not notice."""
+        """Returns those that these tests did not notice. Unless the tests are the last, those stay untried."""
         missed = set()
+        waiting = deque(faults)
+        while waiting and not self._is_out_of_time:
+            for fault, outcome in self._outcomes_of(waiting, tests):
+                if outcome.name == UNNOTICED:
+                    missed.add(fault)
+                if outcome.name != UNNOTICED or is_last:
+                    self._settle(fault, outcome)
+        return [fault for fault in faults if fault in missed]
+
+    def _outcomes_of(self, waiting: deque[Fault], tests: _Tests) -> Iterator[tuple[Fault, Outcome]]:
+        """Takes faults from `waiting`, and puts back those whose runs turn out to show nothing."""
         doubtful: dict[Fault, Run] = {}
-        trials = ((fault, tests.trial._replace(files=with_faults(self._change.files, [fault]))) for fault in faults)
-        for fault, run in self._copies.run_all(self._while_there_is_time(trials), tests.jobs):
+
+        def trials() -> Iterator[tuple[Fault, Trial]]:
+            # Tests that are not trusted yet are checked at their first failure, while there is still time for that.
+            while waiting and not self._is_out_of_time and (tests.is_trusted or not doubtful):
+                fault = waiting.popleft()
+                yield fault, tests.trial._replace(files=with_faults(self._change.files, [fault]))
+
+        for fault, run in self._copies.run_all(trials(), tests.jobs):
             outcome = self._outcome(run, tests)
-            if outcome.name == UNNOTICED and not is_last:
-                missed.add(fault)
-            elif outcome.name == UNNOTICED or (tests.is_trusted and not run.exceeded):
-                self._settle(fault, outcome)
+            if outcome.name == UNNOTICED or (tests.is_trusted and not run.exceeded):
+                yield fault, outcome
             else:
                 doubtful[fault] = run
 
-        # A failure shows something only if the same tests pass on unbroken code.
-        if doubtful and not tests.is_trusted and not self._require_trust(tests):
-            return self._try(list(doubtful), tests, is_last=is_last)
-        hung = [fault for fault, run in doubtful.items() if run.exceeded]
-        if hung and self._has_raised_the_limits(hung[0].path, tests):
-            missed.update(self._try(hung, tests, is_last=is_last))
-            doubtful = {fault: run for fault, run in doubtful.items() if not run.exceeded}
-        for fault, run in doubtful.items():
-            self._settle(fault, self._outcome(run, tests))
-        return [fault for fault in faults if fault in missed]
+        if doubtful and self._are_due_to_the_faults(doubtful, tests):
+            yield from ((fault, self._outcome(run, tests)) for fault, run in doubtful.items())
+        else:
+            waiting.extendleft(reversed(doubtful))
 
     def _outcome(self, run: Run, tests: _Tests) -> Outcome:
         if run.was_interrupted:
@@ -213,12 +238,6 @@ class FaultRuns:
         self._settled += 1
         progress.tell("trying faults", self._settled, len(self._chosen))
 
-    def _while_there_is_time(self, trials: Iterator[tuple[_Key, Trial]]) -> Iterator[tuple[_Key, Trial]]:
-        for trial in trials:
-            if self._is_out_of_time:
-                return
-            yield trial
-
     @property
     def _is_out_of_time(self) -> bool:
         most = self._bounds.max_seconds
@@ -226,28 +245,62 @@ class FaultRuns:
 
     # Runs on unbroken code.
 
-    def _trust(self, tests: _Tests) -> bool:
-        """Whether the tests pass in the copies. They run side by side only if they pass that way."""
-        for jobs in dict.fromkeys([tests.jobs, 1]):
-            runs = self._copies.run_in_each(tests.trial._replace(limits=NO_LIMITS), jobs)
-            tests.exit_with_0 = not any(run.exit for run in runs)
-            if all(self._outcome(run, tests).name == UNNOTICED for run in runs):
-                if jobs < tests.jobs:
-                    self._say("the tests do not pass side by side, so they run one at a time")
-                tests.jobs = jobs
-                tests.trial = tests.trial._replace(limits=self._limits([run.usage for run in runs]))
-                tests.is_trusted = True
-                return True
+    def _are_due_to_the_faults(self, failed: Mapping[Fault, Run], tests: _Tests) -> bool:
+        """If not, the tests are given higher limits or another way to run, and the faults must meet them again."""
+        hung = [fault for fault, run in failed.items() if run.exceeded]
+        if hung and not self._is_quick_unbroken(hung[0].path, tests):
+            return False
+        if tests.is_trusted or self._pass_unbroken(tests, tests.jobs):
+            return True
+        self._find_a_way_to_pass(tests)
         return False
 
-    def _require_trust(self, tests: _Tests) -> bool:
-        """Leave out the tests that fail only in a copy. Returns whether the tests were right as they were."""
-        jobs = tests.jobs
-        if self._trust(tests):
-            return tests.jobs == jobs
-        every_test = Trial({}, NO_LIMITS, self._every_file)
-        run = self._copies.run(every_test)
-        failing = {test for test in self._passing if not run.results.tests.get(test)}
+    def _is_quick_unbroken(self, path: str, tests: _Tests) -> bool:
+        """A slow machine or a rebuild is no hang. If unbroken code that is rebuilt just now is slow, limits rise."""
+        if self._is_out_of_time:
+            return False
+        # Some build caches go by a file's content, so each rebuild needs another.
+        self._rebuilds += 1
+        file = self._change.files[path]
+        rebuilt = {path: file._replace(text=file.text + "\n" * self._rebuilds)}
+        usage = self._copies.run(tests.trial._replace(files=rebuilt, limits=NO_LIMITS)).usage
+        limits = tests.trial.limits
+        if 2 * usage.seconds < limits.seconds and usage.memory < limits.memory:
+            return True
+        tests.trial = tests.trial._replace(limits=self._limits([usage]))
+        return False
+
+    def _can_trust(self, tests: _Tests) -> bool:
+        return self._pass_unbroken(tests, tests.jobs) or self._pass_one_at_a_time(tests)
+
+    def _require_trust(self, tests: _Tests) -> None:
+        if not self._pass_unbroken(tests, tests.jobs):
+            self._find_a_way_to_pass(tests)
+
+    def _pass_unbroken(self, tests: _Tests, jobs: int) -> bool:
+        """In so many copies at once. If they do, they are trusted, and run that way from now on."""
+        if self._is_out_of_time:
+            return False
+        runs = self._copies.run_in_each(tests.trial._replace(limits=NO_LIMITS), jobs)
+        tests.exit_with_0 = not any(run.exit for run in runs)
+        if any(self._outcome(run, tests).name != UNNOTICED for run in runs):
+            return False
+        tests.trust(tests.trial._replace(limits=self._limits([run.usage for run in runs])), jobs)
+        return True
+
+    def _pass_one_at_a_time(self, tests: _Tests) -> bool:
+        if tests.jobs == 1 or not self._pass_unbroken(tests, 1):
+            return False
+        self._say("the tests do not pass side by side, so they run one at a time")
+        return True
+
+    def _find_a_way_to_pass(self, tests: _Tests) -> None:
+        """They take turns. Or else the whole suite stands in for them, and those that fail in a copy are left out."""
+        if self._pass_one_at_a_time(tests) or self._is_out_of_time:
+            return
+        whole_suite = Trial({}, NO_LIMITS, self._every_file)
+        run = self._copies.run(whole_suite)
+        failing = self._passing - run.results.passed
         if failing >= tests.passing:
             why = f"the tests pass here, but not in the scratch copy {self._copies.root}"
             raise Failure(why, self._copies.advice, *run.notes)
@@ -257,23 +310,7 @@ class FaultRuns:
         self._passing -= failing
         tests.passing -= failing
         tests.exit_with_0 = not run.exit
-        tests.trial = every_test._replace(limits=self._limits([run.usage]))
-        tests.jobs = 1
-        tests.is_trusted = True
-        return False
-
-    def _has_raised_the_limits(self, path: str, tests: _Tests) -> bool:
-        """A slow machine or a rebuild is no hang. Unbroken code that is rebuilt just now shows what a run takes."""
-        # Some build caches go by a file's content, so each rebuild needs another.
-        self._rebuilds += 1
-        file = self._change.files[path]
-        rebuilt = {path: file._replace(text=file.text + "\n" * self._rebuilds)}
-        run = self._copies.run(tests.trial._replace(files=rebuilt, limits=NO_LIMITS))
-        limits = tests.trial.limits
-        is_far_within = 2 * run.usage.seconds < limits.seconds and run.usage.memory < limits.memory
-        if not is_far_within:
-            tests.trial = tests.trial._replace(limits=self._limits([run.usage]))
-        return not is_far_within
+        tests.trust(whole_suite._replace(limits=self._limits([run.usage])), jobs=1)
 
     def _limits(self, usages: Sequence[Usage]) -> Usage:
         return limits_from(usages, self._green.usage)

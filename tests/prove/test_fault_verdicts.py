@@ -115,3 +115,42 @@ def test_a_marked_line_is_listed_in_the_formats_for_programs(empty):
     empty.write("shop.py", "RATE = 5  # add-git: no fault\n")
 
     assert "shop.py:1 is marked `add-git: no fault`" in prove(empty, command=LOADS_NOTHING).json["notes"]
+
+
+def counting(log, slow_run):
+    """A test that notes each of its runs, and that outlasts `--max-time 3` in one of them."""
+    return f"""import pathlib, time
+
+
+def test_counting():
+    log = pathlib.Path({str(log)!r})
+    with log.open("a") as file:
+        file.write("x")
+    if len(log.read_text()) == {slow_run}:
+        time.sleep(3)
+    assert len(log.read_text()) == 1 or not pathlib.Path("fails_in_a_copy").exists()
+"""
+
+
+@pytest.mark.rotated
+def test_no_run_on_unbroken_code_starts_once_the_time_is_up(empty, tmp_path):
+    # A copy that fails is followed by a run of the whole suite.
+    change(empty, "", test_counting=counting(tmp_path / "log", slow_run=2))
+    empty.write("fails_in_a_copy", "")
+
+    result = prove(empty, "--max-time", "3")
+
+    assert result.json["runs"] == 2
+    assert outcomes(result) == ["untried", "untried"]
+
+
+@pytest.mark.rotated
+def test_a_file_does_not_pass_because_no_time_was_left_to_see_whether_a_test_loads_it(empty, tmp_path):
+    change(empty, "", test_counting=counting(tmp_path / "log", slow_run=3))
+    empty.write("shop.py", "RATE = 5\n")
+
+    result = prove(empty, "--strict", "--max-time", "3")
+
+    assert result.json["runs"] <= 3
+    assert "--max-time" in finding(result, "code_untested")["message"]
+    assert result.code == 1
