@@ -160,15 +160,12 @@ class FaultRuns:
         return [fault for fault in others if fault.path not in self._unloaded]
 
     def _find_unloaded(self, unnoticed: list[Fault], tests: _Tests) -> None:
-        def trials() -> Iterator[tuple[Fault, Trial]]:
-            while waiting and not self._is_out_of_time:
-                fault = waiting.popleft()
-                yield fault, tests.trial._replace(files=unloadable(self._change.files, [fault.path]))
-
         waiting = deque(unnoticed)
-        for fault, run in self._copies.run_all(trials(), tests.jobs):
+        paths = (fault.path for fault in self._while_there_is_time(waiting))
+        trials = ((path, tests.trial._replace(files=unloadable(self._change.files, [path]))) for path in paths)
+        for path, run in self._copies.run_all(trials, tests.jobs):
             if self._outcome(run, tests).name == UNNOTICED:
-                self._unloaded.add(fault.path)
+                self._unloaded.add(path)
         # No time was left for these. Only an emptied function is told as untested either way.
         self._outcomes.update({fault: Outcome(UNTRIED) for fault in waiting if fault.kind != EMPTIED})
 
@@ -199,10 +196,11 @@ class FaultRuns:
         doubtful: dict[Fault, Run] = {}
 
         def trials() -> Iterator[tuple[Fault, Trial]]:
-            # Tests that are not trusted yet are checked at their first failure, while there is still time for that.
-            while waiting and not self._is_out_of_time and (tests.is_trusted or not doubtful):
-                fault = waiting.popleft()
+            for fault in self._while_there_is_time(waiting):
                 yield fault, tests.trial._replace(files=with_faults(self._change.files, [fault]))
+                # Tests that are not trusted yet are checked at their first failure, while there is time for that.
+                if doubtful and not tests.is_trusted:
+                    return
 
         for fault, run in self._copies.run_all(trials(), tests.jobs):
             outcome = self._outcome(run, tests)
@@ -237,6 +235,10 @@ class FaultRuns:
         self._outcomes[fault] = outcome
         self._settled += 1
         progress.tell("trying faults", self._settled, len(self._chosen))
+
+    def _while_there_is_time(self, waiting: deque[Fault]) -> Iterator[Fault]:
+        while waiting and not self._is_out_of_time:
+            yield waiting.popleft()
 
     @property
     def _is_out_of_time(self) -> bool:
