@@ -147,7 +147,7 @@ def test_the_checks_of_a_dropped_task_may_go(project):
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="needs node")
-@pytest.mark.parametrize(("call", "warnings"), [("test.skip", ["test_lost"]), ("test", [])])
+@pytest.mark.parametrize(("call", "warnings"), [("test.skip", ["code_untested", "test_lost"]), ("test", [])])
 def test_a_skipped_test_of_node(project, call, warnings):
     start = 'const { test } = require("node:test");\nconst assert = require("node:assert");\n'
     halves = '("it halves", () => assert.equal(require("./half.js")(4), {}));\n'

@@ -1,7 +1,5 @@
 """The cure that each finding of `prove` prints clears it, and leaves `verify` content."""
 
-import shlex
-
 import pytest
 from support import sealed_task
 from support.proved import (
@@ -24,7 +22,7 @@ WRONG_PRICE = PRICE.replace("int", "round")
 
 
 def follow(repo, fix):
-    repo.cure(fix.replace("<test command>", shlex.join([*SMALL_RUNNER, REPORT])))
+    repo.cure(fix, [*SMALL_RUNNER, REPORT])
     repo.commit()
 
 

@@ -263,7 +263,7 @@ class Repo:
             for blank, value in blanks.items():
                 command = command.replace(blank, value)
             program, *args = shlex.split(command)
-            if args[0] == "finish" and args[-1] == self.test_command()[-1]:
+            if args[0] == "finish" and (tests or args[-1] == self.test_command()[-1]):
                 args[args.index("--") + 1 :] = tests or self.test_command_for_this_code()
             result = {"add-git": self.add_git, "git": self.git}[program](*args)
             assert result.code == 0, result.output
