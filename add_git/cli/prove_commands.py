@@ -26,7 +26,7 @@ from add_git.git.repository import Repository
 from add_git.git.uncommitted import WorkingTree
 from add_git.prove import report
 from add_git.prove.faults import Bounds, default_jobs
-from add_git.prove.prove import Proof, Request, prove
+from add_git.prove.prove import NothingToProve, Proof, Request, prove
 from add_git.suite.command import Command
 from add_git.suite.process import Output
 from add_git.tasks.signing import Signer
@@ -65,7 +65,14 @@ def prove_command(
         shown = Output.TO_STDERR
     bounds = Bounds(max_runs, max_time, *_shard_of(shard), jobs or default_jobs())
     request = Request(tasks, Command(command, junit or []), base, folders, bounds, strict, shown)
-    proof = prove(tip, ci.job(), request, lambda line: terminal.print_warnings(f"prove: {line}"))
+    try:
+        proof = prove(tip, ci.job(), request, lambda line: terminal.print_warnings(f"prove: {line}"))
+    except NothingToProve as nothing:
+        # As a hook of the pre-commit framework, a failure would stop a push that has no change, such as the first.
+        if "PRE_COMMIT" not in os.environ:
+            raise
+        terminal.print_warnings(f"prove: {nothing.message}")
+        return
     # A summary that cannot be written is a failure, and stdout must not have a document by then.
     if summary:
         terminal.append_document(summary, report.as_markdown(proof, verbose=verbose))

@@ -109,7 +109,11 @@ def prove(tip: WorkingTree, job: Job, request: Request, say: Callable[[str], Non
     return proof._replace(verdict=proof.verdict._replace(notes=notes))
 
 
-def _nothing_to_prove(repo: Repository, trunk: Trunk) -> Failure:
+class NothingToProve(Failure):
+    """There is no change, and no task."""
+
+
+def _nothing_to_prove(repo: Repository, trunk: Trunk) -> NothingToProve:
     why = f"nothing differs from {trunk.label}"
     if not repo.head:
         why = "this repository has no file yet"
@@ -118,7 +122,7 @@ def _nothing_to_prove(repo: Repository, trunk: Trunk) -> Failure:
     fix = "change some code, and run this again"
     if repo.commit("HEAD~"):
         fix = "give --base HEAD~ to prove the last commit, or name the branch or commit that the change starts from"
-    return Failure(f"there is nothing to prove: {why}", fix)
+    return NothingToProve(f"there is nothing to prove: {why}", fix)
 
 
 def _what_was_judged(chosen: Chosen, project: Project, request: Request) -> str:
@@ -359,9 +363,11 @@ def _rows_of(challenge: Challenge, on_base: Mapping[Check, str]) -> Iterator[Row
 
 def _summary(proving: Proving, judged: list[Promise], done: list[Promise]) -> str:
     checks = [check for promise in done for check in promise.checks]
+    summary = f"judged {count(len(judged), 'task')} in {count(proving.runs.suite.runs, 'run')}"
+    if not checks:
+        return summary
     held_checks = sum(proving.replay.of(check) == PASSED for check in checks)
-    done_part = f"{held_checks} of {count(len(checks), 'check')} of other done tasks passed"
-    return f"judged {count(len(judged), 'task')} in {count(proving.runs.suite.runs, 'run')}; {done_part}"
+    return f"{summary}; {held_checks} of {count(len(checks), 'check')} of other done tasks passed"
 
 
 # Which tasks are judged, and which are only held to their checks.

@@ -223,7 +223,7 @@ def _report(observed: Observed, task: Node, receipt: Receipt) -> Done:
     tests = tested.results.tests
     summary = "no tests reported"
     if tests:
-        summary = f"{sum(tests.values())} of {len(tests)} tests passed"
+        summary = f"{sum(tests.values())} of {count(len(tests), 'test')} passed"
     lines = [
         f"wrote {bundle.full(receipt.path)}: exit {tested.exit}, {summary}",
         *tested.notes,

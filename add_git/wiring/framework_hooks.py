@@ -115,14 +115,20 @@ def framework_prove(repo: Repository, args: list[str]) -> int:
     """The `add-git-prove` hook. `args` are the test command, after any options of `prove` and `--`."""
     if not args:
         raise Failure("add-git-prove has no test command", "give it in the hook's settings, as in args: [pytest]")
+    if os.environ.get("PRE_COMMIT_REMOTE_BRANCH", "").startswith("refs/tags/"):
+        terminal.print_warnings("prove: a tag is not proven, only a branch")
+        return 0
     pushed = repo.commit(os.environ.get("PRE_COMMIT_TO_REF") or os.environ.get("PRE_COMMIT_LOCAL_BRANCH") or "HEAD")
     if pushed != repo.head:
         fix = "switch to that branch and push from there; or push with SKIP=add-git-prove"
         raise Failure("the pushed commit is not checked out, so its tests cannot be run", fix)
     if not args[0].startswith("-"):
         args = ["--", *args]
+    return _exec_prove(args)
 
-    # The framework has put add-git's own environment first, where the user's test runner is not installed.
+
+def _exec_prove(args: list[str]) -> int:
+    """The framework has put add-git's own environment first, where the user's test runner is not installed."""
     variables = {name: value for name, value in os.environ.items() if name not in REPOSITORY_VARIABLES}
     own_programs = os.path.dirname(sys.executable)
     first, _, rest = variables.get("PATH", "").partition(os.pathsep)

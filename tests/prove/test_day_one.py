@@ -330,6 +330,24 @@ def test_each_format_shows_the_unnoticed_fault(plain, name, has_the_line):
     assert has_the_line(plain.ok("prove", "--format", name, "--", *PYTEST).stdout)
 
 
+def test_the_frameworks_hook_lets_the_trunks_first_push_through(plain, monkeypatch):
+    monkeypatch.setenv("PRE_COMMIT", "1")
+
+    result = plain.sh("add-git", "hook", "add-git-prove", *PYTEST)
+
+    assert "there is nothing to prove" in result.stderr
+
+
+def test_the_frameworks_hook_lets_a_tag_of_an_older_commit_through(plain, monkeypatch):
+    plain.git("tag", "v1")
+    add(plain, tests=WEAK)
+    plain.commit()
+    monkeypatch.setenv("PRE_COMMIT_TO_REF", "v1")
+    monkeypatch.setenv("PRE_COMMIT_REMOTE_BRANCH", "refs/tags/v1")
+
+    assert "a tag is not proven" in plain.sh("add-git", "hook", "add-git-prove", *PYTEST).stderr
+
+
 def test_the_frameworks_hook_proves_what_is_checked_out(plain, monkeypatch):
     add(plain, tests=WEAK + REFUSES)
     plain.commit()

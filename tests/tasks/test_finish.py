@@ -81,6 +81,8 @@ def test_three_commands_put_a_proven_task_on_the_trunk(shop, command, before, wo
     shop.ok("land", "price", "--", *command)
 
     assert "tests noticed 2 of 2 faults" in finished.stdout
+    assert "1 of 1 test passed" in finished.stdout
+    assert "other done tasks" not in finished.stdout
     files = shop.git("ls-files").stdout.split()
     assert {path for path in files if not path.startswith(".add/")} == {"README.md", *before, *work}
     assert shop.dirty == ""

@@ -165,4 +165,4 @@ def test_vitest_runs_the_checks_and_what_the_change_reaches(built):
     built.write("cart.ts", "export const n = 2\n")
     vitest = ["vitest", "run", "{tests}", "--globals", "--no-cache", "--reporter=junit", "--outputFile=report.xml"]
 
-    assert "exit 0, 1 of 1 tests passed" in built.ok("run", "price", "--", *vitest).stdout
+    assert "exit 0, 1 of 1 test passed" in built.ok("run", "price", "--", *vitest).stdout
