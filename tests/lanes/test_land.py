@@ -30,7 +30,7 @@ def test_hooks_work_in_a_new_lane_at_once_and_it_warns_of_drift_and_predecessors
     repo.task("tax")
     repo.task("price", depends_on="[ /tasks/tax.md ]")
     repo.ok("freeze", "price")
-    assert "commit it on main" in repo.refused("lane", "price")
+    assert "add-git start price" in repo.refused("lane", "price")
     repo.commit()
     trunk_changes(repo, "src/price/new.py")
     assert "inside a checkout" in repo.refused("lane", "price", "--path", "inner")
