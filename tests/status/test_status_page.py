@@ -320,7 +320,7 @@ def test_an_empty_bundle_says_how_to_start(empty, open_page):
 
     page.keyboard.press("/")
 
-    expect(page.locator("#tasks")).to_contain_text("add-git new task")
+    expect(page.locator("#tasks")).to_contain_text("add-git start")
     expect(page.locator("main section")).to_have_count(1)
 
 
