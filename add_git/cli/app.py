@@ -48,8 +48,17 @@ _GROUPS = {
     "Called by git and by agents": ("hook", "merge-driver"),
 }
 
+_NEED_A_TEST_COMMAND = ("prove", "finish", "run", "renew")
+
 
 class _Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        # In `prove pytest -q` the slip is the missing `--`, which the command reports, and not the option.
+        lacks_dashes = self.name in _NEED_A_TEST_COMMAND and "--" not in args
+        starts_with_a_word = bool(args) and not args[0].startswith("-")
+        ctx.ignore_unknown_options = lacks_dashes and starts_with_a_word
+        return super().parse_args(ctx, args)
+
     def get_params(self, ctx: Any) -> list[Any]:
         return _with_bare_flags(super().get_params(ctx))
 

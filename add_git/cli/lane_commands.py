@@ -186,9 +186,8 @@ def land_command(
 
 def _command_of_queue(context: typer.Context, first: str | None, rest: list[str] | None) -> list[str]:
     """The parser has taken the command's first word for a task."""
-    args: list[str] = context.obj
     words = [first or "", *(rest or [])]
-    if "--" not in args or args[args.index("--") + 1 :] != words:
+    if not _follows_dashes(context, words):
         raise Failure("land --all takes no task, and a test command after `--`", "add-git land --all -- CMD...")
     return after_dashes(context, words)
 
@@ -197,7 +196,15 @@ def _command_of_landing(context: typer.Context, task: str, words: list[str] | No
     """An id that starts with a dash follows a `--` of its own: `land -- -7 -- CMD`."""
     if task.startswith("-") and words and words[0] == "--":
         return words[1:]
+    if words and _follows_dashes(context, [task, *words]):
+        fix = shell.join(["add-git", "land", "<task>", "--", task, *words])
+        raise Failure("land takes a task or --all, before `--`", fix)
     return after_dashes(context, words)
+
+
+def _follows_dashes(context: typer.Context, words: list[str]) -> bool:
+    args: list[str] = context.obj
+    return "--" in args and args[args.index("--") + 1 :] == words
 
 
 class _PrintingListener:

@@ -75,7 +75,7 @@ def around_dashes(context: typer.Context, words: list[str] | None) -> tuple[list
     if "--" in args:
         command = args[args.index("--") + 1 :]
     if not words or not command:
-        raise Failure("a test command must follow `--`", f"add-git {args[0]} [TASK]... -- CMD...")
+        raise Failure("a test command must follow `--`", f"add-git {args[0]} -- <test command>")
     require_usable_tests(command)
     return words[: -len(command)], command
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from add_git.base import disk, shell
 from add_git.base.errors import Failure, Refusal
+from add_git.base.text import capped
 from add_git.bundle import contract, edits, layout, lifecycle, seals
 from add_git.bundle.node import Node
 from add_git.bundle.scope import within
@@ -80,7 +81,7 @@ def start(project: Project, request: Request, wire: Callable[[Repository], list[
     if lane.path != repo.root:
         next_command = remedies.steps(shell.join(["cd", folder]), next_command)
     facts = {"task": lane.task, "branch": lane.branch, "path": lane.path, "new": lane.is_new}
-    return Done([*lines, opening, *lane.warnings], next_command, facts)
+    return Done([*lines, opening, *lane.warnings, *_edits_left_behind(repo, lane)], next_command, facts)
 
 
 # The lane.
@@ -106,6 +107,19 @@ def _branch_here(project: Project, name: str) -> tuple[OpenedLane, Callable[[], 
             landing.delete_branch(repo, branch, first)
 
     return OpenedLane(task, branch, repo.root, is_new, [], has_new_branch=is_new), undo
+
+
+def _edits_left_behind(repo: Repository, lane: OpenedLane) -> list[str]:
+    """People often begin the work before they start its task."""
+    if not lane.is_new or lane.path == repo.root:
+        return []
+    edited = uncommitted(repo).tracked
+    if not edited:
+        return []
+    return [
+        f"your uncommitted edits are not in the lane: {', '.join(capped(edited))}",
+        "to move them there: git stash here, then git stash pop in the lane",
+    ]
 
 
 def _remover(repo: Repository, lane: OpenedLane) -> Callable[[], None]:

@@ -74,6 +74,8 @@ def refuted(proving: Proving, promise: Promise) -> Iterator[Finding]:
 def _cure(promise: Promise, outcome: str) -> str:
     if outcome == FAILED:
         return promise.cure("mend the code until it passes")
+    if outcome == ABSENT and promise.task.node.status != "done":
+        return remedies.steps("write that test; or correct its name on this line", promise.task.freeze_cure())
     if outcome == ABSENT:
         return "write that test, or correct its name; if another job runs it, give this job's folders with --only"
     return "have it run here; if another job runs it, give this job's folders with --only"

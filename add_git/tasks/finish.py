@@ -133,6 +133,8 @@ class _Work:
         """The trunk may have neither the task nor a bundle yet."""
         name = self.request.task
         if not name:
+            if not self.project.present_stores:
+                self._require_no_other_lane()
             return
         found = resolver.look_up_item(self.project.present_stores, name)
         if found and found.item.state != OPEN:
@@ -140,10 +142,20 @@ class _Work:
         branch = found.item.branch if found else BundleStore.branch_prefix + name
         for checkout in worktrees.listed(self.repo):
             if checkout.branch == branch != self.repo.branch:
-                fix = remedies.at_once(
-                    shell.join(["cd", worktrees.same_folder_in(self.repo, checkout.path)]), self.request.again()
-                )
-                raise Refusal(f"the work on {name} is in its lane", fix)
+                raise Refusal(f"the work on {name} is in its lane", self._again_in(checkout.path))
+
+    def _require_no_other_lane(self) -> None:
+        """With no task at hand, the user has most likely forgotten to go to its lane."""
+        checkouts = [each for each in worktrees.listed(self.repo) if each.branch != self.repo.branch]
+        lanes = [each.path for each in checkouts if (each.branch or "").startswith(BundleStore.branch_prefix)]
+        if len(lanes) == 1:
+            raise Failure("no task is active here", self._again_in(lanes[0]))
+        if lanes:
+            fix = remedies.steps("go to the task's lane", self.request.again())
+            raise Failure("no task is active here", fix, *capped(lanes))
+
+    def _again_in(self, lane: str) -> str:
+        return remedies.at_once(shell.join(["cd", worktrees.same_folder_in(self.repo, lane)]), self.request.again())
 
     def _named_item(self) -> StoredItem | None:
         if not self.request.task:
@@ -161,6 +173,8 @@ class _Work:
         ]
         if len(found) == 1:
             return found[0]
+        if not found:
+            self._require_no_other_lane()
         fix = "run this in the task's lane, or name the task: add-git finish <task> -- <test command>"
         raise Failure("no task is active here", fix, *(each.item.id for each in found))
 

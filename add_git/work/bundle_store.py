@@ -48,7 +48,7 @@ class BundleStore(Store):
         task = self.bundle.node(item.path.removeprefix(f"{self.bundle.root}/"))
         if task is None:
             return self.widening
-        return remedies.steps("widen its scope", Task(self.view, task).freeze_cure())
+        return remedies.steps(f"add it to `scope:` in {item.path}", Task(self.view, task).freeze_cure())
 
     def owns(self, path: str) -> bool:
         return within(path, self.bundle.root)

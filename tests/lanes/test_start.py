@@ -30,6 +30,12 @@ def test_it_sets_up_a_repository_in_the_lane_and_leaves_the_trunk_alone(shop):
     assert "price" in lane.engine("status").output
 
 
+def test_it_names_the_uncommitted_edits_that_stay_behind(shop):
+    shop.append("README.md", "It has prices.\n")
+
+    assert "uncommitted edits are not in the lane: README.md" in shop.ok("start", "price", *SCOPE, *RULE).stdout
+
+
 def test_the_same_command_again_changes_nothing(shop):
     lane = start(shop, *SCOPE, *RULE)
     tip = lane.rev()

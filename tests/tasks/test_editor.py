@@ -19,6 +19,9 @@ TASK = ".add/tasks/price.md"
         (["drop", "price", "--reason", " "], "the reason is empty"),
         (["learn", "dd", "x", "--evidence", "y"], "did you mean"),
         (["run", "price", "true"], "must follow `--`"),
+        (["run", "price", "pytest", "-q"], "must follow `--`"),
+        (["prove", "python", "-m", "pytest"], "must follow `--`"),
+        (["land", "--", "npm", "test"], "land takes a task or --all"),
         (["run", "price", "--", "no-such-program"], "cannot start"),
     ],
 )

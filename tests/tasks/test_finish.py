@@ -221,8 +221,29 @@ def test_a_hard_stop_is_not_lifted(lane):
     assert "the law changed" in build(lane).refused("finish", "--", *PYTEST)
 
 
-def test_on_the_trunk_it_points_to_the_lane(shop, lane):
-    assert f"cd {lane.path}" in shop.add_git("finish", "price", "--", *PYTEST).stderr
+@pytest.mark.parametrize("task", [["price"], []], ids=["named", "not named"])
+def test_on_the_trunk_it_points_to_the_lane(shop, lane, task):
+    assert f"cd {lane.path}" in shop.add_git("finish", *task, "--", *PYTEST).stderr
+
+
+def test_on_a_trunk_with_a_bundle_it_lists_the_lanes(repo):
+    lanes = [start(repo, *SCOPE, *RULE, slug=slug) for slug in ("price", "fee")]
+
+    refusal = finish(repo).stderr
+
+    assert [lane for lane in lanes if str(lane.path) not in refusal] == []
+
+
+def test_a_file_outside_the_scope_is_told_where_the_scope_is(shop):
+    lane = build(start(shop, "--scope", "price.py", *RULE))
+
+    assert f"add it to `scope:` in {TASK}, then add-git freeze price" in finish(lane).stderr
+
+
+def test_the_cure_of_a_misnamed_test_includes_the_new_freeze(lane):
+    build(lane, tests=TESTS.replace("test_rounds", "test_round"))
+
+    assert "or correct its name on this line, then add-git freeze price\n" in finish(lane).stdout
 
 
 @pytest.mark.rotated
