@@ -267,7 +267,7 @@ def _try_faults(
     runs = proving.runs
     change = ChangedLines(base, proving.tip, proving.changed)
     if is_red:
-        return change.untried("since the tests fail as they are"), []
+        return change.untried("since a test did not pass on the unbroken code"), []
     green = runs.replay.run
     if not runs.replay.passed and (green.exit or runs.replay.has_report or runs.suite.can_select):
         report = change.untried("since the command passed no test")

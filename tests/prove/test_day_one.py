@@ -158,7 +158,7 @@ def test_a_failing_test_fails_the_proof_and_no_fault_is_tried(plain):
 
     assert codes(result) == ["tests_failed"]
     assert {outcome for _, outcome in outcomes(result)} == {"untried"}
-    assert result.json["notes"][-1] == "no fault was tried; 4 not tried, since the tests fail as they are"
+    assert result.json["notes"][-1] == "no fault was tried; 4 not tried, since a test did not pass on the unbroken code"
 
 
 def test_with_no_change_it_says_so_and_runs_nothing(plain):
