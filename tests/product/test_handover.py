@@ -54,7 +54,7 @@ def test_the_block_and_the_brief_are_enough_to_finish_a_task(empty, tmp_path):
     cure = find(rf"^\| {rule} .* is `(.*)`", brief)
     lane.edit(find(r"^\| (\S+/code\.py)$", brief), "return 0", f"return {cure}")
 
-    for _ in ("run", "gate", "commit and land"):
+    for _ in ("finish", "land"):
         command = find(r"^\| next: (.*)", lane.sh(*ask).stdout)
         command = command.replace(", then ", " && ").replace("<name>", "bob").replace("<test command>", test_command)
         lane.sh("sh", "-c", command)

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import signal
 import sysconfig
 import tempfile
 
@@ -36,6 +37,8 @@ CLEARED_PREFIXES = (
 def isolated_environment(home):
     """No test sees the user's git configuration or ssh-agent, or the pull request that CI is running for."""
     (home / "gitconfig").write_text(CONFIG)
+    # A shell's background job ignores SIGINT, and so would the programs that the tests interrupt.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
             is_cleared = name in CLEARED_NAMES or name.startswith(CLEARED_PREFIXES)

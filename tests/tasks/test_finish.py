@@ -33,7 +33,7 @@ def assert_finishes(lane, *options):
     return result
 
 
-VITEST = 'import { price } from "./price.js";\nit("rounds", () => expect(price(200)).toBe(2));\n'
+VITEST = 'import { price } from "./price.js";\nit("rounds", () => expect(price(201)).toBe(2));\n'
 RUST = """\
 pub fn price(cents: u32) -> u32 {
     cents / 100

@@ -85,6 +85,7 @@ def test_a_sensitive_path_wins(repo):
 def test_a_changelog_or_a_lock_file_out_of_scope_suggests_the_key(repo, path, is_suggested):
     plan(repo, price={})
     repo.write(path, "more\n")
+    repo.git("add", path)
 
     fix = repo.finding("out_of_scope", *BASE, "--task", "price")["fix"]
 
