@@ -112,7 +112,7 @@ def report(scratch: Path) -> None:
     _print_honest(every, honest)
 
     _print_weakened([(honest[each.name], proof_of(scratch, each, "weakened")) for each in to_weaken(every, honest)])
-    _print_labels()
+    _print_labels(sample(honest))
 
 
 def to_weaken(every: list[Release], honest: Mapping[str, Proof]) -> list[Release]:
@@ -177,17 +177,20 @@ def _print_weakened(pairs: list[tuple[Proof, Proof]]) -> None:
     print_table(["Figure", "Value"], [[name, str(value)] for name, value in figures.items()])
 
 
-def sample(proofs: Mapping[str, Proof], *, only_loaded: bool = False) -> list[dict[str, Any]]:
+def sample(proofs: Mapping[str, Proof]) -> list[dict[str, Any]]:
     """The unnoticed faults that are read and labelled. A user is not shown those of a file that no test loads."""
     unnoticed = []
     for name, proof in sorted(proofs.items()):
         unloaded = {each["path"] for each in proof.findings if each["message"] == "no test loads this file"}
-        faults = [fault for fault in proof.those("unnoticed") if not (only_loaded and fault["path"] in unloaded)]
+        faults = [fault for fault in proof.those("unnoticed") if fault["path"] not in unloaded]
         unnoticed += [{"release": name, **fault} for fault in faults]
     return random.Random(SEED).sample(unnoticed, min(SAMPLE_SIZE, len(unnoticed)))
 
 
-def _print_labels() -> None:
-    samples = json.loads(LABELS.read_text())["samples"]
-    rows = [[name, str(len(labels)), str(sum(each["is_gap"] for each in labels))] for name, labels in samples.items()]
-    print_table(["Sample, model-labelled", "Unnoticed faults", "Real gaps"], rows)
+def _print_labels(faults: list[dict[str, Any]]) -> None:
+    """A change to the faults changes the sample, and its new faults must then be labelled."""
+    labels = {(each["release"], each["place"]): each for each in json.loads(LABELS.read_text("utf-8"))["labels"]}
+    places = [(fault["release"], f"{fault['path']}:{fault['line']}") for fault in faults]
+    labelled = [labels[place] for place in places if place in labels]
+    row = [len(faults), len(labelled), sum(each["is_gap"] for each in labelled)]
+    print_table(["Unnoticed faults drawn", "Model-labelled", "Real gaps"], [list(map(str, row))])
