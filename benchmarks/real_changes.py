@@ -149,7 +149,8 @@ def _passes_on(old: Path, repo: Path, checks: dict[str, list[str]]) -> bool:
 
 def _prove(repo: Path, old: Path, checks: dict[str, list[str]]) -> Replayed:
     command = [sys.executable, "-c", PYTEST, "{tests}", "--junitxml=report.xml"]
-    words = ["add-git", "prove", "release", "--base", "HEAD~", "--format", "json", "--", *command]
+    # The faults in lines have a benchmark of their own, and do not change the verdict on a task.
+    words = ["add-git", "prove", "release", "--base=HEAD~", "--max-time=0", "--format=json", "--", *command]
     start = _seconds_of_children()
     environment = os.environ | ENVIRONMENT | {"LOGS": str(repo.parent)}
     done = subprocess.run(words, cwd=repo, env=environment, capture_output=True, text=True)
