@@ -276,6 +276,16 @@ def test_tests_that_cannot_run_side_by_side_take_turns(plain, tmp_path):
     assert outcomes(result) == [(5, "noticed"), (6, "unnoticed")]
 
 
+def test_a_test_that_fails_only_in_the_copy_is_named_and_notices_nothing(plain):
+    at_home = f"\n\ndef test_at_home():\n    import os\n\n    assert os.path.samefile('.', {str(plain.path)!r})\n"
+    add(plain, code="\n\ndef price(cents):\n    return cents + 5\n", tests=at_home + WEAK)
+
+    result = prove(plain)
+
+    assert outcomes(result) == [(5, "noticed"), (6, "unnoticed")]
+    assert any("left out" in note and "test_at_home" in note for note in result.json["notes"])
+
+
 @pytest.mark.rotated
 def test_a_fault_that_hangs_is_noticed(plain):
     counts = (
