@@ -25,7 +25,7 @@ def report(scratch: Path) -> None:
     if not shutil.which("strace"):
         print("The processes were not counted, since strace is not installed.\n")
         return
-    rows = []
+    rows: list[list[str]] = []
     for work, command in {"`land`": [], "`land -- CMD`": RUN_TESTS}.items():
         repo = new_repository(scratch / f"processes-{len(rows)}")
         finish_task(repo, "price")
