@@ -71,8 +71,13 @@ class _Server(socketserver.ForkingMixIn, socketserver.UnixStreamServer):
 @contextlib.contextmanager
 def warm_start():
     """Within this, `install` records the server's client as the program that hooks run."""
-    with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
-        address = f"{folder}/socket"
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        # The path of a socket may have only about 100 bytes, and TMPDIR may be longer.
+        tempfile.TemporaryDirectory(dir="/tmp") as short_folder,
+        pytest.MonkeyPatch.context() as patch,
+    ):
+        address = f"{short_folder}/socket"
         settings = {name: value for name, value in os.environ.items() if name.startswith(_START_UP_PREFIXES)}
         client = Path(folder, "add-git")
         text = _CLIENT.format(
