@@ -92,9 +92,27 @@ def committed_in_branch(repo: Repository, branch: str, tip: str) -> bool:
 def has_ever_held(repo: Repository, branch: str, commit: str) -> bool:
     """Whether the local branch holds the commit, or did before a rebase, an amend or a reset."""
     ref = f"refs/heads/{branch}"
-    earlier_tips = repo.git.text("reflog", "show", "--no-show-signature", "--format=%H", ref, "--").split()
-    left_out = "".join(f"^{tip}\n" for tip in [ref, *earlier_tips])
+    left_out = "".join(f"^{tip}\n" for tip in [ref, *_earlier_tips(repo, ref)])
     return not repo.git.text("rev-list", "--max-count=1", commit, "--stdin", stdin=left_out)
+
+
+def forced_off(repo: Repository, ref: str) -> set[str]:
+    """The commits that a ref once held and holds no longer, as far back as its reflog goes."""
+    return set(_dated(repo, *_earlier_tips(repo, ref), f"^{ref}"))
+
+
+def described(repo: Repository, tip: str, base: str) -> dict[str, str]:
+    """A line for each commit that `tip` has and `base` lacks, by its id. None comes after its parent."""
+    options = ("--topo-order", "--no-commit-header", "--format=%H %h %an: %s")
+    listing = repo.git.text("rev-list", *options, tip, f"^{base}", "--")
+    return dict(line.split(" ", 1) for line in listing.split("\n") if line)
+
+
+def _earlier_tips(repo: Repository, ref: str) -> list[str]:
+    tips = repo.git.text("reflog", "show", "--no-show-signature", "--format=%H", ref, "--").split()
+    # `git clone` writes no entry for a remote's branch, so its first tip is only the old value of the oldest entry.
+    _, first = repo.git.call("rev-parse", "--quiet", "--verify", f"{ref}@{{{len(tips)}}}", allow=[1, 128])
+    return tips + first.decode().split()
 
 
 def _dated(repo: Repository, *revisions: str) -> dict[str, Dated]:

@@ -110,6 +110,7 @@ class _Queue:
         move = self.move
         local = move.trunk
         remote = move.main.remote
+        move.require_nothing_forced_off(local)
         if not remote or not move.is_behind_remote:
             move.tip = local.tip
         elif move.repo.holds(remote, local.tip):

@@ -7,8 +7,9 @@ from functools import cached_property
 
 from add_git.base import disk, shell
 from add_git.base.errors import Failure
+from add_git.base.text import count
 from add_git.git import landing, worktrees
-from add_git.git.branches import has_ever_held
+from add_git.git.branches import described, forced_off, has_ever_held
 from add_git.git.command import GitFailed
 from add_git.git.landing import undo_unfinished_move
 from add_git.git.repository import Repository, remote_names
@@ -54,6 +55,8 @@ class TrunkMove:
         self.trunk = Branch(self.repo, self.main.name, trunk_tip, self.checkouts)
         self.tip = trunk_tip
         """The commit onto which the next lane is merged."""
+        self._forced_off: set[str] = set()
+        """What the remote's trunk has lost. Only a landing that pushes fetches it."""
 
     @property
     def tip_name(self) -> str:
@@ -80,7 +83,14 @@ class TrunkMove:
         commit = self.fetch(name)
         self.project = self.project.reopened(self.repo)
         self.main = self.main._replace(remote=commit or None, remote_name=f"{self.remote}/{name}")
+        self._forced_off = set()
+        if commit:
+            self._forced_off = forced_off(self.repo, self._remote_ref)
         return commit
+
+    @property
+    def _remote_ref(self) -> str:
+        return f"refs/remotes/{self.main.remote_name}"
 
     def stores(self) -> list[Store]:
         return self.project.at_commit(self.tip).present_stores or self.project.present_stores
@@ -109,6 +119,23 @@ class TrunkMove:
         self._undo_unfinished_move(lane)
         self._require_at_rest(lane, work_in(lane))
         self._require_pushed_work(lane)
+        self.require_nothing_forced_off(lane)
+
+    def require_nothing_forced_off(self, branch: Branch) -> None:
+        """Such a commit may hold a secret, and a push would publish it again."""
+        if not self._forced_off:
+            return
+        own = described(self.repo, branch.tip, self._remote_ref)
+        unwanted = [commit for commit in own if commit in self._forced_off]
+        if not unwanted:
+            return
+        newest = unwanted[0]
+        why = f"{branch.name} has commits that were forced off {self.main.remote_name}"
+        drop = shell.join(["git", "rebase", "--onto", self.main.remote_name, newest])
+        fix = f"to drop them, on {branch.name}, {remedies.steps(drop, self.request.again)}"
+        forget = shell.join(["git", "reflog", "expire", "--expire=now", self._remote_ref])
+        which = f"{count(len(unwanted), 'commit')}, up to {own[newest]}"
+        raise decide(why, fix, which, f"to publish them again: {forget}")
 
     def _require_pushed_work(self, lane: Branch) -> None:
         """Once the task is done on the trunk, nothing would show that a teammate's commit was left out."""
@@ -202,6 +229,10 @@ class TrunkMove:
         """Move the remote's trunk. `if_declined` is the cure where that is protected. Raises Overtaken."""
         name = self.trunk.name
         self.listener.stage(f"pushing {name} to {self.remote}")
+        # Git would not refuse if the remote's trunk was forced back while the tests ran.
+        tested_on = self.main.remote or ""
+        if self.fetch_trunk() != tested_on:
+            raise Overtaken
         try:
             landing.push(self.repo, self.remote, name, commit)
         except GitFailed as error:

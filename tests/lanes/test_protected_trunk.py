@@ -244,6 +244,82 @@ def test_the_only_remote_gets_the_first_push_whatever_its_name(home):
     assert origin_of(home).rev("main") == home.rev("main")
 
 
+# Commits that were forced off the remote
+
+
+@pytest.fixture
+def leaky(home):
+    """A clone of a trunk whose last commit has a secret. The lane `a` holds that commit, and `b` is older."""
+    plan(home, "a", also="secret.txt")
+    plan(home, "b")
+    home.commit("Plan", hooks=False)
+    home.write("secret.txt", "hunter2\n")
+    home.commit("Add the secret", hooks=False)
+    home.with_origin()
+    clone = teammate(home)
+    clone.git("reset", "-q", "--hard", "HEAD~")
+    finish(open_lane(clone, "b"), "b")
+    clone.git("reset", "-q", "--hard", "origin/main")
+    return clone, finish(open_lane(clone, "a"), "a")
+
+
+def force_off_the_secret(home):
+    home.git("push", "-q", "--no-verify", "--force", "origin", "HEAD~:main")
+
+
+def has_published_the_secret(home):
+    return "secret.txt" in origin_of(home).git("log", "--all", "--name-only").stdout
+
+
+def test_a_commit_that_was_forced_off_is_not_pushed_again(home, leaky):
+    clone, lane = leaky
+    force_off_the_secret(home)
+
+    for holder in (clone, lane):
+        refused = clone.add_git("land", "a", "--push", "--", *SUITE)
+        assert refused.code == 1
+        assert "Ann: Add the secret" in refused.stderr
+        assert not has_published_the_secret(home)
+        holder.cure(refused.stderr.partition("fix: ")[2].partition(", then add-git")[0])
+
+    clone.ok("land", "a", "--push", "--", *SUITE)
+    assert origin_of(home).show("src/a.py", "main")
+    assert not has_published_the_secret(home)
+
+
+def test_only_the_lane_that_holds_a_forced_off_commit_is_left_out_of_a_pull_request(home, leaky):
+    clone, _ = leaky
+    force_off_the_secret(home)
+
+    result = land_all(clone, "--pr")
+
+    assert not has_published_the_secret(home)
+    assert result.json["proposed"] == ["b"]
+    assert held(result) == {"a": "task/a has commits that were forced off origin/main"}
+
+
+def test_a_commit_that_is_forced_off_while_the_tests_run_is_not_pushed_again(home, leaky):
+    clone, _ = leaky
+    forcing = f"git -C {shlex.quote(str(home.path))} push -q --no-verify --force origin HEAD~:main"
+
+    refused = clone.add_git("land", "a", "--push", "--", *before_suite(forcing))
+
+    assert "main has commits that were forced off origin/main" in refused.stderr
+    assert not has_published_the_secret(home)
+
+
+@pytest.mark.parametrize("option", ["--push", pytest.param("--pr", marks=pytest.mark.rotated)])
+def test_commits_that_were_forced_off_by_mistake_can_be_published_again(home, leaky, option):
+    clone, _ = leaky
+    force_off_the_secret(home)
+    refused = clone.add_git("land", "a", option, "--", *SUITE)
+
+    clone.cure(refused.stderr.partition("to publish them again: ")[2].splitlines()[0])
+
+    clone.ok("land", "a", option, "--", *SUITE)
+    assert has_published_the_secret(home)
+
+
 # --pr
 
 
