@@ -131,13 +131,16 @@ def running_gitea():
         probe.close()
         settings = Path(folder, "app.ini")
         settings.write_text(_GITEA_SETTINGS.format(port=port, folder=folder))
-        command = [program("gitea"), "--config", settings, "--work-path", folder]
+        executable = program("gitea")
         how = {"cwd": folder, "env": {"PATH": os.environ["PATH"], "HOME": folder, "GITEA_CUSTOM": folder}}
         # Gitea does not run as root.
         if os.geteuid() == 0:
             shutil.chown(folder, "nobody")
             shutil.chown(settings, "nobody")
             how["user"] = "nobody"
+            # Only root may be able to read the checkout.
+            executable = shutil.copy(executable, folder)
+        command = [executable, "--config", settings, "--work-path", folder]
 
         def gitea(*args):
             done = subprocess.run([*command, *args], capture_output=True, text=True, check=False, **how)
