@@ -23,6 +23,7 @@ from add_git.cli.options import (
     command_output,
     finish,
     print_result,
+    words_after_dashes,
 )
 from add_git.git import worktrees
 from add_git.git.repository import Repository
@@ -187,7 +188,7 @@ def land_command(
 def _command_of_queue(context: typer.Context, first: str | None, rest: list[str] | None) -> list[str]:
     """The parser has taken the command's first word for a task."""
     words = [first or "", *(rest or [])]
-    if not _follows_dashes(context, words):
+    if words != words_after_dashes(context):
         raise Failure("land --all takes no task, and a test command after `--`", "add-git land --all -- CMD...")
     return after_dashes(context, words)
 
@@ -196,15 +197,10 @@ def _command_of_landing(context: typer.Context, task: str, words: list[str] | No
     """An id that starts with a dash follows a `--` of its own: `land -- -7 -- CMD`."""
     if task.startswith("-") and words and words[0] == "--":
         return words[1:]
-    if words and _follows_dashes(context, [task, *words]):
+    if words and [task, *words] == words_after_dashes(context):
         fix = shell.join(["add-git", "land", "<task>", "--", task, *words])
         raise Failure("land takes a task or --all, before `--`", fix)
     return after_dashes(context, words)
-
-
-def _follows_dashes(context: typer.Context, words: list[str]) -> bool:
-    args: list[str] = context.obj
-    return "--" in args and args[args.index("--") + 1 :] == words
 
 
 class _PrintingListener:

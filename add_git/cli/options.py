@@ -57,25 +57,29 @@ Reports = Annotated[
 ]
 
 
+def words_after_dashes(context: typer.Context) -> list[str]:
+    """As they were typed. There are none without a `--`."""
+    args: list[str] = context.obj
+    if "--" not in args:
+        return []
+    return args[args.index("--") + 1 :]
+
+
 def after_dashes(context: typer.Context, command: list[str] | None, usage: str = "") -> list[str]:
     """Only what follows `--` is ever run."""
     if not command:
         return []
-    args: list[str] = context.obj
-    if "--" not in args or args[args.index("--") + 1 :] != command:
-        raise Failure("the command must follow `--`", usage or f"add-git {args[0]} TASK -- CMD...")
+    if command != words_after_dashes(context):
+        raise Failure("the command must follow `--`", usage or f"add-git {context.obj[0]} TASK -- CMD...")
     require_usable_tests(command)
     return command
 
 
 def around_dashes(context: typer.Context, words: list[str] | None) -> tuple[list[str], list[str]]:
     """The tasks that come before `--`, and the command that follows it."""
-    args: list[str] = context.obj
-    command = []
-    if "--" in args:
-        command = args[args.index("--") + 1 :]
+    command = words_after_dashes(context)
     if not words or not command:
-        raise Failure("a test command must follow `--`", f"add-git {args[0]} -- <test command>")
+        raise Failure("a test command must follow `--`", f"add-git {context.obj[0]} -- <test command>")
     require_usable_tests(command)
     return words[: -len(command)], command
 
