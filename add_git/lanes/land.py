@@ -90,8 +90,8 @@ class _Queue:
 
     def _land_on_remote(self) -> None:
         move = self.move
-        move.fetch_trunk()
         for _ in range(_MAX_PUSHES_LOST):
+            move.fetch_trunk()
             try:
                 self._start_from_both_trunks()
                 self._fill()

@@ -126,7 +126,7 @@ def _open(
             raise Refusal(f"{task} has landed on {main.remote_name}", f"pull on {main.name}")
         worktrees.add(repo, folder, branch, trunk_tip)
         has_new_branch = True
-        if main.remote and not repo.holds(trunk_tip, main.remote):
+        if main.is_behind(repo):
             merge = shell.join(["git", "merge", main.remote_name])
             warnings.append(f"warning: it starts from {main.name}, which is behind; to catch up, in the lane: {merge}")
 

@@ -97,7 +97,7 @@ class TrunkMove:
 
     @property
     def is_behind_remote(self) -> bool:
-        return self.main.remote is not None and not self.repo.holds(self.trunk.tip, self.main.remote)
+        return self.main.is_behind(self.repo)
 
     @cached_property
     def remote(self) -> str:
@@ -231,12 +231,12 @@ class TrunkMove:
         self.listener.stage(f"pushing {name} to {self.remote}")
         # Git would not refuse if the remote's trunk was forced back while the tests ran.
         tested_on = self.main.remote or ""
-        if self.fetch_trunk() != tested_on:
+        if self.fetch(name) != tested_on:
             raise Overtaken
         try:
             landing.push(self.repo, self.remote, name, commit)
         except GitFailed as error:
-            theirs = self.fetch_trunk()
+            theirs = self.fetch(name)
             if theirs and not self.repo.holds(commit, theirs):
                 raise Overtaken from None
             if landing.was_declined(error):

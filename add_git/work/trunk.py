@@ -27,6 +27,10 @@ class Trunk(NamedTuple):
             return self.remote_name
         return self.name
 
+    def is_behind(self, repo: Repository) -> bool:
+        """The remote's, as last fetched, has commits that the local one lacks."""
+        return bool(self.local and self.remote and not repo.holds(self.local, self.remote))
+
 
 def find(repo: Repository, named_by_store: Callable[[Snapshot], str], hint: str = "") -> Trunk:
     """The default branch, unless its own configuration names another. `hint` is what a CI host calls it."""
