@@ -1,6 +1,5 @@
 """The faults that can be put into the changed lines of a source file.
 
-Both versions of the file are read into statements, and those are compared, so layout and comments change nothing.
 Each changed function is emptied. Each changed statement gets the most telling fault that fits in a changed line of it.
 All that differs between languages is in `fault_table.py`. Lines count from 1.
 """
@@ -8,19 +7,33 @@ All that differs between languages is in `fault_table.py`. Lines count from 1.
 from __future__ import annotations
 
 import re
-from bisect import bisect_left
-from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from enum import IntEnum
-from functools import cache
 from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple
 
 from add_git.base.text import decode, encode
 from add_git.source import languages, syntax
-from add_git.source.fault_table import ROWS, Patterns, Row, result_types, template_for
+from add_git.source.fault_table import ROWS, Row, result_types, template_for
 from add_git.source.reader import BROKEN
+from add_git.source.statements import (
+    ARGUMENTS,
+    MEMBERS,
+    PARENTHESES,
+    Code,
+    CodeFunction,
+    Part,
+    Statement,
+    called_name,
+    callee_of,
+    changed_functions,
+    changed_statements,
+    code_parts,
+    condition_of,
+    syntax_by_line,
+    untouched_statements,
+)
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -38,24 +51,16 @@ _MOST_LINES_SHOWN = 4
 _LONE_CR = re.compile(rb"\r(?!\n)")
 
 # The grammars agree on these names.
-_PARENTHESES = "parenthesized_expression"
-_ATTRIBUTE = "attribute_item"
 _RETURNS = ("return_statement", "return_expression")
-_ARGUMENTS = ("arguments", "argument_list")
 _INDEXES = ("subscript", "subscript_expression", "index_expression")
-_MEMBERS = ("attribute", "member_expression", "selector_expression", "field_expression")
 _WRAPPERS = (
     "expression_statement",
     "expression_list",
     "await",
     "await_expression",
     "try_expression",
-    _PARENTHESES,
+    PARENTHESES,
 )
-
-# A formatter adds, removes and exchanges these.
-_LAYOUT = {*syntax.COMMENTS, "line_continuation", "string_end", "empty_statement", ",", ";", '"', "'", "\n"}
-_OPTIONAL_BRACKETS = (_PARENTHESES, "formal_parameters", "import_from_statement")
 
 
 class Fault(NamedTuple):
@@ -122,14 +127,14 @@ def faults_of(path: str, before: bytes | None, after: bytes) -> FileFaults:
     if earlier.problem not in (None, BROKEN):
         earlier = type(earlier)(b"", earlier.grammar)
 
-    untouched = _untouched(earlier.root, source.root)
-    old = _Code(row, earlier.data, earlier.root, untouched)
-    new = _Code(row, after, source.root, untouched)
+    untouched = untouched_statements(earlier.root, source.root)
+    old = Code(row, earlier.data, earlier.root, untouched)
+    new = Code(row, after, source.root, untouched)
     marked = _marked_lines(after, source.root)
 
     choices = []
     code_lines: set[int] = set()
-    for statement, lines in _changed_statements(old, new):
+    for statement, lines in changed_statements(old, new):
         code_lines |= lines
         edits = [edit for edit in _edits(new, statement) if _fits(edit, lines, marked)]
         if edits:
@@ -137,10 +142,10 @@ def faults_of(path: str, before: bytes | None, after: bytes) -> FileFaults:
     in_lines = [_fault(path, after, edit) for edit in _one_of_each(choices)]
     in_lines.sort(key=lambda fault: fault.start)
 
-    functions = [each for each in _changed_functions(old, new) if syntax.line(each.node) not in marked]
+    functions = [each for each in changed_functions(old, new) if syntax.line(each.node) not in marked]
     emptied = [fault for each in functions if (fault := _emptied(path, new, each))]
     return FileFaults(
-        emptied, in_lines, code_lines, _new_lines(marked, earlier.data, after), syntax=_syntax_by_line(new)
+        emptied, in_lines, code_lines, _new_lines(marked, earlier.data, after), syntax=syntax_by_line(new)
     )
 
 
@@ -152,218 +157,6 @@ def _row_of(path: str) -> Row | None:
     return row
 
 
-# Reading a file into statements.
-
-
-class _Function(NamedTuple):
-    node: Node
-    body: Node
-    names: tuple[str, ...]
-    """Those of the classes and functions around it, then its own, which may be empty."""
-    depth: int
-    is_spared: bool
-
-    @property
-    def name(self) -> str:
-        own = self.names[-1] or f"the function at line {syntax.line(self.node)}"
-        return ".".join([*filter(None, self.names[:-1]), own])
-
-
-class _Place(NamedTuple):
-    """What a node lies in."""
-
-    statement: _Statement
-    names: tuple[str, ...] = ()
-    function: _Function | None = None
-    returning: Node | None = None
-    """The function or closure that a `return` here leaves."""
-    is_spared: bool = False
-
-
-class _Part(NamedTuple):
-    node: Node
-    parent: Node
-    place: _Place
-
-
-@dataclass(eq=False)
-class _Statement:
-    """Of an `if`, a loop or a function, only the head: the statements within are others."""
-
-    node: Node
-    names: tuple[str, ...] = ()
-    depth: int = 0
-    is_idle: bool = False
-    tokens: list[bytes] = field(default_factory=list)
-    tokens_by_line: dict[int, list[bytes]] = field(default_factory=lambda: defaultdict(list))
-    parts: list[_Part] = field(default_factory=list)
-    """The nodes that may get a fault, the outermost first."""
-
-    @property
-    def key(self) -> bytes:
-        return b"\0".join(self.tokens)
-
-
-class _Code:
-    """The statements and functions of one version of a file, in the order of the source."""
-
-    def __init__(self, row: Row, data: bytes, root: Node, untouched: set[bytes | None]) -> None:
-        self.row = row
-        self.data = data
-        self.functions: list[_Function] = []
-        self._statements: list[_Statement] = []
-        if not self._is_in(row.not_code, root):
-            place = _Place(_Statement(root), is_spared=self._is_in(row.spared, root))
-            self._read([part for part in self._children(root, place) if part.node.text not in untouched])
-        self.statements = [statement for statement in self._statements if statement.tokens]
-        self._starts = [statement.node.start_byte for statement in self.statements]
-
-    def within(self, node: Node) -> list[_Statement]:
-        return self.statements[bisect_left(self._starts, node.start_byte) : bisect_left(self._starts, node.end_byte)]
-
-    def matches(self, pattern: str, node: Node) -> bool:
-        return _compiled(pattern).match(self.data, node.start_byte, node.end_byte) is not None
-
-    def _is_in(self, patterns: Patterns, node: Node) -> bool:
-        return node.type in patterns and self.matches(patterns[node.type], node)
-
-    def _read(self, parts: list[_Part]) -> None:
-        waiting = parts[::-1]
-        while waiting:
-            node, parent, place = waiting.pop()
-            if node.is_named:
-                place = self._enter(node, parent, place)
-            # The text of a Python string has children only for its escapes.
-            if node.child_count and node.type != "string_content":
-                waiting += reversed(self._children(node, place))
-            else:
-                self._add_token(node, parent, place.statement)
-
-    def _children(self, node: Node, place: _Place) -> list[_Part]:
-        """Those that are code. What holds for an attribute in Rust holds for the item after it."""
-        parts: list[_Part] = []
-        is_code = True
-        own_place = place
-        for child in node.children:
-            if child.type in _LAYOUT:
-                continue
-            is_code = is_code and not self._is_in(self.row.not_code, child)
-            if self._is_in(self.row.spared, child):
-                own_place = place._replace(is_spared=True)
-            if is_code:
-                parts.append(_Part(child, node, own_place))
-            elif parts and child.type == "type" and parts[-1].node.type in (":", "->"):
-                parts.pop()
-            if child.type != _ATTRIBUTE:
-                is_code = True
-                own_place = place
-        return parts
-
-    def _enter(self, node: Node, parent: Node, place: _Place) -> _Place:
-        """Takes note of a named node, and gives the place of its children."""
-        row = self.row
-        if not place.is_spared and self._is_spared(node, parent):
-            place = place._replace(is_spared=True)
-        if node.type in row.classes:
-            place = place._replace(names=(*place.names, _type_name(syntax.field(node, row.classes[node.type]))))
-        if node.type in row.functions or node.type in row.closures:
-            place = self._enter_function(node, parent, place._replace(returning=node))
-
-        is_body = place.function is not None and node == place.function.body
-        is_statement = parent.type in row.blocks or node.type in row.clauses or is_body
-        if is_statement and node.type not in row.blocks:
-            is_idle = self.matches(row.idle, node)
-            statement = _Statement(node, place.names, place.statement.depth + 1, is_idle)
-            self._statements.append(statement)
-            place = place._replace(statement=statement, is_spared=place.is_spared or is_idle)
-
-        if node.type in row.operations:
-            # This tells `(a + b) * c` from `a + b * c`, whose parentheses are not kept.
-            place.statement.tokens.append(b"")
-        if not place.is_spared:
-            place.statement.parts.append(_Part(node, parent, place))
-        return place
-
-    def _enter_function(self, node: Node, parent: Node, place: _Place) -> _Place:
-        name = syntax.field(node, "name")
-        if not name and parent.type in self.row.named:
-            name = syntax.field(parent, self.row.named[parent.type]).rpartition(".")[2]
-        body = node.child_by_field_name("body")
-        # A callback within another function is only a part of that one.
-        is_callback = not name and place.function is not None
-        if body is None or is_callback or node.type in self.row.closures:
-            return place
-        receivers = syntax.parts(node.child_by_field_name("receiver"))
-        names = (*place.names, *(_type_name(syntax.field(each, "type")) for each in receivers), name)
-        function = _Function(node, body, names, place.statement.depth, place.is_spared)
-        self.functions.append(function)
-        return place._replace(names=names, function=function)
-
-    def _is_spared(self, node: Node, parent: Node) -> bool:
-        row = self.row
-        if parent.type in row.calls and node.type in (*_ARGUMENTS, "token_tree"):
-            return re.fullmatch(row.spared_arguments, _called_name(parent)) is not None
-        if parent.type in row.named and node == parent.child_by_field_name(row.named[parent.type]):
-            return True
-        tested = None
-        if node.type in row.conditionals:
-            tested = _condition(node)
-        elif node.type in row.operations:
-            tested = node.named_child(0)
-        if tested is None:
-            return False
-        # Only its start is searched, since a long chain of operations would be searched once for each link.
-        end = min(tested.end_byte, tested.start_byte + 500)
-        return _compiled(row.platform).search(self.data, tested.start_byte, end) is not None
-
-    def _add_token(self, node: Node, parent: Node, statement: _Statement) -> None:
-        token = self.data[node.start_byte : node.end_byte].replace(b"\r\n", b"\n")
-        if node.type == "string_start":
-            token = token.rstrip(b"'\"").lower() + b'"'
-        is_bracket = node.type in ("(", ")", "{", "}")
-        if not token or (is_bracket and parent.type in self.row.blocks):
-            return
-        if not (is_bracket and parent.type in _OPTIONAL_BRACKETS):
-            statement.tokens.append(token)
-        for line, piece in enumerate(token.split(b"\n"), syntax.line(node)):
-            statement.tokens_by_line[line].append(piece)
-
-
-@cache
-def _compiled(pattern: str) -> re.Pattern[bytes]:
-    return re.compile(pattern.encode(), re.DOTALL)
-
-
-def _type_name(written: str) -> str:
-    """`Stack`, of `*Stack[T]` or `Stack<T>`."""
-    return re.split(r"[<\[]", written)[0].lstrip("*&")
-
-
-def _parts(node: Node | None) -> list[Node]:
-    return [part for part in syntax.parts(node) if part.type not in _LAYOUT]
-
-
-def _callee(call: Node) -> Node:
-    """The last part of what is called: `c` in `a.b.c()`."""
-    callee = call.named_children[0]
-    while callee.type in (*_MEMBERS, "scoped_identifier"):
-        callee = callee.named_children[-1]
-    return callee
-
-
-def _called_name(call: Node) -> str:
-    return syntax.text(_callee(call))
-
-
-def _condition(node: Node) -> Node | None:
-    # Python's grammar gives these two no fields.
-    if node.type == "conditional_expression":
-        return _parts(node)[1]
-    if node.type == "if_clause":
-        return _parts(node)[0]
-    return node.child_by_field_name("condition")
-
-
 def _marked_lines(data: bytes, root: Node) -> set[int]:
     """The lines on which a comment says `add-git: no fault`."""
     lines = set()
@@ -372,73 +165,6 @@ def _marked_lines(data: bytes, root: Node) -> set[int]:
         if node is not None and node.type.endswith("comment"):
             lines.add(syntax.line(node) + data.count(b"\n", node.start_byte, match.start()))
     return lines
-
-
-# Finding what changed. Nothing here takes more than linear time, which a diff of lines can.
-
-
-def _untouched(old: Node, new: Node) -> set[bytes | None]:
-    """The top-level statements that both versions have, to the byte. Most of a file need not be read."""
-    before = Counter(child.text for child in old.children)
-    after = Counter(child.text for child in new.children)
-    return {text for text, count in after.items() if before[text] == count}
-
-
-def _changed_statements(old: _Code, new: _Code) -> Iterator[tuple[_Statement, set[int]]]:
-    """Each with those of its lines that are new."""
-    removed, added = _unpaired(old.statements, new.statements)
-    old_lines = Counter((each.names, *tokens) for each in removed for tokens in each.tokens_by_line.values())
-    for statement in added:
-        lines = set()
-        for line, tokens in statement.tokens_by_line.items():
-            key = (statement.names, *tokens)
-            if old_lines[key]:
-                old_lines[key] -= 1
-            elif b"".join(tokens).strip(b"()[]{} \t"):
-                lines.add(line)
-        yield statement, lines
-
-
-def _unpaired(old: list[_Statement], new: list[_Statement]) -> tuple[list[_Statement], list[_Statement]]:
-    """The statements that the other version lacks. Of several equal ones, those in the same setting pair first."""
-    settings = _settings(old) | _settings(new)
-    for ways in zip(*settings.values(), strict=True):
-        setting = dict(zip(settings, ways, strict=True))
-        waiting = defaultdict(list)
-        for statement in reversed(old):
-            waiting[setting[statement]].append(statement)
-        paired = set()
-        for statement in new:
-            if waiting[setting[statement]]:
-                paired |= {statement, waiting[setting[statement]].pop()}
-        old = [statement for statement in old if statement not in paired]
-        new = [statement for statement in new if statement not in paired]
-    return old, new
-
-
-def _settings(statements: list[_Statement]) -> dict[_Statement, Sequence[Hashable]]:
-    """For each, the ways to know it again, the surest first. The last finds one that moved to another function."""
-    keys = [b"", *(statement.key for statement in statements), b""]
-    settings: dict[_Statement, Sequence[Hashable]] = {}
-    for statement, previous, key, following in zip(statements, keys, keys[1:], keys[2:], strict=False):
-        own = (statement.names, key)
-        settings[statement] = [(previous, own, following), (previous, own), (own, following), own, key]
-    return settings
-
-
-def _changed_functions(old: _Code, new: _Code) -> list[_Function]:
-    unchanged = {_identity(old, function) for function in old.functions}
-    return [each for each in new.functions if not each.is_spared and _identity(new, each) not in unchanged]
-
-
-def _identity(code: _Code, function: _Function) -> Hashable:
-    statements = code.within(function.body)
-    return function.names, *((statement.depth - function.depth, statement.key) for statement in statements)
-
-
-def _syntax_by_line(code: _Code) -> dict[int, str]:
-    by_line = {syntax.line(function.node): repr(_identity(code, function)) for function in code.functions}
-    return {**by_line, 0: repr([statement.key for statement in code.statements])}
 
 
 def _new_lines(lines: set[int], before: bytes, after: bytes) -> set[int]:
@@ -457,7 +183,7 @@ def _new_lines(lines: set[int], before: bytes, after: bytes) -> set[int]:
 # Emptying a function.
 
 
-def _emptied(path: str, code: _Code, function: _Function) -> Fault | None:
+def _emptied(path: str, code: Code, function: CodeFunction) -> Fault | None:
     node, body = function.node, function.body
     emptying = code.row.emptying(node, body)
     if emptying is None:
@@ -503,7 +229,7 @@ class _Edit(NamedTuple):
     node: Node
     text: str
     """It takes the node's place."""
-    function: _Function | None = None
+    function: CodeFunction | None = None
     is_wrong_value: bool = False
 
 
@@ -519,11 +245,11 @@ def _one_of_each(choices: list[list[_Edit]]) -> list[_Edit]:
     return chosen
 
 
-def _edits(code: _Code, statement: _Statement) -> Iterator[_Edit]:
+def _edits(code: Code, statement: Statement) -> Iterator[_Edit]:
     """Every fault that the statement could get, the outermost first."""
     if not statement.parts:
         return
-    makers: Sequence[Callable[[_Code, _Part], Iterator[_Edit]]] = _MAKERS
+    makers: Sequence[Callable[[Code, Part], Iterator[_Edit]]] = _MAKERS
     parts = statement.parts
     if code.matches(code.row.raises, statement.node):
         # All that it holds is the message, or values that nobody reads beside an error.
@@ -538,7 +264,7 @@ def _edits(code: _Code, statement: _Statement) -> Iterator[_Edit]:
                 yield edit._replace(function=part.place.function, is_wrong_value=is_wrong_value)
 
 
-def _decides_nothing(code: _Code, statement: _Statement) -> bool:
+def _decides_nothing(code: Code, statement: Statement) -> bool:
     """As an `if` does that only guards logging."""
     if not statement.node.type.startswith(("if_", "elif_")):
         return False
@@ -550,15 +276,15 @@ def _fits(edit: _Edit, changed: set[int], marked: set[int]) -> bool:
     return first in changed and not any(first <= line <= last for line in marked)
 
 
-def _negated_condition(code: _Code, part: _Part) -> Iterator[_Edit]:
+def _negated_condition(code: Code, part: Part) -> Iterator[_Edit]:
     if part.node.type not in code.row.conditionals:
         return
-    condition = _condition(part.node)
+    condition = condition_of(part.node)
     # Rust's `if let` binds names, and a `for` may lack a condition.
     if condition is None or condition.type in ("let_condition", "let_chain", "empty_statement"):
         return
-    if condition.type == _PARENTHESES:
-        condition = _parts(condition)[0]
+    if condition.type == PARENTHESES:
+        condition = code_parts(condition)[0]
     rank = _Rank.STATEMENT if part.node == part.place.statement.node else _Rank.EXPRESSION
     yield _Edit(rank, CONDITION, condition, _unnegated(condition) or _filled(code, code.row.negation, condition))
 
@@ -566,17 +292,17 @@ def _negated_condition(code: _Code, part: _Part) -> Iterator[_Edit]:
 def _unnegated(node: Node) -> str | None:
     """`x`, of `not x` or `!x`."""
     if node.child_count and node.children[0].type in ("not", "!"):
-        return syntax.text(_parts(node)[-1])
+        return syntax.text(code_parts(node)[-1])
     return None
 
 
-def _swapped_operator(code: _Code, part: _Part) -> Iterator[_Edit]:
+def _swapped_operator(code: Code, part: Part) -> Iterator[_Edit]:
     node = part.node
     if node.type not in code.row.operations:
         return
     if operand := _unnegated(node):
         yield _Edit(_Rank.EXPRESSION, CONDITION, node, operand)
-    operands = _parts(node)
+    operands = code_parts(node)
     operator = next((child for child in node.children if child.type in code.row.operators), None)
     if operator is None or len(operands) != 2:
         return
@@ -600,7 +326,7 @@ def _swapped_operator(code: _Code, part: _Part) -> Iterator[_Edit]:
     yield _Edit(rank, OPERATOR, operator, swapped)
 
 
-def _changed_constant(code: _Code, part: _Part) -> Iterator[_Edit]:
+def _changed_constant(code: Code, part: Part) -> Iterator[_Edit]:
     node, parent, _ = part
     rank = _Rank.EXPRESSION
     changed = None
@@ -615,7 +341,7 @@ def _changed_constant(code: _Code, part: _Part) -> Iterator[_Edit]:
         changed = re.sub(r"""\"{3}|'{3}|["'`]""", r"\g<0>X", syntax.text(node), count=1)
     if changed is None:
         return
-    if parent.type in (*_ARGUMENTS, *_INDEXES, "keyword_argument", "slice"):
+    if parent.type in (*ARGUMENTS, *_INDEXES, "keyword_argument", "slice"):
         rank = _Rank.ARGUMENT
     yield _Edit(rank, CONSTANT, node, changed)
 
@@ -640,7 +366,7 @@ def _other_number(written: str) -> str | None:
     return f"{number + 1}{match[2]}"
 
 
-def _dropped_statement(code: _Code, part: _Part) -> Iterator[_Edit]:
+def _dropped_statement(code: Code, part: Part) -> Iterator[_Edit]:
     node = part.node
     if node != part.place.statement.node or not node.type.endswith("_statement"):
         return
@@ -651,35 +377,35 @@ def _dropped_statement(code: _Code, part: _Part) -> Iterator[_Edit]:
     elif inner.type in ("inc_statement", "dec_statement", "update_expression"):
         # The opposite step would keep many a loop from ending.
         sign = "+" if "++" in syntax.text(inner) else "-"
-        yield _Edit(_Rank.STATEMENT, CONSTANT, inner, f"{syntax.text(_parts(inner)[0])} {sign}= 2")
-    elif "assignment" in inner.type and target is not None and _unwrapped(target).type in (*_MEMBERS, *_INDEXES):
+        yield _Edit(_Rank.STATEMENT, CONSTANT, inner, f"{syntax.text(code_parts(inner)[0])} {sign}= 2")
+    elif "assignment" in inner.type and target is not None and _unwrapped(target).type in (*MEMBERS, *_INDEXES):
         # A function that is assigned is emptied, which tells the same.
         assigned = _assigned(inner)
         if assigned is None or assigned.type not in code.row.functions:
             yield _dropped(code, _Rank.GUESS, node)
 
 
-def _dropped_raise(code: _Code, part: _Part) -> Iterator[_Edit]:
+def _dropped_raise(code: Code, part: Part) -> Iterator[_Edit]:
     if not code.row.is_compiled or _is_guarded(code, part.node):
         yield _dropped(code, _Rank.STATEMENT, part.node)
 
 
-def _is_guarded(code: _Code, statement: Node) -> bool:
+def _is_guarded(code: Code, statement: Node) -> bool:
     """It stands under an `if` without an `else`, so the function has another way to end."""
     owner = next((node for node in syntax.ancestors(statement) if node.type not in code.row.blocks), statement)
     return owner.type.startswith("if_") and owner.child_by_field_name("alternative") is None
 
 
-def _dropped(code: _Code, rank: _Rank, statement: Node) -> _Edit:
+def _dropped(code: Code, rank: _Rank, statement: Node) -> _Edit:
     return _Edit(rank, DROPPED, statement, code.row.dropped.format(syntax.text(statement)))
 
 
-def _opposite_call(code: _Code, part: _Part) -> Iterator[_Edit]:
-    if part.node.type in code.row.calls and (opposite := code.row.opposites.get(_called_name(part.node))):
-        yield _Edit(_Rank.EXPRESSION, VALUE, _callee(part.node), opposite)
+def _opposite_call(code: Code, part: Part) -> Iterator[_Edit]:
+    if part.node.type in code.row.calls and (opposite := code.row.opposites.get(called_name(part.node))):
+        yield _Edit(_Rank.EXPRESSION, VALUE, callee_of(part.node), opposite)
 
 
-def _wrong_result(code: _Code, part: _Part) -> Iterator[_Edit]:
+def _wrong_result(code: Code, part: Part) -> Iterator[_Edit]:
     """A value that is returned or assigned, made wrong by what is known of its type."""
     row = code.row
     value = _returned(part)
@@ -692,7 +418,7 @@ def _wrong_result(code: _Code, part: _Part) -> Iterator[_Edit]:
     if value is None or value.type in row.strings:
         return
     if template is None and value.type in row.calls:
-        template = template_for(row.wrong_by_call, _called_name(value))
+        template = template_for(row.wrong_by_call, called_name(value))
     if template is None and value.type == "list_comprehension":
         template = template_for(row.wrong_by_call, "list")
     if template is None and value.type == "identifier" and _returned(part):
@@ -703,7 +429,7 @@ def _wrong_result(code: _Code, part: _Part) -> Iterator[_Edit]:
         yield from _wrong_call(code, value)
 
 
-def _template_for_variable(code: _Code, part: _Part, name: str) -> str | None:
+def _template_for_variable(code: Code, part: Part, name: str) -> str | None:
     """Its type is known if the function sets it only to literals of one kind."""
     if part.place.function is None:
         return None
@@ -716,14 +442,14 @@ def _template_for_variable(code: _Code, part: _Part, name: str) -> str | None:
     return templates.pop() if len(templates) == 1 else None
 
 
-def _wrong_call(code: _Code, call: Node) -> Iterator[_Edit]:
+def _wrong_call(code: Code, call: Node) -> Iterator[_Edit]:
     """For a result of unknown type: `f(x)` becomes `x`, and `f(a, b)` becomes `f(b, a)`."""
-    name = _called_name(call)
+    name = called_name(call)
     listed = call.child_by_field_name("arguments")
-    if listed is None or listed.type not in _ARGUMENTS or re.fullmatch(code.row.spared_arguments, name):
+    if listed is None or listed.type not in ARGUMENTS or re.fullmatch(code.row.spared_arguments, name):
         return
-    arguments = _parts(listed)
-    is_plain = [each.type in ("identifier", *_MEMBERS, *_INDEXES, *code.row.calls) for each in arguments]
+    arguments = code_parts(listed)
+    is_plain = [each.type in ("identifier", *MEMBERS, *_INDEXES, *code.row.calls) for each in arguments]
     texts = [syntax.text(each) for each in arguments]
     if is_plain == [True] and not _KEEPS_VALUE.fullmatch(name):
         yield _Edit(_Rank.GUESS, VALUE, call, texts[0])
@@ -741,16 +467,16 @@ _IGNORES_ORDER = re.compile(r"(?i).*(?:equals?|eq|same|close|add|sum|mul|gcd|lcm
 _MAKERS = (_negated_condition, _swapped_operator, _changed_constant, _dropped_statement, _opposite_call, _wrong_result)
 
 
-def _returned(part: _Part) -> Node | None:
+def _returned(part: Part) -> Node | None:
     """The value that the node returns. Of several, the first."""
     node, parent, place = part
     if node.type in _RETURNS:
-        value = next(iter(_parts(node)), None)
+        value = next(iter(code_parts(node)), None)
         if value is not None and value.type == "expression_list":
-            return _parts(value)[0]
+            return code_parts(value)[0]
         return value
     body = place.returning and place.returning.child_by_field_name("body")
-    is_last_expression = parent == body and body.type == "block" and node == _parts(body)[-1]
+    is_last_expression = parent == body and body.type == "block" and node == code_parts(body)[-1]
     is_expression = not node.type.endswith(("statement", "block", "definition", "declaration", "item"))
     if (node == body or is_last_expression) and is_expression:
         return node
@@ -764,20 +490,20 @@ def _assigned(node: Node) -> Node | None:
     return value and _unwrapped(value, ["expression_list"])
 
 
-def _declared_types(part: _Part) -> list[str]:
+def _declared_types(part: Part) -> list[str]:
     if part.place.returning is None:
         return []
     return result_types(part.place.returning)
 
 
 def _unwrapped(node: Node, wrappers: Sequence[str] = _WRAPPERS) -> Node:
-    while node.type in wrappers and len(_parts(node)) == 1:
-        node = _parts(node)[0]
+    while node.type in wrappers and len(code_parts(node)) == 1:
+        node = code_parts(node)[0]
     return node
 
 
-def _filled(code: _Code, template: str, value: Node) -> str:
-    binds_tightly = value.type in ("identifier", _PARENTHESES, "list_comprehension", *_MEMBERS, *_INDEXES)
+def _filled(code: Code, template: str, value: Node) -> str:
+    binds_tightly = value.type in ("identifier", PARENTHESES, "list_comprehension", *MEMBERS, *_INDEXES)
     if binds_tightly or value.type in code.row.calls:
         return template.format(syntax.text(value))
     return template.format(f"({syntax.text(value)})")
